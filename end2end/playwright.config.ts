@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { defineConfig } from "@playwright/test";
+
+/** The Chromium that is named or on PATH. Without one, Playwright looks for its own download. */
+function findChromium(): string | undefined {
+  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+  return process.env.BATON_TEST_CHROMIUM ?? candidates.find(existsSync);
+}
+
+export default defineConfig({
+  testDir: "tests",
+  fullyParallel: true,
+  forbidOnly: Boolean(process.env.CI),
+  workers: 2,
+  reporter: "list",
+  timeout: 60_000,
+  expect: { timeout: 10_000 },
+  use: {
+    browserName: "chromium",
+    launchOptions: { executablePath: findChromium() },
+    screenshot: "only-on-failure",
+  },
+});

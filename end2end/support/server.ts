@@ -1,0 +1,85 @@
+// The real `baton` binary, on a free port and with a data folder of its own.
+
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { createInterface } from "node:readline";
+
+const targetFolder = process.env.CARGO_TARGET_DIR ?? path.join(import.meta.dirname, "../../target");
+const binary = process.env.BATON_TEST_BINARY ?? path.join(targetFolder, "debug/baton");
+
+export interface User {
+  id: string;
+  name: string;
+  email: string;
+  password: string;
+  token: string;
+}
+
+export class Server {
+  /** Where it listens, with no trailing slash. */
+  url = "";
+  /** The set-up link of an empty server, or the sign-in link of a demo. */
+  entryLink: string | null = null;
+  log = "";
+
+  private readonly data = mkdtempSync(path.join(tmpdir(), "baton-end2end-"));
+  private process: ChildProcess | undefined;
+
+  /** Starts it. After a `stop`, it comes back on the same port with the same data. */
+  async start(...options: string[]): Promise<void> {
+    const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const child = spawn(binary, ["serve", "--json", "--listen", listen, ...options], { env: this.environment() });
+    this.process = child;
+    child.stderr.on("data", (chunk: Buffer) => (this.log += chunk.toString()));
+    for await (const line of createInterface(child.stdout)) {
+      const ready = JSON.parse(line) as { url: string; entry_link: string | null };
+      this.url = ready.url;
+      this.entryLink = ready.entry_link;
+      return;
+    }
+    throw new Error(`baton did not start:\n${this.log}`);
+  }
+
+  async stop(): Promise<void> {
+    if (this.process?.kill()) await once(this.process, "exit");
+  }
+
+  async dispose(): Promise<void> {
+    await this.stop();
+    rmSync(this.data, { recursive: true });
+  }
+
+  /** Runs a `baton` command on this server's data, and gives its JSON result. */
+  command(args: string[], input = ""): unknown {
+    return JSON.parse(execFileSync(binary, [...args, "--json"], { env: this.environment(), input }).toString());
+  }
+
+  createUser(name: string, role = "owner", workspace = "acme"): User {
+    const email = `${name.toLowerCase()}@example.com`;
+    const password = "correct horse battery";
+    const options = ["--email", email, "--name", name, "--workspace", workspace, "--role", role, "--password-stdin"];
+    const { id, token } = this.command(["admin", "create-user", ...options], password) as Pick<User, "id" | "token">;
+    return { id, name, email, password, token };
+  }
+
+  /** Calls a REST route of the workspace `acme`, and fails unless it succeeds. */
+  async rest(user: User, method: string, route: string, body?: object): Promise<unknown> {
+    const response = await fetch(`${this.url}/api/v1/workspaces/acme${route}`, {
+      method,
+      headers: { authorization: `Bearer ${user.token}`, "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+    });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${route} answered ${text}`);
+    return text ? JSON.parse(text) : null;
+  }
+
+  /** Without the caller's BATON_* settings, which could point a test at real data. */
+  private environment(): NodeJS.ProcessEnv {
+    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("BATON_"));
+    return { ...Object.fromEntries(inherited), BATON_DATA: this.data };
+  }
+}
