@@ -1,0 +1,133 @@
+//! An event as readers see it, and the filter on the trail.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{ActorKind, EventKind, Field};
+use crate::{
+    ids::{AssignmentId, ChannelId, PrincipalId, PrincipalRef, ProjectId, ProjectRef, TicketId, TicketRef},
+    members::{Actor, PrincipalKind, Via},
+    tickets::AnyOf,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Event {
+    /// Its place in the workspace's log: from 1, with no gaps.
+    pub seq: i64,
+    pub at: Timestamp,
+    pub kind: EventKind,
+    pub actor: EventActor,
+    pub via: Via,
+    /// The assignment that it belongs to, or was done under.
+    pub assignment_id: Option<AssignmentId>,
+    pub ticket_id: Option<TicketId>,
+    /// The ticket's key.
+    pub ticket: Option<String>,
+    pub project_id: Option<ProjectId>,
+    /// The channel that it happened in, other than a ticket's.
+    pub channel_id: Option<ChannelId>,
+    /// The title or name, at the time, of what it happened to.
+    pub subject: String,
+    pub changes: Vec<Change>,
+    /// A reason or a remark.
+    pub note: Option<String>,
+    /// Whether a person moved a ticket outside the status graph.
+    pub forced: bool,
+    pub hash: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct EventActor {
+    pub id: Option<PrincipalId>,
+    pub kind: ActorKind,
+    pub name: String,
+}
+
+impl From<&Actor> for EventActor {
+    fn from(actor: &Actor) -> Self {
+        let kind = match actor.principal().map(|principal| principal.kind) {
+            Some(PrincipalKind::Human) => ActorKind::Human,
+            Some(PrincipalKind::Agent) => ActorKind::Agent,
+            None => ActorKind::System,
+        };
+        Self { id: actor.id(), kind, name: actor.name().to_owned() }
+    }
+}
+
+/// One field's value before and after, each in the form that the API gives it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Change {
+    pub field: Field,
+    pub before: Value,
+    pub after: Value,
+}
+
+impl Change {
+    pub fn new(field: Field, before: impl Serialize, after: impl Serialize) -> Self {
+        // Only a map with keys that are not text fails to become JSON, and no field is one.
+        let (before, after) = (serde_json::to_value(before), serde_json::to_value(after));
+        Self { field, before: before.unwrap_or_default(), after: after.unwrap_or_default() }
+    }
+
+    pub fn between<T: PartialEq + Serialize>(field: Field, before: &T, after: &T) -> Option<Self> {
+        (before != after).then(|| Self::new(field, before, after))
+    }
+
+    pub fn added(field: Field, value: impl Serialize) -> Self {
+        Self::new(field, (), value)
+    }
+
+    pub fn removed(field: Field, value: impl Serialize) -> Self {
+        Self::new(field, value, ())
+    }
+}
+
+impl Event {
+    pub fn change(&self, field: Field) -> Option<&Change> {
+        self.changes.iter().find(|change| change.field == field)
+    }
+
+    /// The event with its long texts cut short, for lists that do not show them whole.
+    #[must_use]
+    pub fn abridged(mut self) -> Self {
+        for value in self.changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
+            if let Value::String(text) = value
+                && let Some((end, _)) = text.char_indices().nth(crate::limits::TITLE_CHARS)
+            {
+                text.replace_range(end.., "…");
+            }
+        }
+        self
+    }
+}
+
+vocabulary! {
+    #[derive(Default)]
+    pub enum Order("order") {
+        #[default]
+        Oldest = "oldest" | "asc",
+        Newest = "newest" | "desc",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct AuditFilter {
+    /// A principal, or `none` for what Baton did itself.
+    pub actor: Option<PrincipalRef>,
+    /// One kind of event, or several with commas between.
+    #[cfg_attr(feature = "schema", param(value_type = Option<String>))]
+    pub kind: Option<AnyOf<EventKind>>,
+    pub ticket: Option<TicketRef>,
+    pub project: Option<ProjectRef>,
+    /// Events at or after this time.
+    pub since: Option<Timestamp>,
+    /// Events before this time.
+    pub until: Option<Timestamp>,
+    /// Which end comes first: `oldest` by default.
+    pub order: Option<Order>,
+}

@@ -1,0 +1,124 @@
+//! The words of the audit trail. Stored events hold them, so none is ever renamed or removed.
+
+use crate::tickets::Status;
+
+vocabulary! {
+    pub enum EventKind("kind of event") {
+        TicketCreated = "TicketCreated",
+        TicketUpdated = "TicketUpdated",
+        TicketAssigned = "TicketAssigned",
+        TicketUnassigned = "TicketUnassigned",
+        TicketParentChanged = "TicketParentChanged",
+        TicketStatusChanged = "TicketStatusChanged",
+        TicketCompleted = "TicketCompleted",
+        TicketFailed = "TicketFailed",
+        TicketCancelled = "TicketCancelled",
+        TicketMoveIgnored = "TicketMoveIgnored",
+        TicketDeleted = "TicketDeleted",
+        TicketRestored = "TicketRestored",
+        LinkAdded = "LinkAdded",
+        LinkRemoved = "LinkRemoved",
+        CollaboratorChanged = "CollaboratorChanged",
+        MessagePosted = "MessagePosted",
+        ProjectCreated = "ProjectCreated",
+        ProjectUpdated = "ProjectUpdated",
+        ProjectDeleted = "ProjectDeleted",
+        WorkspaceCreated = "WorkspaceCreated",
+        WorkspaceUpdated = "WorkspaceUpdated",
+        MemberJoined = "MemberJoined",
+        MemberRoleChanged = "MemberRoleChanged",
+        MemberRemoved = "MemberRemoved",
+        PasswordChanged = "PasswordChanged",
+        AgentCreated = "AgentCreated",
+        InvitationCreated = "InvitationCreated",
+        InvitationRevoked = "InvitationRevoked",
+        TokenCreated = "TokenCreated",
+        TokenRevoked = "TokenRevoked",
+        ContentRedacted = "ContentRedacted",
+    }
+}
+
+impl EventKind {
+    /// The kind of a ticket's move to `status`.
+    pub const fn of_move(status: Status) -> Self {
+        match status {
+            Status::Done => Self::TicketCompleted,
+            Status::Failed => Self::TicketFailed,
+            Status::Cancelled => Self::TicketCancelled,
+            _ => Self::TicketStatusChanged,
+        }
+    }
+
+    /// Whether it records something that was asked for and not done.
+    pub const fn is_refusal(self) -> bool {
+        matches!(self, Self::TicketMoveIgnored)
+    }
+
+    /// Whether someone may have lost access by it.
+    pub const fn ends_access(self) -> bool {
+        matches!(self, Self::MemberRemoved | Self::TokenRevoked | Self::PasswordChanged)
+    }
+
+    /// "Ticket created" for `TicketCreated`.
+    pub fn label(self) -> String {
+        let mut label = String::new();
+        for c in self.as_str().chars() {
+            match c.is_ascii_uppercase() && !label.is_empty() {
+                true => label.extend([' ', c.to_ascii_lowercase()]),
+                false => label.push(c),
+            }
+        }
+        label
+    }
+}
+
+vocabulary! {
+    pub enum Field("field") {
+        Title = "title",
+        Description = "description",
+        Status = "status",
+        Priority = "priority",
+        Labels = "labels",
+        DueDate = "due_date",
+        Assignee = "assignee",
+        Parent = "parent",
+        Project = "project",
+        LinkedPrs = "linked_prs",
+        ErrorMessage = "error_message",
+        CreatedBy = "created_by",
+        RawStatus = "raw_status",
+        Url = "url",
+        ExternalAssignee = "external_assignee",
+        Relation = "relation",
+        Collaborator = "collaborator",
+        Content = "content",
+        Name = "name",
+        Color = "color",
+        Lead = "lead",
+        TargetDate = "target_date",
+        ProjectStatus = "project_status",
+        Role = "role",
+        Digest = "digest",
+    }
+}
+
+impl Field {
+    pub fn label(self) -> String {
+        match self {
+            Self::LinkedPrs => "pull requests".into(),
+            Self::ErrorMessage => "reason for failure".into(),
+            Self::CreatedBy => "author".into(),
+            Self::ProjectStatus => "status".into(),
+            Self::Color => "colour".into(),
+            _ => self.as_str().replace('_', " "),
+        }
+    }
+}
+
+vocabulary! {
+    pub enum ActorKind("kind of actor") {
+        Human = "human",
+        Agent = "agent",
+        System = "system",
+    }
+}

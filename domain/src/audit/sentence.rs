@@ -1,0 +1,147 @@
+//! Events as sentences: what the actor did, without the actor's name or the time.
+
+use serde_json::Value;
+
+use super::{Change, Event, EventKind, Field};
+use crate::{
+    links::RelationKind,
+    tickets::{Priority, Status},
+};
+
+/// A piece of a sentence. Pieces are joined with spaces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Phrase {
+    Words(String),
+    /// A name or a value, to set apart.
+    Value(String),
+    Status(Status),
+    /// A ticket's key, to link.
+    Ticket(String),
+}
+
+impl Phrase {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Words(text) | Self::Value(text) | Self::Ticket(text) => text,
+            Self::Status(status) => status.label(),
+        }
+    }
+}
+
+fn words(text: impl Into<String>) -> Phrase {
+    Phrase::Words(text.into())
+}
+
+impl Event {
+    /// For a list of everything: "moved ACME-1 from Open to Done".
+    pub fn sentence(&self) -> Vec<Phrase> {
+        let subject = self.ticket.clone().map_or_else(|| Phrase::Value(self.subject.clone()), Phrase::Ticket);
+        self.sentence_about(subject)
+    }
+
+    /// For the ticket's own timeline: "moved this from Open to Done".
+    pub fn sentence_in_place(&self) -> Vec<Phrase> {
+        self.sentence_about(words("this"))
+    }
+
+    /// The whole of it as plain text, with the actor and the note.
+    pub fn plain_text(&self) -> String {
+        let sentence = self.sentence();
+        let said = sentence.iter().map(Phrase::text).collect::<Vec<_>>().join(" ");
+        let note = self.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        format!("{} {said}{note}", self.actor.name)
+    }
+
+    fn sentence_about(&self, it: Phrase) -> Vec<Phrase> {
+        use EventKind::*;
+        let before = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.before));
+        let after = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.after));
+        let from_to = |verb, it, field| vec![words(verb), it, words("from"), before(field), words("to"), after(field)];
+        match self.kind {
+            TicketCreated => vec![words("created"), it],
+            TicketAssigned => vec![words("assigned"), it, words("to"), after(Field::Assignee)],
+            TicketUnassigned => vec![words("unassigned"), before(Field::Assignee), words("from"), it],
+            TicketStatusChanged | TicketCompleted | TicketFailed | TicketCancelled => {
+                from_to("moved", it, Field::Status)
+            }
+            TicketMoveIgnored => from_to("was not allowed to move", it, Field::Status),
+            TicketDeleted => vec![words("moved"), it, words("to the trash")],
+            TicketRestored => vec![words("restored"), it],
+            LinkAdded | LinkRemoved => self.changes.iter().flat_map(|change| link(change, &it)).collect(),
+            CollaboratorChanged => self.changes.iter().flat_map(|change| collaborator(change, &it)).collect(),
+            MessagePosted => vec![words(if self.ticket.is_some() { "commented on" } else { "wrote in" }), it],
+            TicketUpdated | TicketParentChanged | ProjectUpdated | WorkspaceUpdated => edits(&self.changes, it),
+            ProjectCreated => vec![words("created the project"), it],
+            ProjectDeleted => vec![words("deleted the project"), it],
+            WorkspaceCreated => vec![words("created the workspace"), it],
+            MemberJoined if self.actor.id.is_some() => vec![words("joined as"), after(Field::Role)],
+            MemberJoined => vec![words("added"), it, words("as"), after(Field::Role)],
+            MemberRoleChanged => from_to("changed the role of", it, Field::Role),
+            MemberRemoved => vec![words("removed"), it, words("from the workspace")],
+            PasswordChanged => vec![words("changed the password of"), it],
+            AgentCreated => vec![words("created the agent"), it],
+            InvitationCreated => vec![words("invited"), it, words("as"), after(Field::Role)],
+            InvitationRevoked => vec![words("revoked the invitation for"), it],
+            TokenCreated => vec![words("created the token"), after(Field::Name), words("for"), it],
+            TokenRevoked => vec![words("revoked the token"), before(Field::Name), words("of"), it],
+            ContentRedacted => vec![words("redacted text in"), it],
+        }
+    }
+}
+
+/// "changed the title of ACME-1 from a to b and set the due date to c".
+fn edits(changes: &[Change], it: Phrase) -> Vec<Phrase> {
+    let mut sentence = Vec::new();
+    let mut owner = vec![words("of"), it];
+    for Change { field, before, after } in changes {
+        let (from, to) = (show(*field, before), show(*field, after));
+        let (verb, values) = match () {
+            () if *field == Field::Description => ("edited", vec![]),
+            () if is_blank(after) => ("cleared", vec![words("which was"), from]),
+            () if is_blank(before) => ("set", vec![words("to"), to]),
+            () => ("changed", vec![words("from"), from, words("to"), to]),
+        };
+        let and = if sentence.is_empty() { "" } else { "and " };
+        sentence.push(words(format!("{and}{verb} the {}", field.label())));
+        sentence.append(&mut owner);
+        sentence.extend(values);
+    }
+    sentence
+}
+
+fn link(change: &Change, it: &Phrase) -> [Phrase; 4] {
+    let (verb, value) = if change.after.is_null() { ("unmarked", &change.before) } else { ("marked", &change.after) };
+    let kind = text(&value["kind"]).parse().map_or("linked to", RelationKind::label);
+    [words(verb), it.clone(), words(format!("as {}", kind.to_lowercase())), Phrase::Ticket(text(&value["key"]))]
+}
+
+fn collaborator(change: &Change, it: &Phrase) -> [Phrase; 4] {
+    let removed = change.after.is_null();
+    let (verb, value) = if removed { ("removed", &change.before) } else { ("added", &change.after) };
+    let role = format!("as {} {}", text(&value["role"]), if removed { "from" } else { "on" });
+    [words(verb), Phrase::Value(text(value)), words(role), it.clone()]
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty)
+}
+
+fn show(field: Field, value: &Value) -> Phrase {
+    let text = text(value);
+    match field {
+        Field::Status => text.parse().map_or(Phrase::Value(text), Phrase::Status),
+        Field::Priority => Phrase::Value(text.parse().map_or(text, |priority: Priority| priority.label().into())),
+        Field::Parent => Phrase::Ticket(text),
+        _ => Phrase::Value(text),
+    }
+}
+
+fn text(value: &Value) -> String {
+    match value {
+        Value::Null => "nothing".into(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => fields.get("name").map(text).unwrap_or_default(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,106 @@
+//! Every change that can be asked for: one table of the commands, who may issue each, and what it answers.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{collaborators::*, import::*, links::*, members::*, messages::*, projects::*, tickets::*};
+
+/// One kind of command, with the type of its answer.
+pub trait Action: Into<Command> {
+    type Reply: Serialize + DeserializeOwned;
+
+    /// The answer, if `reply` is to this kind of command.
+    fn reply(reply: Reply) -> Option<Self::Reply>;
+}
+
+/// Hands the table of commands to another macro, as `Name(Access) -> Reply,` lines.
+#[macro_export]
+macro_rules! with_commands {
+    ($callback:ident) => {
+        $callback! {
+            CreateTicket(Contributor) -> Ticket,
+            EditTicket(Contributor) -> Ticket,
+            SetStatus(Contributor) -> StatusOutcome,
+            LinkPullRequest(Contributor) -> Ticket,
+            UnlinkPullRequest(Contributor) -> Ticket,
+            DeleteTicket(HumanContributor) -> Deleted,
+            RestoreTicket(HumanContributor) -> Restored,
+            AddRelation(Contributor) -> Relation,
+            RemoveRelation(Contributor) -> (),
+            SetCollaborator(Contributor) -> Collaborator,
+            RemoveCollaborator(Contributor) -> (),
+            PostComment(Contributor) -> Message,
+
+            CreateProject(Contributor) -> Project,
+            EditProject(Contributor) -> Project,
+            DeleteProject(HumanContributor) -> (),
+
+            RenameWorkspace(Admin) -> Workspace,
+            SetRole(Admin) -> Member,
+            RemoveMember(Person) -> (),
+            CreateAgent(Admin) -> Issued<Member>,
+            Invite(Admin) -> Issued<Invitation>,
+            RevokeInvitation(Admin) -> (),
+            CreateToken(Person) -> Issued<Token>,
+            RevokeToken(Person) -> (),
+
+            ImportTickets(System) -> Vec<Note>,
+            ImportRelations(System) -> Vec<Note>,
+        }
+    };
+}
+
+macro_rules! declare {
+    ($($name:ident($access:ident) -> $reply:ty,)+) => {
+        /// A change, as data.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Command {
+            $($name($name),)+
+        }
+
+        /// The answer to the [`Command`] of the same name.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Reply {
+            $($name(Box<$reply>),)+
+        }
+
+        impl Command {
+            pub const fn access(&self) -> Access {
+                match self {
+                    $(Self::$name(_) => Access::$access,)+
+                }
+            }
+        }
+
+        $(
+            impl From<$name> for Command {
+                fn from(action: $name) -> Self {
+                    Self::$name(action)
+                }
+            }
+
+            impl Action for $name {
+                type Reply = $reply;
+
+                fn reply(reply: Reply) -> Option<$reply> {
+                    if let Reply::$name(reply) = reply { Some(*reply) } else { None }
+                }
+            }
+        )+
+    };
+}
+
+with_commands!(declare);
+
+impl Reply {
+    /// The reply as it may be stored.
+    #[must_use]
+    pub fn without_secrets(mut self) -> Self {
+        match &mut self {
+            Self::CreateAgent(issued) => issued.token = None,
+            Self::Invite(issued) => issued.token = None,
+            Self::CreateToken(issued) => issued.token = None,
+            _ => {}
+        }
+        self
+    }
+}

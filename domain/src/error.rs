@@ -1,0 +1,83 @@
+//! Refusals: what was refused, why, and a stable code that programs can act on.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::tickets::Ticket;
+
+vocabulary! {
+    /// The kind of a refusal. These words never change.
+    pub enum Code("code") {
+        BadRequest = "bad_request",
+        Unauthenticated = "unauthenticated",
+        Forbidden = "forbidden",
+        NotFound = "not_found",
+        MethodNotAllowed = "method_not_allowed",
+        VersionConflict = "version_conflict",
+        AlreadyExists = "already_exists",
+        TooLarge = "too_large",
+        Invalid = "invalid",
+        LimitExceeded = "limit_exceeded",
+        Cycle = "cycle",
+        VersionRequired = "version_required",
+        IdempotencyMismatch = "idempotency_mismatch",
+        RateLimited = "rate_limited",
+        Internal = "internal",
+        Unavailable = "unavailable",
+    }
+}
+
+impl Code {
+    pub const fn http_status(self) -> u16 {
+        match self {
+            Self::BadRequest => 400,
+            Self::Unauthenticated => 401,
+            Self::Forbidden => 403,
+            Self::NotFound => 404,
+            Self::MethodNotAllowed => 405,
+            Self::VersionConflict | Self::AlreadyExists => 409,
+            Self::TooLarge => 413,
+            Self::Invalid | Self::LimitExceeded | Self::Cycle | Self::VersionRequired | Self::IdempotencyMismatch => {
+                422
+            }
+            Self::RateLimited => 429,
+            Self::Internal => 500,
+            Self::Unavailable => 503,
+        }
+    }
+}
+
+/// A request that Baton will not carry out. The detail is safe to show to whoever asked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{detail}")]
+pub struct Refusal {
+    pub code: Code,
+    pub detail: String,
+    /// For a version conflict, the ticket as it stands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub current: Option<Box<Ticket>>,
+}
+
+impl Refusal {
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        Self { code, detail: detail.into(), current: None }
+    }
+
+    pub fn invalid(detail: impl Into<String>) -> Self {
+        Self::new(Code::Invalid, detail)
+    }
+
+    pub fn forbidden(detail: impl Into<String>) -> Self {
+        Self::new(Code::Forbidden, detail)
+    }
+
+    pub fn over_limit(detail: impl Into<String>) -> Self {
+        Self::new(Code::LimitExceeded, detail)
+    }
+
+    /// Also the answer for anything that lies in another workspace.
+    pub fn not_found(noun: &str, name: impl Display) -> Self {
+        Self::new(Code::NotFound, format!("There is no {noun} \"{:.80}\" here.", name.to_string()))
+    }
+}

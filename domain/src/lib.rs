@@ -1,0 +1,23 @@
+//! Baton's types and rules. Nothing here does I/O or reads a clock, so all of it also runs in the browser.
+
+#[macro_use]
+mod vocabulary;
+
+pub mod audit;
+pub mod collaborators;
+pub mod command;
+pub mod error;
+pub mod ids;
+pub mod import;
+pub mod limits;
+pub mod links;
+pub mod members;
+pub mod messages;
+pub mod page;
+mod patch;
+pub mod projects;
+pub mod search;
+pub mod tickets;
+
+pub use command::{Action, Command, Reply};
+pub use error::{Code, Refusal};

@@ -1,0 +1,89 @@
+//! The limits on what callers send, and the checks on text that apply them.
+
+use crate::Refusal;
+
+pub const TITLE_CHARS: usize = 500;
+pub const NAME_CHARS: usize = 100;
+pub const URL_CHARS: usize = 2_000;
+pub const QUERY_CHARS: usize = 500;
+/// A description or a message.
+pub const TEXT_BYTES: usize = 256 * 1024;
+pub const LABELS: usize = 100;
+pub const PULL_REQUESTS: usize = 100;
+/// Tickets on the way from a root to a leaf, both included.
+pub const TREE_DEPTH: usize = 100;
+pub const PAGE_SIZE: u32 = 200;
+pub const BODY_BYTES: usize = 1024 * 1024;
+pub const IMPORT_BYTES: u64 = 200 * 1024 * 1024;
+pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
+pub const REQUESTS_PER_SECOND: u32 = 100;
+
+/// Text that must say something on one line. Returns it trimmed, with line breaks as spaces.
+pub fn line(what: &str, text: &str, most_chars: usize) -> Result<String, Refusal> {
+    refuse_nul(what, text)?;
+    let text = text.trim();
+    match text.chars().count() {
+        0 => Err(Refusal::invalid(format!("The {what} is empty. Give one."))),
+        count if count > most_chars => {
+            Err(Refusal::over_limit(format!("The {what} has {count} characters; the limit is {most_chars}.")))
+        }
+        _ => Ok(text.replace("\r\n", " ").replace(['\r', '\n'], " ")),
+    }
+}
+
+/// Markdown or other free text, which may be empty.
+pub fn prose(what: &str, text: &str) -> Result<String, Refusal> {
+    if text.len() > TEXT_BYTES {
+        let detail = format!("The {what} has {} bytes; the limit is 256 KB ({TEXT_BYTES} bytes).", text.len());
+        return Err(Refusal::over_limit(detail));
+    }
+    refuse_nul(what, text)?;
+    Ok(text.to_owned())
+}
+
+/// Free text that must say something.
+pub fn required_prose(what: &str, text: &str) -> Result<String, Refusal> {
+    if text.trim().is_empty() {
+        return Err(Refusal::invalid(format!("The {what} is empty. Write something.")));
+    }
+    prose(what, text)
+}
+
+/// An address that is safe to put in a link.
+pub fn web_address(what: &str, text: &str) -> Result<String, Refusal> {
+    let address = line(what, text, URL_CHARS)?;
+    let rest = address.strip_prefix("https://").or_else(|| address.strip_prefix("http://"));
+    if rest.is_none_or(|rest| rest.is_empty() || rest.contains(char::is_whitespace)) {
+        return Err(Refusal::invalid(format!(
+            "The {what} must be a web address that starts with https:// or http://."
+        )));
+    }
+    Ok(address)
+}
+
+pub fn refuse_nul(what: &str, text: &str) -> Result<(), Refusal> {
+    if text.contains('\0') {
+        return Err(Refusal::invalid(format!("The {what} holds a NUL character. Remove it.")));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Code;
+
+    #[test]
+    fn a_title_is_measured_in_characters() {
+        assert!(line("title", &"語".repeat(500), TITLE_CHARS).is_ok());
+        assert_eq!(line("title", &"a".repeat(501), TITLE_CHARS).unwrap_err().code, Code::LimitExceeded);
+    }
+
+    #[test]
+    fn only_http_addresses_become_links() {
+        assert!(web_address("link", "https://example.com/pull/1").is_ok());
+        for address in ["javascript:alert(1)", "data:text/html,x", "//example.com", "https://", "https://a b"] {
+            assert!(web_address("link", address).is_err(), "{address}");
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Links between tickets, the relations that they and the tree give each ticket, and the rule against cycles.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Code, Refusal,
+    ids::{TicketId, TicketRef},
+    tickets::{Status, TicketTag},
+};
+
+vocabulary! {
+    pub enum LinkType("type of link") {
+        Blocks = "blocks",
+        RelatesTo = "relatesTo",
+        DuplicateOf = "duplicateOf",
+    }
+}
+
+vocabulary! {
+    /// How a ticket stands to another. The link types `blocks` and `relatesTo` are accepted too.
+    pub enum RelationKind("relation") {
+        SubIssueOf = "subIssueOf" | "childOf",
+        ParentOf = "parentOf",
+        Blocking = "blocking" | "blocks",
+        BlockedBy = "blockedBy",
+        RelatedTo = "relatedTo" | "relatesTo" | "related",
+        DuplicateOf = "duplicateOf" | "duplicates",
+        DuplicatedBy = "duplicatedBy",
+    }
+}
+
+/// What is stored for a relation between two tickets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge<'a> {
+    Parent { child: &'a TicketTag, parent: &'a TicketTag },
+    Link(Link<'a>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link<'a> {
+    pub kind: LinkType,
+    pub source: &'a TicketTag,
+    pub target: &'a TicketTag,
+}
+
+impl LinkType {
+    /// The relation that this link gives its source.
+    pub const fn outward(self) -> RelationKind {
+        match self {
+            Self::Blocks => RelationKind::Blocking,
+            Self::RelatesTo => RelationKind::RelatedTo,
+            Self::DuplicateOf => RelationKind::DuplicateOf,
+        }
+    }
+
+    /// The relation that this link gives its target.
+    pub const fn inward(self) -> RelationKind {
+        match self {
+            Self::Blocks => RelationKind::BlockedBy,
+            Self::RelatesTo => RelationKind::RelatedTo,
+            Self::DuplicateOf => RelationKind::DuplicatedBy,
+        }
+    }
+
+    pub const fn is_symmetric(self) -> bool {
+        matches!(self, Self::RelatesTo)
+    }
+}
+
+impl RelationKind {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::SubIssueOf => "Sub-ticket of",
+            Self::ParentOf => "Parent of",
+            Self::Blocking => "Blocking",
+            Self::BlockedBy => "Blocked by",
+            Self::RelatedTo => "Related to",
+            Self::DuplicateOf => "Duplicate of",
+            Self::DuplicatedBy => "Duplicated by",
+        }
+    }
+
+    /// The edge that gives `ticket` this relation to `other`. A symmetric link is the same from either end.
+    pub fn edge<'a>(self, ticket: &'a TicketTag, other: &'a TicketTag) -> Result<Edge<'a>, Refusal> {
+        if ticket.id == other.id {
+            return Err(Refusal::new(Code::Cycle, format!("{} cannot be linked to itself.", ticket.key)));
+        }
+        let link = |kind, source, target| Edge::Link(Link { kind, source, target });
+        Ok(match self {
+            Self::SubIssueOf => Edge::Parent { child: ticket, parent: other },
+            Self::ParentOf => Edge::Parent { child: other, parent: ticket },
+            Self::Blocking => link(LinkType::Blocks, ticket, other),
+            Self::BlockedBy => link(LinkType::Blocks, other, ticket),
+            Self::RelatedTo if ticket.id < other.id => link(LinkType::RelatesTo, ticket, other),
+            Self::RelatedTo => link(LinkType::RelatesTo, other, ticket),
+            Self::DuplicateOf => link(LinkType::DuplicateOf, ticket, other),
+            Self::DuplicatedBy => link(LinkType::DuplicateOf, other, ticket),
+        })
+    }
+}
+
+impl Link<'_> {
+    /// Decides a new link. `onward` holds the links of its type that can be reached from either end, by key.
+    pub fn check(&self, onward: &[(String, String)]) -> Result<(), Refusal> {
+        let (source, target) = (&self.source.key, &self.target.key);
+        if self.kind == LinkType::DuplicateOf
+            && let Some((_, original)) = onward.iter().find(|(from, _)| from == source)
+        {
+            return Err(Refusal::invalid(format!("{source} is already a duplicate of {original}. Remove that first.")));
+        }
+        match shortest_path(onward, target, source) {
+            Some(path) if !self.kind.is_symmetric() => Err(cycle(&format!("`{}` links", self.kind), source, &path)),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Decides a new parent for `child`. `lineage` runs from the root down to that parent.
+pub fn check_parent(child: &TicketTag, lineage: &[TicketTag]) -> Result<(), Refusal> {
+    let Some(position) = lineage.iter().position(|ancestor| ancestor.id == child.id) else { return Ok(()) };
+    let upward: Vec<_> = lineage[position..].iter().rev().map(|ancestor| ancestor.key.as_str()).collect();
+    Err(cycle("parents", &child.key, &upward))
+}
+
+fn cycle(of: &str, start: &str, way_back: &[&str]) -> Refusal {
+    Refusal::new(Code::Cycle, format!("That would close a cycle of {of}: {start} → {}.", way_back.join(" → ")))
+}
+
+fn shortest_path<'a>(edges: &'a [(String, String)], from: &'a str, to: &'a str) -> Option<Vec<&'a str>> {
+    let mut successors: HashMap<&str, Vec<&str>> = HashMap::new();
+    for (source, target) in edges {
+        successors.entry(source).or_default().push(target);
+    }
+    let mut reached_from = HashMap::from([(from, None)]);
+    let mut queue = VecDeque::from([from]);
+    while let Some(key) = queue.pop_front() {
+        if key == to {
+            let mut path: Vec<_> = std::iter::successors(Some(to), |key| reached_from[key]).collect();
+            path.reverse();
+            return Some(path);
+        }
+        for &next in successors.get(key).into_iter().flatten() {
+            reached_from.entry(next).or_insert_with(|| {
+                queue.push_back(next);
+                Some(key)
+            });
+        }
+    }
+    None
+}
+
+/// Another ticket, and how this one stands to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Relation {
+    pub kind: RelationKind,
+    pub key: String,
+    pub title: String,
+    pub status: Status,
+    pub id: TicketId,
+}
+
+impl Relation {
+    pub fn new(kind: RelationKind, other: TicketTag) -> Self {
+        Self { kind, key: other.key, title: other.title, status: other.status, id: other.id }
+    }
+}
+
+/// Gives `ticket` a relation to `target`, by a link or by setting a parent. Adding one twice does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AddRelation {
+    pub ticket: TicketRef,
+    pub kind: RelationKind,
+    pub target: TicketRef,
+}
+
+/// Removes a relation. Removing one that is not there does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RemoveRelation {
+    pub ticket: TicketRef,
+    pub kind: RelationKind,
+    pub target: TicketRef,
+}

@@ -1,0 +1,124 @@
+//! Who is acting, by which way in, and what that lets them do.
+
+use serde::{Deserialize, Serialize};
+
+use super::Workspace;
+use crate::{
+    Refusal,
+    ids::{PrincipalId, TokenId},
+};
+
+vocabulary! {
+    /// In rising order of rights.
+    pub enum Role("role") {
+        Viewer = "viewer",
+        Member = "member",
+        Admin = "admin",
+        Owner = "owner",
+    }
+}
+
+vocabulary! {
+    pub enum PrincipalKind("kind of principal") {
+        Human = "human",
+        Agent = "agent",
+    }
+}
+
+vocabulary! {
+    /// The way by which a change came in.
+    pub enum Via("way in") {
+        Page = "page",
+        Rest = "rest",
+        Mcp = "mcp",
+        Bridge = "bridge",
+        Import = "import",
+        Sync = "sync",
+        Pipeline = "pipeline",
+        Timer = "timer",
+        CommandLine = "cli",
+    }
+}
+
+/// A human or an agent.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Principal {
+    pub id: PrincipalId,
+    pub name: String,
+    pub kind: PrincipalKind,
+}
+
+/// What authentication established about a caller. It never comes from a request's body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Actor {
+    pub workspace: Workspace,
+    /// Absent when Baton itself acts, or the operator at the command line.
+    pub principal: Option<Principal>,
+    pub role: Role,
+    pub via: Via,
+    /// The API token that was presented, if one was.
+    pub token: Option<TokenId>,
+}
+
+/// Who may issue a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Any person, viewers too: the command concerns the caller's own affairs, or has a finer rule of its own.
+    Person,
+    /// Members and agents.
+    Contributor,
+    /// Members, but not agents.
+    HumanContributor,
+    Admin,
+    /// Baton itself.
+    System,
+}
+
+impl Actor {
+    pub fn system(workspace: Workspace, via: Via) -> Self {
+        Self { workspace, principal: None, role: Role::Owner, via, token: None }
+    }
+
+    pub fn principal(&self) -> Option<&Principal> {
+        self.principal.as_ref()
+    }
+
+    pub fn id(&self) -> Option<PrincipalId> {
+        self.principal().map(|principal| principal.id)
+    }
+
+    pub fn name(&self) -> &str {
+        self.principal().map_or("Baton", |principal| &principal.name)
+    }
+
+    pub fn is_system(&self) -> bool {
+        self.principal.is_none()
+    }
+
+    /// MCP is the automation path whoever holds the token, so a call over it is never a human's.
+    pub fn is_human(&self) -> bool {
+        self.via != Via::Mcp && self.principal().is_some_and(|principal| principal.kind == PrincipalKind::Human)
+    }
+
+    /// Whether the rules for agents bind this caller.
+    pub fn is_automation(&self) -> bool {
+        !self.is_human() && !self.is_system()
+    }
+
+    pub fn authorize(&self, access: Access) -> Result<(), Refusal> {
+        let reason = match access {
+            _ if self.is_system() => return Ok(()),
+            Access::System => "Only Baton itself does this.",
+            Access::Person | Access::HumanContributor | Access::Admin if !self.is_human() => {
+                "Only a person can do this, not an agent. Ask one in a comment."
+            }
+            Access::Contributor | Access::HumanContributor if self.role == Role::Viewer => {
+                "A viewer can only read. Ask an admin for the member role."
+            }
+            Access::Admin if self.role < Role::Admin => "Only an admin or an owner can do this.",
+            _ => return Ok(()),
+        };
+        Err(Refusal::forbidden(reason))
+    }
+}

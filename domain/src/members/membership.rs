@@ -1,0 +1,96 @@
+//! Being in a workspace: roles, removal, and agents as members.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Access, Actor, Principal, PrincipalKind, Role};
+use crate::{
+    Refusal,
+    ids::{PrincipalId, PrincipalRef},
+    limits,
+};
+
+/// A principal with its place in the workspace. Agents have the member role.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Member {
+    pub id: PrincipalId,
+    pub name: String,
+    pub kind: PrincipalKind,
+    pub role: Role,
+    pub email: Option<String>,
+    pub created_at: Timestamp,
+}
+
+impl Member {
+    pub fn principal(&self) -> Principal {
+        Principal { id: self.id, name: self.name.clone(), kind: self.kind }
+    }
+
+    /// Decides a change of this member's role, or with `None` their removal, in a workspace of `owners` owners.
+    pub fn check_change(&self, actor: &Actor, to: Option<Role>, owners: i64) -> Result<(), Refusal> {
+        let leaving = to.is_none() && actor.id() == Some(self.id);
+        if !leaving {
+            actor.authorize(Access::Admin)?;
+            check_grant(actor, to.map_or(self.role, |role| role.max(self.role)))?;
+        }
+        if to.is_some() && self.kind == PrincipalKind::Agent {
+            return Err(Refusal::invalid(format!("{} is an agent, and agents have no role to change.", self.name)));
+        }
+        if self.role == Role::Owner && to != Some(Role::Owner) && owners == 1 {
+            return Err(Refusal::invalid(format!(
+                "{} is the last owner. Make someone else an owner first.",
+                self.name
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Nobody gives or takes a role above their own.
+pub fn check_grant(actor: &Actor, role: Role) -> Result<(), Refusal> {
+    if role > actor.role {
+        return Err(Refusal::forbidden("Only an owner can make, change or remove an owner."));
+    }
+    Ok(())
+}
+
+/// An agent's name, which has to work after `@` in a message.
+pub fn agent_name(text: &str) -> Result<String, Refusal> {
+    let name = limits::line("agent's name", text, 64)?;
+    let mentionable = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
+        && name.starts_with(char::is_alphanumeric)
+        && !name.ends_with('.');
+    if !mentionable || ["me", "none"].contains(&name.to_lowercase().as_str()) {
+        return Err(Refusal::invalid(format!(
+            "\"{name}\" cannot name an agent. Use letters, digits, \"-\", \"_\" and \".\", like \"code-reviewer\"."
+        )));
+    }
+    Ok(name)
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetRole {
+    pub member: PrincipalRef,
+    pub role: Role,
+}
+
+/// Removes a person or revokes an agent, with all their tokens. People may remove themselves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RemoveMember {
+    pub member: PrincipalRef,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct CreateAgent {
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RenameWorkspace {
+    pub name: String,
+}

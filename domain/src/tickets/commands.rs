@@ -1,0 +1,196 @@
+//! The commands on a ticket, and their replies.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::{Priority, Status, Ticket, check_date, check_labels, check_pull_requests, check_title};
+use crate::{
+    Refusal,
+    ids::{PrincipalRef, ProjectRef, TicketRef},
+    limits,
+    patch::present,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct CreateTicket {
+    pub title: String,
+    pub description: Option<String>,
+    /// `open` by default. An agent may also ask for `backlog`; a person for anything but `failed`.
+    pub status: Option<Status>,
+    pub priority: Option<Priority>,
+    pub labels: Option<Vec<String>>,
+    pub due_date: Option<Date>,
+    pub assignee: Option<PrincipalRef>,
+    pub parent: Option<TicketRef>,
+    pub project: Option<ProjectRef>,
+    pub linked_prs: Option<Vec<String>>,
+}
+
+impl CreateTicket {
+    pub fn titled(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    /// All but the status, as an edit of a blank ticket.
+    pub fn into_patch(self) -> TicketPatch {
+        TicketPatch {
+            expected_version: None,
+            title: Some(self.title),
+            description: self.description,
+            priority: self.priority,
+            labels: self.labels,
+            linked_prs: self.linked_prs,
+            due_date: Some(self.due_date),
+            assignee: Some(self.assignee),
+            parent: Some(self.parent),
+            project: Some(self.project),
+        }
+    }
+}
+
+/// The fields to set. One that is left out stays as it is, and null clears one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct TicketPatch {
+    /// The version that the edit's author saw.
+    pub expected_version: Option<i64>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
+    pub title: Option<String>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
+    pub description: Option<String>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
+    pub priority: Option<Priority>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
+    pub labels: Option<Vec<String>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schema(nullable = false))]
+    pub linked_prs: Option<Vec<String>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub due_date: Option<Option<Date>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<Option<PrincipalRef>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Option<TicketRef>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub project: Option<Option<ProjectRef>>,
+}
+
+impl TicketPatch {
+    /// Checks and sets the fields that refer to nothing else. The assignee, parent and project need looking up.
+    pub fn apply_values(&self, ticket: &mut Ticket) -> Result<(), Refusal> {
+        if let Some(title) = &self.title {
+            ticket.title = check_title(title)?;
+        }
+        if let Some(description) = &self.description {
+            ticket.description = limits::prose("description", description)?;
+        }
+        if let Some(priority) = self.priority {
+            ticket.priority = priority;
+        }
+        if let Some(labels) = &self.labels {
+            ticket.labels = check_labels(labels)?;
+        }
+        if let Some(urls) = &self.linked_prs {
+            ticket.linked_prs = check_pull_requests(urls)?;
+        }
+        if let Some(due_date) = self.due_date {
+            ticket.due_date = check_date(due_date)?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditTicket {
+    pub ticket: TicketRef,
+    pub patch: TicketPatch,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct StatusChange {
+    pub status: Status,
+    /// Lets a person leave the status graph.
+    #[serde(default)]
+    pub force: bool,
+    /// Goes into the audit trail; for `failed` it becomes the ticket's `error_message`.
+    pub reason: Option<String>,
+    pub expected_version: Option<i64>,
+}
+
+impl StatusChange {
+    pub fn to(status: Status) -> Self {
+        Self { status, force: false, reason: None, expected_version: None }
+    }
+
+    /// A change as the browser sends it.
+    pub fn forced(status: Status, expected_version: Option<i64>) -> Self {
+        Self { force: true, expected_version, ..Self::to(status) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetStatus {
+    pub ticket: TicketRef,
+    pub change: StatusChange,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct StatusOutcome {
+    /// False if the ticket had that status already, or the move is outside the graph.
+    pub applied: bool,
+    pub ticket: Ticket,
+    /// Where the graph leads from the ticket's status now.
+    pub allowed: Vec<Status>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinkPullRequest {
+    pub ticket: TicketRef,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnlinkPullRequest {
+    pub ticket: TicketRef,
+    pub url: String,
+}
+
+/// Moves a ticket and its descendants to the trash.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeleteTicket {
+    pub ticket: TicketRef,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Deleted {
+    pub key: String,
+    /// The ticket and its descendants.
+    pub count: i64,
+}
+
+/// Brings a ticket back from the trash, with all that was deleted with it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RestoreTicket {
+    pub ticket: TicketRef,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Restored {
+    pub ticket: Ticket,
+    /// The ticket and its descendants.
+    pub count: i64,
+    /// Each link, or the parent, that could not come back, and why.
+    pub dropped: Vec<String>,
+}

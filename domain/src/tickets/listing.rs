@@ -1,0 +1,121 @@
+//! Filters, and what the lists and the ticket page are made of.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::{Priority, Progress, Readiness, Status, Ticket, TicketRow, TicketTag};
+use crate::{
+    collaborators::Collaborator,
+    ids::{PrincipalRef, ProjectRef, TicketRef},
+    links::Relation,
+    messages::TimelineEntry,
+    page::Page,
+};
+
+/// Which tickets to list. Every part that is set must hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct TicketFilter {
+    /// A key, an external key, or words in the title, description or a comment.
+    pub q: Option<String>,
+    /// One status, or several with commas between.
+    #[cfg_attr(feature = "schema", param(value_type = Option<String>))]
+    pub status: Option<AnyOf<Status>>,
+    /// One priority, or several with commas between.
+    #[cfg_attr(feature = "schema", param(value_type = Option<String>))]
+    pub priority: Option<AnyOf<Priority>>,
+    /// A principal, `me`, or `none` for unassigned tickets.
+    pub assignee: Option<PrincipalRef>,
+    pub label: Option<String>,
+    /// A project, or `none` for tickets outside any.
+    pub project: Option<ProjectRef>,
+    /// A ticket, or `none` for the roots of the tree.
+    pub parent: Option<TicketRef>,
+    /// Whether the ticket is open, has no active assignment, and waits for no blocker.
+    pub ready: Option<bool>,
+}
+
+impl TicketFilter {
+    /// Stands for "has none" in the filters on assignee, project and parent.
+    pub const NONE: &str = "none";
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// Alternatives, written with commas between them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AnyOf<T>(pub Vec<T>);
+
+impl<T: FromStr> FromStr for AnyOf<T> {
+    type Err = T::Err;
+
+    fn from_str(text: &str) -> Result<Self, T::Err> {
+        text.split(',').map(str::parse).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for AnyOf<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(T::to_string).collect::<Vec<_>>().join(","))
+    }
+}
+
+impl<T: fmt::Display> Serialize for AnyOf<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de, T: FromStr<Err: fmt::Display>> Deserialize<'de> for AnyOf<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+/// One page of the tree: the roots or, under a filter, the matches and whatever stands above them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TreePage {
+    pub matches: Page<TicketRow>,
+    /// Every ancestor of a match that is not itself among `matches`.
+    pub ancestors: Vec<TicketRow>,
+}
+
+/// All that the ticket page shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TicketDetail {
+    pub ticket: Ticket,
+    /// From the root down to the parent.
+    pub ancestors: Vec<TicketTag>,
+    /// The first page of sub-tickets.
+    pub children: Page<TicketRow>,
+    /// Its links. The parent and the sub-tickets are above.
+    pub links: Vec<Relation>,
+    pub collaborators: Vec<Collaborator>,
+    pub readiness: Readiness,
+    /// The latest entries, oldest first. The cursor leads to earlier ones.
+    pub timeline: Page<TimelineEntry>,
+}
+
+/// How many tickets have each status.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(value_type = Object))]
+pub struct StatusCounts(pub BTreeMap<Status, i64>);
+
+impl StatusCounts {
+    pub fn of(&self, status: Status) -> i64 {
+        self.0.get(&status).copied().unwrap_or(0)
+    }
+
+    pub fn all(&self) -> i64 {
+        self.0.values().sum()
+    }
+
+    pub fn progress(&self) -> Progress {
+        let mut progress = Progress::default();
+        self.0.iter().for_each(|(&status, &count)| progress.add(status, count));
+        progress
+    }
+}

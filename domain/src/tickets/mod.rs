@@ -1,0 +1,17 @@
+//! Tickets: their fields, the status graph, edits, the tree and the lists that show them.
+
+mod commands;
+mod edits;
+mod fields;
+mod listing;
+mod readiness;
+mod status;
+mod ticket;
+
+pub use commands::*;
+pub use edits::*;
+pub use fields::*;
+pub use listing::*;
+pub use readiness::*;
+pub use status::*;
+pub use ticket::*;

@@ -1,0 +1,36 @@
+//! Whether a ticket can be picked up now, and if not, why.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Status, Ticket};
+use crate::links::{Relation, RelationKind};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Readiness {
+    pub ready: bool,
+    /// A sentence for each obstacle.
+    pub reasons: Vec<String>,
+}
+
+impl Readiness {
+    /// The only status in which a ticket can be ready.
+    pub const STATUS: Status = Status::Open;
+    /// The statuses in which a blocker no longer blocks. One that failed still does.
+    pub const CLEARED: [Status; 2] = [Status::Done, Status::Cancelled];
+
+    pub fn of(ticket: &Ticket, links: &[Relation]) -> Self {
+        let words = |status: Status| status.label().to_lowercase();
+        let mut reasons = Vec::new();
+        if ticket.status != Self::STATUS {
+            reasons.push(format!("Its status is {}, not open.", words(ticket.status)));
+        }
+        reasons.extend(
+            links
+                .iter()
+                .filter(|link| link.kind == RelationKind::BlockedBy && !Self::CLEARED.contains(&link.status))
+                .map(|blocker| format!("It is blocked by {} ({}).", blocker.key, words(blocker.status))),
+        );
+        Self { ready: reasons.is_empty(), reasons }
+    }
+}

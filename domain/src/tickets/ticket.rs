@@ -1,0 +1,158 @@
+//! The ticket itself, and its shorter forms.
+
+use std::collections::BTreeMap;
+
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+
+use super::{OriginKind, Priority, Progress, Status};
+use crate::{
+    audit::Field,
+    ids::{ChannelId, TicketId},
+    members::{Actor, Principal},
+    projects::ProjectTag,
+};
+
+/// A plain record of work. Setting its assignee records ownership and starts nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Ticket {
+    pub id: TicketId,
+    pub key: String,
+    pub number: i64,
+    pub version: i64,
+    pub created_by: Option<Principal>,
+    pub origin_kind: OriginKind,
+
+    pub title: String,
+    /// Markdown.
+    pub description: String,
+    pub status: Status,
+    pub priority: Priority,
+    pub labels: Vec<String>,
+    pub due_date: Option<Date>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// The tracker that it came from.
+    pub provider: Option<String>,
+    pub external_key: Option<String>,
+    pub url: Option<String>,
+    /// Its status as that tracker names it.
+    pub raw_status: Option<String>,
+    /// Its assignee in that tracker, while no member matches.
+    pub external_assignee: Option<String>,
+    /// Its author in that tracker, while no member matches.
+    pub external_creator: Option<String>,
+
+    pub assignee: Option<Principal>,
+    /// The parent's key.
+    pub parent: Option<String>,
+    pub parent_id: Option<TicketId>,
+    pub project: Option<ProjectTag>,
+    /// The channel that it came from.
+    pub channel_id: Option<ChannelId>,
+    pub linked_prs: Vec<String>,
+    /// Its direct sub-tickets.
+    pub children: Progress,
+
+    pub started_at: Option<Timestamp>,
+    pub blocked_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    pub error_message: Option<String>,
+    /// Set while it is in the trash.
+    pub deleted_at: Option<Timestamp>,
+
+    /// The version that last changed each field; a field is absent until it changes.
+    #[serde(skip)]
+    pub field_versions: BTreeMap<Field, i64>,
+}
+
+impl Ticket {
+    /// An open ticket with nothing but a title.
+    pub fn new(id: TicketId, number: i64, title: String, author: &Actor, now: Timestamp) -> Self {
+        Self {
+            id,
+            key: author.workspace.ticket_key(number),
+            number,
+            version: 1,
+            created_by: author.principal.clone(),
+            origin_kind: OriginKind::Manual,
+            title,
+            description: String::new(),
+            status: Status::Open,
+            priority: Priority::None,
+            labels: Vec::new(),
+            due_date: None,
+            created_at: now,
+            updated_at: now,
+            provider: None,
+            external_key: None,
+            url: None,
+            raw_status: None,
+            external_assignee: None,
+            external_creator: None,
+            assignee: None,
+            parent: None,
+            parent_id: None,
+            project: None,
+            channel_id: None,
+            linked_prs: Vec::new(),
+            children: Progress::default(),
+            started_at: None,
+            blocked_at: None,
+            finished_at: None,
+            error_message: None,
+            deleted_at: None,
+            field_versions: BTreeMap::new(),
+        }
+    }
+
+    pub fn tag(&self) -> TicketTag {
+        TicketTag { id: self.id, key: self.key.clone(), title: self.title.clone(), status: self.status }
+    }
+
+    pub fn set_parent(&mut self, parent: Option<&TicketTag>) {
+        self.parent = parent.map(|parent| parent.key.clone());
+        self.parent_id = parent.map(|parent| parent.id);
+    }
+
+    pub fn set_assignee(&mut self, assignee: Option<Principal>) {
+        self.assignee = assignee;
+        self.external_assignee = None;
+    }
+}
+
+/// A ticket as lists show it: without its description.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct TicketRow {
+    pub id: TicketId,
+    pub key: String,
+    pub number: i64,
+    pub version: i64,
+    pub origin_kind: OriginKind,
+    pub title: String,
+    pub status: Status,
+    pub priority: Priority,
+    pub labels: Vec<String>,
+    pub due_date: Option<Date>,
+    pub assignee: Option<Principal>,
+    /// The parent's key.
+    pub parent: Option<String>,
+    pub project: Option<ProjectTag>,
+    pub children: Progress,
+    pub external_key: Option<String>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub deleted_at: Option<Timestamp>,
+}
+
+/// Enough of a ticket to point at it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct TicketTag {
+    pub id: TicketId,
+    pub key: String,
+    pub title: String,
+    pub status: Status,
+}
