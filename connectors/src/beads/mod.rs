@@ -1,0 +1,69 @@
+//! Beads' `issues.jsonl`: one JSON object a line.
+
+mod issue;
+
+use baton_domain::import::{Import, Note};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use self::issue::Issue;
+use crate::{Format, ReadError};
+
+pub struct Beads;
+
+type Record = Map<String, Value>;
+
+impl Format for Beads {
+    fn name(&self) -> &'static str {
+        "Beads JSONL"
+    }
+
+    fn recognises(&self, text: &str) -> bool {
+        let is_issue = |record: Record| {
+            record.contains_key("issue_type") || ["id", "title", "status"].iter().all(|key| record.contains_key(*key))
+        };
+        lines(text).any(|(_, line)| line.starts_with('{') && serde_json::from_str(line).is_ok_and(is_issue))
+    }
+
+    fn read(&self, text: &str) -> Result<Import, ReadError> {
+        let mut import = Import { provider: "beads".to_owned(), ..Import::default() };
+        for (row, line) in lines(text) {
+            let record: Record = serde_json::from_str(line).map_err(|error| damaged(row, &error))?;
+            let id = record.get("id").and_then(Value::as_str).map(|id| format!("{id:.100}: ")).unwrap_or_default();
+            match live_issue(record) {
+                Ok(issue) => import.tickets.push(issue.into_ticket(row, &mut import.warnings)),
+                Err(reason) => import.skipped.push(Note { row, reason: format!("{id}{reason}") }),
+            }
+        }
+        Ok(import)
+    }
+}
+
+/// The lines that hold something, each with its number.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+fn damaged(line: usize, error: &serde_json::Error) -> ReadError {
+    let reason = match error.is_eof() {
+        true => "it breaks off. The file may have been cut short".to_owned(),
+        false => format!("it stops being a JSON object at column {}", error.column().max(1)),
+    };
+    ReadError::Damaged { line, reason }
+}
+
+/// The issue that a record holds, or the reason that it is no ticket.
+fn live_issue(mut record: Record) -> Result<Issue, String> {
+    if let Some(kind) = record.remove("_type").filter(|kind| kind != "issue") {
+        return Err(format!("It is a {kind} record, not an issue."));
+    }
+    if record.get("status").is_some_and(|status| status == "tombstone") {
+        return Err("It was deleted in Beads (a tombstone).".to_owned());
+    }
+    if record.remove("ephemeral").is_some_and(|ephemeral| ephemeral == true) {
+        return Err("It is ephemeral: Beads itself discards it.".to_owned());
+    }
+    record.retain(|_, value| !value.is_null());
+    Issue::deserialize(Value::Object(record))
+        .map_err(|error| format!("It is not an issue: {:.200}.", error.to_string()))
+}
