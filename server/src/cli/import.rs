@@ -1,0 +1,68 @@
+//! `baton import`.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use baton_domain::import::ImportReport;
+use baton_domain::limits::IMPORT_BYTES;
+use baton_domain::members::Via;
+use clap::builder::BoolishValueParser;
+
+use super::output::progress;
+use super::{Output, Storage};
+
+#[derive(clap::Args)]
+pub struct Import {
+    /// The export. Its format is recognised from its content
+    file: PathBuf,
+    /// The workspace to import into
+    #[arg(long, env = "BATON_WORKSPACE", value_name = "SLUG")]
+    workspace: String,
+    /// Report what would happen, and change nothing
+    #[arg(long, env = "BATON_DRY_RUN", value_parser = BoolishValueParser::new())]
+    dry_run: bool,
+}
+
+impl Import {
+    pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
+        let import = read(&self.file).with_context(|| format!("nothing was imported from {}", self.file.display()))?;
+        let (baton, actor) = storage.open_workspace(&self.workspace, Via::Import).await?;
+        let report = baton.import(&actor, import, self.dry_run, progress()).await?;
+        output.print(&report, Summary { report: &report, dry_run: self.dry_run })
+    }
+}
+
+fn read(path: &Path) -> Result<baton_domain::import::Import> {
+    let too_large = format!("the file is over the limit of 200 MB ({IMPORT_BYTES} bytes)");
+    let file = File::open(path)?;
+    ensure!(file.metadata()?.len() <= IMPORT_BYTES, too_large);
+    // A pipe has no length to check beforehand.
+    let mut bytes = Vec::new();
+    ensure!(file.take(IMPORT_BYTES + 1).read_to_end(&mut bytes)? as u64 <= IMPORT_BYTES, too_large);
+    Ok(baton_connectors::read(&bytes)?)
+}
+
+struct Summary<'a> {
+    report: &'a ImportReport,
+    dry_run: bool,
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ImportReport { created, updated, unchanged, skipped, skipped_rows, warnings } = self.report;
+        for (heading, notes) in [("Skipped", skipped_rows), ("Warning on", warnings)] {
+            for note in notes {
+                // The reason quotes the file, whose control characters must not reach a terminal.
+                writeln!(f, "{heading} row {}: {}", note.row, note.reason.replace(char::is_control, " "))?;
+            }
+        }
+        if self.dry_run {
+            writeln!(f, "This was a dry run, so nothing has changed.")?;
+        }
+        writeln!(f, "created: {created}\nupdated: {updated}\nunchanged: {unchanged}\nskipped: {skipped}")?;
+        write!(f, "warnings: {}", warnings.len())
+    }
+}

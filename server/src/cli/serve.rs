@@ -1,0 +1,103 @@
+//! `baton serve`.
+
+use std::fmt;
+use std::io;
+
+use anyhow::Result;
+use baton_domain::limits;
+use clap::builder::BoolishValueParser;
+use serde::Serialize;
+use tempfile::TempDir;
+use url::Url;
+
+use super::{Output, Storage};
+use crate::{Entry, Server, Settings};
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// Where to listen. Port 0 takes a free one
+    #[arg(long, env = "BATON_LISTEN", default_value = "127.0.0.1:3000", value_name = "HOST:PORT")]
+    listen: String,
+    /// Where people reach the server, if that is through a proxy. With https, cookies are Secure
+    #[arg(long, env = "BATON_PUBLIC_URL", value_name = "URL", value_parser = origin)]
+    public_url: Option<Url>,
+    /// Requests a second for each API token. 0 turns the limit off
+    #[arg(long, env = "BATON_RATE_LIMIT", default_value_t = limits::REQUESTS_PER_SECOND, value_name = "N")]
+    rate_limit: u32,
+    /// Serve a throwaway workspace of made-up data, and print a link that signs in. Your data is not touched
+    #[arg(long, env = "BATON_DEMO", value_parser = BoolishValueParser::new())]
+    demo: bool,
+}
+
+impl Serve {
+    pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
+        let demo_folder = self.demo.then(|| TempDir::with_prefix("baton-demo-")).transpose()?;
+        let baton = match &demo_folder {
+            Some(folder) => Storage::in_folder(folder.path()).open().await?,
+            None => storage.open().await?,
+        };
+        let entry = if self.demo { Entry::demo(&baton).await? } else { Entry::of(&baton).await? };
+        let settings = Settings { listen: self.listen, public_url: self.public_url, rate_limit: self.rate_limit };
+        let server = Server::bind(baton, entry, settings).await?;
+
+        let stop = stop_signal()?;
+        let ready = Ready {
+            url: server.url().origin().ascii_serialization(),
+            public_url: server.public_url().origin().ascii_serialization(),
+            entry_link: server.entry_link(),
+            demo: self.demo,
+        };
+        output.print(&ready, &ready)?;
+        server.run(stop).await
+    }
+}
+
+#[derive(Serialize)]
+struct Ready {
+    url: String,
+    public_url: String,
+    entry_link: Option<String>,
+    demo: bool,
+}
+
+impl fmt::Display for Ready {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Baton is listening on {}", self.url)?;
+        if self.public_url != self.url {
+            write!(f, ", for {}", self.public_url)?;
+        }
+        match &self.entry_link {
+            Some(link) if self.demo => write!(f, "\nThe demo lasts until you stop it. This link signs in:\n  {link}"),
+            Some(link) => write!(f, "\nMake the first account and workspace at this one-time link:\n  {link}"),
+            None => Ok(()),
+        }
+    }
+}
+
+fn origin(text: &str) -> Result<Url, &'static str> {
+    let is_bare = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
+    Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && is_bare(url))
+        .ok_or("give a scheme and a host with no path, like https://baton.example.com")
+}
+
+/// Listens from now on, so that a signal sent as soon as the address is printed is not fatal.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

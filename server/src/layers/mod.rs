@@ -1,0 +1,63 @@
+//! What holds for every route: tracing, security headers, no cross-site writes, a bounded body, and no panic escaping.
+
+mod body_limit;
+
+use anyhow::Result;
+use axum::extract::{MatchedPath, Request};
+use axum::http::{HeaderName, HeaderValue};
+use axum::response::{IntoResponse, Response};
+use axum::{Router, middleware};
+use baton_domain::Code;
+use tower::ServiceBuilder;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::csrf::CsrfLayer;
+use tower_http::trace::TraceLayer;
+use url::Url;
+
+use crate::problem::Problem;
+
+/// Each is set unless the route set its own.
+const SECURITY_HEADERS: [(&str, &str); 5] = [
+    ("cache-control", "no-store"),
+    ("cross-origin-opener-policy", "same-origin"),
+    // `no-referrer` would also blank the `Origin` of our own forms.
+    ("referrer-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("x-frame-options", "DENY"),
+];
+
+pub fn apply(routes: Router, public_url: &Url) -> Result<Router> {
+    let https = public_url.scheme() == "https";
+    // A request's own host is always trusted. The public one is added for proxies that rewrite `Host`.
+    let same_site_writes =
+        CsrfLayer::new().add_trusted_origin(public_url.origin().ascii_serialization())?.with_rejection_response(|_| {
+            refuse(Code::Forbidden, "This request came from another site, so it was refused.")
+        });
+
+    Ok(routes.layer(
+        ServiceBuilder::new()
+            .layer(TraceLayer::new_for_http().make_span_with(span))
+            .map_response(move |response: Response<_>| secure(response, https))
+            .layer(CatchPanicLayer::custom(|_| refuse(Code::Internal, "Baton failed. Its log has the cause.")))
+            .layer(same_site_writes)
+            .layer(middleware::from_fn(body_limit::read_whole_body)),
+    ))
+}
+
+/// Names the route's pattern and never the address, because set-up and invitation links hold secrets.
+fn span(request: &Request) -> tracing::Span {
+    let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str);
+    tracing::info_span!("request", method = %request.method(), route)
+}
+
+fn secure<B>(mut response: Response<B>, https: bool) -> Response<B> {
+    let strict_transport = https.then_some(("strict-transport-security", "max-age=31536000"));
+    for (name, value) in SECURITY_HEADERS.into_iter().chain(strict_transport) {
+        response.headers_mut().entry(HeaderName::from_static(name)).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn refuse(code: Code, detail: &str) -> Response {
+    Problem::new(code, detail).into_response()
+}

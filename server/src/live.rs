@@ -1,0 +1,20 @@
+//! A workspace's events as a server-sent stream, for programs and for browsers.
+
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use baton_domain::members::Actor;
+use baton_workflow::Error;
+use futures::{StreamExt, stream};
+
+use crate::state::AppState;
+
+/// Replays the events that follow seq `after`, then stays live until the actor loses access or the server stops.
+pub async fn event_stream(state: &AppState, actor: Actor, after: Option<i64>) -> Result<Response, Error> {
+    let events = state.baton.follow(&actor, after).await?;
+    let events = events.map(|event| sse::Event::default().id(event.seq.to_string()).json_data(&*event));
+    // Some clients and proxies report no open stream until its first bytes.
+    let greeting = stream::iter([Ok(sse::Event::default().comment("connected"))]);
+    let frames = greeting.chain(events).take_until(state.shutdown.clone().cancelled_owned());
+    // The header stops nginx from holding events back in its buffer.
+    Ok(([("x-accel-buffering", "no")], Sse::new(frames).keep_alive(KeepAlive::default())).into_response())
+}

@@ -1,0 +1,63 @@
+//! The REST API. Each route is declared once, and the router and the OpenAPI document are both made from that.
+
+mod audit;
+mod caller;
+mod collaborators;
+mod credentials;
+mod document;
+mod extract;
+mod links;
+mod members;
+mod messages;
+mod parameters;
+mod projects;
+mod tickets;
+mod workspace;
+
+use axum::body::Bytes;
+use axum::extract::OriginalUri;
+use axum::http::{Method, header};
+use axum::routing::{any, get};
+use axum::{Router, middleware};
+use baton_domain::Code;
+use utoipa_axum::router::OpenApiRouter;
+
+use self::parameters::KnownParameters;
+use crate::problem::Problem;
+use crate::state::AppState;
+
+const DOCUMENT: &str = "/api/v1/openapi.json";
+
+type Routes = OpenApiRouter<AppState>;
+
+pub fn router(state: &AppState) -> anyhow::Result<Router> {
+    let in_workspace = Routes::new()
+        .merge(workspace::routes())
+        .merge(tickets::routes())
+        .merge(links::routes())
+        .merge(collaborators::routes())
+        .merge(messages::routes())
+        .merge(projects::routes())
+        .merge(members::routes())
+        .merge(credentials::routes())
+        .merge(audit::routes());
+    let (routes, mut document) =
+        Routes::with_openapi(document::base()).nest("/api/v1/workspaces/{slug}", in_workspace).split_for_parts();
+    document::complete(&mut document);
+
+    Ok(routes
+        .route_layer(middleware::from_fn_with_state(KnownParameters::of(&document), parameters::refuse_unknown))
+        .route(DOCUMENT, get(([(header::CONTENT_TYPE, "application/json")], Bytes::from(document.to_json()?))))
+        .method_not_allowed_fallback(wrong_method)
+        .route("/api/v1", any(no_route))
+        .route("/api/v1/{*unknown}", any(no_route))
+        .with_state(state.clone()))
+}
+
+async fn wrong_method(method: Method) -> Problem {
+    Problem::new(Code::MethodNotAllowed, format!("This route does not take {method}. `Allow` lists what it takes."))
+}
+
+async fn no_route(OriginalUri(uri): OriginalUri) -> Problem {
+    Problem::new(Code::NotFound, format!("There is no route {:.200}. {DOCUMENT} lists them all.", uri.path()))
+}

@@ -1,0 +1,41 @@
+//! The workspace itself, and the caller's place in it.
+
+use baton_domain::members::{Principal, RenameWorkspace, Role, Workspace};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::caller::Caller;
+use super::extract::{Answer, Json};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(get_workspace, rename_workspace)).routes(routes!(get_caller))
+}
+
+/// Get the workspace
+#[utoipa::path(get, path = "", tag = "Workspace", responses((status = OK, body = Workspace)))]
+async fn get_workspace(caller: Caller) -> Json<Workspace> {
+    Json(caller.actor.workspace)
+}
+
+/// Rename the workspace
+#[utoipa::path(patch, path = "", tag = "Workspace",
+    request_body = RenameWorkspace, responses((status = OK, body = Workspace)))]
+async fn rename_workspace(caller: Caller, Json(rename): Json<RenameWorkspace>) -> Answer<Workspace> {
+    caller.execute(rename).await
+}
+
+#[derive(Serialize, ToSchema)]
+struct Me {
+    #[serde(flatten)]
+    #[schema(value_type = Principal)]
+    principal: Option<Principal>,
+    role: Role,
+}
+
+/// Get the token's holder
+#[utoipa::path(get, path = "/me", tag = "Workspace", responses((status = OK, body = Me)))]
+async fn get_caller(caller: Caller) -> Json<Me> {
+    Json(Me { principal: caller.actor.principal, role: caller.actor.role })
+}

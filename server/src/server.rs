@@ -1,0 +1,98 @@
+//! Puts the routes together, listens, and stops gracefully.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::serve::ListenerExt;
+use baton_workflow::Baton;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::rate_limit::RateLimit;
+use crate::state::{AppState, Entry};
+use crate::{health, layers, pages, rest};
+
+/// How long requests in flight get to finish once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub struct Settings {
+    /// A host and a port. Port 0 takes a free one.
+    pub listen: String,
+    /// The address that it listens on, unless given.
+    pub public_url: Option<Url>,
+    /// Requests a second for each token, or 0 for no limit.
+    pub rate_limit: u32,
+}
+
+/// A server that holds its port and has yet to answer.
+pub struct Server {
+    listener: TcpListener,
+    router: Router,
+    state: AppState,
+    url: Url,
+}
+
+impl Server {
+    pub async fn bind(baton: Baton, entry: Entry, settings: Settings) -> Result<Self> {
+        let listener = TcpListener::bind(&settings.listen)
+            .await
+            .with_context(|| format!("cannot listen on {} (choose another address with --listen)", settings.listen))?;
+        let url = local_url(listener.local_addr()?)?;
+        let state = AppState {
+            baton,
+            public_url: settings.public_url.unwrap_or_else(|| url.clone()),
+            entry,
+            rate_limit: RateLimit::per_second(settings.rate_limit),
+            shutdown: CancellationToken::new(),
+        };
+        let routes = pages::router(&state).await?.merge(rest::router(&state)?).merge(health::router(&state));
+        Ok(Self { listener, router: layers::apply(routes, &state.public_url)?, state, url })
+    }
+
+    /// Where this machine reaches it.
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    pub fn public_url(&self) -> &Url {
+        &self.state.public_url
+    }
+
+    /// The set-up link of an empty server, or the sign-in link of a demo.
+    pub fn entry_link(&self) -> Option<String> {
+        pages::entry_link(&self.state)
+    }
+
+    /// Serves until `stop` completes. Then it ends the event streams and lets other requests finish.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
+        // With Nagle's algorithm, each streamed page would wait 40 ms for a delayed acknowledgement.
+        let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
+        let serving = axum::serve(listener, self.router.into_make_service_with_connect_info::<SocketAddr>())
+            .with_graceful_shutdown(self.state.shutdown.clone().cancelled_owned());
+        let finished = async {
+            serving.await?;
+            self.state.baton.close().await;
+            anyhow::Ok(())
+        };
+        let overdue = async {
+            stop.await;
+            self.state.shutdown.cancel();
+            tokio::time::sleep(GRACE).await;
+        };
+        tokio::select! {
+            result = finished => result?,
+            () = overdue => tracing::warn!("stopping with requests unfinished after {GRACE:?}"),
+        }
+        Ok(())
+    }
+}
+
+fn local_url(mut address: SocketAddr) -> Result<Url> {
+    if address.ip().is_unspecified() {
+        address.set_ip(IpAddr::V4(Ipv4Addr::LOCALHOST));
+    }
+    Ok(format!("http://{address}").parse()?)
+}
