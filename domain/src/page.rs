@@ -70,3 +70,22 @@ impl Paging {
         Ok(Page::cut(items, self.size()?, key))
     }
 }
+
+/// The cursor of a list that is ordered by two numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pair(pub i64, pub i64);
+
+impl FromStr for Pair {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (first, second) = text.split_once('_').unwrap_or((text, ""));
+        Ok(Self(first.parse()?, second.parse()?))
+    }
+}
+
+impl std::fmt::Display for Pair {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}_{}", self.0, self.1)
+    }
+}

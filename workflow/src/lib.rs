@@ -1,1 +1,72 @@
+//! The only code that touches the database: commands, queries and the event feed.
+//!
+//! [`Baton`] is the way in. Each capability's module adds its queries to it, and handles its commands.
 
+#[macro_use]
+mod store;
+
+mod audit;
+mod clock;
+mod collaborators;
+mod error;
+mod execute;
+mod feed;
+mod idempotency;
+mod import;
+mod links;
+mod members;
+mod messages;
+mod projects;
+mod samples;
+mod search;
+mod secrets;
+#[cfg(feature = "testing")]
+pub mod testing;
+mod tickets;
+mod transaction;
+
+use std::sync::Arc;
+
+pub use clock::Clock;
+pub use error::{Error, Result};
+use jiff::Timestamp;
+pub use secrets::random_secret;
+pub use store::{Location, Pools};
+
+/// One node's handle on the database. Clones are cheap and share everything.
+#[derive(Clone)]
+pub struct Baton(Arc<Node>);
+
+struct Node {
+    pools: Pools,
+    clock: Clock,
+    lanes: execute::Lanes,
+    feeds: feed::Feeds,
+}
+
+impl Baton {
+    /// Connects, creating and migrating the database as needed.
+    pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
+        let pools = Pools::open(location).await?;
+        Ok(Self(Arc::new(Node { pools, clock, lanes: Default::default(), feeds: Default::default() })))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.0.clock.now()
+    }
+
+    /// For the session store, which keeps a table of its own.
+    pub fn pools(&self) -> &Pools {
+        &self.0.pools
+    }
+
+    /// Succeeds if the database answers.
+    pub async fn ping(&self) -> Result<()> {
+        self.pools().read().await?.execute(sql!("SELECT 1")).await.map(drop)
+    }
+
+    /// Waits for the queries under way, then closes every connection.
+    pub async fn close(&self) {
+        self.pools().close().await;
+    }
+}

@@ -111,6 +111,29 @@ impl Ticket {
         TicketTag { id: self.id, key: self.key.clone(), title: self.title.clone(), status: self.status }
     }
 
+    pub fn row(&self) -> TicketRow {
+        TicketRow {
+            id: self.id,
+            key: self.key.clone(),
+            number: self.number,
+            version: self.version,
+            origin_kind: self.origin_kind,
+            title: self.title.clone(),
+            status: self.status,
+            priority: self.priority,
+            labels: self.labels.clone(),
+            due_date: self.due_date,
+            assignee: self.assignee.clone(),
+            parent: self.parent.clone(),
+            project: self.project.clone(),
+            children: self.children,
+            external_key: self.external_key.clone(),
+            created_at: self.created_at,
+            updated_at: self.updated_at,
+            deleted_at: self.deleted_at,
+        }
+    }
+
     pub fn set_parent(&mut self, parent: Option<&TicketTag>) {
         self.parent = parent.map(|parent| parent.key.clone());
         self.parent_id = parent.map(|parent| parent.id);

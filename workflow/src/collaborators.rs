@@ -1,0 +1,97 @@
+//! A ticket's collaborators.
+
+use baton_domain::{
+    audit::{Change, EventKind, Field},
+    collaborators::{
+        Collaborator, CollaboratorRole, RemoveCollaborator, SetCollaborator, check_role_change, with_assignee,
+    },
+    ids::{PrincipalId, TicketRef},
+    members::{Actor, Principal},
+    tickets::Ticket,
+};
+
+use crate::{
+    Baton, Result,
+    audit::Entry,
+    execute::Handle,
+    members::PRINCIPAL,
+    transaction::{Reader, Writer},
+};
+
+load_fields!(Collaborator { principal_id, name, collaborator_type, role });
+
+impl Baton {
+    pub async fn collaborators(&self, actor: &Actor, ticket: &TicketRef) -> Result<Vec<Collaborator>> {
+        let mut reader = self.reader(actor).await?;
+        let ticket = reader.ticket(ticket).await?;
+        reader.collaborators(&ticket).await
+    }
+}
+
+impl Reader {
+    /// By role, with the ticket's own assignee among them.
+    pub async fn collaborators(&mut self, ticket: &Ticket) -> Result<Vec<Collaborator>> {
+        Ok(with_assignee(self.stored_collaborators(ticket).await?, ticket))
+    }
+
+    async fn stored_collaborators(&mut self, ticket: &Ticket) -> Result<Vec<Collaborator>> {
+        let query = sql!(
+            "SELECT {PRINCIPAL}, c.role FROM collaborators c JOIN principals p ON p.id = c.principal_id
+             WHERE c.workspace_id = ? AND c.ticket_id = ? ORDER BY c.principal_id",
+            self.workspace,
+            ticket.id
+        );
+        self.db.all(query).await
+    }
+}
+
+impl Writer {
+    async fn set_role_on(
+        &mut self,
+        ticket: &Ticket,
+        principal: &Principal,
+        role: Option<CollaboratorRole>,
+    ) -> Result<()> {
+        let stored = self.stored_collaborators(ticket).await?;
+        let before = stored.into_iter().find(|row| row.principal_id == principal.id);
+        check_role_change(&self.actor, ticket, principal, before.as_ref().map(|row| row.role), role)?;
+        let after = role.map(|role| Collaborator::new(principal.clone(), role));
+        let Some(change) = Change::between(Field::Collaborator, &before, &after) else { return Ok(()) };
+
+        let (workspace, principal) = (self.workspace, principal.id);
+        let statement = match role {
+            Some(role) => sql!(
+                "? ON CONFLICT (workspace_id, ticket_id, principal_id) DO UPDATE SET role = excluded.role",
+                columns! { workspace_id: workspace, ticket_id: ticket.id, principal_id: principal, role: role }
+                    .insert_into("collaborators")
+            ),
+            None => sql!(
+                "DELETE FROM collaborators WHERE workspace_id = ? AND ticket_id = ? AND principal_id = ?",
+                workspace,
+                ticket.id,
+                principal
+            ),
+        };
+        self.db.execute(statement).await?;
+        self.record(Entry::on_ticket(EventKind::CollaboratorChanged, ticket).changes([change])).await.map(drop)
+    }
+}
+
+impl Handle for SetCollaborator {
+    async fn handle(self, writer: &mut Writer) -> Result<Collaborator> {
+        let (ticket, principal) = (writer.ticket(&self.ticket).await?, writer.principal(&self.principal).await?);
+        writer.set_role_on(&ticket, &principal, Some(self.role)).await?;
+        Ok(Collaborator::new(principal, self.role))
+    }
+}
+
+impl Handle for RemoveCollaborator {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let ticket = writer.ticket(&self.ticket).await?;
+        let id: PrincipalId = writer.principal_past_or_present(&self.principal).await?;
+        match writer.collaborators(&ticket).await?.iter().find(|row| row.principal_id == id) {
+            Some(row) => writer.set_role_on(&ticket, &row.principal(), None).await,
+            None => Ok(()),
+        }
+    }
+}

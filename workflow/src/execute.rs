@@ -1,0 +1,144 @@
+//! The one way to write: a command and its actor go in, and the reply comes out once it is durable.
+//!
+//! A workspace's writes are serial, so speed comes from committing all that wait as one batch. Each command runs in a
+//! savepoint, and one that is refused leaves nothing behind.
+
+use std::{
+    collections::{HashMap, VecDeque, hash_map::Entry},
+    panic::AssertUnwindSafe,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use baton_domain::{Action, Code, Command, Refusal, Reply, ids::WorkspaceId, members::Actor};
+use futures::{FutureExt, future::BoxFuture};
+use tokio::sync::oneshot;
+
+use crate::{Baton, Error, Result, idempotency::KeyedCommand, transaction::Writer};
+
+const BATCH: usize = 128;
+/// Commands that may wait for one workspace before more are turned away.
+const BACKLOG: usize = 4096;
+
+/// How one kind of command is carried out, after it has been authorized.
+pub(crate) trait Handle: Action {
+    async fn handle(self, writer: &mut Writer) -> Result<Self::Reply>;
+}
+
+macro_rules! dispatch {
+    ($($name:ident($access:ident) -> $reply:ty,)+) => {
+        fn dispatch(command: Command, writer: &mut Writer) -> BoxFuture<'_, Result<Reply>> {
+            match command {
+                $(Command::$name(action) => {
+                    Box::pin(async move { Ok(Reply::$name(Box::new(action.handle(writer).await?))) })
+                })+
+            }
+        }
+    };
+}
+
+baton_domain::with_commands!(dispatch);
+
+struct Job {
+    actor: Actor,
+    command: Command,
+    idempotency_key: Option<String>,
+}
+
+type Waiting = VecDeque<(Job, oneshot::Sender<Result<Reply>>)>;
+
+/// The commands that wait, by workspace. A workspace is in here exactly while a task works through its lane.
+#[derive(Default)]
+pub(crate) struct Lanes(Mutex<HashMap<WorkspaceId, Waiting>>);
+
+impl Lanes {
+    fn lock(&self) -> MutexGuard<'_, HashMap<WorkspaceId, Waiting>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes the next batch, or closes the lane if nothing waits.
+    fn next_batch(&self, workspace: WorkspaceId) -> Option<Waiting> {
+        let mut lanes = self.lock();
+        let waiting = lanes.get_mut(&workspace)?;
+        if waiting.is_empty() {
+            lanes.remove(&workspace);
+            return None;
+        }
+        Some(waiting.drain(..waiting.len().min(BATCH)).collect())
+    }
+}
+
+impl Baton {
+    pub async fn execute<A: Action>(&self, actor: &Actor, action: A) -> Result<A::Reply> {
+        self.execute_once(actor, action, None).await
+    }
+
+    /// Under a key that was used before, the same command gets its first reply again, less any secret.
+    pub async fn execute_once<A: Action>(&self, actor: &Actor, action: A, key: Option<String>) -> Result<A::Reply> {
+        let reply = self.run(actor, action.into(), key).await?;
+        A::reply(reply).ok_or_else(|| Error::fault("a command was given another kind's reply"))
+    }
+
+    /// Once this is called the command runs, even if the caller stops waiting.
+    pub async fn run(&self, actor: &Actor, command: Command, idempotency_key: Option<String>) -> Result<Reply> {
+        actor.authorize(command.access())?;
+        let (answer, answered) = oneshot::channel();
+        let job = (Job { actor: actor.clone(), command, idempotency_key }, answer);
+        match self.0.lanes.lock().entry(actor.workspace.id) {
+            Entry::Occupied(lane) if lane.get().len() >= BACKLOG => {
+                return Err(Refusal::new(Code::Unavailable, "Too many changes are waiting. Try again shortly.").into());
+            }
+            Entry::Occupied(lane) => lane.into_mut().push_back(job),
+            Entry::Vacant(lane) => {
+                lane.insert(VecDeque::from([job]));
+                tokio::spawn(self.clone().work_through(actor.clone()));
+            }
+        }
+        answered.await.map_err(Error::fault)?
+    }
+
+    async fn work_through(self, first: Actor) {
+        while let Some(batch) = self.0.lanes.next_batch(first.workspace.id) {
+            let (jobs, answers): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+            // A panic must not leave the lane open with no task in it, or the workspace could never write again.
+            let committed = AssertUnwindSafe(self.commit_batch(&first, jobs)).catch_unwind().await;
+            let replies = committed
+                .unwrap_or_else(|_| Err(Error::fault("a command panicked")))
+                .unwrap_or_else(|error| vec![Err(error); answers.len()]);
+            for (answer, reply) in answers.into_iter().zip(replies) {
+                let _caller_may_be_gone = answer.send(reply);
+            }
+        }
+    }
+
+    async fn commit_batch(&self, first: &Actor, jobs: Vec<Job>) -> Result<Vec<Result<Reply>>> {
+        let mut writer = self.writer(first).await?;
+        let mut replies = Vec::with_capacity(jobs.len());
+        for job in jobs {
+            let before = writer.savepoint().await?;
+            writer.now = self.now();
+            let reply = job.run(&mut writer).await;
+            writer.end_savepoint(before, reply.is_ok()).await?;
+            replies.push(reply);
+        }
+        writer.commit().await?;
+        Ok(replies)
+    }
+}
+
+impl Job {
+    async fn run(self, writer: &mut Writer) -> Result<Reply> {
+        // The caller may have lost a role or a token while the command waited.
+        writer.actor = self.actor;
+        writer.refresh_actor().await?;
+        writer.actor.authorize(self.command.access())?;
+
+        let Some(key) = self.idempotency_key else { return dispatch(self.command, writer).await };
+        let keyed = KeyedCommand::new(&writer.actor, &key, &self.command)?;
+        if let Some(reply) = keyed.earlier_reply(writer).await? {
+            return Ok(reply);
+        }
+        let reply = dispatch(self.command, writer).await?;
+        keyed.keep(writer, &reply).await?;
+        Ok(reply)
+    }
+}

@@ -1,0 +1,68 @@
+//! Turns a credential into an actor, and checks that it still holds.
+
+use baton_domain::{
+    Code, Refusal,
+    ids::UserId,
+    members::{Actor, Role, Via},
+};
+
+use super::{PRINCIPAL, WORKSPACE};
+use crate::{Baton, Result, secrets::sha256, transaction::Reader};
+
+impl Baton {
+    /// A signed-in person in one workspace. For anyone else the workspace is not found.
+    pub async fn actor_for_user(&self, user: UserId, slug: &str, via: Via) -> Result<Actor> {
+        let query = sql!(
+            "SELECT {WORKSPACE}, {PRINCIPAL}, p.role FROM workspaces w JOIN principals p ON p.workspace_id = w.id
+             WHERE w.slug = ? AND p.user_id = ? AND p.removed_at IS NULL",
+            slug,
+            user
+        );
+        let found = self.pools().read().await?.first(query).await?;
+        let (workspace, principal, role) = found.ok_or_else(|| Refusal::not_found("workspace", slug))?;
+        Ok(Actor { workspace, principal, role, via, token: None })
+    }
+
+    pub async fn actor_for_token(&self, token: &str, via: Via) -> Result<Actor> {
+        let query = sql!(
+            "SELECT {WORKSPACE}, {PRINCIPAL}, p.role, k.id FROM tokens k
+             JOIN principals p ON p.id = k.principal_id JOIN workspaces w ON w.id = k.workspace_id
+             WHERE k.secret_hash = ? AND p.removed_at IS NULL",
+            sha256(token)
+        );
+        let found = self.pools().read().await?.first(query).await?;
+        let (workspace, principal, role, token) =
+            found.ok_or_else(|| Refusal::new(Code::Unauthenticated, "This token is unknown or has been revoked."))?;
+        Ok(Actor { workspace, principal, role, via, token })
+    }
+
+    /// Baton itself, or the operator, who has the database and so needs no credential.
+    pub async fn system_actor(&self, slug: &str, via: Via) -> Result<Actor> {
+        let query = sql!("SELECT {WORKSPACE} FROM workspaces w WHERE w.slug = ?", slug.to_ascii_lowercase());
+        let found = self.pools().read().await?.first(query).await?;
+        Ok(Actor::system(found.ok_or_else(|| Refusal::not_found("workspace", slug))?, via))
+    }
+
+    /// False once the member has been removed, or the token revoked.
+    pub async fn is_current(&self, actor: &Actor) -> Result<bool> {
+        Ok(self.reader(actor).await?.current_role().await?.is_some())
+    }
+}
+
+impl Reader {
+    /// Brings the actor's role up to date, or refuses an actor who has lost access.
+    pub async fn refresh_actor(&mut self) -> Result<()> {
+        let ended = || Refusal::new(Code::Unauthenticated, "Your access to this workspace has ended.");
+        self.actor.role = self.current_role().await?.ok_or_else(ended)?;
+        Ok(())
+    }
+
+    async fn current_role(&mut self) -> Result<Option<Role>> {
+        let Some(id) = self.actor.id() else { return Ok(Some(self.actor.role)) };
+        let mut query = sql!("SELECT role FROM principals WHERE id = ? AND removed_at IS NULL", id);
+        if let Some(token) = self.actor.token {
+            query.and(sql!("EXISTS (SELECT 1 FROM tokens WHERE id = ?)", token));
+        }
+        self.db.first(query).await
+    }
+}

@@ -1,0 +1,136 @@
+//! Invitations: the only way into a workspace, short of the operator.
+
+use baton_domain::{
+    Code, Refusal,
+    audit::{Change, EventKind, Field},
+    ids::PrincipalId,
+    members::{
+        Access, Account, Actor, INVITATION_LIFETIME, Invitation, InvitationPreview, Invite, Issued, Joiner,
+        RevokeInvitation, Via, Workspace, check_grant, email_address,
+    },
+};
+
+use super::{WORKSPACE, accounts::Registration};
+use crate::{
+    Baton, Result,
+    audit::Entry,
+    execute::Handle,
+    secrets::{issue, new_id, sha256},
+    store::Sql,
+    transaction::{Reader, Writer},
+};
+
+const INVITATION: &str = "i.id, i.email, i.role, COALESCE(p.name, 'Baton'), i.created_at, i.expires_at";
+const INVITATIONS: &str = "invitations i LEFT JOIN principals p ON p.id = i.invited_by";
+
+load_fields!(Invitation { id, email, role, invited_by, created_at, expires_at });
+
+fn spent() -> Refusal {
+    Refusal::new(Code::NotFound, "This invitation has been used, was revoked or has expired. Ask for a new one.")
+}
+
+impl Baton {
+    /// Those that can still be used, oldest first.
+    pub async fn invitations(&self, actor: &Actor) -> Result<Vec<Invitation>> {
+        actor.authorize(Access::Admin)?;
+        self.reader(actor).await?.invitations_where(sql!("TRUE")).await
+    }
+
+    pub async fn invitation(&self, secret: &str) -> Result<InvitationPreview> {
+        let query = sql!(
+            "SELECT {WORKSPACE}, {INVITATION} FROM {INVITATIONS} JOIN workspaces w ON w.id = i.workspace_id
+             WHERE i.secret_hash = ? AND i.expires_at > ?",
+            sha256(secret),
+            self.now()
+        );
+        let (workspace, invitation) = self.pools().read().await?.first(query).await?.ok_or_else(spent)?;
+        Ok(InvitationPreview { workspace, invitation })
+    }
+
+    pub async fn accept_invitation(&self, secret: &str, joiner: Joiner) -> Result<(Account, Workspace)> {
+        let InvitationPreview { workspace, invitation } = self.invitation(secret).await?;
+        let (account, registration) = match joiner {
+            Joiner::Account(user) => (self.existing_account(user).await?, None),
+            Joiner::New(new) => Registration::new(&new).await.map(|it| (it.account.clone(), Some(it)))?,
+        };
+        invitation.admits(&account.email)?;
+
+        let mut writer = self.writer(&Actor::system(workspace.clone(), Via::Page)).await?;
+        if writer.db.execute(sql!("DELETE FROM invitations WHERE id = ?", invitation.id)).await? == 0 {
+            return Err(spent().into());
+        }
+        if let Some(registration) = registration {
+            registration.store(&mut writer.db, self.now()).await?;
+        }
+        writer.admit(&account, invitation.role).await?;
+        writer.commit().await?;
+        Ok((account, workspace))
+    }
+}
+
+impl Reader {
+    async fn invitations_where(&mut self, condition: Sql) -> Result<Vec<Invitation>> {
+        let query = sql!(
+            "SELECT {INVITATION} FROM {INVITATIONS} WHERE i.workspace_id = ? AND i.expires_at > ? AND ? ORDER BY i.id",
+            self.workspace,
+            self.now,
+            condition
+        );
+        self.db.all(query).await
+    }
+}
+
+impl Writer {
+    /// An invitation must not outlast its sender's right to send it, or it would be their way back in.
+    pub(super) async fn revoke_invitations_from(&mut self, sender: PrincipalId) -> Result<()> {
+        for invitation in self.invitations_where(sql!("i.invited_by = ?", sender)).await? {
+            self.revoke_invitation(&invitation).await?;
+        }
+        Ok(())
+    }
+
+    async fn revoke_invitation(&mut self, invitation: &Invitation) -> Result<()> {
+        self.db.execute(sql!("DELETE FROM invitations WHERE id = ?", invitation.id)).await?;
+        self.record(entry(EventKind::InvitationRevoked, invitation)).await.map(drop)
+    }
+}
+
+fn entry(kind: EventKind, invitation: &Invitation) -> Entry {
+    Entry::new(kind, invitation.email.as_deref().unwrap_or("someone with a link"))
+}
+
+impl Handle for Invite {
+    async fn handle(self, writer: &mut Writer) -> Result<Issued<Invitation>> {
+        check_grant(&writer.actor, self.role)?;
+        let invitation = Invitation {
+            id: new_id(),
+            email: self.email.as_deref().filter(|email| !email.trim().is_empty()).map(email_address).transpose()?,
+            role: self.role,
+            invited_by: writer.actor.name().to_owned(),
+            created_at: writer.now,
+            expires_at: writer.now + INVITATION_LIFETIME,
+        };
+        let (secret, secret_hash) = issue("invite");
+        let row = columns! {
+            id: invitation.id,
+            workspace_id: writer.workspace,
+            email: invitation.email,
+            role: invitation.role,
+            invited_by: writer.actor.id(),
+            secret_hash: secret_hash,
+            created_at: invitation.created_at,
+            expires_at: invitation.expires_at,
+        };
+        writer.db.execute(row.insert_into("invitations")).await?;
+        let created = entry(EventKind::InvitationCreated, &invitation);
+        writer.record(created.changes([Change::added(Field::Role, self.role)])).await?;
+        Ok(Issued { item: invitation, token: Some(secret) })
+    }
+}
+
+impl Handle for RevokeInvitation {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let found = writer.invitations_where(sql!("i.id = ?", self.invitation)).await?.pop();
+        writer.revoke_invitation(&found.ok_or_else(|| Refusal::not_found("invitation", self.invitation))?).await
+    }
+}

@@ -1,0 +1,164 @@
+//! Finding members, admitting them, changing their roles and removing them.
+
+use baton_domain::{
+    Code, Refusal,
+    audit::{Change, EventKind, Field},
+    ids::{PrincipalId, PrincipalRef, UserId},
+    members::{
+        Account, Actor, CreateAgent, CreateToken, Issued, Member, Principal, PrincipalKind, RemoveMember, Role,
+        SetRole, Via, agent_name,
+    },
+    search::fold,
+};
+
+use crate::{
+    Baton, Result,
+    audit::Entry,
+    execute::Handle,
+    secrets::new_id,
+    store::Sql,
+    transaction::{Reader, Writer},
+};
+
+load_fields!(Member { id, name, kind, role, email, created_at });
+
+impl Baton {
+    /// The workspace's people and then its agents, each by name.
+    pub async fn members(&self, actor: &Actor) -> Result<Vec<Member>> {
+        let mut members = self.reader(actor).await?.members_where(sql!("TRUE")).await?;
+        members.sort_by_cached_key(|member| (member.kind, fold(&member.name), member.id));
+        Ok(members)
+    }
+}
+
+impl Reader {
+    pub async fn members_where(&mut self, condition: Sql) -> Result<Vec<Member>> {
+        let query = sql!(
+            "SELECT p.id, p.name, p.kind, p.role, u.email, p.created_at
+             FROM principals p LEFT JOIN users u ON u.id = p.user_id
+             WHERE p.workspace_id = ? AND p.removed_at IS NULL AND ?",
+            self.workspace,
+            condition
+        );
+        self.db.all(query).await
+    }
+
+    pub async fn member(&mut self, reference: &PrincipalRef) -> Result<Member> {
+        let text = reference.as_str().trim_start_matches('@');
+        let condition = match reference.id() {
+            Some(id) => sql!("p.id = ?", id),
+            None if text == "me" => sql!("p.id = ?", self.actor.id()),
+            None if text.contains('@') => sql!("u.email = ?", text.to_lowercase()),
+            None => sql!("p.folded_name = ?", fold(text)),
+        };
+        let mut found = self.members_where(condition).await?;
+        // An agent's name is unique among agents, and comes before a person's.
+        found.sort_by_key(|member| member.kind);
+        match found.pop() {
+            Some(member) if member.kind == PrincipalKind::Agent || found.is_empty() => Ok(member),
+            Some(_) => {
+                Err(Refusal::invalid(format!("Several people are called {text}. Use an e-mail address.")).into())
+            }
+            None => Err(Refusal::not_found("member or agent", reference).into()),
+        }
+    }
+
+    pub async fn principal(&mut self, reference: &PrincipalRef) -> Result<Principal> {
+        Ok(self.member(reference).await?.principal())
+    }
+
+    /// Like [`Self::member`], but an id also finds someone who has left.
+    pub async fn principal_past_or_present(&mut self, reference: &PrincipalRef) -> Result<PrincipalId> {
+        let Some(id) = reference.id() else { return Ok(self.member(reference).await?.id) };
+        let query = sql!("SELECT id FROM principals WHERE workspace_id = ? AND id = ?", self.workspace, id);
+        Ok(self.db.first(query).await?.ok_or_else(|| Refusal::not_found("member or agent", id))?)
+    }
+
+    async fn owners(&mut self) -> Result<i64> {
+        Ok(self.members_where(sql!("p.role = ?", Role::Owner)).await?.len() as i64)
+    }
+}
+
+impl Writer {
+    /// Makes the account a member. Someone who comes back is the same principal as before.
+    pub(super) async fn admit(&mut self, account: &Account, role: Role) -> Result<Member> {
+        if !self.members_where(sql!("p.user_id = ?", account.id)).await?.is_empty() {
+            let detail = format!("{} is in this workspace already.", account.email);
+            return Err(Refusal::new(Code::AlreadyExists, detail).into());
+        }
+        let member = self.add_principal(&account.name, Some(account.id), role).await?;
+        if self.actor.via == Via::Page {
+            self.actor.principal = Some(member.principal());
+        }
+        self.record(Entry::new(EventKind::MemberJoined, &member.name).changes([Change::added(Field::Role, role)]))
+            .await?;
+        self.match_imported_tickets(&member).await?;
+        Ok(member)
+    }
+
+    async fn add_principal(&mut self, name: &str, user: Option<UserId>, role: Role) -> Result<Member> {
+        let row = columns! {
+            id: new_id::<PrincipalId>(),
+            workspace_id: self.workspace,
+            user_id: user,
+            kind: if user.is_some() { PrincipalKind::Human } else { PrincipalKind::Agent },
+            name: name,
+            folded_name: fold(name),
+            role: role,
+            created_at: self.now,
+        };
+        let upsert = sql!(
+            "? ON CONFLICT (user_id, workspace_id) DO UPDATE SET role = excluded.role, removed_at = NULL RETURNING id",
+            row.insert_into("principals")
+        );
+        let id: PrincipalId = self.db.one(upsert).await?;
+        self.member(&id.into()).await
+    }
+}
+
+impl Handle for CreateAgent {
+    async fn handle(self, writer: &mut Writer) -> Result<Issued<Member>> {
+        let name = agent_name(&self.name)?;
+        let namesake = sql!("p.kind = ? AND p.folded_name = ?", PrincipalKind::Agent, fold(&name));
+        if !writer.members_where(namesake).await?.is_empty() {
+            return Err(Refusal::new(Code::AlreadyExists, format!("There is an agent called {name} already.")).into());
+        }
+        let agent = writer.add_principal(&name, None, Role::Member).await?;
+        writer.record(Entry::new(EventKind::AgentCreated, &name)).await?;
+        let issued = CreateToken { name: "First token".into(), holder: Some(agent.id.into()) }.handle(writer).await?;
+        Ok(Issued { item: agent, token: issued.token })
+    }
+}
+
+impl Handle for SetRole {
+    async fn handle(self, writer: &mut Writer) -> Result<Member> {
+        let member = writer.member(&self.member).await?;
+        let owners = writer.owners().await?;
+        member.check_change(&writer.actor, Some(self.role), owners)?;
+        if let Some(change) = Change::between(Field::Role, &member.role, &self.role) {
+            writer.db.execute(sql!("UPDATE principals SET role = ? WHERE id = ?", self.role, member.id)).await?;
+            writer.record(Entry::new(EventKind::MemberRoleChanged, &member.name).changes([change])).await?;
+        }
+        if self.role < member.role {
+            writer.revoke_invitations_from(member.id).await?;
+        }
+        Ok(Member { role: self.role, ..member })
+    }
+}
+
+impl Handle for RemoveMember {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let member = writer.member(&self.member).await?;
+        let owners = writer.owners().await?;
+        member.check_change(&writer.actor, None, owners)?;
+        let (workspace, now) = (writer.workspace, writer.now);
+        writer.db.execute(sql!("UPDATE principals SET removed_at = ? WHERE id = ?", now, member.id)).await?;
+        writer
+            .db
+            .execute(sql!("DELETE FROM tokens WHERE workspace_id = ? AND principal_id = ?", workspace, member.id))
+            .await?;
+        writer.revoke_invitations_from(member.id).await?;
+        let removed = Entry::new(EventKind::MemberRemoved, &member.name);
+        writer.record(removed.changes([Change::removed(Field::Role, member.role)])).await.map(drop)
+    }
+}

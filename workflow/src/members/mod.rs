@@ -1,0 +1,18 @@
+//! Accounts, workspaces and who is in them.
+
+mod accounts;
+mod actors;
+mod invitations;
+mod membership;
+mod tokens;
+mod workspaces;
+
+use baton_domain::members::{Principal, Workspace};
+
+/// The columns of a [`Principal`], from `principals p`.
+pub(crate) const PRINCIPAL: &str = "p.id, p.name, p.kind";
+/// The columns of a [`Workspace`], from `workspaces w`.
+const WORKSPACE: &str = "w.id, w.slug, w.name, w.key_prefix";
+
+load_fields!(Principal { id, name, kind });
+load_fields!(Workspace { id, slug, name, key_prefix });

@@ -1,0 +1,4 @@
+//! Made-up data, written through the same commands as real data: a demo for newcomers, and bulk for benchmarks.
+
+mod demo;
+mod seed;

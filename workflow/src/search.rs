@@ -1,0 +1,153 @@
+//! The search index: FTS5 on SQLite and a GIN index on PostgreSQL, over the same opaque tokens.
+
+use std::collections::BTreeSet;
+
+use baton_domain::{
+    Refusal,
+    page::{Page, Paging, Pair},
+    search::{self, Pattern, Query, Token},
+    tickets::{Ticket, TicketRow},
+};
+
+use crate::{
+    Result,
+    store::{Dialect, Sql},
+    tickets::{ROW, ROW_JOINS},
+    transaction::{Reader, Writer},
+};
+
+// A row's id is the workspace's ordinal, the ticket's number, and the comment's position (0 for the ticket itself).
+const ORDINAL_BITS: u32 = 17;
+const NUMBER_BITS: u32 = 26;
+const POSITION_BITS: u32 = 20;
+const LAST_NUMBER: i64 = (1 << NUMBER_BITS) - 1;
+
+fn row_id(ordinal: i64, number: i64, position: i64) -> i64 {
+    (ordinal << NUMBER_BITS | number) << POSITION_BITS | position
+}
+
+pub(crate) fn check_capacity(ordinal: i64, number: i64, position: i64) -> Result<(), Refusal> {
+    let parts = [
+        (ordinal, ORDINAL_BITS, "workspaces on a server"),
+        (number + 1, NUMBER_BITS, "tickets in a workspace"),
+        (position, POSITION_BITS, "comments on a ticket"),
+    ];
+    match parts.into_iter().find(|(value, bits, _)| value >> bits != 0) {
+        Some((_, bits, what)) => Err(Refusal::over_limit(format!("There can be fewer than {} {what}.", 1 << bits))),
+        None => Ok(()),
+    }
+}
+
+impl Writer {
+    pub async fn index_ticket(&mut self, ticket: &Ticket) -> Result<()> {
+        self.index(ticket.number, 0, search::index(&ticket.title, &ticket.description)).await
+    }
+
+    pub async fn index_comment(&mut self, ticket: &Ticket, position: i64, content: &str) -> Result<()> {
+        self.index(ticket.number, position, search::index("", content)).await
+    }
+
+    async fn index(&mut self, number: i64, position: i64, tokens: BTreeSet<Token>) -> Result<()> {
+        check_capacity(self.ordinal, number, position)?;
+        let (id, tokens) = (row_id(self.ordinal, number, position), spaced(&tokens));
+        let upsert = match self.db.dialect() {
+            Dialect::Sqlite => sql!("INSERT OR REPLACE INTO search (rowid, tokens) VALUES (?, ?)", id, tokens),
+            Dialect::Postgres => sql!(
+                "INSERT INTO search (rowid, tokens) VALUES (?, string_to_array(?, ' '))
+                 ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens",
+                id,
+                tokens
+            ),
+        };
+        self.db.execute(upsert).await.map(drop)
+    }
+}
+
+/// Results come in three tiers, each newest first. A cursor is a tier and a ticket's number.
+const BY_KEY: i64 = 0;
+const IN_TITLE: i64 = 1;
+const ELSEWHERE: i64 = 2;
+
+impl Reader {
+    /// The tickets that hold `text` and meet `conditions`.
+    pub async fn search(&mut self, text: &str, conditions: &Sql, paging: &Paging) -> Result<Page<TicketRow>> {
+        let (query, size) = (Query::parse(text)?, paging.size()?);
+        let Pair(first_tier, last_seen) = paging.position()?.unwrap_or(Pair(BY_KEY, LAST_NUMBER));
+        let bound = |tier| if tier == first_tier { last_seen.clamp(0, LAST_NUMBER) } else { LAST_NUMBER };
+
+        let keyed = self.by_key(text.trim(), conditions).await?;
+        let unseen = keyed.iter().filter(|row| first_tier == BY_KEY && row.number < bound(BY_KEY));
+        let mut found: Vec<_> = unseen.map(|row| (BY_KEY, row.clone())).collect();
+
+        let ordinal = self.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", self.workspace)).await?;
+        for (tier, pattern) in [(IN_TITLE, query.in_title()), (ELSEWHERE, query.anywhere())] {
+            let mut below = (tier >= first_tier && !query.is_wordless()).then(|| bound(tier));
+            while let Some(number) = below.filter(|_| found.len() <= size) {
+                let range = row_id(ordinal, 0, 0)..row_id(ordinal, number, 0);
+                let mut rows = self.candidates(&pattern, range, conditions, size + 1).await?;
+                below = rows.get(size).map(|last| last.number);
+                rows.dedup_by_key(|row| row.id);
+                rows.retain(|row| query.matches_title(&row.title) == (tier == IN_TITLE));
+                rows.retain(|row| keyed.iter().all(|other| other.id != row.id));
+                found.extend(rows.into_iter().map(|row| (tier, row)));
+            }
+        }
+        Ok(Page::cut(found, size, |(tier, row)| Pair(*tier, row.number)).map(|(_, row)| row))
+    }
+
+    async fn by_key(&mut self, text: &str, conditions: &Sql) -> Result<Vec<TicketRow>> {
+        let spellings = [text.to_owned(), text.to_lowercase(), text.to_uppercase()];
+        let query = sql!(
+            "SELECT {ROW} FROM (
+                 SELECT id FROM tickets WHERE workspace_id = ? AND number = ?
+                 UNION SELECT id FROM tickets WHERE workspace_id = ? AND external_key IN ?
+             ) named CROSS JOIN tickets t {ROW_JOINS} WHERE t.id = named.id AND ? ORDER BY t.number DESC",
+            self.workspace,
+            self.actor.workspace.ticket_number(text),
+            self.workspace,
+            spellings.as_slice(),
+            conditions
+        );
+        self.db.all(query).await
+    }
+
+    /// The ticket of each index row in `range` that matches, newest first. A ticket repeats if several of its rows do.
+    async fn candidates(
+        &mut self,
+        pattern: &Pattern,
+        range: std::ops::Range<i64>,
+        conditions: &Sql,
+        limit: usize,
+    ) -> Result<Vec<TicketRow>> {
+        let query = sql!(
+            "SELECT {ROW} FROM search CROSS JOIN tickets t {ROW_JOINS}
+             WHERE ? AND search.rowid >= ? AND search.rowid < ?
+               AND t.number = (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} AND ?
+             ORDER BY search.rowid DESC LIMIT ?",
+            matching(pattern, self.db.dialect()),
+            range.start,
+            range.end,
+            conditions,
+            limit
+        );
+        self.db.all(query).await
+    }
+}
+
+fn matching(pattern: &Pattern, dialect: Dialect) -> Sql {
+    match dialect {
+        Dialect::Sqlite => {
+            let either = |ways: &Vec<Vec<Token>>| ways.iter().map(spaced).collect::<Vec<_>>().join(" OR ");
+            let groups: Vec<_> = pattern.iter().map(|ways| format!("({})", either(ways))).collect();
+            sql!("search MATCH ?", groups.join(" AND "))
+        }
+        Dialect::Postgres => {
+            let all = |tokens: &Vec<Token>| sql!("search.tokens @> string_to_array(?, ' ')", spaced(tokens));
+            Sql::join(pattern.iter().map(|ways| sql!("(?)", Sql::join(ways.iter().map(all), " OR "))), " AND ")
+        }
+    }
+}
+
+fn spaced<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> String {
+    tokens.into_iter().map(Token::to_string).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,132 @@
+//! A connection or a transaction on either database, and running [`Sql`] on it.
+
+use std::fmt::Write;
+
+use baton_domain::limits;
+use futures::future::BoxFuture;
+use sqlx::{
+    AssertSqlSafe, Database, Encode, PgConnection, Postgres, Sqlite, SqliteConnection, Transaction, Type,
+    pool::PoolConnection, query::Query,
+};
+use uuid::Uuid;
+
+use super::{Load, Row, Sql, row::Native, sql::Value};
+use crate::Result;
+
+/// Queries differ by dialect only for locking, search and wake-ups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+/// A transaction that is dropped without [`Self::commit`] is rolled back.
+pub(crate) enum Connection {
+    Sqlite(PoolConnection<Sqlite>),
+    SqliteTransaction(Transaction<'static, Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+    PostgresTransaction(Transaction<'static, Postgres>),
+}
+
+enum Link<'a> {
+    Sqlite(&'a mut SqliteConnection),
+    Postgres(&'a mut PgConnection),
+}
+
+impl Connection {
+    pub fn dialect(&self) -> Dialect {
+        match self {
+            Self::Sqlite(_) | Self::SqliteTransaction(_) => Dialect::Sqlite,
+            Self::Postgres(_) | Self::PostgresTransaction(_) => Dialect::Postgres,
+        }
+    }
+
+    /// Runs a statement, and returns how many rows it changed.
+    pub fn execute(&mut self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
+        Box::pin(async move {
+            Ok(match self.link() {
+                Link::Sqlite(link) => prepare(sql)?.execute(link).await?.rows_affected(),
+                Link::Postgres(link) => prepare(numbered(sql))?.execute(link).await?.rows_affected(),
+            })
+        })
+    }
+
+    pub async fn all<T: Load>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        self.rows(sql).await?.into_iter().map(|native| Row::new(native).take()).collect()
+    }
+
+    pub async fn first<T: Load>(&mut self, sql: Sql) -> Result<Option<T>> {
+        Ok(self.all(sql).await?.into_iter().next())
+    }
+
+    /// For a query that always has a row.
+    pub async fn one<T: Load>(&mut self, sql: Sql) -> Result<T> {
+        self.first(sql).await?.ok_or_else(|| sqlx::Error::RowNotFound.into())
+    }
+
+    /// Whether `SELECT 1 FROM` these `rows` finds any.
+    pub async fn exists(&mut self, rows: Sql) -> Result<bool> {
+        Ok(!self.rows(sql!("SELECT 1 FROM ? LIMIT 1", rows)).await?.is_empty())
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::SqliteTransaction(transaction) => transaction.commit().await?,
+            Self::PostgresTransaction(transaction) => transaction.commit().await?,
+            Self::Sqlite(_) | Self::Postgres(_) => {}
+        }
+        Ok(())
+    }
+
+    // Boxed, so that the drivers' large futures are compiled once and not into every caller.
+    fn rows(&mut self, sql: Sql) -> BoxFuture<'_, Result<Vec<Native>>> {
+        Box::pin(async move {
+            Ok(match self.link() {
+                Link::Sqlite(link) => prepare(sql)?.fetch_all(link).await?.into_iter().map(Native::Sqlite).collect(),
+                Link::Postgres(link) => {
+                    prepare(numbered(sql))?.fetch_all(link).await?.into_iter().map(Native::Postgres).collect()
+                }
+            })
+        })
+    }
+
+    fn link(&mut self) -> Link<'_> {
+        match self {
+            Self::Sqlite(connection) => Link::Sqlite(connection),
+            Self::SqliteTransaction(transaction) => Link::Sqlite(transaction),
+            Self::Postgres(connection) => Link::Postgres(connection),
+            Self::PostgresTransaction(transaction) => Link::Postgres(transaction),
+        }
+    }
+}
+
+/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on.
+fn numbered(sql: Sql) -> Sql {
+    let mut text = String::with_capacity(sql.text.len() + 3 * sql.values.len());
+    for (index, piece) in sql.text.split('?').enumerate() {
+        if index > 0 {
+            let _infallible = write!(text, "${index}");
+        }
+        text.push_str(piece);
+    }
+    Sql { text, ..sql }
+}
+
+fn prepare<DB: Database>(sql: Sql) -> Result<Query<'static, DB, DB::Arguments>>
+where
+    Option<i64>: Encode<'static, DB> + Type<DB>,
+    Option<String>: Encode<'static, DB> + Type<DB>,
+    Option<Uuid>: Encode<'static, DB> + Type<DB>,
+{
+    sql.values.into_iter().try_fold(sqlx::query(AssertSqlSafe(sql.text)), |query, value| {
+        Ok(match value {
+            Value::Int(number) => query.bind(number),
+            Value::Id(id) => query.bind(id),
+            Value::Text(text) => {
+                // PostgreSQL fails on a NUL, even in a name that is only looked up.
+                limits::refuse_nul("request", text.as_deref().unwrap_or_default())?;
+                query.bind(text)
+            }
+        })
+    })
+}

@@ -1,0 +1,15 @@
+//! One way to write a query for both databases, and to read its rows.
+
+#[macro_use]
+mod sql;
+mod connection;
+mod pools;
+#[macro_use]
+mod row;
+mod values;
+
+pub(crate) use connection::{Connection, Dialect};
+pub use pools::{Location, Pools};
+pub(crate) use row::{Load, Row};
+pub(crate) use sql::{Arg, Columns, Sql};
+pub(crate) use values::Json;

@@ -1,0 +1,122 @@
+//! SQL text with its bound values, built from pieces.
+
+use uuid::Uuid;
+
+/// Makes a [`Sql`]. Each `?` takes the next argument: a value, a slice of values, or another piece of SQL.
+/// `{NAME}` splices in a constant, and is never for anything that a caller sent.
+macro_rules! sql {
+    ($text:literal $(, $arg:expr)* $(,)?) => {{
+        let mut sql = $crate::store::Sql::default();
+        sql.fill(&std::fmt::format(format_args!($text)), &[$(&$arg),*]);
+        sql
+    }};
+}
+
+/// Makes [`Columns`] from `name: value` pairs.
+macro_rules! columns {
+    ($($name:ident: $value:expr),+ $(,)?) => {
+        $crate::store::Columns(vec![$((stringify!($name), sql!("?", $value))),+])
+    };
+}
+
+/// The three types that both databases agree on. A null keeps its type, because PostgreSQL needs it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Int(Option<i64>),
+    Text(Option<String>),
+    Id(Option<Uuid>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Sql {
+    pub(super) text: String,
+    pub(super) values: Vec<Value>,
+}
+
+/// Something that can stand for a `?`.
+pub(crate) trait Arg {
+    fn write(&self, sql: &mut Sql);
+}
+
+impl Sql {
+    pub fn fill(&mut self, text: &str, args: &[&dyn Arg]) {
+        debug_assert_eq!(text.matches('?').count(), args.len(), "one argument for each `?` in: {text}");
+        let mut args = args.iter();
+        for piece in text.split('?') {
+            self.text.push_str(piece);
+            if let Some(arg) = args.next() {
+                arg.write(self);
+            }
+        }
+    }
+
+    pub(super) fn bind(&mut self, value: Value) {
+        self.text.push('?');
+        self.values.push(value);
+    }
+
+    /// Adds a condition to a `WHERE` clause.
+    pub fn and(&mut self, condition: Self) {
+        self.fill(" AND ?", &[&condition]);
+    }
+
+    pub fn join<T: Arg>(pieces: impl IntoIterator<Item = T>, separator: &'static str) -> Self {
+        let mut joined = Self::default();
+        for (index, piece) in pieces.into_iter().enumerate() {
+            joined.text.push_str(if index == 0 { "" } else { separator });
+            piece.write(&mut joined);
+        }
+        joined
+    }
+}
+
+impl Arg for Sql {
+    fn write(&self, sql: &mut Sql) {
+        sql.text.push_str(&self.text);
+        sql.values.extend_from_slice(&self.values);
+    }
+}
+
+impl<T: Arg + ?Sized> Arg for &T {
+    fn write(&self, sql: &mut Sql) {
+        T::write(self, sql);
+    }
+}
+
+/// A list for `IN`. An empty one matches nothing.
+impl<T: Arg> Arg for [T] {
+    fn write(&self, sql: &mut Sql) {
+        match self {
+            [] => sql.fill("(NULL)", &[]),
+            items => sql.fill("(?)", &[&Sql::join(items, ", ")]),
+        }
+    }
+}
+
+/// A row's columns with their values, so that each name stands beside its value.
+pub(crate) struct Columns(pub Vec<(&'static str, Sql)>);
+
+impl Columns {
+    #[must_use]
+    pub fn and(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    pub fn insert_into(&self, table: &'static str) -> Sql {
+        let names = self.0.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        sql!("INSERT INTO {table} ({names}) VALUES (?)", Sql::join(self.0.iter().map(|(_, value)| value), ", "))
+    }
+
+    /// The `SET` list of an update.
+    pub fn assignments(&self) -> Sql {
+        Sql::join(self.0.iter().map(|(name, value)| sql!("{name} = ?", value)), ", ")
+    }
+
+    /// Leaves out the columns that `before` has with the same value, so that an update spares their indexes.
+    #[must_use]
+    pub fn changed_from(mut self, before: &Self) -> Self {
+        self.0.retain(|column| !before.0.contains(column));
+        self
+    }
+}

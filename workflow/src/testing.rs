@@ -1,0 +1,140 @@
+//! Throwaway databases, and a workspace with people in it, for tests.
+
+#![allow(clippy::unwrap_used, reason = "a failed set-up should fail the test")]
+
+use std::ops::Deref;
+
+use baton_domain::{
+    Action, Refusal,
+    ids::TicketRef,
+    members::{Actor, CreateAgent, NewAccount, NewUser, Role, Via},
+    tickets::{CreateTicket, Ticket},
+};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tempfile::TempDir;
+
+use crate::{Baton, Clock, Error, Location, random_secret};
+
+/// Names a PostgreSQL server on which tests may create databases.
+const POSTGRES_URL: &str = "BATON_TEST_POSTGRES_URL";
+pub const PASSWORD: &str = "a test password";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Sqlite,
+    Postgres,
+}
+
+impl Backend {
+    /// SQLite, and PostgreSQL if a server is named. `scripts/test` always starts one.
+    pub fn all() -> Vec<Self> {
+        if std::env::var_os(POSTGRES_URL).is_some() {
+            return vec![Self::Sqlite, Self::Postgres];
+        }
+        eprintln!("skipped on PostgreSQL: {POSTGRES_URL} is not set");
+        vec![Self::Sqlite]
+    }
+}
+
+/// An empty database that lasts as long as this value. On PostgreSQL it goes with the throwaway server.
+pub struct TestDatabase {
+    pub location: Location,
+    pub folder: TempDir,
+}
+
+impl TestDatabase {
+    pub async fn new(backend: Backend) -> Self {
+        eprintln!("on {backend:?}");
+        let folder = TempDir::new().unwrap();
+        let location = match backend {
+            Backend::Sqlite => Location::Sqlite(folder.path().join("baton.db")),
+            Backend::Postgres => {
+                let (server, name) = (std::env::var(POSTGRES_URL).unwrap(), format!("test_{}", random_secret()));
+                let mut connection = PgConnection::connect(&server).await.unwrap();
+                sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+                Location::Postgres(format!("{}/{name}", server.rsplit_once('/').unwrap().0))
+            }
+        };
+        Self { location, folder }
+    }
+}
+
+/// The workspace `acme` with its owner, on a clock that stands still.
+pub struct Fixture {
+    pub baton: Baton,
+    pub clock: Clock,
+    pub owner: Actor,
+    pub database: TestDatabase,
+}
+
+impl Fixture {
+    pub async fn new(backend: Backend) -> Self {
+        let database = TestDatabase::new(backend).await;
+        let clock = Clock::fixed("2026-03-02T09:00:00Z".parse().unwrap());
+        let baton = Baton::open(&database.location, clock.clone()).await.unwrap();
+        let owner = person(&baton, "acme", "owner", Role::Owner).await;
+        Self { baton, clock, owner, database }
+    }
+
+    /// Runs a test on each database, and then checks what must hold after anything.
+    pub async fn each(test: impl AsyncFn(&Self)) {
+        for backend in Backend::all() {
+            let fixture = Self::new(backend).await;
+            test(&fixture).await;
+            fixture.check_invariants().await;
+            fixture.baton.close().await;
+        }
+    }
+
+    pub async fn check_invariants(&self) {
+        assert_eq!(self.verify_chain(&self.owner, None).await.unwrap().problem, None);
+    }
+
+    /// A new person in `acme`, whose address is `NAME@example.com`.
+    pub async fn person(&self, name: &str, role: Role) -> Actor {
+        person(self, "acme", name, role).await
+    }
+
+    /// The owner of another workspace.
+    pub async fn stranger(&self) -> Actor {
+        person(self, "other", "stranger", Role::Owner).await
+    }
+
+    pub async fn agent(&self, name: &str) -> Actor {
+        let issued = self.ok(&self.owner, CreateAgent { name: name.into() }).await;
+        self.actor_for_token(&issued.token.unwrap().0, Via::Rest).await.unwrap()
+    }
+
+    pub async fn new_ticket(&self, title: &str) -> TicketRef {
+        self.ok(&self.owner, CreateTicket::titled(title)).await.key.into()
+    }
+
+    pub async fn get(&self, ticket: &TicketRef) -> Ticket {
+        self.ticket(&self.owner, ticket).await.unwrap()
+    }
+
+    pub async fn ok<A: Action>(&self, actor: &Actor, action: A) -> A::Reply {
+        self.execute(actor, action).await.unwrap()
+    }
+
+    pub async fn refused<A: Action>(&self, actor: &Actor, action: A) -> Refusal {
+        match self.run(actor, action.into(), None).await {
+            Err(Error::Refused(refusal)) => refusal,
+            other => panic!("expected a refusal, got {other:?}"),
+        }
+    }
+}
+
+impl Deref for Fixture {
+    type Target = Baton;
+
+    fn deref(&self) -> &Baton {
+        &self.baton
+    }
+}
+
+async fn person(baton: &Baton, workspace: &str, name: &str, role: Role) -> Actor {
+    let account = NewAccount { email: format!("{name}@example.com"), name: name.into(), password: PASSWORD.into() };
+    let created = baton.create_user(NewUser { account, workspace: workspace.into(), role }).await.unwrap();
+    baton.actor_for_token(&created.token, Via::Rest).await.unwrap()
+}

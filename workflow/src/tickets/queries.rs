@@ -1,0 +1,57 @@
+//! The queries on tickets that callers see.
+
+use baton_domain::{
+    ids::TicketRef,
+    members::Actor,
+    page::{Page, Paging},
+    tickets::{Readiness, Ticket, TicketDetail, TicketFilter, TicketRow, TreePage},
+};
+
+use crate::{Baton, Result};
+
+impl Baton {
+    pub async fn ticket(&self, actor: &Actor, ticket: &TicketRef) -> Result<Ticket> {
+        self.reader(actor).await?.ticket(ticket).await
+    }
+
+    /// Newest first. A search puts a key's ticket first, then matches in titles, then the rest.
+    pub async fn tickets(&self, actor: &Actor, filter: &TicketFilter, paging: &Paging) -> Result<Page<TicketRow>> {
+        self.reader(actor).await?.tickets(filter, paging).await
+    }
+
+    /// The roots or, under a filter, the matches with their ancestors.
+    pub async fn ticket_tree(&self, actor: &Actor, filter: &TicketFilter, paging: &Paging) -> Result<TreePage> {
+        let roots = TicketFilter { parent: Some(TicketFilter::NONE.into()), ..TicketFilter::default() };
+        let mut reader = self.reader(actor).await?;
+        let matches = reader.tickets(if filter.is_empty() { &roots } else { filter }, paging).await?;
+        Ok(TreePage { ancestors: reader.ancestors_of(&matches.items).await?, matches })
+    }
+
+    /// Also finds a ticket in the trash, so that its page can offer to restore it.
+    pub async fn ticket_detail(&self, actor: &Actor, ticket: &TicketRef) -> Result<TicketDetail> {
+        let mut reader = self.reader(actor).await?;
+        let ticket = reader.ticket_even_in_trash(ticket).await?;
+        let links = reader.links(ticket.id).await?;
+        Ok(TicketDetail {
+            ancestors: match ticket.parent_id {
+                Some(parent) => reader.lineage(parent).await?,
+                None => Vec::new(),
+            },
+            children: match ticket.children.is_empty() {
+                true => Page::default(),
+                false => reader.children(ticket.id, &Paging::default()).await?,
+            },
+            collaborators: reader.collaborators(&ticket).await?,
+            timeline: reader.timeline(ticket.id, &Paging::default()).await?,
+            readiness: Readiness::of(&ticket, &links),
+            links,
+            ticket,
+        })
+    }
+
+    pub async fn readiness(&self, actor: &Actor, ticket: &TicketRef) -> Result<Readiness> {
+        let mut reader = self.reader(actor).await?;
+        let ticket = reader.ticket(ticket).await?;
+        Ok(Readiness::of(&ticket, &reader.links(ticket.id).await?))
+    }
+}

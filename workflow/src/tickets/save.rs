@@ -1,0 +1,134 @@
+//! Stores a ticket together with all that follows from it: its version, events, tallies and search row.
+
+use baton_domain::{
+    audit::{Change, EventKind, Field},
+    tickets::Ticket,
+};
+
+use crate::{
+    Error, Result,
+    audit::Entry,
+    secrets::new_id,
+    store::{Columns, Json},
+    transaction::Writer,
+};
+
+/// Why a status changed, for its event.
+#[derive(Default)]
+pub(crate) struct Grounds {
+    pub reason: Option<String>,
+    pub forced: bool,
+}
+
+impl Writer {
+    /// A blank ticket under the next key. Fill it in, and pass it to [`Self::insert_ticket`].
+    pub fn draft_ticket(&mut self) -> Ticket {
+        self.counters.last_number += 1;
+        Ticket::new(new_id(), self.counters.last_number, String::new(), &self.actor, self.now)
+    }
+
+    pub async fn insert_ticket(&mut self, ticket: &Ticket) -> Result<()> {
+        let identity = columns! {
+            id: ticket.id,
+            workspace_id: self.workspace,
+            number: ticket.number,
+            key: ticket.key,
+            origin_kind: ticket.origin_kind,
+            channel_id: ticket.channel_id,
+            created_at: ticket.created_at,
+        };
+        self.db.execute(identity.and(mutable_columns(ticket)).insert_into("tickets")).await?;
+        self.count_ticket(ticket, 1).await?;
+        self.index_ticket(ticket).await?;
+
+        let blank = Ticket::new(ticket.id, ticket.number, String::new(), &self.actor, self.now);
+        let fields = blank.changes_to(ticket).into_iter().map(|change| Change::added(change.field, change.after));
+        let (assigned, rest): (Vec<_>, Vec<_>) = fields.partition(|change| change.field == Field::Assignee);
+        self.record(Entry::on_ticket(EventKind::TicketCreated, ticket).changes(rest)).await?;
+        if !assigned.is_empty() {
+            self.record(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned)).await?;
+        }
+        Ok(())
+    }
+
+    /// Stores `after` as the next version of `before`, and records what changed. Does nothing if nothing did.
+    pub async fn update_ticket(&mut self, before: &Ticket, after: Ticket) -> Result<Ticket> {
+        self.update_ticket_on(Grounds::default(), before, after).await
+    }
+
+    pub async fn update_ticket_on(&mut self, grounds: Grounds, before: &Ticket, mut after: Ticket) -> Result<Ticket> {
+        let mut changes = before.changes_to(&after);
+        if changes.is_empty() {
+            return Ok(after);
+        }
+        self.write_version(before, &mut after, &changes).await?;
+
+        let moved = EventKind::of_move(after.status);
+        let assigned = if after.assignee.is_some() { EventKind::TicketAssigned } else { EventKind::TicketUnassigned };
+        let kind_of = |change: &Change| match change.field {
+            Field::Status | Field::ErrorMessage => moved,
+            Field::Assignee => assigned,
+            Field::Parent => EventKind::TicketParentChanged,
+            _ => EventKind::TicketUpdated,
+        };
+        while let Some(kind) = changes.first().map(kind_of) {
+            let entry = Entry::on_ticket(kind, &after)
+                .or_project(before.project.as_ref().map(|project| project.id))
+                .changes(changes.extract_if(.., |change| kind_of(change) == kind));
+            let entry = if kind == moved { entry.note(grounds.reason.clone()).forced(grounds.forced) } else { entry };
+            self.record(entry).await?;
+        }
+        Ok(after)
+    }
+
+    /// Stores the next version without an event. The caller records one.
+    pub(super) async fn write_version(
+        &mut self,
+        before: &Ticket,
+        after: &mut Ticket,
+        changes: &[Change],
+    ) -> Result<()> {
+        after.raise_version(changes);
+        after.updated_at = self.now;
+        let changed = mutable_columns(after).changed_from(&mutable_columns(before)).assignments();
+        let update = sql!("UPDATE tickets SET ? WHERE id = ? AND version = ?", changed, before.id, before.version);
+        if self.db.execute(update).await? != 1 {
+            return Err(Error::fault(format!("{} was saved from a stale copy", before.key)));
+        }
+        self.recount_ticket(before, after).await?;
+        if (&before.title, &before.description) != (&after.title, &after.description) {
+            self.index_ticket(after).await?;
+        }
+        Ok(())
+    }
+}
+
+fn mutable_columns(ticket: &Ticket) -> Columns {
+    columns! {
+        version: ticket.version,
+        field_versions: Json(&ticket.field_versions),
+        created_by: ticket.created_by.as_ref().map(|author| author.id),
+        title: ticket.title,
+        description: ticket.description,
+        status: ticket.status,
+        priority: ticket.priority,
+        labels: Json(&ticket.labels),
+        due_date: ticket.due_date,
+        updated_at: ticket.updated_at,
+        provider: ticket.provider,
+        external_key: ticket.external_key,
+        url: ticket.url,
+        raw_status: ticket.raw_status,
+        external_assignee: ticket.external_assignee,
+        external_creator: ticket.external_creator,
+        assignee_id: ticket.assignee.as_ref().map(|assignee| assignee.id),
+        parent_id: ticket.parent_id,
+        project_id: ticket.project.as_ref().map(|project| project.id),
+        linked_prs: Json(&ticket.linked_prs),
+        started_at: ticket.started_at,
+        blocked_at: ticket.blocked_at,
+        finished_at: ticket.finished_at,
+        error_message: ticket.error_message,
+        deleted_at: ticket.deleted_at,
+    }
+}

@@ -1,0 +1,44 @@
+//! Changing a ticket's status.
+
+use baton_domain::{
+    audit::{Change, EventKind, Field},
+    collaborators::check_completion,
+    limits,
+    tickets::{Move, SetStatus, Status, StatusChange, StatusOutcome},
+};
+
+use super::save::Grounds;
+use crate::{Result, audit::Entry, execute::Handle, transaction::Writer};
+
+impl Handle for SetStatus {
+    async fn handle(self, writer: &mut Writer) -> Result<StatusOutcome> {
+        let StatusChange { status, force, reason, expected_version } = self.change;
+        let reason = reason.filter(|reason| !reason.trim().is_empty());
+        let reason = reason.map(|reason| limits::prose("reason", &reason)).transpose()?;
+        let before = writer.ticket(&self.ticket).await?;
+        let decision = before.status.decide_move(status, force, &writer.actor)?;
+        if decision != Move::Needless {
+            before.check_version(&[Field::Status], expected_version, &writer.actor)?;
+        }
+        let (applied, ticket) = match decision {
+            Move::Needless => (false, before),
+            Move::Ignored => {
+                let asked = Change::new(Field::Status, before.status, status);
+                let ignored = Entry::on_ticket(EventKind::TicketMoveIgnored, &before).changes([asked]).note(reason);
+                writer.record(ignored).await?;
+                (false, before)
+            }
+            Move::Allowed | Move::Forced => {
+                if status == Status::Done {
+                    let collaborators = writer.collaborators(&before).await?;
+                    check_completion(&writer.actor, &before, &collaborators)?;
+                }
+                let mut after = before.clone();
+                after.enter(status, reason.as_deref(), writer.now);
+                let grounds = Grounds { reason, forced: decision == Move::Forced };
+                (true, writer.update_ticket_on(grounds, &before, after).await?)
+            }
+        };
+        Ok(StatusOutcome { applied, allowed: ticket.status.successors().to_vec(), ticket })
+    }
+}

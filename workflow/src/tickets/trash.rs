@@ -1,0 +1,100 @@
+//! The trash: deleting a subtree, listing what was deleted, and restoring it.
+
+use baton_domain::{
+    Refusal,
+    audit::EventKind,
+    ids::TicketId,
+    members::Actor,
+    page::{Page, Paging, Pair},
+    tickets::{DeleteTicket, Deleted, RestoreTicket, Restored, Ticket, TicketRow},
+};
+
+use super::{ROW, ROW_JOINS};
+use crate::{Baton, Error, Result, audit::Entry, execute::Handle, transaction::Writer};
+
+impl Baton {
+    /// The tickets that were deleted, latest first, without the descendants that went with them.
+    pub async fn trash(&self, actor: &Actor, paging: &Paging) -> Result<Page<TicketRow>> {
+        let (size, Pair(at, number)) = (paging.size()?, paging.position()?.unwrap_or(Pair(i64::MAX, 0)));
+        let query = sql!(
+            "SELECT {ROW} FROM tickets t {ROW_JOINS}
+             WHERE t.workspace_id = ? AND t.deleted_at IS NOT NULL AND t.deleted_with = t.id
+               AND (t.deleted_at, t.number) < (?, ?)
+             ORDER BY t.deleted_at DESC, t.number DESC LIMIT ?",
+            actor.workspace.id,
+            at,
+            number,
+            size + 1
+        );
+        let rows = self.pools().read().await?.all(query).await?;
+        Ok(Page::cut(rows, size, |row: &TicketRow| {
+            Pair(row.deleted_at.unwrap_or_default().as_microsecond(), row.number)
+        }))
+    }
+}
+
+impl Handle for DeleteTicket {
+    async fn handle(self, writer: &mut Writer) -> Result<Deleted> {
+        let root = writer.ticket(&self.ticket).await?;
+        let subtree = writer.subtree(root.id).await?;
+        for &(id, _) in &subtree {
+            writer.move_across(id, &root, true).await?;
+        }
+        Ok(Deleted { key: root.key, count: subtree.len() as i64 })
+    }
+}
+
+impl Handle for RestoreTicket {
+    async fn handle(self, writer: &mut Writer) -> Result<Restored> {
+        let root = writer.ticket_even_in_trash(&self.ticket).await?;
+        let Some(deleted_at) = root.deleted_at else {
+            return Ok(Restored { ticket: root, count: 0, dropped: Vec::new() });
+        };
+        let taken_by = sql!("t.id = (SELECT deleted_with FROM tickets WHERE id = ?)", root.id);
+        if let Some(other) = writer.ticket_where(taken_by).await?.filter(|other| other.id != root.id) {
+            let detail = format!("{} was deleted with {}. Restore that, and both come back.", root.key, other.key);
+            return Err(Refusal::invalid(detail).into());
+        }
+
+        let ids = writer.ticket_ids_where(sql!("t.deleted_at = ? AND t.deleted_with = ?", deleted_at, root.id)).await?;
+        let mut dropped = Vec::new();
+        for &id in &ids {
+            let ticket = writer.move_across(id, &root, false).await?;
+            dropped.extend(writer.revive_links(&ticket).await?);
+        }
+        let restored = writer.ticket(&root.id.into()).await?;
+        let ticket = match writer.check_place(&restored).await {
+            Err(Error::Refused(refusal)) => {
+                dropped.push(format!("{} came back without its parent. {refusal}", root.key));
+                let mut detached = restored.clone();
+                detached.set_parent(None);
+                writer.update_ticket(&restored, detached).await?
+            }
+            other => other.map(|()| restored)?,
+        };
+        Ok(Restored { ticket, count: ids.len() as i64, dropped })
+    }
+}
+
+impl Writer {
+    /// Moves one ticket into the trash or out of it, as part of `root`'s subtree.
+    async fn move_across(&mut self, id: TicketId, root: &Ticket, into_trash: bool) -> Result<Ticket> {
+        let before = self.ticket_even_in_trash(&id.into()).await?;
+        let mut after = Ticket { deleted_at: into_trash.then_some(self.now), ..before.clone() };
+        self.write_version(&before, &mut after, &[]).await?;
+        self.db
+            .execute(sql!("UPDATE tickets SET deleted_with = ? WHERE id = ?", into_trash.then_some(root.id), id))
+            .await?;
+        let kind = if into_trash { EventKind::TicketDeleted } else { EventKind::TicketRestored };
+        self.record(Entry::on_ticket(kind, &after).note((id != root.id).then(|| format!("With {}.", root.key))))
+            .await?;
+        Ok(after)
+    }
+
+    /// Refuses if the ticket's parent has since gone to the trash, or moved too deep to take it back.
+    async fn check_place(&mut self, ticket: &Ticket) -> Result<()> {
+        let Some(parent) = ticket.parent_id else { return Ok(()) };
+        let parent = self.ticket(&parent.into()).await?.tag();
+        self.place_under(&mut ticket.clone(), &parent).await
+    }
+}

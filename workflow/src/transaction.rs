@@ -1,0 +1,118 @@
+//! The two ways to hold the database on an actor's behalf: reading, and writing under the workspace's lock.
+
+use std::ops::{Deref, DerefMut};
+
+use baton_domain::{audit::ChainHead, ids::WorkspaceId, members::Actor};
+use jiff::Timestamp;
+
+use crate::{
+    Baton, Result,
+    store::{Connection, Dialect},
+};
+
+/// Sees one workspace. Every query of its methods is confined to it.
+pub(crate) struct Reader {
+    pub db: Connection,
+    pub actor: Actor,
+    pub workspace: WorkspaceId,
+    pub now: Timestamp,
+}
+
+/// A transaction that holds the workspace's write lock. Dropping it undoes everything.
+pub(crate) struct Writer {
+    reader: Reader,
+    baton: Baton,
+    /// The workspace's number on this server.
+    pub ordinal: i64,
+    pub counters: Counters,
+    stored_seq: i64,
+}
+
+/// What the lock guards. It is kept in memory, and stored once at the commit.
+#[derive(Clone)]
+pub(crate) struct Counters {
+    pub last_number: i64,
+    pub head: ChainHead,
+}
+
+load_fields!(ChainHead { seq, hash });
+
+impl Baton {
+    pub(crate) async fn reader(&self, actor: &Actor) -> Result<Reader> {
+        Ok(self.reader_on(self.pools().read().await?, actor))
+    }
+
+    pub(crate) async fn writer(&self, actor: &Actor) -> Result<Writer> {
+        self.writer_on(self.pools().begin().await?, actor).await
+    }
+
+    /// Takes the lock in a transaction that has begun.
+    pub(crate) async fn writer_on(&self, mut db: Connection, actor: &Actor) -> Result<Writer> {
+        let lock = match db.dialect() {
+            Dialect::Sqlite => "",
+            Dialect::Postgres => "FOR NO KEY UPDATE",
+        };
+        let query = sql!(
+            "SELECT ordinal, last_number, last_seq, last_hash FROM workspaces WHERE id = ? {lock}",
+            actor.workspace.id
+        );
+        let (ordinal, last_number, head): (_, _, ChainHead) = db.one(query).await?;
+        Ok(Writer {
+            reader: self.reader_on(db, actor),
+            baton: self.clone(),
+            ordinal,
+            stored_seq: head.seq,
+            counters: Counters { last_number, head },
+        })
+    }
+
+    fn reader_on(&self, db: Connection, actor: &Actor) -> Reader {
+        Reader { db, actor: actor.clone(), workspace: actor.workspace.id, now: self.now() }
+    }
+}
+
+impl Writer {
+    /// Starts a part that can be undone alone. Pass the result to [`Self::end_savepoint`].
+    pub async fn savepoint(&mut self) -> Result<Counters> {
+        self.db.execute(sql!("SAVEPOINT part")).await?;
+        Ok(self.counters.clone())
+    }
+
+    pub async fn end_savepoint(&mut self, before: Counters, keep: bool) -> Result<()> {
+        if !keep {
+            self.db.execute(sql!("ROLLBACK TO SAVEPOINT part")).await?;
+            self.counters = before;
+        }
+        self.db.execute(sql!("RELEASE SAVEPOINT part")).await.map(drop)
+    }
+
+    /// Returns once everything is durable, and wakes whoever follows the workspace's events.
+    pub async fn commit(self) -> Result<()> {
+        let Self { reader: Reader { mut db, workspace, .. }, baton, counters, stored_seq, .. } = self;
+        if counters.head.seq == stored_seq {
+            return db.commit().await;
+        }
+        let Counters { last_number, head } = counters;
+        let counters = columns! { last_number: last_number, last_seq: head.seq, last_hash: head.hash };
+        let update = sql!("UPDATE workspaces SET ? WHERE id = ?", counters.assignments(), workspace);
+        db.execute(update).await?;
+        crate::feed::notify_other_nodes(&mut db, workspace).await?;
+        db.commit().await?;
+        baton.0.feeds.wake(workspace);
+        Ok(())
+    }
+}
+
+impl Deref for Writer {
+    type Target = Reader;
+
+    fn deref(&self) -> &Reader {
+        &self.reader
+    }
+}
+
+impl DerefMut for Writer {
+    fn deref_mut(&mut self) -> &mut Reader {
+        &mut self.reader
+    }
+}
