@@ -1,0 +1,77 @@
+//! Short ways to write the commands and questions that many tests share.
+
+pub use baton_domain::{
+    Code, audit::*, collaborators::*, ids::*, links::*, members::*, messages::*, page::*, projects::*, tickets::*,
+};
+pub use baton_workflow::{Error, testing::*};
+
+pub fn edit(ticket: &TicketRef, patch: serde_json::Value) -> EditTicket {
+    EditTicket { ticket: ticket.clone(), patch: serde_json::from_value(patch).unwrap() }
+}
+
+pub fn step(ticket: &TicketRef, status: Status) -> SetStatus {
+    SetStatus { ticket: ticket.clone(), change: StatusChange::to(status) }
+}
+
+pub fn force(ticket: &TicketRef, status: Status) -> SetStatus {
+    SetStatus { ticket: ticket.clone(), change: StatusChange::forced(status, None) }
+}
+
+pub fn relate(ticket: &TicketRef, kind: RelationKind, target: &TicketRef) -> AddRelation {
+    AddRelation { ticket: ticket.clone(), kind, target: target.clone() }
+}
+
+pub fn comment(ticket: &TicketRef, content: &str) -> PostComment {
+    PostComment { ticket: ticket.clone(), content: content.into() }
+}
+
+pub fn delete(ticket: &TicketRef) -> DeleteTicket {
+    DeleteTicket { ticket: ticket.clone() }
+}
+
+pub fn restore(ticket: &TicketRef) -> RestoreTicket {
+    RestoreTicket { ticket: ticket.clone() }
+}
+
+pub fn code<T>(outcome: Result<T, Error>) -> Option<Code> {
+    outcome.err().map(|error| error.into_refusal().code)
+}
+
+/// `ACME-1` and onward.
+pub async fn tickets<const N: usize>(app: &Fixture) -> [TicketRef; N] {
+    let mut made = Vec::new();
+    for index in 0..N {
+        made.push(app.new_ticket(&format!("Ticket {index}")).await);
+    }
+    made.try_into().unwrap()
+}
+
+/// The keys that a filter lists, read two to a page so that every cursor is used.
+pub async fn listed(app: &Fixture, filter: serde_json::Value) -> Vec<String> {
+    let (filter, mut paging, mut keys) = (serde_json::from_value(filter).unwrap(), Paging::first(2), Vec::new());
+    loop {
+        let page = app.tickets(&app.owner, &filter, &paging).await.unwrap();
+        keys.extend(page.items.into_iter().map(|row| row.key));
+        let Some(cursor) = page.next_cursor else { return keys };
+        paging.cursor = Some(cursor);
+    }
+}
+
+/// The latest events that match, oldest first.
+pub async fn events(app: &Fixture, filter: serde_json::Value) -> Vec<Event> {
+    let filter = AuditFilter { order: Some(Order::Newest), ..serde_json::from_value(filter).unwrap() };
+    app.audit(&app.owner, &filter, &Paging::first(200)).await.unwrap().items.into_iter().rev().collect()
+}
+
+/// Goes behind Baton's back.
+pub async fn tamper(app: &Fixture, statement: &'static str) {
+    match app.pools() {
+        baton_workflow::Pools::Sqlite { writer, .. } => drop(sqlx::raw_sql(statement).execute(writer).await.unwrap()),
+        baton_workflow::Pools::Postgres(pool) => drop(sqlx::raw_sql(statement).execute(pool).await.unwrap()),
+    }
+}
+
+/// Another node on the same database, whose writes do not queue with this one's.
+pub async fn second_node(app: &Fixture) -> baton_workflow::Baton {
+    baton_workflow::Baton::open(&app.database.location, app.clock.clone()).await.unwrap()
+}
