@@ -1,0 +1,66 @@
+//! Joining a workspace by an invitation link, with the account that is signed in or a new one.
+
+use baton_domain::members::InvitationPreview;
+use leptos::prelude::*;
+
+use super::{Card, NewAccountFields, entry_page, leaving_action};
+use crate::failure::{Failure, sign_in_url};
+use crate::ui::{ActionError, use_query};
+
+/// The invitation, and the e-mail address of whoever is signed in, if it admits them.
+#[server(prefix = "/fn", endpoint = "invitation")]
+async fn read_invitation(#[server(default)] token: String) -> Result<(InvitationPreview, Option<String>), Failure> {
+    let visitor = crate::host::Visitor::current()?;
+    let preview = visitor.host.baton.invitation(&token).await?;
+    let email = visitor.signed_in().await?.map(|account| account.email);
+    let admitted = email.filter(|email| preview.invitation.admits(email).is_ok());
+    Ok((preview, admitted))
+}
+
+#[server(prefix = "/fn", endpoint = "accept_invitation")]
+async fn accept_invitation(
+    token: String,
+    #[server(default)] name: String,
+    #[server(default)] email: String,
+    #[server(default)] password: String,
+) -> Result<String, Failure> {
+    use baton_domain::members::{Joiner, NewAccount};
+
+    let visitor = crate::host::Visitor::current()?;
+    let joiner = if email.is_empty() {
+        Joiner::Account(visitor.account().await?.id)
+    } else {
+        Joiner::New(NewAccount { email, name, password })
+    };
+    let (account, workspace) = visitor.host.baton.accept_invitation(&token, joiner).await?;
+    visitor.sign_in(&account).await?;
+    Ok(crate::host::proceed_to(format!("/w/{}/tickets", workspace.slug)))
+}
+
+#[component]
+pub fn InvitationPage() -> impl IntoView {
+    let action = leaving_action::<AcceptInvitation>();
+    let token: String = untrack(|| use_query().text("token")).unwrap_or_default();
+    let sign_in = untrack(sign_in_url);
+    entry_page(read_invitation(token.clone()), move |(InvitationPreview { workspace, invitation }, signed_in)| {
+        let text = format!("{} invited you as {}.", invitation.invited_by, invitation.role);
+        let (fields, other_way) = match signed_in {
+            Some(email) => {
+                (view! { <p class="notice">"You will join as " {email} "."</p> }.into_any(), "Use another account")
+            }
+            None => (view! { <NewAccountFields email=invitation.email /> }.into_any(), "I already have an account"),
+        };
+        view! {
+            <Card title=format!("Join {}", workspace.name) text>
+                <ActionForm action attr:class="form">
+                    <input type="hidden" name="token" value=token />
+                    {fields}
+                    <ActionError action />
+                    <button class="button primary" disabled=action.pending()>"Join workspace"</button>
+                </ActionForm>
+                <p class="meta"><a class="link" href=sign_in rel="external">{other_way}</a></p>
+            </Card>
+        }
+        .into_any()
+    })
+}

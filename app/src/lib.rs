@@ -1,0 +1,25 @@
+//! Baton's pages. The same components render on the server (`ssr`) and take over in the browser (`hydrate`).
+//!
+//! Pages hold no rules: they read through thin server functions and write by sending `domain`'s commands.
+#![recursion_limit = "256"]
+
+mod audit;
+mod entry;
+mod failure;
+#[cfg(feature = "ssr")]
+pub mod host;
+mod markdown;
+mod members;
+mod projects;
+mod routes;
+mod settings;
+#[cfg(feature = "ssr")]
+mod shell;
+mod tickets;
+mod ui;
+mod workspace;
+
+pub use failure::Failure;
+pub use routes::App;
+#[cfg(feature = "ssr")]
+pub use shell::shell;

@@ -1,0 +1,53 @@
+//! Projects: their table, a project's page, and the form that makes and edits one.
+
+mod form;
+mod page;
+mod table;
+
+use baton_domain::projects::{Color, ProjectStatus};
+use baton_domain::tickets::Progress;
+use leptos::prelude::*;
+pub use page::ProjectPage;
+pub use table::ProjectsPage;
+
+use crate::ui::{Icon, svg};
+use crate::workspace::Frame;
+
+pub fn project_icon(color: Color) -> AnyView {
+    let class = match color {
+        Color::Blue => "icon color-blue",
+        Color::Teal => "icon color-teal",
+        Color::Green => "icon color-green",
+        Color::Yellow => "icon color-yellow",
+        Color::Orange => "icon color-orange",
+        Color::Red => "icon color-red",
+        Color::Pink => "icon color-pink",
+        Color::Purple => "icon color-purple",
+        Color::Gray => "icon color-gray",
+    };
+    svg(class, Icon::Project.shapes())
+}
+
+/// Values and labels for a filter.
+pub fn select_pairs(frame: &Frame) -> Vec<(String, String)> {
+    frame.projects.iter().map(|(project, _)| (project.id.to_string(), project.name.clone())).collect()
+}
+
+fn status_badge(status: ProjectStatus) -> impl IntoView {
+    let (class, label) = match status {
+        ProjectStatus::Active => ("badge accent", "Active"),
+        ProjectStatus::Completed => ("badge success", "Completed"),
+        ProjectStatus::Archived => ("badge", "Archived"),
+    };
+    view! { <span class=class>{label}</span> }
+}
+
+fn progress_bar(progress: Progress) -> impl IntoView {
+    view! {
+        <span class="progress">
+            <progress aria-label="Progress" max="100" value=progress.percent()></progress>
+            <span>{format!("{}%", progress.percent())}</span>
+            <span class="meta">{format!("{}/{}", progress.done, progress.total)}</span>
+        </span>
+    }
+}

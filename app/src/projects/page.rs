@@ -1,0 +1,106 @@
+//! One project: its description, its counts and its tickets.
+
+use baton_domain::ids::ProjectRef;
+use baton_domain::projects::{DeleteProject, EditProject, Project, ProjectPatch, ProjectStatus};
+use baton_domain::tickets::Status;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos_meta::Title;
+use leptos_router::hooks::use_params_map;
+
+use super::form::EditProjectButton;
+use super::{progress_bar, project_icon, status_badge};
+use crate::Failure;
+use crate::markdown::{Html, Prose};
+use crate::members::name_tag;
+use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
+use crate::ui::{Confirm, Icon, day, until_hydrated};
+use crate::workspace::{Loaded, may_contribute, use_workspace};
+
+#[server(prefix = "/fn", endpoint = "project", input = Json)]
+async fn read_project(slug: String, project: ProjectRef) -> Result<(Project, Html), Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let project = baton.project(&actor, &project).await?;
+    let description = Html::from_markdown(&project.description, &actor.workspace);
+    Ok((project, description))
+}
+
+#[component]
+pub fn ProjectPage() -> impl IntoView {
+    let parameters = use_params_map();
+    // The parameter goes just before the page does, and nothing should be read for that.
+    let name =
+        Memo::new(move |last: Option<&String>| parameters.read().get("project").or(last.cloned()).unwrap_or_default());
+    let key = move || ProjectRef::from(name.get());
+    view! {
+        <div class="project">
+            <Loaded key read=read_project children=summary />
+            <TicketBrowser project=Signal::derive(move || Some(key())) />
+        </div>
+    }
+}
+
+fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
+    let project = Memo::new(move |_| data.read().0.clone());
+    let name = move || project.read().name.clone();
+    let facts = move || {
+        let project = project.read();
+        let fact = |name: &'static str, value: AnyView| view! { <div><dt>{name}</dt> <dd>{value}</dd></div> };
+        let counts = Status::ALL.iter().filter(|&&status| project.counts.of(status) > 0).map(|&status| {
+            fact(status.label(), view! { {status_icon(status)} {project.counts.of(status)} }.into_any())
+        });
+        view! {
+            {fact("Progress", progress_bar(project.progress).into_any())}
+            {project.lead.as_ref().map(|lead| fact("Lead", name_tag(lead)))}
+            {project.target_date.map(|date| fact("Target date", day(date).into_any()))}
+            {counts.collect_view()}
+        }
+    };
+    view! {
+        <Title text=name />
+        <header class="page-header">
+            <nav class="breadcrumbs" aria-label="Breadcrumbs">
+                <a href=use_workspace().url("projects")>"Projects"</a>
+                {Icon::ChevronRight.view()}
+                <span class="truncate" aria-current="page">{name}</span>
+            </nav>
+            <span class="push"><NewTicketButton project=project.read_untracked().id.to_string() /></span>
+        </header>
+        <section class="project-summary" aria-label="Project">
+            <div class="project-heading">
+                <h1 class="title cluster">{move || project_icon(project.read().color)} {name}</h1>
+                {move || status_badge(project.read().status)}
+                {may_contribute().then(|| view! { <Actions project /> })}
+            </div>
+            <Prose html=Memo::new(move |_| data.read().1.clone()) />
+            <dl class="facts">{facts}</dl>
+        </section>
+    }
+}
+
+#[component]
+fn Actions(project: Memo<Project>) -> impl IntoView {
+    let (workspace, id) = (use_workspace(), project.read_untracked().id);
+    let button = move |&(label, status): &(&'static str, ProjectStatus)| {
+        let patch = ProjectPatch { status: Some(status), ..ProjectPatch::default() };
+        let on_click = move |_| workspace.send(EditProject { project: id.into(), patch: patch.clone() });
+        view! { <button type="button" class="button" disabled=until_hydrated() on:click=on_click>{label}</button> }
+    };
+    let moves = move || {
+        let moves: &[_] = match project.read().status {
+            ProjectStatus::Active => &[("Complete", ProjectStatus::Completed), ("Archive", ProjectStatus::Archived)],
+            ProjectStatus::Completed => &[("Reopen", ProjectStatus::Active), ("Archive", ProjectStatus::Archived)],
+            ProjectStatus::Archived => &[("Reopen", ProjectStatus::Active)],
+        };
+        moves.iter().map(button).collect_view()
+    };
+    let delete =
+        move || workspace.send_then(DeleteProject { project: id.into() }, move |()| workspace.go_to("projects"));
+    view! {
+        <div class="cluster push">
+            <EditProjectButton project />
+            {moves}
+            <Confirm verb="Delete" object="project" consequence="The project will be gone for good. Its tickets stay." confirmed=delete />
+        </div>
+    }
+}

@@ -1,0 +1,64 @@
+//! Every project of the workspace, with its progress.
+
+use baton_domain::projects::Project;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+
+use super::form::NewProjectButton;
+use super::{progress_bar, project_icon, status_badge};
+use crate::Failure;
+use crate::members::name_tag;
+use crate::ui::{Empty, Icon, day};
+use crate::workspace::{Loaded, PageHeader, use_workspace};
+
+#[server(prefix = "/fn", endpoint = "projects", input = Json)]
+async fn read_projects(slug: String) -> Result<Vec<Project>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let projects = baton.projects(&actor).await?;
+    Ok(projects.into_iter().map(|project| Project { description: String::new(), ..project }).collect())
+}
+
+#[component]
+pub fn ProjectsPage() -> impl IntoView {
+    let empty = || {
+        view! { <Empty icon=Icon::Project title="No projects yet" text="A project groups tickets toward a goal, and shows how far along they are." /> }
+    };
+    let content = move |projects: Signal<Vec<Project>>| {
+        view! {
+            <Show when=move || !projects.read().is_empty() fallback=empty>
+                <table class="table">
+                    <thead>
+                        <tr>
+                            <th>"Project"</th>
+                            <th>"Progress"</th>
+                            <th class="wide-only">"Lead"</th>
+                            <th class="wide-only">"Target date"</th>
+                            <th class="wide-only">"Status"</th>
+                        </tr>
+                    </thead>
+                    <tbody>{move || projects.get().into_iter().map(row).collect_view()}</tbody>
+                </table>
+            </Show>
+        }
+    };
+    view! {
+        <PageHeader title="Projects"><NewProjectButton /></PageHeader>
+        <Loaded key=|| () read=|slug, ()| read_projects(slug) children=content />
+    }
+}
+
+fn row(project: Project) -> impl IntoView {
+    view! {
+        <tr>
+            <td class="grow">
+                <a class="cluster cell-link" href=use_workspace().url(&format!("projects/{}", project.id))>
+                    {project_icon(project.color)} <b class="truncate">{project.name}</b>
+                </a>
+            </td>
+            <td>{progress_bar(project.progress)}</td>
+            <td class="wide-only">{project.lead.as_ref().map(name_tag)}</td>
+            <td class="wide-only muted">{project.target_date.map(day)}</td>
+            <td class="wide-only">{status_badge(project.status)}</td>
+        </tr>
+    }
+}

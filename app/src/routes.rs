@@ -1,0 +1,58 @@
+//! Which page each address shows.
+
+use baton_domain::{Code, Refusal};
+use jiff::Timestamp;
+use leptos::prelude::*;
+use leptos_meta::{Title, provide_meta_context};
+use leptos_router::components::{ParentRoute, Route, Router, Routes};
+use leptos_router::path;
+
+use crate::failure::FailurePage;
+use crate::ui::{provide_clock, provide_hydration};
+use crate::workspace::WorkspaceLayout;
+use crate::{audit, entry, projects, settings, tickets};
+
+#[component]
+pub fn App() -> impl IntoView {
+    provide_meta_context();
+    provide_hydration();
+    provide_clock(SharedValue::new(server_time).into_inner());
+
+    let not_found = || {
+        let failure = Refusal::new(Code::NotFound, "There is no page at this address.").into();
+        view! { <main><FailurePage failure /></main> }
+    };
+    view! {
+        <Title formatter=|page: String| format!("{page} · Baton") />
+        <Router>
+            <Routes fallback=not_found>
+                <Route path=path!("/login") view=entry::SignInPage />
+                <Route path=path!("/setup") view=entry::SetUpPage />
+                <Route path=path!("/invite") view=entry::InvitationPage />
+                <Route path=path!("/workspaces/new") view=entry::NewWorkspacePage />
+                <ParentRoute path=path!("/w/:slug") view=WorkspaceLayout>
+                    <Route path=path!("/tickets") view=tickets::TicketsPage />
+                    <Route path=path!("/tickets/new") view=tickets::NewTicketPage />
+                    <Route path=path!("/tickets/:key") view=tickets::TicketPage />
+                    <Route path=path!("/trash") view=tickets::TrashPage />
+                    <Route path=path!("/projects") view=projects::ProjectsPage />
+                    <Route path=path!("/projects/:project") view=projects::ProjectPage />
+                    <Route path=path!("/audit") view=audit::AuditPage />
+                    <Route path=path!("/settings") view=settings::GeneralPage />
+                    <Route path=path!("/settings/members") view=settings::MembersPage />
+                    <Route path=path!("/settings/agents") view=settings::AgentsPage />
+                    <Route path=path!("/settings/tokens") view=settings::TokensPage />
+                </ParentRoute>
+            </Routes>
+        </Router>
+    }
+}
+
+/// The browser is handed the server's value, and never calls this.
+fn server_time() -> Timestamp {
+    #[cfg(feature = "ssr")]
+    if let Ok(host) = crate::host::Host::current() {
+        return host.baton.now();
+    }
+    Timestamp::UNIX_EPOCH
+}

@@ -1,0 +1,77 @@
+//! The viewer's account and password, and the workspace's name.
+
+use baton_domain::members::{RenameWorkspace, Role};
+use futures::TryFutureExt;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+
+use super::{Section, SettingsPage};
+use crate::Failure;
+use crate::entry::NewPasswordField;
+use crate::members::name_tag;
+use crate::ui::{ClientForm, Field, Fields, Submit};
+use crate::workspace::{Framed, use_frame, use_workspace};
+
+/// Ends the account's other sessions, and renews this one.
+#[server(prefix = "/fn", endpoint = "change_password", input = Json)]
+async fn change_password(current: String, new: String) -> Result<(), Failure> {
+    let visitor = crate::host::Visitor::current()?;
+    let (baton, account) = (&visitor.host.baton, visitor.account().await?);
+    baton_domain::members::check_password(&new)?;
+    visitor.throttled(&account.email, baton.change_password(account.id, &current, &new)).await?;
+    visitor.sign_in(&baton.account(account.id).await?.unwrap_or(account)).await
+}
+
+#[component]
+pub fn GeneralPage() -> impl IntoView {
+    view! { <SettingsPage><Framed><Account /> <WorkspaceName /></Framed></SettingsPage> }
+}
+
+#[component]
+fn Account() -> impl IntoView {
+    let (workspace, frame) = (use_workspace(), use_frame().read_untracked());
+    let me = frame.members.iter().find(|member| frame.is_me(member)).map(|me| {
+        view! { <div class="cluster">{name_tag(&me.principal())} <span class="muted truncate">{me.email.clone()}</span></div> }
+    });
+    let change = move |fields: Fields| {
+        let changed = workspace.live.writing(change_password(fields.text("current"), fields.text("password")));
+        changed.map_ok(move |()| workspace.toasts.done("Your password is changed."))
+    };
+    view! {
+        <Section title="Your account" text="Changing your password signs you out everywhere else.">
+            {me}
+            <ClientForm label="Change password" submit=change>
+                <Field label="Current password">
+                    <input class="input" type="password" name="current" autocomplete="current-password" required />
+                </Field>
+                <NewPasswordField label="New password" />
+                <div class="form-actions"><Submit class="button">"Change password"</Submit></div>
+            </ClientForm>
+        </Section>
+    }
+}
+
+#[component]
+fn WorkspaceName() -> impl IntoView {
+    let (workspace, frame) = (use_workspace(), use_frame().read_untracked());
+    let text = format!(
+        "Its slug is “{}”, and its tickets have keys like {}.",
+        frame.workspace.slug,
+        frame.workspace.ticket_key(12)
+    );
+    let rename = move |fields: Fields| {
+        workspace
+            .run(RenameWorkspace { name: fields.text("name") })
+            .map_ok(move |_| workspace.toasts.done("The workspace is renamed."))
+    };
+    let name = (frame.role >= Role::Admin).then(|| frame.workspace.name.clone());
+    let form = name.map(|name| {
+        view! {
+            <ClientForm label="Rename workspace" keep=true submit=rename>
+                <Field label="Workspace name"><input class="input" name="name" required value=name /></Field>
+                <div class="form-actions"><Submit class="button">"Rename"</Submit></div>
+            </ClientForm>
+        }
+    });
+    view! { <Section title="Workspace" text>{form}</Section> }
+}

@@ -1,0 +1,80 @@
+//! Invitation links, which only admins see.
+
+use baton_domain::members::{Invitation, Invite, RevokeInvitation, Role};
+use futures::TryFutureExt;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+
+use super::members::{grantable, role_label};
+use super::secret::ShownOnce;
+use super::{Section, Table};
+use crate::Failure;
+use crate::ui::{ClientForm, Field, Fields, Moment, Submit, options, until_hydrated};
+use crate::workspace::{Loaded, use_frame, use_workspace};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    /// What a link starts with.
+    public_url: String,
+    invitations: Vec<Invitation>,
+}
+
+/// Nothing, for someone who cannot invite.
+#[server(prefix = "/fn", endpoint = "invitations", input = Json)]
+async fn read_invitations(slug: String) -> Result<Option<Pending>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    if actor.authorize(baton_domain::members::Access::Admin).is_err() {
+        return Ok(None);
+    }
+    let public_url = crate::host::Host::current()?.public_url.to_string();
+    Ok(Some(Pending { public_url, invitations: baton.invitations(&actor).await? }))
+}
+
+#[component]
+pub fn Invitations() -> impl IntoView {
+    view! { <Loaded key=|| () read=|slug, ()| read_invitations(slug) children=section /> }
+}
+
+fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
+    let (workspace, link, public_url) = (use_workspace(), RwSignal::new(None), pending.get_untracked()?.public_url);
+    let invite = move |fields: Fields| {
+        let invite = Invite { email: fields.chosen("email"), role: fields.chosen("role").unwrap_or(Role::Viewer) };
+        let public_url = public_url.clone();
+        workspace.run(invite).map_ok(move |issued| {
+            link.try_set(issued.token.map(|secret| format!("{public_url}/invite?token={}", secret.0)));
+        })
+    };
+    let roles =
+        options(grantable(use_frame().read_untracked().role).map(|role| (role, role_label(role))), Role::Member);
+    let items = Signal::derive(move || pending.get().map(|pending| pending.invitations).unwrap_or_default());
+    Some(view! {
+        <Section title="Invitations" text="A link admits one person and lasts a week. Baton sends no mail, so pass it on yourself.">
+            <ClientForm class="inline-form" label="Invite someone" submit=invite>
+                <Field label="Email (optional)"><input class="input" type="email" name="email" autocomplete="off" /></Field>
+                <Field label="Role"><select class="input" name="role">{roles}</select></Field>
+                <Submit>"Create invitation"</Submit>
+            </ClientForm>
+            <ShownOnce label="Invitation link" secret=link />
+            <Table columns=&["For", "Role", "Expires"] empty="No invitation is waiting." items key={|it: &Invitation| it.id} row />
+        </Section>
+    })
+}
+
+fn row(Invitation { id, email, role, expires_at, .. }: Invitation) -> AnyView {
+    let workspace = use_workspace();
+    let invitee = email.unwrap_or_else(|| "Anyone with the link".to_owned());
+    let label = format!("Revoke the invitation for {invitee}");
+    let revoke = move |_| workspace.send(RevokeInvitation { invitation: id });
+    view! {
+        <tr>
+            <td class="grow truncate">{invitee}</td>
+            <td>{role_label(role)}</td>
+            <td class="muted"><Moment at=expires_at /></td>
+            <td class="end">
+                <button type="button" class="button quiet" aria-label=label disabled=until_hydrated() on:click=revoke>"Revoke"</button>
+            </td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,81 @@
+//! The people of the workspace, and their roles.
+
+use baton_domain::members::{Member, PrincipalKind, RemoveMember, Role, SetRole};
+use leptos::prelude::*;
+
+use super::invitations::Invitations;
+use super::{Section, SettingsPage, Table};
+use crate::failure::leave_for;
+use crate::members::name_tag;
+use crate::ui::{Choice, Choices, Confirm, Icon, Picker};
+use crate::workspace::{Framed, use_frame, use_workspace};
+
+pub fn role_label(role: Role) -> &'static str {
+    match role {
+        Role::Viewer => "Viewer",
+        Role::Member => "Member",
+        Role::Admin => "Admin",
+        Role::Owner => "Owner",
+    }
+}
+
+/// The roles that someone in `own` can give.
+pub fn grantable(own: Role) -> impl Iterator<Item = Role> {
+    Role::ALL.iter().copied().filter(move |&role| role <= own)
+}
+
+#[component]
+pub fn MembersPage() -> impl IntoView {
+    view! { <SettingsPage><Framed><People /></Framed> <Invitations /></SettingsPage> }
+}
+
+#[component]
+fn People() -> impl IntoView {
+    let frame = use_frame();
+    let people = move || {
+        frame.read().members.iter().filter(|member| member.kind == PrincipalKind::Human).cloned().collect::<Vec<_>>()
+    };
+    view! {
+        <Section title="Members" text="Viewers read. Members work on tickets and projects. Admins and owners also manage people and agents.">
+            <Table columns=&["Name", "Role"] empty="Nobody is here." items=Signal::derive(people) key={|it: &Member| (it.id, it.role)} row=person />
+        </Section>
+    }
+}
+
+fn person(member: Member) -> AnyView {
+    let (workspace, frame) = (use_workspace(), use_frame().read_untracked());
+    let (id, role, own_role) = (member.id, member.role, frame.role);
+    let manageable = own_role >= Role::Admin && own_role >= role;
+
+    let choices = Choices::among("Change role", move || {
+        let choice = |to| {
+            Choice::new(role_label(to), move || workspace.send(SetRole { member: id.into(), role: to }))
+                .selected(to == role)
+        };
+        grantable(own_role).map(choice).collect()
+    });
+    let remove = if frame.is_me(&member) {
+        let leave = move || workspace.send_then(RemoveMember { member: id.into() }, |()| leave_for("/"));
+        let consequence = "You will need a new invitation to come back.";
+        Some(view! { <Confirm verb="Leave" object="the workspace" consequence confirmed=leave /> }.into_any())
+    } else {
+        let (object, remove) = (member.name.clone(), move || workspace.send(RemoveMember { member: id.into() }));
+        let consequence = format!("{object} will lose access at once, and their tokens will stop working.");
+        manageable.then(|| view! { <Confirm verb="Remove" object consequence confirmed=remove /> }.into_any())
+    };
+    let label = format!("Role of {}: {}", member.name, role_label(role));
+    view! {
+        <tr>
+            <td class="grow">
+                <span class="cluster">{name_tag(&member.principal())} <span class="muted truncate wide-only">{member.email}</span></span>
+            </td>
+            <td>
+                <Picker class="property" read_only=!manageable label choices>
+                    {role_label(role)} {manageable.then(|| Icon::ChevronDown.view())}
+                </Picker>
+            </td>
+            <td class="end">{remove}</td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,111 @@
+//! Creating a ticket: one form, in a dialog or, without the client, on a page of its own.
+
+use baton_domain::limits::TITLE_CHARS;
+use baton_domain::tickets::{Priority, Status};
+use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
+
+use crate::ui::{ActionError, Dialog, Empty, Field, Icon, options, submit_on_ctrl_enter, use_query};
+use crate::workspace::{Framed, PageHeader, may_contribute, use_frame, use_workspace};
+use crate::{Failure, members};
+
+/// Answers with the new ticket's page.
+#[server(prefix = "/fn", endpoint = "create_ticket")]
+async fn submit_ticket(
+    slug: String,
+    title: String,
+    description: Option<String>,
+    status: Option<String>,
+    priority: Option<String>,
+    assignee: Option<String>,
+    project: Option<String>,
+) -> Result<String, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let filled = |field: Option<String>| field.filter(|text| !text.is_empty());
+    let ticket = baton_domain::tickets::CreateTicket {
+        title,
+        description,
+        status: filled(status).map(|status| status.parse()).transpose()?,
+        priority: filled(priority).map(|priority| priority.parse()).transpose()?,
+        assignee: filled(assignee).map(Into::into),
+        project: filled(project).map(Into::into),
+        ..Default::default()
+    };
+    let ticket = baton.execute(&actor, ticket).await?;
+    Ok(crate::host::proceed_to(format!("/w/{}/tickets/{}", actor.workspace.slug, ticket.key)))
+}
+
+#[component]
+pub fn NewTicketButton(
+    /// The id of the project that the form starts with.
+    #[prop(optional)]
+    project: String,
+) -> impl IntoView {
+    let open = RwSignal::new(false);
+    let page = if project.is_empty() { "tickets/new".to_owned() } else { format!("tickets/new?project={project}") };
+    let open_here = move |event: leptos::ev::MouseEvent| {
+        event.prevent_default();
+        open.set(true);
+    };
+    may_contribute().then(|| {
+        view! {
+            <a class="button primary" href=use_workspace().url(&page) on:click=open_here>{Icon::Plus.view()} "New ticket"</a>
+            <Dialog title="New ticket" open><TicketForm project=project.clone() /></Dialog>
+        }
+    })
+}
+
+#[component]
+pub fn NewTicketPage() -> impl IntoView {
+    let project = untrack(|| use_query().text("project")).unwrap_or_default();
+    let content = move || match may_contribute() {
+        true => view! { <div class="page-column"><TicketForm project /></div> }.into_any(),
+        false => {
+            view! { <Empty icon=Icon::Audit title="Viewers can only read" text="Ask an admin for the member role." /> }
+                .into_any()
+        }
+    };
+    view! {
+        <PageHeader title="New ticket" />
+        <Framed>{content()}</Framed>
+    }
+}
+
+#[component]
+fn TicketForm(project: String) -> impl IntoView {
+    let (action, navigate, slug) = (ServerAction::<SubmitTicket>::new(), use_navigate(), use_workspace().slug());
+    Effect::new(move || {
+        if let Some(Ok(url)) = action.value().get() {
+            navigate(&url, Default::default());
+        }
+    });
+
+    let frame = use_frame().read_untracked();
+    let assignees = options(members::select_pairs(&[("", "Unassigned")], &frame.members), "");
+    let projects = options(frame.open_projects().map(|project| (project.id, &project.name)), project);
+    view! {
+        <ActionForm action attr:class="form">
+            <input type="hidden" name="slug" value=slug />
+            <Field label="Title">
+                <input class="input" name="title" autocomplete="off" maxlength=TITLE_CHARS required autofocus />
+            </Field>
+            <Field label="Description">
+                <textarea class="input" name="description" placeholder="Markdown works here." on:keydown=submit_on_ctrl_enter></textarea>
+            </Field>
+            <div class="form-row">
+                <Field label="Status">
+                    <select class="input" name="status">{options(Status::PICKABLE.map(|it| (it, it.label())), Status::Open)}</select>
+                </Field>
+                <Field label="Priority">
+                    <select class="input" name="priority">{options(Priority::ALL.iter().map(|it| (it, it.label())), Priority::None)}</select>
+                </Field>
+                <Field label="Assignee"><select class="input" name="assignee">{assignees}</select></Field>
+                <Field label="Project">
+                    <select class="input" name="project"><option value="">"No project"</option> {projects}</select>
+                </Field>
+            </div>
+            <ActionError action />
+            <div class="form-actions"><button class="button primary" disabled=action.pending()>"Create ticket"</button></div>
+        </ActionForm>
+    }
+}

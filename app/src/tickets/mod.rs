@@ -1,0 +1,18 @@
+//! Tickets: the tree, a ticket's own page, creating one, and the trash.
+
+mod browser;
+mod create;
+mod editor;
+mod marks;
+mod page;
+mod pickers;
+mod row;
+mod trash;
+mod tree;
+
+pub use browser::{TicketBrowser, TicketsPage};
+pub use create::{NewTicketButton, NewTicketPage};
+pub use marks::status_icon;
+pub use page::TicketPage;
+pub use trash::TrashPage;
+pub use tree::OpenBranches;

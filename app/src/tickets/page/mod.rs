@@ -1,0 +1,131 @@
+//! A ticket's own page, where everything is edited in place.
+
+mod collaborators;
+mod properties;
+mod pull_requests;
+mod rail;
+mod relations;
+mod status;
+mod sub_tickets;
+mod text;
+mod timeline;
+
+use baton_domain::ids::TicketRef;
+use baton_domain::page::Page;
+use baton_domain::tickets::{Status, TicketDetail};
+use leptos::context::Provider;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos_meta::Title;
+use leptos_router::hooks::use_params_map;
+use serde::{Deserialize, Serialize};
+
+use super::trash;
+use crate::Failure;
+use crate::markdown::Html;
+use crate::ui::{Icon, until_hydrated};
+use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TicketView {
+    /// Without its timeline, which is below in its rendered form.
+    detail: TicketDetail,
+    description: Html,
+    timeline: Page<timeline::Entry>,
+}
+
+#[server(prefix = "/fn", endpoint = "ticket", input = Json)]
+async fn read_ticket(slug: String, ticket: TicketRef) -> Result<TicketView, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let mut detail = baton.ticket_detail(&actor, &ticket).await?;
+    let description = Html::from_markdown(&detail.ticket.description, &actor.workspace);
+    let timeline = std::mem::take(&mut detail.timeline).map(|entry| timeline::Entry::new(entry, &actor.workspace));
+    Ok(TicketView { detail, description, timeline })
+}
+
+#[component]
+pub fn TicketPage() -> impl IntoView {
+    let parameters = use_params_map();
+    // The parameter goes just before the page does, and nothing should be read for that.
+    let key =
+        Memo::new(move |last: Option<&String>| parameters.read().get("key").or(last.cloned()).unwrap_or_default());
+    view! { <Loaded key=move || TicketRef::from(key.get()) read=read_ticket children=content /> }
+}
+
+fn content(view: Signal<TicketView>) -> impl IntoView {
+    let in_trash = Memo::new(move |_| view.read().detail.ticket.deleted_at.is_some());
+    // A ticket that is deleted while it is open keeps its controls, and with them whatever is being typed.
+    let locked = Memo::new(move |before| in_trash.get() && before != Some(&false));
+    view! {
+        <Header view in_trash />
+        <For each=move || [locked.get()] key=|locked| *locked let:locked>
+            <Provider value=Locked(locked)><Body view /></Provider>
+        </For>
+    }
+}
+
+#[component]
+fn Body(view: Signal<TicketView>) -> impl IntoView {
+    let ticket = Memo::new(move |_| view.read().detail.ticket.clone());
+    let id = ticket.read_untracked().id;
+    let failure = move || {
+        let ticket = ticket.read();
+        let reason = ticket.error_message.clone().filter(|_| ticket.status == Status::Failed)?;
+        Some(view! { <p class="notice error">{Icon::Alert.view()} <span><b>"Failed: "</b> {reason}</span></p> })
+    };
+    view! {
+        <Title text=move || ticket.with(|ticket| format!("{} {}", ticket.key, ticket.title)) />
+        <article class="ticket">
+            <div class="ticket-column">
+                <text::TicketTitle ticket />
+                {failure}
+                <text::Description ticket html=Memo::new(move |_| view.read().description.clone()) />
+            </div>
+            <aside class="rail" aria-label="Properties">
+                <properties::Properties ticket readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
+                <collaborators::Collaborators id all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
+                <relations::Relations id all=Memo::new(move |_| relations::of(&view.read().detail)) />
+                <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
+                <properties::Origin ticket />
+            </aside>
+            <div class="ticket-column">
+                <sub_tickets::SubTickets ticket page=Memo::new(move |_| view.read().detail.children.clone()) />
+                <timeline::Timeline id key=ticket.read_untracked().key.clone() latest=Memo::new(move |_| view.read().timeline.clone()) />
+            </div>
+        </article>
+    }
+}
+
+#[component]
+fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
+    let workspace = use_workspace();
+    let (id, key) = view.with_untracked(|view| (view.detail.ticket.id, view.detail.ticket.key.clone()));
+    let ancestors = move || {
+        let crumbs = view.read().detail.ancestors.clone().into_iter().map(|ancestor| {
+            view! { <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>{ancestor.key.clone()}</a> {Icon::ChevronRight.view()} }
+        });
+        crumbs.collect_view()
+    };
+    let on_click = move |_| if in_trash.get() { trash::restore(workspace, id) } else { trash::delete(workspace, id) };
+    let button = may_contribute().then(|| {
+        view! {
+            <button type="button" class="button push" class:quiet=move || !in_trash.get() disabled=until_hydrated() on:click=on_click>
+                {Icon::Trash.view()} {move || if in_trash.get() { "Restore" } else { "Delete" }}
+            </button>
+        }
+    });
+    view! {
+        <header class="page-header">
+            <nav class="breadcrumbs" aria-label="Breadcrumbs">
+                <a href=workspace.url("tickets")>"Tickets"</a>
+                {Icon::ChevronRight.view()}
+                {ancestors}
+                <span aria-current="page">{key}</span>
+            </nav>
+            {button}
+        </header>
+        <Show when=move || in_trash.get()>
+            <p class="notice warning stale" role="status">{Icon::Trash.view()} "This ticket is in the trash."</p>
+        </Show>
+    }
+}

@@ -1,0 +1,52 @@
+//! How a ticket stands to others.
+
+use baton_domain::ids::TicketId;
+use baton_domain::links::{AddRelation, Relation, RelationKind, RemoveRelation};
+use baton_domain::tickets::TicketDetail;
+use leptos::prelude::*;
+
+use super::rail::{Section, group, item};
+use crate::tickets::{pickers, status_icon};
+use crate::ui::{Choice, Choices};
+use crate::workspace::use_workspace;
+
+/// The parent and the links. Sub-tickets have a list of their own on the page.
+pub fn of(detail: &TicketDetail) -> Vec<Relation> {
+    let parent = detail.ancestors.last().map(|parent| Relation::new(RelationKind::SubIssueOf, parent.clone()));
+    parent.into_iter().chain(detail.links.iter().cloned()).collect()
+}
+
+#[component]
+pub fn Relations(id: TicketId, all: Memo<Vec<Relation>>) -> impl IntoView {
+    let workspace = use_workspace();
+    let add =
+        move |kind, target: String| workspace.send(AddRelation { ticket: id.into(), kind, target: target.into() });
+    let kinds = Choices::among("Choose a relation", move || {
+        let targets = |kind| pickers::tickets("Search for a ticket", id, || None, move |key| add(kind, key));
+        RelationKind::ALL.iter().map(|&kind| Choice::leading_to(kind.label(), targets(kind))).collect()
+    });
+
+    let row = move |relation: &Relation| {
+        let Relation { kind, key, title, status, id: target } = relation.clone();
+        let remove = move || {
+            workspace.send_then(RemoveRelation { ticket: id.into(), kind, target: target.into() }, move |()| {
+                workspace.toasts.undoable("Removed the relation.", move || add(kind, target.to_string()));
+            });
+        };
+        let link = view! {
+            <a class="cluster" href=workspace.ticket_url(&key) title=format!("{title} ({})", status.label())>
+                {status_icon(status)} <span class="key">{key.clone()}</span> <span class="truncate">{title.clone()}</span>
+            </a>
+        };
+        item(link.into_any(), &key, remove)
+    };
+    let groups = move || {
+        let of_kind = |&kind: &RelationKind| {
+            group(kind.label(), all.read().iter().filter(|it| it.kind == kind).map(row).collect())
+        };
+        RelationKind::ALL.iter().map(of_kind).collect_view()
+    };
+    view! {
+        <Section title="Relations" add=("Add relation", kinds) empty=Signal::derive(move || all.read().is_empty())>{groups}</Section>
+    }
+}

@@ -1,0 +1,67 @@
+//! A ticket's children, and the quick way to add one.
+
+use baton_domain::limits::TITLE_CHARS;
+use baton_domain::page::Page;
+use baton_domain::tickets::{CreateTicket, Ticket, TicketRow};
+use futures::TryFutureExt;
+use leptos::html;
+use leptos::prelude::*;
+
+use crate::tickets::marks::progress_chip;
+use crate::tickets::tree::sub_tickets;
+use crate::ui::{ClientForm, Fields, Icon, Submit, until_hydrated};
+use crate::workspace::{may_contribute, use_workspace};
+
+#[component]
+pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl IntoView {
+    let (workspace, editable, id) = (use_workspace(), may_contribute(), ticket.read_untracked().id);
+    let adding = RwSignal::new(false);
+    let input = NodeRef::<html::Input>::new();
+    Effect::new(move || {
+        if let Some(input) = input.get() {
+            _ = input.focus();
+        }
+    });
+
+    let create = move |fields: Fields| {
+        let project = ticket.read_untracked().project.as_ref().map(|project| project.id.into());
+        workspace
+            .run(CreateTicket { parent: Some(id.into()), project, ..CreateTicket::titled(fields.text("title")) })
+            .map_ok(drop)
+    };
+    let add = editable.then(|| {
+        view! {
+            <button type="button" class="button quiet push" disabled=until_hydrated() on:click=move |_| adding.set(!adding.get())>
+                {Icon::Plus.view()} "Add sub-ticket"
+            </button>
+        }
+    });
+    view! {
+        <section class="sub-tickets" aria-label="Sub-tickets" hidden=move || !editable && page.read().items.is_empty()>
+            <div class="section-heading">
+                <h2>"Sub-tickets"</h2>
+                {move || progress_chip(ticket.read().children)}
+                {add}
+            </div>
+            <ul class="tree">{sub_tickets(id, page.into())}</ul>
+            <Show when=move || adding.get()>
+                <ClientForm class="inline-form" label="New sub-ticket" submit=create>
+                    <div class="field">
+                        <input
+                            class="input"
+                            name="title"
+                            aria-label="Sub-ticket title"
+                            placeholder="Sub-ticket title"
+                            autocomplete="off"
+                            maxlength=TITLE_CHARS
+                            required
+                            node_ref=input
+                            on:keydown=move |event| if event.key() == "Escape" { adding.set(false) }
+                        />
+                    </div>
+                    <Submit>"Add"</Submit>
+                </ClientForm>
+            </Show>
+        </section>
+    }
+}

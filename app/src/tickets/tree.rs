@@ -1,0 +1,136 @@
+//! Tickets as nested lists. A branch shows the children that came with the page, or else reads them when it opens.
+
+use std::collections::HashMap;
+
+use baton_domain::ids::TicketId;
+use baton_domain::page::{Page, Paging};
+use baton_domain::tickets::{TicketFilter, TicketRow, TreePage};
+use leptos::prelude::*;
+
+use super::pickers::read_tickets;
+use super::row::Row;
+use crate::ui::{Icon, until_hydrated};
+use crate::workspace::Loaded;
+
+/// The branches that the viewer has opened or closed, which stay so while they visit a ticket. The flag in the key
+/// tells a branch of matches, which starts open, from a whole branch, which starts closed.
+#[derive(Clone, Copy, Default)]
+pub struct OpenBranches(RwSignal<HashMap<(TicketId, bool), bool>>);
+
+/// Some tickets, arranged by parent.
+#[derive(Default, PartialEq)]
+struct Forest {
+    nodes: HashMap<TicketId, Node>,
+    roots: Vec<TicketId>,
+}
+
+#[derive(PartialEq)]
+struct Node {
+    ticket: TicketRow,
+    matches: bool,
+    children: Vec<TicketId>,
+}
+
+impl Forest {
+    /// Keeps the order of the matches, and puts each ancestor where its first match would be.
+    fn new(matches: &[TicketRow], ancestors: &[TicketRow]) -> Self {
+        let all = ancestors.iter().map(|it| (it, false)).chain(matches.iter().map(|it| (it, true)));
+        let by_key: HashMap<_, _> = all.map(|(ticket, matches)| (&ticket.key, (ticket, matches))).collect();
+        let mut forest = Self::default();
+        for ticket in matches {
+            let (mut next, mut child) = (by_key.get(&ticket.key), None);
+            while let Some(&(ticket, matches)) = next {
+                if let Some(placed) = forest.nodes.get_mut(&ticket.id) {
+                    placed.children.extend(child.take());
+                    break;
+                }
+                let children = child.replace(ticket.id).into_iter().collect();
+                forest.nodes.insert(ticket.id, Node { ticket: ticket.clone(), matches, children });
+                next = ticket.parent.as_ref().and_then(|parent| by_key.get(parent));
+            }
+            forest.roots.extend(child);
+        }
+        forest
+    }
+}
+
+#[component]
+pub fn Tree(page: Signal<TreePage>) -> impl IntoView {
+    let forest = Memo::new(move |_| page.with(|page| Forest::new(&page.matches.items, &page.ancestors)));
+    view! { <ul class="tree" aria-label="Tickets">{branches(forest, move || forest.read().roots.clone())}</ul> }
+}
+
+/// List items for one page of a ticket's children, and a way to the next.
+pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
+    let forest = Memo::new(move |_| Forest::new(&page.read().items, &[]));
+    let cursor = Memo::new(move |_| page.read().next_cursor.clone());
+    let (has_more, wanted) = (Memo::new(move |_| cursor.read().is_some()), RwSignal::new(false));
+    let more = move || {
+        match (has_more.get(), wanted.get()) {
+        (false, _) => ().into_any(),
+        (true, true) => read_sub_tickets(parent, cursor.into()),
+        (true, false) => view! {
+            <li>
+                <button type="button" class="button quiet row-note" disabled=until_hydrated() on:click=move |_| wanted.set(true)>
+                    "Show more sub-tickets"
+                </button>
+            </li>
+        }
+        .into_any(),
+    }
+    };
+    view! { {branches(forest, move || forest.read().roots.clone())} {more} }.into_any()
+}
+
+fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView {
+    let read = move |slug, cursor| {
+        read_tickets(
+            slug,
+            TicketFilter { parent: Some(parent.into()), ..Default::default() },
+            Paging { limit: None, cursor },
+        )
+    };
+    view! { <Loaded key=move || cursor.get() read children=move |page| sub_tickets(parent, page) /> }.into_any()
+}
+
+fn branches(forest: Memo<Forest>, ids: impl Fn() -> Vec<TicketId> + Send + 'static) -> AnyView {
+    view! { <For each=ids key=|id| *id children=move |id| untrack(|| branch(forest, id)) /> }.into_any()
+}
+
+fn branch(forest: Memo<Forest>, id: TicketId) -> Option<AnyView> {
+    let first = forest.read().nodes.get(&id)?.ticket.clone();
+    let label = format!("Sub-tickets of {}", first.key);
+    // A ticket leaves the forest a moment before its row is removed.
+    let ticket = Memo::new(move |_| forest.read().nodes.get(&id).map_or(&first, |node| &node.ticket).clone());
+    let context = Signal::derive(move || forest.read().nodes.get(&id).is_some_and(|node| !node.matches));
+    let children = move || forest.read().nodes.get(&id).map(|node| node.children.clone()).unwrap_or_default();
+
+    let OpenBranches(branches_set) = expect_context();
+    let state = Memo::new(move |_| {
+        let of_matches = !children().is_empty();
+        let open = branches_set.read().get(&(id, of_matches)).copied().unwrap_or(of_matches);
+        (of_matches || !ticket.read().children.is_empty()).then_some((of_matches, open))
+    });
+    let arrow = move || match state.get() {
+        None => view! { <span class="row-slot"></span> }.into_any(),
+        Some((of_matches, open)) => view! {
+            <button
+                type="button"
+                class="icon-button disclosure"
+                aria-label=label.clone()
+                aria-expanded=open.to_string()
+                disabled=until_hydrated()
+                on:click=move |_| _ = branches_set.write().insert((id, of_matches), !open)
+            >
+                {Icon::ChevronRight.view()}
+            </button>
+        }
+        .into_any(),
+    };
+    let below = move || {
+        let (of_matches, _) = state.get().filter(|&(_, open)| open)?;
+        let items = if of_matches { branches(forest, children) } else { read_sub_tickets(id, Signal::stored(None)) };
+        Some(view! { <ul>{items}</ul> })
+    };
+    Some(view! { <li><Row saved=ticket.into() context>{arrow}</Row> {below}</li> }.into_any())
+}

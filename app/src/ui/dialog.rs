@@ -1,0 +1,72 @@
+//! A modal dialog. The browser keeps focus inside it, closes it on Escape, and gives focus back.
+
+use leptos::html;
+use leptos::prelude::*;
+
+use super::{Icon, until_hydrated};
+
+/// The content is rendered when the dialog first opens and then kept, so closing it by accident loses no typing.
+#[component]
+pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -> impl IntoView {
+    let dialog = NodeRef::<html::Dialog>::new();
+    let wanted = Memo::new(move |before| open.get() || before == Some(&true));
+    Effect::new(move || match (dialog.get(), open.get()) {
+        (Some(dialog), true) => _ = dialog.show_modal(),
+        (Some(dialog), false) => dialog.close(),
+        (None, _) => {}
+    });
+
+    move || {
+        wanted.get().then(|| {
+            view! {
+                <dialog class="dialog" aria-label=title node_ref=dialog on:close=move |_| _ = open.try_set(false)>
+                    <header>
+                        <h2>{title}</h2>
+                        <button type="button" class="icon-button" aria-label="Close" on:click=move |_| open.set(false)>
+                            {Icon::Close.view()}
+                        </button>
+                    </header>
+                    {untrack(|| children())}
+                </dialog>
+            }
+        })
+    }
+}
+
+/// A button for what cannot be undone, which therefore asks first.
+#[component]
+pub fn Confirm(
+    /// The button's text, such as "Revoke".
+    verb: &'static str,
+    /// What it acts on, which completes the button's accessible name.
+    #[prop(into)]
+    object: String,
+    #[prop(into)] consequence: String,
+    confirmed: impl Fn() + Copy + Send + Sync + 'static,
+) -> impl IntoView {
+    let open = RwSignal::new(false);
+    let confirm = move |_| {
+        open.set(false);
+        confirmed();
+    };
+    view! {
+        <button
+            type="button"
+            class="button quiet"
+            aria-label=format!("{verb} {object}")
+            disabled=until_hydrated()
+            on:click=move |_| open.set(true)
+        >
+            {verb}
+        </button>
+        <Dialog title="Are you sure?" open>
+            <div class="form">
+                <p>{consequence.clone()}</p>
+                <div class="form-actions">
+                    <button type="button" class="button" on:click=move |_| open.set(false)>"Cancel"</button>
+                    <button type="button" class="button danger" on:click=confirm>{verb}</button>
+                </div>
+            </div>
+        </Dialog>
+    }
+}

@@ -1,0 +1,172 @@
+//! Filters and paging, which live in the URL. The bar is a plain GET form that the client submits as it changes.
+
+use std::fmt::Display;
+use std::str::FromStr;
+use std::time::Duration;
+
+use baton_domain::Refusal;
+use baton_domain::page::Paging;
+use leptos::html;
+use leptos::prelude::*;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::{use_location, use_navigate};
+use leptos_router::location::Url;
+use leptos_router::params::ParamsMap;
+
+use super::{Fields, Icon, use_hydrated};
+
+const TYPING_PAUSE: Duration = Duration::from_millis(150);
+
+/// The query of the page's URL. An empty parameter counts as absent.
+#[derive(Clone, Copy)]
+pub struct Query {
+    path: Memo<String>,
+    parameters: Memo<ParamsMap>,
+}
+
+pub fn use_query() -> Query {
+    let location = use_location();
+    Query { path: location.pathname, parameters: location.query }
+}
+
+impl Query {
+    pub fn text<T: From<String>>(self, name: &str) -> Option<T> {
+        self.parameters.read().get(name).filter(|value| !value.trim().is_empty()).map(T::from)
+    }
+
+    pub fn parsed<T: FromStr<Err: Display>>(self, name: &str) -> Result<Option<T>, Refusal> {
+        let refuse = |error| Refusal::invalid(format!("The filter \"{name}\" cannot be used: {error}"));
+        self.text::<String>(name).map(|value| value.parse().map_err(refuse)).transpose()
+    }
+
+    pub fn paging(self) -> Paging {
+        Paging { limit: None, cursor: self.text("cursor") }
+    }
+
+    fn value(self, name: &str) -> String {
+        self.text(name).unwrap_or_default()
+    }
+
+    fn at_cursor(self, cursor: Option<String>) -> String {
+        let mut parameters = self.parameters.get();
+        parameters.remove("cursor");
+        if let Some(cursor) = cursor {
+            parameters.insert("cursor", cursor);
+        }
+        self.path.get() + &parameters.to_query_string()
+    }
+}
+
+#[component]
+pub fn FilterBar(
+    /// The names of the fields inside.
+    names: &'static [&'static str],
+    children: Children,
+) -> impl IntoView {
+    let (query, hydrated, navigate) = (use_query(), use_hydrated(), StoredValue::new(use_navigate()));
+    let form = NodeRef::<html::Form>::new();
+    let apply = move || {
+        let Some(fields) = form.try_get_untracked().flatten().map(|form| Fields::of(&form)) else { return };
+        let filled = names.iter().map(|name| (name, fields.text(name))).filter(|(_, value)| !value.is_empty());
+        let pairs: Vec<_> = filled.map(|(name, value)| format!("{name}={}", Url::escape(&value))).collect();
+        let url = format!("{}?{}", query.path.get_untracked(), pairs.join("&"));
+        navigate.read_value()(url.trim_end_matches('?'), NavigateOptions { replace: true, ..Default::default() });
+    };
+    let mut apply_soon = debounce(TYPING_PAUSE, move |()| apply());
+    let filtered = move || names.iter().any(|name| query.text::<String>(name).is_some());
+
+    view! {
+        <form
+            class="filters"
+            role="search"
+            node_ref=form
+            on:input=move |_| apply_soon(())
+            on:submit=move |event| {
+                event.prevent_default();
+                apply();
+            }
+        >
+            {children()}
+            <button class="button quiet" hidden=hydrated>"Apply"</button>
+            <a class="button quiet" href=query.path hidden=move || !filtered()>"Clear filters"</a>
+        </form>
+    }
+}
+
+#[component]
+pub fn FilterInput(
+    name: &'static str,
+    label: &'static str,
+    #[prop(default = "search")] kind: &'static str,
+    #[prop(default = "filter")] class: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let query = use_query();
+    let input = NodeRef::<html::Input>::new();
+    let value = Memo::new(move |_| query.value(name));
+    // The field follows the URL back and forward, but never while someone types in it.
+    let follow = move |value: &String, _: Option<&String>, _| {
+        if let Some(input) = input.get_untracked().filter(|input| !input.matches(":focus").unwrap_or(false)) {
+            input.set_value(value);
+        }
+    };
+    Effect::watch(move || value.get(), follow, false);
+    view! {
+        <label class=class>
+            {children()}
+            <input
+                type=kind
+                name=name
+                aria-label=label
+                placeholder=label
+                autocomplete="off"
+                value=value.get_untracked()
+                node_ref=input
+            />
+        </label>
+    }
+}
+
+#[component]
+pub fn FilterSelect(
+    name: &'static str,
+    label: &'static str,
+    /// Pairs of a value and its label.
+    #[prop(into)]
+    among: Signal<Vec<(String, String)>>,
+) -> impl IntoView {
+    let query = use_query();
+    let chosen = Memo::new(move |_| query.value(name));
+    let pairs = move || {
+        let mut pairs = among.get();
+        pairs.insert(0, (String::new(), label.to_owned()));
+        // A link can carry a value that the list lacks, and it must outlast a change to another filter.
+        if !pairs.iter().any(|(value, _)| *value == *chosen.read()) {
+            pairs.push((chosen.get(), chosen.get()));
+        }
+        pairs
+    };
+    let option = move |(value, label): (String, String)| {
+        let selected = value == *chosen.read();
+        view! { <option value=value selected=selected prop:selected=selected>{label}</option> }
+    };
+    view! {
+        <span class="filter" class:active=move || !chosen.read().is_empty()>
+            <select name=name aria-label=label>{move || pairs().into_iter().map(option).collect_view()}</select>
+            {Icon::ChevronDown.view()}
+        </span>
+    }
+}
+
+/// Links to the first and the next page of a list.
+#[component]
+pub fn Pager(#[prop(into)] next: Signal<Option<String>>) -> impl IntoView {
+    let query = use_query();
+    let link = move |text, cursor| view! { <a class="button" href=query.at_cursor(cursor)>{text}</a> };
+    view! {
+        <div class="pager">
+            {move || query.paging().cursor.map(|_| link("First page", None))}
+            {move || next.get().map(|cursor| link("Next page", Some(cursor)))}
+        </div>
+    }
+}

@@ -1,0 +1,85 @@
+//! Icons, drawn as strokes on a 16 by 16 grid.
+
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    Agent,
+    Alert,
+    Audit,
+    Calendar,
+    Check,
+    ChevronDown,
+    ChevronRight,
+    Close,
+    Copy,
+    Edit,
+    Label,
+    Logo,
+    Menu,
+    Person,
+    Plus,
+    Project,
+    PullRequest,
+    Search,
+    Settings,
+    SignOut,
+    Tickets,
+    Trash,
+}
+
+impl Icon {
+    pub fn view(self) -> AnyView {
+        svg("icon", self.shapes())
+    }
+
+    pub fn shapes(self) -> &'static str {
+        match self {
+            Self::Agent => {
+                r#"<rect x="2.5" y="5" width="11" height="8.5" rx="2"/><path d="M8 5V2.5M6 8.5v1M10 8.5v1"/>"#
+            }
+            Self::Alert => r#"<circle cx="8" cy="8" r="6.25"/><path d="M8 5v3.5M8 11v.01"/>"#,
+            Self::Audit => {
+                r#"<path d="M8 1.75 2.75 3.5v4.25c0 3 2 5.25 5.25 6.5 3.25-1.25 5.25-3.5 5.25-6.5V3.5zM5.9 8l1.5 1.5 2.8-3"/>"#
+            }
+            Self::Calendar => {
+                r#"<rect x="2.25" y="3.25" width="11.5" height="10.5" rx="2"/><path d="M2.5 6.75h11M5.25 2v2M10.75 2v2"/>"#
+            }
+            Self::Check => r#"<path d="m3.5 8.5 3 3 6-7"/>"#,
+            Self::ChevronDown => r#"<path d="m4.5 6.5 3.5 3.5 3.5-3.5"/>"#,
+            Self::ChevronRight => r#"<path d="m6 3.5 4.5 4.5L6 12.5"/>"#,
+            Self::Close => r#"<path d="m4.5 4.5 7 7m0-7-7 7"/>"#,
+            Self::Copy => {
+                r#"<rect x="5.75" y="5.75" width="8" height="8" rx="1.5"/><path d="M2.25 10V3.75a1.5 1.5 0 0 1 1.5-1.5H10"/>"#
+            }
+            Self::Edit => r#"<path d="m2.75 13.25 .6-3 7.4-7.4a1.7 1.7 0 0 1 2.4 2.4l-7.4 7.4z"/>"#,
+            Self::Label => r#"<path d="M2.25 2.25h5.5l6 6-5.5 5.5-6-6zM5.25 5.25v.01"/>"#,
+            Self::Logo => r#"<path d="m4 12 4-4m2.5-2.5L12 4"/>"#,
+            Self::Menu => r#"<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>"#,
+            Self::Person => {
+                r#"<circle cx="8" cy="5.25" r="2.75"/><path d="M2.75 13.75c.5-2.2 2.5-3.25 5.25-3.25s4.75 1.05 5.25 3.25"/>"#
+            }
+            Self::Plus => r#"<path d="M8 3.5v9M3.5 8h9"/>"#,
+            Self::Project => r#"<path d="m8 1.75 5.5 3.1v6.3L8 14.25l-5.5-3.1v-6.3zM2.75 5 8 8l5.25-3M8 8v6"/>"#,
+            Self::PullRequest => {
+                r#"<circle cx="4" cy="3.75" r="1.75"/><circle cx="12" cy="12.25" r="1.75"/><path d="M4 5.5V14m8-3.5V6a2 2 0 0 0-2-2H8.5"/>"#
+            }
+            Self::Search => r#"<circle cx="7.25" cy="7.25" r="4.5"/><path d="m10.75 10.75 2.75 2.75"/>"#,
+            Self::Settings => {
+                r#"<circle cx="10" cy="4.75" r="1.75"/><circle cx="6" cy="11.25" r="1.75"/><path d="M2 4.75h6m4 0h2M2 11.25h2m4 0h6"/>"#
+            }
+            Self::SignOut => {
+                r#"<path d="M6.5 2.75H4.25a1.5 1.5 0 0 0-1.5 1.5v7.5a1.5 1.5 0 0 0 1.5 1.5H6.5M7 8h6.5M11 5.25 13.75 8 11 10.75"/>"#
+            }
+            Self::Tickets => r#"<path d="M2.5 3.5h11M4 6.25v4.75a1.5 1.5 0 0 0 1.5 1.5h8M7.5 8h6"/>"#,
+            Self::Trash => {
+                r#"<path d="M2.5 4.25h11M6 4V2.25h4V4M3.75 4.5l.5 8a1.4 1.4 0 0 0 1.4 1.25h4.7a1.4 1.4 0 0 0 1.4-1.25l.5-8"/>"#
+            }
+        }
+    }
+}
+
+/// A decorative image. `shapes` is markup, which is why it can only be a constant.
+pub fn svg(class: &'static str, shapes: &'static str) -> AnyView {
+    view! { <svg class=class viewBox="0 0 16 16" aria-hidden="true" inner_html=shapes></svg> }.into_any()
+}

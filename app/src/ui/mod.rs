@@ -1,0 +1,27 @@
+//! Components that know nothing of tickets: what every page is built from.
+
+mod dialog;
+mod empty;
+mod filters;
+mod form;
+mod hydration;
+mod icon;
+mod picker;
+mod time;
+mod toast;
+
+pub use dialog::{Confirm, Dialog};
+pub use empty::Empty;
+pub use filters::{FilterBar, FilterInput, FilterSelect, Pager, Query, use_query};
+pub use form::{ActionError, ClientForm, Field, Fields, Notice, Submit, options, submit_on_ctrl_enter};
+pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
+pub use icon::{Icon, svg};
+pub use picker::{Choice, Choices, Listing, Picker};
+pub use time::{Age, Moment, Time, day, provide_clock, use_clock};
+pub use toast::{ToastStack, Toasts, use_toasts};
+
+/// The class that gives a name its colour, the same one wherever the name shows.
+pub fn hue(name: &str) -> &'static str {
+    const HUES: [&str; 6] = ["hue-0", "hue-1", "hue-2", "hue-3", "hue-4", "hue-5"];
+    HUES[name.bytes().map(usize::from).sum::<usize>() % HUES.len()]
+}

@@ -1,0 +1,84 @@
+//! What a picker offers.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+/// A picker's content. Nothing is computed or fetched until the picker opens.
+#[derive(Clone)]
+pub struct Choices {
+    pub(super) prompt: &'static str,
+    pub(super) list: Arc<dyn Fn(ReadSignal<String>) -> Signal<Listing> + Send + Sync>,
+}
+
+#[derive(Clone)]
+pub enum Listing {
+    Pending,
+    Failed(String),
+    Ready(Vec<Choice>),
+}
+
+impl Choices {
+    /// Choices that the page already has, narrowed by what is typed.
+    pub fn among(prompt: &'static str, all: impl Fn() -> Vec<Choice> + Copy + Send + Sync + 'static) -> Self {
+        Self::searched(prompt, move |typed| {
+            Signal::derive(move || Listing::Ready(all().into_iter().filter(|one| one.matches(&typed.read())).collect()))
+        })
+    }
+
+    /// Choices that follow what is typed in a way of their own.
+    pub fn searched(
+        prompt: &'static str,
+        list: impl Fn(ReadSignal<String>) -> Signal<Listing> + Send + Sync + 'static,
+    ) -> Self {
+        Self { prompt, list: Arc::new(list) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Choice {
+    pub(super) label: String,
+    pub(super) lead: ViewFn,
+    pub(super) selected: bool,
+    pub(super) outcome: Outcome,
+}
+
+#[derive(Clone)]
+pub(super) enum Outcome {
+    Pick(Arc<dyn Fn() + Send + Sync>),
+    Toggle(Arc<dyn Fn() + Send + Sync>),
+    Open(Choices),
+}
+
+impl Choice {
+    pub fn new(label: impl ToString, pick: impl Fn() + Send + Sync + 'static) -> Self {
+        Self::with(label.to_string(), Outcome::Pick(Arc::new(pick)))
+    }
+
+    /// One of several that can be chosen together, so the picker stays open.
+    pub fn toggle(label: impl ToString, toggle: impl Fn() + Send + Sync + 'static) -> Self {
+        Self::with(label.to_string(), Outcome::Toggle(Arc::new(toggle)))
+    }
+
+    /// The first of two steps.
+    pub fn leading_to(label: impl ToString, next: Choices) -> Self {
+        Self::with(label.to_string(), Outcome::Open(next))
+    }
+
+    fn with(label: String, outcome: Outcome) -> Self {
+        Self { label, lead: ViewFn::default(), selected: false, outcome }
+    }
+
+    /// Sets what shows before the label, such as an icon.
+    pub fn lead(self, lead: impl Fn() -> AnyView + Send + Sync + 'static) -> Self {
+        Self { lead: lead.into(), ..self }
+    }
+
+    pub fn selected(self, selected: bool) -> Self {
+        Self { selected, ..self }
+    }
+
+    pub fn matches(&self, typed: &str) -> bool {
+        self.label.to_lowercase().contains(&typed.trim().to_lowercase())
+    }
+}

@@ -1,0 +1,112 @@
+//! Times in the viewer's zone. The server does not know that zone, so it and the hydrating client both render UTC,
+//! and the client corrects the text once the page is its own.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::Offset;
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+#[derive(Clone, Copy)]
+pub struct Clock {
+    /// The server's time when it rendered the page.
+    rendered_at: Timestamp,
+    /// The browser's time, once the client runs.
+    ticking: RwSignal<Option<Timestamp>>,
+}
+
+pub fn provide_clock(rendered_at: Timestamp) {
+    let ticking = RwSignal::new(None);
+    provide_context(Clock { rendered_at, ticking });
+    Effect::new(move || {
+        let tick = move || ticking.set(Timestamp::from_millisecond(js_sys::Date::now() as i64).ok());
+        tick();
+        if let Ok(interval) = set_interval_with_handle(tick, Duration::from_secs(30)) {
+            on_cleanup(move || interval.clear());
+        }
+    });
+}
+
+pub fn use_clock() -> Clock {
+    expect_context()
+}
+
+impl Clock {
+    pub fn today(self) -> Date {
+        self.local(self.now()).date()
+    }
+
+    /// The viewer's distance from UTC at an instant.
+    pub fn offset(self, at: Timestamp) -> Offset {
+        if self.ticking.read().is_none() {
+            return Offset::UTC;
+        }
+        let minutes_behind = js_sys::Date::new(&JsValue::from_f64(at.as_millisecond() as f64)).get_timezone_offset();
+        Offset::from_seconds((minutes_behind * -60.0) as i32).unwrap_or(Offset::UTC)
+    }
+
+    pub fn now(self) -> Timestamp {
+        self.ticking.get().unwrap_or(self.rendered_at)
+    }
+
+    fn local(self, at: Timestamp) -> DateTime {
+        self.offset(at).to_datetime(at)
+    }
+
+    fn exact(self, at: Timestamp) -> String {
+        let local = self.local(at);
+        let zone = if self.ticking.read().is_none() { " UTC" } else { "" };
+        format!("{}, {:02}:{:02}{zone}", day(local.date()), local.hour(), local.minute())
+    }
+
+    /// Minutes, hours or days for the past month, and a date for anything else.
+    fn relative(self, at: Timestamp, [just_now, suffix]: [&str; 2]) -> String {
+        match (self.now().as_second() - at.as_second()) / 60 {
+            -5..1 => just_now.to_owned(),
+            minutes @ 1..60 => format!("{minutes}m{suffix}"),
+            minutes @ 60..1440 => format!("{}h{suffix}", minutes / 60),
+            minutes @ 1440..43200 => format!("{}d{suffix}", minutes / 1440),
+            _ => match self.local(at).date() {
+                date if !suffix.is_empty() => day(date),
+                date if date.year() == self.today().year() => format!("{} {}", month(date), date.day()),
+                date => format!("{} {}", month(date), date.year()),
+            },
+        }
+    }
+}
+
+/// A calendar day, which is the same in every zone.
+pub fn day(date: Date) -> String {
+    format!("{} {}, {}", month(date), date.day(), date.year())
+}
+
+fn month(date: Date) -> &'static str {
+    MONTHS[date.month() as usize - 1]
+}
+
+fn time(at: Timestamp, text: fn(Clock, Timestamp) -> String) -> impl IntoView {
+    let clock = use_clock();
+    view! { <time datetime=at.to_string() title=move || clock.exact(at)>{move || text(clock, at)}</time> }
+}
+
+/// "3h", for a narrow column.
+#[component]
+pub fn Age(at: Timestamp) -> impl IntoView {
+    time(at, |clock, at| clock.relative(at, ["now", ""]))
+}
+
+/// "3h ago", for a sentence.
+#[component]
+pub fn Time(at: Timestamp) -> impl IntoView {
+    time(at, |clock, at| clock.relative(at, ["just now", " ago"]))
+}
+
+/// The date and the time of day.
+#[component]
+pub fn Moment(at: Timestamp) -> impl IntoView {
+    time(at, Clock::exact)
+}

@@ -1,0 +1,114 @@
+//! What every page of a workspace needs: who is looking, and what the pickers and filters offer.
+
+use baton_domain::Code;
+use baton_domain::members::{Member, Principal, Role, Workspace};
+use baton_domain::projects::{ProjectStatus, ProjectTag};
+use leptos::context::Provider;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+
+use super::OpenWorkspace;
+use crate::Failure;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub workspace: Workspace,
+    pub me: Option<Principal>,
+    pub role: Role,
+    /// All of the viewer's workspaces.
+    pub workspaces: Vec<Workspace>,
+    pub members: Vec<Member>,
+    pub projects: Vec<(ProjectTag, ProjectStatus)>,
+    pub labels: Vec<String>,
+}
+
+impl Frame {
+    pub fn is_me(&self, member: &Member) -> bool {
+        self.me.as_ref().is_some_and(|me| me.id == member.id)
+    }
+
+    /// The projects that tickets can be put in.
+    pub fn open_projects(&self) -> impl Iterator<Item = &ProjectTag> {
+        self.projects.iter().filter(|(_, status)| *status != ProjectStatus::Archived).map(|(project, _)| project)
+    }
+}
+
+#[server(prefix = "/fn", endpoint = "frame", input = Json)]
+async fn read_frame(slug: String) -> Result<Frame, Failure> {
+    let visitor = crate::host::Visitor::current()?;
+    let (baton, account) = (&visitor.host.baton, visitor.account().await?);
+    let actor = baton.actor_for_user(account.id, &slug, baton_domain::members::Via::Page).await?;
+    let (workspaces, members, projects, labels) = futures::try_join!(
+        baton.workspaces_of(account.id),
+        baton.members(&actor),
+        baton.projects(&actor),
+        baton.labels(&actor)
+    )?;
+    let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
+    Ok(Frame {
+        workspace: actor.workspace,
+        me: actor.principal,
+        role: actor.role,
+        workspaces,
+        members,
+        projects,
+        labels,
+    })
+}
+
+/// The frame, which is read alongside the page rather than before it.
+#[derive(Clone, Copy)]
+pub(super) struct FrameSource {
+    first: OnceResource<Result<Frame, Failure>>,
+    current: StoredValue<Option<ArcRwSignal<Frame>>>,
+}
+
+impl FrameSource {
+    pub fn new(workspace: OpenWorkspace) -> Self {
+        let source = Self { first: OnceResource::new(read_frame(workspace.slug())), current: StoredValue::new(None) };
+        workspace.live.watch(move || read_frame(workspace.slug()), move |answer| source.update(answer));
+        source
+    }
+
+    /// A change to the viewer's own access changes every control on the page, so then the page starts over.
+    fn update(self, answer: Result<Frame, Failure>) {
+        let Some(current) = self.current.get_value() else { return };
+        match answer {
+            Ok(frame) if frame == *current.read_untracked() => {}
+            Ok(frame) if frame.role == current.read_untracked().role => current.set(frame),
+            Err(failure) if !matches!(failure.code(), Code::Unauthenticated | Code::NotFound) => {}
+            _ => _ = location().reload(),
+        }
+    }
+
+    pub async fn ready(self) -> Result<ArcRwSignal<Frame>, Failure> {
+        let first = self.first.await?;
+        Ok(self.current.write_value().get_or_insert_with(|| ArcRwSignal::new(first)).clone())
+    }
+}
+
+/// Shows its children once the frame is there. Only inside this or `Loaded` does [`use_frame`] work.
+#[component]
+pub fn Framed(children: Children) -> impl IntoView {
+    let source = expect_context::<FrameSource>();
+    let content = Suspend::new(async move { source.ready().await.ok().map(|frame| with_frame(frame, children)) });
+    view! { <Suspense>{content}</Suspense> }
+}
+
+pub(super) fn with_frame(frame: ArcRwSignal<Frame>, children: Children) -> AnyView {
+    untrack(|| view! { <Provider value=frame>{children()}</Provider> }.into_any())
+}
+
+pub fn use_frame() -> ReadSignal<Frame> {
+    expect_context::<ArcRwSignal<Frame>>().read_only().into()
+}
+
+/// As context, shows a part of a page as a viewer would see it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Locked(pub bool);
+
+/// Whether to show the controls that change tickets and projects.
+pub fn may_contribute() -> bool {
+    use_context() != Some(Locked(true)) && expect_context::<ArcRwSignal<Frame>>().read_untracked().role >= Role::Member
+}

@@ -1,0 +1,121 @@
+//! The sidebar, and the place of the page beside it.
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos_meta::Title;
+use leptos_router::components::{A, Outlet};
+use leptos_router::hooks::{use_location, use_params_map};
+
+use super::frame::FrameSource;
+use super::{Framed, OpenWorkspace, use_frame, use_workspace};
+use crate::entry::SignOutButton;
+use crate::failure::FailurePage;
+use crate::members::name_tag;
+use crate::tickets::OpenBranches;
+use crate::ui::{Icon, ToastStack, Toasts};
+
+#[component]
+pub fn WorkspaceLayout() -> impl IntoView {
+    let parameters = use_params_map();
+    let slug = Memo::new(move |_| parameters.read().get("slug"));
+    // All that follows belongs to one workspace, so a link into another starts over.
+    Effect::watch(move || slug.get(), |slug, _, _| slug.as_ref().map(|_| location().reload()), false);
+
+    provide_context(Toasts::default());
+    provide_context(OpenBranches::default());
+    let workspace = OpenWorkspace::new(slug.get_untracked().unwrap_or_default());
+    provide_context(workspace);
+    let frame = FrameSource::new(workspace);
+    provide_context(frame);
+
+    let denied = Suspend::new(async move {
+        frame.ready().await.err().map(|failure| view! { <div class="denied"><FailurePage failure /></div> })
+    });
+    view! {
+        <div class="frame">
+            <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
+            <main><Suspense>{denied}</Suspense> <Outlet /></main>
+        </div>
+        <ToastStack />
+    }
+}
+
+#[component]
+fn Sidebar() -> impl IntoView {
+    let (workspace, frame, path) = (use_workspace(), use_frame(), use_location().pathname);
+    let unfolded = NodeRef::<html::Input>::new();
+    Effect::watch(move || path.get(), move |_, _, _| unfolded.get_untracked().map(|it| it.set_checked(false)), false);
+
+    let entry = move |page, icon: Icon, label: &'static str| {
+        view! { <A href=workspace.url(page) attr:class="nav-item">{icon.view()} {label}</A> }
+    };
+    view! {
+        <div class="sidebar-top">
+            <Switcher />
+            <label class="button quiet sidebar-toggle">
+                <input type="checkbox" class="visually-hidden" aria-label="Show the menu" node_ref=unfolded />
+                {Icon::Menu.view()}
+            </label>
+        </div>
+        <nav aria-label="Workspace">
+            {entry("tickets", Icon::Tickets, "Tickets")}
+            {entry("projects", Icon::Project, "Projects")}
+            {entry("audit", Icon::Audit, "Audit")}
+            <div class="sidebar-bottom">
+                {entry("trash", Icon::Trash, "Trash")}
+                {entry("settings", Icon::Settings, "Settings")}
+                <div class="sidebar-account">{move || frame.read().me.as_ref().map(name_tag)} <SignOutButton /></div>
+            </div>
+        </nav>
+    }
+}
+
+#[component]
+fn Switcher() -> impl IntoView {
+    let frame = use_frame();
+    let menu = NodeRef::<html::Details>::new();
+    let close_on_escape = move |event: leptos::ev::KeyboardEvent| {
+        if let Some(menu) = menu.get().filter(|_| event.key() == "Escape") {
+            menu.set_open(false);
+        }
+    };
+    let workspaces = move || {
+        let frame = frame.read();
+        let links = frame.workspaces.iter().map(|workspace| {
+            let here = workspace.id == frame.workspace.id;
+            view! {
+                <a class="menu-item" href=format!("/w/{}/tickets", workspace.slug) rel="external">
+                    <span class="truncate">{workspace.name.clone()}</span>
+                    {here.then(|| view! { <span class="cluster push muted">{Icon::Check.view()}</span> })}
+                </a>
+            }
+        });
+        links.collect_view()
+    };
+    view! {
+        <details class="menu" node_ref=menu on:keydown=close_on_escape>
+            <summary class="nav-item" title="Switch workspace">
+                <span class="logo">{Icon::Logo.view()}</span>
+                <span class="truncate">{move || frame.read().workspace.name.clone()}</span>
+                {Icon::ChevronDown.view()}
+            </summary>
+            <div class="menu-list">
+                {workspaces}
+                <hr />
+                <a class="menu-item" href="/workspaces/new" rel="external">{Icon::Plus.view()} "New workspace"</a>
+            </div>
+        </details>
+    }
+}
+
+/// The bar at the top of a page. Its children may use the frame.
+#[component]
+pub fn PageHeader(title: &'static str, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    view! {
+        <Title text=title />
+        <header class="page-header">
+            <h1>{title}</h1>
+            {children.map(|children| view! { <Framed>{children()}</Framed> })}
+        </header>
+    }
+}

@@ -1,0 +1,98 @@
+//! The one way in which a page reads: with loading, failure and live updates taken care of.
+
+use baton_domain::Code;
+use leptos::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::frame::{FrameSource, with_frame};
+use super::use_workspace;
+use crate::failure::{Failure, FailurePage};
+use crate::ui::Notice;
+
+/// Reads what `key` names, and renders the children once for it. Later reads only change the signal that the children
+/// are given, so focus, open pickers and typed text stay. When the key changes, the old content shows until the new is
+/// there.
+///
+/// On the server, do not put one inside another: hydration pairs them with their data by the order of their creation.
+#[component]
+pub fn Loaded<K, T, Read, Content>(
+    key: impl Fn() -> K + Send + Sync + 'static,
+    /// Takes the workspace's slug and the key.
+    read: impl Fn(String, K) -> Read + Copy + Send + Sync + 'static,
+    children: impl Fn(Signal<T>) -> Content + Clone + Send + Sync + 'static,
+) -> impl IntoView
+where
+    K: Clone + PartialEq + Send + Sync + 'static,
+    T: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static,
+    Read: Future<Output = Result<T, Failure>> + Send + 'static,
+    Content: IntoView + 'static,
+{
+    let (workspace, frame) = (use_workspace(), expect_context::<FrameSource>());
+    let key = Memo::new(move |_| key());
+    let first_key = key.get_untracked();
+    let first = OnceResource::new(read(workspace.slug(), first_key.clone()));
+
+    let content = Suspend::new(async move {
+        let (frame, first) = (frame.ready().await.ok()?, first.await);
+        Some(with_frame(
+            frame,
+            Box::new(move || {
+                let shown =
+                    RwSignal::new(Shown { serial: 0, key: first_key, data: first.map(ArcRwSignal::new), stale: None });
+                let read_again = move || {
+                    let key = key.get();
+                    let answer = read(workspace.slug(), key.clone());
+                    async move { (key, answer.await) }
+                };
+                workspace.live.watch(read_again, move |(key, answer)| shown.write().update(key, answer));
+                // The key can change while the first read is under way.
+                Effect::new(move || {
+                    if key.get_untracked() != shown.read_untracked().key {
+                        workspace.live.refresh();
+                    }
+                });
+
+                let stale = move || {
+                    shown.read().stale.clone().map(|why| view! { <div class="stale"><Notice>{why}</Notice></div> })
+                };
+                let render = move |_| match shown.read_untracked().data.clone() {
+                    Ok(data) => untrack(|| children(data.into()).into_any()),
+                    Err(failure) => view! { <FailurePage failure /> }.into_any(),
+                };
+                view! { {stale} <For each=move || [shown.read().serial] key=|serial| *serial children=render /> }
+                    .into_any()
+            }),
+        ))
+    });
+    view! { <Suspense fallback=|| view! { <p class="loading">"Loading…"</p> }>{content}</Suspense> }
+}
+
+struct Shown<K, T> {
+    /// Rises when the content must be rendered afresh.
+    serial: u32,
+    key: K,
+    data: Result<ArcRwSignal<T>, Failure>,
+    /// Why the data could not be read again.
+    stale: Option<String>,
+}
+
+impl<K: PartialEq, T: PartialEq + 'static> Shown<K, T> {
+    fn update(&mut self, key: K, answer: Result<T, Failure>) {
+        self.stale = None;
+        match (&self.data, answer) {
+            (Ok(data), Ok(fresh)) if key == self.key => {
+                if *data.read_untracked() != fresh {
+                    data.set(fresh);
+                }
+            }
+            // The stream's return brings another read, so a lost connection is not worth a warning.
+            (Ok(_), Err(failure)) if key == self.key => {
+                self.stale = (failure.code() != Code::Unavailable).then(|| failure.to_string());
+            }
+            (_, answer) => {
+                *self = Self { serial: self.serial + 1, key, data: answer.map(ArcRwSignal::new), stale: None }
+            }
+        }
+    }
+}

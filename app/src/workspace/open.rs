@@ -1,0 +1,94 @@
+//! The handle by which a page addresses its workspace and sends it commands.
+
+use std::sync::Arc;
+
+use baton_domain::{Action, Code, Command, Refusal, Reply};
+use futures::lock::Mutex;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos::task::spawn_local;
+use leptos_router::hooks::use_navigate;
+
+use super::live::Live;
+use crate::Failure;
+use crate::ui::{Toasts, use_toasts};
+
+/// Every write from the client.
+#[server(prefix = "/fn", endpoint = "run", input = Json)]
+async fn run(slug: String, command: Command) -> Result<Reply, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    Ok(baton.run(&actor, command, None).await?)
+}
+
+#[derive(Clone, Copy)]
+pub struct OpenWorkspace {
+    pub live: Live,
+    pub toasts: Toasts,
+    slug: StoredValue<String>,
+    navigate: Callback<String>,
+    turn: StoredValue<Arc<Mutex<()>>>,
+}
+
+pub fn use_workspace() -> OpenWorkspace {
+    expect_context()
+}
+
+impl OpenWorkspace {
+    pub(super) fn new(slug: String) -> Self {
+        let navigate = use_navigate();
+        Self {
+            live: Live::follow(format!("/w/{slug}/events")),
+            toasts: use_toasts(),
+            slug: StoredValue::new(slug),
+            navigate: Callback::new(move |url: String| navigate(&url, Default::default())),
+            turn: StoredValue::default(),
+        }
+    }
+
+    pub fn slug(self) -> String {
+        self.slug.get_value()
+    }
+
+    pub fn url(self, page: &str) -> String {
+        format!("/w/{}/{page}", self.slug.read_value())
+    }
+
+    pub fn ticket_url(self, key: &str) -> String {
+        self.url(&format!("tickets/{key}"))
+    }
+
+    pub fn go_to(self, page: &str) {
+        if let Some(slug) = self.slug.try_get_value() {
+            self.navigate.run(format!("/w/{slug}/{page}"));
+        }
+    }
+
+    /// Sends commands one at a time, in order. Each is made when its turn comes, so it can build on the one before.
+    pub fn run_in_turn<Make: FnOnce() -> Command>(
+        self,
+        command: Make,
+    ) -> impl Future<Output = Result<Reply, Failure>> + use<Make> {
+        let (slug, turn) = (self.slug(), self.turn.get_value());
+        self.live.writing(async move {
+            let _turn = turn.lock().await;
+            run(slug, command()).await
+        })
+    }
+
+    pub fn run<A: Action>(self, action: A) -> impl Future<Output = Result<A::Reply, Failure>> + use<A> {
+        let reply = self.run_in_turn(|| action.into());
+        let mismatch = || Refusal::new(Code::Internal, "The server answered another command. Reload the page.").into();
+        async move { A::reply(reply.await?).ok_or_else(mismatch) }
+    }
+
+    /// Runs a command, and shows the reason if it is refused.
+    pub fn send<A: Action + 'static>(self, action: A) {
+        self.send_then(action, drop);
+    }
+
+    /// `then` may run after the component that asked is gone.
+    pub fn send_then<A: Action + 'static>(self, action: A, then: impl FnOnce(A::Reply) + 'static) {
+        let reply = self.run(action);
+        spawn_local(async move { reply.await.map_or_else(|failure| self.toasts.failed(failure), then) });
+    }
+}

@@ -1,0 +1,58 @@
+//! The stylesheet and the browser client, embedded by `build.rs` under names that hold their hashes.
+
+use axum::Router;
+use axum::http::HeaderMap;
+use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use baton_app::host::{ClientPaths, Files};
+
+struct Bundle {
+    stylesheet: Asset,
+    client: Option<Client>,
+}
+
+struct Client {
+    script: Asset,
+    wasm: Asset,
+}
+
+struct Asset {
+    path: &'static str,
+    content_type: &'static str,
+    content: &'static [u8],
+    /// Compressed copies, smallest first.
+    encodings: &'static [(&'static str, &'static [u8])],
+}
+
+static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
+
+pub fn files() -> Files {
+    Files {
+        stylesheet: BUNDLE.stylesheet.path,
+        client: BUNDLE.client.as_ref().map(|client| ClientPaths { script: client.script.path, wasm: client.wasm.path }),
+    }
+}
+
+pub fn router() -> Router {
+    let client = BUNDLE.client.iter().flat_map(|client| [&client.script, &client.wasm]);
+    client.chain([&BUNDLE.stylesheet]).fold(Router::new(), |router, asset| {
+        router.route(asset.path, get(move |headers: HeaderMap| async move { asset.response(&headers) }))
+    })
+}
+
+impl Asset {
+    fn response(&self, request: &HeaderMap) -> Response {
+        let accepted = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let encoded = self.encodings.iter().find(|(name, _)| accepted.split(',').any(|one| one.trim() == *name));
+        let headers = [
+            (CONTENT_TYPE, self.content_type),
+            (CACHE_CONTROL, "public, max-age=31536000, immutable"),
+            (VARY, "accept-encoding"),
+        ];
+        match encoded {
+            Some(&(name, content)) => (headers, [(CONTENT_ENCODING, name)], content).into_response(),
+            None => (headers, self.content).into_response(),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Everything that a browser asks for: pages, server functions, files and its event stream.
+
+mod assets;
+mod sessions;
+mod visitor;
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use baton_app::Failure;
+use baton_app::host::Host;
+use leptos::prelude::{FromServerFnError, provide_context};
+use leptos::server_fn::axum::server_fn_paths;
+use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
+use tower_http::set_header::SetResponseHeaderLayer;
+
+use crate::state::{AppState, Entry};
+
+#[derive(Clone)]
+struct Pages {
+    app: AppState,
+    host: Host,
+}
+
+pub async fn router(state: &AppState) -> anyhow::Result<Router> {
+    // It fails only if it has been done, as when one process runs several servers.
+    _ = any_spawner::Executor::init_tokio();
+    let files = assets::files();
+    if files.client.is_none() {
+        tracing::warn!(
+            "this build has no browser client, so pages offer only plain forms; \
+             run `rustup target add wasm32-unknown-unknown` and build again"
+        );
+    }
+
+    let host = host(state);
+    let context = {
+        let host = host.clone();
+        move || provide_context(host.clone())
+    };
+    let page = leptos_axum::render_app_async_with_context(context.clone(), move || baton_app::shell(files));
+    let function = move |request: Request| async move {
+        with_status(leptos_axum::handle_server_fns_with_context(context, request).await.into_response()).await
+    };
+
+    let pages = server_fn_paths()
+        .fold(Router::new(), |router, (path, _)| router.route(path, post(function.clone())))
+        .route("/", get(visitor::home))
+        .route("/demo", get(visitor::demo))
+        .route("/w/{slug}", get(to_tickets))
+        .route("/w/{slug}/events", get(visitor::events))
+        .fallback_service(get(page))
+        .layer(sessions::layer(state).await?)
+        .layer(SetResponseHeaderLayer::if_not_present(
+            header::CACHE_CONTROL,
+            HeaderValue::from_static("private, no-cache"),
+        ))
+        .with_state(Pages { app: state.clone(), host });
+    Ok(pages.merge(assets::router()))
+}
+
+/// The link that gets the first visitor in, if there is one.
+pub fn entry_link(state: &AppState) -> Option<String> {
+    let (page, secret) = match &state.entry {
+        Entry::Normal => return None,
+        Entry::SetUp { secret } => ("setup", secret),
+        Entry::Demo { secret, .. } => ("demo", secret),
+    };
+    Some(format!("{}/{page}?token={secret}", origin(state)))
+}
+
+fn origin(state: &AppState) -> &str {
+    state.public_url.as_str().trim_end_matches('/')
+}
+
+fn host(state: &AppState) -> Host {
+    let set_up_secret = match &state.entry {
+        Entry::SetUp { secret } => Some(secret.as_str().into()),
+        Entry::Normal | Entry::Demo { .. } => None,
+    };
+    Host { baton: state.baton.clone(), public_url: origin(state).into(), set_up_secret, throttle: Default::default() }
+}
+
+async fn to_tickets(request: Request) -> Redirect {
+    Redirect::to(&format!("{}/tickets", request.uri().path()))
+}
+
+/// Leptos answers 500 to every error of a server function, including those from before the function runs.
+async fn with_status(response: Response) -> Response {
+    if !response.status().is_server_error() || !response.headers().contains_key(SERVER_FN_ERROR_HEADER) {
+        return response;
+    }
+    let (mut head, body) = response.into_parts();
+    let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
+    head.status = status_of(&Failure::de(body.clone()));
+    Response::from_parts(head, Body::from(body))
+}
+
+fn status_of(failure: &Failure) -> StatusCode {
+    StatusCode::from_u16(failure.code().http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}

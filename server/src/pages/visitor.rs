@@ -1,0 +1,73 @@
+//! The routes that need a browser's session but render no page.
+
+use axum::Json;
+use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Redirect, Response};
+use baton_app::Failure;
+use baton_app::host::{Visitor, is_secret};
+use serde::Deserialize;
+
+use super::{Pages, status_of};
+use crate::live::event_stream;
+use crate::state::Entry;
+
+pub struct Refused(Failure);
+
+impl<E: Into<Failure>> From<E> for Refused {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        (status_of(&self.0), Json(self.0)).into_response()
+    }
+}
+
+impl FromRequestParts<Pages> for Visitor {
+    type Rejection = Refused;
+
+    async fn from_request_parts(request: &mut Parts, pages: &Pages) -> Result<Self, Refused> {
+        Ok(Self::new(pages.host.clone(), request)?)
+    }
+}
+
+pub async fn home(visitor: Visitor) -> Result<Redirect, Refused> {
+    let Some(account) = visitor.signed_in().await? else { return Ok(Redirect::to("/login")) };
+    Ok(match visitor.host.baton.workspaces_of(account.id).await?.first() {
+        Some(workspace) => Redirect::to(&format!("/w/{}/tickets", workspace.slug)),
+        None => Redirect::to("/workspaces/new"),
+    })
+}
+
+#[derive(Deserialize)]
+pub struct DemoLink {
+    #[serde(default)]
+    token: String,
+}
+
+pub async fn demo(
+    State(pages): State<Pages>,
+    Query(link): Query<DemoLink>,
+    visitor: Visitor,
+) -> Result<Redirect, Refused> {
+    if let Entry::Demo { secret, account, workspace } = &pages.app.entry
+        && is_secret(secret, &link.token)
+        && let Some(account) = pages.app.baton.account(*account).await?
+    {
+        visitor.sign_in(&account).await?;
+        return Ok(Redirect::to(&format!("/w/{workspace}/tickets")));
+    }
+    Ok(Redirect::to("/login"))
+}
+
+/// Nothing is replayed, because a page reads afresh whenever its stream opens.
+pub async fn events(
+    State(pages): State<Pages>,
+    Path(slug): Path<String>,
+    visitor: Visitor,
+) -> Result<Response, Refused> {
+    Ok(event_stream(&pages.app, visitor.actor(&slug).await?, None).await?)
+}
