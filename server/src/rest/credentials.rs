@@ -27,7 +27,7 @@ async fn list_invitations(caller: Caller, Query(paging): Query<Paging>) -> Answe
 
 /// Invite a person
 ///
-/// They join at `/invite/{token}` on this server.
+/// They join at `/invite?token={token}` on this server.
 #[utoipa::path(post, path = "/invitations", tag = "Credentials",
     request_body = Invite, responses((status = CREATED, body = Issued<Invitation>)))]
 async fn invite(caller: Caller, Json(invite): Json<Invite>) -> Created<Issued<Invitation>> {

@@ -4,7 +4,7 @@ use axum::http::Method;
 use baton_domain::audit::Order;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, OpenApi, Paths, Ref, Required, ResponseBuilder};
+use utoipa::openapi::{Content, OpenApi, Paths, Ref, RefOr, Required, ResponseBuilder};
 use utoipa::{OpenApi as _, PartialSchema};
 
 use super::caller::IDEMPOTENCY_KEY;
@@ -36,6 +36,12 @@ pub fn complete(document: &mut OpenApi) {
         if method == Method::POST {
             let meaning = "A repeat gets the first reply, less any secret. The same key with another body is refused.";
             parameters.push(text(IDEMPOTENCY_KEY, ParameterIn::Header, meaning).build().into());
+        }
+        // OpenAPI requires a description of every response.
+        for response in operation.responses.responses.values_mut() {
+            if let RefOr::T(response) = response {
+                response.description = "Done.".to_owned();
+            }
         }
         operation.responses.responses.insert("default".to_owned(), refused.clone().into());
     }

@@ -50,6 +50,7 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .route(DOCUMENT, get(([(header::CONTENT_TYPE, "application/json")], Bytes::from(document.to_json()?))))
         .method_not_allowed_fallback(wrong_method)
         .route("/api/v1", any(no_route))
+        .route("/api/v1/", any(no_route))
         .route("/api/v1/{*unknown}", any(no_route))
         .with_state(state.clone()))
 }

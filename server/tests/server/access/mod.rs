@@ -1,0 +1,59 @@
+//! Every way in, tried with no credential, as a viewer, and as a member of another workspace.
+//!
+//! The tables are checked against what the server registers, so a new route or server function needs a row.
+
+mod pages;
+mod rest;
+
+use baton_domain::members::Role;
+use serde_json::{Value, json};
+
+use crate::app::App;
+use crate::client::Client;
+
+/// In every title, name and text of `acme`, so that a leak is easy to see.
+const CONFIDENTIAL: &str = "Confidential";
+
+/// One of everything in `acme`, by id: an id means the same in any workspace, where a key does not.
+struct Contents {
+    ticket: String,
+    other_ticket: String,
+    project: String,
+    agent: String,
+    invitation: String,
+    token: String,
+    /// Vera.
+    viewer: Client,
+    /// Olga.
+    outsider: Client,
+}
+
+impl Contents {
+    async fn of(app: &App) -> Self {
+        let make =
+            async |route, body: Value| app.owner.post(route, body).await.expect(201)["id"].as_str().unwrap().to_owned();
+        Self {
+            ticket: make("/tickets", json!({ "title": CONFIDENTIAL, "labels": [CONFIDENTIAL] })).await,
+            other_ticket: make("/tickets", json!({ "title": CONFIDENTIAL })).await,
+            project: make("/projects", json!({ "name": CONFIDENTIAL })).await,
+            agent: make("/agents", json!({ "name": CONFIDENTIAL })).await,
+            invitation: make("/invitations", json!({ "role": "member" })).await,
+            token: make("/tokens", json!({ "name": CONFIDENTIAL })).await,
+            viewer: app.person("Vera", Role::Viewer).await,
+            outsider: app.outsider().await,
+        }
+    }
+}
+
+/// The kinds of the events that `attempts` cause in `acme`.
+async fn events_from(app: &App, attempts: impl Future<Output = ()>) -> Vec<Value> {
+    let kinds = async || app.owner.list("/audit?limit=200", "kind").await.as_array().unwrap().clone();
+    let before = kinds().await.len();
+    attempts.await;
+    kinds().await.split_off(before)
+}
+
+/// The status of a response. It is not read to its end, because a stream has none.
+async fn status_of(request: reqwest::RequestBuilder) -> u16 {
+    request.send().await.unwrap().status().as_u16()
+}

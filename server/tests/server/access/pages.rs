@@ -1,0 +1,132 @@
+//! Every server function, and the pages of a workspace.
+
+use std::collections::BTreeSet;
+
+use leptos::server_fn::axum::server_fn_paths;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{CONFIDENTIAL, Contents, events_from, status_of};
+use crate::app::on_each_database;
+use crate::browser::Browser;
+use crate::client::send;
+
+/// The statuses for nobody, a viewer and an outsider.
+type Statuses = [u16; 3];
+
+const READ: Statuses = [401, 200, 404];
+const WRITE: Statuses = [401, 403, 404];
+
+enum Body {
+    Json(Value),
+    Form(Value),
+}
+
+fn functions(acme: &Contents) -> Vec<(&'static str, Body, Statuses)> {
+    use Body::{Form, Json};
+
+    let (slug, ticket, project) = ("acme", &acme.ticket, &acme.project);
+    let listing = json!({ "slug": slug, "filter": {}, "paging": {} });
+    let status = json!({ "slug": slug, "ticket": ticket, "status": "done", "force": true, "expected_version": 1 });
+    let guess =
+        json!({ "token": "guess", "workspace": "New", "name": "N", "email": "n@example.com", "password": "12345678" });
+    vec![
+        ("frame", Json(json!({ "slug": slug })), READ),
+        ("tickets", Json(listing.clone()), READ),
+        ("ticket_tree", Json(listing.clone()), READ),
+        ("ticket", Json(json!({ "slug": slug, "ticket": ticket })), READ),
+        ("timeline", Json(json!({ "slug": slug, "ticket": ticket })), READ),
+        ("trash", Json(json!({ "slug": slug, "paging": {} })), READ),
+        ("projects", Json(json!({ "slug": slug })), READ),
+        ("project", Json(json!({ "slug": slug, "project": project })), READ),
+        ("audit", Json(listing), READ),
+        ("chain_head", Json(json!({ "slug": slug })), READ),
+        ("verify_chain", Json(json!({ "slug": slug })), READ),
+        ("tokens", Json(json!({ "slug": slug })), READ),
+        ("invitations", Json(json!({ "slug": slug })), READ),
+        ("run", Json(json!({ "slug": slug, "command": { "DeleteTicket": { "ticket": ticket } } })), WRITE),
+        ("create_ticket", Form(json!({ "slug": slug, "title": "New" })), WRITE),
+        ("set_status", Form(status), WRITE),
+        ("comment", Form(json!({ "slug": slug, "ticket": ticket, "content": "Hello" })), WRITE),
+        // These concern an account, in no workspace.
+        ("account_email", Form(json!({})), [401, 200, 200]),
+        ("change_password", Json(json!({ "current": "a wrong guess", "new": "12345678" })), [401, 403, 403]),
+        ("create_workspace", Form(json!({ "workspace": "Acme" })), [401, 409, 409]),
+        // These are for people who have yet to sign in, and being signed in adds nothing.
+        ("awaits_set_up", Form(json!({})), [200; 3]),
+        ("check_set_up_link", Form(json!({ "token": "guess" })), [403; 3]),
+        ("set_up", Form(guess.clone()), [403; 3]),
+        ("invitation", Form(json!({ "token": "guess" })), [404; 3]),
+        ("accept_invitation", Form(guess), [404; 3]),
+        ("sign_in", Form(json!({ "email": "ada@example.com", "password": "a wrong guess" })), [401; 3]),
+        ("sign_out", Form(json!({})), [200; 3]),
+    ]
+}
+
+async fn browsers(url: &str) -> [Browser; 3] {
+    [Browser::new(url), Browser::signed_in(url, "vera").await, Browser::signed_in(url, "olga").await]
+}
+
+#[tokio::test]
+async fn each_server_function_refuses_strangers_and_lets_a_viewer_only_read() {
+    on_each_database(async |app| {
+        let acme = Contents::of(&app).await;
+        let functions = functions(&acme);
+        let listed: BTreeSet<_> = functions.iter().map(|(name, ..)| format!("/fn/{name}")).collect();
+        assert_eq!(listed, server_fn_paths().map(|(path, _)| path.to_owned()).collect());
+
+        let browsers = browsers(&app.url).await;
+        let attempts = async {
+            for (name, body, statuses) in &functions {
+                let path = format!("/fn/{name}");
+                for (browser, status) in browsers.iter().zip(*statuses) {
+                    assert_eq!(browser.open(&path).await.status, 405, "GET {path}");
+                    let request = browser.at(Method::POST, &path);
+                    let reply = match body {
+                        Body::Json(body) => send(request.json(body)).await,
+                        Body::Form(body) => send(request.form(body)).await,
+                    };
+                    assert_eq!(reply.status, status, "{path}: {}", reply.text);
+                    assert!(status == 200 || !reply.text.contains(CONFIDENTIAL), "{path}: {}", reply.text);
+                }
+            }
+        };
+        assert!(events_from(&app, attempts).await.is_empty());
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_viewer_is_not_shown_the_invitations_or_the_tokens_of_others() {
+    on_each_database(async |app| {
+        let acme = Contents::of(&app).await;
+        let viewer = Browser::signed_in(&app.url, "vera").await;
+        for (path, hidden) in [("/fn/invitations", &acme.invitation), ("/fn/tokens", &acme.token)] {
+            let reply = send(viewer.at(Method::POST, path).json(&json!({ "slug": "acme" }))).await;
+            assert!(reply.status == 200 && !reply.text.contains(hidden), "{reply:?}");
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
+    on_each_database(async |app| {
+        let acme = Contents::of(&app).await;
+        let [nobody, viewer, outsider] = browsers(&app.url).await;
+        let project = format!("projects/{}", acme.project);
+        let settings = ["settings", "settings/members", "settings/agents", "settings/tokens"];
+        let others = ["tickets", "tickets/new", "tickets/ACME-1", "trash", "projects", &project, "audit"];
+        for page in others.into_iter().chain(settings) {
+            let path = format!("/w/acme/{page}");
+            let (unknown, foreign) = (nobody.open(&path).await, outsider.open(&path).await);
+            assert_eq!([unknown.status, viewer.open(&path).await.status, foreign.status], [303, 200, 404], "{path}");
+            assert!(unknown.header("location").starts_with("/login"));
+            assert!(!unknown.text.contains(CONFIDENTIAL) && !foreign.text.contains(CONFIDENTIAL), "{path}");
+        }
+        for (browser, status) in [nobody, viewer, outsider].iter().zip(READ) {
+            assert_eq!(status_of(browser.at(Method::GET, "/w/acme/events")).await, status);
+        }
+    })
+    .await;
+}

@@ -1,0 +1,97 @@
+//! A running server with a database and a clock of its own.
+
+use baton::{Entry, Server, Settings};
+use baton_domain::members::{NewAccount, NewUser, Role};
+use baton_workflow::testing::{Backend, PASSWORD, TestDatabase};
+use baton_workflow::{Baton, Clock};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::client::Client;
+
+pub struct App {
+    /// With no trailing slash.
+    pub url: String,
+    pub clock: Clock,
+    /// Ada, who owns the workspace `acme`.
+    pub owner: Client,
+    baton: Baton,
+    stop: CancellationToken,
+    serving: JoinHandle<anyhow::Result<()>>,
+    _database: TestDatabase,
+}
+
+#[derive(Default)]
+pub struct Builder {
+    pub rate_limit: u32,
+    pub public_url: Option<&'static str>,
+}
+
+pub async fn on_each_database(test: impl AsyncFn(App)) {
+    Builder::default().on_each_database(test).await;
+}
+
+impl Builder {
+    pub async fn on_each_database(self, test: impl AsyncFn(App)) {
+        for backend in Backend::all() {
+            test(self.start(TestDatabase::new(backend).await).await).await;
+        }
+    }
+
+    async fn start(&self, database: TestDatabase) -> App {
+        // Near the real time, by which clients expire cookies.
+        let clock = Clock::fixed(jiff::Timestamp::now());
+        let baton = Baton::open(&database.location, clock.clone()).await.unwrap();
+        let settings = Settings {
+            listen: "127.0.0.1:0".to_owned(),
+            public_url: self.public_url.map(|url| url.parse().unwrap()),
+            rate_limit: self.rate_limit,
+        };
+        let server = Server::bind(baton.clone(), Entry::Normal, settings).await.unwrap();
+        let url = server.url().origin().ascii_serialization();
+        let stop = CancellationToken::new();
+        let serving = tokio::spawn(server.run(stop.clone().cancelled_owned()));
+        let owner = add_person(&baton, &url, "Ada", Role::Owner, "acme").await;
+        App { url, clock, owner, baton, stop, serving, _database: database }
+    }
+}
+
+impl App {
+    /// Adds someone to `acme`. They sign in as `NAME@example.com`.
+    pub async fn person(&self, name: &str, role: Role) -> Client {
+        add_person(&self.baton, &self.url, name, role, "acme").await
+    }
+
+    /// Adds Olga, who owns the workspace `other` and is not in `acme`.
+    pub async fn outsider(&self) -> Client {
+        add_person(&self.baton, &self.url, "Olga", Role::Owner, "other").await
+    }
+
+    pub async fn agent(&self, name: &str) -> Client {
+        let agent = self.owner.post("/agents", serde_json::json!({ "name": name })).await.expect(201);
+        Client::new(&self.url, agent["token"].as_str())
+    }
+
+    pub fn anonymous(&self) -> Client {
+        Client::new(&self.url, None)
+    }
+
+    /// Stops the server as a signal would, and waits until it has.
+    pub async fn stop(&mut self) {
+        self.stop.cancel();
+        (&mut self.serving).await.unwrap().unwrap();
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.stop.cancel();
+    }
+}
+
+async fn add_person(baton: &Baton, url: &str, name: &str, role: Role, workspace: &str) -> Client {
+    let email = format!("{}@example.com", name.to_lowercase());
+    let account = NewAccount { email, name: name.to_owned(), password: PASSWORD.to_owned() };
+    let user = baton.create_user(NewUser { account, workspace: workspace.to_owned(), role }).await.unwrap();
+    Client::new(url, Some(&user.token))
+}

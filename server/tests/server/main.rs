@@ -1,0 +1,14 @@
+//! The server over real sockets, on SQLite and on PostgreSQL. It is one binary, because linking is slow.
+#![cfg(test)]
+
+mod access;
+mod app;
+mod browser;
+mod browser_safety;
+mod client;
+mod command_line;
+mod events;
+mod idempotency;
+mod limits;
+mod problems;
+mod rest;
