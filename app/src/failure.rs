@@ -83,8 +83,8 @@ pub fn FailurePage(failure: Failure) -> impl IntoView {
 /// The sign-in page, set to come back to this one.
 pub fn sign_in_url() -> String {
     let location = use_location();
-    let here = location.pathname.get() + &location.query.read().to_query_string();
-    format!("/login?next={}", Url::escape(&here))
+    let here = format!("{}?{}", location.pathname.read(), location.search.read());
+    format!("/login?next={}", Url::escape(here.trim_end_matches('?')))
 }
 
 /// Loads another page afresh, which leaves nothing of one account or workspace in the next.

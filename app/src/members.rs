@@ -27,7 +27,9 @@ pub fn named_avatar(name: &str, kind: PrincipalKind) -> AnyView {
 pub fn name_tag(principal: &Principal) -> AnyView {
     let badge = (principal.kind == PrincipalKind::Agent).then(|| view! { <span class="badge">"Agent"</span> });
     view! {
-        <span class="cluster">{avatar(Some(principal))} <span class="truncate">{principal.name.clone()}</span> {badge}</span>
+        <span class="cluster">
+            {avatar(Some(principal))} <span class="truncate">{principal.name.clone()}</span> {badge}
+        </span>
     }
     .into_any()
 }

@@ -84,7 +84,11 @@ fn Filters() -> impl IntoView {
         <FilterBar names=&["actor", "kind", "ticket", "project", "from", "to", "offset"]>
             <FilterSelect name="actor" label="Actor" among=actors />
             <FilterSelect name="kind" label="Kind" among=kinds />
-            <FilterSelect name="project" label="Project" among=Signal::derive(move || projects::select_pairs(&frame.read())) />
+            <FilterSelect
+                name="project"
+                label="Project"
+                among=Signal::derive(move || projects::select_pairs(&frame.read()))
+            />
             <FilterInput name="ticket" label="Ticket key">{Icon::Search.view()}</FilterInput>
             <FilterInput name="from" label="From" kind="date">"From"</FilterInput>
             <FilterInput name="to" label="To" kind="date">"To"</FilterInput>

@@ -34,7 +34,9 @@ pub fn Sentence(event: Event, phrases: Vec<Phrase>, children: Children) -> impl 
             <b>{event.actor.name}</b>
             {phrases.into_iter().map(phrase).collect_view()}
             {event.note.map(|note| format!(": {note}"))}
-            {event.forced.then(|| view! { <span class="badge warning" title="A person left the status graph">"Forced"</span> })}
+            {event.forced.then(|| view! {
+                <span class="badge warning" title="A person left the status graph">"Forced"</span>
+            })}
             {event.kind.is_refusal().then(|| view! { <span class="badge error">"Refused"</span> })}
             {children()}
         </p>

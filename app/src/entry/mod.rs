@@ -80,7 +80,14 @@ pub fn NewPasswordField(label: &'static str) -> impl IntoView {
     let shortest = *PASSWORD_CHARS.start();
     view! {
         <Field label hint=format!("At least {shortest} characters.")>
-            <input class="input" type="password" name="password" autocomplete="new-password" required minlength=shortest />
+            <input
+                class="input"
+                type="password"
+                name="password"
+                autocomplete="new-password"
+                required
+                minlength=shortest
+            />
         </Field>
     }
 }

@@ -25,7 +25,10 @@ pub fn NewWorkspacePage() -> impl IntoView {
     let action = leaving_action::<CreateWorkspace>();
     entry_page(account_email(), move |email| {
         view! {
-            <Card title="New workspace" text=format!("It will have its own tickets and members, and {email} will own it.")>
+            <Card
+                title="New workspace"
+                text=format!("It will have its own tickets and members, and {email} will own it.")
+            >
                 <ActionForm action attr:class="form">
                     <WorkspaceFields />
                     <ActionError action />

@@ -39,7 +39,7 @@ impl Subject {
 }
 
 impl Throttle {
-    /// Admits an attempt or gives the seconds to wait. The attempt counts as failed until it is [forgiven](Self::forgive),
+    /// Admits an attempt or gives the seconds to wait. The attempt counts as failed until it is forgiven,
     /// so many sent at once gain nothing.
     pub fn admit(&self, email: &str, address: IpAddr, now: Timestamp) -> Result<(), i64> {
         let (now, subjects) = (now.as_second(), Subject::both(email, address));

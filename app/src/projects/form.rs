@@ -27,7 +27,12 @@ pub fn NewProjectButton() -> impl IntoView {
     };
     may_contribute().then(|| {
         view! {
-            <button type="button" class="button primary push" disabled=until_hydrated() on:click=move |_| open.set(true)>
+            <button
+                type="button"
+                class="button primary push"
+                disabled=until_hydrated()
+                on:click=move |_| open.set(true)
+            >
                 {Icon::Plus.view()} "New project"
             </button>
             <Dialog title="New project" open>
@@ -45,6 +50,7 @@ pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
         (true, Some(seen)) => seen.clone(),
         _ => project.get(),
     });
+    let edition = Memo::new(move |last: Option<&u32>| seen.with(|_| last.map_or(0, |last| last + 1)));
     // Only what was changed is sent, so someone else's edit to another field stays.
     let save = move |fields: Fields| {
         let seen = seen.get_untracked();
@@ -62,7 +68,11 @@ pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
     view! {
         <button type="button" class="button" disabled=until_hydrated() on:click=move |_| open.set(true)>"Edit"</button>
         <Dialog title="Edit project" open>
-            <ClientForm label="Project" submit=save>{move || view! { <ProjectFields verb="Save" project=seen.get() /> }}</ClientForm>
+            <ClientForm label="Project" keep=true submit=save>
+                <For each=move || [seen.get()] key=move |_| edition.get() let:project>
+                    <ProjectFields verb="Save" project />
+                </For>
+            </ClientForm>
         </Dialog>
     }
 }
@@ -78,7 +88,13 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
     let swatch = |&swatch: &Color| {
         view! {
             <label title=swatch.as_str()>
-                <input type="radio" name="color" value=swatch.as_str() aria-label=swatch.as_str() checked={swatch == color} />
+                <input
+                    type="radio"
+                    name="color"
+                    value=swatch.as_str()
+                    aria-label=swatch.as_str()
+                    checked={swatch == color}
+                />
                 {project_icon(swatch)}
             </label>
         }
@@ -88,16 +104,29 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
             <input class="input" name="name" autocomplete="off" maxlength=NAME_CHARS required autofocus value=name />
         </Field>
         <Field label="Description">
-            <textarea class="input" name="description" placeholder="Markdown works here.">{description}</textarea>
+            <textarea
+                class="input"
+                name="description"
+                placeholder="Markdown works here."
+                prop:value=description
+            ></textarea>
         </Field>
         <div class="form-row">
             <Field label="Lead"><select class="input" name="lead">{leads}</select></Field>
             <Field label="Target date">
-                <input class="input" type="date" name="target_date" max="9999-12-31" value=target_date.map(|date| date.to_string()) />
+                <input
+                    class="input"
+                    type="date"
+                    name="target_date"
+                    max="9999-12-31"
+                    value=target_date.map(|date| date.to_string())
+                />
             </Field>
         </div>
         <div class="form-actions">
-            <div class="swatches" role="radiogroup" aria-label="Colour">{Color::ALL.iter().map(swatch).collect_view()}</div>
+            <div class="swatches" role="radiogroup" aria-label="Colour">
+                {Color::ALL.iter().map(swatch).collect_view()}
+            </div>
             <Submit>{verb}</Submit>
         </div>
     }

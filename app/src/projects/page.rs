@@ -6,7 +6,6 @@ use baton_domain::tickets::Status;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
-use leptos_router::hooks::use_params_map;
 
 use super::form::EditProjectButton;
 use super::{progress_bar, project_icon, status_badge};
@@ -14,7 +13,7 @@ use crate::Failure;
 use crate::markdown::{Html, Prose};
 use crate::members::name_tag;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
-use crate::ui::{Confirm, Icon, day, until_hydrated};
+use crate::ui::{Confirm, Icon, day, until_hydrated, use_path_part};
 use crate::workspace::{Loaded, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "project", input = Json)]
@@ -27,10 +26,7 @@ async fn read_project(slug: String, project: ProjectRef) -> Result<(Project, Htm
 
 #[component]
 pub fn ProjectPage() -> impl IntoView {
-    let parameters = use_params_map();
-    // The parameter goes just before the page does, and nothing should be read for that.
-    let name =
-        Memo::new(move |last: Option<&String>| parameters.read().get("project").or(last.cloned()).unwrap_or_default());
+    let name = use_path_part("project");
     let key = move || ProjectRef::from(name.get());
     view! {
         <div class="project">
@@ -100,7 +96,12 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
         <div class="cluster push">
             <EditProjectButton project />
             {moves}
-            <Confirm verb="Delete" object="project" consequence="The project will be gone for good. Its tickets stay." confirmed=delete />
+            <Confirm
+                verb="Delete"
+                object="project"
+                consequence="The project will be gone for good. Its tickets stay."
+                confirmed=delete
+            />
         </div>
     }
 }

@@ -21,7 +21,13 @@ async fn read_projects(slug: String) -> Result<Vec<Project>, Failure> {
 #[component]
 pub fn ProjectsPage() -> impl IntoView {
     let empty = || {
-        view! { <Empty icon=Icon::Project title="No projects yet" text="A project groups tickets toward a goal, and shows how far along they are." /> }
+        view! {
+            <Empty
+                icon=Icon::Project
+                title="No projects yet"
+                text="A project groups tickets toward a goal, and shows how far along they are."
+            />
+        }
     };
     let content = move |projects: Signal<Vec<Project>>| {
         view! {

@@ -29,7 +29,9 @@ fn Agents() -> impl IntoView {
     let form = move || {
         view! {
             <ClientForm class="inline-form" label="Add an agent" submit=create>
-                <Field label="Agent name"><input class="input" name="name" placeholder="code-reviewer" autocomplete="off" required /></Field>
+                <Field label="Agent name">
+                    <input class="input" name="name" placeholder="code-reviewer" autocomplete="off" required />
+                </Field>
                 <Submit>"Create agent"</Submit>
             </ClientForm>
             <ShownOnce label="Agent token" secret=token />
@@ -49,9 +51,18 @@ fn Agents() -> impl IntoView {
         .into_any()
     };
     view! {
-        <Section title="Agents" text="An agent works on tickets with a token of its own. Unlike people, it is bound by the status graph.">
+        <Section
+            title="Agents"
+            text="An agent works on tickets with a token of its own. Unlike people, it is bound by the status graph."
+        >
             {manages.then(form)}
-            <Table columns=&["Name", "Added"] empty="No agents yet." items=Signal::derive(agents) key={|it: &Member| it.id} row />
+            <Table
+                columns=&["Name", "Added"]
+                empty="No agents yet."
+                items=Signal::derive(agents)
+                key={|it: &Member| it.id}
+                row
+            />
         </Section>
     }
 }

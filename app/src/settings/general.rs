@@ -30,8 +30,14 @@ pub fn GeneralPage() -> impl IntoView {
 #[component]
 fn Account() -> impl IntoView {
     let (workspace, frame) = (use_workspace(), use_frame().read_untracked());
-    let me = frame.members.iter().find(|member| frame.is_me(member)).map(|me| {
-        view! { <div class="cluster">{name_tag(&me.principal())} <span class="muted truncate">{me.email.clone()}</span></div> }
+    let me = frame.members.iter().find(|member| frame.is_me(member));
+    let email = me.and_then(|me| me.email.clone());
+    let me = me.map(|me| {
+        view! {
+            <div class="cluster">
+                {name_tag(&me.principal())} <span class="muted truncate">{me.email.clone()}</span>
+            </div>
+        }
     });
     let change = move |fields: Fields| {
         let changed = workspace.live.writing(change_password(fields.text("current"), fields.text("password")));
@@ -41,6 +47,8 @@ fn Account() -> impl IntoView {
         <Section title="Your account" text="Changing your password signs you out everywhere else.">
             {me}
             <ClientForm label="Change password" submit=change>
+                // Tells a password manager whose password this is.
+                <input hidden autocomplete="username" value=email />
                 <Field label="Current password">
                     <input class="input" type="password" name="current" autocomplete="current-password" required />
                 </Field>

@@ -49,14 +49,25 @@ fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
         options(grantable(use_frame().read_untracked().role).map(|role| (role, role_label(role))), Role::Member);
     let items = Signal::derive(move || pending.get().map(|pending| pending.invitations).unwrap_or_default());
     Some(view! {
-        <Section title="Invitations" text="A link admits one person and lasts a week. Baton sends no mail, so pass it on yourself.">
+        <Section
+            title="Invitations"
+            text="A link admits one person and lasts a week. Baton sends no mail, so pass it on yourself."
+        >
             <ClientForm class="inline-form" label="Invite someone" submit=invite>
-                <Field label="Email (optional)"><input class="input" type="email" name="email" autocomplete="off" /></Field>
+                <Field label="Email (optional)">
+                    <input class="input" type="email" name="email" autocomplete="off" />
+                </Field>
                 <Field label="Role"><select class="input" name="role">{roles}</select></Field>
                 <Submit>"Create invitation"</Submit>
             </ClientForm>
             <ShownOnce label="Invitation link" secret=link />
-            <Table columns=&["For", "Role", "Expires"] empty="No invitation is waiting." items key={|it: &Invitation| it.id} row />
+            <Table
+                columns=&["For", "Role", "Expires"]
+                empty="No invitation is waiting."
+                items
+                key={|it: &Invitation| it.id}
+                row
+            />
         </Section>
     })
 }
@@ -72,7 +83,9 @@ fn row(Invitation { id, email, role, expires_at, .. }: Invitation) -> AnyView {
             <td>{role_label(role)}</td>
             <td class="muted"><Moment at=expires_at /></td>
             <td class="end">
-                <button type="button" class="button quiet" aria-label=label disabled=until_hydrated() on:click=revoke>"Revoke"</button>
+                <button type="button" class="button quiet" aria-label=label disabled=until_hydrated() on:click=revoke>
+                    "Revoke"
+                </button>
             </td>
         </tr>
     }

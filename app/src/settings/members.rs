@@ -36,8 +36,17 @@ fn People() -> impl IntoView {
         frame.read().members.iter().filter(|member| member.kind == PrincipalKind::Human).cloned().collect::<Vec<_>>()
     };
     view! {
-        <Section title="Members" text="Viewers read. Members work on tickets and projects. Admins and owners also manage people and agents.">
-            <Table columns=&["Name", "Role"] empty="Nobody is here." items=Signal::derive(people) key={|it: &Member| (it.id, it.role)} row=person />
+        <Section
+            title="Members"
+            text="Viewers read. Members work on tickets and projects. Admins and owners also manage people and agents."
+        >
+            <Table
+                columns=&["Name", "Role"]
+                empty="Nobody is here."
+                items=Signal::derive(people)
+                key={|it: &Member| (it.id, it.role)}
+                row=person
+            />
         </Section>
     }
 }
@@ -67,7 +76,9 @@ fn person(member: Member) -> AnyView {
     view! {
         <tr>
             <td class="grow">
-                <span class="cluster">{name_tag(&member.principal())} <span class="muted truncate wide-only">{member.email}</span></span>
+                <span class="cluster">
+                    {name_tag(&member.principal())} <span class="muted truncate wide-only">{member.email}</span>
+                </span>
             </td>
             <td>
                 <Picker class="property" read_only=!manageable label choices>

@@ -29,7 +29,9 @@ fn SettingsPage(children: Children) -> impl IntoView {
         ("settings/tokens", "Tokens"),
     ];
     view! {
-        <PageHeader title="Settings"><nav class="tabs" aria-label="Settings">{tabs.map(tab).collect_view()}</nav></PageHeader>
+        <PageHeader title="Settings">
+            <nav class="tabs" aria-label="Settings">{tabs.map(tab).collect_view()}</nav>
+        </PageHeader>
         <div class="page-column">{children()}</div>
     }
 }

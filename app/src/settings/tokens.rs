@@ -36,7 +36,10 @@ fn section(items: Signal<Vec<Token>>) -> impl IntoView {
         view! { <Field label="Acts as"><select class="input" name="holder">{holders}</select></Field> }
     });
     view! {
-        <Section title="API tokens" text="A token lets a program use the REST API in this workspace, with the rights of whoever it acts as.">
+        <Section
+            title="API tokens"
+            text="A token lets a program use the REST API in this workspace, with the rights of whoever it acts as."
+        >
             <ClientForm class="inline-form" label="Add a token" submit=create>
                 <Field label="Token name"><input class="input" name="name" autocomplete="off" required /></Field>
                 {holder}
@@ -56,7 +59,14 @@ fn row(Token { id, name, holder, created_at }: Token) -> AnyView {
             <td class="grow truncate">{name}</td>
             <td>{name_tag(&holder)}</td>
             <td class="muted"><Time at=created_at /></td>
-            <td class="end"><Confirm verb="Revoke" object consequence="Whatever uses this token will stop working at once." confirmed /></td>
+            <td class="end">
+                <Confirm
+                    verb="Revoke"
+                    object
+                    consequence="Whatever uses this token will stop working at once."
+                    confirmed
+                />
+            </td>
         </tr>
     }
     .into_any()

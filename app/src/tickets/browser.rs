@@ -88,8 +88,14 @@ fn Filters(in_project: bool) -> impl IntoView {
             <FilterSelect name="priority" label="Priority" among=priorities />
             <FilterSelect name="assignee" label="Assignee" among=Signal::derive(assignees) />
             <FilterSelect name="label" label="Label" among=Signal::derive(labels) />
-            {(!in_project).then(|| view! { <FilterSelect name="project" label="Project" among=Signal::derive(projects) /> })}
-            <FilterSelect name="ready" label="Readiness" among=vec![pair("true", "Ready"), pair("false", "Not ready")] />
+            {(!in_project).then(|| view! {
+                <FilterSelect name="project" label="Project" among=Signal::derive(projects) />
+            })}
+            <FilterSelect
+                name="ready"
+                label="Readiness"
+                among=vec![pair("true", "Ready"), pair("false", "Not ready")]
+            />
         </FilterBar>
     }
 }

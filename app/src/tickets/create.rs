@@ -49,7 +49,9 @@ pub fn NewTicketButton(
     };
     may_contribute().then(|| {
         view! {
-            <a class="button primary" href=use_workspace().url(&page) on:click=open_here>{Icon::Plus.view()} "New ticket"</a>
+            <a class="button primary" href=use_workspace().url(&page) on:click=open_here>
+                {Icon::Plus.view()} "New ticket"
+            </a>
             <Dialog title="New ticket" open><TicketForm project=project.clone() /></Dialog>
         }
     })
@@ -90,14 +92,23 @@ fn TicketForm(project: String) -> impl IntoView {
                 <input class="input" name="title" autocomplete="off" maxlength=TITLE_CHARS required autofocus />
             </Field>
             <Field label="Description">
-                <textarea class="input" name="description" placeholder="Markdown works here." on:keydown=submit_on_ctrl_enter></textarea>
+                <textarea
+                    class="input"
+                    name="description"
+                    placeholder="Markdown works here."
+                    on:keydown=submit_on_ctrl_enter
+                ></textarea>
             </Field>
             <div class="form-row">
                 <Field label="Status">
-                    <select class="input" name="status">{options(Status::PICKABLE.map(|it| (it, it.label())), Status::Open)}</select>
+                    <select class="input" name="status">
+                        {options(Status::PICKABLE.map(|it| (it, it.label())), Status::Open)}
+                    </select>
                 </Field>
                 <Field label="Priority">
-                    <select class="input" name="priority">{options(Priority::ALL.iter().map(|it| (it, it.label())), Priority::None)}</select>
+                    <select class="input" name="priority">
+                        {options(Priority::ALL.iter().map(|it| (it, it.label())), Priority::None)}
+                    </select>
                 </Field>
                 <Field label="Assignee"><select class="input" name="assignee">{assignees}</select></Field>
                 <Field label="Project">
@@ -105,7 +116,9 @@ fn TicketForm(project: String) -> impl IntoView {
                 </Field>
             </div>
             <ActionError action />
-            <div class="form-actions"><button class="button primary" disabled=action.pending()>"Create ticket"</button></div>
+            <div class="form-actions">
+                <button class="button primary" disabled=action.pending()>"Create ticket"</button>
+            </div>
         </ActionForm>
     }
 }

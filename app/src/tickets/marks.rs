@@ -59,7 +59,14 @@ pub fn progress_chip(progress: Progress) -> Option<AnyView> {
             <span class="chip" title="Sub-tickets done">
                 <svg class="ring" viewBox="0 0 12 12" aria-hidden="true">
                     <circle cx="6" cy="6" r="4.5" />
-                    <circle class="share" cx="6" cy="6" r="4.5" pathLength="100" stroke-dasharray=format!("{} 100", progress.percent()) />
+                    <circle
+                        class="share"
+                        cx="6"
+                        cy="6"
+                        r="4.5"
+                        pathLength="100"
+                        stroke-dasharray=format!("{} 100", progress.percent())
+                    />
                 </svg>
                 {format!("{}/{}", progress.done, progress.total)}
             </span>

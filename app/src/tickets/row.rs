@@ -36,7 +36,11 @@ pub fn Row(
             view! { <span class="chip" class:overdue={date < clock.today()}>{Icon::Calendar.view()} {day(date)}</span> }
         });
         let project = ticket.project.as_ref().map(|project| {
-            view! { <span class="chip">{project_icon(project.color)} <span class="truncate">{project.name.clone()}</span></span> }
+            view! {
+                <span class="chip">
+                    {project_icon(project.color)} <span class="truncate">{project.name.clone()}</span>
+                </span>
+            }
         });
         view! {
             {ticket.labels.iter().take(LABELS_SHOWN).map(|label| label_chip(label)).collect_view()}
@@ -46,16 +50,28 @@ pub fn Row(
         }
     };
     view! {
-        <div class="row" class:context=context class:finished=move || ticket.read().status.is_terminal() data-key=key.clone()>
+        <div
+            class="row"
+            class:context=context
+            class:finished=move || ticket.read().status.is_terminal()
+            data-key=key.clone()
+        >
             {children()}
-            <Picker class read_only label=label("Priority", |it| it.priority.label()) choices=pickers::priorities(editor)>
+            <Picker
+                class
+                read_only
+                label=label("Priority", |it| it.priority.label())
+                choices=pickers::priorities(editor)
+            >
                 {move || priority_icon(ticket.read().priority)}
             </Picker>
             <span class="key">{key.clone()}</span>
             <Picker class read_only label=label("Status", |it| it.status.label()) choices=pickers::statuses(editor)>
                 {move || status_icon(ticket.read().status)}
             </Picker>
-            <a class="row-title truncate" href=use_workspace().ticket_url(&key)>{move || ticket.read().title.clone()}</a>
+            <a class="row-title truncate" href=use_workspace().ticket_url(&key)>
+                {move || ticket.read().title.clone()}
+            </a>
             {move || progress_chip(ticket.read().children)}
             <span class="chips">{chips}</span>
             <Picker

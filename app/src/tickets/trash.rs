@@ -44,13 +44,23 @@ fn with_descendants(key: &str, count: i64) -> String {
 pub fn TrashPage() -> impl IntoView {
     let query = use_query();
     let empty = || {
-        view! { <Empty icon=Icon::Trash title="The trash is empty" text="Deleted tickets wait here, with their sub-tickets, until someone restores them." /> }
+        view! {
+            <Empty
+                icon=Icon::Trash
+                title="The trash is empty"
+                text="Deleted tickets wait here, with their sub-tickets, until someone restores them."
+            />
+        }
     };
     let content = move |page: Signal<Page<TicketRow>>| {
         view! {
             <Show when=move || !page.read().items.is_empty() fallback=empty>
                 <table class="table">
-                    <thead><tr><th>"Ticket"</th><th>"Deleted"</th><th><span class="visually-hidden">"Actions"</span></th></tr></thead>
+                    <thead>
+                        <tr>
+                            <th>"Ticket"</th><th>"Deleted"</th><th><span class="visually-hidden">"Actions"</span></th>
+                        </tr>
+                    </thead>
                     <tbody><For each=move || page.get().items key=|ticket| ticket.id children=deleted_ticket /></tbody>
                 </table>
             </Show>

@@ -65,19 +65,22 @@ pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
     let forest = Memo::new(move |_| Forest::new(&page.read().items, &[]));
     let cursor = Memo::new(move |_| page.read().next_cursor.clone());
     let (has_more, wanted) = (Memo::new(move |_| cursor.read().is_some()), RwSignal::new(false));
-    let more = move || {
-        match (has_more.get(), wanted.get()) {
+    let more = move || match (has_more.get(), wanted.get()) {
         (false, _) => ().into_any(),
         (true, true) => read_sub_tickets(parent, cursor.into()),
         (true, false) => view! {
             <li>
-                <button type="button" class="button quiet row-note" disabled=until_hydrated() on:click=move |_| wanted.set(true)>
+                <button
+                    type="button"
+                    class="button quiet row-note"
+                    disabled=until_hydrated()
+                    on:click=move |_| wanted.set(true)
+                >
                     "Show more sub-tickets"
                 </button>
             </li>
         }
         .into_any(),
-    }
     };
     view! { {branches(forest, move || forest.read().roots.clone())} {more} }.into_any()
 }

@@ -1,61 +1,16 @@
 //! Filters and paging, which live in the URL. The bar is a plain GET form that the client submits as it changes.
 
-use std::fmt::Display;
-use std::str::FromStr;
 use std::time::Duration;
 
-use baton_domain::Refusal;
-use baton_domain::page::Paging;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
-use leptos_router::hooks::{use_location, use_navigate};
-use leptos_router::location::Url;
-use leptos_router::params::ParamsMap;
+use leptos_router::hooks::use_navigate;
 
+use super::address::{pair, use_query};
 use super::{Fields, Icon, use_hydrated};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
-
-/// The query of the page's URL. An empty parameter counts as absent.
-#[derive(Clone, Copy)]
-pub struct Query {
-    path: Memo<String>,
-    parameters: Memo<ParamsMap>,
-}
-
-pub fn use_query() -> Query {
-    let location = use_location();
-    Query { path: location.pathname, parameters: location.query }
-}
-
-impl Query {
-    pub fn text<T: From<String>>(self, name: &str) -> Option<T> {
-        self.parameters.read().get(name).filter(|value| !value.trim().is_empty()).map(T::from)
-    }
-
-    pub fn parsed<T: FromStr<Err: Display>>(self, name: &str) -> Result<Option<T>, Refusal> {
-        let refuse = |error| Refusal::invalid(format!("The filter \"{name}\" cannot be used: {error}"));
-        self.text::<String>(name).map(|value| value.parse().map_err(refuse)).transpose()
-    }
-
-    pub fn paging(self) -> Paging {
-        Paging { limit: None, cursor: self.text("cursor") }
-    }
-
-    fn value(self, name: &str) -> String {
-        self.text(name).unwrap_or_default()
-    }
-
-    fn at_cursor(self, cursor: Option<String>) -> String {
-        let mut parameters = self.parameters.get();
-        parameters.remove("cursor");
-        if let Some(cursor) = cursor {
-            parameters.insert("cursor", cursor);
-        }
-        self.path.get() + &parameters.to_query_string()
-    }
-}
 
 #[component]
 pub fn FilterBar(
@@ -68,9 +23,8 @@ pub fn FilterBar(
     let apply = move || {
         let Some(fields) = form.try_get_untracked().flatten().map(|form| Fields::of(&form)) else { return };
         let filled = names.iter().map(|name| (name, fields.text(name))).filter(|(_, value)| !value.is_empty());
-        let pairs: Vec<_> = filled.map(|(name, value)| format!("{name}={}", Url::escape(&value))).collect();
-        let url = format!("{}?{}", query.path.get_untracked(), pairs.join("&"));
-        navigate.read_value()(url.trim_end_matches('?'), NavigateOptions { replace: true, ..Default::default() });
+        let url = untrack(|| query.with_pairs(filled.map(|(name, value)| pair(name, &value)).collect()));
+        navigate.read_value()(&url, NavigateOptions { replace: true, ..Default::default() });
     };
     let mut apply_soon = debounce(TYPING_PAUSE, move |()| apply());
     let filtered = move || names.iter().any(|name| query.text::<String>(name).is_some());

@@ -1,5 +1,6 @@
 //! Components that know nothing of tickets: what every page is built from.
 
+mod address;
 mod dialog;
 mod empty;
 mod filters;
@@ -10,9 +11,10 @@ mod picker;
 mod time;
 mod toast;
 
+pub use address::{Query, use_path_part, use_query};
 pub use dialog::{Confirm, Dialog};
 pub use empty::Empty;
-pub use filters::{FilterBar, FilterInput, FilterSelect, Pager, Query, use_query};
+pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
 pub use form::{ActionError, ClientForm, Field, Fields, Notice, Submit, options, submit_on_ctrl_enter};
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};

@@ -92,7 +92,7 @@ impl Event {
 /// "changed the title of ACME-1 from a to b and set the due date to c".
 fn edits(changes: &[Change], it: Phrase) -> Vec<Phrase> {
     let mut sentence = Vec::new();
-    let mut owner = vec![words("of"), it];
+    let mut owner = if it == words("this") { vec![] } else { vec![words("of"), it] };
     for Change { field, before, after } in changes {
         let (from, to) = (show(*field, before), show(*field, after));
         let (verb, values) = match () {

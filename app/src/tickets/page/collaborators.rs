@@ -1,7 +1,7 @@
 //! Who works on a ticket, by role.
 
 use baton_domain::collaborators::{Collaborator, CollaboratorRole, RemoveCollaborator, SetCollaborator};
-use baton_domain::ids::TicketId;
+use baton_domain::tickets::Ticket;
 use leptos::prelude::*;
 
 use super::rail::{Section, group, item};
@@ -18,7 +18,8 @@ fn label(role: CollaboratorRole) -> &'static str {
 }
 
 #[component]
-pub fn Collaborators(id: TicketId, all: Memo<Vec<Collaborator>>) -> impl IntoView {
+pub fn Collaborators(ticket: Memo<Ticket>, all: Memo<Vec<Collaborator>>) -> impl IntoView {
+    let id = ticket.read_untracked().id;
     let (workspace, frame) = (use_workspace(), use_frame());
     let candidates = move |role| {
         Choices::among("Choose a person or an agent", move || {
@@ -40,6 +41,10 @@ pub fn Collaborators(id: TicketId, all: Memo<Vec<Collaborator>>) -> impl IntoVie
 
     let row = move |collaborator: &Collaborator| {
         let principal = collaborator.principal_id;
+        // The ticket's own assignee is changed in its field.
+        if ticket.read().assignee.as_ref().is_some_and(|it| it.id == principal) && !collaborator.is_reviewer() {
+            return view! { <li class="rail-item">{name_tag(&collaborator.principal())}</li> }.into_any();
+        }
         let remove = move || workspace.send(RemoveCollaborator { ticket: id.into(), principal: principal.into() });
         item(name_tag(&collaborator.principal()), &collaborator.name, remove)
     };
@@ -48,7 +53,11 @@ pub fn Collaborators(id: TicketId, all: Memo<Vec<Collaborator>>) -> impl IntoVie
         CollaboratorRole::ALL.iter().map(with_role).collect_view()
     };
     view! {
-        <Section title="Collaborators" add=("Add collaborator", roles) empty=Signal::derive(move || all.read().is_empty())>
+        <Section
+            title="Collaborators"
+            add=("Add collaborator", roles)
+            empty=Signal::derive(move || all.read().is_empty())
+        >
             {groups}
         </Section>
     }

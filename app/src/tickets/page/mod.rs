@@ -17,13 +17,12 @@ use leptos::context::Provider;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
-use leptos_router::hooks::use_params_map;
 use serde::{Deserialize, Serialize};
 
 use super::trash;
 use crate::Failure;
 use crate::markdown::Html;
-use crate::ui::{Icon, until_hydrated};
+use crate::ui::{Icon, until_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,10 +44,7 @@ async fn read_ticket(slug: String, ticket: TicketRef) -> Result<TicketView, Fail
 
 #[component]
 pub fn TicketPage() -> impl IntoView {
-    let parameters = use_params_map();
-    // The parameter goes just before the page does, and nothing should be read for that.
-    let key =
-        Memo::new(move |last: Option<&String>| parameters.read().get("key").or(last.cloned()).unwrap_or_default());
+    let key = use_path_part("key");
     view! { <Loaded key=move || TicketRef::from(key.get()) read=read_ticket children=content /> }
 }
 
@@ -83,14 +79,18 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
             </div>
             <aside class="rail" aria-label="Properties">
                 <properties::Properties ticket readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
-                <collaborators::Collaborators id all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
+                <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
                 <relations::Relations id all=Memo::new(move |_| relations::of(&view.read().detail)) />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
                 <properties::Origin ticket />
             </aside>
             <div class="ticket-column">
                 <sub_tickets::SubTickets ticket page=Memo::new(move |_| view.read().detail.children.clone()) />
-                <timeline::Timeline id key=ticket.read_untracked().key.clone() latest=Memo::new(move |_| view.read().timeline.clone()) />
+                <timeline::Timeline
+                    id
+                    key=ticket.read_untracked().key.clone()
+                    latest=Memo::new(move |_| view.read().timeline.clone())
+                />
             </div>
         </article>
     }
@@ -102,14 +102,23 @@ fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
     let (id, key) = view.with_untracked(|view| (view.detail.ticket.id, view.detail.ticket.key.clone()));
     let ancestors = move || {
         let crumbs = view.read().detail.ancestors.clone().into_iter().map(|ancestor| {
-            view! { <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>{ancestor.key.clone()}</a> {Icon::ChevronRight.view()} }
+            view! {
+                <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>{ancestor.key.clone()}</a>
+                {Icon::ChevronRight.view()}
+            }
         });
         crumbs.collect_view()
     };
     let on_click = move |_| if in_trash.get() { trash::restore(workspace, id) } else { trash::delete(workspace, id) };
     let button = may_contribute().then(|| {
         view! {
-            <button type="button" class="button push" class:quiet=move || !in_trash.get() disabled=until_hydrated() on:click=on_click>
+            <button
+                type="button"
+                class="button push"
+                class:quiet=move || !in_trash.get()
+                disabled=until_hydrated()
+                on:click=on_click
+            >
                 {Icon::Trash.view()} {move || if in_trash.get() { "Restore" } else { "Delete" }}
             </button>
         }

@@ -58,10 +58,14 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
     // In any other status, the status itself says why the ticket is not ready.
     let readiness = move || {
         (ticket.read().status == Readiness::STATUS).then(|| match readiness.get() {
-            Readiness { ready: true, .. } => view! { <p class="notice success">{Icon::Check.view()} "Ready to start"</p> }.into_any(),
-            Readiness { reasons, .. } => {
-                view! { <p class="notice warning">{Icon::Alert.view()} {format!("Not ready. {}", reasons.join(" "))}</p> }.into_any()
+            Readiness { ready: true, .. } => view! {
+                <p class="notice success">{Icon::Check.view()} "Ready to start"</p>
             }
+            .into_any(),
+            Readiness { reasons, .. } => view! {
+                <p class="notice warning">{Icon::Alert.view()} {format!("Not ready. {}", reasons.join(" "))}</p>
+            }
+            .into_any(),
         })
     };
     view! {

@@ -38,7 +38,11 @@ pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>) -> impl IntoView {
         })
     };
     view! {
-        <Section title="Pull requests" add=("Link a pull request", pasted) empty=Signal::derive(move || urls.read().is_empty())>
+        <Section
+            title="Pull requests"
+            add=("Link a pull request", pasted)
+            empty=Signal::derive(move || urls.read().is_empty())
+        >
             <ul>{move || urls.get().into_iter().map(row).collect_view()}</ul>
         </Section>
     }

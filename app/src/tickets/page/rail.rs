@@ -31,7 +31,13 @@ pub fn group(title: &'static str, items: Vec<AnyView>) -> Option<AnyView> {
 pub fn item(content: AnyView, name: &str, remove: impl Fn() + Send + 'static) -> AnyView {
     let button = may_contribute().then(|| {
         view! {
-            <button type="button" class="icon-button" aria-label=format!("Remove {name}") disabled=until_hydrated() on:click=move |_| remove()>
+            <button
+                type="button"
+                class="icon-button"
+                aria-label=format!("Remove {name}")
+                disabled=until_hydrated()
+                on:click=move |_| remove()
+            >
                 {Icon::Close.view()}
             </button>
         }

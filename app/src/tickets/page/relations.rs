@@ -35,7 +35,9 @@ pub fn Relations(id: TicketId, all: Memo<Vec<Relation>>) -> impl IntoView {
         };
         let link = view! {
             <a class="cluster" href=workspace.ticket_url(&key) title=format!("{title} ({})", status.label())>
-                {status_icon(status)} <span class="key">{key.clone()}</span> <span class="truncate">{title.clone()}</span>
+                {status_icon(status)}
+                <span class="key">{key.clone()}</span>
+                <span class="truncate">{title.clone()}</span>
             </a>
         };
         item(link.into_any(), &key, remove)
@@ -47,6 +49,8 @@ pub fn Relations(id: TicketId, all: Memo<Vec<Relation>>) -> impl IntoView {
         RelationKind::ALL.iter().map(of_kind).collect_view()
     };
     view! {
-        <Section title="Relations" add=("Add relation", kinds) empty=Signal::derive(move || all.read().is_empty())>{groups}</Section>
+        <Section title="Relations" add=("Add relation", kinds) empty=Signal::derive(move || all.read().is_empty())>
+            {groups}
+        </Section>
     }
 }

@@ -37,7 +37,11 @@ pub fn StatusControl(editor: Editor) -> impl IntoView {
     let plain_form = move || {
         let (slug, ticket) = (use_workspace().slug(), editor.ticket.get_untracked());
         let button = |status: Status| {
-            view! { <button class="menu-item" name="status" value=status.as_str()>{status_icon(status)} {status.label()}</button> }
+            view! {
+                <button class="menu-item" name="status" value=status.as_str()>
+                    {status_icon(status)} {status.label()}
+                </button>
+            }
         };
         view! {
             <details class="menu">

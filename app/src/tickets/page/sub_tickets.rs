@@ -31,7 +31,12 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
     };
     let add = editable.then(|| {
         view! {
-            <button type="button" class="button quiet push" disabled=until_hydrated() on:click=move |_| adding.set(!adding.get())>
+            <button
+                type="button"
+                class="button quiet push"
+                disabled=until_hydrated()
+                on:click=move |_| adding.set(!adding.get())
+            >
                 {Icon::Plus.view()} "Add sub-ticket"
             </button>
         }

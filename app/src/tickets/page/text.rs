@@ -173,8 +173,12 @@ fn conflict_view(text: Text, Conflict { theirs, yours }: Conflict) -> impl IntoV
                 " Your text is still below: merge what you need, then save."
             </p>
             <div class="conflict-sides">
-                <div role="group" aria-label="Their version"><span class="meta">"Their version"</span> <pre>{theirs}</pre></div>
-                <div role="group" aria-label="Your version"><span class="meta">"Your version"</span> <pre>{yours}</pre></div>
+                <div role="group" aria-label="Their version">
+                    <span class="meta">"Their version"</span> <pre>{theirs}</pre>
+                </div>
+                <div role="group" aria-label="Your version">
+                    <span class="meta">"Your version"</span> <pre>{yours}</pre>
+                </div>
             </div>
         </div>
     }

@@ -112,8 +112,12 @@ fn entry(entry: Entry) -> AnyView {
         .into_any(),
         Entry::Change(event) => {
             let (at, phrases) = (event.at, event.sentence_in_place());
-            view! { <li class="change">{actor_avatar(&event.actor)} <Sentence event=*event phrases>" · " <Time at /></Sentence></li> }
-                .into_any()
+            view! {
+                <li class="change">
+                    {actor_avatar(&event.actor)} <Sentence event=*event phrases>" · " <Time at /></Sentence>
+                </li>
+            }
+            .into_any()
         }
     }
 }

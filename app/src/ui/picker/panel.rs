@@ -46,7 +46,13 @@ pub fn Panel(button: NodeRef<html::Button>, open: RwSignal<bool>, choices: Choic
     };
 
     view! {
-        <dialog class="picker" aria-label=prompt node_ref=dialog on:cancel=move |_: web_sys::Event| close() on:click=close_on_backdrop>
+        <dialog
+            class="picker"
+            aria-label=prompt
+            node_ref=dialog
+            on:cancel=move |_: web_sys::Event| close()
+            on:click=close_on_backdrop
+        >
             <For each=move || [step.get()] key=|choices| choices.prompt let:choices>
                 <Combobox choices choose />
             </For>
