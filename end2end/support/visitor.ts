@@ -1,0 +1,58 @@
+// The steps that a person takes on many pages.
+
+import { type Locator, type Page, expect } from "@playwright/test";
+import { test as base } from "./fixtures.ts";
+import type { User } from "./server.ts";
+
+/** Signs in through the form's own address, which is quicker than its page. */
+export async function signIn(page: Page, { email, password }: User): Promise<void> {
+  expect((await page.request.post("/fn/sign_in", { form: { email, password } })).ok()).toBe(true);
+}
+
+export async function hydrated(page: Page): Promise<void> {
+  await page.locator("body[data-hydrated]").waitFor();
+}
+
+/** Opens a page of the workspace `acme`, and waits for the client to take it over. */
+export async function open(page: Page, route: string): Promise<void> {
+  await page.goto(`/w/acme/${route}`);
+  await hydrated(page);
+}
+
+/** Opens a picker and chooses an option in each of its steps. */
+export async function pick(button: Locator, ...options: (string | RegExp)[]): Promise<void> {
+  await button.click();
+  for (const name of options) await button.page().getByRole("listbox").getByRole("option", { name }).click();
+}
+
+export function button(within: Page | Locator, name: string | RegExp): Locator {
+  return within.getByRole("button", { name, exact: true });
+}
+
+export function row(page: Page, key: string): Locator {
+  return page.locator(`[data-key="${key}"]`);
+}
+
+export function rail(page: Page): Locator {
+  return page.getByRole("complementary", { name: "Properties" });
+}
+
+interface Fixtures {
+  /** The owner of `acme`, signed in on `page`. */
+  owner: User;
+  /** Calls REST as the owner. */
+  api: (method: string, route: string, body?: object) => Promise<Record<string, unknown>>;
+}
+
+export const test = base.extend<Fixtures>({
+  owner: async ({ server, page }, use) => {
+    const owner = server.createUser("Owner");
+    await signIn(page, owner);
+    await use(owner);
+  },
+  api: async ({ server, owner }, use) => {
+    await use(async (method, route, body) => (await server.rest(owner, method, route, body)) as Record<string, unknown>);
+  },
+});
+
+export { expect };

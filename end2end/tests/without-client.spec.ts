@@ -1,0 +1,30 @@
+import { test } from "../support/fixtures.ts";
+import { button, expect, rail, row } from "../support/visitor.ts";
+
+test.use({ javaScriptEnabled: false });
+
+test("signing in, creating, commenting, changing a status and searching work without the client", async ({ page, server }) => {
+  const owner = server.createUser("Owner");
+  await page.goto("/w/acme/tickets");
+  await page.getByLabel("Email").fill(owner.email);
+  await page.getByLabel("Password").fill(owner.password);
+  await button(page, "Sign in").click();
+
+  await page.getByRole("link", { name: "New ticket" }).click();
+  await page.getByLabel("Title").fill("Plain forms");
+  await button(page, "Create ticket").click();
+  await page.getByLabel("Comment").fill("Still works");
+  await button(page, "Comment").click();
+  await expect(page.getByRole("region", { name: "Activity" })).toContainText("Still works");
+
+  await rail(page).getByLabel("Status: Open").click();
+  await expect(button(rail(page), "Failed")).toHaveCount(0);
+  await button(rail(page), "Done").click();
+  await expect(rail(page).getByLabel("Status: Done")).toBeVisible();
+
+  await page.goto("/w/acme/tickets");
+  await page.getByLabel("Search tickets").fill("works");
+  await button(page, "Apply").click();
+  await expect(page).toHaveURL(/q=works/);
+  await expect(row(page, "ACME-1")).toContainText("Plain forms");
+});
