@@ -90,8 +90,11 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
         };
         moves.iter().map(button).collect_view()
     };
-    let delete =
-        move || workspace.send_then(DeleteProject { project: id.into() }, move |()| workspace.go_to("projects"));
+    // Leaving first spares this page from reading a project that is gone.
+    let delete = move || {
+        workspace.go_to("projects");
+        workspace.send(DeleteProject { project: id.into() });
+    };
     view! {
         <div class="cluster push">
             <EditProjectButton project />
