@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{collaborators::*, import::*, links::*, members::*, messages::*, projects::*, tickets::*};
+use crate::{
+    agents::*, assignments::*, channels::*, collaborators::*, import::*, inbox::*, links::*, members::*, projects::*,
+    tickets::*,
+};
 
 /// One kind of command, with the type of its answer.
 pub trait Action: Into<Command> {
@@ -37,11 +40,43 @@ macro_rules! with_commands {
             RenameWorkspace(Admin) -> Workspace,
             SetRole(Admin) -> Member,
             RemoveMember(Person) -> (),
-            CreateAgent(Admin) -> Issued<Member>,
             Invite(Admin) -> Issued<Invitation>,
             RevokeInvitation(Admin) -> (),
             CreateToken(Person) -> Issued<Token>,
             RevokeToken(Person) -> (),
+
+            CreateAgent(Admin) -> Issued<Agent>,
+            EditAgent(Admin) -> Agent,
+            SetPaused(HumanContributor) -> (),
+            EditPolicy(Admin) -> Policy,
+            RotateJoinToken(Admin) -> JoinToken,
+            RequestToJoin(System) -> JoinRequest,
+            ApproveJoin(Admin) -> Agent,
+            RejectJoin(Admin) -> (),
+            CloseJoin(System) -> Joined,
+
+            CreateChannel(Contributor) -> Channel,
+            SetListening(Contributor) -> Channel,
+            PostMessage(Contributor) -> Message,
+            AnnounceArtifact(Contributor) -> Artifact,
+            MarkArtifactStored(System) -> Artifact,
+            PublishArtifact(Contributor) -> Artifact,
+
+            Assign(Contributor) -> Assignment,
+            ClaimTicket(Contributor) -> Assignment,
+            Acknowledge(Contributor) -> Assignment,
+            ReportProgress(Contributor) -> Assignment,
+            ReportUsage(Contributor) -> Assignment,
+            Complete(Contributor) -> Assignment,
+            Escalate(Contributor) -> Assignment,
+            CancelAssignment(Contributor) -> Assignment,
+            ResolveEscalation(HumanContributor) -> Assignment,
+            ExtendAssignment(HumanContributor) -> Assignment,
+            AcceptLateResult(HumanContributor) -> Assignment,
+            FireTimer(System) -> (),
+
+            MarkRead(Anyone) -> (),
+            Dismiss(Anyone) -> (),
 
             ImportTickets(System) -> Vec<Note>,
             ImportRelations(System) -> Vec<Note>,
@@ -99,6 +134,8 @@ impl Reply {
             Self::CreateAgent(issued) => issued.token = None,
             Self::Invite(issued) => issued.token = None,
             Self::CreateToken(issued) => issued.token = None,
+            Self::RotateJoinToken(issued) => issued.token = None,
+            Self::CloseJoin(joined) => joined.iter_mut().for_each(|issued| issued.token = None),
             _ => {}
         }
         self

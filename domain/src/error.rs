@@ -16,6 +16,12 @@ vocabulary! {
         MethodNotAllowed = "method_not_allowed",
         VersionConflict = "version_conflict",
         AlreadyExists = "already_exists",
+        ClaimConflict = "claim_conflict",
+        AssignmentFinished = "assignment_finished",
+        NotAcknowledged = "not_acknowledged",
+        AgentBusy = "agent_busy",
+        AgentPaused = "agent_paused",
+        LoopBreaker = "loop_breaker",
         TooLarge = "too_large",
         Invalid = "invalid",
         LimitExceeded = "limit_exceeded",
@@ -33,14 +39,22 @@ impl Code {
         match self {
             Self::BadRequest => 400,
             Self::Unauthenticated => 401,
-            Self::Forbidden => 403,
+            Self::Forbidden | Self::AgentPaused => 403,
             Self::NotFound => 404,
             Self::MethodNotAllowed => 405,
-            Self::VersionConflict | Self::AlreadyExists => 409,
+            Self::VersionConflict
+            | Self::AlreadyExists
+            | Self::ClaimConflict
+            | Self::AssignmentFinished
+            | Self::NotAcknowledged
+            | Self::AgentBusy => 409,
             Self::TooLarge => 413,
-            Self::Invalid | Self::LimitExceeded | Self::Cycle | Self::VersionRequired | Self::IdempotencyMismatch => {
-                422
-            }
+            Self::Invalid
+            | Self::LoopBreaker
+            | Self::LimitExceeded
+            | Self::Cycle
+            | Self::VersionRequired
+            | Self::IdempotencyMismatch => 422,
             Self::RateLimited => 429,
             Self::Internal => 500,
             Self::Unavailable => 503,

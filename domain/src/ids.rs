@@ -60,6 +60,10 @@ ids! {
     ChannelId,
     MessageId,
     AssignmentId,
+    /// Shared by all work that grew from one request.
+    ChainId,
+    ArtifactId,
+    InboxItemId,
 }
 
 /// A ticket's comments are a channel, which has the ticket's own id.
@@ -120,4 +124,6 @@ references! {
     PrincipalRef => PrincipalId,
     /// A project's id or name.
     ProjectRef => ProjectId,
+    /// A channel's id or name. A ticket's key or id names its comments.
+    ChannelRef => ChannelId,
 }

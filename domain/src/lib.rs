@@ -3,16 +3,19 @@
 #[macro_use]
 mod vocabulary;
 
+pub mod agents;
+pub mod assignments;
 pub mod audit;
+pub mod channels;
 pub mod collaborators;
 pub mod command;
 pub mod error;
 pub mod ids;
 pub mod import;
+pub mod inbox;
 pub mod limits;
 pub mod links;
 pub mod members;
-pub mod messages;
 pub mod page;
 mod patch;
 pub mod projects;

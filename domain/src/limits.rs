@@ -4,6 +4,7 @@ use crate::Refusal;
 
 pub const TITLE_CHARS: usize = 500;
 pub const NAME_CHARS: usize = 100;
+pub const SUMMARY_CHARS: usize = 2_000;
 pub const URL_CHARS: usize = 2_000;
 pub const QUERY_CHARS: usize = 500;
 /// A description or a message.
@@ -14,6 +15,11 @@ pub const PULL_REQUESTS: usize = 100;
 pub const TREE_DEPTH: usize = 100;
 pub const PAGE_SIZE: u32 = 200;
 pub const BODY_BYTES: usize = 1024 * 1024;
+pub const ARTIFACT_BYTES: u64 = 100 * 1024 * 1024;
+/// Any time limit: 30 days.
+pub const LONGEST_SECONDS: u32 = 30 * 24 * 60 * 60;
+/// Any one sum of cents or tokens. Totals of such sums stay far from overflowing.
+pub const AMOUNT: i64 = 1_000_000_000_000;
 pub const IMPORT_BYTES: u64 = 200 * 1024 * 1024;
 pub const IDEMPOTENCY_KEY_CHARS: usize = 255;
 pub const REQUESTS_PER_SECOND: u32 = 100;
@@ -66,6 +72,65 @@ pub fn refuse_nul(what: &str, text: &str) -> Result<(), Refusal> {
         return Err(Refusal::invalid(format!("The {what} holds a NUL character. Remove it.")));
     }
     Ok(())
+}
+
+/// The checked values in their order, each once.
+pub fn distinct(
+    noun: &str,
+    values: &[String],
+    most: usize,
+    check: impl Fn(&str) -> Result<String, Refusal>,
+) -> Result<Vec<String>, Refusal> {
+    let mut kept = Vec::new();
+    for value in values {
+        let value = check(value)?;
+        if !kept.contains(&value) {
+            kept.push(value);
+        }
+        if kept.len() > most {
+            return Err(Refusal::over_limit(format!("There can be at most {most} {noun}.")));
+        }
+    }
+    Ok(kept)
+}
+
+pub fn time_limit(name: &str, seconds: Option<u32>) -> Result<Option<u32>, Refusal> {
+    match seconds {
+        None | Some(1..=LONGEST_SECONDS) => Ok(seconds),
+        Some(seconds) => Err(Refusal::over_limit(format!("`{name}` is {seconds}; it can be 1 to {LONGEST_SECONDS}."))),
+    }
+}
+
+pub fn count(name: &str, count: u32) -> Result<u32, Refusal> {
+    match count {
+        1..=10_000 => Ok(count),
+        _ => Err(Refusal::over_limit(format!("`{name}` is {count}; it can be 1 to 10000."))),
+    }
+}
+
+pub fn amount(name: &str, amount: i64) -> Result<i64, Refusal> {
+    match amount {
+        0..=AMOUNT => Ok(amount),
+        ..0 => Err(Refusal::invalid(format!("`{name}` is {amount}; it cannot be negative."))),
+        _ => Err(Refusal::over_limit(format!("`{name}` is {amount}; the limit is {AMOUNT}."))),
+    }
+}
+
+/// Free text that may be left out, or left blank.
+pub fn optional_prose(what: &str, text: Option<&str>) -> Result<Option<String>, Refusal> {
+    text.filter(|text| !text.trim().is_empty()).map(|text| prose(what, text)).transpose()
+}
+
+/// The text, or its first `most_chars` characters and an ellipsis.
+pub fn clipped(text: &str, most_chars: usize) -> String {
+    text.char_indices().nth(most_chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// "30 seconds", "5 minutes" or "1 hour": in the largest unit that divides it.
+pub fn span(seconds: u32) -> String {
+    let units = [(3600, "hour"), (60, "minute")];
+    let (size, unit) = units.into_iter().find(|&(size, _)| seconds.is_multiple_of(size)).unwrap_or((1, "second"));
+    format!("{} {unit}{}", seconds / size, if seconds == size { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use baton_domain::{
         Collaborator, CollaboratorRole, RemoveCollaborator, SetCollaborator, check_role_change, with_assignee,
     },
     ids::{PrincipalId, TicketRef},
+    inbox::InboxKind,
     members::{Actor, Principal},
     tickets::Ticket,
 };
@@ -14,6 +15,7 @@ use crate::{
     Baton, Result,
     audit::Entry,
     execute::Handle,
+    inbox::Letter,
     members::PRINCIPAL,
     transaction::{Reader, Writer},
 };
@@ -59,21 +61,19 @@ impl Writer {
         let Some(change) = Change::between(Field::Collaborator, &before, &after) else { return Ok(()) };
 
         let (workspace, principal) = (self.workspace, principal.id);
+        let key = columns! { workspace_id: workspace, ticket_id: ticket.id, principal_id: principal };
         let statement = match role {
-            Some(role) => sql!(
-                "? ON CONFLICT (workspace_id, ticket_id, principal_id) DO UPDATE SET role = excluded.role",
-                columns! { workspace_id: workspace, ticket_id: ticket.id, principal_id: principal, role: role }
-                    .insert_into("collaborators")
-            ),
-            None => sql!(
-                "DELETE FROM collaborators WHERE workspace_id = ? AND ticket_id = ? AND principal_id = ?",
-                workspace,
-                ticket.id,
-                principal
-            ),
+            Some(role) => key.upsert_into("collaborators", columns! { role: role }),
+            None => sql!("DELETE FROM collaborators WHERE ?", key.conditions()),
         };
         self.db.execute(statement).await?;
-        self.record(Entry::on_ticket(EventKind::CollaboratorChanged, ticket).changes([change])).await.map(drop)
+        self.record(Entry::on_ticket(EventKind::CollaboratorChanged, ticket).changes([change])).await?;
+        match role {
+            Some(CollaboratorRole::Reviewer) => {
+                self.notify(principal, Letter::on_ticket(InboxKind::ReviewRequested, ticket, "")).await
+            }
+            _ => Ok(()),
+        }
     }
 }
 

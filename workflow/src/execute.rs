@@ -116,8 +116,14 @@ impl Baton {
         for job in jobs {
             let before = writer.savepoint().await?;
             writer.now = self.now();
-            let reply = job.run(&mut writer).await;
+            let mut reply = job.run(&mut writer).await;
             writer.end_savepoint(before, reply.is_ok()).await?;
+            if let Some(residue) = writer.take_residue() {
+                let before = writer.savepoint().await?;
+                let left = writer.leave(residue).await;
+                writer.end_savepoint(before, left.is_ok()).await?;
+                reply = left.and(reply);
+            }
             replies.push(reply);
         }
         writer.commit().await?;
@@ -132,13 +138,27 @@ impl Job {
         writer.refresh_actor().await?;
         writer.actor.authorize(self.command.access())?;
 
-        let Some(key) = self.idempotency_key else { return dispatch(self.command, writer).await };
+        let Some(key) = self.idempotency_key else { return writer.carry_out(self.command).await };
         let keyed = KeyedCommand::new(&writer.actor, &key, &self.command)?;
         if let Some(reply) = keyed.earlier_reply(writer).await? {
             return Ok(reply);
         }
-        let reply = dispatch(self.command, writer).await?;
+        let reply = writer.carry_out(self.command).await?;
         keyed.keep(writer, &reply).await?;
         Ok(reply)
+    }
+}
+
+impl Writer {
+    async fn carry_out(&mut self, command: Command) -> Result<Reply> {
+        self.begin_command().await?;
+        let reply = dispatch(command, self).await?;
+        self.finish_command().await.map(|()| reply)
+    }
+
+    /// Runs one command as a part of another, authorized as itself.
+    pub async fn perform<A: Handle + Clone>(&mut self, action: A) -> Result<A::Reply> {
+        self.actor.authorize(action.clone().into().access())?;
+        action.handle(self).await
     }
 }

@@ -5,7 +5,10 @@
 #[macro_use]
 mod store;
 
+mod agents;
+mod assignments;
 mod audit;
+mod channels;
 mod clock;
 mod collaborators;
 mod error;
@@ -13,9 +16,9 @@ mod execute;
 mod feed;
 mod idempotency;
 mod import;
+mod inbox;
 mod links;
 mod members;
-mod messages;
 mod projects;
 mod samples;
 mod search;
@@ -23,10 +26,13 @@ mod secrets;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tickets;
+mod timers;
+mod trace;
 mod transaction;
 
 use std::sync::Arc;
 
+pub use agents::{AgentLink, Parting, Push};
 pub use clock::Clock;
 pub use error::{Error, Result};
 use jiff::Timestamp;
@@ -42,13 +48,20 @@ struct Node {
     clock: Clock,
     lanes: execute::Lanes,
     feeds: feed::Feeds,
+    hubs: agents::Hubs,
 }
 
 impl Baton {
     /// Connects, creating and migrating the database as needed.
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
         let pools = Pools::open(location).await?;
-        Ok(Self(Arc::new(Node { pools, clock, lanes: Default::default(), feeds: Default::default() })))
+        Ok(Self(Arc::new(Node {
+            pools,
+            clock,
+            lanes: Default::default(),
+            feeds: Default::default(),
+            hubs: Default::default(),
+        })))
     }
 
     pub fn now(&self) -> Timestamp {
@@ -58,6 +71,15 @@ impl Baton {
     /// For the session store, which keeps a table of its own.
     pub fn pools(&self) -> &Pools {
         &self.0.pools
+    }
+
+    /// A secret that every node of this server shares, for signing. It is made on first use.
+    pub async fn signing_key(&self) -> Result<String> {
+        let mut db = self.pools().begin().await?;
+        let row = columns! { name: "signing", secret: random_secret() };
+        db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("server_keys"))).await?;
+        let key = db.one(sql!("SELECT secret FROM server_keys WHERE name = 'signing'")).await?;
+        db.commit().await.map(|()| key)
     }
 
     /// Succeeds if the database answers.

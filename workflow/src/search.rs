@@ -43,8 +43,8 @@ impl Writer {
         self.index(ticket.number, 0, search::index(&ticket.title, &ticket.description)).await
     }
 
-    pub async fn index_comment(&mut self, ticket: &Ticket, position: i64, content: &str) -> Result<()> {
-        self.index(ticket.number, position, search::index("", content)).await
+    pub async fn index_comment(&mut self, number: i64, position: i64, content: &str) -> Result<()> {
+        self.index(number, position, search::index("", content)).await
     }
 
     async fn index(&mut self, number: i64, position: i64, tokens: BTreeSet<Token>) -> Result<()> {

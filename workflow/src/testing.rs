@@ -6,8 +6,9 @@ use std::ops::Deref;
 
 use baton_domain::{
     Action, Refusal,
-    ids::TicketRef,
-    members::{Actor, CreateAgent, NewAccount, NewUser, Role, Via},
+    agents::CreateAgent,
+    ids::{AssignmentId, TicketId, TicketRef},
+    members::{Actor, NewAccount, NewUser, Role, Via},
     tickets::{CreateTicket, Ticket},
 };
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
@@ -88,6 +89,13 @@ impl Fixture {
 
     pub async fn check_invariants(&self) {
         assert_eq!(self.verify_chain(&self.owner, None).await.unwrap().problem, None);
+        check_nothing_is_dropped(self).await;
+    }
+
+    /// Moves the clock, and fires the timers that are then due.
+    pub async fn pass(&self, time: jiff::SignedDuration) {
+        self.clock.advance(time);
+        self.fire_due_timers().await.unwrap();
     }
 
     /// A new person in `acme`, whose address is `NAME@example.com`.
@@ -101,7 +109,7 @@ impl Fixture {
     }
 
     pub async fn agent(&self, name: &str) -> Actor {
-        let issued = self.ok(&self.owner, CreateAgent { name: name.into() }).await;
+        let issued = self.ok(&self.owner, CreateAgent::named(name)).await;
         self.actor_for_token(&issued.token.unwrap().0, Via::Rest).await.unwrap()
     }
 
@@ -137,4 +145,26 @@ async fn person(baton: &Baton, workspace: &str, name: &str, role: Role) -> Actor
     let account = NewAccount { email: format!("{name}@example.com"), name: name.into(), password: PASSWORD.into() };
     let created = baton.create_user(NewUser { account, workspace: workspace.into(), role }).await.unwrap();
     baton.actor_for_token(&created.token, Via::Rest).await.unwrap()
+}
+
+/// Unfinished work that was dispatched always has a running timer, or a place in the inbox of a person who can decide.
+///
+/// It asks the tables directly, and so takes nothing on trust from the code that keeps the invariant.
+pub async fn check_nothing_is_dropped(baton: &Baton) {
+    const DECISIONS: &str = "inbox i JOIN principals p ON p.id = i.recipient_id \
+        WHERE i.decision = 1 AND p.kind = 'human' AND p.role <> 'viewer' AND p.removed_at IS NULL";
+    let mut db = baton.pools().read().await.unwrap();
+    let assignments = sql!(
+        "SELECT a.id FROM assignments a WHERE a.status IN ('queued', 'dispatched', 'accepted', 'running')
+         AND NOT EXISTS (SELECT 1 FROM timers WHERE subject_id = a.id)
+         AND NOT EXISTS (SELECT 1 FROM {DECISIONS} AND i.about_id = a.id)"
+    );
+    assert_eq!(db.all::<AssignmentId>(assignments).await.unwrap(), [], "assignments with no timer and no person");
+    let tickets = sql!(
+        "SELECT t.id FROM tickets t WHERE t.deleted_at IS NULL AND t.status NOT IN ('done', 'failed', 'cancelled')
+         AND EXISTS (SELECT 1 FROM assignments WHERE ticket_id = t.id)
+         AND NOT EXISTS (SELECT 1 FROM timers WHERE subject_id = t.id OR subject_id IN (SELECT id FROM assignments WHERE ticket_id = t.id))
+         AND NOT EXISTS (SELECT 1 FROM {DECISIONS} AND i.ticket_id = t.id)"
+    );
+    assert_eq!(db.all::<TicketId>(tickets).await.unwrap(), [], "tickets with no timer and no person");
 }

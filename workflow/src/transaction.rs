@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use crate::{
     Baton, Result,
     store::{Connection, Dialect},
+    trace::Trace,
 };
 
 /// Sees one workspace. Every query of its methods is confined to it.
@@ -25,7 +26,14 @@ pub(crate) struct Writer {
     /// The workspace's number on this server.
     pub ordinal: i64,
     pub counters: Counters,
+    pub trace: Trace,
     stored_seq: i64,
+}
+
+/// A [`Writer`] that acts in Baton's own name for as long as this lives.
+pub(crate) struct AsBaton<'a> {
+    writer: &'a mut Writer,
+    caller: Actor,
 }
 
 /// What the lock guards. It is kept in memory, and stored once at the commit.
@@ -61,6 +69,7 @@ impl Baton {
             reader: self.reader_on(db, actor),
             baton: self.clone(),
             ordinal,
+            trace: Trace::default(),
             stored_seq: head.seq,
             counters: Counters { last_number, head },
         })
@@ -72,6 +81,12 @@ impl Baton {
 }
 
 impl Writer {
+    /// For what Baton does as a consequence of a command, and not its caller.
+    pub fn as_baton(&mut self) -> AsBaton<'_> {
+        let system = Actor::system(self.actor.workspace.clone(), self.actor.via);
+        AsBaton { caller: std::mem::replace(&mut self.actor, system), writer: self }
+    }
+
     /// Starts a part that can be undone alone. Pass the result to [`Self::end_savepoint`].
     pub async fn savepoint(&mut self) -> Result<Counters> {
         self.db.execute(sql!("SAVEPOINT part")).await?;
@@ -114,5 +129,25 @@ impl Deref for Writer {
 impl DerefMut for Writer {
     fn deref_mut(&mut self) -> &mut Reader {
         &mut self.reader
+    }
+}
+
+impl Deref for AsBaton<'_> {
+    type Target = Writer;
+
+    fn deref(&self) -> &Writer {
+        self.writer
+    }
+}
+
+impl DerefMut for AsBaton<'_> {
+    fn deref_mut(&mut self) -> &mut Writer {
+        self.writer
+    }
+}
+
+impl Drop for AsBaton<'_> {
+    fn drop(&mut self) {
+        std::mem::swap(&mut self.writer.actor, &mut self.caller);
     }
 }

@@ -1,6 +1,7 @@
 //! The workspace's agents.
 
-use baton_domain::members::{CreateAgent, Member, PrincipalKind, RemoveMember, Role};
+use baton_domain::agents::CreateAgent;
+use baton_domain::members::{Member, PrincipalKind, RemoveMember, Role};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 
@@ -23,7 +24,7 @@ fn Agents() -> impl IntoView {
         frame.read().members.iter().filter(|member| member.kind == PrincipalKind::Agent).cloned().collect::<Vec<_>>()
     };
     let create = move |fields: Fields| {
-        let created = workspace.run(CreateAgent { name: fields.text("name") });
+        let created = workspace.run(CreateAgent::named(fields.text("name")));
         created.map_ok(move |issued| _ = token.try_set(issued.token.map(|secret| secret.0)))
     };
     let form = move || {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{ActorKind, EventKind, Field};
 use crate::{
     ids::{AssignmentId, ChannelId, PrincipalId, PrincipalRef, ProjectId, ProjectRef, TicketId, TicketRef},
+    limits,
     members::{Actor, PrincipalKind, Via},
     tickets::AnyOf,
 };
@@ -91,16 +92,25 @@ impl Event {
         self.changes.iter().find(|change| change.field == field)
     }
 
+    /// A field's new value, as the type that it was recorded from.
+    pub fn after<T: serde::de::DeserializeOwned>(&self, field: Field) -> Option<T> {
+        T::deserialize(&self.change(field)?.after).ok()
+    }
+
+    /// The channel that it happened in, a ticket's or another.
+    pub fn channel(&self) -> Option<ChannelId> {
+        self.channel_id.or(self.ticket_id.map(Into::into))
+    }
+
     /// The event with its long texts cut short, for lists that do not show them whole.
     #[must_use]
     pub fn abridged(mut self) -> Self {
         for value in self.changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
-            if let Value::String(text) = value
-                && let Some((end, _)) = text.char_indices().nth(crate::limits::TITLE_CHARS)
-            {
-                text.replace_range(end.., "…");
+            if let Value::String(text) = value {
+                *text = limits::clipped(text, limits::TITLE_CHARS);
             }
         }
+        self.note = self.note.map(|note| limits::clipped(&note, limits::SUMMARY_CHARS));
         self
     }
 }

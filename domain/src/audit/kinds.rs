@@ -1,6 +1,6 @@
 //! The words of the audit trail. Stored events hold them, so none is ever renamed or removed.
 
-use crate::tickets::Status;
+use crate::{assignments::AssignmentStatus, tickets::Status};
 
 vocabulary! {
     pub enum EventKind("kind of event") {
@@ -30,6 +30,35 @@ vocabulary! {
         MemberRemoved = "MemberRemoved",
         PasswordChanged = "PasswordChanged",
         AgentCreated = "AgentCreated",
+        AgentUpdated = "AgentUpdated",
+        AgentPaused = "AgentPaused",
+        AgentResumed = "AgentResumed",
+        AllAgentsPaused = "AllAgentsPaused",
+        AllAgentsResumed = "AllAgentsResumed",
+        JoinTokenRotated = "JoinTokenRotated",
+        JoinRequested = "JoinRequested",
+        JoinApproved = "JoinApproved",
+        JoinRejected = "JoinRejected",
+        JoinWithdrawn = "JoinWithdrawn",
+        ChannelCreated = "ChannelCreated",
+        ListenerAdded = "ListenerAdded",
+        ListenerRemoved = "ListenerRemoved",
+        ArtifactPublished = "ArtifactPublished",
+        AssignmentCreated = "AssignmentCreated",
+        AssignmentDispatched = "AssignmentDispatched",
+        AssignmentAccepted = "AssignmentAccepted",
+        AssignmentUpdated = "AssignmentUpdated",
+        AssignmentCompleted = "AssignmentCompleted",
+        AssignmentFailed = "AssignmentFailed",
+        AssignmentCancelled = "AssignmentCancelled",
+        AssignmentTimedOut = "AssignmentTimedOut",
+        AssignmentEscalated = "AssignmentEscalated",
+        AssignmentExtended = "AssignmentExtended",
+        EscalationResolved = "EscalationResolved",
+        UsageReported = "UsageReported",
+        LateResultAccepted = "LateResultAccepted",
+        DecisionRequested = "DecisionRequested",
+        DecisionDismissed = "DecisionDismissed",
         InvitationCreated = "InvitationCreated",
         InvitationRevoked = "InvitationRevoked",
         TokenCreated = "TokenCreated",
@@ -46,6 +75,20 @@ impl EventKind {
             Status::Failed => Self::TicketFailed,
             Status::Cancelled => Self::TicketCancelled,
             _ => Self::TicketStatusChanged,
+        }
+    }
+
+    /// The kind of an assignment's coming into `status`.
+    pub const fn of_assignment(status: AssignmentStatus) -> Self {
+        match status {
+            AssignmentStatus::Queued => Self::AssignmentCreated,
+            AssignmentStatus::Dispatched => Self::AssignmentDispatched,
+            AssignmentStatus::Accepted => Self::AssignmentAccepted,
+            AssignmentStatus::Running => Self::AssignmentUpdated,
+            AssignmentStatus::Completed => Self::AssignmentCompleted,
+            AssignmentStatus::Failed => Self::AssignmentFailed,
+            AssignmentStatus::Cancelled => Self::AssignmentCancelled,
+            AssignmentStatus::TimedOut => Self::AssignmentTimedOut,
         }
     }
 
@@ -99,6 +142,25 @@ vocabulary! {
         ProjectStatus = "project_status",
         Role = "role",
         Digest = "digest",
+        Agent = "agent",
+        AssignmentStatus = "assignment_status",
+        Deadline = "deadline",
+        CostCents = "cost_cents",
+        Tokens = "tokens",
+        Artifact = "artifact",
+        Recipient = "recipient",
+        Decision = "decision",
+        Capabilities = "capabilities",
+        Delivery = "delivery",
+        FallbackAgent = "fallback_agent",
+        MaxParallel = "max_parallel",
+        AckTimeout = "ack_timeout_seconds",
+        RunTimeout = "run_timeout_seconds",
+        RenewOnProgress = "renew_on_progress",
+        Coordinator = "coordinator",
+        TicketLoopLimit = "ticket_loop_limit",
+        ChannelLoopLimit = "channel_loop_limit",
+        ChainLoopLimit = "chain_loop_limit",
     }
 }
 

@@ -39,9 +39,14 @@ impl Event {
         self.sentence_about(subject)
     }
 
-    /// For the ticket's own timeline: "moved this from Open to Done".
+    /// For the timeline of the ticket or channel itself: "moved this from Open to Done".
     pub fn sentence_in_place(&self) -> Vec<Phrase> {
-        self.sentence_about(words("this"))
+        let mut sentence = self.sentence_about(words("this"));
+        // "in this" says nothing there.
+        if sentence.ends_with(&[words("in"), words("this")]) {
+            sentence.truncate(sentence.len() - 2);
+        }
+        sentence
     }
 
     /// The whole of it as plain text, with the actor and the note.
@@ -56,6 +61,7 @@ impl Event {
         use EventKind::*;
         let before = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.before));
         let after = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.after));
+        let agent = || after(Field::Agent);
         let from_to = |verb, it, field| vec![words(verb), it, words("from"), before(field), words("to"), after(field)];
         match self.kind {
             TicketCreated => vec![words("created"), it],
@@ -70,7 +76,9 @@ impl Event {
             LinkAdded | LinkRemoved => self.changes.iter().flat_map(|change| link(change, &it)).collect(),
             CollaboratorChanged => self.changes.iter().flat_map(|change| collaborator(change, &it)).collect(),
             MessagePosted => vec![words(if self.ticket.is_some() { "commented on" } else { "wrote in" }), it],
-            TicketUpdated | TicketParentChanged | ProjectUpdated | WorkspaceUpdated => edits(&self.changes, it),
+            TicketUpdated | TicketParentChanged | ProjectUpdated | WorkspaceUpdated | AgentUpdated => {
+                edits(&self.changes, it)
+            }
             ProjectCreated => vec![words("created the project"), it],
             ProjectDeleted => vec![words("deleted the project"), it],
             WorkspaceCreated => vec![words("created the workspace"), it],
@@ -80,11 +88,39 @@ impl Event {
             MemberRemoved => vec![words("removed"), it, words("from the workspace")],
             PasswordChanged => vec![words("changed the password of"), it],
             AgentCreated => vec![words("created the agent"), it],
+            AgentPaused => vec![words("paused"), it],
+            AgentResumed => vec![words("resumed"), it],
+            AllAgentsPaused => vec![words("paused all agents")],
+            AllAgentsResumed => vec![words("resumed all agents")],
+            JoinTokenRotated => vec![words("made a new join token")],
+            JoinRequested => vec![words("was asked to admit the agent"), it],
+            JoinApproved => vec![words("admitted the agent"), it],
+            JoinRejected => vec![words("turned away the agent"), it],
+            JoinWithdrawn => vec![words("lost the waiting connection of"), it],
+            ChannelCreated => vec![words("created"), it],
+            ListenerAdded => vec![words("added"), agent(), words("to"), it],
+            ListenerRemoved => vec![words("took"), agent(), words("out of"), it],
+            ArtifactPublished => vec![words("shared"), after(Field::Artifact), words("in"), it],
+            AssignmentCreated => vec![words("gave"), agent(), words("an assignment"), words("in"), it],
+            AssignmentDispatched => vec![words("sent the assignment to"), agent()],
+            AssignmentAccepted => vec![words("acknowledged its assignment"), words("in"), it],
+            AssignmentUpdated => vec![words("reported progress"), words("in"), it],
+            AssignmentCompleted => vec![words("completed its assignment"), words("in"), it],
+            AssignmentFailed => vec![words("failed its assignment"), words("in"), it],
+            AssignmentCancelled => vec![words("cancelled the assignment of"), agent(), words("in"), it],
+            AssignmentTimedOut => vec![words("timed out the assignment of"), agent(), words("in"), it],
+            AssignmentEscalated => vec![words("escalated the assignment of"), agent(), words("in"), it],
+            AssignmentExtended => vec![words("gave"), agent(), words("more time"), words("in"), it],
+            EscalationResolved => vec![words("resolved the escalation of"), agent(), words("in"), it],
+            UsageReported => vec![words("reported usage"), words("in"), it],
+            LateResultAccepted => vec![words("accepted the late result of"), agent(), words("in"), it],
+            DecisionRequested => vec![words("asked"), after(Field::Recipient), words("to look at"), it],
+            DecisionDismissed => vec![words("dismissed a decision about"), it],
             InvitationCreated => vec![words("invited"), it, words("as"), after(Field::Role)],
             InvitationRevoked => vec![words("revoked the invitation for"), it],
             TokenCreated => vec![words("created the token"), after(Field::Name), words("for"), it],
             TokenRevoked => vec![words("revoked the token"), before(Field::Name), words("of"), it],
-            ContentRedacted => vec![words("redacted text in"), it],
+            ContentRedacted => vec![words("redacted text"), words("in"), it],
         }
     }
 }
@@ -141,7 +177,7 @@ fn text(value: &Value) -> String {
         Value::Null => "nothing".into(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
-        Value::Object(fields) => fields.get("name").map(text).unwrap_or_default(),
+        Value::Object(fields) => fields.get("name").or(fields.get("filename")).map(text).unwrap_or_default(),
         other => other.to_string(),
     }
 }

@@ -64,6 +64,8 @@ pub struct Actor {
 /// Who may issue a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
+    /// Anyone in the workspace: the command concerns only the caller's own inbox.
+    Anyone,
     /// Any person, viewers too: the command concerns the caller's own affairs, or has a finer rule of its own.
     Person,
     /// Members and agents.

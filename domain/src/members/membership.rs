@@ -7,7 +7,6 @@ use super::{Access, Actor, Principal, PrincipalKind, Role};
 use crate::{
     Refusal,
     ids::{PrincipalId, PrincipalRef},
-    limits,
 };
 
 /// A principal with its place in the workspace. Agents have the member role.
@@ -25,6 +24,11 @@ pub struct Member {
 impl Member {
     pub fn principal(&self) -> Principal {
         Principal { id: self.id, name: self.name.clone(), kind: self.kind }
+    }
+
+    /// Whether decisions can be put to this member.
+    pub fn can_decide(&self) -> bool {
+        self.kind == PrincipalKind::Human && self.role >= Role::Member
     }
 
     /// Decides a change of this member's role, or with `None` their removal, in a workspace of `owners` owners.
@@ -55,20 +59,6 @@ pub fn check_grant(actor: &Actor, role: Role) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// An agent's name, which has to work after `@` in a message.
-pub fn agent_name(text: &str) -> Result<String, Refusal> {
-    let name = limits::line("agent's name", text, 64)?;
-    let mentionable = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
-        && name.starts_with(char::is_alphanumeric)
-        && !name.ends_with('.');
-    if !mentionable || ["me", "none"].contains(&name.to_lowercase().as_str()) {
-        return Err(Refusal::invalid(format!(
-            "\"{name}\" cannot name an agent. Use letters, digits, \"-\", \"_\" and \".\", like \"code-reviewer\"."
-        )));
-    }
-    Ok(name)
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetRole {
     pub member: PrincipalRef,
@@ -79,13 +69,6 @@ pub struct SetRole {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RemoveMember {
     pub member: PrincipalRef,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
-pub struct CreateAgent {
-    pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

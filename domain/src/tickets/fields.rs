@@ -76,11 +76,13 @@ pub fn check_title(title: &str) -> Result<String, Refusal> {
 }
 
 pub fn check_labels(labels: &[String]) -> Result<Vec<String>, Refusal> {
-    distinct("labels", labels, limits::LABELS, |label| limits::line("label", label, limits::NAME_CHARS))
+    limits::distinct("labels", labels, limits::LABELS, |label| limits::line("label", label, limits::NAME_CHARS))
 }
 
 pub fn check_pull_requests(urls: &[String]) -> Result<Vec<String>, Refusal> {
-    distinct("pull requests", urls, limits::PULL_REQUESTS, |url| limits::web_address("pull request's link", url))
+    limits::distinct("pull requests", urls, limits::PULL_REQUESTS, |url| {
+        limits::web_address("pull request's link", url)
+    })
 }
 
 /// A calendar day that RFC 3339 can write.
@@ -100,26 +102,6 @@ pub fn check_depth(above: usize, height: usize) -> Result<(), Refusal> {
         ))),
         _ => Ok(()),
     }
-}
-
-/// The checked values in their order, each once.
-fn distinct(
-    noun: &str,
-    values: &[String],
-    most: usize,
-    check: impl Fn(&str) -> Result<String, Refusal>,
-) -> Result<Vec<String>, Refusal> {
-    let mut kept = Vec::new();
-    for value in values {
-        let value = check(value)?;
-        if !kept.contains(&value) {
-            kept.push(value);
-        }
-        if kept.len() > most {
-            return Err(Refusal::over_limit(format!("A ticket has at most {most} {noun}.")));
-        }
-    }
-    Ok(kept)
 }
 
 #[cfg(test)]

@@ -6,10 +6,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Priority, Progress, Readiness, Status, Ticket, TicketRow, TicketTag};
 use crate::{
+    assignments::Assignment,
+    channels::TimelineEntry,
     collaborators::Collaborator,
     ids::{PrincipalRef, ProjectRef, TicketRef},
     links::Relation,
-    messages::TimelineEntry,
     page::Page,
 };
 
@@ -95,6 +96,8 @@ pub struct TicketDetail {
     pub links: Vec<Relation>,
     pub collaborators: Vec<Collaborator>,
     pub readiness: Readiness,
+    /// Its latest assignments, newest first.
+    pub assignments: Vec<Assignment>,
     /// The latest entries, oldest first. The cursor leads to earlier ones.
     pub timeline: Page<TimelineEntry>,
 }

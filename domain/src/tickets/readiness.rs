@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Status, Ticket};
-use crate::links::{Relation, RelationKind};
+use crate::{
+    assignments::Assignment,
+    links::{Relation, RelationKind},
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -19,7 +22,7 @@ impl Readiness {
     /// The statuses in which a blocker no longer blocks. One that failed still does.
     pub const CLEARED: [Status; 2] = [Status::Done, Status::Cancelled];
 
-    pub fn of(ticket: &Ticket, links: &[Relation]) -> Self {
+    pub fn of(ticket: &Ticket, links: &[Relation], active: &[Assignment]) -> Self {
         let words = |status: Status| status.label().to_lowercase();
         let mut reasons = Vec::new();
         if ticket.status != Self::STATUS {
@@ -31,6 +34,7 @@ impl Readiness {
                 .filter(|link| link.kind == RelationKind::BlockedBy && !Self::CLEARED.contains(&link.status))
                 .map(|blocker| format!("It is blocked by {} ({}).", blocker.key, words(blocker.status))),
         );
+        reasons.extend(active.iter().map(|it| format!("{} has an assignment on it ({}).", it.agent, it.status)));
         Self { ready: reasons.is_empty(), reasons }
     }
 }

@@ -53,6 +53,20 @@ impl Status {
         self.successors().is_empty()
     }
 
+    /// The shortest way along the graph to `goal` that passes through no terminal status, without this one.
+    pub fn path_to(self, goal: Self) -> Option<Vec<Self>> {
+        let mut paths = std::collections::VecDeque::from([vec![self]]);
+        while let Some(path) = paths.pop_front() {
+            let last = *path.last()?;
+            if last == goal {
+                return Some(path[1..].to_vec());
+            }
+            let onward = last.successors().iter().filter(|next| !path.contains(next));
+            paths.extend(onward.map(|&next| [path.as_slice(), &[next]].concat()));
+        }
+        None
+    }
+
     pub const fn label(self) -> &'static str {
         match self {
             Self::Backlog => "Backlog",

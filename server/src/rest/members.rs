@@ -2,7 +2,8 @@
 
 use axum::http::StatusCode;
 use baton_domain::ids::PrincipalRef;
-use baton_domain::members::{CreateAgent, Issued, Member, PrincipalKind, RemoveMember, Role, SetRole};
+use baton_domain::agents::{Agent, AgentPatch, CreateAgent};
+use baton_domain::members::{Issued, Member, PrincipalKind, RemoveMember, Role, SetRole};
 use baton_domain::page::{Page, Paging};
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -59,7 +60,7 @@ async fn list_agents(caller: Caller, Query(paging): Query<Paging>) -> Answer<Pag
 
 /// Create an agent and its first token
 #[utoipa::path(post, path = "/agents", tag = "Members",
-    request_body = CreateAgent, responses((status = CREATED, body = Issued<Member>)))]
-async fn create_agent(caller: Caller, Json(new): Json<CreateAgent>) -> Created<Issued<Member>> {
-    caller.create(new).await
+    request_body = AgentPatch, responses((status = CREATED, body = Issued<Agent>)))]
+async fn create_agent(caller: Caller, Json(new): Json<AgentPatch>) -> Created<Issued<Agent>> {
+    caller.create(CreateAgent(new)).await
 }

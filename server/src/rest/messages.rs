@@ -1,6 +1,6 @@
 //! Comments, which are the messages in a ticket's channel.
 
-use baton_domain::messages::{Message, PostComment};
+use baton_domain::channels::{Message, PostComment};
 use baton_domain::page::{Page, Paging};
 use serde::Deserialize;
 use utoipa::ToSchema;

@@ -1,8 +1,10 @@
 //! Appends an event to the workspace's chain.
 
 use baton_domain::{
-    audit::{ChainHead, Change, Content, EventActor, EventKind, Record},
-    ids::{ProjectId, TicketId},
+    assignments::{Assignment, AssignmentStatus},
+    audit::{ChainHead, Change, Content, EventActor, EventKind, Field, Record},
+    channels::ChannelTag,
+    ids::{AssignmentId, ChannelId, ProjectId, TicketId},
     projects::Project,
     tickets::Ticket,
 };
@@ -14,13 +16,15 @@ pub(crate) struct Entry {
     kind: EventKind,
     ticket_id: Option<TicketId>,
     project_id: Option<ProjectId>,
+    channel_id: Option<ChannelId>,
+    assignment_id: Option<AssignmentId>,
     content: Content,
 }
 
 impl Entry {
     pub fn new(kind: EventKind, subject: &str) -> Self {
         let content = Content { subject: subject.to_owned(), ..Content::default() };
-        Self { kind, ticket_id: None, project_id: None, content }
+        Self { kind, ticket_id: None, project_id: None, channel_id: None, assignment_id: None, content }
     }
 
     pub fn on_ticket(kind: EventKind, ticket: &Ticket) -> Self {
@@ -33,6 +37,30 @@ impl Entry {
 
     pub fn on_project(kind: EventKind, project: &Project) -> Self {
         Self { project_id: Some(project.id), ..Self::new(kind, &project.name) }
+    }
+
+    pub fn in_channel(kind: EventKind, channel: &ChannelTag) -> Self {
+        let mut entry = Self::new(kind, &channel.to_string());
+        entry.ticket_id = channel.ticket_id;
+        entry.channel_id = channel.ticket_id.is_none().then_some(channel.id);
+        entry.content.ticket = channel.ticket_id.map(|_| channel.name.clone());
+        entry
+    }
+
+    pub fn on_assignment(kind: EventKind, assignment: &Assignment) -> Self {
+        let agent = Change::added(Field::Agent, assignment.chain.agents.last());
+        Self::in_channel(kind, &assignment.channel).under(Some(assignment.id)).changes([agent])
+    }
+
+    /// The assignment's step from `before` to its present status.
+    pub fn on_step(before: AssignmentStatus, assignment: &Assignment) -> Self {
+        let step = Change::between(Field::AssignmentStatus, &before, &assignment.status);
+        Self::on_assignment(EventKind::of_assignment(assignment.status), assignment).changes(step)
+    }
+
+    /// Puts it in this assignment's run log. By default an agent's event goes to that of its current work.
+    pub fn under(self, assignment_id: Option<AssignmentId>) -> Self {
+        Self { assignment_id, ..self }
     }
 
     /// Files it under this project, if it has none of its own.
@@ -59,7 +87,14 @@ impl Entry {
 
 impl Writer {
     /// Appends the event in the current actor's name, and returns its seq.
-    pub async fn record(&mut self, entry: Entry) -> Result<i64> {
+    pub async fn record(&mut self, mut entry: Entry) -> Result<i64> {
+        let channel = entry.channel_id.or(entry.ticket_id.map(Into::into));
+        self.trace.note(entry.kind, entry.ticket_id, channel);
+        if let (Some(ticket), true) = (entry.ticket_id, entry.content.ticket.as_ref() == Some(&entry.content.subject)) {
+            // An event in a ticket's channel knows only the key, and is filed under the ticket's title and project.
+            let query = sql!("SELECT title, project_id FROM tickets WHERE id = ?", ticket);
+            (entry.content.subject, entry.project_id) = self.db.one(query).await?;
+        }
         let actor = EventActor::from(&self.actor);
         let content = Content { actor_name: actor.name, ..entry.content };
         let record = Record {
@@ -70,10 +105,10 @@ impl Writer {
             actor_kind: actor.kind.to_string(),
             actor_id: actor.id,
             via: self.actor.via.to_string(),
-            assignment_id: None,
+            assignment_id: entry.assignment_id.or(self.trace.assignment_for(channel)),
             ticket_id: entry.ticket_id,
             project_id: entry.project_id,
-            channel_id: None,
+            channel_id: entry.channel_id,
             content: serde_json::to_string(&content).map_err(Error::fault)?,
             salt: hex::encode(rand::random::<[u8; 16]>()),
             digest: String::new(),

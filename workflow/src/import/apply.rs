@@ -1,10 +1,10 @@
 //! The commands that store one chunk of an import.
 
 use baton_domain::{
+    channels::Message,
     ids::ChannelId,
     import::{ImportRelations, ImportTickets, ImportedTicket, Note},
     members::{Member, Principal},
-    messages::Message,
     projects::CreateProject,
     tickets::{OriginKind, Ticket},
 };
@@ -147,7 +147,7 @@ impl Writer {
                 created_at: comment.created_at.unwrap_or(self.now),
                 ..self.draft_message(channel, comment.content.clone())
             };
-            self.insert_comment(ticket, &message, Some(id)).await?;
+            self.insert_message(&ticket.into(), &message, Some(id)).await?;
         }
         Ok(())
     }

@@ -2,12 +2,12 @@
 
 use baton_domain::{
     Code, Refusal,
-    ids::UserId,
+    ids::{TokenId, UserId},
     members::{Actor, Role, Via},
 };
 
 use super::{PRINCIPAL, WORKSPACE};
-use crate::{Baton, Result, secrets::sha256, transaction::Reader};
+use crate::{Baton, Result, secrets::sha256, store::Sql, transaction::Reader};
 
 impl Baton {
     /// A signed-in person in one workspace. For anyone else the workspace is not found.
@@ -24,11 +24,20 @@ impl Baton {
     }
 
     pub async fn actor_for_token(&self, token: &str, via: Via) -> Result<Actor> {
+        self.token_holder(sql!("k.secret_hash = ?", sha256(token)), via).await
+    }
+
+    /// For a credential that the server has signed, and that stands for this token.
+    pub async fn actor_for_token_id(&self, token: TokenId, via: Via) -> Result<Actor> {
+        self.token_holder(sql!("k.id = ?", token), via).await
+    }
+
+    async fn token_holder(&self, token: Sql, via: Via) -> Result<Actor> {
         let query = sql!(
             "SELECT {WORKSPACE}, {PRINCIPAL}, p.role, k.id FROM tokens k
              JOIN principals p ON p.id = k.principal_id JOIN workspaces w ON w.id = k.workspace_id
-             WHERE k.secret_hash = ? AND p.removed_at IS NULL",
-            sha256(token)
+             WHERE ? AND p.removed_at IS NULL",
+            token
         );
         let found = self.pools().read().await?.first(query).await?;
         let (workspace, principal, role, token) =

@@ -4,10 +4,7 @@ use baton_domain::{
     Code, Refusal,
     audit::{Change, EventKind, Field},
     ids::{PrincipalId, PrincipalRef, UserId},
-    members::{
-        Account, Actor, CreateAgent, CreateToken, Issued, Member, Principal, PrincipalKind, RemoveMember, Role,
-        SetRole, Via, agent_name,
-    },
+    members::{Account, Actor, Member, Principal, PrincipalKind, RemoveMember, Role, SetRole, Via},
     search::fold,
 };
 
@@ -86,7 +83,7 @@ impl Writer {
             let detail = format!("{} is in this workspace already.", account.email);
             return Err(Refusal::new(Code::AlreadyExists, detail).into());
         }
-        let member = self.add_principal(&account.name, Some(account.id), role).await?;
+        let member = self.add_principal(new_id(), &account.name, Some(account.id), role).await?;
         if self.actor.via == Via::Page {
             self.actor.principal = Some(member.principal());
         }
@@ -96,9 +93,15 @@ impl Writer {
         Ok(member)
     }
 
-    async fn add_principal(&mut self, name: &str, user: Option<UserId>, role: Role) -> Result<Member> {
+    pub async fn add_principal(
+        &mut self,
+        id: PrincipalId,
+        name: &str,
+        user: Option<UserId>,
+        role: Role,
+    ) -> Result<Member> {
         let row = columns! {
-            id: new_id::<PrincipalId>(),
+            id: id,
             workspace_id: self.workspace,
             user_id: user,
             kind: if user.is_some() { PrincipalKind::Human } else { PrincipalKind::Agent },
@@ -116,20 +119,6 @@ impl Writer {
     }
 }
 
-impl Handle for CreateAgent {
-    async fn handle(self, writer: &mut Writer) -> Result<Issued<Member>> {
-        let name = agent_name(&self.name)?;
-        let namesake = sql!("p.kind = ? AND p.folded_name = ?", PrincipalKind::Agent, fold(&name));
-        if !writer.members_where(namesake).await?.is_empty() {
-            return Err(Refusal::new(Code::AlreadyExists, format!("There is an agent called {name} already.")).into());
-        }
-        let agent = writer.add_principal(&name, None, Role::Member).await?;
-        writer.record(Entry::new(EventKind::AgentCreated, &name)).await?;
-        let issued = CreateToken { name: "First token".into(), holder: Some(agent.id.into()) }.handle(writer).await?;
-        Ok(Issued { item: agent, token: issued.token })
-    }
-}
-
 impl Handle for SetRole {
     async fn handle(self, writer: &mut Writer) -> Result<Member> {
         let member = writer.member(&self.member).await?;
@@ -142,7 +131,11 @@ impl Handle for SetRole {
         if self.role < member.role {
             writer.revoke_invitations_from(member.id).await?;
         }
-        Ok(Member { role: self.role, ..member })
+        let member = Member { role: self.role, ..member };
+        if !member.can_decide() {
+            writer.pass_on_decisions(member.id).await?;
+        }
+        Ok(member)
     }
 }
 
@@ -158,6 +151,8 @@ impl Handle for RemoveMember {
             .execute(sql!("DELETE FROM tokens WHERE workspace_id = ? AND principal_id = ?", workspace, member.id))
             .await?;
         writer.revoke_invitations_from(member.id).await?;
+        writer.cancel_all_of(member.id, &format!("{} was removed from the workspace.", member.name)).await?;
+        writer.pass_on_decisions(member.id).await?;
         let removed = Entry::new(EventKind::MemberRemoved, &member.name);
         writer.record(removed.changes([Change::removed(Field::Role, member.role)])).await.map(drop)
     }

@@ -12,7 +12,7 @@ use baton_domain::members::{Principal, Workspace};
 /// The columns of a [`Principal`], from `principals p`.
 pub(crate) const PRINCIPAL: &str = "p.id, p.name, p.kind";
 /// The columns of a [`Workspace`], from `workspaces w`.
-const WORKSPACE: &str = "w.id, w.slug, w.name, w.key_prefix";
+pub(crate) const WORKSPACE: &str = "w.id, w.slug, w.name, w.key_prefix";
 
 load_fields!(Principal { id, name, kind });
 load_fields!(Workspace { id, slug, name, key_prefix });

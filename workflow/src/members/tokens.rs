@@ -3,6 +3,7 @@
 use baton_domain::{
     Refusal,
     audit::{Change, EventKind, Field},
+    ids::PrincipalId,
     limits,
     members::{Actor, CreateToken, Issued, RevokeToken, Token, check_token_holder},
 };
@@ -67,8 +68,21 @@ impl Handle for RevokeToken {
         let found = writer.tokens_where(sql!("k.id = ?", self.token)).await?.pop();
         let token = found.ok_or_else(|| Refusal::not_found("token", self.token))?;
         check_token_holder(&writer.actor, &token.holder)?;
-        writer.db.execute(sql!("DELETE FROM tokens WHERE id = ?", token.id)).await?;
+        writer.revoke_token(&token).await
+    }
+}
+
+impl Writer {
+    pub async fn revoke_tokens_of(&mut self, holder: PrincipalId) -> Result<()> {
+        for token in self.tokens_where(sql!("k.principal_id = ?", holder)).await? {
+            self.revoke_token(&token).await?;
+        }
+        Ok(())
+    }
+
+    async fn revoke_token(&mut self, token: &Token) -> Result<()> {
+        self.db.execute(sql!("DELETE FROM tokens WHERE id = ?", token.id)).await?;
         let revoked = Entry::new(EventKind::TokenRevoked, &token.holder.name);
-        writer.record(revoked.changes([Change::removed(Field::Name, &token.name)])).await.map(drop)
+        self.record(revoked.changes([Change::removed(Field::Name, &token.name)])).await.map(drop)
     }
 }

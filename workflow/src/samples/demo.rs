@@ -1,11 +1,12 @@
 //! A small workspace that shows what Baton does. Everything in it is labelled as a demo.
 
 use baton_domain::{
+    agents::CreateAgent,
+    channels::PostComment,
     collaborators::{CollaboratorRole, SetCollaborator},
     ids::TicketRef,
     links::{AddRelation, RelationKind},
-    members::{Account, Actor, CreateAgent, NewAccount, NewWorkspace, SetUp, Via, Workspace},
-    messages::PostComment,
+    members::{Account, Actor, NewAccount, NewWorkspace, SetUp, Via, Workspace},
     projects::{Color, CreateProject},
     tickets::{CreateTicket, LinkPullRequest, Priority, SetStatus, Status, StatusChange},
 };
@@ -76,7 +77,7 @@ impl Baton {
         let me = self.actor_for_user(account.id, &workspace.slug, Via::Page).await?;
         let mut cast = Vec::new();
         for name in [CODER, TESTER] {
-            let token = self.execute(&me, CreateAgent { name: name.into() }).await?.token;
+            let token = self.execute(&me, CreateAgent::named(name)).await?.token;
             cast.push(self.actor_for_token(&token.map(|secret| secret.0).unwrap_or_default(), Via::Rest).await?);
         }
         let player = |name: &str| cast.iter().find(|actor| actor.name() == name).unwrap_or(&me);

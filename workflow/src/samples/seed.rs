@@ -2,10 +2,10 @@
 
 use baton_domain::{
     Command,
+    channels::PostComment,
     ids::{PrincipalRef, ProjectRef, TicketRef},
     links::{AddRelation, RelationKind},
     members::Actor,
-    messages::PostComment,
     projects::{Color, CreateProject},
     tickets::{CreateTicket, Priority, SetStatus, Status, StatusChange, Ticket},
 };

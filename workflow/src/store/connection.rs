@@ -4,13 +4,14 @@ use std::fmt::Write;
 
 use baton_domain::limits;
 use futures::future::BoxFuture;
+use serde::de::DeserializeOwned;
 use sqlx::{
     AssertSqlSafe, Database, Encode, PgConnection, Postgres, Sqlite, SqliteConnection, Transaction, Type,
     pool::PoolConnection, query::Query,
 };
 use uuid::Uuid;
 
-use super::{Load, Row, Sql, row::Native, sql::Value};
+use super::{Json, Load, Row, Sql, row::Native, sql::Value};
 use crate::Result;
 
 /// Queries differ by dialect only for locking, search and wake-ups.
@@ -57,6 +58,11 @@ impl Connection {
 
     pub async fn first<T: Load>(&mut self, sql: Sql) -> Result<Option<T>> {
         Ok(self.all(sql).await?.into_iter().next())
+    }
+
+    /// For a query of one column of JSON.
+    pub async fn records<T: DeserializeOwned>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        Ok(self.all(sql).await?.into_iter().map(|Json(record)| record).collect())
     }
 
     /// For a query that always has a row.

@@ -104,13 +104,33 @@ impl Columns {
     }
 
     pub fn insert_into(&self, table: &'static str) -> Sql {
-        let names = self.0.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        let names = self.names();
         sql!("INSERT INTO {table} ({names}) VALUES (?)", Sql::join(self.0.iter().map(|(_, value)| value), ", "))
+    }
+
+    /// Inserts the row that these columns are the key of, or sets the `rest` of it.
+    pub fn upsert_into(self, table: &'static str, rest: Self) -> Sql {
+        let key = self.names();
+        let updates = Sql::join(rest.0.iter().map(|(name, _)| sql!("{name} = excluded.{name}")), ", ");
+        sql!("? ON CONFLICT ({key}) DO UPDATE SET ?", self.and(rest).insert_into(table), updates)
+    }
+
+    /// The condition that a row has all of these values.
+    pub fn conditions(&self) -> Sql {
+        Sql::join(self.equations(), " AND ")
+    }
+
+    fn names(&self) -> String {
+        self.0.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+    }
+
+    fn equations(&self) -> impl Iterator<Item = Sql> {
+        self.0.iter().map(|(name, value)| sql!("{name} = ?", value))
     }
 
     /// The `SET` list of an update.
     pub fn assignments(&self) -> Sql {
-        Sql::join(self.0.iter().map(|(name, value)| sql!("{name} = ?", value)), ", ")
+        Sql::join(self.equations(), ", ")
     }
 
     /// Leaves out the columns that `before` has with the same value, so that an update spares their indexes.

@@ -1,6 +1,6 @@
 //! How each of Baton's types is kept in a column.
 
-use baton_domain::{audit, collaborators, ids, links, members, projects, tickets};
+use baton_domain::{assignments, audit, channels, collaborators, ids, inbox, links, members, projects, tickets};
 use jiff::{Timestamp, civil::Date};
 use serde::{Serialize, de::DeserializeOwned};
 use uuid::Uuid;
@@ -53,12 +53,17 @@ stored_as!(Int(i64), |&number| number, Ok, i64);
 stored_as!(Int(i64), |&flag| flag.into(), |number| Ok(number != 0), bool);
 stored_as!(Int(i64), |at| at.as_microsecond(), |at| Timestamp::from_microsecond(at).map_err(Error::fault), Timestamp);
 stored_as!(Text(String), String::clone, Ok, String);
+stored_as!(Id(Uuid), |&uuid| uuid, Ok, Uuid);
 stored_as!(
     Text(String),
     ToString::to_string,
     |text| text.parse().map_err(Error::fault),
     Date,
+    assignments::AssignmentStatus,
+    assignments::TimerKind,
     audit::EventKind,
+    channels::MessageKind,
+    inbox::InboxKind,
     collaborators::CollaboratorRole,
     links::LinkType,
     members::PrincipalKind,
@@ -73,7 +78,10 @@ stored_as!(
     Id(Uuid),
     |&id| id.into(),
     |uuid| Ok(uuid.into()),
+    ids::ArtifactId,
     ids::AssignmentId,
+    ids::ChainId,
+    ids::InboxItemId,
     ids::ChannelId,
     ids::InvitationId,
     ids::MessageId,

@@ -103,7 +103,9 @@ impl Reader {
 /// [`Readiness`] as a condition on `tickets t`. The property test holds the two to the same answer.
 fn is_ready() -> Sql {
     sql!(
-        "t.status = ? AND NOT EXISTS (
+        "t.status = ?
+         AND NOT EXISTS (SELECT 1 FROM assignments WHERE workspace_id = t.workspace_id AND ticket_id = t.id AND finished_at IS NULL)
+         AND NOT EXISTS (
              SELECT 1 FROM links CROSS JOIN tickets blocker
              WHERE links.workspace_id = t.workspace_id AND links.target_id = t.id AND links.type = ?
                AND blocker.id = links.source_id AND blocker.deleted_at IS NULL AND blocker.status NOT IN ?

@@ -11,4 +11,5 @@ mod trash;
 mod tree;
 
 pub(crate) use load::{ROW, ROW_JOINS, TAG};
+pub(crate) use save::Grounds;
 pub(crate) use tallies::Scope;

@@ -7,7 +7,7 @@ use baton_domain::{
     tickets::{Readiness, Ticket, TicketDetail, TicketFilter, TicketRow, TreePage},
 };
 
-use crate::{Baton, Result};
+use crate::{Baton, Result, transaction::Reader};
 
 impl Baton {
     pub async fn ticket(&self, actor: &Actor, ticket: &TicketRef) -> Result<Ticket> {
@@ -32,6 +32,8 @@ impl Baton {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(ticket).await?;
         let links = reader.links(ticket.id).await?;
+        let assignments = reader.latest_assignments(sql!("ticket_id = ?", ticket.id), &Paging::first(20)).await?.items;
+        let active = if assignments.is_empty() { Vec::new() } else { reader.active_on(ticket.id).await? };
         Ok(TicketDetail {
             ancestors: match ticket.parent_id {
                 Some(parent) => reader.lineage(parent).await?,
@@ -42,8 +44,9 @@ impl Baton {
                 false => reader.children(ticket.id, &Paging::default()).await?,
             },
             collaborators: reader.collaborators(&ticket).await?,
-            timeline: reader.timeline(ticket.id, &Paging::default()).await?,
-            readiness: Readiness::of(&ticket, &links),
+            timeline: reader.timeline(&(&ticket).into(), &Paging::default()).await?,
+            readiness: Readiness::of(&ticket, &links, &active),
+            assignments,
             links,
             ticket,
         })
@@ -52,6 +55,12 @@ impl Baton {
     pub async fn readiness(&self, actor: &Actor, ticket: &TicketRef) -> Result<Readiness> {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket(ticket).await?;
-        Ok(Readiness::of(&ticket, &reader.links(ticket.id).await?))
+        reader.readiness(&ticket).await
+    }
+}
+
+impl Reader {
+    pub async fn readiness(&mut self, ticket: &Ticket) -> Result<Readiness> {
+        Ok(Readiness::of(ticket, &self.links(ticket.id).await?, &self.active_on(ticket.id).await?))
     }
 }

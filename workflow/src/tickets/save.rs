@@ -2,12 +2,15 @@
 
 use baton_domain::{
     audit::{Change, EventKind, Field},
+    ids::AssignmentId,
+    inbox::InboxKind,
     tickets::Ticket,
 };
 
 use crate::{
     Error, Result,
     audit::Entry,
+    inbox::Letter,
     secrets::new_id,
     store::{Columns, Json},
     transaction::Writer,
@@ -18,6 +21,14 @@ use crate::{
 pub(crate) struct Grounds {
     pub reason: Option<String>,
     pub forced: bool,
+    /// The assignment whose step moved the ticket.
+    pub assignment: Option<AssignmentId>,
+}
+
+impl Grounds {
+    pub fn under(assignment: AssignmentId) -> Self {
+        Self { assignment: Some(assignment), ..Self::default() }
+    }
 }
 
 impl Writer {
@@ -47,8 +58,17 @@ impl Writer {
         self.record(Entry::on_ticket(EventKind::TicketCreated, ticket).changes(rest)).await?;
         if !assigned.is_empty() {
             self.record(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned)).await?;
+            self.tell_assignee(ticket).await?;
         }
         Ok(())
+    }
+
+    /// An import's thousands of tickets are no news.
+    async fn tell_assignee(&mut self, ticket: &Ticket) -> Result<()> {
+        match ticket.assignee.as_ref().filter(|_| !self.actor.is_system()) {
+            Some(assignee) => self.notify(assignee.id, Letter::on_ticket(InboxKind::Assigned, ticket, "")).await,
+            None => Ok(()),
+        }
     }
 
     /// Stores `after` as the next version of `before`, and records what changed. Does nothing if nothing did.
@@ -76,7 +96,10 @@ impl Writer {
                 .or_project(before.project.as_ref().map(|project| project.id))
                 .changes(changes.extract_if(.., |change| kind_of(change) == kind));
             let entry = if kind == moved { entry.note(grounds.reason.clone()).forced(grounds.forced) } else { entry };
-            self.record(entry).await?;
+            self.record(entry.under(grounds.assignment)).await?;
+            if kind == EventKind::TicketAssigned {
+                self.tell_assignee(&after).await?;
+            }
         }
         Ok(after)
     }

@@ -13,8 +13,7 @@ use crate::{Result, audit::Entry, execute::Handle, transaction::Writer};
 impl Handle for SetStatus {
     async fn handle(self, writer: &mut Writer) -> Result<StatusOutcome> {
         let StatusChange { status, force, reason, expected_version } = self.change;
-        let reason = reason.filter(|reason| !reason.trim().is_empty());
-        let reason = reason.map(|reason| limits::prose("reason", &reason)).transpose()?;
+        let reason = limits::optional_prose("reason", reason.as_deref())?;
         let before = writer.ticket(&self.ticket).await?;
         let decision = before.status.decide_move(status, force, &writer.actor)?;
         if decision != Move::Needless {
@@ -35,7 +34,7 @@ impl Handle for SetStatus {
                 }
                 let mut after = before.clone();
                 after.enter(status, reason.as_deref(), writer.now);
-                let grounds = Grounds { reason, forced: decision == Move::Forced };
+                let grounds = Grounds { reason, forced: decision == Move::Forced, assignment: None };
                 (true, writer.update_ticket_on(grounds, &before, after).await?)
             }
         };

@@ -81,7 +81,7 @@ async fn the_trail_filters_by_actor_kind_ticket_project_and_time() {
 async fn no_secret_reaches_the_trail() {
     Fixture::each(async |app| {
         let secrets = [
-            app.ok(&app.owner, CreateAgent { name: "bot".into(), ..CreateAgent::default() }).await.token,
+            app.ok(&app.owner, CreateAgent::named("bot")).await.token,
             app.ok(&app.owner, CreateToken { name: "CI".into(), holder: None }).await.token,
             app.ok(&app.owner, Invite { email: None, role: Role::Member }).await.token,
             Some(Secret(PASSWORD.into())),

@@ -1,7 +1,8 @@
 //! Short ways to write the commands and questions that many tests share.
 
 pub use baton_domain::{
-    Code, audit::*, collaborators::*, ids::*, links::*, members::*, messages::*, page::*, projects::*, tickets::*,
+    Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, ids::*, inbox::*, links::*, members::*,
+    page::*, projects::*, tickets::*,
 };
 pub use baton_workflow::{Error, testing::*};
 

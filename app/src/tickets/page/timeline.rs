@@ -25,8 +25,8 @@ pub enum Entry {
 
 impl Entry {
     #[cfg(feature = "ssr")]
-    pub fn new(entry: baton_domain::messages::TimelineEntry, workspace: &baton_domain::members::Workspace) -> Self {
-        use baton_domain::messages::TimelineEntry;
+    pub fn new(entry: baton_domain::channels::TimelineEntry, workspace: &baton_domain::members::Workspace) -> Self {
+        use baton_domain::channels::TimelineEntry;
 
         match entry {
             TimelineEntry::Event(event) => Self::Change(Box::new(event)),
@@ -58,7 +58,7 @@ async fn read_timeline(slug: String, ticket: TicketId, cursor: Option<String>) -
 #[server(prefix = "/fn", endpoint = "comment")]
 async fn submit_comment(slug: String, ticket: String, content: String) -> Result<(), Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    baton.execute(&actor, baton_domain::messages::PostComment { ticket: ticket.as_str().into(), content }).await?;
+    baton.execute(&actor, baton_domain::channels::PostComment { ticket: ticket.as_str().into(), content }).await?;
     crate::host::proceed_to(format!("/w/{}/tickets/{ticket}#activity-end", actor.workspace.slug));
     Ok(())
 }

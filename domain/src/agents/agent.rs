@@ -1,0 +1,200 @@
+//! An agent, and the commands that make and change one.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::Policy;
+use crate::{
+    Code, Refusal,
+    audit::{Change, Field},
+    ids::{PrincipalId, PrincipalRef},
+    limits,
+    members::{Principal, PrincipalKind},
+    patch::present,
+};
+
+/// Agents send a heartbeat every 30 seconds, so one that is silent for this long is gone.
+pub const SILENCE: SignedDuration = SignedDuration::from_secs(90);
+
+vocabulary! {
+    #[derive(Default)]
+    pub enum Delivery("delivery") {
+        /// Baton sends it work over the bridge.
+        #[default]
+        Push = "push",
+        /// It asks for work, which stays queued until it does.
+        Pull = "pull",
+    }
+}
+
+/// A principal as a taker of work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Agent {
+    pub id: PrincipalId,
+    pub name: String,
+    /// `human` only for a person who claims a ticket.
+    pub kind: PrincipalKind,
+    #[serde(flatten)]
+    pub profile: Profile,
+    /// Whether it holds a bridge connection.
+    pub online: bool,
+    pub last_seen_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+}
+
+/// What can be set on an agent. A limit that is absent is the workspace's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct Profile {
+    pub description: String,
+    pub capabilities: Vec<String>,
+    pub delivery: Delivery,
+    /// Gets the work that this agent fails or drops.
+    pub fallback_agent: Option<Principal>,
+    /// How many assignments it has at once. Others wait in its queue.
+    pub max_parallel: Option<u32>,
+    pub ack_timeout_seconds: Option<u32>,
+    pub run_timeout_seconds: Option<u32>,
+    /// Whether each update restarts the run limit. By default it does for a `pull` agent.
+    pub renew_on_progress: Option<bool>,
+    pub paused: bool,
+}
+
+impl Agent {
+    pub fn principal(&self) -> Principal {
+        Principal { id: self.id, name: self.name.clone(), kind: self.kind }
+    }
+
+    pub fn is_paused(&self, policy: &Policy) -> bool {
+        self.kind == PrincipalKind::Agent && (self.profile.paused || policy.all_paused)
+    }
+
+    /// A paused agent changes nothing and is given nothing.
+    pub fn check_unpaused(&self, policy: &Policy) -> Result<(), Refusal> {
+        if !self.is_paused(policy) {
+            return Ok(());
+        }
+        let who = if self.profile.paused { format!("{} is", self.name) } else { "All agents are".into() };
+        Err(Refusal::new(Code::AgentPaused, format!("{who} paused. A person can resume work on the Agents page.")))
+    }
+
+    /// Whether it may start another assignment beside the `busy` ones that it has.
+    pub fn has_room(&self, busy: usize) -> bool {
+        self.profile.max_parallel.is_none_or(|most| busy < most as usize)
+    }
+
+    pub fn check_room(&self, busy: usize) -> Result<(), Refusal> {
+        if self.has_room(busy) {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            Code::AgentBusy,
+            format!("{} is at its limit of {busy} at once. Finish one first.", self.name),
+        ))
+    }
+}
+
+impl Profile {
+    pub fn changes_to(&self, after: &Self) -> Vec<Change> {
+        [
+            Change::between(Field::Description, &self.description, &after.description),
+            Change::between(Field::Capabilities, &self.capabilities, &after.capabilities),
+            Change::between(Field::Delivery, &self.delivery, &after.delivery),
+            Change::between(Field::FallbackAgent, &self.fallback_agent, &after.fallback_agent),
+            Change::between(Field::MaxParallel, &self.max_parallel, &after.max_parallel),
+            Change::between(Field::AckTimeout, &self.ack_timeout_seconds, &after.ack_timeout_seconds),
+            Change::between(Field::RunTimeout, &self.run_timeout_seconds, &after.run_timeout_seconds),
+            Change::between(Field::RenewOnProgress, &self.renew_on_progress, &after.renew_on_progress),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+}
+
+/// The settings to change. One that is left out stays, and null restores its default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentPatch {
+    /// Unique among agents. It follows `@` in messages. Required for a new agent.
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub capabilities: Option<Vec<String>>,
+    pub delivery: Option<Delivery>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub fallback_agent: Option<Option<PrincipalRef>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub max_parallel: Option<Option<u32>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub ack_timeout_seconds: Option<Option<u32>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub run_timeout_seconds: Option<Option<u32>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub renew_on_progress: Option<Option<bool>>,
+}
+
+impl AgentPatch {
+    /// Checks and sets all but the name and the fallback, which need looking up.
+    pub fn apply_values(&self, profile: &mut Profile) -> Result<(), Refusal> {
+        if let Some(description) = &self.description {
+            profile.description = match description.trim() {
+                "" => String::new(),
+                text => limits::line("agent's description", text, limits::SUMMARY_CHARS)?,
+            };
+        }
+        if let Some(capabilities) = &self.capabilities {
+            let check = |name: &str| limits::line("capability", name, limits::NAME_CHARS);
+            profile.capabilities = limits::distinct("capabilities", capabilities, limits::LABELS, check)?;
+        }
+        if let Some(most) = self.max_parallel {
+            profile.max_parallel = most.map(|most| limits::count("max_parallel", most)).transpose()?;
+        }
+        if let Some(seconds) = self.ack_timeout_seconds {
+            profile.ack_timeout_seconds = limits::time_limit("ack_timeout_seconds", seconds)?;
+        }
+        if let Some(seconds) = self.run_timeout_seconds {
+            profile.run_timeout_seconds = limits::time_limit("run_timeout_seconds", seconds)?;
+        }
+        profile.delivery = self.delivery.unwrap_or(profile.delivery);
+        profile.renew_on_progress = self.renew_on_progress.unwrap_or(profile.renew_on_progress);
+        Ok(())
+    }
+}
+
+/// Makes an agent and its first token.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CreateAgent(pub AgentPatch);
+
+impl CreateAgent {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self(AgentPatch { name: Some(name.into()), ..AgentPatch::default() })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditAgent {
+    pub agent: PrincipalRef,
+    pub patch: AgentPatch,
+}
+
+/// Pauses or resumes one agent or, with none named, all of them. Any member may pull this brake.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetPaused {
+    pub agent: Option<PrincipalRef>,
+    pub paused: bool,
+}
+
+/// An agent's name, which has to work after `@` in a message.
+pub fn agent_name(text: &str) -> Result<String, Refusal> {
+    let name = limits::line("agent's name", text, 64)?;
+    let mentionable = crate::channels::leading_name(&name) == name && name.starts_with(char::is_alphanumeric);
+    if !mentionable || ["me", "none"].contains(&name.to_lowercase().as_str()) {
+        return Err(Refusal::invalid(format!(
+            "\"{name}\" cannot name an agent. Use letters, digits, \"-\", \"_\" and \".\", like \"code-reviewer\"."
+        )));
+    }
+    Ok(name)
+}

@@ -1,0 +1,204 @@
+//! An assignment, and the filter on a list of them.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Chain;
+use crate::{
+    agents::{Agent, Delivery, Policy},
+    channels::ChannelTag,
+    ids::{AssignmentId, ChannelId, ChannelRef, PrincipalId, PrincipalRef, TicketId, TicketRef},
+    members::Principal,
+    tickets::AnyOf,
+};
+
+vocabulary! {
+    pub enum AssignmentStatus("status of an assignment") {
+        Queued = "queued",
+        Dispatched = "dispatched",
+        Accepted = "accepted",
+        Running = "running",
+        Completed = "completed",
+        Failed = "failed",
+        Cancelled = "cancelled" | "canceled",
+        TimedOut = "timed_out",
+    }
+}
+
+impl AssignmentStatus {
+    pub const ACTIVE: [Self; 4] = [Self::Queued, Self::Dispatched, Self::Accepted, Self::Running];
+
+    pub fn is_active(self) -> bool {
+        Self::ACTIVE.contains(&self)
+    }
+
+    /// Acknowledged, and not yet ended.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Accepted | Self::Running)
+    }
+
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Queued => "Queued",
+            Self::Dispatched => "Dispatched",
+            Self::Accepted => "Accepted",
+            Self::Running => "Running",
+            Self::Completed => "Completed",
+            Self::Failed => "Failed",
+            Self::Cancelled => "Cancelled",
+            Self::TimedOut => "Timed out",
+        }
+    }
+}
+
+vocabulary! {
+    /// What started an assignment.
+    pub enum Trigger("trigger") {
+        /// `/assign` in a message.
+        Command = "command",
+        Dispatch = "dispatch",
+        Claim = "claim",
+        /// An earlier attempt's failure.
+        Fallback = "fallback",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Assignment {
+    pub id: AssignmentId,
+    pub status: AssignmentStatus,
+    /// The agent's name.
+    pub agent: String,
+    pub agent_id: PrincipalId,
+    pub description: String,
+    pub channel_id: ChannelId,
+    pub channel: ChannelTag,
+    /// The key of the ticket that it works on, and moves.
+    pub ticket: Option<String>,
+    pub ticket_id: Option<TicketId>,
+
+    pub trigger: Trigger,
+    /// Who asked for the work. A fallback keeps the first attempt's.
+    pub assigned_by: Option<Principal>,
+    pub chain: Chain,
+    /// The attempts at this work that came before, oldest first.
+    pub earlier_attempts: Vec<Attempt>,
+    pub limits: TimeLimits,
+
+    pub created_at: Timestamp,
+    pub accepted_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    /// When it times out or, while it is queued, when a person is told.
+    pub deadline: Option<Timestamp>,
+    pub last_update: Option<Update>,
+    /// The summary, or why it failed, timed out or was cancelled.
+    pub result: Option<String>,
+    /// Stays until a person resolves it.
+    pub escalation: Option<Escalation>,
+    pub late_result: Option<LateResult>,
+    /// Null is unknown, not zero: the agent has reported none.
+    pub cost_cents: Option<i64>,
+    pub tokens: Option<i64>,
+    /// Whether its own agent has closed the ticket, so that nobody need hear if it now times out.
+    pub closed_ticket: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct TimeLimits {
+    pub ack_timeout_seconds: u32,
+    pub run_timeout_seconds: u32,
+    pub renew_on_progress: bool,
+    /// What was asked for this assignment alone, which its fallbacks keep.
+    pub overrides: Overrides,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Overrides {
+    pub ack_timeout_seconds: Option<u32>,
+    pub run_timeout_seconds: Option<u32>,
+}
+
+impl TimeLimits {
+    /// The assignment's own come first, then the agent's, then the workspace's.
+    pub fn new(overrides: Overrides, agent: &Agent, policy: &Policy, trigger: Trigger) -> Self {
+        let profile = &agent.profile;
+        let (ack, run) = (
+            overrides.ack_timeout_seconds.or(profile.ack_timeout_seconds),
+            overrides.run_timeout_seconds.or(profile.run_timeout_seconds),
+        );
+        Self {
+            ack_timeout_seconds: ack.unwrap_or(policy.ack_timeout_seconds),
+            run_timeout_seconds: run.unwrap_or(policy.run_timeout_seconds),
+            renew_on_progress: trigger == Trigger::Claim
+                || profile.renew_on_progress.unwrap_or(profile.delivery == Delivery::Pull),
+            overrides,
+        }
+    }
+}
+
+/// What the next agent is told of an attempt that did not succeed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Attempt {
+    pub assignment_id: AssignmentId,
+    pub agent: String,
+    pub agent_id: PrincipalId,
+    pub status: AssignmentStatus,
+    pub started: bool,
+    pub notes: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Update {
+    pub message: String,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Escalation {
+    pub reason: String,
+    pub by: Option<Principal>,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct LateResult {
+    pub success: bool,
+    pub summary: String,
+    pub at: Timestamp,
+    pub accepted_by: Option<Principal>,
+}
+
+impl Assignment {
+    /// The first line of its description, to name it by.
+    pub fn headline(&self) -> String {
+        let line = self.description.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().trim();
+        crate::limits::clipped(line, 120)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct AssignmentFilter {
+    /// An agent, or `me`.
+    pub agent: Option<PrincipalRef>,
+    /// One status, or several with commas between.
+    #[cfg_attr(feature = "schema", param(value_type = Option<String>))]
+    pub status: Option<AnyOf<AssignmentStatus>>,
+    pub ticket: Option<TicketRef>,
+    pub channel: Option<ChannelRef>,
+    /// Whether it has an escalation that nobody has resolved.
+    pub escalated: Option<bool>,
+}
+
+impl AssignmentFilter {
+    pub fn active() -> Self {
+        Self { status: Some(AnyOf(AssignmentStatus::ACTIVE.into())), ..Self::default() }
+    }
+}

@@ -1,0 +1,197 @@
+//! What an agent is sent: the briefing for an assignment, and a channel's events.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Assignment, assignment_tools};
+use crate::{
+    audit::{ActorKind, EventKind},
+    channels::TimelineEntry,
+    ids::{AssignmentId, ChannelId, PrincipalId},
+    members::PrincipalKind,
+    tickets::{Ticket, TicketTag},
+};
+
+pub const CONTEXT_EVENTS: usize = 20;
+/// The events, besides messages, that agents hear of.
+pub const CONTEXT_KINDS: [EventKind; 7] = [
+    EventKind::MessagePosted,
+    EventKind::ArtifactPublished,
+    EventKind::AssignmentCompleted,
+    EventKind::AssignmentFailed,
+    EventKind::AssignmentCancelled,
+    EventKind::AssignmentTimedOut,
+    EventKind::AssignmentEscalated,
+];
+
+// In bytes of JSON. The description is sent twice, and the whole must stay under 100 KB with the tools and the ticket.
+const TASK_BYTES: usize = 20_000;
+const DESCRIPTION_BYTES: usize = 42_000;
+const TEXT_BYTES: usize = 90_000;
+const CUT: &str = "\n[Cut here for length. Baton has the whole text.]";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Briefing {
+    pub assignment_id: AssignmentId,
+    pub channel_id: ChannelId,
+    /// The task, with everything else that applies spelled out.
+    pub description: String,
+    /// The channel's latest events, oldest first, and then the assignment itself.
+    pub messages: Vec<ChatMessage>,
+    pub tools: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<TicketTag>,
+}
+
+vocabulary! {
+    pub enum ChatRole("role in a chat") {
+        User = "user",
+        Assistant = "assistant",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct ChatMessage {
+    pub role: ChatRole,
+    pub content: String,
+    pub name: String,
+}
+
+impl From<&TimelineEntry> for ChatMessage {
+    fn from(entry: &TimelineEntry) -> Self {
+        let (by_agent, name, content) = match entry {
+            TimelineEntry::Message(message) => {
+                let by_agent = message.author.as_ref().is_some_and(|author| author.kind == PrincipalKind::Agent);
+                (by_agent, &message.author_name, message.content.clone())
+            }
+            TimelineEntry::Event(event) => {
+                (event.actor.kind == ActorKind::Agent, &event.actor.name, event.plain_text())
+            }
+        };
+        Self { role: if by_agent { ChatRole::Assistant } else { ChatRole::User }, content, name: name.clone() }
+    }
+}
+
+impl Briefing {
+    /// `context` is the channel's latest entries, oldest first.
+    pub fn new(assignment: &Assignment, ticket: Option<&Ticket>, context: &[TimelineEntry]) -> Self {
+        let description = cut(&describe(assignment, ticket), DESCRIPTION_BYTES);
+        let mut room = TEXT_BYTES - 2 * json_width(&description);
+        let mut messages = Vec::new();
+        for mut message in context.iter().rev().map(ChatMessage::from) {
+            room = room.saturating_sub(json_width(&message.name) + 50);
+            let width = json_width(&message.content);
+            if width > room {
+                message.content = format!("[Earlier messages were cut for length.]\n{}", cut(&message.content, room));
+                messages.push(message);
+                break;
+            }
+            room -= width;
+            messages.push(message);
+        }
+        messages.reverse();
+        let name = assignment.assigned_by.as_ref().map_or("Baton", |by| &by.name).to_owned();
+        messages.push(ChatMessage { role: ChatRole::User, content: format!("Assignment: {description}"), name });
+        Self {
+            assignment_id: assignment.id,
+            channel_id: assignment.channel_id,
+            description,
+            messages,
+            tools: assignment_tools(),
+            ticket: ticket.map(Ticket::tag),
+        }
+    }
+}
+
+/// Some clients show their model nothing else. The ticket's text comes last, where a cut does least harm.
+fn describe(assignment: &Assignment, ticket: Option<&Ticket>) -> String {
+    if ticket.is_none() && assignment.earlier_attempts.is_empty() {
+        return assignment.description.clone();
+    }
+    let mut text = cut(&assignment.description, TASK_BYTES);
+    for attempt in &assignment.earlier_attempts {
+        let _ = write!(text, "\n\n## Earlier attempt by {} ({})\n\n{}", attempt.agent, attempt.status, attempt.notes);
+    }
+    if let Some(Ticket { key, title, status, priority, description, .. }) = ticket {
+        let _ =
+            write!(text, "\n\n## Ticket {key}: {title}\n\nStatus: {status}. Priority: {priority}.\n\n{description}");
+    }
+    text.trim_end().to_owned()
+}
+
+fn char_width(c: char) -> usize {
+    match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        ..' ' => 6,
+        _ => c.len_utf8(),
+    }
+}
+
+fn json_width(text: &str) -> usize {
+    text.chars().map(char_width).sum()
+}
+
+/// The text, or as much as takes about `most` bytes of JSON and a remark that it was cut.
+fn cut(text: &str, most: usize) -> String {
+    let mut width = 0;
+    let end = text.char_indices().find(|&(_, c)| {
+        width += char_width(c);
+        width > most
+    });
+    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}{CUT}", &text[..end]))
+}
+
+/// Something that happened in a channel, as one listening agent is told of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChannelEvent {
+    pub channel_id: ChannelId,
+    pub event_id: String,
+    /// `message`, `artifact` or `assignment`.
+    pub r#type: String,
+    pub content: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender_id: Option<PrincipalId>,
+    /// Set when an agent wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_id: Option<PrincipalId>,
+    pub message: ChatMessage,
+    pub mentions: Vec<Mention>,
+    /// Whether this agent is called on to answer. Clients start a model run on it.
+    pub is_mentioned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    pub agent_id: PrincipalId,
+    pub agent_name: String,
+}
+
+impl ChannelEvent {
+    pub fn new(channel_id: ChannelId, entry: &TimelineEntry, listener: PrincipalId) -> Self {
+        let (event_id, kind, sender_id, called) = match entry {
+            TimelineEntry::Message(it) => {
+                (it.id.to_string(), "message", it.author.as_ref().map(|by| by.id), it.mentions.as_slice())
+            }
+            TimelineEntry::Event(it) => {
+                let kind = if it.kind == EventKind::ArtifactPublished { "artifact" } else { "assignment" };
+                (it.seq.to_string(), kind, it.actor.id, [].as_slice())
+            }
+        };
+        let message = ChatMessage::from(entry);
+        Self {
+            channel_id,
+            event_id,
+            r#type: kind.into(),
+            content: message.content.clone(),
+            sender_id,
+            agent_id: sender_id.filter(|_| message.role == ChatRole::Assistant),
+            message,
+            mentions: called.iter().map(|it| Mention { agent_id: it.id, agent_name: it.name.clone() }).collect(),
+            is_mentioned: called.iter().any(|agent| agent.id == listener),
+        }
+    }
+}

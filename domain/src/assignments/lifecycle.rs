@@ -1,0 +1,194 @@
+//! The steps of an assignment's life, and who may take each.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Assignment, AssignmentStatus, AssignmentStatus::*, Attempt, Escalation, Trigger, Update};
+use crate::{
+    Code, Refusal, limits,
+    members::{Actor, Principal},
+    tickets::Status,
+};
+
+/// How long work may stay queued before its responsible person hears of it.
+pub const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+/// Updates renew the run limit up to this long after the acknowledgement.
+pub const LONGEST_RENEWAL: SignedDuration = SignedDuration::from_hours(8);
+pub const MOST_ATTEMPTS: usize = 3;
+
+/// What a report of completion amounts to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completion {
+    Ends,
+    /// It was reported before, in the same words.
+    Repeat,
+    /// The assignment has timed out or been cancelled. The report is refused, and its result kept.
+    Late,
+}
+
+fn seconds(count: u32) -> SignedDuration {
+    SignedDuration::from_secs(count.into())
+}
+
+impl Assignment {
+    pub fn dispatch(&mut self, now: Timestamp) {
+        self.status = Dispatched;
+        self.deadline = Some(now + seconds(self.limits.ack_timeout_seconds));
+    }
+
+    /// Whether it has been acknowledged already, so that doing so again is a harmless success.
+    pub fn is_acknowledged(&self) -> Result<bool, Refusal> {
+        match self.status {
+            Queued | Dispatched => Ok(false),
+            Accepted | Running | Completed | Failed if self.accepted_at.is_some() => Ok(true),
+            _ => Err(self.ended()),
+        }
+    }
+
+    pub fn accept(&mut self, now: Timestamp) {
+        self.status = Accepted;
+        self.accepted_at = Some(now);
+        self.deadline = Some(now + seconds(self.limits.run_timeout_seconds));
+    }
+
+    pub fn progress(&mut self, message: String, now: Timestamp) -> Result<(), Refusal> {
+        self.check_under_way()?;
+        self.status = Running;
+        self.last_update = Some(Update { message, at: now });
+        if self.limits.renew_on_progress {
+            let cap = self.accepted_at.unwrap_or(now) + LONGEST_RENEWAL;
+            self.deadline = self.deadline.max(Some(cap.min(now + seconds(self.limits.run_timeout_seconds))));
+        }
+        Ok(())
+    }
+
+    pub fn extend(&mut self, by_seconds: u32, now: Timestamp) -> Result<(), Refusal> {
+        self.check_active()?;
+        if self.status == Queued {
+            return Err(Refusal::new(Code::NotAcknowledged, "It is still queued, so no limit is running yet."));
+        }
+        limits::time_limit("seconds", Some(by_seconds))?;
+        let latest = now + seconds(limits::LONGEST_SECONDS);
+        self.deadline = Some(latest.min(self.deadline.unwrap_or(now).max(now) + seconds(by_seconds)));
+        Ok(())
+    }
+
+    pub fn escalate(&mut self, reason: String, by: Option<Principal>, now: Timestamp) -> Result<(), Refusal> {
+        self.check_under_way()?;
+        self.escalation = Some(Escalation { reason, by, at: now });
+        Ok(())
+    }
+
+    pub fn judge_completion(&self, status: AssignmentStatus, summary: &str) -> Result<Completion, Refusal> {
+        match self.status {
+            Cancelled | TimedOut => Ok(Completion::Late),
+            ended if ended == status && self.result.as_deref() == Some(summary) => Ok(Completion::Repeat),
+            _ => self.check_under_way().map(|()| Completion::Ends),
+        }
+    }
+
+    pub fn end(&mut self, status: AssignmentStatus, result: String, now: Timestamp) {
+        (self.status, self.result, self.finished_at, self.deadline) = (status, Some(result), Some(now), None);
+    }
+
+    /// Why it times out, if it does so now.
+    pub fn time_out_reason(&self) -> String {
+        match self.status {
+            Dispatched => format!("It was not acknowledged within {}.", limits::span(self.limits.ack_timeout_seconds)),
+            _ => "It was not finished in time.".into(),
+        }
+    }
+
+    pub fn add_usage(&mut self, cost_cents: Option<i64>, tokens: Option<i64>) -> Result<(), Refusal> {
+        if cost_cents.or(tokens).is_none() {
+            return Err(Refusal::invalid("A usage report needs `cost_cents`, `tokens` or both."));
+        }
+        for (name, more, total) in
+            [("cost_cents", cost_cents, &mut self.cost_cents), ("tokens", tokens, &mut self.tokens)]
+        {
+            if let Some(more) = more {
+                *total = Some(total.unwrap_or(0).saturating_add(limits::amount(name, more)?));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_worker(&self, actor: &Actor) -> Result<(), Refusal> {
+        if actor.id() == Some(self.agent_id) {
+            return Ok(());
+        }
+        Err(Refusal::forbidden(format!("This assignment is {}'s. Only that agent can report on it.", self.agent)))
+    }
+
+    pub fn check_canceller(&self, actor: &Actor) -> Result<(), Refusal> {
+        if actor.is_automation() && actor.id() != self.assigned_by.as_ref().map(|by| by.id) {
+            return Err(Refusal::forbidden("Only a person, or the agent that delegated it, can cancel an assignment."));
+        }
+        self.check_active()
+    }
+
+    pub fn check_active(&self) -> Result<(), Refusal> {
+        if self.status.is_active() { Ok(()) } else { Err(self.ended()) }
+    }
+
+    fn check_under_way(&self) -> Result<(), Refusal> {
+        self.check_active()?;
+        if !self.status.is_under_way() {
+            let detail = format!("Assignment {} is {}. Its agent must acknowledge it first.", self.id, self.status);
+            return Err(Refusal::new(Code::NotAcknowledged, detail));
+        }
+        Ok(())
+    }
+
+    /// The refusal of a write that comes after the end.
+    pub fn ended(&self) -> Refusal {
+        let why = self.result.as_deref().filter(|_| matches!(self.status, Cancelled | TimedOut)).unwrap_or_default();
+        let detail = format!("Assignment {} has ended as `{}`. Stop working on it. {why:.500}", self.id, self.status);
+        Refusal::new(Code::AssignmentFinished, detail.trim_end())
+    }
+
+    /// Whether its end gives the ticket back, open and claimable.
+    pub fn undoes_claim(&self) -> bool {
+        self.trigger == Trigger::Claim && matches!(self.status, Cancelled | TimedOut)
+    }
+
+    /// Whether it ended in a way that passes the work on: to a fallback, or else to a person.
+    pub fn was_dropped(&self) -> bool {
+        matches!(self.status, Failed | TimedOut) && !self.closed_ticket
+    }
+
+    /// Whether `agent` may have the next attempt.
+    pub fn may_fall_back_to(&self, agent: &Principal) -> bool {
+        let tried = self.agent_id == agent.id || self.earlier_attempts.iter().any(|it| it.agent_id == agent.id);
+        !tried && !self.undoes_claim() && self.earlier_attempts.len() + 1 < MOST_ATTEMPTS
+    }
+
+    /// Every attempt up to and including this one, which has ended.
+    pub fn attempts(&self) -> Vec<Attempt> {
+        let notes = [
+            self.result.clone(),
+            self.last_update.as_ref().map(|update| format!("Last update: {}", update.message)),
+            self.escalation.as_ref().map(|escalation| format!("Escalated: {}", escalation.reason)),
+        ];
+        let notes: Vec<_> = notes.iter().flatten().map(|note| limits::clipped(note, 2_000)).collect();
+        let this = Attempt {
+            assignment_id: self.id,
+            agent: self.agent.clone(),
+            agent_id: self.agent_id,
+            status: self.status,
+            started: self.accepted_at.is_some(),
+            notes: notes.join("\n"),
+        };
+        [self.earlier_attempts.clone(), vec![this]].concat()
+    }
+
+    /// Where its ticket goes now that it has ended as the last attempt.
+    pub fn ticket_outcome(&self) -> Option<Status> {
+        let raised_by = self.escalation.as_ref().and_then(|escalation| escalation.by.as_ref());
+        match self.status {
+            Completed if raised_by.is_some_and(|by| by.id == self.agent_id) => Some(Status::Blocked),
+            Completed => Some(Status::InReview),
+            Failed | TimedOut if self.attempts().iter().any(|attempt| attempt.started) => Some(Status::Blocked),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Deadlines, which are rows and so outlast a restart.
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+/// How long a dispatched ticket may lie with nobody on it before its responsible person is asked about it.
+pub const UNATTENDED: SignedDuration = SignedDuration::from_hours(24);
+
+vocabulary! {
+    pub enum TimerKind("kind of timer") {
+        /// An assignment's `deadline`.
+        Assignment = "assignment",
+        /// A ticket with neither an active assignment nor a place in an inbox.
+        Ticket = "ticket",
+        /// An upload that was announced and never published.
+        Artifact = "artifact",
+    }
+}
+
+/// Acts on a timer if it is still set and due, so firing one twice is harmless.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FireTimer {
+    pub kind: TimerKind,
+    pub subject: Uuid,
+}

@@ -1,0 +1,67 @@
+//! A channel, and the agents that listen to it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Refusal,
+    ids::{ChannelId, ChannelRef, PrincipalRef, TicketId},
+    limits,
+    members::Principal,
+    tickets::Ticket,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Channel {
+    pub id: ChannelId,
+    /// For a ticket's channel, the ticket's key.
+    pub name: String,
+    pub ticket_id: Option<TicketId>,
+    /// The agents that receive its events: those that were added, mentioned or given work here.
+    pub agents: Vec<Principal>,
+    pub created_at: Timestamp,
+}
+
+/// Enough of a channel to point at it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct ChannelTag {
+    pub id: ChannelId,
+    /// For a ticket's channel, the ticket's key.
+    pub name: String,
+    pub ticket_id: Option<TicketId>,
+}
+
+impl From<&Ticket> for ChannelTag {
+    fn from(ticket: &Ticket) -> Self {
+        Self { id: ticket.id.into(), name: ticket.key.clone(), ticket_id: Some(ticket.id) }
+    }
+}
+
+/// `ACME-12` or `#general`.
+impl std::fmt::Display for ChannelTag {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", if self.ticket_id.is_some() { "" } else { "#" }, self.name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct CreateChannel {
+    /// Unique in the workspace, whatever its case.
+    pub name: String,
+}
+
+pub fn channel_name(text: &str) -> Result<String, Refusal> {
+    limits::line("channel's name", text.trim().trim_start_matches('#'), limits::NAME_CHARS)
+}
+
+/// Adds an agent to a channel, or takes it out until it is next mentioned or given work there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetListening {
+    pub channel: ChannelRef,
+    pub agent: PrincipalRef,
+    pub listening: bool,
+}

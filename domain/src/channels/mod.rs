@@ -1,0 +1,11 @@
+//! Channels: timelines of messages, artifacts and assignment events. Each ticket's comments are a channel too.
+
+mod artifacts;
+mod channel;
+mod message;
+mod slash;
+
+pub use artifacts::*;
+pub use channel::*;
+pub use message::*;
+pub use slash::*;

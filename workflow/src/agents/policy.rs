@@ -1,0 +1,107 @@
+//! The workspace's settings for agents, and who answers for their work.
+
+use baton_domain::{
+    Refusal,
+    agents::{EditPolicy, Policy},
+    assignments::{AssignmentStatus, Chain},
+    audit::EventKind,
+    members::{Actor, Member, Principal, Role},
+};
+
+use crate::{
+    Baton, Error, Result,
+    audit::Entry,
+    execute::Handle,
+    store::Json,
+    transaction::{Reader, Writer},
+};
+
+impl Baton {
+    pub async fn policy(&self, actor: &Actor) -> Result<Policy> {
+        self.reader(actor).await?.policy().await
+    }
+}
+
+impl Reader {
+    pub async fn policy(&mut self) -> Result<Policy> {
+        let query = sql!("SELECT agent_policy FROM workspaces WHERE id = ?", self.workspace);
+        self.db.one(query).await.map(|Json(policy)| policy)
+    }
+
+    /// Whoever started the chain, if they can still decide, or else the coordinator.
+    pub async fn responsible_for(&mut self, chain: &Chain) -> Result<Principal> {
+        match self.decider(chain.started_by.as_ref()).await? {
+            Some(starter) => Ok(starter),
+            None => self.coordinator().await,
+        }
+    }
+
+    pub async fn coordinator(&mut self) -> Result<Principal> {
+        let chosen = self.policy().await?.coordinator;
+        if let Some(chosen) = self.decider(chosen.as_ref()).await? {
+            return Ok(chosen);
+        }
+        let owners = self.members_where(sql!("p.role = ?", Role::Owner)).await?;
+        let first = owners.iter().min_by_key(|owner| owner.id).map(Member::principal);
+        first.ok_or_else(|| Error::fault("a workspace has no owner"))
+    }
+
+    async fn decider(&mut self, person: Option<&Principal>) -> Result<Option<Principal>> {
+        let Some(person) = person else { return Ok(None) };
+        let member = self.members_where(sql!("p.id = ?", person.id)).await?.pop();
+        Ok(member.filter(Member::can_decide).map(|member| member.principal()))
+    }
+}
+
+impl Writer {
+    pub(super) async fn set_all_paused(&mut self, paused: bool) -> Result<()> {
+        let policy = self.policy().await?;
+        if policy.all_paused == paused {
+            return Ok(());
+        }
+        self.store_policy(&Policy { all_paused: paused, ..policy }).await?;
+        let kind = if paused { EventKind::AllAgentsPaused } else { EventKind::AllAgentsResumed };
+        self.record(Entry::new(kind, &self.actor.workspace.name)).await?;
+        let waiting = sql!(
+            "SELECT DISTINCT agent_id FROM assignments WHERE workspace_id = ? AND status = ?",
+            self.workspace,
+            AssignmentStatus::Queued
+        );
+        for agent in self.db.all(waiting).await? {
+            self.dispatch_queued(agent).await?;
+        }
+        Ok(())
+    }
+
+    async fn store_policy(&mut self, policy: &Policy) -> Result<()> {
+        let update = sql!("UPDATE workspaces SET agent_policy = ? WHERE id = ?", Json(policy), self.workspace);
+        self.db.execute(update).await.map(drop)
+    }
+}
+
+impl Handle for EditPolicy {
+    async fn handle(self, writer: &mut Writer) -> Result<Policy> {
+        let before = writer.policy().await?;
+        let mut after = before.clone();
+        self.apply_values(&mut after)?;
+        match &self.coordinator {
+            Some(Some(coordinator)) => {
+                let member = writer.member(coordinator).await?;
+                if !member.can_decide() {
+                    return Err(Refusal::invalid("The coordinator is a person with at least the member role.").into());
+                }
+                after.coordinator = Some(member.principal());
+            }
+            Some(None) => after.coordinator = None,
+            None => {}
+        }
+        let changes = before.changes_to(&after);
+        if !changes.is_empty() {
+            writer.store_policy(&after).await?;
+            writer
+                .record(Entry::new(EventKind::WorkspaceUpdated, &writer.actor.workspace.name).changes(changes))
+                .await?;
+        }
+        Ok(after)
+    }
+}

@@ -1,0 +1,61 @@
+//! Counts hops between agents, trips at a limit, and resumes when a person acts.
+
+use baton_domain::{
+    agents::Policy,
+    assignments::{Chain, Fuse},
+    channels::ChannelTag,
+    ids::ChannelId,
+    inbox::InboxKind,
+};
+use uuid::Uuid;
+
+use crate::{Result, inbox::Letter, transaction::Writer};
+
+impl Writer {
+    pub async fn loop_is_broken(&mut self, channel: &ChannelTag, chain: &Chain) -> Result<bool> {
+        let tripped = sql!(
+            "hops WHERE workspace_id = ? AND scope_id IN (?, ?) AND tripped = ?",
+            self.workspace,
+            channel.id,
+            chain.root,
+            true
+        );
+        self.db.exists(tripped).await
+    }
+
+    /// Counts one hop, which ends `chain`. The hop that reaches a limit trips the breaker, and a person is told.
+    pub async fn count_hop(&mut self, channel: &ChannelTag, chain: &Chain, policy: &Policy) -> Result<()> {
+        let (workspace, mut told) = (self.workspace, false);
+        let fuses: [(Uuid, _); 2] =
+            [(channel.id.into(), Fuse::of_channel(channel, policy)), (chain.root.into(), Fuse::of_chain(policy))];
+        for (scope, fuse) in fuses {
+            let in_scope = sql!("hops WHERE workspace_id = ? AND scope_id = ?", workspace, scope);
+            if let Some(window) = fuse.window {
+                let forget = sql!("DELETE FROM ? AND at <= ?", in_scope, self.now - window);
+                self.db.execute(forget).await?;
+            }
+            let hops = self.db.one::<i64>(sql!("SELECT COUNT(*) FROM ?", in_scope)).await? + 1;
+            let tripped = hops >= fuse.limit.into();
+            let row = columns! { workspace_id: workspace, scope_id: scope, channel_id: channel.id, at: self.now, tripped: tripped };
+            self.db.execute(row.insert_into("hops")).await?;
+            if tripped && !std::mem::replace(&mut told, true) {
+                let text =
+                    format!("Agents passed work on {hops} times with no person involved, most recently {chain}.");
+                self.ask(chain, Letter::in_channel(InboxKind::LoopBreaker, channel, &text).about(scope)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A person has acted in the channel: its count starts again, as do those of the chains that ran through it.
+    pub async fn resume_loops(&mut self, channel: ChannelId) -> Result<()> {
+        let workspace = self.workspace;
+        let query =
+            sql!("SELECT DISTINCT scope_id FROM hops WHERE workspace_id = ? AND channel_id = ?", workspace, channel);
+        for scope in self.db.all::<Uuid>(query).await? {
+            self.db.execute(sql!("DELETE FROM hops WHERE workspace_id = ? AND scope_id = ?", workspace, scope)).await?;
+            self.settle(scope, &[InboxKind::LoopBreaker]).await?;
+        }
+        Ok(())
+    }
+}

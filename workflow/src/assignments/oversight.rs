@@ -1,0 +1,96 @@
+//! What others do to an assignment: escalate, resolve, extend, cancel, and accept a late result.
+
+use baton_domain::{
+    Refusal,
+    assignments::{
+        AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation,
+    },
+    audit::{Change, EventKind, Field},
+    inbox::InboxKind,
+    limits,
+    tickets::Status,
+};
+
+use crate::{Result, audit::Entry, execute::Handle, inbox::Letter, transaction::Writer};
+
+impl Handle for Escalate {
+    async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
+        let (mut assignment, reason) =
+            (writer.assignment(self.assignment).await?, limits::required_prose("reason", &self.reason)?);
+        let shown = limits::clipped(&reason, limits::SUMMARY_CHARS);
+        let repeated = assignment.escalation.as_ref().is_some_and(|escalation| escalation.reason == shown);
+        assignment.escalate(shown, writer.actor.principal.clone(), writer.now)?;
+        if !repeated {
+            writer.store_assignment(&assignment).await?;
+            let letter = Letter::on_assignment(InboxKind::Escalation, &assignment, &reason);
+            writer.record(Entry::on_assignment(EventKind::AssignmentEscalated, &assignment).note(Some(reason))).await?;
+            writer.ask(&assignment.chain, letter).await?;
+        }
+        writer.assignment(self.assignment).await
+    }
+}
+
+impl Handle for ResolveEscalation {
+    async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
+        let (mut assignment, note) =
+            (writer.assignment(self.assignment).await?, limits::optional_prose("note", self.note.as_deref())?);
+        if assignment.escalation.take().is_some() {
+            writer.store_assignment(&assignment).await?;
+            writer.settle(assignment.id, &[InboxKind::Escalation]).await?;
+            writer.record(Entry::on_assignment(EventKind::EscalationResolved, &assignment).note(note)).await?;
+        }
+        Ok(assignment)
+    }
+}
+
+impl Handle for ExtendAssignment {
+    async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
+        let mut assignment = writer.assignment(self.assignment).await?;
+        let before = assignment.deadline;
+        assignment.extend(self.seconds, writer.now)?;
+        writer.store_assignment(&assignment).await?;
+        let extended =
+            Entry::on_assignment(EventKind::AssignmentExtended, &assignment).note(Some(limits::span(self.seconds)));
+        writer.record(extended.changes([Change::new(Field::Deadline, before, assignment.deadline)])).await?;
+        Ok(assignment)
+    }
+}
+
+impl Handle for CancelAssignment {
+    async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
+        let assignment = writer.assignment(self.assignment).await?;
+        assignment.check_canceller(&writer.actor)?;
+        let reason = limits::optional_prose("reason", self.reason.as_deref())?;
+        let reason = reason.unwrap_or_else(|| format!("Cancelled by {}.", writer.actor.name()));
+        writer.end(assignment, AssignmentStatus::Cancelled, reason).await
+    }
+}
+
+impl Handle for AcceptLateResult {
+    async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
+        let mut assignment = writer.assignment(self.assignment).await?;
+        let none = || Refusal::invalid("This assignment has no late result that reports success.");
+        let late = assignment.late_result.as_mut().filter(|late| late.success).ok_or_else(none)?;
+        if late.accepted_by.is_some() {
+            return Ok(assignment);
+        }
+        late.accepted_by = writer.actor.principal.clone();
+        writer.store_assignment(&assignment).await?;
+        writer.record(Entry::on_assignment(EventKind::LateResultAccepted, &assignment)).await?;
+
+        let mut attempts = writer.assignments_where(sql!("root_id = ?", assignment.chain.root)).await?;
+        attempts.retain(|it| {
+            it.id == assignment.id || it.earlier_attempts.iter().any(|it| it.assignment_id == assignment.id)
+        });
+        for attempt in attempts {
+            writer.settle(attempt.id, &[InboxKind::Returned, InboxKind::LateResult]).await?;
+            if attempt.status.is_active() {
+                writer
+                    .end(attempt, AssignmentStatus::Cancelled, format!("{}'s result was accepted.", assignment.agent))
+                    .await?;
+            }
+        }
+        writer.move_ticket_of(&assignment, Status::InReview).await?;
+        Ok(assignment)
+    }
+}

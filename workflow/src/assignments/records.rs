@@ -1,0 +1,146 @@
+//! Storing and finding assignments.
+
+use baton_domain::{
+    Refusal,
+    assignments::{Assignment, AssignmentFilter, Briefing, CONTEXT_EVENTS, CONTEXT_KINDS, TimerKind},
+    ids::{AssignmentId, PrincipalId, TicketId},
+    members::Actor,
+    page::{Page, Paging},
+};
+
+use crate::{
+    Baton, Result,
+    store::{Columns, Json, Sql},
+    transaction::{Reader, Writer},
+};
+
+impl Baton {
+    pub async fn assignment(&self, actor: &Actor, id: AssignmentId) -> Result<Assignment> {
+        self.reader(actor).await?.assignment(id).await
+    }
+
+    /// Newest first.
+    pub async fn assignments(
+        &self,
+        actor: &Actor,
+        filter: &AssignmentFilter,
+        paging: &Paging,
+    ) -> Result<Page<Assignment>> {
+        let mut reader = self.reader(actor).await?;
+        let conditions = reader.assignment_conditions(filter).await?;
+        reader.latest_assignments(conditions, paging).await
+    }
+
+    /// What the bridge would send for this assignment, for an agent that pulls its work.
+    pub async fn briefing(&self, actor: &Actor, id: AssignmentId) -> Result<Briefing> {
+        let mut reader = self.reader(actor).await?;
+        let assignment = reader.assignment(id).await?;
+        reader.briefing(&assignment).await
+    }
+}
+
+impl Reader {
+    pub async fn assignment(&mut self, id: AssignmentId) -> Result<Assignment> {
+        Ok(self
+            .assignments_where(sql!("id = ?", id))
+            .await?
+            .pop()
+            .ok_or_else(|| Refusal::not_found("assignment", id))?)
+    }
+
+    /// Oldest first.
+    pub async fn assignments_where(&mut self, condition: Sql) -> Result<Vec<Assignment>> {
+        // Sorted here, so that the databases choose their index by the condition alone.
+        let query = sql!("SELECT seq, record FROM assignments WHERE workspace_id = ? AND ?", self.workspace, condition);
+        let mut rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
+        rows.sort_by_key(|(seq, _)| *seq);
+        Ok(rows.into_iter().map(|(_, Json(assignment))| assignment).collect())
+    }
+
+    pub async fn active_of(&mut self, agent: PrincipalId) -> Result<Vec<Assignment>> {
+        self.assignments_where(sql!("agent_id = ? AND finished_at IS NULL", agent)).await
+    }
+
+    pub async fn active_on(&mut self, ticket: TicketId) -> Result<Vec<Assignment>> {
+        self.assignments_where(sql!("ticket_id = ? AND finished_at IS NULL", ticket)).await
+    }
+
+    pub async fn latest_assignments(&mut self, conditions: Sql, paging: &Paging) -> Result<Page<Assignment>> {
+        let (size, before) = (paging.size()?, paging.position()?.unwrap_or(i64::MAX));
+        let query = sql!(
+            "SELECT seq, record FROM assignments WHERE workspace_id = ? AND ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+            self.workspace,
+            conditions,
+            before,
+            size + 1
+        );
+        let rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
+        Ok(Page::cut(rows, size, |(seq, _)| *seq).map(|(_, Json(assignment))| assignment))
+    }
+
+    pub async fn briefing(&mut self, assignment: &Assignment) -> Result<Briefing> {
+        let ticket = match assignment.ticket_id {
+            Some(ticket) => Some(self.ticket_even_in_trash(&ticket.into()).await?),
+            None => None,
+        };
+        let context = self.latest_of_kinds(&assignment.channel, &CONTEXT_KINDS, CONTEXT_EVENTS).await?;
+        Ok(Briefing::new(assignment, ticket.as_ref(), &context))
+    }
+
+    async fn assignment_conditions(&mut self, filter: &AssignmentFilter) -> Result<Sql> {
+        let mut all = sql!("TRUE");
+        if let Some(agent) = &filter.agent {
+            let id = self.principal_past_or_present(agent).await?;
+            all.and(sql!("agent_id = ?", id));
+        }
+        if let Some(ticket) = &filter.ticket {
+            let id = self.ticket_even_in_trash(ticket).await?.id;
+            all.and(sql!("ticket_id = ?", id));
+        }
+        if let Some(channel) = &filter.channel {
+            let id = self.channel(channel).await?.id;
+            all.and(sql!("channel_id = ?", id));
+        }
+        if let Some(statuses) = &filter.status {
+            all.and(sql!("status IN ?", statuses.0.as_slice()));
+        }
+        if let Some(escalated) = filter.escalated {
+            all.and(sql!("escalated = ?", escalated));
+        }
+        Ok(all)
+    }
+}
+
+impl Writer {
+    /// `seq` is the event that created it.
+    pub(super) async fn insert_assignment(&mut self, assignment: &Assignment, seq: i64) -> Result<()> {
+        let identity = columns! {
+            id: assignment.id,
+            workspace_id: self.workspace,
+            seq: seq,
+            agent_id: assignment.agent_id,
+            channel_id: assignment.channel_id,
+            ticket_id: assignment.ticket_id,
+            root_id: assignment.chain.root,
+        };
+        self.db.execute(identity.and(mutable_columns(assignment)).insert_into("assignments")).await?;
+        self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await
+    }
+
+    /// Stores the assignment, and sets its timer to its deadline: the two never differ.
+    pub async fn store_assignment(&mut self, assignment: &Assignment) -> Result<()> {
+        let update =
+            sql!("UPDATE assignments SET ? WHERE id = ?", mutable_columns(assignment).assignments(), assignment.id);
+        self.db.execute(update).await?;
+        self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await
+    }
+}
+
+fn mutable_columns(assignment: &Assignment) -> Columns {
+    columns! {
+        status: assignment.status,
+        escalated: assignment.escalation.is_some(),
+        finished_at: assignment.finished_at,
+        record: Json(assignment),
+    }
+}

@@ -1,0 +1,109 @@
+//! The records of artifacts. Their bytes are the server's business.
+
+use baton_domain::{
+    Refusal,
+    assignments::TimerKind,
+    audit::{Change, EventKind, Field},
+    channels::{
+        AnnounceArtifact, Artifact, ArtifactState, ChannelTag, MarkArtifactStored, PublishArtifact, UPLOAD_SETTLED,
+    },
+    ids::ArtifactId,
+    members::Actor,
+};
+
+use crate::{
+    Baton, Result,
+    audit::Entry,
+    execute::Handle,
+    secrets::new_id,
+    store::Json,
+    transaction::{Reader, Writer},
+};
+
+impl Baton {
+    /// In any state. Only a published one may be downloaded.
+    pub async fn artifact(&self, actor: &Actor, id: ArtifactId) -> Result<Artifact> {
+        self.reader(actor).await?.artifact(id).await.map(|(artifact, _)| artifact)
+    }
+}
+
+impl Reader {
+    async fn artifact(&mut self, id: ArtifactId) -> Result<(Artifact, ChannelTag)> {
+        let query = sql!("SELECT record FROM artifacts WHERE workspace_id = ? AND id = ?", self.workspace, id);
+        Ok(self.db.records(query).await?.pop().ok_or_else(|| Refusal::not_found("artifact", id))?)
+    }
+}
+
+impl Writer {
+    async fn store_artifact(&mut self, artifact: &Artifact, channel: &ChannelTag) -> Result<()> {
+        let rest = columns! { workspace_id: self.workspace, record: Json((artifact, channel)) };
+        self.db.execute(columns! { id: artifact.id }.upsert_into("artifacts", rest)).await.map(drop)
+    }
+
+    async fn publish(&mut self, mut artifact: Artifact, channel: &ChannelTag) -> Result<Artifact> {
+        artifact.state = ArtifactState::Published;
+        self.store_artifact(&artifact, channel).await?;
+        self.set_timer(TimerKind::Artifact, artifact.id, None).await?;
+        let shared = Entry::in_channel(EventKind::ArtifactPublished, channel).under(artifact.assignment_id);
+        self.record(shared.changes([Change::added(Field::Artifact, &artifact)])).await?;
+        Ok(artifact)
+    }
+
+    /// An upload that arrived but was never declared complete is published; one that never arrived is forgotten.
+    pub async fn settle_upload(&mut self, id: ArtifactId) -> Result<()> {
+        match self.artifact(id).await? {
+            (artifact, channel) if artifact.state == ArtifactState::Stored => {
+                self.publish(artifact, &channel).await.map(drop)
+            }
+            _ => self.db.execute(sql!("DELETE FROM artifacts WHERE id = ?", id)).await.map(drop),
+        }
+    }
+}
+
+impl Handle for AnnounceArtifact {
+    async fn handle(self, writer: &mut Writer) -> Result<Artifact> {
+        let (filename, content_type, size_bytes) = self.checked()?;
+        let channel = writer.channel(&self.channel_id).await?;
+        if let Some(assignment) = self.assignment_id {
+            writer.assignment(assignment).await?.check_worker(&writer.actor)?;
+        }
+        let artifact = Artifact {
+            id: new_id(),
+            channel_id: channel.id,
+            assignment_id: self.assignment_id,
+            filename,
+            content_type,
+            size_bytes,
+            state: ArtifactState::Announced,
+            uploader: writer.principal(&"me".into()).await?,
+            created_at: writer.now,
+        };
+        writer.store_artifact(&artifact, &channel).await?;
+        writer.set_timer(TimerKind::Artifact, artifact.id, Some(writer.now + UPLOAD_SETTLED)).await?;
+        Ok(artifact)
+    }
+}
+
+impl Handle for MarkArtifactStored {
+    async fn handle(self, writer: &mut Writer) -> Result<Artifact> {
+        let (mut artifact, channel) = writer.artifact(self.artifact).await?;
+        artifact.state = artifact.state.max(ArtifactState::Stored);
+        writer.store_artifact(&artifact, &channel).await.map(|()| artifact)
+    }
+}
+
+impl Handle for PublishArtifact {
+    async fn handle(self, writer: &mut Writer) -> Result<Artifact> {
+        let (artifact, channel) = writer.artifact(self.artifact).await?;
+        if writer.actor.id() != Some(artifact.uploader.id) {
+            return Err(Refusal::forbidden(format!("This upload is {}'s.", artifact.uploader.name)).into());
+        }
+        match artifact.state {
+            ArtifactState::Announced => {
+                Err(Refusal::invalid("The file has not arrived. PUT it to its upload URL first.").into())
+            }
+            ArtifactState::Stored => writer.publish(artifact, &channel).await,
+            ArtifactState::Published => Ok(artifact),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Who a message calls on.
+
+use baton_domain::{
+    assignments::Chain,
+    channels::{ChannelTag, Message, handle, mentioned_names},
+    inbox::InboxKind,
+    members::{Member, Principal, PrincipalKind},
+    search::fold,
+};
+
+use crate::{Result, inbox::Letter, transaction::Writer};
+
+impl Writer {
+    /// Stores the message, flags the agents that may answer it, and tells everyone that it mentions.
+    pub(super) async fn post_with_mentions(&mut self, channel: &ChannelTag, mut message: Message) -> Result<Message> {
+        let mut told = self.mentioned(&message.content).await?;
+        let agents: Vec<_> = told.extract_if(.., |it| it.kind == PrincipalKind::Agent).collect();
+        if !agents.is_empty() {
+            let chain = self.caller_chain(channel.id).await?;
+            for agent in agents {
+                if self.call_on(&agent, channel, &chain).await? {
+                    message.mentions.push(agent);
+                }
+            }
+        }
+        self.insert_message(channel, &message, None).await?;
+        for recipient in told.iter().chain(&message.mentions) {
+            self.notify(recipient.id, Letter::in_channel(InboxKind::Mention, channel, &message.content)).await?;
+        }
+        Ok(message)
+    }
+
+    /// A person answers to their name without spaces, and to the first part of their e-mail address.
+    async fn mentioned(&mut self, content: &str) -> Result<Vec<Principal>> {
+        let names: Vec<_> = mentioned_names(content).into_iter().map(fold).collect();
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let answers = |member: &&Member| {
+            let user = member.email.as_deref().and_then(|email| email.split('@').next());
+            names.iter().any(|name| *name == fold(&handle(&member.name)) || Some(name.as_str()) == user)
+        };
+        let members =
+            self.members_where(sql!("(p.user_id IS NOT NULL OR p.folded_name IN ?)", names.as_slice())).await?;
+        Ok(members.iter().filter(answers).filter(|it| Some(it.id) != self.actor.id()).map(Member::principal).collect())
+    }
+
+    /// Whether the agent is to be flagged: clients start a model run for that, so a paused or looping one is not.
+    pub async fn call_on(&mut self, agent: &Principal, channel: &ChannelTag, chain: &Chain) -> Result<bool> {
+        self.listen(channel.id, agent.id).await?;
+        let policy = self.policy().await?;
+        let Some(agent) = self.worker(agent.id).await?.filter(|agent| !agent.is_paused(&policy)) else {
+            return Ok(false);
+        };
+        let called_in = chain.clone().mentioning(agent.principal());
+        if !self.actor.is_human() {
+            if self.loop_is_broken(channel, chain).await? {
+                return Ok(false);
+            }
+            self.count_hop(channel, &chain.clone().extended(agent.principal()), &policy).await?;
+        }
+        self.remember_mention(&agent, &called_in, &policy).await.map(|()| true)
+    }
+}

@@ -1,0 +1,8 @@
+//! Channels: finding and making them, their messages and mentions, their artifacts, and their timelines.
+
+mod artifacts;
+mod directory;
+mod mentions;
+mod messages;
+mod slash;
+mod timeline;

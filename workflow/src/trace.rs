@@ -1,0 +1,102 @@
+//! What happens around every command, whichever it is: the checks before it, and the consequences after.
+
+use std::collections::BTreeSet;
+
+use baton_domain::{
+    Refusal,
+    assignments::LateResult,
+    audit::EventKind,
+    ids::{AssignmentId, ChannelId, TicketId},
+};
+
+use crate::{Error, Result, transaction::Writer};
+
+/// What the current command has touched.
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// The tickets that may have gained or lost their timer, or their place in an inbox.
+    pub tickets: BTreeSet<TicketId>,
+    /// The tickets that were closed or deleted.
+    closed: BTreeSet<TicketId>,
+    /// The channels in which something happened.
+    channels: BTreeSet<ChannelId>,
+    /// The actor's assignments under way, oldest first.
+    working_on: Vec<(AssignmentId, ChannelId)>,
+    residue: Option<Residue>,
+}
+
+/// What a refused command leaves behind, once all else that it did has been undone.
+pub(crate) enum Residue {
+    LateResult(AssignmentId, LateResult),
+}
+
+impl Trace {
+    pub fn note(&mut self, kind: EventKind, ticket: Option<TicketId>, channel: Option<ChannelId>) {
+        use EventKind::*;
+        if matches!(kind, TicketCompleted | TicketFailed | TicketCancelled | TicketDeleted) {
+            self.closed.extend(ticket);
+        }
+        if matches!(
+            kind,
+            TicketCompleted | TicketFailed | TicketCancelled | TicketDeleted | TicketStatusChanged | TicketRestored
+        ) {
+            self.tickets.extend(ticket);
+        }
+        if kind != TicketCreated {
+            self.channels.extend(channel);
+        }
+    }
+
+    /// The assignment under which the actor does something in `channel`: the one there, or else its latest.
+    pub fn assignment_for(&self, channel: Option<ChannelId>) -> Option<AssignmentId> {
+        let there = self.working_on.iter().rfind(|&&(_, of)| Some(of) == channel);
+        there.or(self.working_on.last()).map(|&(assignment, _)| assignment)
+    }
+}
+
+impl Writer {
+    /// Refuses a paused agent, and learns what an agent is working on.
+    pub async fn begin_command(&mut self) -> Result<()> {
+        self.trace = Trace::default();
+        let Some(id) = self.actor.id().filter(|_| self.actor.is_automation()) else { return Ok(()) };
+        if let Some(agent) = self.worker(id).await? {
+            agent.check_unpaused(&self.policy().await?)?;
+        }
+        let under_way = self.active_of(id).await?.into_iter().filter(|it| it.status.is_under_way());
+        self.trace.working_on = under_way.map(|it| (it.id, it.channel_id)).collect();
+        Ok(())
+    }
+
+    pub async fn finish_command(&mut self) -> Result<()> {
+        while let Some(ticket) = self.trace.closed.pop_first() {
+            self.stop_work_on(ticket).await?;
+        }
+        if self.actor.is_human() {
+            for channel in std::mem::take(&mut self.trace.channels) {
+                self.resume_loops(channel).await?;
+            }
+        }
+        while let Some(ticket) = self.trace.tickets.pop_first() {
+            self.keep_watch(ticket).await?;
+        }
+        Ok(())
+    }
+
+    /// A refusal that still leaves something behind.
+    pub fn refuse_leaving(&mut self, refusal: Refusal, residue: Residue) -> Error {
+        self.trace.residue = Some(residue);
+        refusal.into()
+    }
+
+    pub fn take_residue(&mut self) -> Option<Residue> {
+        self.trace.residue.take()
+    }
+
+    pub async fn leave(&mut self, residue: Residue) -> Result<()> {
+        self.begin_command().await?;
+        match residue {
+            Residue::LateResult(assignment, late) => self.keep_late_result(assignment, late).await?,
+        }
+        self.finish_command().await
+    }
+}
