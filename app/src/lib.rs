@@ -3,14 +3,19 @@
 //! Pages hold no rules: they read through thin server functions and write by sending `domain`'s commands.
 #![recursion_limit = "256"]
 
+mod agents;
+mod assignments;
 mod audit;
+mod channels;
 mod entry;
 mod failure;
 #[cfg(feature = "ssr")]
 pub mod host;
+mod inbox;
 mod markdown;
 mod members;
 mod projects;
+mod rail;
 mod routes;
 mod settings;
 #[cfg(feature = "ssr")]

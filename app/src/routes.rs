@@ -10,7 +10,7 @@ use leptos_router::path;
 use crate::failure::FailurePage;
 use crate::ui::{provide_clock, provide_hydration};
 use crate::workspace::WorkspaceLayout;
-use crate::{audit, entry, projects, settings, tickets};
+use crate::{agents, assignments, audit, channels, entry, inbox, projects, settings, tickets};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -31,16 +31,21 @@ pub fn App() -> impl IntoView {
                 <Route path=path!("/invite") view=entry::InvitationPage />
                 <Route path=path!("/workspaces/new") view=entry::NewWorkspacePage />
                 <ParentRoute path=path!("/w/:slug") view=WorkspaceLayout>
+                    <Route path=path!("/inbox") view=inbox::InboxPage />
                     <Route path=path!("/tickets") view=tickets::TicketsPage />
                     <Route path=path!("/tickets/new") view=tickets::NewTicketPage />
                     <Route path=path!("/tickets/:key") view=tickets::TicketPage />
                     <Route path=path!("/trash") view=tickets::TrashPage />
                     <Route path=path!("/projects") view=projects::ProjectsPage />
                     <Route path=path!("/projects/:project") view=projects::ProjectPage />
+                    <Route path=path!("/channels") view=channels::ChannelsPage />
+                    <Route path=path!("/channels/:channel") view=channels::ChannelPage />
+                    <Route path=path!("/assignments") view=assignments::AssignmentsPage />
+                    <Route path=path!("/assignments/:assignment") view=assignments::RunLogPage />
+                    <Route path=path!("/agents") view=agents::AgentsPage />
                     <Route path=path!("/audit") view=audit::AuditPage />
                     <Route path=path!("/settings") view=settings::GeneralPage />
                     <Route path=path!("/settings/members") view=settings::MembersPage />
-                    <Route path=path!("/settings/agents") view=settings::AgentsPage />
                     <Route path=path!("/settings/tokens") view=settings::TokensPage />
                 </ParentRoute>
             </Routes>

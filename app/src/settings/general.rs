@@ -5,11 +5,11 @@ use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::{Section, SettingsPage};
+use super::SettingsPage;
 use crate::Failure;
 use crate::entry::NewPasswordField;
 use crate::members::name_tag;
-use crate::ui::{ClientForm, Field, Fields, Submit};
+use crate::ui::{ClientForm, Field, Fields, Section, Submit};
 use crate::workspace::{Framed, use_frame, use_workspace};
 
 /// Ends the account's other sessions, and renews this one.

@@ -7,10 +7,8 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::members::{grantable, role_label};
-use super::secret::ShownOnce;
-use super::{Section, Table};
 use crate::Failure;
-use crate::ui::{ClientForm, Field, Fields, Moment, Submit, options, until_hydrated};
+use crate::ui::{ClientForm, Field, Fields, Moment, Section, ShownOnce, Submit, Table, options, until_hydrated};
 use crate::workspace::{Loaded, use_frame, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use baton_domain::members::{Member, PrincipalKind, RemoveMember, Role, SetRole};
 use leptos::prelude::*;
 
+use super::SettingsPage;
 use super::invitations::Invitations;
-use super::{Section, SettingsPage, Table};
 use crate::failure::leave_for;
 use crate::members::name_tag;
-use crate::ui::{Choice, Choices, Confirm, Icon, Picker};
+use crate::ui::{Choice, Choices, Confirm, Icon, Picker, Section, Table};
 use crate::workspace::{Framed, use_frame, use_workspace};
 
 pub fn role_label(role: Role) -> &'static str {

@@ -5,11 +5,10 @@ use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::secret::ShownOnce;
-use super::{Section, SettingsPage, Table};
+use super::SettingsPage;
 use crate::Failure;
 use crate::members::{self, name_tag};
-use crate::ui::{ClientForm, Confirm, Field, Fields, Submit, Time, options};
+use crate::ui::{ClientForm, Confirm, Field, Fields, Section, ShownOnce, Submit, Table, Time, options};
 use crate::workspace::{Loaded, use_frame, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "tokens", input = Json)]

@@ -14,5 +14,6 @@ pub use browser::{TicketBrowser, TicketsPage};
 pub use create::{NewTicketButton, NewTicketPage};
 pub use marks::status_icon;
 pub use page::TicketPage;
+pub use pickers::read_tickets;
 pub use trash::TrashPage;
 pub use tree::OpenBranches;

@@ -1,9 +1,11 @@
 //! A modal dialog. The browser keeps focus inside it, closes it on Escape, and gives focus back.
 
+use futures::TryFutureExt;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::{Icon, until_hydrated};
+use super::{ClientForm, Fields, Icon, Submit, until_hydrated};
+use crate::Failure;
 
 /// The content is rendered when the dialog first opens and then kept, so closing it by accident loses no typing.
 #[component]
@@ -31,6 +33,35 @@ pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -
             }
         })
     }
+}
+
+/// A button that opens a form, which closes once it has been sent.
+#[component]
+pub fn FormDialog<Sent>(
+    /// The text of the button that opens it.
+    button: &'static str,
+    #[prop(default = "button")] class: &'static str,
+    title: &'static str,
+    /// The text of the button that sends it.
+    verb: &'static str,
+    submit: impl Fn(Fields) -> Sent + Copy + Send + Sync + 'static,
+    children: ChildrenFn,
+) -> impl IntoView
+where
+    Sent: Future<Output = Result<(), Failure>> + 'static,
+{
+    let (open, fields) = (RwSignal::new(false), StoredValue::new(children));
+    let submit = move |fields| submit(fields).map_ok(move |()| _ = open.try_set(false));
+    view! {
+        <button type="button" class=class disabled=until_hydrated() on:click=move |_| open.set(true)>{button}</button>
+        <Dialog title open>
+            <ClientForm label=title submit>
+                {fields.read_value()()}
+                <div class="form-actions"><Submit>{verb}</Submit></div>
+            </ClientForm>
+        </Dialog>
+    }
+    .into_any()
 }
 
 /// A button for what cannot be undone, which therefore asks first.

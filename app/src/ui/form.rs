@@ -26,7 +26,7 @@ impl Fields {
         self.0.as_ref().and_then(|fields| fields.get(name).as_string()).unwrap_or_default()
     }
 
-    /// The value of a select or a date input, neither of which can hold anything but a valid value or none.
+    /// The value of a select, a date or a number, which the browser lets through only if it is valid or empty.
     pub fn chosen<T: FromStr>(&self, name: &str) -> Option<T> {
         Some(self.text(name)).filter(|text| !text.is_empty())?.parse().ok()
     }
@@ -140,4 +140,31 @@ pub fn options<V: ToString, L: ToString>(pairs: impl IntoIterator<Item = (V, L)>
     let selected = selected.to_string();
     let pairs = pairs.into_iter().map(|(value, label)| (value.to_string(), label.to_string()));
     pairs.map(|(value, label)| option(value.clone(), label, value == selected)).collect_view().into_any()
+}
+
+/// A whole number from 1 up.
+#[component]
+pub fn NumberField(
+    label: &'static str,
+    name: &'static str,
+    /// What leaving it empty means. Without this, it is required.
+    #[prop(optional)]
+    blank: Option<&'static str>,
+    value: impl Fn() -> Option<u32> + Send + 'static,
+) -> impl IntoView {
+    view! {
+        <Field label>
+            <input
+                class="input"
+                type="number"
+                name=name
+                min="1"
+                max=u32::MAX
+                placeholder=blank
+                required=blank.is_none()
+                value=value
+            />
+        </Field>
+    }
+    .into_any()
 }

@@ -6,17 +6,23 @@ use leptos::prelude::*;
 pub enum Icon {
     Agent,
     Alert,
+    Assignment,
     Audit,
     Calendar,
+    Channel,
     Check,
     ChevronDown,
     ChevronRight,
     Close,
     Copy,
     Edit,
+    File,
+    Flag,
+    Inbox,
     Label,
     Logo,
     Menu,
+    Pause,
     Person,
     Plus,
     Project,
@@ -39,12 +45,14 @@ impl Icon {
                 r#"<rect x="2.5" y="5" width="11" height="8.5" rx="2"/><path d="M8 5V2.5M6 8.5v1M10 8.5v1"/>"#
             }
             Self::Alert => r#"<circle cx="8" cy="8" r="6.25"/><path d="M8 5v3.5M8 11v.01"/>"#,
+            Self::Assignment => r#"<path d="M9 1.75 3 9h4.5L7 14.25 13 7H8.5z"/>"#,
             Self::Audit => {
                 r#"<path d="M8 1.75 2.75 3.5v4.25c0 3 2 5.25 5.25 6.5 3.25-1.25 5.25-3.5 5.25-6.5V3.5zM5.9 8l1.5 1.5 2.8-3"/>"#
             }
             Self::Calendar => {
                 r#"<rect x="2.25" y="3.25" width="11.5" height="10.5" rx="2"/><path d="M2.5 6.75h11M5.25 2v2M10.75 2v2"/>"#
             }
+            Self::Channel => r#"<path d="M6.5 2.5 5 13.5m6-11-1.5 11M3 5.75h10.5m-11 4.5H13"/>"#,
             Self::Check => r#"<path d="m3.5 8.5 3 3 6-7"/>"#,
             Self::ChevronDown => r#"<path d="m4.5 6.5 3.5 3.5 3.5-3.5"/>"#,
             Self::ChevronRight => r#"<path d="m6 3.5 4.5 4.5L6 12.5"/>"#,
@@ -53,9 +61,13 @@ impl Icon {
                 r#"<rect x="5.75" y="5.75" width="8" height="8" rx="1.5"/><path d="M2.25 10V3.75a1.5 1.5 0 0 1 1.5-1.5H10"/>"#
             }
             Self::Edit => r#"<path d="m2.75 13.25 .6-3 7.4-7.4a1.7 1.7 0 0 1 2.4 2.4l-7.4 7.4z"/>"#,
+            Self::File => r#"<path d="M9 1.75H3.25v12.5h9.5V5.5zM8.75 2v3.75h3.75"/>"#,
+            Self::Flag => r#"<path d="M3.5 14V2.5h9l-2 3.25 2 3.25h-9"/>"#,
+            Self::Inbox => r#"<path d="M2 9l1.75-6h8.5L14 9v4H2zM2.25 9H5.5l.75 1.5h3.5L10.5 9h3.25"/>"#,
             Self::Label => r#"<path d="M2.25 2.25h5.5l6 6-5.5 5.5-6-6zM5.25 5.25v.01"/>"#,
             Self::Logo => r#"<path d="m4 12 4-4m2.5-2.5L12 4"/>"#,
             Self::Menu => r#"<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>"#,
+            Self::Pause => r#"<path d="M5.75 3.5v9m4.5-9v9"/>"#,
             Self::Person => {
                 r#"<circle cx="8" cy="5.25" r="2.75"/><path d="M2.75 13.75c.5-2.2 2.5-3.25 5.25-3.25s4.75 1.05 5.25 3.25"/>"#
             }

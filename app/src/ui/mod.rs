@@ -1,25 +1,31 @@
 //! Components that know nothing of tickets: what every page is built from.
 
 mod address;
+mod copy;
 mod dialog;
 mod empty;
 mod filters;
 mod form;
 mod hydration;
 mod icon;
+mod live_list;
 mod picker;
+mod section;
 mod time;
 mod toast;
 
 pub use address::{Query, use_path_part, use_query};
-pub use dialog::{Confirm, Dialog};
+pub use copy::{ShownOnce, Snippet};
+pub use dialog::{Confirm, Dialog, FormDialog};
 pub use empty::Empty;
 pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
-pub use form::{ActionError, ClientForm, Field, Fields, Notice, Submit, options, submit_on_ctrl_enter};
+pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Submit, options, submit_on_ctrl_enter};
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
+pub use live_list::live_list;
 pub use picker::{Choice, Choices, Listing, Picker};
-pub use time::{Age, Moment, Time, day, provide_clock, use_clock};
+pub use section::{Section, Table};
+pub use time::{Age, Countdown, Moment, Time, day, every, provide_clock, use_clock};
 pub use toast::{ToastStack, Toasts, use_toasts};
 
 /// The class that gives a name its colour, the same one wherever the name shows.

@@ -22,10 +22,19 @@ pub struct Clock {
 pub fn provide_clock(rendered_at: Timestamp) {
     let ticking = RwSignal::new(None);
     provide_context(Clock { rendered_at, ticking });
+    follow_time(ticking, Duration::from_secs(30));
+}
+
+fn follow_time(now: RwSignal<Option<Timestamp>>, period: Duration) {
+    let tick = move || now.set(Timestamp::from_millisecond(js_sys::Date::now() as i64).ok());
+    Effect::new(tick);
+    every(period, tick);
+}
+
+/// Calls `tick` in the browser, for as long as the calling component shows.
+pub fn every(period: Duration, tick: impl Fn() + Copy + 'static) {
     Effect::new(move || {
-        let tick = move || ticking.set(Timestamp::from_millisecond(js_sys::Date::now() as i64).ok());
-        tick();
-        if let Ok(interval) = set_interval_with_handle(tick, Duration::from_secs(30)) {
+        if let Ok(interval) = set_interval_with_handle(tick, period) {
             on_cleanup(move || interval.clear());
         }
     });
@@ -109,4 +118,17 @@ pub fn Time(at: Timestamp) -> impl IntoView {
 #[component]
 pub fn Moment(at: Timestamp) -> impl IntoView {
     time(at, Clock::exact)
+}
+
+/// "12:05 left", by the second.
+#[component]
+pub fn Countdown(until: Timestamp) -> impl IntoView {
+    let (clock, now) = (use_clock(), RwSignal::new(None));
+    follow_time(now, Duration::from_secs(1));
+    let left = move || (until.as_second() - now.get().unwrap_or_else(|| clock.now()).as_second()).max(0);
+    let text = move || match left() {
+        left @ ..3600 => format!("{}:{:02} left", left / 60, left % 60),
+        left => format!("{}h {:02}m left", left / 3600, left / 60 % 60),
+    };
+    view! { <time role="timer" datetime=until.to_string() title=move || clock.exact(until)>{text}</time> }
 }

@@ -1,7 +1,7 @@
 //! What every page of a workspace needs: who is looking, and what the pickers and filters offer.
 
 use baton_domain::Code;
-use baton_domain::members::{Member, Principal, Role, Workspace};
+use baton_domain::members::{Member, Principal, PrincipalKind, Role, Workspace};
 use baton_domain::projects::{ProjectStatus, ProjectTag};
 use leptos::context::Provider;
 use leptos::prelude::*;
@@ -21,11 +21,17 @@ pub struct Frame {
     pub members: Vec<Member>,
     pub projects: Vec<(ProjectTag, ProjectStatus)>,
     pub labels: Vec<String>,
+    /// How many items of the inbox call for attention.
+    pub unread: i64,
 }
 
 impl Frame {
     pub fn is_me(&self, member: &Member) -> bool {
         self.me.as_ref().is_some_and(|me| me.id == member.id)
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| member.kind == PrincipalKind::Agent)
     }
 
     /// The projects that tickets can be put in.
@@ -39,11 +45,12 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let (baton, account) = (&visitor.host.baton, visitor.account().await?);
     let actor = baton.actor_for_user(account.id, &slug, baton_domain::members::Via::Page).await?;
-    let (workspaces, members, projects, labels) = futures::try_join!(
+    let (workspaces, members, projects, labels, inbox) = futures::try_join!(
         baton.workspaces_of(account.id),
         baton.members(&actor),
         baton.projects(&actor),
-        baton.labels(&actor)
+        baton.labels(&actor),
+        baton.inbox_counts(&actor)
     )?;
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
     Ok(Frame {
@@ -54,6 +61,7 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         members,
         projects,
         labels,
+        unread: inbox.unread,
     })
 }
 

@@ -49,6 +49,10 @@ fn Sidebar() -> impl IntoView {
     let entry = move |page, icon: Icon, label: &'static str| {
         view! { <A href=workspace.url(page) attr:class="nav-item">{icon.view()} {label}</A> }
     };
+    let unread = move || {
+        let unread = frame.read().unread;
+        (unread > 0).then(|| view! { <span class="badge accent push" title="Unread">{unread}</span> })
+    };
     view! {
         <div class="sidebar-top">
             <Switcher />
@@ -58,8 +62,12 @@ fn Sidebar() -> impl IntoView {
             </label>
         </div>
         <nav aria-label="Workspace">
+            <A href=workspace.url("inbox") attr:class="nav-item">{Icon::Inbox.view()} "Inbox" {unread}</A>
             {entry("tickets", Icon::Tickets, "Tickets")}
             {entry("projects", Icon::Project, "Projects")}
+            {entry("channels", Icon::Channel, "Channels")}
+            {entry("assignments", Icon::Assignment, "Assignments")}
+            {entry("agents", Icon::Agent, "Agents")}
             {entry("audit", Icon::Audit, "Audit")}
             <div class="sidebar-bottom">
                 {entry("trash", Icon::Trash, "Trash")}

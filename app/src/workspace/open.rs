@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use baton_domain::channels::ChannelTag;
+use baton_domain::ids::AssignmentId;
 use baton_domain::{Action, Code, Command, Refusal, Reply};
 use futures::lock::Mutex;
 use leptos::prelude::*;
@@ -55,6 +57,17 @@ impl OpenWorkspace {
 
     pub fn ticket_url(self, key: &str) -> String {
         self.url(&format!("tickets/{key}"))
+    }
+
+    pub fn channel_url(self, channel: &ChannelTag) -> String {
+        match channel.ticket_id {
+            Some(_) => self.ticket_url(&channel.name),
+            None => self.url(&format!("channels/{}", channel.id)),
+        }
+    }
+
+    pub fn run_log_url(self, assignment: AssignmentId) -> String {
+        self.url(&format!("assignments/{assignment}"))
     }
 
     pub fn go_to(self, page: &str) {

@@ -4,8 +4,8 @@ use baton_domain::collaborators::{Collaborator, CollaboratorRole, RemoveCollabor
 use baton_domain::tickets::Ticket;
 use leptos::prelude::*;
 
-use super::rail::{Section, group, item};
 use crate::members::{self, name_tag};
+use crate::rail::{Section, group, item};
 use crate::ui::{Choice, Choices};
 use crate::workspace::{use_frame, use_workspace};
 

@@ -3,12 +3,10 @@
 mod collaborators;
 mod properties;
 mod pull_requests;
-mod rail;
 mod relations;
 mod status;
 mod sub_tickets;
 mod text;
-mod timeline;
 
 use baton_domain::ids::TicketRef;
 use baton_domain::page::Page;
@@ -21,6 +19,8 @@ use serde::{Deserialize, Serialize};
 
 use super::trash;
 use crate::Failure;
+use crate::assignments::TicketAssignments;
+use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::markdown::Html;
 use crate::ui::{Icon, until_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
@@ -30,7 +30,7 @@ pub struct TicketView {
     /// Without its timeline, which is below in its rendered form.
     detail: TicketDetail,
     description: Html,
-    timeline: Page<timeline::Entry>,
+    timeline: Page<Entry>,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -38,7 +38,8 @@ async fn read_ticket(slug: String, ticket: TicketRef) -> Result<TicketView, Fail
     let (baton, actor) = crate::host::enter(&slug).await?;
     let mut detail = baton.ticket_detail(&actor, &ticket).await?;
     let description = Html::from_markdown(&detail.ticket.description, &actor.workspace);
-    let timeline = std::mem::take(&mut detail.timeline).map(|entry| timeline::Entry::new(entry, &actor.workspace));
+    let timeline = Entry::page(std::mem::take(&mut detail.timeline), &actor.workspace);
+    detail.assignments = detail.assignments.into_iter().map(crate::assignments::abridged).collect();
     Ok(TicketView { detail, description, timeline })
 }
 
@@ -79,6 +80,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
             </div>
             <aside class="rail" aria-label="Properties">
                 <properties::Properties ticket readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
+                <TicketAssignments ticket=id all=Memo::new(move |_| view.read().detail.assignments.clone()) />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
                 <relations::Relations id all=Memo::new(move |_| relations::of(&view.read().detail)) />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
@@ -86,11 +88,13 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
             </aside>
             <div class="ticket-column">
                 <sub_tickets::SubTickets ticket page=Memo::new(move |_| view.read().detail.children.clone()) />
-                <timeline::Timeline
-                    id
-                    key=ticket.read_untracked().key.clone()
-                    latest=Memo::new(move |_| view.read().timeline.clone())
-                />
+                <section class="activity" aria-label="Activity">
+                    <h2>"Activity"</h2>
+                    <Timeline source=Source::Ticket(id) latest=Memo::new(move |_| view.read().timeline.clone()) />
+                    <div id="activity-end">
+                        <Composer to=Destination::Ticket(ticket.read_untracked().key.clone()) />
+                    </div>
+                </section>
             </div>
         </article>
     }

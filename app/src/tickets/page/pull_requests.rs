@@ -5,7 +5,7 @@ use baton_domain::limits::web_address;
 use baton_domain::tickets::{LinkPullRequest, UnlinkPullRequest};
 use leptos::prelude::*;
 
-use super::rail::{Section, item};
+use crate::rail::{Section, item};
 use crate::ui::{Choice, Choices, Icon, Listing};
 use crate::workspace::use_workspace;
 

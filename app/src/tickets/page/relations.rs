@@ -5,7 +5,7 @@ use baton_domain::links::{AddRelation, Relation, RelationKind, RemoveRelation};
 use baton_domain::tickets::TicketDetail;
 use leptos::prelude::*;
 
-use super::rail::{Section, group, item};
+use crate::rail::{Section, group, item};
 use crate::tickets::{pickers, status_icon};
 use crate::ui::{Choice, Choices};
 use crate::workspace::use_workspace;

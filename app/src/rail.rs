@@ -1,4 +1,4 @@
-//! The parts that the rail's lists share.
+//! The parts that the lists in a page's rail share.
 
 use leptos::prelude::*;
 

@@ -1,0 +1,108 @@
+//! The Agents page.
+
+use std::time::Duration;
+
+use baton_domain::agents::{Agent, CreateAgent, JoinRequest, Policy, SetPaused};
+use baton_domain::members::Role;
+use futures::TryFutureExt;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+
+use super::approvals::Approvals;
+use super::connecting::Connecting;
+use super::policy::PolicyForm;
+use super::roster::Roster;
+use crate::Failure;
+use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, every, until_hydrated};
+use crate::workspace::{Loaded, PageHeader, may_contribute, use_frame, use_workspace};
+
+/// Coming and going writes no event, so the page has to ask.
+const PRESENCE_POLL: Duration = Duration::from_secs(4);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentsView {
+    agents: Vec<Agent>,
+    /// Only for an admin.
+    requests: Vec<JoinRequest>,
+    policy: Policy,
+    public_url: String,
+}
+
+#[server(prefix = "/fn", endpoint = "agents", input = Json)]
+async fn read_agents(slug: String) -> Result<AgentsView, Failure> {
+    let public_url = crate::host::Host::current()?.public_url.to_string();
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (agents, policy) = futures::try_join!(baton.agents(&actor), baton.policy(&actor))?;
+    let requests = if actor.role >= Role::Admin { baton.join_requests(&actor).await? } else { Vec::new() };
+    Ok(AgentsView { agents, requests, policy, public_url })
+}
+
+#[component]
+pub fn AgentsPage() -> impl IntoView {
+    let live = use_workspace().live;
+    every(PRESENCE_POLL, move || {
+        if !document().hidden() {
+            live.refresh();
+        }
+    });
+    view! {
+        <PageHeader title="Agents" />
+        <div class="page-column"><Loaded key=|| () read=|slug, ()| read_agents(slug) children=content /></div>
+    }
+}
+
+fn content(view: Signal<AgentsView>) -> AnyView {
+    let (workspace, token) = (use_workspace(), RwSignal::new(None));
+    let manages = use_frame().read_untracked().role >= Role::Admin;
+    let policy = Memo::new(move |_| view.read().policy.clone());
+    let all_paused = Memo::new(move |_| policy.read().all_paused);
+    let create = move |fields: Fields| {
+        let created = workspace.run(CreateAgent::named(fields.text("name")));
+        created.map_ok(move |issued| _ = token.try_set(issued.token.map(|secret| secret.0)))
+    };
+    let form = move || {
+        view! {
+            <ClientForm class="inline-form" label="Add an agent" submit=create>
+                <Field label="Agent name">
+                    <input class="input" name="name" placeholder="code-reviewer" autocomplete="off" required />
+                </Field>
+                <Submit>"Create agent"</Submit>
+            </ClientForm>
+            <ShownOnce label="Agent token" secret=token />
+        }
+    };
+    view! {
+        <Approvals requests=Memo::new(move |_| view.read().requests.clone()) />
+        <Section title="Your agents" text="An agent runs wherever you run it, and takes work with a token of its own.">
+            {manages.then(form)}
+            <Roster agents=Memo::new(move |_| view.read().agents.clone()) all_paused manages />
+            <Brake all_paused />
+        </Section>
+        <Connecting url=view.read_untracked().public_url.clone() token manages />
+        <PolicyForm policy manages />
+    }
+    .into_any()
+}
+
+#[component]
+fn Brake(all_paused: Memo<bool>) -> impl IntoView {
+    let workspace = use_workspace();
+    let toggle = move |_| workspace.send(SetPaused { agent: None, paused: !all_paused.get() });
+    let text = move || match all_paused.get() {
+        true => "All agents are paused. They get no new work, and their changes are refused.",
+        false => "Pausing stops new work and refuses an agent’s changes until you resume it.",
+    };
+    let button = may_contribute().then(|| {
+        view! {
+            <button type="button" class="button push" disabled=until_hydrated() on:click=toggle>
+                {move || if all_paused.get() { "Resume all" } else { "Pause all" }}
+            </button>
+        }
+    });
+    view! {
+        <div class=move || if all_paused.get() { "brake notice warning" } else { "brake notice" }>
+            {Icon::Pause.view()} <span>{text}</span> {button}
+        </div>
+    }
+}

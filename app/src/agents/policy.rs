@@ -1,0 +1,57 @@
+//! The limits that all of a workspace's agents work under.
+
+use baton_domain::agents::{EditPolicy, Policy};
+use baton_domain::ids::PrincipalId;
+use futures::TryFutureExt;
+use leptos::prelude::*;
+
+use crate::members::select_pairs;
+use crate::ui::{ClientForm, Field, Fields, NumberField, Section, Submit, options};
+use crate::workspace::{use_frame, use_workspace};
+
+#[component]
+pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
+    let (workspace, frame) = (use_workspace(), use_frame());
+    let submit = move |fields: Fields| {
+        let edit = EditPolicy {
+            coordinator: Some(fields.chosen::<PrincipalId>("coordinator").map(Into::into)),
+            ack_timeout_seconds: fields.chosen("ack"),
+            run_timeout_seconds: fields.chosen("run"),
+            ticket_loop_limit: fields.chosen("ticket"),
+            channel_loop_limit: fields.chosen("channel"),
+            chain_loop_limit: fields.chosen("chain"),
+        };
+        workspace.run(edit).map_ok(move |_| workspace.toasts.done("The policy is saved."))
+    };
+    let coordinators = move || {
+        let people: Vec<_> = frame.read().members.iter().filter(|member| member.can_decide()).cloned().collect();
+        let current = policy.read().coordinator.as_ref().map(|coordinator| coordinator.id.to_string());
+        options(select_pairs(&[("", "The first owner")], &people), current.unwrap_or_default())
+    };
+    let number = move |label, name, value: fn(&Policy) -> u32| {
+        view! { <NumberField label name value=move || Some(value(&policy.read())) /> }
+    };
+    view! {
+        <Section title="Policy" text="Work that passes a time limit goes to a fallback agent, or else to a person.">
+            <ClientForm class="form policy" label="Agent policy" keep=true submit>
+                <fieldset disabled=!manages>
+                    <div class="form-row">
+                        {number("Seconds to acknowledge", "ack", |policy| policy.ack_timeout_seconds)}
+                        {number("Seconds to finish", "run", |policy| policy.run_timeout_seconds)}
+                        <Field label="Coordinator" hint="Decides when nobody else is responsible.">
+                            <select class="input" name="coordinator">{coordinators}</select>
+                        </Field>
+                    </div>
+                    <p class="muted">"Agents that keep calling on each other with no person acting are stopped after this many hops:"</p>
+                    <div class="form-row">
+                        {number("On one ticket", "ticket", |policy| policy.ticket_loop_limit)}
+                        {number("In a channel, in ten minutes", "channel", |policy| policy.channel_loop_limit)}
+                        {number("In one chain", "chain", |policy| policy.chain_loop_limit)}
+                    </div>
+                </fieldset>
+                {manages.then(|| view! { <div class="form-actions"><Submit class="button">"Save policy"</Submit></div> })}
+            </ClientForm>
+        </Section>
+    }
+    .into_any()
+}

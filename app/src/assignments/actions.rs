@@ -1,0 +1,93 @@
+//! What a person can do to an assignment.
+
+use baton_domain::assignments::{
+    AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation,
+};
+use baton_domain::ids::AssignmentId;
+use baton_domain::limits::span;
+use futures::TryFutureExt;
+use leptos::prelude::*;
+
+use crate::ui::{Choice, Choices, Field, Fields, FormDialog, Picker, until_hydrated};
+use crate::workspace::{may_contribute, use_workspace};
+
+const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
+
+/// The controls that apply in the assignment's present state.
+pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
+    let (id, status) = (assignment.read_untracked().id, move || assignment.read().status);
+    may_contribute().then(|| {
+        view! {
+            <div class="run-actions">
+                <Show when=move || assignment.read().escalation.is_some()><ResolveButton id /></Show>
+                <Show when=move || status().is_active() && status() != AssignmentStatus::Queued><ExtendButton id /></Show>
+                <Show when=move || status().is_active()><CancelButton id /></Show>
+            </div>
+        }
+        .into_any()
+    })
+}
+
+fn optional(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.trim().is_empty())
+}
+
+#[component]
+pub fn ResolveButton(id: AssignmentId) -> impl IntoView {
+    let workspace = use_workspace();
+    let submit = move |fields: Fields| {
+        workspace.run(ResolveEscalation { assignment: id, note: optional(fields.text("note")) }).map_ok(drop)
+    };
+    view! {
+        <FormDialog button="Resolve" title="Resolve the escalation" verb="Resolve escalation" submit>
+            <Field label="Note" hint="Optional. It goes on the timeline.">
+                <textarea class="input" name="note" autofocus></textarea>
+            </Field>
+        </FormDialog>
+    }
+}
+
+#[component]
+pub fn CancelButton(id: AssignmentId) -> impl IntoView {
+    let workspace = use_workspace();
+    let submit = move |fields: Fields| {
+        workspace.run(CancelAssignment { assignment: id, reason: optional(fields.text("reason")) }).map_ok(drop)
+    };
+    view! {
+        <FormDialog button="Cancel" class="button quiet" title="Cancel the assignment" verb="Cancel assignment" submit>
+            <Field label="Reason" hint="Optional. The agent is told to stop, and no fallback takes over.">
+                <input class="input" name="reason" autocomplete="off" autofocus />
+            </Field>
+        </FormDialog>
+    }
+}
+
+#[component]
+pub fn EscalateButton(id: AssignmentId) -> impl IntoView {
+    let workspace = use_workspace();
+    let submit =
+        move |fields: Fields| workspace.run(Escalate { assignment: id, reason: fields.text("reason") }).map_ok(drop);
+    view! {
+        <FormDialog button="Escalate" class="button quiet" title="Escalate the assignment" verb="Escalate" submit>
+            <Field label="Reason" hint="It keeps running, and the person responsible is asked to look.">
+                <textarea class="input" name="reason" required autofocus></textarea>
+            </Field>
+        </FormDialog>
+    }
+}
+
+#[component]
+fn ExtendButton(id: AssignmentId) -> impl IntoView {
+    let workspace = use_workspace();
+    let choice =
+        move |seconds| Choice::new(span(seconds), move || workspace.send(ExtendAssignment { assignment: id, seconds }));
+    let choices = Choices::among("Add time", move || EXTENSIONS.map(choice).into());
+    view! { <Picker class="button quiet" label="Extend" choices>"Extend"</Picker> }
+}
+
+#[component]
+pub fn AcceptButton(id: AssignmentId) -> impl IntoView {
+    let workspace = use_workspace();
+    let accept = move |_| workspace.send(AcceptLateResult { assignment: id });
+    view! { <button type="button" class="button" disabled=until_hydrated() on:click=accept>"Accept result"</button> }
+}

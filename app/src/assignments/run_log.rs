@@ -1,0 +1,106 @@
+//! One assignment in full: what was asked, how it went, and what came of it.
+
+use baton_domain::assignments::{Assignment, LateResult};
+use baton_domain::ids::AssignmentId;
+use baton_domain::page::Page;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos_meta::Title;
+use serde::{Deserialize, Serialize};
+
+use super::actions::{AcceptButton, EscalateButton, actions};
+use super::card::escalation;
+use super::run_facts::RunFacts;
+use crate::Failure;
+use crate::channels::{Entry, Source, Timeline};
+use crate::markdown::{Html, Prose};
+use crate::ui::{Icon, Time, use_path_part};
+use crate::workspace::{Loaded, may_contribute, use_workspace};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunLog {
+    assignment: Assignment,
+    /// Absent if the headline is all of it.
+    description: Option<Html>,
+    result: Option<Html>,
+    late_result: Option<(LateResult, Html)>,
+    log: Page<Entry>,
+}
+
+#[server(prefix = "/fn", endpoint = "run_log", input = Json)]
+async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let id = assignment.parse().map_err(|_| baton_domain::Refusal::not_found("assignment", assignment))?;
+    let paging = baton_domain::page::Paging::default();
+    let (assignment, log) = futures::try_join!(baton.assignment(&actor, id), baton.run_log(&actor, id, &paging))?;
+    let render = |text: &str| Html::from_markdown(text, &actor.workspace);
+    Ok(RunLog {
+        description: Some(assignment.description.trim()).filter(|text| *text != assignment.headline()).map(render),
+        result: assignment.result.as_deref().map(render),
+        late_result: assignment.late_result.as_ref().map(|late| (late.clone(), render(&late.summary))),
+        log: Entry::page(log, &actor.workspace),
+        assignment,
+    })
+}
+
+#[component]
+pub fn RunLogPage() -> impl IntoView {
+    let assignment = use_path_part("assignment");
+    view! { <Loaded key=move || assignment.get() read=read_run_log children=content /> }
+}
+
+fn content(run: Signal<RunLog>) -> AnyView {
+    let assignment = Memo::new(move |_| run.read().assignment.clone());
+    let (id, headline) = assignment.with_untracked(|it| (it.id, it.headline()));
+    let editable = may_contribute();
+    let may_escalate = move || editable && assignment.with(|it| it.status.is_under_way() && it.escalation.is_none());
+    let result = move || {
+        let (html, title) = (run.read().result.clone()?, assignment.read().status.label());
+        Some(view! { <section class="comment" aria-label="Result"><h2>{title}</h2> <Prose html /></section> })
+    };
+    view! {
+        <Title text=headline.clone() />
+        <header class="page-header">
+            <nav class="breadcrumbs" aria-label="Breadcrumbs">
+                <a href=use_workspace().url("assignments")>"Assignments"</a>
+                {Icon::ChevronRight.view()}
+                <span aria-current="page">"Run log"</span>
+            </nav>
+            <div class="cluster push"><Show when=may_escalate><EscalateButton id /></Show> {actions(assignment)}</div>
+        </header>
+        <article class="ticket">
+            <div class="ticket-column">
+                <h1 class="title">{headline}</h1>
+                {run.read_untracked().description.clone().map(|html| view! { <Prose html /> })}
+                {move || assignment.get().escalation.map(escalation)}
+                {result}
+                {move || run.read().late_result.clone().map(|(late, html)| late_result(id, late, html))}
+            </div>
+            <RunFacts assignment />
+            <div class="ticket-column">
+                <section class="activity" aria-label="Run log">
+                    <h2>"Run log"</h2>
+                    <Timeline source=Source::Run(id) latest=Memo::new(move |_| run.read().log.clone()) />
+                </section>
+            </div>
+        </article>
+    }
+    .into_any()
+}
+
+fn late_result(id: AssignmentId, LateResult { success, at, accepted_by, .. }: LateResult, html: Html) -> AnyView {
+    let verdict = match accepted_by {
+        Some(by) => view! { <span class="badge success">{format!("Accepted by {}", by.name)}</span> }.into_any(),
+        None if !success => view! { <span class="badge error">"Failed"</span> }.into_any(),
+        None => may_contribute().then(|| view! { <AcceptButton id /> }).into_any(),
+    };
+    view! {
+        <section class="comment" aria-label="Late result">
+            <div class="cluster">
+                <h2>"Late result"</h2> <span class="meta"><Time at /></span> <span class="push">{verdict}</span>
+            </div>
+            <Prose html />
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,242 @@
+//! Completes the word at the caret: a command, a name after `@`, or a ticket's key.
+
+use std::time::Duration;
+
+use baton_domain::channels::{SLASH_COMMANDS, handle};
+use baton_domain::members::{Member, Principal, PrincipalKind};
+use baton_domain::page::Paging;
+use baton_domain::tickets::{Status, TicketFilter, TicketRow};
+use leptos::ev::KeyboardEvent;
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::members::avatar;
+use crate::tickets::{read_tickets, status_icon};
+use crate::workspace::{Frame, OpenWorkspace, sleep, use_frame, use_workspace};
+
+const MOST_OFFERED: usize = 6;
+const TYPING_PAUSE: Duration = Duration::from_millis(100);
+
+/// What the last word asks for, with the part of it to match.
+#[derive(Debug, PartialEq)]
+enum Wanted<'a> {
+    Command(&'a str),
+    Agent(&'a str),
+    Anyone(&'a str),
+    Ticket(&'a str),
+}
+
+fn last_word(text: &str) -> &str {
+    text.rsplit(char::is_whitespace).next().unwrap_or_default()
+}
+
+fn wanted<'a>(text: &'a str, key_prefix: &str) -> Option<Wanted<'a>> {
+    let word = last_word(text);
+    let before = text[..text.len() - word.len()].trim();
+    match word.split_at_checked(1)? {
+        ("/", _) if before.is_empty() => Some(Wanted::Command(word)),
+        ("@", name) if SLASH_COMMANDS.iter().any(|(command, ..)| *command == before) => Some(Wanted::Agent(name)),
+        ("@", name) => Some(Wanted::Anyone(name)),
+        ("#", words) if !words.starts_with('#') => Some(Wanted::Ticket(words)),
+        _ => {
+            let (_, number) = word.split_once('-').filter(|(prefix, _)| prefix.eq_ignore_ascii_case(key_prefix))?;
+            Some(Wanted::Ticket(if number.is_empty() { "" } else { word }))
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Suggestion {
+    /// Takes the place of the word.
+    text: String,
+    detail: String,
+    lead: Option<Lead>,
+}
+
+#[derive(Clone)]
+enum Lead {
+    Avatar(Principal),
+    Status(Status),
+}
+
+fn commands(typed: &str) -> Vec<Suggestion> {
+    let matching = SLASH_COMMANDS.iter().filter(|(word, ..)| word.starts_with(&typed.to_lowercase()));
+    matching.map(|&(word, _, purpose)| Suggestion { text: word.into(), detail: purpose.into(), lead: None }).collect()
+}
+
+/// Names that begin with what is typed come first, and agents before people.
+fn names<'a>(members: impl Iterator<Item = &'a Member>, typed: &str) -> Vec<Suggestion> {
+    let typed = typed.to_lowercase();
+    let mut found: Vec<_> =
+        members.filter_map(|it| Some((handle(&it.name).to_lowercase().find(&typed)?, it))).collect();
+    found.sort_by_key(|&(at, member)| (at > 0, member.kind != PrincipalKind::Agent, member.name.len()));
+    let suggestion = |(_, member): (usize, &Member)| Suggestion {
+        text: format!("@{}", handle(&member.name)),
+        detail: if member.kind == PrincipalKind::Agent { "Agent".into() } else { member.name.clone() },
+        lead: Some(Lead::Avatar(member.principal())),
+    };
+    found.into_iter().take(MOST_OFFERED).map(suggestion).collect()
+}
+
+#[derive(Clone, Copy)]
+pub struct Completion {
+    area: NodeRef<html::Textarea>,
+    before_caret: RwSignal<String>,
+    offered: RwSignal<Vec<Suggestion>>,
+    active: RwSignal<usize>,
+    /// Rises whenever the list closes, so that a search under way is known to be out of date.
+    round: StoredValue<u32>,
+    workspace: OpenWorkspace,
+    frame: ReadSignal<Frame>,
+}
+
+impl Completion {
+    pub fn new(area: NodeRef<html::Textarea>) -> Self {
+        let (before_caret, offered, active, round) = Default::default();
+        Self { area, before_caret, offered, active, round, workspace: use_workspace(), frame: use_frame() }
+    }
+
+    pub fn before_caret(self) -> String {
+        self.before_caret.get()
+    }
+
+    pub fn active_id(self) -> Option<String> {
+        (!self.offered.read().is_empty()).then(|| option_id(self.active.get()))
+    }
+
+    pub fn close(self) {
+        // A field that is removed while it has focus is blurred after its state is gone.
+        if self.round.try_update_value(|round| *round += 1).is_some() {
+            self.offered.set(Vec::new());
+            self.active.set(0);
+        }
+    }
+
+    pub fn follow_caret(self) {
+        let Some(area) = self.area.get_untracked() else { return };
+        let caret = area.selection_start().ok().flatten().unwrap_or_default();
+        let text = String::from(js_sys::JsString::from(area.value()).slice(0, caret));
+        let frame = self.frame.read_untracked();
+        self.close();
+        match wanted(&text, &frame.workspace.key_prefix) {
+            Some(Wanted::Command(typed)) => self.offered.set(commands(typed)),
+            Some(Wanted::Agent(typed)) => self.offered.set(names(frame.agents(), typed)),
+            Some(Wanted::Anyone(typed)) => self.offered.set(names(frame.members.iter(), typed)),
+            Some(Wanted::Ticket(typed)) => self.search(typed),
+            None => {}
+        }
+        self.before_caret.set(text);
+    }
+
+    /// A search that fails offers nothing, and the key can still be typed out.
+    fn search(self, typed: &str) {
+        let filter = TicketFilter { q: Some(typed.to_owned()).filter(|q| !q.is_empty()), ..Default::default() };
+        let (slug, round) = (self.workspace.slug(), self.round.get_value());
+        let is_current = move || self.round.try_get_value() == Some(round);
+        let suggestion = |TicketRow { key, title, status, .. }| Suggestion {
+            text: key,
+            detail: title,
+            lead: Some(Lead::Status(status)),
+        };
+        spawn_local(async move {
+            sleep(TYPING_PAUSE).await;
+            if is_current()
+                && let Ok(page) = read_tickets(slug, filter, Paging::first(MOST_OFFERED as u32)).await
+                && is_current()
+            {
+                self.offered.set(page.map(suggestion).items);
+            }
+        });
+    }
+
+    /// Whether the key was meant for the list.
+    pub fn takes(self, event: &KeyboardEvent) -> bool {
+        let (offered, active) = (self.offered.get(), self.active.get());
+        let is_typed_out = offered.get(active).is_some_and(|it| it.text == last_word(&self.before_caret()));
+        match event.key().as_str() {
+            "ArrowLeft" | "ArrowRight" | "Home" | "End" => {
+                self.close();
+                return false;
+            }
+            _ if offered.is_empty() || event.ctrl_key() || event.meta_key() || event.shift_key() => return false,
+            "ArrowDown" => self.active.set((active + 1) % offered.len()),
+            "ArrowUp" => self.active.set((active + offered.len() - 1) % offered.len()),
+            "Escape" => self.close(),
+            "Tab" => self.accept(active),
+            "Enter" if !is_typed_out => self.accept(active),
+            _ => return false,
+        }
+        event.prevent_default();
+        true
+    }
+
+    fn accept(self, index: usize) {
+        let (Some(area), Some(chosen)) = (self.area.get(), self.offered.get().into_iter().nth(index)) else { return };
+        // The browser counts in UTF-16.
+        let length = |text: &str| text.encode_utf16().count() as u32;
+        let (typed, text) = (self.before_caret(), chosen.text + " ");
+        let start = length(&typed) - length(last_word(&typed));
+        _ = area.set_range_text_with_start_and_end(&text, start, length(&typed));
+        _ = area.set_selection_range(start + length(&text), start + length(&text));
+        self.follow_caret();
+    }
+
+    pub fn list(self) -> AnyView {
+        let option = move |(index, Suggestion { text, detail, lead }): (usize, Suggestion)| {
+            let lead = lead.map(|lead| match lead {
+                Lead::Avatar(principal) => avatar(Some(&principal)),
+                Lead::Status(status) => status_icon(status),
+            });
+            view! {
+                <li
+                    id=option_id(index)
+                    role="option"
+                    class="menu-item"
+                    class:active=move || self.active.get() == index
+                    aria-selected=move || (self.active.get() == index).to_string()
+                    on:mousemove=move |_| self.active.set(index)
+                    on:mousedown=|event| event.prevent_default()
+                    on:click=move |_| self.accept(index)
+                >
+                    {lead} <b>{text}</b> <span class="muted truncate">{detail}</span>
+                </li>
+            }
+        };
+        let list = move || {
+            let options: Vec<_> = self.offered.get().into_iter().enumerate().map(option).collect();
+            (!options.is_empty())
+                .then(|| view! { <ul class="menu-list" role="listbox" aria-label="Suggestions">{options}</ul> })
+        };
+        list.into_any()
+    }
+}
+
+fn option_id(index: usize) -> String {
+    format!("suggestion-{index}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wanted::*;
+    use super::*;
+
+    #[test]
+    fn only_the_word_at_the_caret_is_completed() {
+        for (text, expected) in [
+            (" /as", Some(Command("/as"))),
+            ("see /usr", None),
+            ("/assign @bo", Some(Agent("bo"))),
+            ("/assign @bot ask @", Some(Anyone(""))),
+            ("me@example", None),
+            ("@bot ", None),
+            ("é acme-", Some(Ticket(""))),
+            ("ACME-12", Some(Ticket("ACME-12"))),
+            ("see\n#retry", Some(Ticket("retry"))),
+            ("##", None),
+            ("UTF-8", None),
+        ] {
+            assert_eq!(wanted(text, "ACME"), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Every channel of the workspace, and the form that adds one.
+
+use baton_domain::channels::{ChannelTag, CreateChannel};
+use futures::TryFutureExt;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+
+use crate::Failure;
+use crate::ui::{Empty, Field, Fields, FormDialog, Icon};
+use crate::workspace::{Loaded, PageHeader, may_contribute, use_workspace};
+
+#[server(prefix = "/fn", endpoint = "channels", input = Json)]
+async fn read_channels(slug: String) -> Result<Vec<ChannelTag>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    Ok(baton.channels(&actor).await?)
+}
+
+#[component]
+pub fn ChannelsPage() -> impl IntoView {
+    view! {
+        <PageHeader title="Channels"><NewChannelButton /></PageHeader>
+        <Loaded key=|| () read=|slug, ()| read_channels(slug) children=content />
+    }
+}
+
+fn content(channels: Signal<Vec<ChannelTag>>) -> impl IntoView {
+    let workspace = use_workspace();
+    let empty = || {
+        let text = "In a channel, people and agents talk, and /assign gives an agent work.";
+        view! { <Empty icon=Icon::Channel title="No channels yet" text /> }
+    };
+    let row = move |channel: ChannelTag| {
+        let url = workspace.channel_url(&channel);
+        view! {
+            <li class="row">
+                <span class="row-slot muted">{Icon::Channel.view()}</span>
+                <a class="row-title truncate" href=url>{channel.name}</a>
+            </li>
+        }
+    };
+    view! {
+        <Show when=move || !channels.read().is_empty() fallback=empty>
+            <ul class="tree"><For each=move || channels.get() key=|channel| channel.id children=row /></ul>
+        </Show>
+    }
+}
+
+#[component]
+fn NewChannelButton() -> impl IntoView {
+    let workspace = use_workspace();
+    let submit = move |fields: Fields| {
+        let created = workspace.run(CreateChannel { name: fields.text("name") });
+        created.map_ok(move |channel| workspace.go_to(&format!("channels/{}", channel.id)))
+    };
+    may_contribute().then(|| {
+        view! {
+            <FormDialog button="New channel" class="button primary push" title="New channel" verb="Create channel" submit>
+                <Field label="Name">
+                    <input class="input" name="name" placeholder="releases" autocomplete="off" required autofocus />
+                </Field>
+            </FormDialog>
+        }
+    })
+}

@@ -1,0 +1,14 @@
+//! Channels: their list, a channel's page, and the timeline and composer that tickets use too.
+
+mod completion;
+mod composer;
+mod entry;
+mod list;
+mod page;
+mod timeline;
+
+pub use composer::{Composer, Destination};
+pub use entry::Entry;
+pub use list::ChannelsPage;
+pub use page::ChannelPage;
+pub use timeline::{Source, Timeline};

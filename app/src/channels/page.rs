@@ -1,0 +1,97 @@
+//! A channel: its timeline and composer, beside its active assignments and the agents that listen.
+
+use baton_domain::assignments::Assignment;
+use baton_domain::channels::{Channel, SetListening};
+use baton_domain::ids::{ChannelId, ChannelRef, PrincipalId};
+use baton_domain::members::Principal;
+use baton_domain::page::Page;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos_meta::Title;
+use serde::{Deserialize, Serialize};
+
+use super::{Composer, Destination, Entry, Source, Timeline};
+use crate::members::name_tag;
+use crate::ui::{Icon, use_path_part};
+use crate::workspace::{Loaded, use_workspace};
+use crate::{Failure, agents, assignments, rail};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChannelView {
+    channel: Channel,
+    timeline: Page<Entry>,
+    active: Vec<Assignment>,
+}
+
+#[server(prefix = "/fn", endpoint = "channel", input = Json)]
+async fn read_channel(slug: String, channel: ChannelRef) -> Result<ChannelView, Failure> {
+    use baton_domain::assignments::AssignmentFilter;
+
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let active = AssignmentFilter { channel: Some(channel.clone()), ..AssignmentFilter::active() };
+    let paging = baton_domain::page::Paging::default();
+    let (channel, timeline, active) = futures::try_join!(
+        baton.channel(&actor, &channel),
+        baton.channel_timeline(&actor, &channel, &paging),
+        baton.assignments(&actor, &active, &paging)
+    )?;
+    let (timeline, active) = (Entry::page(timeline, &actor.workspace), active.map(assignments::abridged).items);
+    Ok(ChannelView { channel, timeline, active })
+}
+
+#[component]
+pub fn ChannelPage() -> impl IntoView {
+    let channel = use_path_part("channel");
+    view! { <Loaded key=move || ChannelRef::from(channel.get()) read=read_channel children=content /> }
+}
+
+fn content(view: Signal<ChannelView>) -> AnyView {
+    let Channel { id, name, .. } = view.read_untracked().channel.clone();
+    let active = Memo::new(move |_| view.read().active.clone());
+    view! {
+        <Title text=format!("#{name}") />
+        <header class="page-header">
+            <nav class="breadcrumbs" aria-label="Breadcrumbs">
+                <a href=use_workspace().url("channels")>"Channels"</a>
+                {Icon::ChevronRight.view()}
+                <h1 class="truncate" aria-current="page">{format!("#{name}")}</h1>
+            </nav>
+        </header>
+        <div class="channel">
+            <section class="conversation" aria-label="Activity" tabindex="0">
+                <Timeline source=Source::Channel(id) latest=Memo::new(move |_| view.read().timeline.clone()) />
+            </section>
+            <Composer to=Destination::Channel(id) />
+            <aside class="rail" aria-label="About this channel">
+                <section aria-label="Active assignments">
+                    <div class="section-heading"><h2>"Active assignments"</h2></div>
+                    <p class="meta" hidden=move || !active.read().is_empty()>"None. Type /assign to give an agent work."</p>
+                    {assignments::cards(active)}
+                </section>
+                <Listeners channel=id all=Memo::new(move |_| view.read().channel.agents.clone()) />
+            </aside>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Listeners(channel: ChannelId, all: Memo<Vec<Principal>>) -> impl IntoView {
+    let workspace = use_workspace();
+    let set = move |agent: PrincipalId, listening| {
+        workspace.send(SetListening { channel: channel.into(), agent: agent.into(), listening });
+    };
+    let row = move |agent: &Principal| {
+        let id = agent.id;
+        rail::item(name_tag(agent), &agent.name, move || set(id, false))
+    };
+    view! {
+        <rail::Section
+            title="Listening agents"
+            add=("Add an agent", agents::choices(move |agent| set(agent.id, true)))
+            empty=Signal::derive(move || all.read().is_empty())
+        >
+            <ul>{move || all.read().iter().map(row).collect_view()}</ul>
+        </rail::Section>
+    }
+}

@@ -1,0 +1,59 @@
+//! Messages and events in one list, with a way to those that came before.
+
+use baton_domain::ids::{AssignmentId, ChannelId, TicketId};
+use baton_domain::page::Page;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+
+use super::Entry;
+use crate::Failure;
+use crate::ui::until_hydrated;
+use crate::workspace::Loaded;
+
+/// Whose timeline it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    Ticket(TicketId),
+    Channel(ChannelId),
+    Run(AssignmentId),
+}
+
+#[server(prefix = "/fn", endpoint = "timeline", input = Json)]
+async fn read_timeline(slug: String, source: Source, cursor: Option<String>) -> Result<Page<Entry>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let paging = baton_domain::page::Paging { limit: None, cursor };
+    let page = match source {
+        Source::Ticket(id) => baton.timeline(&actor, &id.into(), &paging).await?,
+        Source::Channel(id) => baton.channel_timeline(&actor, &id.into(), &paging).await?,
+        Source::Run(id) => baton.run_log(&actor, id, &paging).await?,
+    };
+    Ok(Entry::page(page, &actor.workspace))
+}
+
+#[component]
+pub fn Timeline(source: Source, latest: Memo<Page<Entry>>) -> impl IntoView {
+    view! { <ol class="timeline">{entries(source, latest.into())}</ol> }
+}
+
+fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
+    let cursor = Memo::new(move |_| page.read().next_cursor.clone());
+    let (has_earlier, wanted) = (Memo::new(move |_| cursor.read().is_some()), RwSignal::new(false));
+    let earlier = move || match (has_earlier.get(), wanted.get()) {
+        (false, _) => ().into_any(),
+        (true, true) => {
+            let read = move |slug, cursor| read_timeline(slug, source, cursor);
+            view! { <Loaded key=move || cursor.get() read children=move |page| entries(source, page) /> }.into_any()
+        }
+        (true, false) => view! {
+            <li>
+                <button type="button" class="button quiet" disabled=until_hydrated() on:click=move |_| wanted.set(true)>
+                    "Show earlier activity"
+                </button>
+            </li>
+        }
+        .into_any(),
+    };
+    let entry = move |entry: Entry| entry.view(source);
+    view! { {earlier} <For each=move || page.get().items key=Entry::key children=entry /> }.into_any()
+}

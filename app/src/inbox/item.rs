@@ -1,0 +1,89 @@
+//! One item of the inbox, with the actions that settle it.
+
+use baton_domain::assignments::{Assign, Assignment};
+use baton_domain::ids::InboxItemId;
+use baton_domain::inbox::{Dismiss, InboxItem, InboxKind, MarkRead};
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::agents;
+use crate::assignments::{AcceptButton, CancelButton, DispatchButton, ResolveButton};
+use crate::ui::{Picker, Time, until_hydrated};
+use crate::workspace::use_workspace;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Letter {
+    pub item: InboxItem,
+    /// The work that came back, so that it can be given out again.
+    pub returned: Option<Assignment>,
+}
+
+pub fn row(letter: Memo<Letter>) -> AnyView {
+    let (workspace, Letter { item, returned }) = (use_workspace(), letter.get_untracked());
+    let (id, place) = (item.id, workspace.channel_url(&item.channel));
+    let unread = move || letter.with(|it| !it.item.read && !it.item.decision);
+    let mark_read = move || {
+        if unread() {
+            workspace.send(MarkRead { item: Some(id) });
+        }
+    };
+    let url = item.assignment_id.map_or_else(|| place.clone(), |assignment| workspace.run_log_url(assignment));
+    let (settling, badge) = (settling(&item, returned), if item.decision { "badge warning" } else { "badge" });
+    view! {
+        <li class="run letter" class:unread=unread>
+            <a class="run-title truncate" href=url on:click=move |_| mark_read()>{item.subject}</a>
+            <div class="run-facts">
+                <span class=badge>{item.kind.label()}</span>
+                <span class="truncate">{item.from}</span>
+                <a class="run-place truncate" href=place on:click=move |_| mark_read()>{item.channel.to_string()}</a>
+                <Time at=item.created_at />
+            </div>
+            <p class="letter-text">{item.text}</p>
+            <div class="run-actions"><Show when=unread>{quiet_button("Mark read", mark_read)}</Show> {settling}</div>
+        </li>
+    }
+    .into_any()
+}
+
+fn settling(item: &InboxItem, returned: Option<Assignment>) -> [Option<AnyView>; 2] {
+    let (workspace, id, assignment) = (use_workspace(), item.id, item.assignment_id);
+    let decide = match item.kind {
+        InboxKind::Escalation => assignment.map(|id| view! { <ResolveButton id /> }.into_any()),
+        InboxKind::Waiting => assignment.map(|id| view! { <CancelButton id /> }.into_any()),
+        InboxKind::LateResult => assignment.map(|id| view! { <AcceptButton id /> }.into_any()),
+        InboxKind::Returned => returned.map(|work| reassign(id, work)),
+        InboxKind::Unattended => {
+            item.channel.ticket_id.map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any())
+        }
+        _ => None,
+    };
+    let dismissal = match item.kind {
+        InboxKind::Waiting => "Keep waiting",
+        InboxKind::LoopBreaker => "Let them resume",
+        _ => "Dismiss",
+    };
+    let dismiss = move || workspace.send(Dismiss { item: id });
+    [decide, item.kind.check_dismissal().ok().map(|()| quiet_button(dismissal, dismiss))]
+}
+
+fn reassign(item: InboxItemId, work: Assignment) -> AnyView {
+    let (workspace, work) = (use_workspace(), StoredValue::new(work));
+    let choices = agents::choices(move |agent| {
+        let Assignment { ticket_id, channel_id, description, .. } = work.get_value();
+        match ticket_id {
+            // Dispatching a ticket settles its decisions.
+            Some(ticket) => workspace
+                .send(Assign { description: Some(description), ..Assign::ticket(agent.id.into(), ticket.into()) }),
+            None => {
+                let assign = Assign::in_channel(agent.id.into(), channel_id.into(), description);
+                workspace.send_then(assign, move |_| workspace.send(Dismiss { item }));
+            }
+        }
+    });
+    view! { <Picker class="button" label="Assign again" choices>"Assign again"</Picker> }.into_any()
+}
+
+fn quiet_button(text: &'static str, act: impl Fn() + Send + 'static) -> AnyView {
+    view! { <button type="button" class="button quiet" disabled=until_hydrated() on:click=move |_| act()>{text}</button> }
+        .into_any()
+}

@@ -1,0 +1,71 @@
+//! The viewer's inbox: decisions, and then notices.
+
+mod item;
+
+use baton_domain::inbox::MarkRead;
+use baton_domain::page::{Page, Paging};
+use item::{Letter, row};
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+
+use crate::Failure;
+use crate::ui::{Empty, Icon, Pager, live_list, until_hydrated, use_query};
+use crate::workspace::{Loaded, PageHeader, use_workspace};
+
+#[server(prefix = "/fn", endpoint = "inbox", input = Json)]
+async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Letter>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let mut page = baton.inbox(&actor, &paging).await?.map(|item| Letter { item, returned: None });
+    for Letter { item, returned } in &mut page.items {
+        if let (baton_domain::inbox::InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
+            *returned = Some(baton.assignment(&actor, id).await?);
+        }
+    }
+    Ok(page)
+}
+
+#[component]
+pub fn InboxPage() -> impl IntoView {
+    let query = use_query();
+    view! {
+        <PageHeader title="Inbox" />
+        <Loaded key=move || query.paging() read=read_inbox children=content />
+    }
+}
+
+fn content(page: Signal<Page<Letter>>) -> AnyView {
+    let workspace = use_workspace();
+    let empty = || {
+        let text = "Mentions, outcomes and whatever needs your decision will show here.";
+        view! { <Empty icon=Icon::Inbox title="All caught up" text /> }
+    };
+    let group = move |title: &'static str, decision: bool| {
+        let letters = Memo::new(move |_| {
+            page.read().items.iter().filter(|it| it.item.decision == decision).cloned().collect::<Vec<_>>()
+        });
+        view! {
+            <section aria-label=title hidden=move || letters.read().is_empty()>
+                <div class="group-heading">
+                    <h2>{title}</h2>
+                    <button
+                        type="button"
+                        class="button quiet push"
+                        hidden=move || decision || letters.read().iter().all(|it| it.item.read)
+                        disabled=until_hydrated()
+                        on:click=move |_| workspace.send(MarkRead { item: None })
+                    >
+                        "Mark all read"
+                    </button>
+                </div>
+                <ul>{live_list(letters, |letter| letter.item.id, row)}</ul>
+            </section>
+        }
+    };
+    view! {
+        <Show when=move || !page.read().items.is_empty() fallback=empty>
+            {group("Decisions", true)} {group("Notices", false)}
+        </Show>
+        <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
+    }
+    .into_any()
+}
