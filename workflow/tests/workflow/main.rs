@@ -2,16 +2,23 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
+mod assignments;
 mod audit;
+mod channels;
+mod connections;
 mod edits;
 mod feed;
 mod import;
+mod inbox;
 mod links;
 mod members;
 mod projects;
 mod random_commands;
 mod search;
 mod shorthand;
+mod simulation;
 mod status;
 mod storage;
+mod ticket_work;
+mod timers;
 mod trash;

@@ -76,3 +76,83 @@ pub async fn tamper(app: &Fixture, statement: &'static str) {
 pub async fn second_node(app: &Fixture) -> baton_workflow::Baton {
     baton_workflow::Baton::open(&app.database.location, app.clock.clone()).await.unwrap()
 }
+
+pub fn secs(count: i64) -> jiff::SignedDuration {
+    jiff::SignedDuration::from_secs(count)
+}
+
+pub fn mins(count: i64) -> jiff::SignedDuration {
+    jiff::SignedDuration::from_mins(count)
+}
+
+pub fn hours(count: i64) -> jiff::SignedDuration {
+    jiff::SignedDuration::from_hours(count)
+}
+
+pub fn say(channel: &str, content: &str) -> PostMessage {
+    PostMessage { channel: channel.into(), content: content.into() }
+}
+
+pub fn ack(assignment: AssignmentId) -> Acknowledge {
+    Acknowledge { assignment }
+}
+
+pub fn progress(assignment: AssignmentId, message: &str) -> ReportProgress {
+    ReportProgress { assignment, message: message.into() }
+}
+
+pub fn complete(assignment: AssignmentId, summary: &str) -> Complete {
+    Complete { assignment, status: Outcome::Completed, summary: summary.into() }
+}
+
+pub fn fail(assignment: AssignmentId, reason: &str) -> Complete {
+    Complete { status: Outcome::Failed, ..complete(assignment, reason) }
+}
+
+pub fn cancel(assignment: AssignmentId) -> CancelAssignment {
+    CancelAssignment { assignment, reason: None }
+}
+
+/// Agents with these names, and the channel `general`.
+pub async fn team<const N: usize>(app: &Fixture, names: [&str; N]) -> [Actor; N] {
+    app.ok(&app.owner, CreateChannel { name: "general".into() }).await;
+    let mut agents = Vec::new();
+    for name in names {
+        agents.push(app.agent(name).await);
+    }
+    agents.try_into().unwrap()
+}
+
+pub async fn configure(app: &Fixture, agent: &str, patch: serde_json::Value) {
+    app.ok(&app.owner, EditAgent { agent: agent.into(), patch: serde_json::from_value(patch).unwrap() }).await;
+}
+
+/// The owner gives an agent work in `general`.
+pub async fn give(app: &Fixture, agent: &str) -> AssignmentId {
+    app.ok(&app.owner, Assign::in_channel(agent.into(), "general".into(), "Do the work")).await.id
+}
+
+/// The owner dispatches a ticket to an agent, which acknowledges it.
+pub async fn start_on(app: &Fixture, ticket: &TicketRef, agent: &Actor) -> AssignmentId {
+    let id = app.ok(&app.owner, Assign::ticket(agent.name().into(), ticket.clone())).await.id;
+    app.ok(agent, ack(id)).await.id
+}
+
+pub async fn state(app: &Fixture, id: AssignmentId) -> AssignmentStatus {
+    app.assignment(&app.owner, id).await.unwrap().status
+}
+
+/// Oldest first.
+pub async fn assignments(app: &Fixture, filter: serde_json::Value) -> Vec<Assignment> {
+    let filter = serde_json::from_value(filter).unwrap();
+    app.assignments(&app.owner, &filter, &Paging::first(200)).await.unwrap().items.into_iter().rev().collect()
+}
+
+pub async fn inbox(app: &Fixture, of: &Actor) -> Vec<InboxItem> {
+    app.inbox(of, &Paging::first(200)).await.unwrap().items
+}
+
+/// The kinds of decision that wait for someone, newest first.
+pub async fn decisions(app: &Fixture, of: &Actor) -> Vec<InboxKind> {
+    inbox(app, of).await.into_iter().filter(|item| item.decision).map(|item| item.kind).collect()
+}

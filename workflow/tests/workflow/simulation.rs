@@ -1,0 +1,114 @@
+//! Agents that stall, crash, repeat themselves and answer late, among people who interfere. Nothing is ever dropped.
+
+use std::collections::BTreeSet;
+
+use baton_domain::Command;
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use serde_json::json;
+
+use crate::shorthand::*;
+
+const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
+const STEPS: usize = 400;
+
+struct World<'a> {
+    app: &'a Fixture,
+    rng: StdRng,
+    agents: [Actor; 5],
+    last: Option<(Actor, Command)>,
+}
+
+impl World<'_> {
+    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items.choose(&mut self.rng).unwrap().clone()
+    }
+
+    fn ticket(&mut self) -> TicketRef {
+        format!("ACME-{}", self.rng.random_range(1..=6)).into()
+    }
+
+    /// Usually one that is active; sometimes a recent one that has ended, which makes the answer late.
+    async fn assignment(&mut self) -> Option<(Actor, Assignment)> {
+        let filter = if self.rng.random_bool(0.8) { AssignmentFilter::active() } else { AssignmentFilter::default() };
+        let recent = self.app.assignments(&self.app.owner, &filter, &Paging::first(6)).await.unwrap().items;
+        let assignment = recent.choose(&mut self.rng)?.clone();
+        Some((self.agents.iter().find(|agent| agent.id() == Some(assignment.agent_id))?.clone(), assignment))
+    }
+
+    async fn agents_step(&mut self) -> Option<(Actor, Command)> {
+        let (agent, Assignment { id, status, channel, .. }) = self.assignment().await?;
+        let (other, ticket) = (self.pick(&NAMES), self.ticket());
+        let command = match self.rng.random_range(0..12) {
+            _ if !status.is_under_way() && self.rng.random_bool(0.7) && status.is_active() => ack(id).into(),
+            0..2 => progress(id, "Working").into(),
+            2..5 => complete(id, "Done").into(),
+            5..7 => fail(id, "Crashed").into(),
+            7 => Escalate { assignment: id, reason: "Stuck".into() }.into(),
+            8 => say(&channel.name, &format!("/assign @{other} Help")).into(),
+            9 => say(&channel.name, &format!("@{other} what now?")).into(),
+            10 => ClaimTicket { ticket }.into(),
+            _ => step(&ticket, self.pick(Status::ALL)).into(),
+        };
+        Some((agent, command))
+    }
+
+    async fn persons_step(&mut self) -> Option<(Actor, Command)> {
+        let (agent, ticket) = (self.pick(&NAMES), self.ticket());
+        let command = match self.rng.random_range(0..16) {
+            0..5 => Assign::ticket(agent.into(), ticket).into(),
+            5 => say("general", &format!("/assign @{agent} Work")).into(),
+            6 => cancel(self.assignment().await?.1.id).into(),
+            7 => force(&ticket, self.pick(&[Status::Open, Status::Open, Status::Done, Status::Backlog])).into(),
+            8 => delete(&ticket).into(),
+            9..11 => {
+                restore(&self.app.trash(&self.app.owner, &Paging::default()).await.unwrap().items.pop()?.id.into())
+                    .into()
+            }
+            11 => SetPaused { agent: Some(agent.into()), paused: self.rng.random_bool(0.2) }.into(),
+            _ => {
+                let item = inbox(self.app, &self.app.owner).await.into_iter().find(|item| item.decision)?;
+                match (item.kind, item.assignment_id) {
+                    (InboxKind::Escalation, Some(assignment)) => ResolveEscalation { assignment, note: None }.into(),
+                    (InboxKind::LateResult, Some(assignment)) => AcceptLateResult { assignment }.into(),
+                    _ => Dismiss { item: item.id }.into(),
+                }
+            }
+        };
+        Some((self.app.owner.clone(), command))
+    }
+
+    async fn step(&mut self) {
+        let next = match self.rng.random_range(0..20) {
+            0..10 => self.agents_step().await,
+            10..16 => self.persons_step().await,
+            16..18 => self.last.clone(),
+            _ => return self.app.pass(self.pick(&[secs(20), secs(20), mins(20), mins(31), hours(25)])).await,
+        };
+        if let Some((actor, command)) = next.clone() {
+            let outcome = self.app.run(&actor, command, None).await;
+            assert!(matches!(outcome, Ok(_) | Err(Error::Refused(_))), "{next:?}: {outcome:?}");
+            self.last = next;
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_work_is_ever_without_a_timer_or_a_person() {
+    for seed in 0..2 {
+        Fixture::each(async |app| {
+            let (agents, _) = (team(app, NAMES).await, tickets::<6>(app).await);
+            configure(app, "a", json!({ "fallback_agent": "b", "max_parallel": 1 })).await;
+            configure(app, "b", json!({ "fallback_agent": "c" })).await;
+            configure(app, "c", json!({ "fallback_agent": "a", "delivery": "pull" })).await;
+            let mut world = World { app, rng: StdRng::seed_from_u64(seed), agents, last: None };
+            for _ in 0..STEPS {
+                world.step().await;
+                check_nothing_is_dropped(app).await;
+            }
+            let ends: BTreeSet<_> =
+                assignments(app, json!({})).await.iter().map(|it| it.status).filter(|it| !it.is_active()).collect();
+            assert_eq!(ends.len(), 4, "seed {seed} should meet every kind of end: {ends:?}");
+        })
+        .await;
+    }
+}
