@@ -1,10 +1,12 @@
 //! The command line. Results go to stdout, and progress and logs to stderr.
 
 mod admin;
+mod agent;
 mod audit;
 mod import;
 mod output;
 mod serve;
+mod signals;
 mod storage;
 
 use std::io::{self, IsTerminal};
@@ -35,6 +37,9 @@ pub struct Cli {
 enum Command {
     /// Serve the pages and the API
     Serve(serve::Serve),
+    /// Connect an agent to a server
+    #[command(subcommand)]
+    Agent(agent::Agent),
     /// Manage accounts and fill workspaces
     #[command(subcommand)]
     Admin(admin::Admin),
@@ -56,6 +61,7 @@ impl Cli {
 
         let result = match command {
             Command::Serve(serve) => serve.run(&storage, output).await,
+            Command::Agent(agent) => agent.run().await,
             Command::Admin(admin) => admin.run(&storage, output).await,
             Command::Import(import) => import.run(&storage, output).await,
             Command::Audit(audit) => audit.run(&storage, output).await,

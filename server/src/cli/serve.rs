@@ -1,16 +1,18 @@
 //! `baton serve`.
 
 use std::fmt;
-use std::io;
 
 use anyhow::Result;
 use baton_domain::limits;
 use clap::builder::BoolishValueParser;
+use futures::FutureExt;
 use serde::Serialize;
 use tempfile::TempDir;
 use url::Url;
 
+use super::signals::stop_signal;
 use super::{Output, Storage};
+use crate::agent::{self, Scripted};
 use crate::{Entry, Server, Settings};
 
 #[derive(clap::Args)]
@@ -32,12 +34,20 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
         let demo_folder = self.demo.then(|| TempDir::with_prefix("baton-demo-")).transpose()?;
-        let baton = match &demo_folder {
-            Some(folder) => Storage::in_folder(folder.path()).open().await?,
-            None => storage.open().await?,
-        };
+        let demo_storage = demo_folder.as_ref().map(|folder| Storage::in_folder(folder.path()));
+        let storage = demo_storage.as_ref().unwrap_or(storage);
+        let baton = storage.open().await?;
         let entry = if self.demo { Entry::demo(&baton).await? } else { Entry::of(&baton).await? };
-        let settings = Settings { listen: self.listen, public_url: self.public_url, rate_limit: self.rate_limit };
+        let scripted = match &entry {
+            Entry::Demo { account, workspace, .. } => Some(Scripted::enrol(&baton, *account, workspace).await?),
+            _ => None,
+        };
+        let settings = Settings {
+            listen: self.listen,
+            public_url: self.public_url,
+            rate_limit: self.rate_limit,
+            artifacts: storage.artifacts_folder()?,
+        };
         let server = Server::bind(baton, entry, settings).await?;
 
         let stop = stop_signal()?;
@@ -48,7 +58,19 @@ impl Serve {
             demo: self.demo,
         };
         output.print(&ready, &ready)?;
-        server.run(stop).await
+        let Some(token) = scripted else { return server.run(stop).await };
+
+        // The agent stops first, while the server can still hear of it.
+        let url = server.url().clone();
+        let stop = stop.shared();
+        server
+            .run(async {
+                if let Err(error) = agent::serve(Scripted, &url, token, stop.clone()).await {
+                    tracing::warn!("the scripted agent has left: {error}");
+                    stop.await;
+                }
+            })
+            .await
     }
 }
 
@@ -74,30 +96,10 @@ impl fmt::Display for Ready {
     }
 }
 
-fn origin(text: &str) -> Result<Url, &'static str> {
+pub fn origin(text: &str) -> Result<Url, &'static str> {
     let is_bare = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
     Url::parse(text)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https") && is_bare(url))
         .ok_or("give a scheme and a host with no path, like https://baton.example.com")
-}
-
-/// Listens from now on, so that a signal sent as soon as the address is printed is not fatal.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
 }

@@ -38,6 +38,11 @@ impl Storage {
         Ok((baton, actor))
     }
 
+    /// Uploaded files stay in the data folder, wherever the database is.
+    pub fn artifacts_folder(&self) -> Result<PathBuf> {
+        Ok(self.data_folder()?.join("artifacts"))
+    }
+
     /// Makes the folder if need be, for its owner's eyes only.
     fn data_folder(&self) -> Result<PathBuf> {
         let default = || ProjectDirs::from("", "", "baton").map(|folders| folders.data_dir().to_owned());

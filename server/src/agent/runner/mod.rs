@@ -1,0 +1,66 @@
+//! Makes any program an agent: one process for each assignment.
+
+mod artifacts;
+mod process;
+mod progress;
+mod text;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use baton_domain::members::Secret;
+use tempfile::TempDir;
+use tokio::process::Command;
+use url::Url;
+
+use super::work::{Ending, Job, Worker};
+
+pub struct Runner {
+    pub server: Url,
+    pub token: Secret,
+    pub program: OsString,
+    pub arguments: Vec<OsString>,
+}
+
+impl Worker for Runner {
+    async fn work(&self, job: &Job) -> Ending {
+        self.run(job).await.unwrap_or_else(|error| Ending::Failed(format!("{error:#}")))
+    }
+}
+
+impl Runner {
+    async fn run(&self, job: &Job) -> Result<Ending> {
+        let folder = TempDir::with_prefix("baton-artifacts-").context("The folder for artifacts could not be made")?;
+        let (mut stderr, reporting) = progress::report(job);
+        let running = async {
+            let (command, prompt) = (self.command(job, folder.path()), text::prompt(&job.briefing));
+            let exit = process::run(command, &prompt, |line| stderr.take(line), &job.stop).await;
+            (exit, stderr.finish())
+        };
+        let ((exit, stderr_tail), _) = tokio::join!(running, job.stop.run_until_cancelled(reporting));
+        let exit = exit.with_context(|| format!("The command `{}` could not be run", self.program.display()))?;
+        let Some(process::Exit { status, stdout }) = exit else { return Ok(Ending::Stopped) };
+
+        let remarks = artifacts::upload_all(job, folder).await;
+        Ok(if status.success() {
+            Ending::Completed(text::result(&stdout, &remarks))
+        } else {
+            let reason = format!("The command failed ({status}).\n\n{}\n{stdout}", text::code_block(&stderr_tail));
+            Ending::Failed(text::result(&reason, &remarks))
+        })
+    }
+
+    fn command(&self, job: &Job, artifacts: &Path) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .args(&self.arguments)
+            .env("BATON_URL", self.server.origin().ascii_serialization())
+            .env("BATON_TOKEN", &self.token.0)
+            .env("BATON_WORKSPACE", &job.workspace)
+            .env("BATON_ASSIGNMENT_ID", job.briefing.assignment_id.to_string())
+            .env("BATON_CHANNEL_ID", job.briefing.channel_id.to_string())
+            .env("BATON_ARTIFACTS", artifacts);
+        command
+    }
+}

@@ -1,0 +1,132 @@
+//! Takes assignments from the bridge, runs a worker on each, and reports how it ended.
+
+use std::collections::HashMap;
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::Result;
+use baton_domain::assignments::{Briefing, ChannelEvent};
+use baton_domain::members::Secret;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::client::Client;
+use crate::bridge::frames::{FromAgent, FromServer};
+
+/// How long jobs get to end and report once the agent is told to stop.
+const WIND_DOWN: Duration = Duration::from_secs(10);
+
+pub trait Worker {
+    /// Does an acknowledged assignment. It must return soon after `job.stop` is cancelled.
+    async fn work(&self, job: &Job) -> Ending;
+
+    /// What to answer a mention with.
+    fn reply(&self, _mention: &ChannelEvent) -> Option<String> {
+        None
+    }
+}
+
+pub enum Ending {
+    Completed(String),
+    Failed(String),
+    Stopped,
+}
+
+pub struct Job {
+    pub briefing: Briefing,
+    /// The workspace's slug.
+    pub workspace: String,
+    pub client: Client,
+    /// Cancelled when the assignment is cancelled or times out, and when the agent stops.
+    pub stop: CancellationToken,
+}
+
+/// Serves as the agent that holds `token`, until `stop` completes or the server turns it away.
+pub async fn serve(worker: impl Worker, server: &Url, token: Secret, stop: impl Future<Output = ()>) -> Result<()> {
+    let (client, connection) = Client::new(server, token);
+    let (pushes, mut pushed) = mpsc::unbounded_channel();
+    let (mut connection, mut stop) = (pin!(connection.run(pushes).fuse()), pin!(stop));
+    let stopping = CancellationToken::new();
+    let (mut jobs, mut replies) = (FuturesUnordered::new(), FuturesUnordered::new());
+    let mut taken = HashMap::new();
+    let mut workspace = String::new();
+
+    let outcome = loop {
+        tokio::select! {
+            error = &mut connection => break Err(error),
+            () = &mut stop => break Ok(()),
+            Some(id) = jobs.next() => drop(taken.remove(&id)),
+            Some(()) = replies.next() => {}
+            Some(push) = pushed.recv() => match push {
+                FromServer::BridgeWelcome { workspace_slug, .. } => workspace = workspace_slug,
+                // It comes again if a socket is lost before the acknowledgement arrives.
+                FromServer::Assignment(briefing) if !taken.contains_key(&briefing.assignment_id) => {
+                    let (id, stop) = (briefing.assignment_id, stopping.child_token());
+                    taken.insert(id, stop.clone());
+                    let job = Job { briefing: *briefing, workspace: workspace.clone(), client: client.clone(), stop };
+                    jobs.push(job.run(&worker, &stopping).map(move |()| id));
+                }
+                FromServer::AssignmentCancelled { assignment_id, reason } => {
+                    if let Some(job) = taken.get(&assignment_id) {
+                        tracing::info!("stopping assignment {assignment_id}: {reason}");
+                        job.cancel();
+                    }
+                }
+                FromServer::ChannelEvent(event) if event.is_mentioned => {
+                    if let Some(content) = worker.reply(&event) {
+                        replies.push(tell(&client, FromAgent::Message { channel_id: event.channel_id.into(), content }));
+                    }
+                }
+                FromServer::BridgeError { message, .. } => tracing::warn!("the server says: {message}"),
+                _ => {}
+            },
+        }
+    };
+
+    stopping.cancel();
+    tokio::select! {
+        _ = jobs.count() => {}
+        _ = connection.then(|_| std::future::pending::<()>()) => {}
+        () = tokio::time::sleep(WIND_DOWN) => tracing::warn!("stopping with results that the server has not taken"),
+    }
+    outcome
+}
+
+impl Job {
+    async fn run(self, worker: &impl Worker, stopping: &CancellationToken) {
+        let assignment_id = self.briefing.assignment_id;
+        if let Err(refusal) = self.client.request(FromAgent::AssignmentAck { assignment_id }).await {
+            return tracing::warn!("not starting assignment {assignment_id}: {refusal}");
+        }
+        tracing::info!("starting assignment {assignment_id}");
+        let ending = if self.stop.is_cancelled() { Ending::Stopped } else { worker.work(&self).await };
+        let (success, result) = match ending {
+            Ending::Completed(result) => (true, result),
+            Ending::Failed(reason) => (false, reason),
+            // Saying so passes the work on now, and not when it times out.
+            Ending::Stopped if stopping.is_cancelled() => (false, "The agent was stopped before it finished.".into()),
+            Ending::Stopped => return,
+        };
+        tracing::info!("assignment {assignment_id} has {}", if success { "completed" } else { "failed" });
+        tell(&self.client, FromAgent::AssignmentComplete { assignment_id, success, result: Some(result) }).await;
+    }
+
+    pub async fn update(&self, message: String) {
+        let (assignment_id, status) = (self.briefing.assignment_id, Some("running".into()));
+        tell(&self.client, FromAgent::StatusUpdate { assignment_id, status, message: Some(message) }).await;
+    }
+
+    pub async fn escalate(&self, reason: String) {
+        tell(&self.client, FromAgent::AssignmentEscalate { assignment_id: self.briefing.assignment_id, reason }).await;
+    }
+}
+
+/// Sends a frame whose refusal changes nothing for the agent.
+async fn tell(client: &Client, frame: FromAgent) {
+    if let Err(refusal) = client.request(frame).await {
+        tracing::warn!("a report was not taken: {refusal}");
+    }
+}

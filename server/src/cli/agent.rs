@@ -1,0 +1,41 @@
+//! `baton agent`.
+
+use std::ffi::OsString;
+
+use anyhow::{Context, Result};
+use baton_domain::members::Secret;
+use url::Url;
+
+use super::serve::origin;
+use super::signals::stop_signal;
+use crate::agent::{self, Runner};
+
+#[derive(clap::Subcommand)]
+pub enum Agent {
+    /// Make any program an agent
+    ///
+    /// Starts COMMAND once for each assignment, with the prompt on stdin. Its stdout is the result and its exit code
+    /// the outcome. Its stderr lines are status updates, and one that starts with `/escalate ` asks for a person.
+    /// Files that it leaves in the folder $BATON_ARTIFACTS are shared in the channel.
+    Run {
+        /// The server's address
+        #[arg(long, env = "BATON_URL", default_value = "http://127.0.0.1:3000", value_parser = origin)]
+        url: Url,
+        /// The agent's API token. In the environment, other users of this machine cannot see it
+        #[arg(long, env = "BATON_TOKEN", hide_env_values = true)]
+        token: String,
+        /// The program and its arguments
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
+}
+
+impl Agent {
+    pub async fn run(self) -> Result<()> {
+        let Self::Run { url, token, command } = self;
+        let (token, mut words) = (Secret(token), command.into_iter());
+        let program = words.next().context("give a command after --")?;
+        let runner = Runner { server: url.clone(), token: token.clone(), program, arguments: words.collect() };
+        agent::serve(runner, &url, token, stop_signal()?).await
+    }
+}
