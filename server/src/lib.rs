@@ -2,17 +2,24 @@
 
 #![recursion_limit = "256"]
 
+mod agent;
+mod artifacts;
+mod bridge;
 mod cli;
 mod health;
 mod layers;
 mod live;
+mod origin;
 mod pages;
 mod problem;
 mod rate_limit;
 mod rest;
 mod server;
+mod signing;
 mod state;
+mod tls;
 
 pub use cli::Cli;
 pub use server::{Server, Settings};
 pub use state::Entry;
+pub use tls::install_tls_provider;

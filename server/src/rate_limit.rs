@@ -21,6 +21,13 @@ impl RateLimit {
         Self { per_second, limiter }
     }
 
+    /// Returns when the token may make its next call.
+    pub async fn wait_for(&self, token: TokenId) {
+        if let Some(limiter) = &self.limiter {
+            limiter.until_key_ready(&token).await;
+        }
+    }
+
     pub fn admit(&self, token: TokenId) -> Result<(), Refusal> {
         if self.limiter.as_ref().is_some_and(|limiter| limiter.check_key(&token).is_err()) {
             let detail = format!("A token may make {} requests a second. Wait, then try again.", self.per_second);

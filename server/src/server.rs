@@ -1,6 +1,7 @@
 //! Puts the routes together, listens, and stops gracefully.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -9,11 +10,13 @@ use axum::serve::ListenerExt;
 use baton_workflow::Baton;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use url::Url;
 
 use crate::rate_limit::RateLimit;
+use crate::signing::Signer;
 use crate::state::{AppState, Entry};
-use crate::{health, layers, pages, rest};
+use crate::{artifacts, bridge, health, layers, pages, rest};
 
 /// How long requests in flight get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -25,6 +28,8 @@ pub struct Settings {
     pub public_url: Option<Url>,
     /// Requests a second for each token, or 0 for no limit.
     pub rate_limit: u32,
+    /// The folder for uploaded files. Nodes that share a database must share this too.
+    pub artifacts: PathBuf,
 }
 
 /// A server that holds its port and has yet to answer.
@@ -42,14 +47,23 @@ impl Server {
             .with_context(|| format!("cannot listen on {} (choose another address with --listen)", settings.listen))?;
         let url = local_url(listener.local_addr()?)?;
         let state = AppState {
+            signer: Signer::of(&baton).await?,
             baton,
+            artifacts: artifacts::store_in(&settings.artifacts)?,
+            public_url_is_given: settings.public_url.is_some(),
             public_url: settings.public_url.unwrap_or_else(|| url.clone()),
             entry,
             rate_limit: RateLimit::per_second(settings.rate_limit),
             shutdown: CancellationToken::new(),
+            tasks: TaskTracker::new(),
         };
-        let routes = pages::router(&state).await?.merge(rest::router(&state)?).merge(health::router(&state));
-        Ok(Self { listener, router: layers::apply(routes, &state.public_url)?, state, url })
+        let routes = pages::router(&state)
+            .await?
+            .merge(rest::router(&state)?)
+            .merge(bridge::router(&state))
+            .merge(health::router(&state));
+        let router = layers::apply(routes, artifacts::router(&state), &state.public_url)?;
+        Ok(Self { listener, router, state, url })
     }
 
     /// Where this machine reaches it.
@@ -66,14 +80,19 @@ impl Server {
         pages::entry_link(&self.state)
     }
 
-    /// Serves until `stop` completes. Then it ends the event streams and lets other requests finish.
+    /// Serves and fires timers until `stop` completes. Then it ends streams and sockets, and lets requests finish.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
         // With Nagle's algorithm, each streamed page would wait 40 ms for a delayed acknowledgement.
         let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
         let serving = axum::serve(listener, self.router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(self.state.shutdown.clone().cancelled_owned());
+        let baton = self.state.baton.clone();
         let finished = async {
+            let timers = AbortOnDropHandle::new(tokio::spawn(async move { baton.run_timers().await }));
             serving.await?;
+            drop(timers);
+            self.state.tasks.close();
+            self.state.tasks.wait().await;
             self.state.baton.close().await;
             anyhow::Ok(())
         };

@@ -3,19 +3,27 @@
 use baton_domain::ids::UserId;
 use baton_workflow::{Baton, Error, random_secret};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use url::Url;
 
+use crate::artifacts::Store;
 use crate::rate_limit::RateLimit;
+use crate::signing::Signer;
 
 #[derive(Clone)]
 pub struct AppState {
     pub baton: Baton,
     /// Where people reach this server, which differs from where it listens when it is behind a proxy.
     pub public_url: Url,
+    pub public_url_is_given: bool,
+    pub artifacts: Store,
+    pub signer: Signer,
     pub entry: Entry,
     pub rate_limit: RateLimit,
     /// Cancelled when the server stops. Whatever outlives a request must end with it.
     pub shutdown: CancellationToken,
+    /// What outlives a request, and needs the database until it has ended.
+    pub tasks: TaskTracker,
 }
 
 /// How the first visitor gets in. It holds secrets, so it is not `Debug`.

@@ -45,6 +45,11 @@ pub enum FromAgent {
         success: bool,
         result: Option<String>,
     },
+    /// Unlike a message with `/escalate`, it tells apart an agent's assignments in one channel.
+    AssignmentEscalate {
+        assignment_id: AssignmentId,
+        reason: String,
+    },
     Usage {
         assignment_id: AssignmentId,
         cost_cents: Option<i64>,
@@ -101,6 +106,8 @@ pub enum FromServer {
     BridgeWelcome {
         agent_id: PrincipalId,
         workspace_id: WorkspaceId,
+        /// As in the REST routes.
+        workspace_slug: String,
     },
     BridgeError {
         /// A refusal's code, [`REPLACED`] or [`REVOKED`].
@@ -172,8 +179,9 @@ impl Envelope {
     /// The frame, or the `bridge_error` that answers it.
     pub fn parse(text: &str) -> Result<Self, FromServer> {
         let refuse = |code, detail: String, id| FromServer::refusal(Refusal::new(code, detail), id);
-        let mut fields: Map<String, Value> = serde_json::from_str(text)
-            .map_err(|cause| refuse(Code::BadRequest, format!("The frame is not a JSON object: {}", brief(&cause)), None))?;
+        let mut fields: Map<String, Value> = serde_json::from_str(text).map_err(|cause| {
+            refuse(Code::BadRequest, format!("The frame is not a JSON object: {}", brief(&cause)), None)
+        })?;
         let id: Option<FrameId> = serde_json::from_value(fields.remove("id").unwrap_or_default())
             .map_err(|_| refuse(Code::Invalid, "A frame's `id` is a string or an integer.".into(), None))?;
         if text.len() > BODY_BYTES {

@@ -40,9 +40,13 @@ async fn read(body: Body) -> Result<Vec<u8>, Problem> {
     Ok(whole)
 }
 
+fn refuse(rest: BodyDataStream) -> Problem {
+    discard(rest);
+    Problem::new(Code::TooLarge, format!("The request's body is over the limit of 1 MB ({BODY_BYTES} bytes)."))
+}
+
 /// Discards what still comes, for a while: a client that writes before it reads would otherwise get a connection
 /// reset in place of the answer.
-fn refuse(mut rest: BodyDataStream) -> Problem {
+pub fn discard(mut rest: BodyDataStream) {
     tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = rest.next().await {} }));
-    Problem::new(Code::TooLarge, format!("The request's body is over the limit of 1 MB ({BODY_BYTES} bytes)."))
 }

@@ -14,6 +14,7 @@ use tower_http::csrf::CsrfLayer;
 use tower_http::trace::TraceLayer;
 use url::Url;
 
+pub use self::body_limit::discard;
 use crate::problem::Problem;
 
 /// Each is set unless the route set its own.
@@ -26,7 +27,8 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
     ("x-frame-options", "DENY"),
 ];
 
-pub fn apply(routes: Router, public_url: &Url) -> Result<Router> {
+/// The `streaming` routes read their own bodies, and so must bound them.
+pub fn apply(routes: Router, streaming: Router, public_url: &Url) -> Result<Router> {
     let https = public_url.scheme() == "https";
     // A request's own host is always trusted. The public one is added for proxies that rewrite `Host`.
     let same_site_writes =
@@ -34,17 +36,16 @@ pub fn apply(routes: Router, public_url: &Url) -> Result<Router> {
             refuse(Code::Forbidden, "This request came from another site, so it was refused.")
         });
 
-    Ok(routes.layer(
+    Ok(routes.layer(middleware::from_fn(body_limit::read_whole_body)).merge(streaming).layer(
         ServiceBuilder::new()
             .layer(TraceLayer::new_for_http().make_span_with(span))
             .map_response(move |response: Response<_>| secure(response, https))
             .layer(CatchPanicLayer::custom(|_| refuse(Code::Internal, "Baton failed. Its log has the cause.")))
-            .layer(same_site_writes)
-            .layer(middleware::from_fn(body_limit::read_whole_body)),
+            .layer(same_site_writes),
     ))
 }
 
-/// Names the route's pattern and never the address, because set-up and invitation links hold secrets.
+/// Names the route's pattern and never the address, because set-up, invitation and upload links hold secrets.
 fn span(request: &Request) -> tracing::Span {
     let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str);
     tracing::info_span!("request", method = %request.method(), route)

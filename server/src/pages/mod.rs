@@ -51,6 +51,7 @@ pub async fn router(state: &AppState) -> anyhow::Result<Router> {
         .route("/", get(visitor::home))
         .route("/demo", get(visitor::demo))
         .route("/w/{slug}", get(to_tickets))
+        .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
         .route("/w/{slug}/events", get(visitor::events))
         .fallback_service(get(page))
         .layer(sessions::layer(state).await?)

@@ -9,6 +9,7 @@ use baton_app::host::{Visitor, is_secret};
 use serde::Deserialize;
 
 use super::{Pages, status_of};
+use crate::artifacts::download;
 use crate::live::event_stream;
 use crate::state::Entry;
 
@@ -70,4 +71,12 @@ pub async fn events(
     visitor: Visitor,
 ) -> Result<Response, Refused> {
     Ok(event_stream(&pages.app, visitor.actor(&slug).await?, None).await?)
+}
+
+pub async fn artifact(
+    State(pages): State<Pages>,
+    Path((slug, id)): Path<(String, String)>,
+    visitor: Visitor,
+) -> Result<Response, Refused> {
+    Ok(download(&pages.app, &visitor.actor(&slug).await?, id.parse()?).await?)
 }

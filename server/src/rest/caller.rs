@@ -23,17 +23,17 @@ pub struct Caller {
 
 impl Caller {
     /// Runs a command, and answers 200 with its reply.
-    pub async fn execute<A: Action + Send>(self, action: A) -> Answer<A::Reply> {
-        Ok(Json(self.baton.execute_once(&self.actor, action, self.idempotency_key).await?))
+    pub async fn execute<A: Action + Send>(&self, action: A) -> Answer<A::Reply> {
+        Ok(Json(self.baton.execute_once(&self.actor, action, self.idempotency_key.clone()).await?))
     }
 
     /// Runs a command, and answers 201 with what it made.
-    pub async fn create<A: Action + Send>(self, action: A) -> Created<A::Reply> {
+    pub async fn create<A: Action + Send>(&self, action: A) -> Created<A::Reply> {
         Ok((StatusCode::CREATED, self.execute(action).await?))
     }
 
     /// Runs a command that has no reply, and answers 204.
-    pub async fn remove(self, action: impl Action<Reply = ()> + Send) -> Result<StatusCode, Problem> {
+    pub async fn remove(&self, action: impl Action<Reply = ()> + Send) -> Result<StatusCode, Problem> {
         self.execute(action).await.map(|_| StatusCode::NO_CONTENT)
     }
 }

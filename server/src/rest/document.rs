@@ -71,6 +71,8 @@ fn meaning(path_parameter: &str) -> &'static str {
         "key" | "target" => "A ticket's key or id.",
         "type" => "A type of link, or a kind of relation.",
         "project" => "A project's id or name.",
+        "agent" => "An agent's id or name, or `me`.",
+        "channel" => "A channel's id or name, or a ticket's key or id.",
         "principal" => "A principal's id, an agent's name, a person's e-mail address, or `me`.",
         _ => "Its id.",
     }

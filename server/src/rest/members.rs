@@ -2,8 +2,7 @@
 
 use axum::http::StatusCode;
 use baton_domain::ids::PrincipalRef;
-use baton_domain::agents::{Agent, AgentPatch, CreateAgent};
-use baton_domain::members::{Issued, Member, PrincipalKind, RemoveMember, Role, SetRole};
+use baton_domain::members::{Member, RemoveMember, Role, SetRole};
 use baton_domain::page::{Page, Paging};
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -11,14 +10,11 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{Answer, Created, Json, Path, PathTo, Query};
+use super::extract::{Answer, Json, Path, PathTo, Query};
 use crate::problem::Problem;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_members))
-        .routes(routes!(set_role, remove_member))
-        .routes(routes!(list_agents, create_agent))
+    Routes::new().routes(routes!(list_members)).routes(routes!(set_role, remove_member))
 }
 
 /// List people and agents
@@ -48,19 +44,4 @@ async fn set_role(
 #[utoipa::path(delete, path = "/members/{principal}", tag = "Members", responses((status = NO_CONTENT)))]
 async fn remove_member(caller: Caller, Path((_, member)): PathTo<PrincipalRef>) -> Result<StatusCode, Problem> {
     caller.remove(RemoveMember { member }).await
-}
-
-/// List agents
-#[utoipa::path(get, path = "/agents", tag = "Members", params(Paging), responses((status = OK, body = Page<Member>)))]
-async fn list_agents(caller: Caller, Query(paging): Query<Paging>) -> Answer<Page<Member>> {
-    let mut members = caller.baton.members(&caller.actor).await?;
-    members.retain(|member| member.kind == PrincipalKind::Agent);
-    Ok(Json(paging.slice(members, |agent| agent.id)?))
-}
-
-/// Create an agent and its first token
-#[utoipa::path(post, path = "/agents", tag = "Members",
-    request_body = AgentPatch, responses((status = CREATED, body = Issued<Agent>)))]
-async fn create_agent(caller: Caller, Json(new): Json<AgentPatch>) -> Created<Issued<Agent>> {
-    caller.create(CreateAgent(new)).await
 }

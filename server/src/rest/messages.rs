@@ -28,9 +28,9 @@ async fn list_comments(
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct NewMessage {
+pub struct NewMessage {
     /// Markdown.
-    content: String,
+    pub content: String,
 }
 
 /// Comment on a ticket

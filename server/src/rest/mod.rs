@@ -1,16 +1,23 @@
 //! The REST API. Each route is declared once, and the router and the OpenAPI document are both made from that.
 
+mod agents;
+mod artifacts;
+mod assignments;
 mod audit;
 mod caller;
+mod channels;
 mod collaborators;
 mod credentials;
 mod document;
 mod extract;
+mod inbox;
+mod joining;
 mod links;
 mod members;
 mod messages;
 mod parameters;
 mod projects;
+mod reports;
 mod tickets;
 mod workspace;
 
@@ -39,6 +46,13 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(messages::routes())
         .merge(projects::routes())
         .merge(members::routes())
+        .merge(agents::routes())
+        .merge(joining::routes())
+        .merge(channels::routes())
+        .merge(assignments::routes())
+        .merge(reports::routes())
+        .merge(artifacts::routes())
+        .merge(inbox::routes())
         .merge(credentials::routes())
         .merge(audit::routes());
     let (routes, mut document) =

@@ -1,0 +1,113 @@
+//! Signed upload URLs, and the route behind them. A file is stored whole and at its stated size, or not at all.
+
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, BodyDataStream, HttpBody};
+use axum::extract::{Path, State};
+use axum::routing::put;
+use baton_domain::channels::{Artifact, MarkArtifactStored, UPLOAD_WINDOW};
+use baton_domain::ids::ArtifactId;
+use baton_domain::members::{Actor, Secret, Via};
+use baton_domain::{Code, Refusal};
+use baton_workflow::Error;
+use futures::{TryFutureExt, TryStreamExt};
+use object_store::{ObjectStoreExt, WriteMultipart};
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
+
+use super::fault;
+use crate::layers::discard;
+use crate::origin::Origin;
+use crate::problem::Problem;
+use crate::signing::{Grant, Rejection};
+use crate::state::AppState;
+
+const STALL: Duration = Duration::from_secs(60);
+
+#[derive(Serialize, Deserialize)]
+struct Upload {
+    workspace: String,
+    artifact: ArtifactId,
+}
+
+impl Grant for Upload {
+    const AUDIENCE: &str = "upload";
+}
+
+pub fn upload_url(state: &AppState, origin: &Origin, actor: &Actor, artifact: &Artifact) -> Result<Secret, Error> {
+    let upload = Upload { workspace: actor.workspace.slug.clone(), artifact: artifact.id };
+    let grant = state.signer.sign(upload, artifact.created_at + UPLOAD_WINDOW)?;
+    Ok(Secret(format!("{}/uploads/{grant}", origin.0)))
+}
+
+pub fn router(state: &AppState) -> Router {
+    Router::new().route("/uploads/{grant}", put(upload)).with_state(state.clone())
+}
+
+async fn upload(State(state): State<AppState>, Path(grant): Path<String>, body: Body) -> Result<(), Problem> {
+    // A task of its own is not dropped with the connection, between storing the file and recording that.
+    let task = state.tasks.clone().spawn(async move {
+        let announced = body.size_hint().exact();
+        let mut chunks = body.into_data_stream();
+        store(&state, &grant, announced, &mut chunks).await.inspect_err(|_| discard(chunks))
+    });
+    Ok(task.await.map_err(|cause| Error::Fault(cause.to_string()))??)
+}
+
+async fn store(
+    state: &AppState,
+    grant: &str,
+    announced: Option<u64>,
+    chunks: &mut BodyDataStream,
+) -> Result<(), Error> {
+    let upload: Upload = state.signer.verify(grant, state.baton.now()).map_err(|rejection| match rejection {
+        Rejection::Expired => Refusal::forbidden("This upload URL has expired. Ask for a new one."),
+        Rejection::Invalid => Refusal::forbidden("This is not an upload URL that Baton gave out. Use it unchanged."),
+    })?;
+    let (system, began) = (state.baton.system_actor(&upload.workspace, Via::Bridge).await?, state.baton.now());
+    let awaited = async || {
+        let artifact = state.baton.artifact(&system, upload.artifact).await?;
+        artifact.check_upload(began).map(|()| artifact).map_err(Error::from)
+    };
+    let artifact = awaited().await?;
+    let stated = artifact.size_bytes.unsigned_abs();
+    announced.map_or(Ok(()), |size| check_size(size, stated))?;
+
+    let key = artifact.storage_key(system.workspace.id).into();
+    let mut file = WriteMultipart::new(state.artifacts.put_multipart(&key).await.map_err(fault)?);
+    // Another upload to the same URL may have finished meanwhile, and must not be overwritten.
+    let copied = copy(chunks, &mut file, stated).and_then(|()| awaited()).await;
+    if let Err(error) = copied {
+        file.abort().await.map_err(fault)?;
+        return Err(error);
+    }
+    file.finish().await.map_err(fault)?;
+    if let Err(error) = state.baton.execute(&system, MarkArtifactStored { artifact: artifact.id }).await {
+        state.artifacts.delete(&key).await.map_err(fault)?;
+        return Err(error);
+    }
+    Ok(())
+}
+
+async fn copy(chunks: &mut BodyDataStream, file: &mut WriteMultipart, stated: u64) -> Result<(), Error> {
+    let broken = || Refusal::new(Code::BadRequest, "The upload broke off before its end. Send it again.");
+    let mut size = 0;
+    while let Some(chunk) = timeout(STALL, chunks.try_next()).await.map_err(|_| broken())?.map_err(|_| broken())? {
+        size += chunk.len() as u64;
+        if size > stated {
+            break;
+        }
+        file.wait_for_capacity(1).await.map_err(fault)?;
+        file.write(&chunk);
+    }
+    Ok(check_size(size, stated)?)
+}
+
+fn check_size(size: u64, stated: u64) -> Result<(), Refusal> {
+    if size == stated {
+        return Ok(());
+    }
+    let (code, how) = if size > stated { (Code::TooLarge, "more") } else { (Code::Invalid, "fewer") };
+    Err(Refusal::new(code, format!("The file has {how} than the {stated} bytes that this upload URL is for.")))
+}

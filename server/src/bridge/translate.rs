@@ -1,0 +1,69 @@
+//! Frames into commands, and pushes into frames.
+
+use baton_domain::assignments::{Acknowledge, Complete, Escalate, Outcome, ReportProgress, ReportUsage};
+use baton_domain::channels::{AnnounceArtifact, PostMessage, PublishArtifact};
+use baton_domain::members::Actor;
+use baton_domain::{Command, Refusal};
+use baton_workflow::{Error, Push};
+
+use super::frames::{Envelope, FromAgent, FromServer};
+use crate::artifacts::upload_url;
+use crate::origin::Origin;
+use crate::state::AppState;
+
+/// Returns once the change is durable, with the frame that answers it, if any does.
+pub async fn carry_out(
+    state: &AppState,
+    origin: &Origin,
+    actor: &Actor,
+    Envelope { frame, id }: Envelope,
+) -> Result<Option<FromServer>, Refusal> {
+    let key = id.map(|id| id.to_string());
+    let command: Command = match frame {
+        FromAgent::Heartbeat => return Ok(None),
+        FromAgent::BridgeHello(_) | FromAgent::BridgeAuth { .. } | FromAgent::BridgeRefresh { .. } => {
+            return Err(Refusal::invalid("This connection is an agent's already. Open a new one to join."));
+        }
+        FromAgent::Message { channel_id, content } => PostMessage { channel: channel_id, content }.into(),
+        FromAgent::AssignmentAck { assignment_id } => Acknowledge { assignment: assignment_id }.into(),
+        FromAgent::StatusUpdate { assignment_id, status, message } => {
+            let message = message.filter(|message| !message.is_empty()).or(status.filter(|status| status != "running"));
+            ReportProgress { assignment: assignment_id, message: message.unwrap_or_default() }.into()
+        }
+        FromAgent::AssignmentComplete { assignment_id, success, result } => {
+            let status = if success { Outcome::Completed } else { Outcome::Failed };
+            Complete { assignment: assignment_id, status, summary: result.unwrap_or_default() }.into()
+        }
+        FromAgent::AssignmentEscalate { assignment_id, reason } => {
+            Escalate { assignment: assignment_id, reason }.into()
+        }
+        FromAgent::Usage { assignment_id, cost_cents, tokens } => {
+            ReportUsage { assignment: assignment_id, cost_cents, tokens }.into()
+        }
+        FromAgent::ArtifactUploadRequest {
+            channel_id,
+            assignment_id,
+            filename,
+            content_type,
+            size_bytes,
+            request_id,
+        } => {
+            let announce = AnnounceArtifact { channel_id, assignment_id, filename, content_type, size_bytes };
+            let artifact = state.baton.execute_once(actor, announce, key).await.map_err(Error::into_refusal)?;
+            let upload_url = upload_url(state, origin, actor, &artifact).map_err(Error::into_refusal)?;
+            return Ok(Some(FromServer::ArtifactUploadReady { artifact_id: artifact.id, upload_url, request_id }));
+        }
+        FromAgent::ArtifactUploadComplete { artifact_id } => PublishArtifact { artifact: artifact_id }.into(),
+    };
+    state.baton.run(actor, command, key).await.map(|_| None).map_err(Error::into_refusal)
+}
+
+impl From<Push> for FromServer {
+    fn from(push: Push) -> Self {
+        match push {
+            Push::Assignment(briefing) => Self::Assignment(briefing),
+            Push::Cancelled { assignment_id, reason } => Self::AssignmentCancelled { assignment_id, reason },
+            Push::Channel(event) => Self::ChannelEvent(event),
+        }
+    }
+}

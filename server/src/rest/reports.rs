@@ -1,0 +1,96 @@
+//! What an agent reports on its assignment.
+
+use baton_domain::assignments::{Acknowledge, Assignment, Complete, Escalate, Outcome, ReportProgress, ReportUsage};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::caller::Caller;
+use super::extract::{Answer, Json, NoBody, Path, PathTo};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(acknowledge))
+        .routes(routes!(report_progress))
+        .routes(routes!(complete_assignment))
+        .routes(routes!(escalate))
+        .routes(routes!(report_usage))
+}
+
+/// Acknowledge an assignment
+#[utoipa::path(post, path = "/assignments/{id}/ack", tag = "Assignments", responses((status = OK, body = Assignment)))]
+async fn acknowledge(caller: Caller, Path((_, id)): PathTo<String>, _: NoBody) -> Answer<Assignment> {
+    caller.execute(Acknowledge { assignment: id.parse()? }).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ProgressReport {
+    message: String,
+}
+
+/// Report progress
+#[utoipa::path(post, path = "/assignments/{id}/status", tag = "Assignments",
+    request_body = ProgressReport, responses((status = OK, body = Assignment)))]
+async fn report_progress(
+    caller: Caller,
+    Path((_, id)): PathTo<String>,
+    Json(body): Json<ProgressReport>,
+) -> Answer<Assignment> {
+    caller.execute(ReportProgress { assignment: id.parse()?, message: body.message }).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct FinalReport {
+    status: Outcome,
+    /// The result, or the reason for the failure.
+    summary: String,
+}
+
+/// Complete or fail an assignment
+#[utoipa::path(post, path = "/assignments/{id}/complete", tag = "Assignments",
+    request_body = FinalReport, responses((status = OK, body = Assignment)))]
+async fn complete_assignment(
+    caller: Caller,
+    Path((_, id)): PathTo<String>,
+    Json(body): Json<FinalReport>,
+) -> Answer<Assignment> {
+    caller.execute(Complete { assignment: id.parse()?, status: body.status, summary: body.summary }).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewEscalation {
+    reason: String,
+}
+
+/// Flag an assignment for its responsible person
+#[utoipa::path(post, path = "/assignments/{id}/escalate", tag = "Assignments",
+    request_body = NewEscalation, responses((status = OK, body = Assignment)))]
+async fn escalate(
+    caller: Caller,
+    Path((_, id)): PathTo<String>,
+    Json(body): Json<NewEscalation>,
+) -> Answer<Assignment> {
+    caller.execute(Escalate { assignment: id.parse()?, reason: body.reason }).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct UsageReport {
+    cost_cents: Option<i64>,
+    tokens: Option<i64>,
+}
+
+/// Add to what an assignment has cost
+#[utoipa::path(post, path = "/assignments/{id}/usage", tag = "Assignments",
+    request_body = UsageReport, responses((status = OK, body = Assignment)))]
+async fn report_usage(
+    caller: Caller,
+    Path((_, id)): PathTo<String>,
+    Json(body): Json<UsageReport>,
+) -> Answer<Assignment> {
+    caller.execute(ReportUsage { assignment: id.parse()?, cost_cents: body.cost_cents, tokens: body.tokens }).await
+}
