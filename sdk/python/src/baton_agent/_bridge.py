@@ -1,0 +1,141 @@
+"""Runs an agent's handlers on what the server pushes."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from ._context import AssignmentContext, MentionContext
+from ._credentials import default_path
+from ._errors import BatonError, Refused
+from ._frames import Frame
+from ._identity import ApiToken, Applicant, Identity
+from ._link import Link
+
+log = logging.getLogger("baton_agent")
+
+AssignmentHandler = Callable[[AssignmentContext], Awaitable[str | None]]
+MentionHandler = Callable[[MentionContext], Awaitable[str | None]]
+_OnAssignment = TypeVar("_OnAssignment", bound=AssignmentHandler)
+_OnMention = TypeVar("_OnMention", bound=MentionHandler)
+
+REASON_CHARS = 2000
+
+
+class Bridge:
+    """An agent's connection to the Baton server at `url`.
+
+    Give the `token` of an agent that an admin has created. Or give a `name` and the workspace's `join_token`: the
+    agent then waits for an admin's approval, and keeps its credentials at `credentials_path` for later runs.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        name: str | None = None,
+        join_token: str | None = None,
+        description: str = "",
+        credentials_path: Path | str | None = None,
+    ) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise ValueError(f"{url!r} is not a server's address. Give one like https://baton.example.com.")
+        identity: Identity
+        if token:
+            identity = ApiToken(token)
+        elif name:
+            identity = Applicant(name, description, join_token, Path(credentials_path or default_path(url, name)))
+        else:
+            raise ValueError("Give an agent's `token`, or a `name` and a `join_token`.")
+        self._link = Link(url, identity)
+        self._assignment_handler: AssignmentHandler | None = None
+        self._mention_handler: MentionHandler | None = None
+        self._taken: set[str] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._working: dict[str, asyncio.Task[None]] = {}
+
+    def on_assignment(self, handler: _OnAssignment) -> _OnAssignment:
+        """Runs `handler` in a task of its own for each assignment.
+
+        Unless it calls `complete`, what it returns is the result, and an exception fails the assignment. The task is
+        cancelled if the assignment is cancelled or times out.
+        """
+        self._assignment_handler = handler
+        return handler
+
+    def on_mention(self, handler: _OnMention) -> _OnMention:
+        """Runs `handler` for each message that calls on this agent, and posts any text that it returns."""
+        self._mention_handler = handler
+        return handler
+
+    def run(self) -> None:
+        """Serves in an event loop of its own, until Ctrl-C."""
+        with contextlib.suppress(KeyboardInterrupt):
+            asyncio.run(self.serve())
+
+    async def serve(self) -> NoReturn:
+        """Serves until it is cancelled, or raises `AuthenticationFailed` or `Replaced`. Handlers end with it."""
+        try:
+            await self._link.run(self._on_push)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _on_push(self, frame: Frame) -> None:
+        assignment_id = frame.payload.get("assignment_id", "")
+        match frame.type:
+            case "assignment" if self._assignment_handler and assignment_id not in self._taken:
+                self._taken.add(assignment_id)
+                task = self._spawn(self._work(self._assignment_handler, AssignmentContext(self._link, frame.payload)))
+                self._working[assignment_id] = task
+                task.add_done_callback(lambda _: self._working.pop(assignment_id, None))
+            case "assignment_cancelled" if assignment_id in self._working:
+                log.info("Stopping assignment %s: %s", assignment_id, frame.payload["reason"])
+                self._working[assignment_id].cancel()
+            case "channel_event" if self._mention_handler and frame.payload.get("is_mentioned"):
+                self._spawn(self._answer(self._mention_handler, MentionContext(self._link, frame.payload)))
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _work(self, handler: AssignmentHandler, context: AssignmentContext) -> None:
+        try:
+            await self._link.request("assignment_ack", assignment_id=context.assignment_id)
+        except Refused as refusal:
+            log.warning("Not starting assignment %s: %s", context.assignment_id, refusal)
+            self._taken.discard(context.assignment_id)
+            return
+        try:
+            result = await handler(context)
+            # A result that is ready is worth sending even after a cancellation: the server keeps it as late.
+            self._working.pop(context.assignment_id, None)
+            if not context.finished:
+                await context.complete(result or "")
+        except (Exception, asyncio.CancelledError) as error:
+            # Only a cancellation of this task is an order to stop. One that the handler let out is a failure.
+            if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
+                raise
+            log.exception("Assignment %s failed", context.assignment_id)
+            if not context.finished:
+                await self._fail(context, error)
+
+    async def _fail(self, context: AssignmentContext, error: BaseException) -> None:
+        reason = f"{type(error).__name__}: {error}"[:REASON_CHARS].replace("\0", "")
+        try:
+            await context.complete(reason.encode(errors="replace").decode(), success=False)
+        except BatonError as refusal:
+            log.warning("The failure of assignment %s was not recorded: %s", context.assignment_id, refusal)
+
+    async def _answer(self, handler: MentionHandler, context: MentionContext) -> None:
+        try:
+            if reply := await handler(context):
+                await context.post_message(reply)
+        except Exception:
+            log.exception("A mention in channel %s went unanswered", context.channel_id)

@@ -1,0 +1,136 @@
+"""What a handler is given: the work, and the ways to report on it."""
+
+import asyncio
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from . import _artifacts
+from ._errors import Refused
+from ._frames import Payload
+from ._link import Link
+
+RETRY_SECONDS = 2
+# The refusals that a result is kept through.
+PASSING = ("agent_paused", "internal", "unavailable")
+
+
+class ChatMessage(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+    name: str
+
+
+class _InChannel:
+    """Each method returns once the server has committed the change, and raises `Refused` if it will not."""
+
+    def __init__(self, link: Link, payload: Payload) -> None:
+        self._link = link
+        self.payload = payload
+        """The frame's whole payload, with any fields that this version has no attribute for."""
+        self.channel_id: str = payload["channel_id"]
+
+    async def post_message(self, text: str) -> None:
+        """Posts Markdown in the channel."""
+        await self._link.request("message", channel_id=self.channel_id, content=text)
+
+    async def assign_task(self, agent_name: str, description: str) -> None:
+        """Gives another agent an independent assignment in the channel."""
+        if not re.fullmatch(r"@?[\w.-]+", agent_name):
+            raise Refused("invalid", f"{agent_name!r} cannot be an agent's name.")
+        await self.post_message(f"/assign @{agent_name.removeprefix('@')} {description}")
+
+
+class MentionContext(_InChannel):
+    """A message that calls on this agent."""
+
+    def __init__(self, link: Link, payload: Payload) -> None:
+        super().__init__(link, payload)
+        self.content: str = payload["content"]
+        self.message: ChatMessage = payload["message"]
+
+
+class AssignmentContext(_InChannel):
+    """An assignment that this agent has acknowledged."""
+
+    def __init__(self, link: Link, payload: Payload) -> None:
+        super().__init__(link, payload)
+        self.assignment_id: str = payload["assignment_id"]
+        self.description: str = payload["description"]
+        self.messages: list[ChatMessage] = payload["messages"]
+        """The channel's latest events, oldest first, and then the assignment. Ready to pass to a model."""
+        self.tools: list[dict[str, Any]] = payload["tools"]
+        """Function definitions for a model. `call_tool` carries out its calls."""
+        self.ticket: dict[str, Any] | None = payload.get("ticket")
+        self.finished = False
+        """Whether `complete` has succeeded."""
+
+    async def update(self, message: str) -> None:
+        """Says how the work is going."""
+        await self._report("status_update", status="running", message=message)
+
+    async def report_usage(self, *, cost_cents: int | None = None, tokens: int | None = None) -> None:
+        """Adds to what the assignment has cost."""
+        await self._report("usage", cost_cents=cost_cents, tokens=tokens)
+
+    async def escalate(self, reason: str) -> None:
+        """Flags the assignment for its responsible person. It keeps running."""
+        await self._report("assignment_escalate", reason=reason)
+
+    async def upload_artifact(self, filename: str, content: bytes | Path, content_type: str | None = None) -> str:
+        """Shares a file in the channel, and returns its id. Its type is guessed from its name unless given."""
+        return await _artifacts.upload(self._link, self.channel_id, self.assignment_id, filename, content, content_type)
+
+    async def complete(self, summary: str, *, success: bool = True) -> None:
+        """Ends the assignment with its result, or the reason that it failed. Waits while the agent is paused."""
+        while True:
+            try:
+                await self._report("assignment_complete", success=success, result=summary)
+            except Refused as refusal:
+                if refusal.code not in PASSING:
+                    raise
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                self.finished = True
+                return
+
+    async def call_tool(
+        self, name: str, arguments: str | Mapping[str, Any], *, content: bytes | Path | None = None
+    ) -> str:
+        """Carries out a model's call of one of `tools`, and returns the text to answer the model with.
+
+        A wrong or refused call is answered with `Error: ` and the reason, so that the model can try again.
+        `upload_artifact` needs the file as `content`: a name that a model chose is never opened.
+        """
+        try:
+            await self._call(name, json.loads(arguments) if isinstance(arguments, str) else arguments, content)
+        except json.JSONDecodeError as error:
+            return f"Error: The arguments are not JSON: {error}."
+        except Refused as refusal:
+            return f"Error: {refusal.message}"
+        return "Done."
+
+    async def _call(self, name: str, arguments: object, content: bytes | Path | None) -> None:
+        match name, arguments:
+            case "post_message", {"text": str(text)}:
+                await self.post_message(text)
+            case "escalate_assignment", {"reason": str(reason)}:
+                await self.escalate(reason)
+            case "assign_task", {"agent_name": str(agent_name), "description": str(description)}:
+                await self.assign_task(agent_name, description)
+            case "complete_assignment", {"status": "completed" | "failed" as status, "summary": str(summary)}:
+                await self.complete(summary, success=status == "completed")
+            case "upload_artifact", {"filename": str(filename), "content_type": str(content_type)}:
+                if content is None:
+                    raise Refused("invalid", f"There is no content for {filename}, so nothing was uploaded.")
+                await self.upload_artifact(filename, content, content_type)
+            case _:
+                schemas = {tool["function"]["name"]: tool["function"]["parameters"] for tool in self.tools}
+                if name not in schemas:
+                    raise Refused("invalid", f"There is no tool {name}. The tools are {', '.join(schemas)}.")
+                raise Refused("invalid", f"The arguments of {name} must fit this schema: {json.dumps(schemas[name])}")
+
+    async def _report(self, frame_type: str, **payload: object) -> None:
+        await self._link.request(frame_type, assignment_id=self.assignment_id, **payload)
