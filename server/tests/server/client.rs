@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 /// An HTTP client that hides nothing: it keeps no cookies and follows no redirects.
 pub fn http() -> reqwest::Client {
+    baton::install_tls_provider();
     let builder = reqwest::Client::builder().no_proxy().redirect(redirect::Policy::none());
     builder.timeout(Duration::from_secs(60)).build().unwrap()
 }
@@ -16,12 +17,17 @@ pub fn http() -> reqwest::Client {
 pub struct Client {
     http: reqwest::Client,
     url: String,
+    workspace: &'static str,
     pub token: Option<String>,
 }
 
 impl Client {
     pub fn new(url: &str, token: Option<&str>) -> Self {
-        Self { http: http(), url: url.to_owned(), token: token.map(str::to_owned) }
+        Self { http: http(), url: url.to_owned(), workspace: "acme", token: token.map(str::to_owned) }
+    }
+
+    pub fn in_workspace(self, workspace: &'static str) -> Self {
+        Self { workspace, ..self }
     }
 
     /// A request for any path of the server.
@@ -30,9 +36,9 @@ impl Client {
         self.token.iter().fold(request, RequestBuilder::bearer_auth)
     }
 
-    /// A request for a route of the workspace `acme`.
+    /// A request for a route of its workspace, which is `acme` unless changed.
     pub fn request(&self, method: Method, route: &str) -> RequestBuilder {
-        self.at(method, &format!("/api/v1/workspaces/acme{route}"))
+        self.at(method, &format!("/api/v1/workspaces/{}{route}", self.workspace))
     }
 
     pub async fn get(&self, route: &str) -> Reply {
