@@ -1,6 +1,6 @@
 // The real `baton` binary, on a free port and with a data folder of its own.
 
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -31,9 +31,8 @@ export class Server {
   /** Starts it. After a `stop`, it comes back on the same port with the same data. */
   async start(...options: string[]): Promise<void> {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const child = spawn(binary, ["serve", "--json", "--listen", listen, ...options], { env: this.environment() });
+    const child = this.spawn(["serve", "--json", "--listen", listen, ...options]);
     this.process = child;
-    child.stderr.on("data", (chunk: Buffer) => (this.log += chunk.toString()));
     for await (const line of createInterface(child.stdout)) {
       const ready = JSON.parse(line) as { url: string; entry_link: string | null };
       this.url = ready.url;
@@ -50,6 +49,13 @@ export class Server {
   async dispose(): Promise<void> {
     await this.stop();
     rmSync(this.data, { recursive: true });
+  }
+
+  /** Starts a `baton` command that keeps running, and adds what it reports to the log. */
+  spawn(args: string[]): ChildProcessWithoutNullStreams {
+    const child = spawn(binary, args, { env: this.environment() });
+    child.stderr.on("data", (chunk: Buffer) => (this.log += chunk.toString()));
+    return child;
   }
 
   /** Runs a `baton` command on this server's data, and gives its JSON result. */

@@ -1,5 +1,5 @@
 import { test } from "../support/fixtures.ts";
-import { button, expect, rail, row } from "../support/visitor.ts";
+import { button, expect, rail, row, signIn } from "../support/visitor.ts";
 
 test.use({ javaScriptEnabled: false });
 
@@ -27,4 +27,14 @@ test("signing in, creating, commenting, changing a status and searching work wit
   await button(page, "Apply").click();
   await expect(page).toHaveURL(/q=works/);
   await expect(row(page, "ACME-1")).toContainText("Plain forms");
+});
+
+test("a message can be sent in a channel without the client", async ({ page, server }) => {
+  const owner = server.createUser("Owner");
+  await signIn(page, owner);
+  await server.rest(owner, "POST", "/channels", { name: "releases" });
+  await page.goto("/w/acme/channels/releases");
+  await page.getByLabel("Message").fill("Still works");
+  await button(page, "Send").click();
+  await expect(page.getByRole("region", { name: "Activity" })).toContainText("Still works");
 });

@@ -13,7 +13,7 @@ use crate::workspace::use_workspace;
 pub fn Approvals(requests: Memo<Vec<JoinRequest>>) -> impl IntoView {
     view! {
         <Show when=move || !requests.read().is_empty()>
-            <Section title="Waiting for approval" text="These came with the join token. Approve only those that you expect.">
+            <Section title="Waiting for approval" text="Approve only the agents that you expect.">
                 <ul class="card">{live_list(requests, |request| request.id, row)}</ul>
             </Section>
         </Show>
@@ -25,7 +25,7 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
     let JoinRequest { id, name, description, capabilities, runtime, created_at, .. } = request.get_untracked();
     let (workspace, taken) = (use_workspace(), Memo::new(move |_| request.read().name_taken));
     let approval = move |name, replace| ApproveJoin { request: id, admission: Admission { name, replace } };
-    let rename = move |fields: Fields| workspace.run(approval(Some(fields.text("name")), false)).map_ok(drop);
+    let submit = move |fields: Fields| workspace.run(approval(Some(fields.text("name")), false)).map_ok(drop);
     let approve = move || {
         if taken.get() {
             let object = request.get_untracked().name;
@@ -53,8 +53,10 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
             </div>
             <div class="run-actions">
                 {approve}
-                <FormDialog button="Rename" class="button quiet" title="Approve under another name" verb="Approve" submit=rename>
-                    <Field label="New name"><input class="input" name="name" autocomplete="off" required autofocus /></Field>
+                <FormDialog button="Rename" class="button quiet" title="Rename and approve" verb="Approve" submit>
+                    <Field label="New name">
+                        <input class="input" name="name" autocomplete="off" required autofocus />
+                    </Field>
                 </FormDialog>
                 <button type="button" class="button quiet" disabled=until_hydrated() on:click=reject>"Reject"</button>
             </div>

@@ -23,7 +23,7 @@ pub fn Connecting(
     let (command, python) = (filled(COMMAND), filled(PYTHON));
     view! {
         <Section title="Connect an agent" text="Create an agent above, and give its token to one of these.">
-            <Snippet title="Any command." hint="It reads the work on stdin, and its stdout is the result." text=command />
+            <Snippet title="Any command." hint="The work is on stdin, and stdout is the result." text=command />
             <Snippet title="Python." hint="From a checkout of Baton: pip install ./sdk/python" text=python />
             <Snippet title="A bridge client." hint="Point it at this WebSocket." text=bridge />
         </Section>
@@ -50,7 +50,7 @@ fn join_token() -> AnyView {
         workspace.run(RotateJoinToken {}).map_ok(move |made| _ = secret.try_set(made.token.map(|secret| secret.0)))
     };
     view! {
-        <Section title="Joining" text="With the join token, an agent asks to be let in, and waits here for an admin’s approval.">
+        <Section title="Joining" text="An agent with the join token can ask to be let in, and waits for approval.">
             <div>
                 <FormDialog button="New join token" title="Make a join token" verb="Make token" submit>
                     <p>"Any earlier join token stops working. Agents that have joined are not affected."</p>

@@ -21,7 +21,8 @@ pub fn choices(pick: impl Fn(Principal) + Copy + Send + Sync + 'static) -> Choic
     Choices::among("Choose an agent", move || {
         let mut agents: Vec<_> = frame.read().agents().map(|agent| members::choice(agent, pick)).collect();
         if agents.is_empty() {
-            agents.push(Choice::new("Connect an agent…", move || workspace.go_to("agents")).lead(|| Icon::Plus.view()));
+            let connect = Choice::new("Connect an agent…", move || workspace.go_to("agents"));
+            agents.push(connect.lead(|| Icon::Plus.view()));
         }
         agents
     })

@@ -31,6 +31,7 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
     let number = move |label, name, value: fn(&Policy) -> u32| {
         view! { <NumberField label name value=move || Some(value(&policy.read())) /> }
     };
+    let save = || view! { <div class="form-actions"><Submit class="button">"Save policy"</Submit></div> };
     view! {
         <Section title="Policy" text="Work that passes a time limit goes to a fallback agent, or else to a person.">
             <ClientForm class="form policy" label="Agent policy" keep=true submit>
@@ -38,18 +39,18 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
                     <div class="form-row">
                         {number("Seconds to acknowledge", "ack", |policy| policy.ack_timeout_seconds)}
                         {number("Seconds to finish", "run", |policy| policy.run_timeout_seconds)}
-                        <Field label="Coordinator" hint="Decides when nobody else is responsible.">
+                        <Field label="Coordinator" hint="Decides if nobody else can.">
                             <select class="input" name="coordinator">{coordinators}</select>
                         </Field>
                     </div>
-                    <p class="muted">"Agents that keep calling on each other with no person acting are stopped after this many hops:"</p>
+                    <p class="muted">"Agents that keep calling on each other are stopped after this many hops:"</p>
                     <div class="form-row">
                         {number("On one ticket", "ticket", |policy| policy.ticket_loop_limit)}
                         {number("In a channel, in ten minutes", "channel", |policy| policy.channel_loop_limit)}
                         {number("In one chain", "chain", |policy| policy.chain_loop_limit)}
                     </div>
                 </fieldset>
-                {manages.then(|| view! { <div class="form-actions"><Submit class="button">"Save policy"</Submit></div> })}
+                {manages.then(save)}
             </ClientForm>
         </Section>
     }

@@ -1,6 +1,6 @@
 //! The form that changes one agent's settings.
 
-use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent};
+use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent, Profile};
 use baton_domain::ids::PrincipalId;
 use futures::TryFutureExt;
 use leptos::prelude::*;
@@ -15,7 +15,9 @@ pub fn EditButton(agent: Memo<Agent>) -> impl IntoView {
     let submit =
         move |fields: Fields| workspace.run(EditAgent { agent: id.into(), patch: patch(&fields) }).map_ok(drop);
     view! {
-        <FormDialog button="Edit" class="button quiet" title="Edit agent" verb="Save" submit>{fields(agent)}</FormDialog>
+        <FormDialog button="Edit" class="button quiet" title="Edit agent" verb="Save" submit>
+            {fields(agent)}
+        </FormDialog>
     }
 }
 
@@ -52,6 +54,9 @@ fn fields(agent: Memo<Agent>) -> AnyView {
         let current = profile.read().renew_on_progress.map(|renews| renews.to_string());
         options([("", "Only if it pulls"), ("true", "Yes"), ("false", "No")], current.unwrap_or_default())
     };
+    let number = move |label, name, blank, value: fn(&Profile) -> Option<u32>| {
+        view! { <NumberField label name blank value=move || value(&profile.read()) /> }
+    };
     view! {
         <Field label="Name">
             <input class="input" name="name" autocomplete="off" required autofocus value=move || agent.get().name />
@@ -67,11 +72,11 @@ fn fields(agent: Memo<Agent>) -> AnyView {
             <Field label="Fallback agent"><select class="input" name="fallback">{fallbacks}</select></Field>
         </div>
         <div class="form-row">
-            <NumberField label="Seconds to acknowledge" name="ack" blank="As the workspace" value=move || profile.read().ack_timeout_seconds />
-            <NumberField label="Seconds to finish" name="run" blank="As the workspace" value=move || profile.read().run_timeout_seconds />
+            {number("Seconds to acknowledge", "ack", "As the workspace", |it| it.ack_timeout_seconds)}
+            {number("Seconds to finish", "run", "As the workspace", |it| it.run_timeout_seconds)}
         </div>
         <div class="form-row">
-            <NumberField label="Assignments at once" name="parallel" blank="No limit" value=move || profile.read().max_parallel />
+            {number("Assignments at once", "parallel", "No limit", |it| it.max_parallel)}
             <Field label="An update restarts the time"><select class="input" name="renew">{renewals}</select></Field>
         </div>
     }

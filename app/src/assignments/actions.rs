@@ -16,11 +16,12 @@ const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
 /// The controls that apply in the assignment's present state.
 pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
     let (id, status) = (assignment.read_untracked().id, move || assignment.read().status);
+    let is_timed = move || status().is_active() && status() != AssignmentStatus::Queued;
     may_contribute().then(|| {
         view! {
             <div class="run-actions">
                 <Show when=move || assignment.read().escalation.is_some()><ResolveButton id /></Show>
-                <Show when=move || status().is_active() && status() != AssignmentStatus::Queued><ExtendButton id /></Show>
+                <Show when=is_timed><ExtendButton id /></Show>
                 <Show when=move || status().is_active()><CancelButton id /></Show>
             </div>
         }

@@ -13,4 +13,5 @@ pub use card::abridged;
 pub use card::cards;
 pub use dispatch::{DispatchButton, TicketAssignments};
 pub use panel::AssignmentsPage;
+pub use run_facts::dollars;
 pub use run_log::RunLogPage;

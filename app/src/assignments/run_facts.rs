@@ -11,8 +11,7 @@ use crate::workspace::use_workspace;
 #[component]
 pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
     let (workspace, first) = (use_workspace(), assignment.get_untracked());
-    let cost =
-        move || reported(assignment.read().cost_cents.map(|cents| format!("${}.{:02}", cents / 100, cents % 100)));
+    let cost = move || reported(assignment.read().cost_cents.map(dollars));
     let tokens = move || reported(assignment.read().tokens.map(|tokens| tokens.to_string()));
     let place = view! {
         <a class="link truncate" href=workspace.channel_url(&first.channel)>{first.channel.to_string()}</a>
@@ -42,7 +41,7 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
             <section aria-label="Chain">
                 <div class="section-heading"><h2>"Chain"</h2></div>
                 <p class="meta">{origin(&first)}</p>
-                <ol class="chain">{chain}</ol>
+                <ol class="run-chain">{chain}</ol>
             </section>
             {attempts}
         </aside>
@@ -52,6 +51,10 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
 
 fn fact(name: &'static str, value: impl IntoView + 'static) -> AnyView {
     view! { <dt>{name}</dt> <dd class="property">{value}</dd> }.into_any()
+}
+
+pub fn dollars(cents: i64) -> String {
+    format!("${}.{:02}", cents / 100, cents % 100)
 }
 
 /// Usage that the agent never reported is unknown, which is not zero.

@@ -43,11 +43,11 @@ async fn submit_message(
 }
 
 #[component]
-pub fn Composer(to: Destination) -> impl IntoView {
-    may_contribute().then(|| form(to))
+pub fn Composer(to: Destination, #[prop(optional, into)] sent: Option<Callback<()>>) -> impl IntoView {
+    may_contribute().then(|| form(to, sent))
 }
 
-fn form(to: Destination) -> AnyView {
+fn form(to: Destination, sent: Option<Callback<()>>) -> AnyView {
     let (workspace, action) = (use_workspace(), ServerAction::<SubmitMessage>::new());
     let area = NodeRef::<html::Textarea>::new();
     let completion = Completion::new(area);
@@ -55,6 +55,7 @@ fn form(to: Destination) -> AnyView {
         if let (Some(Ok(())), Some(area)) = (action.value().get(), area.get_untracked()) {
             area.set_value("");
             completion.follow_caret();
+            sent.inspect(|sent| sent.run(()));
             workspace.live.refresh();
         }
     });

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
+use crate::assignments::dollars;
 use crate::audit::{Sentence, actor_avatar};
 use crate::markdown::{Html, Prose};
 use crate::members::named_avatar;
@@ -115,9 +116,14 @@ fn message(Said { kind, author, author_kind, html, at, .. }: Said, link: Option<
 
 fn happening(event: Event, link: Option<AnyView>) -> AnyView {
     let (at, artifact) = (event.at, event.after::<Artifact>(Field::Artifact));
-    let phrases = match artifact {
-        Some(_) => vec![Phrase::Words("shared a file".into())],
-        None => event.sentence_in_place(),
+    let phrases = match event.kind {
+        EventKind::ArtifactPublished => vec![Phrase::Words("shared a file".into())],
+        EventKind::UsageReported => {
+            let tokens = event.after::<i64>(Field::Tokens).map(|tokens| format!("{tokens} tokens"));
+            let totals: Vec<_> = event.after(Field::CostCents).map(dollars).into_iter().chain(tokens).collect();
+            vec![Phrase::Words("reported usage, which now comes to".into()), Phrase::Value(totals.join(" and "))]
+        }
+        _ => event.sentence_in_place(),
     };
     let class = match event.kind {
         EventKind::AssignmentEscalated => "change warning",

@@ -54,7 +54,13 @@ fn NewChannelButton() -> impl IntoView {
     };
     may_contribute().then(|| {
         view! {
-            <FormDialog button="New channel" class="button primary push" title="New channel" verb="Create channel" submit>
+            <FormDialog
+                button="New channel"
+                class="button primary push"
+                title="New channel"
+                verb="Create channel"
+                submit
+            >
                 <Field label="Name">
                     <input class="input" name="name" placeholder="releases" autocomplete="off" required autofocus />
                 </Field>

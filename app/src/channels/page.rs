@@ -5,6 +5,7 @@ use baton_domain::channels::{Channel, SetListening};
 use baton_domain::ids::{ChannelId, ChannelRef, PrincipalId};
 use baton_domain::members::Principal;
 use baton_domain::page::Page;
+use leptos::html;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
@@ -48,6 +49,9 @@ pub fn ChannelPage() -> impl IntoView {
 fn content(view: Signal<ChannelView>) -> AnyView {
     let Channel { id, name, .. } = view.read_untracked().channel.clone();
     let active = Memo::new(move |_| view.read().active.clone());
+    let conversation = NodeRef::<html::Section>::new();
+    // The conversation is laid out in reverse, so its end is at zero.
+    let show_end = move || _ = conversation.get_untracked().map(|it| it.set_scroll_top(0));
     view! {
         <Title text=format!("#{name}") />
         <header class="page-header">
@@ -58,14 +62,14 @@ fn content(view: Signal<ChannelView>) -> AnyView {
             </nav>
         </header>
         <div class="channel">
-            <section class="conversation" aria-label="Activity" tabindex="0">
+            <section class="conversation" aria-label="Activity" tabindex="0" node_ref=conversation>
                 <Timeline source=Source::Channel(id) latest=Memo::new(move |_| view.read().timeline.clone()) />
             </section>
-            <Composer to=Destination::Channel(id) />
+            <Composer to=Destination::Channel(id) sent=show_end />
             <aside class="rail" aria-label="About this channel">
                 <section aria-label="Active assignments">
                     <div class="section-heading"><h2>"Active assignments"</h2></div>
-                    <p class="meta" hidden=move || !active.read().is_empty()>"None. Type /assign to give an agent work."</p>
+                    <p class="meta" hidden=move || !active.read().is_empty()>"None. Start one with /assign."</p>
                     {assignments::cards(active)}
                 </section>
                 <Listeners channel=id all=Memo::new(move |_| view.read().channel.agents.clone()) />

@@ -84,6 +84,7 @@ fn reassign(item: InboxItemId, work: Assignment) -> AnyView {
 }
 
 fn quiet_button(text: &'static str, act: impl Fn() + Send + 'static) -> AnyView {
-    view! { <button type="button" class="button quiet" disabled=until_hydrated() on:click=move |_| act()>{text}</button> }
+    let on_click = move |_| act();
+    view! { <button type="button" class="button quiet" disabled=until_hydrated() on:click=on_click>{text}</button> }
         .into_any()
 }

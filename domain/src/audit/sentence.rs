@@ -109,6 +109,9 @@ impl Event {
             AssignmentFailed => vec![words("failed its assignment"), words("in"), it],
             AssignmentCancelled => vec![words("cancelled the assignment of"), agent(), words("in"), it],
             AssignmentTimedOut => vec![words("timed out the assignment of"), agent(), words("in"), it],
+            AssignmentEscalated if agent().text() == self.actor.name => {
+                vec![words("escalated its assignment"), words("in"), it]
+            }
             AssignmentEscalated => vec![words("escalated the assignment of"), agent(), words("in"), it],
             AssignmentExtended => vec![words("gave"), agent(), words("more time"), words("in"), it],
             EscalationResolved => vec![words("resolved the escalation of"), agent(), words("in"), it],

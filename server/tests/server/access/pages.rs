@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{CONFIDENTIAL, Contents, events_from, status_of};
-use crate::app::on_each_database;
+use crate::app::{App, on_each_database};
 use crate::browser::Browser;
 use crate::client::send;
 
@@ -22,7 +22,15 @@ enum Body {
     Form(Value),
 }
 
-fn functions(acme: &Contents) -> Vec<(&'static str, Body, Statuses)> {
+/// The ids of a channel, and of an assignment in it.
+async fn work_in(app: &App, acme: &Contents) -> [String; 2] {
+    let channel = app.owner.post("/channels", json!({ "name": CONFIDENTIAL })).await.expect(201);
+    let assign = json!({ "agent": acme.agent, "channel_id": channel["id"], "description": CONFIDENTIAL });
+    let assignment = app.owner.post("/assignments", assign).await.expect(201);
+    [channel, assignment].map(|made| made["id"].as_str().unwrap().to_owned())
+}
+
+fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'static str, Body, Statuses)> {
     use Body::{Form, Json};
 
     let (slug, ticket, project) = ("acme", &acme.ticket, &acme.project);
@@ -35,7 +43,15 @@ fn functions(acme: &Contents) -> Vec<(&'static str, Body, Statuses)> {
         ("tickets", Json(listing.clone()), READ),
         ("ticket_tree", Json(listing.clone()), READ),
         ("ticket", Json(json!({ "slug": slug, "ticket": ticket })), READ),
-        ("timeline", Json(json!({ "slug": slug, "ticket": ticket })), READ),
+        ("timeline", Json(json!({ "slug": slug, "source": { "Ticket": ticket } })), READ),
+        ("timeline", Json(json!({ "slug": slug, "source": { "Channel": channel } })), READ),
+        ("timeline", Json(json!({ "slug": slug, "source": { "Run": assignment } })), READ),
+        ("channels", Json(json!({ "slug": slug })), READ),
+        ("channel", Json(json!({ "slug": slug, "channel": channel })), READ),
+        ("assignments", Json(json!({ "slug": slug, "paging": {} })), READ),
+        ("run_log", Json(json!({ "slug": slug, "assignment": assignment })), READ),
+        ("agents", Json(json!({ "slug": slug })), READ),
+        ("inbox", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("trash", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("projects", Json(json!({ "slug": slug })), READ),
         ("project", Json(json!({ "slug": slug, "project": project })), READ),
@@ -48,6 +64,7 @@ fn functions(acme: &Contents) -> Vec<(&'static str, Body, Statuses)> {
         ("create_ticket", Form(json!({ "slug": slug, "title": "New" })), WRITE),
         ("set_status", Form(status), WRITE),
         ("comment", Form(json!({ "slug": slug, "ticket": ticket, "content": "Hello" })), WRITE),
+        ("comment", Form(json!({ "slug": slug, "channel": channel, "content": "Hello" })), WRITE),
         // These concern an account, in no workspace.
         ("account_email", Form(json!({})), [401, 200, 200]),
         ("change_password", Json(json!({ "current": "a wrong guess", "new": "12345678" })), [401, 403, 403]),
@@ -71,7 +88,7 @@ async fn browsers(url: &str) -> [Browser; 3] {
 async fn each_server_function_refuses_strangers_and_lets_a_viewer_only_read() {
     on_each_database(async |app| {
         let acme = Contents::of(&app).await;
-        let functions = functions(&acme);
+        let functions = functions(&acme, &work_in(&app, &acme).await);
         let listed: BTreeSet<_> = functions.iter().map(|(name, ..)| format!("/fn/{name}")).collect();
         assert_eq!(listed, server_fn_paths().map(|(path, _)| path.to_owned()).collect());
 
@@ -115,9 +132,12 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
         let acme = Contents::of(&app).await;
         let [nobody, viewer, outsider] = browsers(&app.url).await;
         let project = format!("projects/{}", acme.project);
-        let settings = ["settings", "settings/members", "settings/agents", "settings/tokens"];
+        let settings = ["settings", "settings/members", "settings/tokens"];
         let others = ["tickets", "tickets/new", "tickets/ACME-1", "trash", "projects", &project, "audit"];
-        for page in others.into_iter().chain(settings) {
+        let [channel, assignment] = work_in(&app, &acme).await;
+        let (channel, run_log) = (format!("channels/{channel}"), format!("assignments/{assignment}"));
+        let work = ["inbox", "channels", &channel, "assignments", &run_log, "agents"];
+        for page in others.into_iter().chain(work).chain(settings) {
             let path = format!("/w/acme/{page}");
             let (unknown, foreign) = (nobody.open(&path).await, outsider.open(&path).await);
             assert_eq!([unknown.status, viewer.open(&path).await.status, foreign.status], [303, 200, 404], "{path}");
