@@ -1,5 +1,7 @@
 //! A running server with a database and a clock of its own.
 
+use std::path::PathBuf;
+
 use baton::{Entry, Server, Settings};
 use baton_domain::members::{NewAccount, NewUser, Role};
 use baton_workflow::testing::{Backend, PASSWORD, TestDatabase};
@@ -18,7 +20,9 @@ pub struct App {
     baton: Baton,
     stop: CancellationToken,
     serving: JoinHandle<anyhow::Result<()>>,
-    _database: TestDatabase,
+    /// Stops the other nodes, when this is dropped.
+    dropped: CancellationToken,
+    database: TestDatabase,
 }
 
 #[derive(Default)]
@@ -38,21 +42,26 @@ impl Builder {
         }
     }
 
-    async fn start(&self, database: TestDatabase) -> App {
-        // Near the real time, by which clients expire cookies.
-        let clock = Clock::fixed(jiff::Timestamp::now());
+    async fn bind(&self, database: &TestDatabase, clock: &Clock) -> (Baton, Server) {
         let baton = Baton::open(&database.location, clock.clone()).await.unwrap();
         let settings = Settings {
             listen: "127.0.0.1:0".to_owned(),
             public_url: self.public_url.map(|url| url.parse().unwrap()),
             rate_limit: self.rate_limit,
+            artifacts: artifacts_of(database),
         };
-        let server = Server::bind(baton.clone(), Entry::Normal, settings).await.unwrap();
+        (baton.clone(), Server::bind(baton, Entry::Normal, settings).await.unwrap())
+    }
+
+    async fn start(&self, database: TestDatabase) -> App {
+        // Near the real time, by which clients expire cookies.
+        let clock = Clock::fixed(jiff::Timestamp::now());
+        let (baton, server) = self.bind(&database, &clock).await;
         let url = server.url().origin().ascii_serialization();
         let stop = CancellationToken::new();
         let serving = tokio::spawn(server.run(stop.clone().cancelled_owned()));
         let owner = add_person(&baton, &url, "Ada", Role::Owner, "acme").await;
-        App { url, clock, owner, baton, stop, serving, _database: database }
+        App { url, clock, owner, baton, stop, serving, dropped: CancellationToken::new(), database }
     }
 }
 
@@ -76,6 +85,23 @@ impl App {
         Client::new(&self.url, None)
     }
 
+    pub fn artifacts(&self) -> PathBuf {
+        artifacts_of(&self.database)
+    }
+
+    /// Starts another server on the same database, and returns its URL.
+    pub async fn second_node(&self) -> String {
+        let (_, server) = Builder::default().bind(&self.database, &self.clock).await;
+        let url = server.url().origin().ascii_serialization();
+        tokio::spawn(server.run(self.dropped.clone().cancelled_owned()));
+        url
+    }
+
+    /// From now on every query of the server fails.
+    pub async fn close_database(&self) {
+        self.baton.close().await;
+    }
+
     /// Stops the server as a signal would, and waits until it has.
     pub async fn stop(&mut self) {
         self.stop.cancel();
@@ -86,7 +112,12 @@ impl App {
 impl Drop for App {
     fn drop(&mut self) {
         self.stop.cancel();
+        self.dropped.cancel();
     }
+}
+
+fn artifacts_of(database: &TestDatabase) -> PathBuf {
+    database.folder.path().join("artifacts")
 }
 
 async fn add_person(baton: &Baton, url: &str, name: &str, role: Role, workspace: &str) -> Client {

@@ -3,6 +3,9 @@
 
 mod access;
 mod app;
+mod artifacts;
+mod assignments;
+mod bridge;
 mod browser;
 mod browser_safety;
 mod client;
@@ -10,5 +13,7 @@ mod command_line;
 mod events;
 mod idempotency;
 mod limits;
+mod peer;
 mod problems;
 mod rest;
+mod runner;

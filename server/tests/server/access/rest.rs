@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{CONFIDENTIAL, Contents, events_from, status_of};
-use crate::app::on_each_database;
+use crate::app::{App, on_each_database};
+use crate::bridge::ask_to_join;
 use crate::browser::Browser;
-use crate::client::{Client, send};
+use crate::client::{Client, http, send};
+use crate::peer::Peer;
 
 /// The method and route, a valid body, and the status that a viewer gets.
 const ROUTES: &[(&str, &str, u16)] = &[
@@ -46,6 +48,51 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("DELETE /members/{principal}", "", 403),
     ("GET /agents", "", 200),
     ("POST /agents", r#"{"name": "new"}"#, 403),
+    ("GET /agents/{agent}", "", 200),
+    ("PATCH /agents/{agent}", r#"{"name": "mine"}"#, 403),
+    ("DELETE /agents/{agent}", "", 403),
+    ("POST /agents/{agent}/pause", "", 403),
+    ("POST /agents/{agent}/resume", "", 403),
+    ("GET /policy", "", 200),
+    ("PATCH /policy", r#"{"ack_timeout_seconds": 5}"#, 403),
+    ("POST /policy/pause", "", 403),
+    ("POST /policy/resume", "", 403),
+    ("POST /join-token", "", 403),
+    ("GET /join-requests", "", 403),
+    ("POST /join-requests/{id}/approve", "", 403),
+    ("POST /join-requests/{id}/reject", "", 403),
+    ("GET /channels", "", 200),
+    ("POST /channels", r#"{"name": "new"}"#, 403),
+    ("GET /channels/{channel}", "", 200),
+    ("GET /channels/{channel}/messages", "", 200),
+    ("POST /channels/{channel}/messages", r#"{"content": "Hello"}"#, 403),
+    ("GET /channels/{channel}/timeline", "", 200),
+    ("POST /channels/{channel}/agents", r#"{"agent": "{agent}"}"#, 403),
+    ("DELETE /channels/{channel}/agents/{agent}", "", 403),
+    ("POST /tickets/{key}/claim", "", 403),
+    ("GET /assignments", "", 200),
+    ("POST /assignments", r#"{"agent": "{agent}", "ticket": "{key}"}"#, 403),
+    ("GET /assignments/{id}", "", 200),
+    ("GET /assignments/{id}/context", "", 200),
+    ("GET /assignments/{id}/log", "", 200),
+    ("POST /assignments/{id}/ack", "", 403),
+    ("POST /assignments/{id}/status", r#"{"message": "Working"}"#, 403),
+    ("POST /assignments/{id}/complete", r#"{"status": "failed", "summary": "No"}"#, 403),
+    ("POST /assignments/{id}/escalate", r#"{"reason": "Stuck"}"#, 403),
+    ("POST /assignments/{id}/usage", r#"{"tokens": 1}"#, 403),
+    ("POST /assignments/{id}/cancel", "", 403),
+    ("POST /assignments/{id}/resolve", "", 403),
+    ("POST /assignments/{id}/extend", r#"{"seconds": 60}"#, 403),
+    ("POST /assignments/{id}/accept-late-result", "", 403),
+    ("POST /artifacts", r#"{"channel_id": "{channel}", "filename": "a", "content_type": "a/b", "size_bytes": 1}"#, 403),
+    ("GET /artifacts/{id}", "", 200),
+    ("GET /artifacts/{id}/content", "", 200),
+    ("POST /artifacts/{id}/complete", "", 403),
+    ("GET /inbox", "", 200),
+    ("GET /inbox/counts", "", 200),
+    ("POST /inbox/read", "", 204),
+    ("POST /inbox/{id}/read", "", 404),
+    ("POST /inbox/{id}/dismiss", "", 404),
     ("GET /invitations", "", 403),
     ("POST /invitations", r#"{"role": "viewer"}"#, 403),
     ("DELETE /invitations/{id}", "", 403),
@@ -58,18 +105,57 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /events", "", 200),
 ];
 
-impl Contents {
+/// The ids in `acme` that stand in for the placeholders of a row.
+struct Placeholders {
+    ids: Vec<(&'static str, String)>,
+    /// A request to join lasts only as long as its connection.
+    _joining: Peer,
+}
+
+impl Placeholders {
+    async fn of(app: &App, acme: &Contents) -> Self {
+        let id = |thing: &Value| thing["id"].as_str().unwrap().to_owned();
+        let post = async |route: &str, body, status| app.owner.post(route, body).await.expect(status);
+        let channel = id(&post("/channels", json!({ "name": format!("{CONFIDENTIAL} work") }), 201).await);
+        let work = json!({ "agent": acme.agent, "channel_id": channel, "description": CONFIDENTIAL });
+        let assignment = id(&post("/assignments", work, 201).await);
+        let token = post("/tokens", json!({ "name": CONFIDENTIAL, "holder": acme.agent }), 201).await;
+        let agent = Client::new(&app.url, token["token"].as_str());
+        agent.post(&format!("/assignments/{assignment}/ack"), json!({})).await.expect(200);
+        agent.post(&format!("/assignments/{assignment}/escalate"), json!({ "reason": CONFIDENTIAL })).await.expect(200);
+        let inbox_item = id(&app.owner.get("/inbox").await.expect(200)["items"][0]);
+        let file = json!({ "channel_id": channel, "filename": CONFIDENTIAL, "content_type": "a/b", "size_bytes": 0 });
+        let artifact = post("/artifacts", file, 201).await;
+        send(http().put(artifact["upload_url"].as_str().unwrap())).await.expect(200);
+        post(&format!("/artifacts/{}/complete", id(&artifact)), json!({}), 200).await;
+        let (joining, join_request) = ask_to_join(app, CONFIDENTIAL).await;
+
+        let ids = vec![
+            ("{key}", acme.ticket.clone()),
+            ("{type}", "blocks".to_owned()),
+            ("{target}", acme.other_ticket.clone()),
+            ("{project}", acme.project.clone()),
+            ("{principal}", acme.agent.clone()),
+            ("{agent}", acme.agent.clone()),
+            ("{channel}", channel),
+            ("/tokens/{id}", format!("/tokens/{}", acme.token)),
+            ("/invitations/{id}", format!("/invitations/{}", acme.invitation)),
+            ("/join-requests/{id}", format!("/join-requests/{join_request}")),
+            ("/assignments/{id}", format!("/assignments/{assignment}")),
+            ("/artifacts/{id}", format!("/artifacts/{}", id(&artifact))),
+            ("/inbox/{id}", format!("/inbox/{inbox_item}")),
+        ];
+        Self { ids, _joining: joining }
+    }
+
+    fn fill(&self, text: &str) -> String {
+        self.ids.iter().fold(text.to_owned(), |text, (placeholder, id)| text.replace(placeholder, id))
+    }
+
     /// The method and path of a row, naming the things of `acme` under the workspace `slug`.
-    fn fill(&self, row: &str, slug: &str) -> (Method, String) {
+    fn route(&self, row: &str, slug: &str) -> (Method, String) {
         let (method, route) = row.split_once(' ').unwrap();
-        let route = route
-            .replace("{key}", &self.ticket)
-            .replace("{type}", "blocks")
-            .replace("{target}", &self.other_ticket)
-            .replace("{project}", &self.project)
-            .replace("{principal}", &self.agent)
-            .replace("{id}", if route.starts_with("/tokens") { &self.token } else { &self.invitation });
-        (method.parse().unwrap(), format!("/api/v1/workspaces/{slug}{route}"))
+        (method.parse().unwrap(), format!("/api/v1/workspaces/{slug}{}", self.fill(route)))
     }
 }
 
@@ -91,14 +177,15 @@ async fn the_table_has_every_route() {
 async fn each_route_refuses_strangers_and_lets_a_viewer_only_read() {
     on_each_database(async |app| {
         let acme = Contents::of(&app).await;
+        let ids = Placeholders::of(&app, &acme).await;
         let (nobody, owner_by_cookie) = (app.anonymous(), Browser::signed_in(&app.url, "ada").await);
         let attempts = async {
             for &(row, body, for_viewer) in ROUTES {
-                let (method, path) = acme.fill(row, "acme");
-                let attempt = |client: &Client| status_of(client.at(method.clone(), &path).body(body));
+                let (method, path) = ids.route(row, "acme");
+                let attempt = |client: &Client| status_of(client.at(method.clone(), &path).body(ids.fill(body)));
                 let statuses = [attempt(&nobody).await, attempt(&acme.viewer).await, attempt(&acme.outsider).await];
                 assert_eq!(statuses, [401, for_viewer, 404], "{row}");
-                assert_eq!(status_of(owner_by_cookie.at(method, &path).body(body)).await, 401, "{row}");
+                assert_eq!(status_of(owner_by_cookie.at(method, &path).body(ids.fill(body))).await, 401, "{row}");
             }
         };
         assert_eq!(events_from(&app, attempts).await, [json!("TokenCreated")]);
@@ -110,11 +197,12 @@ async fn each_route_refuses_strangers_and_lets_a_viewer_only_read() {
 async fn no_route_of_one_workspace_reaches_into_another() {
     on_each_database(async |app| {
         let acme = Contents::of(&app).await;
+        let ids = Placeholders::of(&app, &acme).await;
         let attempts = async {
             for &(row, body, _) in ROUTES.iter().filter(|(row, ..)| *row != "GET /events") {
-                let (method, path) = acme.fill(row, "other");
-                let reply = send(acme.outsider.at(method, &path).body(body)).await;
-                assert_eq!(reply.status == 404, row.contains('{'), "{row}: {reply:?}");
+                let (method, path) = ids.route(row, "other");
+                let reply = send(acme.outsider.at(method, &path).body(ids.fill(body))).await;
+                assert_eq!(reply.status == 404, row.contains('{') || ids.fill(body) != body, "{row}: {reply:?}");
                 assert!(!reply.text.contains(CONFIDENTIAL), "{row}: {reply:?}");
             }
         };
