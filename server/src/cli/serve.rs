@@ -33,6 +33,8 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
+        #[cfg(unix)]
+        raise_open_file_limit();
         let demo_folder = self.demo.then(|| TempDir::with_prefix("baton-demo-")).transpose()?;
         let demo_storage = demo_folder.as_ref().map(|folder| Storage::in_folder(folder.path()));
         let storage = demo_storage.as_ref().unwrap_or(storage);
@@ -71,6 +73,17 @@ impl Serve {
                 }
             })
             .await
+    }
+}
+
+/// Each connected agent holds a socket, and a process often starts with room for only 1,024.
+#[cfg(unix)]
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let limit = getrlimit(Resource::Nofile);
+    if let Err(cause) = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }) {
+        tracing::debug!(%cause, limit = limit.current, "the limit on open files stays as it is");
     }
 }
 
