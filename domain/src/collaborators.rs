@@ -78,10 +78,10 @@ pub fn check_role_change(
 /// A ticket that has a reviewer is moved to `done` only by a reviewer or a human.
 pub fn check_completion(actor: &Actor, ticket: &Ticket, collaborators: &[Collaborator]) -> Result<(), Refusal> {
     let reviewers: Vec<_> = collaborators.iter().filter(|row| row.is_reviewer()).collect();
-    if !actor.is_automation()
-        || reviewers.is_empty()
-        || reviewers.iter().any(|row| Some(row.principal_id) == actor.id())
-    {
+    // A person's token over MCP does not carry that person's role as a reviewer.
+    let is_caller =
+        |row: &&Collaborator| Some(row.principal_id) == actor.id() && row.collaborator_type == PrincipalKind::Agent;
+    if !actor.is_automation() || reviewers.is_empty() || reviewers.iter().any(is_caller) {
         return Ok(());
     }
     let names: Vec<_> = reviewers.iter().map(|row| row.name.as_str()).collect();

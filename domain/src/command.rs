@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    agents::*, assignments::*, channels::*, collaborators::*, import::*, inbox::*, links::*, members::*, projects::*,
-    tickets::*,
+    agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
+    links::*, members::*, projects::*, tickets::*,
 };
 
 /// One kind of command, with the type of its answer.
@@ -74,6 +74,21 @@ macro_rules! with_commands {
             ExtendAssignment(HumanContributor) -> Assignment,
             AcceptLateResult(HumanContributor) -> Assignment,
             FireTimer(System) -> (),
+
+            Delegate(Contributor) -> Delegated,
+            DelegateTicket(Contributor) -> Ticket,
+            SetChannelAutonomy(Admin) -> Channel,
+            DecideApproval(HumanContributor) -> Approval,
+            SetTicketBudget(HumanContributor) -> Ticket,
+
+            SendHandoff(Contributor) -> Handoff,
+            AcknowledgeHandoff(Contributor) -> Handoff,
+            DeclineHandoff(Contributor) -> Handoff,
+            SubmitReceipt(Contributor) -> Handoff,
+            VerifyReceipt(Contributor) -> Handoff,
+            ExtendHandoff(Contributor) -> Handoff,
+            ReassignHandoff(Contributor) -> Handoff,
+            CancelHandoff(Contributor) -> Handoff,
 
             MarkRead(Anyone) -> (),
             Dismiss(Anyone) -> (),

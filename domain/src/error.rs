@@ -4,11 +4,13 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use crate::tickets::Ticket;
+use crate::{ids::ApprovalId, tickets::Ticket};
 
 vocabulary! {
     /// The kind of a refusal. These words never change.
     pub enum Code("code") {
+        /// Not a failure: the change is stored until a person decides on it.
+        AwaitingApproval = "awaiting_approval",
         BadRequest = "bad_request",
         Unauthenticated = "unauthenticated",
         Forbidden = "forbidden",
@@ -22,6 +24,13 @@ vocabulary! {
         AgentBusy = "agent_busy",
         AgentPaused = "agent_paused",
         LoopBreaker = "loop_breaker",
+        DelegationDepth = "delegation_depth",
+        DelegationCycle = "delegation_cycle",
+        DelegationAutonomy = "delegation_autonomy",
+        DelegationBudget = "delegation_budget",
+        NoReceipt = "no_receipt",
+        ObserveOnly = "observe_only",
+        AlreadyDecided = "already_decided",
         TooLarge = "too_large",
         Invalid = "invalid",
         LimitExceeded = "limit_exceeded",
@@ -37,9 +46,10 @@ vocabulary! {
 impl Code {
     pub const fn http_status(self) -> u16 {
         match self {
+            Self::AwaitingApproval => 202,
             Self::BadRequest => 400,
             Self::Unauthenticated => 401,
-            Self::Forbidden | Self::AgentPaused => 403,
+            Self::Forbidden | Self::AgentPaused | Self::ObserveOnly => 403,
             Self::NotFound => 404,
             Self::MethodNotAllowed => 405,
             Self::VersionConflict
@@ -47,10 +57,16 @@ impl Code {
             | Self::ClaimConflict
             | Self::AssignmentFinished
             | Self::NotAcknowledged
+            | Self::NoReceipt
+            | Self::AlreadyDecided
             | Self::AgentBusy => 409,
             Self::TooLarge => 413,
             Self::Invalid
             | Self::LoopBreaker
+            | Self::DelegationDepth
+            | Self::DelegationCycle
+            | Self::DelegationAutonomy
+            | Self::DelegationBudget
             | Self::LimitExceeded
             | Self::Cycle
             | Self::VersionRequired
@@ -71,11 +87,14 @@ pub struct Refusal {
     /// For a version conflict, the ticket as it stands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub current: Option<Box<Ticket>>,
+    /// For a change that awaits approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval_id: Option<ApprovalId>,
 }
 
 impl Refusal {
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into(), current: None }
+        Self { code, detail: detail.into(), current: None, approval_id: None }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {

@@ -64,6 +64,7 @@ ids! {
     ChainId,
     ArtifactId,
     InboxItemId,
+    ApprovalId,
 }
 
 /// A ticket's comments are a channel, which has the ticket's own id.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Refusal,
     channels::ChannelTag,
-    ids::{AssignmentId, InboxItemId},
+    ids::{ApprovalId, AssignmentId, InboxItemId},
 };
 
 vocabulary! {
@@ -16,6 +16,8 @@ vocabulary! {
         ReviewRequested = "review_requested",
         /// Work that the recipient asked for has ended.
         Outcome = "outcome",
+        /// A handoff waits for the recipient to acknowledge it.
+        Reminder = "reminder",
 
         Escalation = "escalation",
         /// Work failed or timed out, with no agent left to try.
@@ -26,13 +28,21 @@ vocabulary! {
         Unattended = "unattended",
         LateResult = "late_result",
         LoopBreaker = "loop_breaker",
+        Approval = "approval",
+        /// A handoff's receipt waits to be verified.
+        Receipt = "receipt",
+        /// A handoff has reached its deadline.
+        Deadline = "deadline",
+        /// For the coordinator: a handoff has failed.
+        HandoffFailed = "handoff_failed",
+        BudgetStop = "budget_stop",
     }
 }
 
 impl InboxKind {
     /// A decision stays until it is settled, and passes to the coordinator if its person leaves.
     pub const fn is_decision(self) -> bool {
-        !matches!(self, Self::Assigned | Self::Mention | Self::ReviewRequested | Self::Outcome)
+        !matches!(self, Self::Assigned | Self::Mention | Self::ReviewRequested | Self::Outcome | Self::Reminder)
     }
 
     pub const fn label(self) -> &'static str {
@@ -47,6 +57,12 @@ impl InboxKind {
             Self::Unattended => "Nobody is on this",
             Self::LateResult => "Late result",
             Self::LoopBreaker => "Loop stopped",
+            Self::Reminder => "Reminder",
+            Self::Approval => "Approval needed",
+            Self::Receipt => "Receipt to verify",
+            Self::Deadline => "Past its deadline",
+            Self::HandoffFailed => "Handoff failed",
+            Self::BudgetStop => "Budget spent",
         }
     }
 
@@ -54,6 +70,8 @@ impl InboxKind {
     pub fn check_dismissal(self) -> Result<(), Refusal> {
         match self {
             Self::Escalation => Err(Refusal::invalid("An escalation is not dismissed. Resolve it on its assignment.")),
+            Self::Approval => Err(Refusal::invalid("An approval is not dismissed. Approve or reject it.")),
+            Self::Receipt => Err(Refusal::invalid("A receipt is not dismissed. Verify or reject it.")),
             _ => Ok(()),
         }
     }
@@ -72,10 +90,16 @@ pub struct InboxItem {
     pub text: String,
     /// Who caused it.
     pub from: String,
-    pub channel: ChannelTag,
+    /// Absent only for an approval of something that happens in no channel.
+    pub channel: Option<ChannelTag>,
     /// The key of the ticket that it is about.
     pub ticket: Option<String>,
     pub assignment_id: Option<AssignmentId>,
+    #[serde(default)]
+    pub approval_id: Option<ApprovalId>,
+    /// The handoff that it is about.
+    #[serde(default)]
+    pub task_id: Option<String>,
     pub created_at: Timestamp,
     pub read: bool,
 }

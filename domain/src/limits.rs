@@ -126,6 +126,11 @@ pub fn clipped(text: &str, most_chars: usize) -> String {
     text.char_indices().nth(most_chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+/// The first line of a text, short enough to name it by.
+pub fn headline(text: &str) -> String {
+    clipped(text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default(), 120)
+}
+
 /// "30 seconds", "5 minutes" or "1 hour": in the largest unit that divides it.
 pub fn span(seconds: u32) -> String {
     let units = [(3600, "hour"), (60, "minute")];

@@ -36,7 +36,7 @@ fn status_of(code: Code) -> StatusCode {
 }
 
 impl From<Refusal> for Problem {
-    fn from(Refusal { code, detail, current }: Refusal) -> Self {
+    fn from(Refusal { code, detail, current, .. }: Refusal) -> Self {
         let status = status_of(code);
         let title = status.canonical_reason().unwrap_or_default();
         Self { r#type: "about:blank", title, status: status.as_u16(), code, detail, current }

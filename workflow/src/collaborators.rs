@@ -5,7 +5,7 @@ use baton_domain::{
     collaborators::{
         Collaborator, CollaboratorRole, RemoveCollaborator, SetCollaborator, check_role_change, with_assignee,
     },
-    ids::{PrincipalId, TicketRef},
+    ids::{PrincipalId, TicketId, TicketRef},
     inbox::InboxKind,
     members::{Actor, Principal},
     tickets::Ticket,
@@ -36,6 +36,12 @@ impl Reader {
         Ok(with_assignee(self.stored_collaborators(ticket).await?, ticket))
     }
 
+    /// The reviewers whom a person, or the sender of the ticket's handoff, added.
+    pub async fn appointed_reviewers(&mut self, ticket: TicketId) -> Result<Vec<PrincipalId>> {
+        let reviewer = columns! { workspace_id: self.workspace, ticket_id: ticket, role: CollaboratorRole::Reviewer, appointed: true };
+        self.db.all(sql!("SELECT principal_id FROM collaborators WHERE ?", reviewer.conditions())).await
+    }
+
     async fn stored_collaborators(&mut self, ticket: &Ticket) -> Result<Vec<Collaborator>> {
         let query = sql!(
             "SELECT {PRINCIPAL}, c.role FROM collaborators c JOIN principals p ON p.id = c.principal_id
@@ -58,12 +64,20 @@ impl Writer {
         let before = stored.into_iter().find(|row| row.principal_id == principal.id);
         check_role_change(&self.actor, ticket, principal, before.as_ref().map(|row| row.role), role)?;
         let after = role.map(|role| Collaborator::new(principal.clone(), role));
-        let Some(change) = Change::between(Field::Collaborator, &before, &after) else { return Ok(()) };
+        let appointed =
+            self.actor.is_human() || self.handoff_on(ticket.id).await?.is_some_and(|it| it.is_sender(&self.actor));
+        let confirms = appointed
+            && role == Some(CollaboratorRole::Reviewer)
+            && !self.appointed_reviewers(ticket.id).await?.contains(&principal.id);
+        if before == after && !confirms {
+            return Ok(());
+        }
+        let change = Change::new(Field::Collaborator, before, after);
 
         let (workspace, principal) = (self.workspace, principal.id);
         let key = columns! { workspace_id: workspace, ticket_id: ticket.id, principal_id: principal };
         let statement = match role {
-            Some(role) => key.upsert_into("collaborators", columns! { role: role }),
+            Some(role) => key.upsert_into("collaborators", columns! { role: role, appointed: appointed }),
             None => sql!("DELETE FROM collaborators WHERE ?", key.conditions()),
         };
         self.db.execute(statement).await?;

@@ -28,6 +28,14 @@ impl Error {
         Self::Fault(cause.to_string())
     }
 
+    /// Turns a refusal into `None`, and leaves a fault an error.
+    pub(crate) fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(Self::Refused(_)) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
     /// What to tell the caller. A fault's cause is logged, not shown.
     pub fn into_refusal(self) -> Refusal {
         if let Self::Refused(refusal) = self {

@@ -9,11 +9,15 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use baton_domain::{Action, Code, Command, Refusal, Reply, ids::WorkspaceId, members::Actor};
+use baton_domain::{
+    Action, Code, Command, Refusal, Reply,
+    ids::WorkspaceId,
+    members::{Actor, Principal},
+};
 use futures::{FutureExt, future::BoxFuture};
 use tokio::sync::oneshot;
 
-use crate::{Baton, Error, Result, idempotency::KeyedCommand, transaction::Writer};
+use crate::{Baton, Error, Result, idempotency::KeyedCommand, trace::Trace, transaction::Writer};
 
 const BATCH: usize = 128;
 /// Commands that may wait for one workspace before more are turned away.
@@ -113,52 +117,67 @@ impl Baton {
     async fn commit_batch(&self, first: &Actor, jobs: Vec<Job>) -> Result<Vec<Result<Reply>>> {
         let mut writer = self.writer(first).await?;
         let mut replies = Vec::with_capacity(jobs.len());
-        for job in jobs {
-            let before = writer.savepoint().await?;
-            writer.now = self.now();
-            let mut reply = job.run(&mut writer).await;
-            writer.end_savepoint(before, reply.is_ok()).await?;
-            if let Some(residue) = writer.take_residue() {
-                let before = writer.savepoint().await?;
-                let left = writer.leave(residue).await;
-                writer.end_savepoint(before, left.is_ok()).await?;
-                reply = left.and(reply);
-            }
-            replies.push(reply);
+        for Job { actor, command, idempotency_key } in jobs {
+            (writer.actor, writer.now) = (actor, self.now());
+            replies.push(writer.attempt(command, idempotency_key, None).await?);
         }
         writer.commit().await?;
         Ok(replies)
     }
 }
 
-impl Job {
-    async fn run(self, writer: &mut Writer) -> Result<Reply> {
-        // The caller may have lost a role or a token while the command waited.
-        writer.actor = self.actor;
-        writer.refresh_actor().await?;
-        writer.actor.authorize(self.command.access())?;
+impl Writer {
+    /// Runs the current actor's command in a savepoint. The outer error is one that spoils the whole transaction.
+    pub async fn attempt(
+        &mut self,
+        command: Command,
+        key: Option<String>,
+        approved_by: Option<Principal>,
+    ) -> Result<Result<Reply>> {
+        self.trace = Trace::approved_by(approved_by);
+        let before = self.savepoint().await?;
+        let reply = self.carry_out_once(command, key).await;
+        self.end_savepoint(before, reply.is_ok()).await?;
 
-        let Some(key) = self.idempotency_key else { return writer.carry_out(self.command).await };
-        let keyed = KeyedCommand::new(&writer.actor, &key, &self.command)?;
-        if let Some(reply) = keyed.earlier_reply(writer).await? {
+        let Some(residue) = self.take_residue() else { return Ok(reply) };
+        let before = self.savepoint().await?;
+        let left = self.leave(residue).await;
+        self.end_savepoint(before, left.is_ok()).await?;
+        Ok(left.and(reply))
+    }
+
+    async fn carry_out_once(&mut self, command: Command, key: Option<String>) -> Result<Reply> {
+        // The caller may have lost a role or a token while the command waited.
+        self.refresh_actor().await?;
+        self.actor.authorize(command.access())?;
+
+        let Some(keyed) = key.as_ref().map(|key| KeyedCommand::new(&self.actor, key, &command)).transpose()? else {
+            return self.carry_out(command, None).await;
+        };
+        if let Some(reply) = keyed.earlier_reply(self).await? {
             return Ok(reply);
         }
-        let reply = writer.carry_out(self.command).await?;
-        keyed.keep(writer, &reply).await?;
-        Ok(reply)
+        let reply = self.carry_out(command, key).await?;
+        keyed.keep(self, &reply).await.map(|()| reply)
     }
-}
 
-impl Writer {
-    async fn carry_out(&mut self, command: Command) -> Result<Reply> {
+    async fn carry_out(&mut self, command: Command, key: Option<String>) -> Result<Reply> {
         self.begin_command().await?;
+        self.trace.is_change = !command.is_report();
+        let (since, agents_copy) = (self.counters.head.seq, self.actor.is_automation().then(|| command.clone()));
         let reply = dispatch(command, self).await?;
-        self.finish_command().await.map(|()| reply)
+        self.finish_command().await?;
+        if let Some(command) = agents_copy {
+            self.hold_to_autonomy(command, key, since).await?;
+        }
+        Ok(reply)
     }
 
     /// Runs one command as a part of another, authorized as itself.
     pub async fn perform<A: Handle + Clone>(&mut self, action: A) -> Result<A::Reply> {
-        self.actor.authorize(action.clone().into().access())?;
+        let command: Command = action.clone().into();
+        self.actor.authorize(command.access())?;
+        self.trace.is_change |= !command.is_report();
         action.handle(self).await
     }
 }

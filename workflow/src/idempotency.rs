@@ -19,7 +19,7 @@ impl KeyedCommand {
         Ok(Self {
             caller: actor.id().map(|id| id.to_string()).unwrap_or_default(),
             key: limits::line("idempotency key", key, limits::IDEMPOTENCY_KEY_CHARS)?,
-            command_hash: sha256(&serde_json::to_string(command).map_err(Error::fault)?),
+            command_hash: command_hash(command)?,
         })
     }
 
@@ -53,4 +53,8 @@ impl KeyedCommand {
         };
         writer.db.execute(row.insert_into("idempotency_keys")).await.map(drop)
     }
+}
+
+pub(crate) fn command_hash(command: &Command) -> Result<String> {
+    Ok(sha256(&serde_json::to_string(command).map_err(Error::fault)?))
 }

@@ -5,7 +5,9 @@ use baton_domain::{
     assignments::{Assignment, Chain},
     audit::{Change, EventKind, Field},
     channels::ChannelTag,
-    ids::{AssignmentId, PrincipalId, TicketId},
+    delegation::Approval,
+    handoffs::Handoff,
+    ids::{ApprovalId, AssignmentId, PrincipalId, TicketId},
     inbox::{Dismiss, InboxCounts, InboxItem, InboxKind, MarkRead},
     limits,
     members::{Actor, Principal},
@@ -26,25 +28,52 @@ use crate::{
 /// An inbox item that has yet to be given its recipient.
 pub(crate) struct Letter {
     kind: InboxKind,
-    channel: ChannelTag,
+    channel: Option<ChannelTag>,
     subject: String,
     text: String,
     /// What settles it, if it is a decision.
     about: Uuid,
     ticket: Option<TicketId>,
     assignment: Option<AssignmentId>,
+    approval: Option<ApprovalId>,
+    task_id: Option<String>,
 }
 
 impl Letter {
-    pub fn in_channel(kind: InboxKind, channel: &ChannelTag, text: &str) -> Self {
+    fn new(kind: InboxKind, channel: Option<&ChannelTag>, subject: String, about: Uuid, text: &str) -> Self {
+        let (text, ticket) =
+            (limits::clipped(text, limits::SUMMARY_CHARS), channel.and_then(|channel| channel.ticket_id));
         Self {
             kind,
-            channel: channel.clone(),
-            subject: channel.to_string(),
-            text: limits::clipped(text, limits::SUMMARY_CHARS),
-            about: channel.id.into(),
-            ticket: channel.ticket_id,
+            channel: channel.cloned(),
+            subject,
+            text,
+            about,
+            ticket,
             assignment: None,
+            approval: None,
+            task_id: None,
+        }
+    }
+
+    pub fn in_channel(kind: InboxKind, channel: &ChannelTag, text: &str) -> Self {
+        Self::new(kind, Some(channel), channel.to_string(), channel.id.into(), text)
+    }
+
+    pub fn on_approval(kind: InboxKind, approval: &Approval, text: &str) -> Self {
+        let subject = format!("A change by {}", approval.agent.name);
+        Self {
+            approval: Some(approval.id),
+            ..Self::new(kind, approval.channel.as_ref(), subject, approval.id.into(), text)
+        }
+    }
+
+    pub fn on_handoff(kind: InboxKind, handoff: &Handoff, text: &str) -> Self {
+        Self {
+            subject: limits::headline(&handoff.contract.task),
+            assignment: Some(handoff.assignment_id),
+            task_id: Some(handoff.contract.task_id.clone()),
+            ..Self::in_channel(kind, &handoff.channel(), text)
         }
     }
 
@@ -111,13 +140,19 @@ impl Writer {
     /// It takes the place of an earlier decision of its kind about the same thing.
     pub async fn ask_person(&mut self, person: &Principal, letter: Letter) -> Result<()> {
         self.settle(letter.about, &[letter.kind]).await?;
-        let asked = Entry::in_channel(EventKind::DecisionRequested, &letter.channel)
+        let asked = Entry::anywhere(EventKind::DecisionRequested, letter.channel.as_ref(), &letter.subject)
             .under(letter.assignment)
             .changes([Change::added(Field::Recipient, person), Change::added(Field::Decision, letter.kind)])
             .note(Some(letter.kind.label().into()));
         self.as_baton().record(asked).await?;
         self.trace.tickets.extend(letter.ticket);
         self.deliver(person.id, letter).await
+    }
+
+    /// Whether the actor has a decision about this.
+    pub async fn is_asked_about(&mut self, about: impl Into<Uuid>) -> Result<bool> {
+        let items = sql!("inbox WHERE ? AND about_id = ? AND decision = 1", own(&self.actor), about.into());
+        self.db.exists(items).await
     }
 
     pub async fn settle(&mut self, about: impl Into<Uuid>, kinds: &[InboxKind]) -> Result<()> {
@@ -149,9 +184,11 @@ impl Writer {
             subject: letter.subject,
             text: letter.text,
             from: self.actor.name().to_owned(),
-            ticket: letter.channel.ticket_id.map(|_| letter.channel.name.clone()),
+            ticket: letter.channel.as_ref().filter(|it| it.ticket_id.is_some()).map(|it| it.name.clone()),
             channel: letter.channel,
             assignment_id: letter.assignment,
+            approval_id: letter.approval,
+            task_id: letter.task_id,
             created_at: self.now,
             read: false,
         };
@@ -205,7 +242,8 @@ impl Handle for Dismiss {
             if let (InboxKind::Waiting, Some(id)) = (item.kind, item.assignment_id) {
                 writer.wait_longer(id).await?;
             }
-            let dismissed = Entry::in_channel(EventKind::DecisionDismissed, &item.channel).under(item.assignment_id);
+            let dismissed = Entry::anywhere(EventKind::DecisionDismissed, item.channel.as_ref(), &item.subject)
+                .under(item.assignment_id);
             writer.record(dismissed.note(Some(item.kind.label().into()))).await?;
         }
         Ok(())

@@ -147,7 +147,7 @@ async fn person(baton: &Baton, workspace: &str, name: &str, role: Role) -> Actor
     baton.actor_for_token(&created.token, Via::Rest).await.unwrap()
 }
 
-/// Unfinished work that was dispatched always has a running timer, or a place in the inbox of a person who can decide.
+/// Unfinished work that was dispatched or delegated always has a running timer, or a place in the inbox of a person who can decide.
 ///
 /// It asks the tables directly, and so takes nothing on trust from the code that keeps the invariant.
 pub async fn check_nothing_is_dropped(baton: &Baton) {
@@ -162,8 +162,9 @@ pub async fn check_nothing_is_dropped(baton: &Baton) {
     assert_eq!(db.all::<AssignmentId>(assignments).await.unwrap(), [], "assignments with no timer and no person");
     let tickets = sql!(
         "SELECT t.id FROM tickets t WHERE t.deleted_at IS NULL AND t.status NOT IN ('done', 'failed', 'cancelled')
-         AND EXISTS (SELECT 1 FROM assignments WHERE ticket_id = t.id)
-         AND NOT EXISTS (SELECT 1 FROM timers WHERE subject_id = t.id OR subject_id IN (SELECT id FROM assignments WHERE ticket_id = t.id))
+         AND (t.origin_kind = 'agentDelegation' OR EXISTS (SELECT 1 FROM assignments WHERE ticket_id = t.id))
+         AND NOT EXISTS (SELECT 1 FROM timers WHERE (kind = 'ticket' AND subject_id = t.id)
+             OR subject_id IN (SELECT id FROM assignments WHERE ticket_id = t.id))
          AND NOT EXISTS (SELECT 1 FROM {DECISIONS} AND i.ticket_id = t.id)"
     );
     assert_eq!(db.all::<TicketId>(tickets).await.unwrap(), [], "tickets with no timer and no person");

@@ -83,6 +83,8 @@ impl Handle for FireTimer {
         match self.kind {
             TimerKind::Assignment => writer.expire(self.subject.into()).await,
             TimerKind::Ticket => writer.report_unattended(self.subject.into()).await,
+            TimerKind::HandoffReminder => writer.remind_receiver(self.subject.into()).await,
+            TimerKind::HandoffDeadline => writer.report_deadline(self.subject.into()).await,
             TimerKind::Artifact => writer.settle_upload(self.subject.into()).await,
         }
     }

@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 
 use baton_domain::{
     Refusal,
+    agents::Agent,
     assignments::LateResult,
     audit::EventKind,
+    channels::ChannelTag,
     ids::{AssignmentId, ChannelId, TicketId},
+    members::Principal,
 };
 
-use crate::{Error, Result, transaction::Writer};
+use crate::{Error, Result, audit::Entry, delegation::Petition, transaction::Writer};
 
 /// What the current command has touched.
 #[derive(Default)]
@@ -21,16 +24,41 @@ pub(crate) struct Trace {
     /// The channels in which something happened.
     channels: BTreeSet<ChannelId>,
     /// The actor's assignments under way, oldest first.
-    working_on: Vec<(AssignmentId, ChannelId)>,
+    working_on: Vec<(AssignmentId, ChannelTag)>,
+    /// The actor, if the rules for agents bind it.
+    pub agent: Option<Agent>,
+    /// Whether the command does more than talk and report on the actor's own work.
+    pub is_change: bool,
+    pub approved_by: Option<Principal>,
     residue: Option<Residue>,
 }
 
 /// What a refused command leaves behind, once all else that it did has been undone.
 pub(crate) enum Residue {
     LateResult(AssignmentId, LateResult),
+    Event(Box<Entry>),
+    Petition(Box<Petition>),
 }
 
 impl Trace {
+    pub fn approved_by(approved_by: Option<Principal>) -> Self {
+        Self { approved_by, ..Self::default() }
+    }
+
+    pub fn touch(&mut self, channel: Option<ChannelId>) {
+        self.channels.extend(channel);
+    }
+
+    /// The channels that the command has touched, and then those of the actor's current work.
+    pub fn places(&self) -> Vec<ChannelId> {
+        self.channels.iter().copied().chain(self.working_on.iter().rev().map(|(_, channel)| channel.id)).collect()
+    }
+
+    /// The channel of the actor's latest work.
+    pub fn current_channel(&self) -> Option<ChannelTag> {
+        self.working_on.last().map(|(_, channel)| channel.clone())
+    }
+
     pub fn note(&mut self, kind: EventKind, ticket: Option<TicketId>, channel: Option<ChannelId>) {
         use EventKind::*;
         if matches!(kind, TicketCompleted | TicketFailed | TicketCancelled | TicketDeleted) {
@@ -49,7 +77,7 @@ impl Trace {
 
     /// The assignment under which the actor does something in `channel`: the one there, or else its latest.
     pub fn assignment_for(&self, channel: Option<ChannelId>) -> Option<AssignmentId> {
-        let there = self.working_on.iter().rfind(|&&(_, of)| Some(of) == channel);
+        let there = self.working_on.iter().rfind(|(_, of)| Some(of.id) == channel);
         there.or(self.working_on.last()).map(|&(assignment, _)| assignment)
     }
 }
@@ -57,13 +85,13 @@ impl Trace {
 impl Writer {
     /// Refuses a paused agent, and learns what an agent is working on.
     pub async fn begin_command(&mut self) -> Result<()> {
-        self.trace = Trace::default();
         let Some(id) = self.actor.id().filter(|_| self.actor.is_automation()) else { return Ok(()) };
         if let Some(agent) = self.worker(id).await? {
             agent.check_unpaused(&self.policy().await?)?;
+            self.trace.agent = Some(agent);
         }
         let under_way = self.active_of(id).await?.into_iter().filter(|it| it.status.is_under_way());
-        self.trace.working_on = under_way.map(|it| (it.id, it.channel_id)).collect();
+        self.trace.working_on = under_way.map(|it| (it.id, it.channel)).collect();
         Ok(())
     }
 
@@ -93,8 +121,11 @@ impl Writer {
     }
 
     pub async fn leave(&mut self, residue: Residue) -> Result<()> {
+        self.trace = Trace::default();
         self.begin_command().await?;
         match residue {
+            Residue::Event(entry) => self.record(*entry).await.map(drop)?,
+            Residue::Petition(petition) => self.file(*petition).await?,
             Residue::LateResult(assignment, late) => self.keep_late_result(assignment, late).await?,
         }
         self.finish_command().await

@@ -20,6 +20,7 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
             ticket_loop_limit: fields.chosen("ticket"),
             channel_loop_limit: fields.chosen("channel"),
             chain_loop_limit: fields.chosen("chain"),
+            ..EditPolicy::default()
         };
         workspace.run(edit).map_ok(move |_| workspace.toasts.done("The policy is saved."))
     };

@@ -34,6 +34,7 @@ fn patch(fields: &Fields) -> AgentPatch {
         ack_timeout_seconds: Some(fields.chosen("ack")),
         run_timeout_seconds: Some(fields.chosen("run")),
         renew_on_progress: Some(fields.chosen("renew")),
+        ..AgentPatch::default()
     }
 }
 

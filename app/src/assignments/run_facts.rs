@@ -69,6 +69,9 @@ fn origin(assignment: &Assignment) -> String {
         Trigger::Dispatch => format!("Dispatched by {by}."),
         Trigger::Claim => format!("Claimed by {}.", assignment.agent),
         Trigger::Fallback => format!("A fallback for work that {by} asked for."),
+        Trigger::Delegation => format!("Delegated by {by}."),
+        Trigger::Handoff => format!("Handed off by {by}."),
+        Trigger::Rejection => "Another attempt, after a receipt was rejected.".to_owned(),
     }
 }
 

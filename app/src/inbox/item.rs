@@ -20,7 +20,8 @@ pub struct Letter {
 
 pub fn row(letter: Memo<Letter>) -> AnyView {
     let (workspace, Letter { item, returned }) = (use_workspace(), letter.get_untracked());
-    let (id, place) = (item.id, workspace.channel_url(&item.channel));
+    let (id, place) =
+        (item.id, item.channel.as_ref().map_or_else(|| workspace.url("inbox"), |it| workspace.channel_url(it)));
     let unread = move || letter.with(|it| !it.item.read && !it.item.decision);
     let mark_read = move || {
         if unread() {
@@ -35,7 +36,7 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
             <div class="run-facts">
                 <span class=badge>{item.kind.label()}</span>
                 <span class="truncate">{item.from}</span>
-                <a class="run-place truncate" href=place on:click=move |_| mark_read()>{item.channel.to_string()}</a>
+                <a class="run-place truncate" href=place on:click=move |_| mark_read()>{item.channel.map(|channel| channel.to_string())}</a>
                 <Time at=item.created_at />
             </div>
             <p class="letter-text">{item.text}</p>
@@ -52,9 +53,11 @@ fn settling(item: &InboxItem, returned: Option<Assignment>) -> [Option<AnyView>;
         InboxKind::Waiting => assignment.map(|id| view! { <CancelButton id /> }.into_any()),
         InboxKind::LateResult => assignment.map(|id| view! { <AcceptButton id /> }.into_any()),
         InboxKind::Returned => returned.map(|work| reassign(id, work)),
-        InboxKind::Unattended => {
-            item.channel.ticket_id.map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any())
-        }
+        InboxKind::Unattended => item
+            .channel
+            .as_ref()
+            .and_then(|it| it.ticket_id)
+            .map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any()),
         _ => None,
     };
     let dismissal = match item.kind {

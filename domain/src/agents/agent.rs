@@ -7,6 +7,7 @@ use super::Policy;
 use crate::{
     Code, Refusal,
     audit::{Change, Field},
+    delegation::Autonomy,
     ids::{PrincipalId, PrincipalRef},
     limits,
     members::{Principal, PrincipalKind},
@@ -51,6 +52,9 @@ pub struct Profile {
     pub description: String,
     pub capabilities: Vec<String>,
     pub delivery: Delivery,
+    pub autonomy: Autonomy,
+    /// The hard stop on what it, and all that it delegates, may spend in a month.
+    pub budget_cents: Option<i64>,
     /// Gets the work that this agent fails or drops.
     pub fallback_agent: Option<Principal>,
     /// How many assignments it has at once. Others wait in its queue.
@@ -102,6 +106,8 @@ impl Profile {
             Change::between(Field::Description, &self.description, &after.description),
             Change::between(Field::Capabilities, &self.capabilities, &after.capabilities),
             Change::between(Field::Delivery, &self.delivery, &after.delivery),
+            Change::between(Field::Autonomy, &self.autonomy, &after.autonomy),
+            Change::between(Field::Budget, &self.budget_cents, &after.budget_cents),
             Change::between(Field::FallbackAgent, &self.fallback_agent, &after.fallback_agent),
             Change::between(Field::MaxParallel, &self.max_parallel, &after.max_parallel),
             Change::between(Field::AckTimeout, &self.ack_timeout_seconds, &after.ack_timeout_seconds),
@@ -124,6 +130,9 @@ pub struct AgentPatch {
     pub description: Option<String>,
     pub capabilities: Option<Vec<String>>,
     pub delivery: Option<Delivery>,
+    pub autonomy: Option<Autonomy>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub budget_cents: Option<Option<i64>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub fallback_agent: Option<Option<PrincipalRef>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -158,6 +167,10 @@ impl AgentPatch {
         if let Some(seconds) = self.run_timeout_seconds {
             profile.run_timeout_seconds = limits::time_limit("run_timeout_seconds", seconds)?;
         }
+        if let Some(cents) = self.budget_cents {
+            profile.budget_cents = cents.map(|cents| limits::amount("budget_cents", cents)).transpose()?;
+        }
+        profile.autonomy = self.autonomy.unwrap_or(profile.autonomy);
         profile.delivery = self.delivery.unwrap_or(profile.delivery);
         profile.renew_on_progress = self.renew_on_progress.unwrap_or(profile.renew_on_progress);
         Ok(())

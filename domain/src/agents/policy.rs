@@ -28,6 +28,10 @@ pub struct Policy {
     pub channel_loop_limit: u32,
     /// The same under one chain's root, wherever they happen.
     pub chain_loop_limit: u32,
+    /// Runs in a day for an agent that works under a budget and does not report their cost.
+    pub unreported_run_cap: u32,
+    /// For deadlines that name none, like `Europe/Paris`.
+    pub time_zone: String,
 }
 
 impl Default for Policy {
@@ -40,6 +44,8 @@ impl Default for Policy {
             ticket_loop_limit: 10,
             channel_loop_limit: 10,
             chain_loop_limit: 100,
+            unreported_run_cap: 50,
+            time_zone: "UTC".into(),
         }
     }
 }
@@ -53,6 +59,8 @@ impl Policy {
             Change::between(Field::TicketLoopLimit, &self.ticket_loop_limit, &after.ticket_loop_limit),
             Change::between(Field::ChannelLoopLimit, &self.channel_loop_limit, &after.channel_loop_limit),
             Change::between(Field::ChainLoopLimit, &self.chain_loop_limit, &after.chain_loop_limit),
+            Change::between(Field::UnreportedRunCap, &self.unreported_run_cap, &after.unreported_run_cap),
+            Change::between(Field::TimeZone, &self.time_zone, &after.time_zone),
         ]
         .into_iter()
         .flatten()
@@ -72,10 +80,12 @@ pub struct EditPolicy {
     pub ticket_loop_limit: Option<u32>,
     pub channel_loop_limit: Option<u32>,
     pub chain_loop_limit: Option<u32>,
+    pub unreported_run_cap: Option<u32>,
+    pub time_zone: Option<String>,
 }
 
 impl EditPolicy {
-    /// Checks and sets all but the coordinator, who needs looking up.
+    /// Checks and sets all but the coordinator and the time zone, which need looking up.
     pub fn apply_values(&self, policy: &mut Policy) -> Result<(), Refusal> {
         for (name, asked, setting) in [
             ("ack_timeout_seconds", self.ack_timeout_seconds, &mut policy.ack_timeout_seconds),
@@ -87,6 +97,7 @@ impl EditPolicy {
             ("ticket_loop_limit", self.ticket_loop_limit, &mut policy.ticket_loop_limit),
             ("channel_loop_limit", self.channel_loop_limit, &mut policy.channel_loop_limit),
             ("chain_loop_limit", self.chain_loop_limit, &mut policy.chain_loop_limit),
+            ("unreported_run_cap", self.unreported_run_cap, &mut policy.unreported_run_cap),
         ] {
             *setting = limits::count(name, asked.unwrap_or(*setting))?;
         }

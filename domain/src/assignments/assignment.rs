@@ -7,7 +7,7 @@ use super::Chain;
 use crate::{
     agents::{Agent, Delivery, Policy},
     channels::ChannelTag,
-    ids::{AssignmentId, ChannelId, ChannelRef, PrincipalId, PrincipalRef, TicketId, TicketRef},
+    ids::{AssignmentId, ChainId, ChannelId, ChannelRef, PrincipalId, PrincipalRef, TicketId, TicketRef},
     members::Principal,
     tickets::AnyOf,
 };
@@ -60,6 +60,10 @@ vocabulary! {
         Claim = "claim",
         /// An earlier attempt's failure.
         Fallback = "fallback",
+        Delegation = "delegation",
+        Handoff = "handoff",
+        /// The rejection of an earlier attempt's receipt.
+        Rejection = "rejection",
     }
 }
 
@@ -85,6 +89,9 @@ pub struct Assignment {
     /// The attempts at this work that came before, oldest first.
     pub earlier_attempts: Vec<Attempt>,
     pub limits: TimeLimits,
+    /// Set if it is an attempt at a handoff, whose limits then replace its own.
+    #[serde(default)]
+    pub handoff: Option<HandoffTerms>,
 
     pub created_at: Timestamp,
     pub accepted_at: Option<Timestamp>,
@@ -139,6 +146,15 @@ impl TimeLimits {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct HandoffTerms {
+    pub task_id: String,
+    pub acknowledge_by: Timestamp,
+    /// The contract's deadline. The attempt times out one run limit later.
+    pub due: Timestamp,
+}
+
 /// What the next agent is told of an attempt that did not succeed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -178,8 +194,12 @@ pub struct LateResult {
 impl Assignment {
     /// The first line of its description, to name it by.
     pub fn headline(&self) -> String {
-        let line = self.description.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().trim();
-        crate::limits::clipped(line, 120)
+        crate::limits::headline(&self.description)
+    }
+
+    /// Whether its agent took it up and has not said what it cost.
+    pub fn ran_unreported(&self) -> bool {
+        self.accepted_at.is_some() && self.cost_cents.is_none()
     }
 }
 
@@ -195,6 +215,8 @@ pub struct AssignmentFilter {
     pub channel: Option<ChannelRef>,
     /// Whether it has an escalation that nobody has resolved.
     pub escalated: Option<bool>,
+    /// The `root` of a chain, for all the work that grew from one request.
+    pub root: Option<ChainId>,
 }
 
 impl AssignmentFilter {

@@ -9,6 +9,7 @@ use super::{Assignment, assignment_tools};
 use crate::{
     audit::{ActorKind, EventKind},
     channels::TimelineEntry,
+    handoffs::{Contract, Handoff},
     ids::{AssignmentId, ChannelId, PrincipalId},
     members::PrincipalKind,
     tickets::{Ticket, TicketTag},
@@ -28,7 +29,7 @@ pub const CONTEXT_KINDS: [EventKind; 7] = [
 
 // In bytes of JSON. The description is sent twice, and the whole must stay under 100 KB with the tools and the ticket.
 const TASK_BYTES: usize = 20_000;
-const DESCRIPTION_BYTES: usize = 42_000;
+const CONTEXT_BYTES: usize = 6_000;
 const TEXT_BYTES: usize = 90_000;
 const CUT: &str = "\n[Cut here for length. Baton has the whole text.]";
 
@@ -44,6 +45,9 @@ pub struct Briefing {
     pub tools: Vec<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ticket: Option<TicketTag>,
+    /// The contract, with its long texts cut short. The description has more of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handoff: Option<Contract>,
 }
 
 vocabulary! {
@@ -78,9 +82,16 @@ impl From<&TimelineEntry> for ChatMessage {
 
 impl Briefing {
     /// `context` is the channel's latest entries, oldest first.
-    pub fn new(assignment: &Assignment, ticket: Option<&Ticket>, context: &[TimelineEntry]) -> Self {
-        let description = cut(&describe(assignment, ticket), DESCRIPTION_BYTES);
-        let mut room = TEXT_BYTES - 2 * json_width(&description);
+    pub fn new(
+        assignment: &Assignment,
+        ticket: Option<&Ticket>,
+        handoff: Option<&Handoff>,
+        context: &[TimelineEntry],
+    ) -> Self {
+        let contract = handoff.map(|handoff| abridge(&handoff.contract));
+        let room = TEXT_BYTES.saturating_sub(serde_json::to_vec(&contract).map_or(0, |json| json.len()));
+        let description = cut(&describe(assignment, ticket, handoff), room.saturating_sub(CONTEXT_BYTES) / 2);
+        let mut room = room.saturating_sub(2 * json_width(&description));
         let mut messages = Vec::new();
         for mut message in context.iter().rev().map(ChatMessage::from) {
             room = room.saturating_sub(json_width(&message.name) + 50);
@@ -103,24 +114,59 @@ impl Briefing {
             messages,
             tools: assignment_tools(),
             ticket: ticket.map(Ticket::tag),
+            handoff: contract,
         }
     }
 }
 
 /// Some clients show their model nothing else. The ticket's text comes last, where a cut does least harm.
-fn describe(assignment: &Assignment, ticket: Option<&Ticket>) -> String {
+fn describe(assignment: &Assignment, ticket: Option<&Ticket>, handoff: Option<&Handoff>) -> String {
     if ticket.is_none() && assignment.earlier_attempts.is_empty() {
         return assignment.description.clone();
     }
     let mut text = cut(&assignment.description, TASK_BYTES);
+    if let Some(handoff) = handoff {
+        text += &spell_out(handoff);
+    }
     for attempt in &assignment.earlier_attempts {
         let _ = write!(text, "\n\n## Earlier attempt by {} ({})\n\n{}", attempt.agent, attempt.status, attempt.notes);
     }
     if let Some(Ticket { key, title, status, priority, description, .. }) = ticket {
+        // A handoff's ticket starts as a copy of the task.
+        let description =
+            description.strip_prefix(&assignment.description).filter(|_| handoff.is_some()).unwrap_or(description);
         let _ =
             write!(text, "\n\n## Ticket {key}: {title}\n\nStatus: {status}. Priority: {priority}.\n\n{description}");
     }
     text.trim_end().to_owned()
+}
+
+fn spell_out(Handoff { contract, sender, rejections, .. }: &Handoff) -> String {
+    let Contract { task_id, deadline, priority, .. } = contract;
+    let mut text = format!(
+        "\n\n## Handoff {task_id} from {}\n\nDeadline: {deadline}. Priority: {priority}.\n\n\
+         If you cannot take it on, decline it, or write a message with the line \"❌ Cannot accept {task_id}: your reason\". \
+         Finish by completing the assignment with your result and how each criterion is met. Do not close the ticket: \
+         your result is verified first.\n\n### Acceptance criteria\n\n{}",
+        sender.name,
+        contract.criteria_list()
+    );
+    for rejection in rejections {
+        let _ =
+            write!(text, "\n\n### {} rejected an earlier result\n\n{}", rejection.by, cut(&rejection.reason, 3_000));
+    }
+    for (heading, section) in [("Output format", &contract.output_format), ("Context", &contract.context)] {
+        if let Some(section) = section {
+            let _ = write!(text, "\n\n### {heading}\n\n{}", cut(section, 8_000));
+        }
+    }
+    text
+}
+
+fn abridge(contract: &Contract) -> Contract {
+    let short = |text: &String| cut(text, 2_000);
+    let (context, output_format) = (contract.context.as_ref().map(short), contract.output_format.as_ref().map(short));
+    Contract { task: short(&contract.task), context, output_format, ..contract.clone() }
 }
 
 fn char_width(c: char) -> usize {

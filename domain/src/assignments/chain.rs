@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ids::ChainId, members::Principal};
+use crate::{
+    ids::{AssignmentId, ChainId, TicketId},
+    members::Principal,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -13,12 +16,51 @@ pub struct Chain {
     pub started_by: Option<Principal>,
     /// From the first agent to the one that has the work now.
     pub agents: Vec<Principal>,
+    /// The tickets whose trees the work is billed to, beside all of `agents`.
+    #[serde(default)]
+    pub trees: Vec<TicketId>,
+    /// The assignment under which it was delegated.
+    #[serde(default)]
+    pub parent: Option<AssignmentId>,
 }
 
 impl Chain {
     /// The hops between agents. Work straight from a person has depth 0.
     pub fn depth(&self) -> usize {
         self.agents.len().saturating_sub(1)
+    }
+
+    /// The agent that gave the last one its work.
+    pub fn delegator(&self) -> Option<&Principal> {
+        self.agents.iter().nth_back(1)
+    }
+
+    pub fn includes(&self, agent: &Principal) -> bool {
+        self.agents.iter().any(|it| it.id == agent.id)
+    }
+
+    /// The chain of `agent` when it takes up a ticket that was recorded with this one.
+    #[must_use]
+    pub fn taken_up_by(self, agent: Principal) -> Self {
+        if self.includes(&agent) { self.mentioning(agent) } else { self.retried(agent) }
+    }
+
+    /// The chain of `agent` when it delegates below a ticket that was recorded with this one: no shorter, whoever it is.
+    #[must_use]
+    pub fn continued_by(mut self, agent: Principal) -> Self {
+        if !self.includes(&agent) {
+            return self.retried(agent);
+        }
+        self.agents.retain(|it| it.id != agent.id);
+        self.extended(agent)
+    }
+
+    #[must_use]
+    pub fn billing(mut self, trees: impl IntoIterator<Item = TicketId>) -> Self {
+        self.trees.extend(trees);
+        self.trees.sort_unstable();
+        self.trees.dedup();
+        self
     }
 
     /// The chain of work that its last agent gives to `agent`.

@@ -30,9 +30,20 @@ fn seconds(count: u32) -> SignedDuration {
 }
 
 impl Assignment {
+    /// Starts the wait in its agent's queue.
+    pub fn enqueue(&mut self, now: Timestamp) {
+        self.deadline = Some(self.handoff.as_ref().map_or(now + QUEUE_PATIENCE, |terms| terms.acknowledge_by));
+    }
+
+    /// Whether its deadline only tells a person, and does not end it.
+    pub fn may_wait(&self) -> bool {
+        self.status == Queued && self.handoff.is_none()
+    }
+
     pub fn dispatch(&mut self, now: Timestamp) {
         self.status = Dispatched;
-        self.deadline = Some(now + seconds(self.limits.ack_timeout_seconds));
+        let own = now + seconds(self.limits.ack_timeout_seconds);
+        self.deadline = Some(self.handoff.as_ref().map_or(own, |terms| terms.acknowledge_by));
     }
 
     /// Whether it has been acknowledged already, so that doing so again is a harmless success.
@@ -47,14 +58,27 @@ impl Assignment {
     pub fn accept(&mut self, now: Timestamp) {
         self.status = Accepted;
         self.accepted_at = Some(now);
-        self.deadline = Some(now + seconds(self.limits.run_timeout_seconds));
+        self.start_run_limit(now);
+    }
+
+    /// A handoff's deadline has moved.
+    pub fn set_due(&mut self, due: Timestamp, now: Timestamp) {
+        self.handoff.iter_mut().for_each(|terms| terms.due = due);
+        if self.status.is_under_way() {
+            self.start_run_limit(now);
+        }
+    }
+
+    fn start_run_limit(&mut self, now: Timestamp) {
+        let from = self.handoff.as_ref().map_or(now, |terms| terms.due.max(now));
+        self.deadline = Some(from + seconds(self.limits.run_timeout_seconds));
     }
 
     pub fn progress(&mut self, message: String, now: Timestamp) -> Result<(), Refusal> {
         self.check_under_way()?;
         self.status = Running;
         self.last_update = Some(Update { message, at: now });
-        if self.limits.renew_on_progress {
+        if self.limits.renew_on_progress && self.handoff.is_none() {
             let cap = self.accepted_at.unwrap_or(now) + LONGEST_RENEWAL;
             self.deadline = self.deadline.max(Some(cap.min(now + seconds(self.limits.run_timeout_seconds))));
         }
@@ -68,7 +92,8 @@ impl Assignment {
         }
         limits::time_limit("seconds", Some(by_seconds))?;
         let latest = now + seconds(limits::LONGEST_SECONDS);
-        self.deadline = Some(latest.min(self.deadline.unwrap_or(now).max(now) + seconds(by_seconds)));
+        self.deadline =
+            self.deadline.max(Some(latest.min(self.deadline.unwrap_or(now).max(now) + seconds(by_seconds))));
         Ok(())
     }
 
@@ -93,6 +118,7 @@ impl Assignment {
     /// Why it times out, if it does so now.
     pub fn time_out_reason(&self) -> String {
         match self.status {
+            Queued | Dispatched if self.handoff.is_some() => "The handoff was not acknowledged in time.".into(),
             Dispatched => format!("It was not acknowledged within {}.", limits::span(self.limits.ack_timeout_seconds)),
             _ => "It was not finished in time.".into(),
         }
@@ -120,7 +146,9 @@ impl Assignment {
     }
 
     pub fn check_canceller(&self, actor: &Actor) -> Result<(), Refusal> {
-        if actor.is_automation() && actor.id() != self.assigned_by.as_ref().map(|by| by.id) {
+        let giver =
+            if self.trigger == Trigger::Claim { Some(self.agent_id) } else { self.chain.delegator().map(|it| it.id) };
+        if actor.is_automation() && actor.id() != giver {
             return Err(Refusal::forbidden("Only a person, or the agent that delegated it, can cancel an assignment."));
         }
         self.check_active()
@@ -159,7 +187,11 @@ impl Assignment {
     /// Whether `agent` may have the next attempt.
     pub fn may_fall_back_to(&self, agent: &Principal) -> bool {
         let tried = self.agent_id == agent.id || self.earlier_attempts.iter().any(|it| it.agent_id == agent.id);
-        !tried && !self.undoes_claim() && self.earlier_attempts.len() + 1 < MOST_ATTEMPTS
+        !tried && !self.undoes_claim() && self.leaves_an_attempt()
+    }
+
+    pub fn leaves_an_attempt(&self) -> bool {
+        self.earlier_attempts.len() + 1 < MOST_ATTEMPTS
     }
 
     /// Every attempt up to and including this one, which has ended.
@@ -185,6 +217,7 @@ impl Assignment {
     pub fn ticket_outcome(&self) -> Option<Status> {
         let raised_by = self.escalation.as_ref().and_then(|escalation| escalation.by.as_ref());
         match self.status {
+            Completed if self.handoff.is_some() => Some(Status::InReview),
             Completed if raised_by.is_some_and(|by| by.id == self.agent_id) => Some(Status::Blocked),
             Completed => Some(Status::InReview),
             Failed | TimedOut if self.attempts().iter().any(|attempt| attempt.started) => Some(Status::Blocked),

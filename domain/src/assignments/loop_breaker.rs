@@ -28,11 +28,9 @@ impl Fuse {
         Self { limit: policy.chain_loop_limit, window: None }
     }
 
-    pub fn refusal(channel: &ChannelTag) -> Refusal {
-        let detail = format!(
-            "The loop breaker has stopped work between agents in {channel}: too much has passed with no person involved. \
-             A person has been told, and work resumes when one acts. Do not retry."
-        );
+    pub fn refusal() -> Refusal {
+        let detail = "The loop breaker has stopped work between agents here: too much has passed with no person involved. \
+                      A person has been told, and work resumes when one acts. Do not retry.";
         Refusal::new(Code::LoopBreaker, detail)
     }
 }

@@ -15,6 +15,9 @@ vocabulary! {
         Ticket = "ticket",
         /// An upload that was announced and never published.
         Artifact = "artifact",
+        /// A handoff's receiver is late to acknowledge. The subject is its ticket, as for the next.
+        HandoffReminder = "handoff_reminder",
+        HandoffDeadline = "handoff_deadline",
     }
 }
 

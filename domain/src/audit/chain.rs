@@ -13,6 +13,7 @@ use super::{Change, Event, EventActor, EventKind, Field};
 use crate::{
     Refusal,
     ids::{AssignmentId, ChannelId, PrincipalId, ProjectId, TicketId, WorkspaceId},
+    members::Principal,
 };
 
 /// The hash that comes before a workspace's first event.
@@ -53,6 +54,8 @@ pub struct Content {
     pub note: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forced: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<Principal>,
 }
 
 impl Record {
@@ -107,6 +110,7 @@ impl Record {
             changes: content.changes,
             note: content.note,
             forced: content.forced,
+            approved_by: content.approved_by,
             hash: self.hash.clone(),
         })
     }

@@ -8,7 +8,7 @@ use super::{ActorKind, EventKind, Field};
 use crate::{
     ids::{AssignmentId, ChannelId, PrincipalId, PrincipalRef, ProjectId, ProjectRef, TicketId, TicketRef},
     limits,
-    members::{Actor, PrincipalKind, Via},
+    members::{Actor, Principal, PrincipalKind, Via},
     tickets::AnyOf,
 };
 
@@ -36,6 +36,8 @@ pub struct Event {
     pub note: Option<String>,
     /// Whether a person moved a ticket outside the status graph.
     pub forced: bool,
+    /// The person on whose approval an agent did this.
+    pub approved_by: Option<Principal>,
     pub hash: String,
 }
 

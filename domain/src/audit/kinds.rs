@@ -59,6 +59,19 @@ vocabulary! {
         LateResultAccepted = "LateResultAccepted",
         DecisionRequested = "DecisionRequested",
         DecisionDismissed = "DecisionDismissed",
+        DelegationRefused = "DelegationRefused",
+        AutonomyChanged = "AutonomyChanged",
+        ApprovalDecided = "ApprovalDecided",
+        BudgetStopped = "BudgetStopped",
+        HandoffSent = "HandoffSent",
+        HandoffOverdue = "HandoffOverdue",
+        HandoffDeadlineReached = "HandoffDeadlineReached",
+        HandoffExtended = "HandoffExtended",
+        HandoffFailed = "HandoffFailed",
+        HandoffClosed = "HandoffClosed",
+        ReceiptSubmitted = "ReceiptSubmitted",
+        ReceiptVerified = "ReceiptVerified",
+        ReceiptRejected = "ReceiptRejected",
         InvitationCreated = "InvitationCreated",
         InvitationRevoked = "InvitationRevoked",
         TokenCreated = "TokenCreated",
@@ -94,7 +107,7 @@ impl EventKind {
 
     /// Whether it records something that was asked for and not done.
     pub const fn is_refusal(self) -> bool {
-        matches!(self, Self::TicketMoveIgnored)
+        matches!(self, Self::TicketMoveIgnored | Self::DelegationRefused)
     }
 
     /// Whether someone may have lost access by it.
@@ -142,6 +155,13 @@ vocabulary! {
         ProjectStatus = "project_status",
         Role = "role",
         Digest = "digest",
+        Autonomy = "autonomy",
+        Budget = "budget_cents",
+        Handoff = "handoff",
+        Approval = "approval",
+        Code = "code",
+        UnreportedRunCap = "unreported_run_cap",
+        TimeZone = "time_zone",
         Agent = "agent",
         AssignmentStatus = "assignment_status",
         Deadline = "deadline",
@@ -172,6 +192,7 @@ impl Field {
             Self::CreatedBy => "author".into(),
             Self::ProjectStatus => "status".into(),
             Self::Color => "colour".into(),
+            Self::Budget => "budget in cents".into(),
             _ => self.as_str().replace('_', " "),
         }
     }

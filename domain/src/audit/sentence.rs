@@ -54,14 +54,15 @@ impl Event {
         let sentence = self.sentence();
         let said = sentence.iter().map(Phrase::text).collect::<Vec<_>>().join(" ");
         let note = self.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
-        format!("{} {said}{note}", self.actor.name)
+        let approved = self.approved_by.as_ref().map(|by| format!(" (approved by {})", by.name)).unwrap_or_default();
+        format!("{} {said}{approved}{note}", self.actor.name)
     }
 
     fn sentence_about(&self, it: Phrase) -> Vec<Phrase> {
         use EventKind::*;
         let before = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.before));
         let after = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.after));
-        let agent = || after(Field::Agent);
+        let (agent, handoff) = (|| after(Field::Agent), || after(Field::Handoff));
         let from_to = |verb, it, field| vec![words(verb), it, words("from"), before(field), words("to"), after(field)];
         match self.kind {
             TicketCreated => vec![words("created"), it],
@@ -119,6 +120,21 @@ impl Event {
             LateResultAccepted => vec![words("accepted the late result of"), agent(), words("in"), it],
             DecisionRequested => vec![words("asked"), after(Field::Recipient), words("to look at"), it],
             DecisionDismissed => vec![words("dismissed a decision about"), it],
+            DelegationRefused => vec![words("could not give"), agent(), words("work"), words("in"), it],
+            AutonomyChanged => {
+                vec![words("set the autonomy of"), agent(), words("to"), after(Field::Autonomy), words("in"), it]
+            }
+            ApprovalDecided => vec![after(Field::Approval), words("a change by"), agent()],
+            BudgetStopped => vec![words("stopped the work under the budget of"), after(Field::Name)],
+            HandoffSent => vec![words("sent"), agent(), words("the handoff"), handoff()],
+            HandoffOverdue => vec![words("found"), agent(), words("late to acknowledge"), handoff()],
+            HandoffDeadlineReached => vec![words("saw the deadline of"), handoff(), words("pass")],
+            HandoffExtended => vec![words("moved the deadline of"), handoff(), words("to"), after(Field::Deadline)],
+            HandoffFailed => vec![words("ended the handoff"), handoff(), words("as failed")],
+            HandoffClosed => vec![words("closed the handoff"), handoff(), words("without a receipt")],
+            ReceiptSubmitted => vec![words("submitted a receipt for"), handoff()],
+            ReceiptVerified => vec![words("verified the receipt for"), handoff()],
+            ReceiptRejected => vec![words("rejected the receipt for"), handoff()],
             InvitationCreated => vec![words("invited"), it, words("as"), after(Field::Role)],
             InvitationRevoked => vec![words("revoked the invitation for"), it],
             TokenCreated => vec![words("created the token"), after(Field::Name), words("for"), it],

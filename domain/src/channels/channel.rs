@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Refusal,
+    delegation::ChannelAutonomy,
     ids::{ChannelId, ChannelRef, PrincipalRef, TicketId},
     limits,
     members::Principal,
@@ -20,6 +21,8 @@ pub struct Channel {
     pub ticket_id: Option<TicketId>,
     /// The agents that receive its events: those that were added, mentioned or given work here.
     pub agents: Vec<Principal>,
+    /// The levels that it sets in place of agents' own.
+    pub autonomy: Vec<ChannelAutonomy>,
     pub created_at: Timestamp,
 }
 

@@ -21,6 +21,7 @@ impl Ticket {
             Change::between(Field::Parent, &self.parent, &after.parent),
             Change::between(Field::Project, &self.project, &after.project),
             Change::between(Field::LinkedPrs, &self.linked_prs, &after.linked_prs),
+            Change::between(Field::Budget, &self.budget_cents, &after.budget_cents),
             Change::between(Field::ErrorMessage, &self.error_message, &after.error_message),
             Change::between(Field::CreatedBy, &self.created_by, &after.created_by),
             Change::between(Field::RawStatus, &self.raw_status, &after.raw_status),
@@ -70,7 +71,7 @@ impl Ticket {
     }
 
     fn conflict(&self, detail: String) -> Refusal {
-        Refusal { code: Code::VersionConflict, detail, current: Some(Box::new(self.clone())) }
+        Refusal { current: Some(Box::new(self.clone())), ..Refusal::new(Code::VersionConflict, detail) }
     }
 }
 

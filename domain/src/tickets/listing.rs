@@ -9,6 +9,8 @@ use crate::{
     assignments::Assignment,
     channels::TimelineEntry,
     collaborators::Collaborator,
+    delegation::Meter,
+    handoffs::Handoff,
     ids::{PrincipalRef, ProjectRef, TicketRef},
     links::Relation,
     page::Page,
@@ -98,6 +100,9 @@ pub struct TicketDetail {
     pub readiness: Readiness,
     /// Its latest assignments, newest first.
     pub assignments: Vec<Assignment>,
+    pub handoff: Option<Handoff>,
+    /// How its tree stands, if it has a budget or work on it has been billed.
+    pub meter: Option<Meter>,
     /// The latest entries, oldest first. The cursor leads to earlier ones.
     pub timeline: Page<TimelineEntry>,
 }

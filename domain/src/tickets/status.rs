@@ -36,6 +36,8 @@ impl Status {
     pub const PICKABLE: [Self; 7] =
         [Self::Backlog, Self::Open, Self::InProgress, Self::Blocked, Self::InReview, Self::Done, Self::Cancelled];
 
+    pub const TERMINAL: [Self; 3] = [Self::Done, Self::Failed, Self::Cancelled];
+
     /// Where an agent or automation may move a ticket from here.
     pub const fn successors(self) -> &'static [Self] {
         use Status::*;

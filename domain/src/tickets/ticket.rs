@@ -52,6 +52,13 @@ pub struct Ticket {
     /// The channel that it came from.
     pub channel_id: Option<ChannelId>,
     pub linked_prs: Vec<String>,
+    pub delegated_by: Option<Principal>,
+    /// The hops between agents that led to it: 0 unless an agent delegated it.
+    pub delegation_depth: i64,
+    /// The key of the ticket at which its delegation began.
+    pub delegation_root: Option<String>,
+    /// The most that all work on it and below it may cost.
+    pub budget_cents: Option<i64>,
     /// Its direct sub-tickets.
     pub children: Progress,
 
@@ -97,6 +104,10 @@ impl Ticket {
             project: None,
             channel_id: None,
             linked_prs: Vec::new(),
+            delegated_by: None,
+            delegation_depth: 0,
+            delegation_root: None,
+            budget_cents: None,
             children: Progress::default(),
             started_at: None,
             blocked_at: None,

@@ -95,6 +95,9 @@ impl Handle for EditPolicy {
             Some(None) => after.coordinator = None,
             None => {}
         }
+        if let Some(name) = &self.time_zone {
+            after.time_zone = writer.time_zone(Some(name)).await?.iana_name().unwrap_or("UTC").to_owned();
+        }
         let changes = before.changes_to(&after);
         if !changes.is_empty() {
             writer.store_policy(&after).await?;

@@ -5,6 +5,7 @@ use baton_domain::{
     agents::{Agent, AgentPatch, CreateAgent, EditAgent, Profile, SILENCE, SetPaused, agent_name},
     audit::{Change, EventKind, Field},
     ids::{PrincipalId, PrincipalRef},
+    inbox::InboxKind,
     members::{Actor, CreateToken, Issued, Principal, PrincipalKind, Role},
     search::fold,
 };
@@ -145,6 +146,9 @@ impl Handle for EditAgent {
             writer.store_profile(before.id, &profile).await?;
             writer.record(Entry::new(EventKind::AgentUpdated, &name).changes(changes)).await?;
             writer.dispatch_queued(before.id).await?;
+        }
+        if profile.budget_cents != before.profile.budget_cents {
+            writer.settle(before.id, &[InboxKind::BudgetStop]).await?;
         }
         Ok(Agent { name, profile, ..before })
     }

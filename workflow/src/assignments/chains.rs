@@ -2,9 +2,9 @@
 
 use baton_domain::{
     agents::{Agent, Policy},
-    assignments::Chain,
-    ids::ChannelId,
-    members::PrincipalKind,
+    assignments::{Assignment, Chain},
+    ids::{ChannelId, TicketId},
+    members::{Principal, PrincipalKind},
 };
 use jiff::{SignedDuration, Timestamp};
 
@@ -12,15 +12,16 @@ use crate::{Result, secrets::new_id, store::Json, transaction::Writer};
 
 impl Writer {
     /// A person starts a new chain. An agent is in that of its active assignment in the channel or, failing that, the
-    /// deepest that it has been in within its run limit: finishing first, or going elsewhere, resets nothing.
-    pub async fn caller_chain(&mut self, channel: ChannelId) -> Result<Chain> {
-        let started_by = self.actor.principal.clone().filter(|it| it.kind == PrincipalKind::Human);
-        let fresh = Chain { root: new_id(), started_by, agents: Vec::new() };
+    /// deepest of `recorded` and those that it has been in within its run limit. So finishing first, or going elsewhere,
+    /// resets nothing.
+    pub async fn caller_chain(&mut self, channel: Option<ChannelId>, recorded: Option<Chain>) -> Result<Chain> {
+        let fresh = self.fresh_chain();
         let Some(id) = self.actor.id().filter(|_| self.actor.is_automation()) else { return Ok(fresh) };
         let Some(agent) = self.worker(id).await? else { return Ok(fresh) };
 
+        let under = |assignment: Assignment| Chain { parent: Some(assignment.id), ..assignment.chain };
         let mut active = self.active_of(id).await?;
-        let here = active.extract_if(.., |it| it.channel_id == channel).map(|it| it.chain).max_by_key(Chain::depth);
+        let here = active.extract_if(.., |it| Some(it.channel_id) == channel).map(under).max_by_key(Chain::depth);
         if let Some(chain) = here {
             return Ok(chain);
         }
@@ -34,8 +35,37 @@ impl Writer {
             since
         );
         let mentions: Vec<Chain> = self.db.records(mentions).await?;
-        let known = recent.into_iter().map(|it| it.chain).chain(mentions).chain(active.into_iter().map(|it| it.chain));
+        // Of equally deep chains the last is taken.
+        let known = recorded
+            .into_iter()
+            .chain(recent.into_iter().map(under))
+            .chain(mentions)
+            .chain(active.into_iter().map(under));
         Ok(known.max_by_key(Chain::depth).unwrap_or_else(|| fresh.extended(agent.principal())))
+    }
+
+    /// The caller's chain when it makes a ticket under `parent`.
+    pub async fn chain_below(&mut self, parent: Option<TicketId>) -> Result<Chain> {
+        let recorded = self.recorded_chain(parent, Chain::continued_by).await?;
+        self.caller_chain(parent.map(Into::into), recorded).await
+    }
+
+    /// The chain in which an agent made the ticket, as `join` has the caller join it.
+    pub async fn recorded_chain(
+        &mut self,
+        ticket: Option<TicketId>,
+        join: fn(Chain, Principal) -> Chain,
+    ) -> Result<Option<Chain>> {
+        let Some((ticket, caller)) = ticket.zip(self.actor.principal.clone()) else { return Ok(None) };
+        let recorded =
+            self.db.records(sql!("SELECT chain FROM ticket_chains WHERE ticket_id = ?", ticket)).await?.pop();
+        Ok(recorded.map(|chain| join(chain, caller)))
+    }
+
+    /// A chain with no agent in it yet.
+    pub fn fresh_chain(&self) -> Chain {
+        let started_by = self.actor.principal.clone().filter(|it| it.kind == PrincipalKind::Human);
+        Chain { root: new_id(), started_by, agents: Vec::new(), trees: Vec::new(), parent: None }
     }
 
     pub async fn remember_mention(&mut self, agent: &Agent, chain: &Chain, policy: &Policy) -> Result<()> {

@@ -1,6 +1,8 @@
 //! An assignment's end, and all that follows: a fallback or a person, the ticket's move, and the agent's queue.
 
 use baton_domain::{
+    Refusal,
+    agents::Agent,
     assignments::{Assignment, AssignmentStatus, Trigger},
     ids::{AssignmentId, PrincipalId},
     inbox::InboxKind,
@@ -8,19 +10,42 @@ use baton_domain::{
 };
 
 use super::starting::Work;
-use crate::{Error, Result, audit::Entry, inbox::Letter, tickets::Grounds, transaction::Writer};
+use crate::{
+    Error, Result, audit::Entry, delegation::Proposal, inbox::Letter, tickets::Grounds, trace::Residue,
+    transaction::Writer,
+};
 
 impl Writer {
-    /// The one place where an assignment ends.
     pub async fn end(
         &mut self,
-        mut assignment: Assignment,
+        assignment: Assignment,
         status: AssignmentStatus,
         result: String,
     ) -> Result<Assignment> {
+        // An agent's own words stand on the timeline as a message.
+        let is_agents = matches!(status, AssignmentStatus::Completed | AssignmentStatus::Failed);
+        self.end_with_note(assignment, status, (!is_agents).then(|| result.clone()), result).await
+    }
+
+    /// For an end whose reason no message gives.
+    pub async fn end_noting(
+        &mut self,
+        assignment: Assignment,
+        status: AssignmentStatus,
+        reason: String,
+    ) -> Result<Assignment> {
+        self.end_with_note(assignment, status, Some(reason.clone()), reason).await
+    }
+
+    /// The one place where an assignment ends.
+    async fn end_with_note(
+        &mut self,
+        mut assignment: Assignment,
+        status: AssignmentStatus,
+        note: Option<String>,
+        result: String,
+    ) -> Result<Assignment> {
         let before = assignment.status;
-        // The agent's own words stand on the timeline as a message.
-        let note = matches!(status, AssignmentStatus::Cancelled | AssignmentStatus::TimedOut).then(|| result.clone());
         assignment.end(status, result, self.now);
         self.store_assignment(&assignment).await?;
         self.record(Entry::on_step(before, &assignment).note(note)).await?;
@@ -28,6 +53,7 @@ impl Writer {
             self.settle(assignment.id, &[InboxKind::Waiting]).await?;
         }
         self.trace.tickets.extend(assignment.ticket_id);
+        self.count_if_unreported(&assignment).await?;
 
         let passed_on = assignment.was_dropped() && self.fall_back(&assignment).await?;
         if !passed_on {
@@ -37,31 +63,52 @@ impl Writer {
         Ok(assignment)
     }
 
-    /// Starts the next attempt, if there is an agent for it.
-    async fn fall_back(&mut self, dropped: &Assignment) -> Result<bool> {
-        let named = self.worker(dropped.agent_id).await?.and_then(|agent| agent.profile.fallback_agent);
-        let Some(fallback) = named.filter(|fallback| dropped.may_fall_back_to(fallback)) else { return Ok(false) };
-        let Some(agent) = self.worker(fallback.id).await? else { return Ok(false) };
-        if let Some(ticket) = dropped.ticket_id
+    /// Starts the next attempt with the handoff's fallback or else the agent's, if either may have it.
+    pub async fn fall_back(&mut self, dropped: &Assignment) -> Result<bool> {
+        let contracted = self.handoff_of(dropped).await?.and_then(|handoff| handoff.fallback_agent);
+        let own = self.worker(dropped.agent_id).await?.and_then(|agent| agent.profile.fallback_agent);
+        let mut candidates: Vec<_> =
+            contracted.into_iter().chain(own).filter(|it| dropped.may_fall_back_to(it)).collect();
+        candidates.dedup_by_key(|candidate| candidate.id);
+        for candidate in candidates {
+            if let Some(agent) = self.worker(candidate.id).await?
+                && self.as_baton().try_to_retry(dropped, agent, Trigger::Fallback).await?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// False if the attempt is refused. A guard's refusal is recorded, and the command goes on.
+    pub async fn try_to_retry(&mut self, ended: &Assignment, agent: Agent, trigger: Trigger) -> Result<bool> {
+        let started = Error::unless_refused(self.retry(ended, agent, trigger).await)?.is_some();
+        if let Some(Residue::Event(refusal)) = self.take_residue() {
+            self.record(refusal.under(Some(ended.id))).await?;
+        }
+        Ok(started)
+    }
+
+    /// Starts the attempt that follows `ended`. A refusal comes before any write.
+    pub async fn retry(&mut self, ended: &Assignment, agent: Agent, trigger: Trigger) -> Result<Assignment> {
+        if let Some(ticket) = ended.ticket_id
             && self.active_on(ticket).await?.iter().any(|other| other.agent_id == agent.id)
         {
-            return Ok(false);
+            return Err(Refusal::invalid(format!("{} is on {} already.", agent.name, ended.channel)).into());
         }
+        let chain = ended.chain.clone().retried(agent.principal());
+        let cleared = self.clear(Proposal::new(agent, chain, &ended.channel)).await?;
         let work = Work {
-            agent,
-            channel: dropped.channel.clone(),
-            on_ticket: dropped.ticket_id.is_some(),
-            description: dropped.description.clone(),
-            trigger: Trigger::Fallback,
-            assigned_by: dropped.assigned_by.clone(),
-            chain: dropped.chain.clone().retried(fallback),
-            overrides: dropped.limits.overrides,
-            earlier_attempts: dropped.attempts(),
+            channel: ended.channel.clone(),
+            on_ticket: ended.ticket_id.is_some(),
+            description: ended.description.clone(),
+            trigger,
+            assigned_by: ended.assigned_by.clone(),
+            overrides: ended.limits.overrides,
+            handoff: self.handoff_of(ended).await?.map(|handoff| handoff.contract.terms(self.now)),
+            earlier_attempts: ended.attempts(),
         };
-        match self.as_baton().start(work).await {
-            Err(Error::Refused(_)) => Ok(false),
-            started => started.map(|_| true),
-        }
+        self.start(cleared, work).await
     }
 
     /// The work's last attempt has ended: moves its ticket, and tells whoever waits.
@@ -71,12 +118,22 @@ impl Writer {
         {
             match last.ticket_outcome() {
                 _ if last.undoes_claim() => self.undo_claim(last).await?,
+                Some(Status::InReview) if last.handoff.is_none() && self.awaits_delegates(ticket).await? => {}
                 Some(status) => self.move_ticket_of(last, status).await?,
                 None => {}
             }
         }
+        if last.handoff.is_some() {
+            return match self.handoff_of(last).await?.filter(|handoff| handoff.assignment_id == last.id) {
+                Some(handoff) => self.conclude_handoff(handoff, last).await,
+                None => Ok(()),
+            };
+        }
         let outcome =
             format!("{}: {}. {}", last.agent, last.status.label(), last.result.as_deref().unwrap_or_default());
+        if let Some(key) = last.ticket.as_ref().filter(|_| last.trigger != Trigger::Claim) {
+            self.tell_delegator(last, &format!("The work on {key} has ended. {outcome}")).await?;
+        }
         let mut asked = None;
         if last.was_dropped() {
             asked = Some(self.ask(&last.chain, Letter::on_assignment(InboxKind::Returned, last, &outcome)).await?);
@@ -118,7 +175,7 @@ impl Writer {
     /// The assignment's deadline has come.
     pub async fn expire(&mut self, id: AssignmentId) -> Result<()> {
         let mut assignment = self.assignment(id).await?;
-        if assignment.status != AssignmentStatus::Queued {
+        if !assignment.may_wait() {
             let reason = assignment.time_out_reason();
             return self.end(assignment, AssignmentStatus::TimedOut, reason).await.map(drop);
         }

@@ -12,11 +12,11 @@ use uuid::Uuid;
 use crate::{Result, inbox::Letter, transaction::Writer};
 
 impl Writer {
-    pub async fn loop_is_broken(&mut self, channel: &ChannelTag, chain: &Chain) -> Result<bool> {
+    pub async fn loop_is_broken(&mut self, channel: Option<ChannelId>, chain: &Chain) -> Result<bool> {
         let tripped = sql!(
             "hops WHERE workspace_id = ? AND scope_id IN (?, ?) AND tripped = ?",
             self.workspace,
-            channel.id,
+            channel,
             chain.root,
             true
         );

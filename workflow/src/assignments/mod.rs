@@ -8,3 +8,5 @@ mod records;
 mod reports;
 mod starting;
 mod watch;
+
+pub(crate) use starting::Work;

@@ -17,6 +17,7 @@ impl Handle for Escalate {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
         let (mut assignment, reason) =
             (writer.assignment(self.assignment).await?, limits::required_prose("reason", &self.reason)?);
+        writer.trace.is_change |= assignment.check_worker(&writer.actor).is_err();
         let shown = limits::clipped(&reason, limits::SUMMARY_CHARS);
         let repeated = assignment.escalation.as_ref().is_some_and(|escalation| escalation.reason == shown);
         assignment.escalate(shown, writer.actor.principal.clone(), writer.now)?;
@@ -75,9 +76,16 @@ impl Handle for AcceptLateResult {
             return Ok(assignment);
         }
         late.accepted_by = writer.actor.principal.clone();
+        let (summary, at) = (late.summary.clone(), late.at);
         writer.store_assignment(&assignment).await?;
         writer.record(Entry::on_assignment(EventKind::LateResultAccepted, &assignment)).await?;
 
+        if let Some(terms) = &assignment.handoff {
+            let handoff = writer.handoff(&terms.task_id).await?;
+            if !writer.ticket(&handoff.ticket_id.into()).await?.status.is_terminal() {
+                writer.submit_receipt(handoff, &assignment, summary, at).await?;
+            }
+        }
         let mut attempts = writer.assignments_where(sql!("root_id = ?", assignment.chain.root)).await?;
         attempts.retain(|it| {
             it.id == assignment.id || it.earlier_attempts.iter().any(|it| it.assignment_id == assignment.id)

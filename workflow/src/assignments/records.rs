@@ -84,7 +84,11 @@ impl Reader {
             None => None,
         };
         let context = self.latest_of_kinds(&assignment.channel, &CONTEXT_KINDS, CONTEXT_EVENTS).await?;
-        Ok(Briefing::new(assignment, ticket.as_ref(), &context))
+        let handoff = match &assignment.handoff {
+            Some(terms) => self.find_handoff(&terms.task_id).await?,
+            None => None,
+        };
+        Ok(Briefing::new(assignment, ticket.as_ref(), handoff.as_ref(), &context))
     }
 
     async fn assignment_conditions(&mut self, filter: &AssignmentFilter) -> Result<Sql> {
@@ -103,6 +107,9 @@ impl Reader {
         }
         if let Some(statuses) = &filter.status {
             all.and(sql!("status IN ?", statuses.0.as_slice()));
+        }
+        if let Some(root) = filter.root {
+            all.and(sql!("root_id = ?", root));
         }
         if let Some(escalated) = filter.escalated {
             all.and(sql!("escalated = ?", escalated));
@@ -124,7 +131,8 @@ impl Writer {
             root_id: assignment.chain.root,
         };
         self.db.execute(identity.and(mutable_columns(assignment)).insert_into("assignments")).await?;
-        self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await
+        self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await?;
+        self.follow_attempt(assignment).await
     }
 
     /// Stores the assignment, and sets its timer to its deadline: the two never differ.
@@ -132,7 +140,8 @@ impl Writer {
         let update =
             sql!("UPDATE assignments SET ? WHERE id = ?", mutable_columns(assignment).assignments(), assignment.id);
         self.db.execute(update).await?;
-        self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await
+        self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await?;
+        self.follow_attempt(assignment).await
     }
 }
 

@@ -48,7 +48,10 @@ impl Handle for ReportUsage {
         writer
             .record(Entry::on_assignment(EventKind::UsageReported, &after).changes(changes.into_iter().flatten()))
             .await?;
-        Ok(after)
+        if let Some(cents) = self.cost_cents {
+            writer.bill(&before, cents).await?;
+        }
+        writer.assignment(after.id).await
     }
 }
 
@@ -61,7 +64,12 @@ impl Handle for Complete {
             Completion::Repeat => Ok(assignment),
             Completion::Ends => {
                 writer.post_result(&assignment, MessageKind::Result, &summary).await?;
-                writer.end(assignment, self.status.into(), summary).await
+                // A receiver that can only chat may decline in what it sends as its result.
+                writer.heed_chat(&summary).await?;
+                match writer.assignment(assignment.id).await? {
+                    declined if !declined.status.is_active() => Ok(declined),
+                    assignment => writer.end(assignment, self.status.into(), summary).await,
+                }
             }
             Completion::Late => {
                 let late = LateResult {

@@ -4,32 +4,58 @@ use baton_domain::{
     Refusal,
     agents::{Agent, Delivery},
     assignments::{
-        Assign, Assignment, AssignmentStatus, Attempt, Chain, ClaimTicket, Fuse, Overrides, QUEUE_PATIENCE, TimeLimits,
+        Assign, Assignment, AssignmentStatus, Attempt, Chain, ClaimTicket, HandoffTerms, Overrides, TimeLimits,
         Trigger, check_claim,
     },
     audit::EventKind,
     channels::ChannelTag,
-    ids::PrincipalId,
+    ids::{AssignmentId, PrincipalId},
     inbox::InboxKind,
     limits,
-    members::Principal,
+    members::{Actor, Principal},
+    tickets::Ticket,
 };
 
-use crate::{Result, audit::Entry, execute::Handle, secrets::new_id, transaction::Writer};
+use crate::{
+    Result,
+    audit::Entry,
+    delegation::{Cleared, Proposal},
+    execute::Handle,
+    secrets::new_id,
+    transaction::Writer,
+};
 
-/// Work that is about to become an assignment.
+/// What an assignment is to be, beside who does it and in which chain.
 pub(crate) struct Work {
-    pub agent: Agent,
     pub channel: ChannelTag,
     /// Whether it works on the channel's ticket, and moves it.
     pub on_ticket: bool,
     pub description: String,
     pub trigger: Trigger,
     pub assigned_by: Option<Principal>,
-    /// Ends with `agent`.
-    pub chain: Chain,
     pub overrides: Overrides,
+    pub handoff: Option<HandoffTerms>,
     pub earlier_attempts: Vec<Attempt>,
+}
+
+impl Work {
+    fn in_channel(channel: ChannelTag, description: String, trigger: Trigger, by: &Actor) -> Self {
+        let (assigned_by, overrides) = (by.principal.clone(), Overrides::default());
+        Self {
+            channel,
+            on_ticket: false,
+            description,
+            trigger,
+            assigned_by,
+            overrides,
+            handoff: None,
+            earlier_attempts: Vec::new(),
+        }
+    }
+
+    pub fn on_ticket(ticket: &Ticket, trigger: Trigger, by: &Actor) -> Self {
+        Self { on_ticket: true, ..Self::in_channel(ticket.into(), ticket.title.clone(), trigger, by) }
+    }
 }
 
 impl Handle for Assign {
@@ -45,21 +71,16 @@ impl Handle for ClaimTicket {
         check_claim(&ticket, &readiness, &claimer)?;
         let agent = writer.worker(claimer.id).await?.ok_or_else(|| Refusal::not_found("member", claimer.id))?;
 
+        // A ticket that an agent made stays in its chain, so making work and claiming it sheds no depth.
+        let recorded = writer.recorded_chain(Some(ticket.id), Chain::taken_up_by).await?;
+        let chain = recorded.unwrap_or_else(|| writer.fresh_chain().extended(claimer.clone()));
+        let work = Work::on_ticket(&ticket, Trigger::Claim, &writer.actor);
+        let cleared = writer.clear(Proposal { is_claim: true, ..Proposal::new(agent, chain, &work.channel) }).await?;
+
         let mut claimed = ticket.clone();
-        claimed.set_assignee(Some(claimer.clone()));
+        claimed.set_assignee(Some(claimer));
         writer.update_ticket(&ticket, claimed).await?;
-        let work = Work {
-            agent,
-            channel: ChannelTag::from(&ticket),
-            on_ticket: true,
-            description: ticket.title,
-            trigger: Trigger::Claim,
-            assigned_by: Some(claimer.clone()),
-            chain: writer.caller_chain(ticket.id.into()).await?.retried(claimer),
-            overrides: Overrides::default(),
-            earlier_attempts: Vec::new(),
-        };
-        let assignment = writer.start(work).await?;
+        let assignment = writer.start(cleared, work).await?;
         writer.accept(assignment).await
     }
 }
@@ -90,34 +111,20 @@ impl Writer {
             ack_timeout_seconds: limits::time_limit("ack_timeout_seconds", assign.ack_timeout_seconds)?,
             run_timeout_seconds: limits::time_limit("run_timeout_seconds", assign.run_timeout_seconds)?,
         };
-        let (chain, assigned_by) =
-            (self.caller_chain(channel.id).await?.extended(agent.principal()), self.actor.principal.clone());
-        let earlier_attempts = Vec::new();
-        self.start(Work {
-            agent,
-            channel,
-            on_ticket,
-            description,
-            trigger,
-            assigned_by,
-            chain,
-            overrides,
-            earlier_attempts,
-        })
+        let recorded = self.recorded_chain(channel.ticket_id, Chain::taken_up_by).await?;
+        let chain = self.caller_chain(Some(channel.id), recorded).await?.extended(agent.principal());
+        let cleared = self.clear(Proposal::new(agent, chain, &channel)).await?;
+        self.start(
+            cleared,
+            Work { on_ticket, overrides, ..Work::in_channel(channel, description, trigger, &self.actor) },
+        )
         .await
     }
 
-    /// The one place where an assignment is made. A refusal comes before any write.
-    pub async fn start(&mut self, work: Work) -> Result<Assignment> {
-        let Work { agent, channel, on_ticket, description, trigger, assigned_by, chain, overrides, earlier_attempts } =
-            work;
-        let policy = self.policy().await?;
-        agent.check_unpaused(&policy)?;
-        let is_hop = !self.actor.is_human() && trigger != Trigger::Claim;
-        if is_hop && self.loop_is_broken(&channel, &chain).await? {
-            return Err(Fuse::refusal(&channel).into());
-        }
-
+    /// The one place where an assignment is made.
+    pub async fn start(&mut self, cleared: Cleared, work: Work) -> Result<Assignment> {
+        let Cleared { agent, chain, policy, .. } = cleared;
+        let Work { channel, on_ticket, description, trigger, assigned_by, overrides, handoff, earlier_attempts } = work;
         let ticket_id = channel.ticket_id.filter(|_| on_ticket);
         let mut assignment = Assignment {
             id: new_id(),
@@ -134,10 +141,11 @@ impl Writer {
             chain,
             earlier_attempts,
             limits: TimeLimits::new(overrides, &agent, &policy, trigger),
+            handoff,
             created_at: self.now,
             accepted_at: None,
             finished_at: None,
-            deadline: Some(self.now + QUEUE_PATIENCE),
+            deadline: None,
             last_update: None,
             result: None,
             escalation: None,
@@ -146,6 +154,7 @@ impl Writer {
             tokens: None,
             closed_ticket: false,
         };
+        assignment.enqueue(self.now);
         let created = Entry::on_assignment(EventKind::AssignmentCreated, &assignment).note(Some(assignment.headline()));
         let seq = self.record(created).await?;
         if trigger != Trigger::Claim
@@ -158,9 +167,10 @@ impl Writer {
         self.listen(assignment.channel_id, agent.id).await?;
         if let Some(ticket) = ticket_id {
             self.watch(ticket, &assignment.chain).await?;
-            self.settle_on_ticket(ticket, &[InboxKind::Returned, InboxKind::Unattended]).await?;
+            self.settle_on_ticket(ticket, &[InboxKind::Returned, InboxKind::Unattended, InboxKind::HandoffFailed])
+                .await?;
         }
-        if is_hop {
+        if !self.actor.is_human() && trigger != Trigger::Claim {
             self.count_hop(&assignment.channel, &assignment.chain, &policy).await?;
         }
         Ok(assignment)
@@ -198,12 +208,11 @@ impl Writer {
         let sent = Entry::on_step(AssignmentStatus::Queued, assignment);
         self.as_baton().record(sent).await.map(drop)
     }
-}
 
-impl Writer {
     /// A person lets queued work wait. They are asked again in an hour, so it never has neither timer nor person.
-    pub async fn wait_longer(&mut self, id: baton_domain::ids::AssignmentId) -> Result<()> {
-        let assignment = self.assignment(id).await?;
-        self.store_assignment(&Assignment { deadline: Some(self.now + QUEUE_PATIENCE), ..assignment }).await
+    pub async fn wait_longer(&mut self, id: AssignmentId) -> Result<()> {
+        let mut assignment = self.assignment(id).await?;
+        assignment.enqueue(self.now);
+        self.store_assignment(&assignment).await
     }
 }

@@ -1,4 +1,5 @@
-//! Keeps the invariant: an unfinished ticket that was dispatched has a running timer or a place in a person's inbox.
+//! Keeps the invariant: an unfinished ticket that was dispatched or delegated has a running timer or a place in a
+//! person's inbox.
 //!
 //! An active assignment has one or the other by itself. These checks run at the end of every command that touches a
 //! ticket, so no command has to remember them.
@@ -39,6 +40,7 @@ impl Writer {
         let ticket = self.ticket_even_in_trash(&id.into()).await?;
         let what = if ticket.deleted_at.is_some() { "deleted".into() } else { format!("closed as {}", ticket.status) };
         let reason = format!("{} was {what} by {}.", ticket.key, self.actor.name());
+        self.close_handoff_with(&ticket, &reason).await?;
         let mut others = self.active_on(id).await?;
         let closer = self.actor.id().filter(|_| ticket.deleted_at.is_none());
         for mut own in others.extract_if(.., |it| Some(it.agent_id) == closer).collect::<Vec<_>>() {
@@ -47,7 +49,11 @@ impl Writer {
             self.store_assignment(&own).await?;
         }
         self.cancel_each(others, &reason).await?;
-        self.settle_on_ticket(id, &[InboxKind::Returned, InboxKind::Unattended, InboxKind::LateResult]).await
+        self.settle_on_ticket(
+            id,
+            &[InboxKind::Returned, InboxKind::Unattended, InboxKind::LateResult, InboxKind::HandoffFailed],
+        )
+        .await
     }
 
     pub async fn keep_watch(&mut self, id: TicketId) -> Result<()> {
@@ -58,7 +64,15 @@ impl Writer {
         let in_an_inbox =
             sql!("inbox WHERE workspace_id = ? AND ticket_id = ? AND decision = ?", self.workspace, id, true);
         let finished = ticket.status.is_terminal() || ticket.deleted_at.is_some();
-        if finished || !self.active_on(id).await?.is_empty() || self.db.exists(in_an_inbox).await? {
+        let idle = self.active_on(id).await?.is_empty();
+        if finished || idle {
+            self.review_if_awaited(&ticket).await?;
+        }
+        let was_dispatched = sql!("assignments WHERE workspace_id = ? AND ticket_id = ?", self.workspace, id);
+        if finished || idle && self.db.exists(was_dispatched).await? && self.open_handoff_on(id).await?.is_none() {
+            self.release(id).await?;
+        }
+        if finished || !idle || self.db.exists(in_an_inbox).await? {
             return self.set_timer(TimerKind::Ticket, id, None).await;
         }
         self.start_timer(TimerKind::Ticket, id, self.now + UNATTENDED).await
@@ -68,6 +82,11 @@ impl Writer {
     pub async fn report_unattended(&mut self, id: TicketId) -> Result<()> {
         let Some(chain) = self.watched_for(id).await? else { return Ok(()) };
         let ticket = self.ticket_even_in_trash(&id.into()).await?;
+        if let Some(handoff) = self.open_handoff_on(id).await?
+            && let Some(receipt) = &handoff.receipt
+        {
+            return self.ask(&chain, Letter::on_handoff(InboxKind::Receipt, &handoff, &receipt.result)).await.map(drop);
+        }
         let text =
             format!("Its status is {}, and no agent has been on it for a day.", ticket.status.label().to_lowercase());
         self.ask(&chain, Letter::on_ticket(InboxKind::Unattended, &ticket, &text)).await.map(drop)

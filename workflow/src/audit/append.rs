@@ -47,6 +47,11 @@ impl Entry {
         entry
     }
 
+    /// In a channel if there is one, and otherwise about `subject`.
+    pub fn anywhere(kind: EventKind, channel: Option<&ChannelTag>, subject: &str) -> Self {
+        channel.map_or_else(|| Self::new(kind, subject), |channel| Self::in_channel(kind, channel))
+    }
+
     pub fn on_assignment(kind: EventKind, assignment: &Assignment) -> Self {
         let agent = Change::added(Field::Agent, assignment.chain.agents.last());
         Self::in_channel(kind, &assignment.channel).under(Some(assignment.id)).changes([agent])
@@ -96,7 +101,7 @@ impl Writer {
             (entry.content.subject, entry.project_id) = self.db.one(query).await?;
         }
         let actor = EventActor::from(&self.actor);
-        let content = Content { actor_name: actor.name, ..entry.content };
+        let content = Content { actor_name: actor.name, approved_by: self.trace.approved_by.clone(), ..entry.content };
         let record = Record {
             workspace_id: self.workspace,
             seq: self.counters.head.seq + 1,

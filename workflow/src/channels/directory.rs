@@ -60,7 +60,7 @@ impl Reader {
         Ok(rows.into_iter().map(|(id, name, at)| (ChannelTag { id, name, ticket_id: None }, at)).collect())
     }
 
-    async fn channel_in_full(&mut self, reference: &ChannelRef) -> Result<Channel> {
+    pub async fn channel_in_full(&mut self, reference: &ChannelRef) -> Result<Channel> {
         let (ChannelTag { id, name, ticket_id }, created_at) = self.dated_channel(reference).await?;
         let query = sql!(
             "SELECT {PRINCIPAL} FROM listeners l CROSS JOIN principals p
@@ -69,7 +69,7 @@ impl Reader {
             id
         );
         let agents: Vec<Principal> = self.db.all(query).await?;
-        Ok(Channel { id, name, ticket_id, agents, created_at })
+        Ok(Channel { id, name, ticket_id, agents, autonomy: self.channel_autonomy(id).await?, created_at })
     }
 }
 

@@ -4,11 +4,15 @@ use baton_domain::{
     assignments::Chain,
     channels::{ChannelTag, Message, handle, mentioned_names},
     inbox::InboxKind,
+    limits,
     members::{Member, Principal, PrincipalKind},
     search::fold,
 };
 
 use crate::{Result, inbox::Letter, transaction::Writer};
+
+/// The rest of a long result is where its agent left it.
+const TOLD_CHARS: usize = 16_000;
 
 impl Writer {
     /// Stores the message, flags the agents that may answer it, and tells everyone that it mentions.
@@ -16,7 +20,7 @@ impl Writer {
         let mut told = self.mentioned(&message.content).await?;
         let agents: Vec<_> = told.extract_if(.., |it| it.kind == PrincipalKind::Agent).collect();
         if !agents.is_empty() {
-            let chain = self.caller_chain(channel.id).await?;
+            let chain = self.caller_chain(Some(channel.id), None).await?;
             for agent in agents {
                 if self.call_on(&agent, channel, &chain).await? {
                     message.mentions.push(agent);
@@ -28,6 +32,17 @@ impl Writer {
             self.notify(recipient.id, Letter::in_channel(InboxKind::Mention, channel, &message.content)).await?;
         }
         Ok(message)
+    }
+
+    /// Baton mentions an agent with news of work in `chain`. No other name in the text is a mention.
+    pub async fn tell(&mut self, agent: &Principal, channel: &ChannelTag, chain: &Chain, text: &str) -> Result<()> {
+        let mut baton = self.as_baton();
+        let mut message =
+            baton.draft_message(channel.id, format!("@{} {}", agent.name, limits::clipped(text, TOLD_CHARS)));
+        if baton.call_on(agent, channel, chain).await? {
+            message.mentions.push(agent.clone());
+        }
+        baton.insert_message(channel, &message, None).await
     }
 
     /// A person answers to their name without spaces, and to the first part of their e-mail address.
@@ -45,18 +60,21 @@ impl Writer {
         Ok(members.iter().filter(answers).filter(|it| Some(it.id) != self.actor.id()).map(Member::principal).collect())
     }
 
-    /// Whether the agent is to be flagged: clients start a model run for that, so a paused or looping one is not.
-    pub async fn call_on(&mut self, agent: &Principal, channel: &ChannelTag, chain: &Chain) -> Result<bool> {
+    /// Whether the agent is to be flagged: clients start a model run for that, so one that is paused, out of
+    /// budget or looping is not.
+    async fn call_on(&mut self, agent: &Principal, channel: &ChannelTag, chain: &Chain) -> Result<bool> {
         self.listen(channel.id, agent.id).await?;
         let policy = self.policy().await?;
         let Some(agent) = self.worker(agent.id).await?.filter(|agent| !agent.is_paused(&policy)) else {
             return Ok(false);
         };
         let called_in = chain.clone().mentioning(agent.principal());
-        if !self.actor.is_human() {
-            if self.loop_is_broken(channel, chain).await? {
-                return Ok(false);
-            }
+        if self.is_out_of_budget(&agent).await?
+            || !self.actor.is_human() && self.loop_is_broken(Some(channel.id), chain).await?
+        {
+            return Ok(false);
+        }
+        if self.actor.is_automation() {
             self.count_hop(channel, &chain.clone().extended(agent.principal()), &policy).await?;
         }
         self.remember_mention(&agent, &called_in, &policy).await.map(|()| true)

@@ -56,6 +56,14 @@ impl Baton {
         let channel = reader.ticket(ticket).await?.id.into();
         reader.messages(channel, paging).await
     }
+
+    /// What others have written in an assignment's channel since this time, oldest first. It is for an agent that polls.
+    pub async fn news_for(&self, actor: &Actor, assignment: &Assignment, since: Timestamp) -> Result<Vec<Message>> {
+        let (mut reader, channel) = (self.reader(actor).await?, assignment.channel_id);
+        let latest = sql!("m.position > ? - 50 AND m.created_at >= ?", reader.last_position(channel), since);
+        let messages = reader.messages_where(channel, latest, 50).await?.into_iter().map(|(_, message)| message);
+        Ok(messages.filter(|message| message.author.as_ref().map(|author| author.id) != actor.id()).collect())
+    }
 }
 
 impl Reader {
@@ -185,7 +193,8 @@ impl Writer {
             return Ok(result);
         }
         let Some(command) = SlashCommand::parse(content)? else {
-            return self.post_with_mentions(channel, message).await;
+            let message = self.post_with_mentions(channel, message).await?;
+            return self.heed_chat(content).await.map(|()| message);
         };
         message.kind = MessageKind::Command;
         self.insert_message(channel, &message, None).await?;

@@ -13,6 +13,7 @@ impl Writer {
     pub(super) async fn obey(&mut self, channel: &ChannelTag, command: SlashCommand) -> Result<Assignment> {
         match command {
             SlashCommand::Assign { agent, description } => {
+                self.trace.is_change = true;
                 self.assign(Assign::in_channel(agent, channel.id.into(), description), Trigger::Command).await
             }
             SlashCommand::Escalate { agent, reason } => {

@@ -1,6 +1,8 @@
 //! How each of Baton's types is kept in a column.
 
-use baton_domain::{assignments, audit, channels, collaborators, ids, inbox, links, members, projects, tickets};
+use baton_domain::{
+    assignments, audit, channels, collaborators, delegation, ids, inbox, links, members, projects, tickets,
+};
 use jiff::{Timestamp, civil::Date};
 use serde::{Serialize, de::DeserializeOwned};
 use uuid::Uuid;
@@ -63,6 +65,8 @@ stored_as!(
     assignments::TimerKind,
     audit::EventKind,
     channels::MessageKind,
+    delegation::ApprovalStatus,
+    delegation::Autonomy,
     inbox::InboxKind,
     collaborators::CollaboratorRole,
     links::LinkType,
@@ -78,6 +82,7 @@ stored_as!(
     Id(Uuid),
     |&id| id.into(),
     |uuid| Ok(uuid.into()),
+    ids::ApprovalId,
     ids::ArtifactId,
     ids::AssignmentId,
     ids::ChainId,

@@ -14,7 +14,13 @@ impl Handle for CreateTicket {
         let mut ticket = writer.draft_ticket();
         writer.apply_patch(&self.into_patch(), &mut ticket).await?;
         ticket.enter(status, None, writer.now);
+        ticket.channel_id = writer.trace.current_channel().map(|channel| channel.id);
         writer.insert_ticket(&ticket).await?;
+        if writer.actor.is_automation() {
+            writer.trace.touch(ticket.parent_id.map(Into::into));
+            let chain = writer.chain_below(ticket.parent_id).await?;
+            writer.record_chain(ticket.id, &chain).await?;
+        }
         Ok(ticket)
     }
 }
@@ -52,7 +58,7 @@ async fn edit_pull_requests(
 }
 
 impl Writer {
-    async fn apply_patch(&mut self, patch: &TicketPatch, ticket: &mut Ticket) -> Result<()> {
+    pub async fn apply_patch(&mut self, patch: &TicketPatch, ticket: &mut Ticket) -> Result<()> {
         patch.apply_values(ticket)?;
         match &patch.assignee {
             Some(Some(assignee)) => ticket.set_assignee(Some(self.principal(assignee).await?)),

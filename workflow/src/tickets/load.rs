@@ -27,7 +27,8 @@ pub(crate) const ROW_JOINS: &str = "LEFT JOIN principals assignee ON assignee.id
 /// What a [`Ticket`] has beyond its row.
 const REST: &str = "author.id, author.name, author.kind, t.description, t.provider, t.url, t.raw_status, \
     t.external_assignee, t.external_creator, t.parent_id, t.channel_id, t.linked_prs, t.started_at, t.blocked_at, \
-    t.finished_at, t.error_message, t.field_versions";
+    t.finished_at, t.error_message, t.field_versions, \
+    delegator.id, delegator.name, delegator.kind, t.delegation_depth, t.delegation_root, t.budget_cents";
 
 load_fields!(TicketTag { id, key, title, status });
 load_fields!(Progress { done, total, cancelled });
@@ -94,6 +95,10 @@ impl Load for Ticket {
             finished_at: row.take()?,
             error_message: row.take()?,
             field_versions: row.take_json()?,
+            delegated_by: row.take()?,
+            delegation_depth: row.take()?,
+            delegation_root: row.take()?,
+            budget_cents: row.take()?,
         })
     }
 }
@@ -119,6 +124,7 @@ impl Reader {
     pub async fn ticket_where(&mut self, condition: Sql) -> Result<Option<Ticket>> {
         let query = sql!(
             "SELECT {ROW}, {REST} FROM tickets t {ROW_JOINS} LEFT JOIN principals author ON author.id = t.created_by
+             LEFT JOIN principals delegator ON delegator.id = t.delegated_by
              WHERE t.workspace_id = ? AND ?",
             self.workspace,
             condition

@@ -46,6 +46,11 @@ impl Baton {
             collaborators: reader.collaborators(&ticket).await?,
             timeline: reader.timeline(&(&ticket).into(), &Paging::default()).await?,
             readiness: Readiness::of(&ticket, &links, &active),
+            handoff: if assignments.is_empty() { None } else { reader.handoff_on(ticket.id).await? },
+            meter: match assignments.is_empty() && ticket.children.is_empty() && ticket.budget_cents.is_none() {
+                true => None,
+                false => Some(reader.tree_meter(&ticket).await?).filter(|meter| *meter != Default::default()),
+            },
             assignments,
             links,
             ticket,

@@ -46,6 +46,9 @@ impl Writer {
             key: ticket.key,
             origin_kind: ticket.origin_kind,
             channel_id: ticket.channel_id,
+            delegated_by: ticket.delegated_by.as_ref().map(|delegator| delegator.id),
+            delegation_depth: ticket.delegation_depth,
+            delegation_root: ticket.delegation_root,
             created_at: ticket.created_at,
         };
         self.db.execute(identity.and(mutable_columns(ticket)).insert_into("tickets")).await?;
@@ -148,6 +151,7 @@ fn mutable_columns(ticket: &Ticket) -> Columns {
         parent_id: ticket.parent_id,
         project_id: ticket.project.as_ref().map(|project| project.id),
         linked_prs: Json(&ticket.linked_prs),
+        budget_cents: ticket.budget_cents,
         started_at: ticket.started_at,
         blocked_at: ticket.blocked_at,
         finished_at: ticket.finished_at,

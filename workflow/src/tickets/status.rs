@@ -19,6 +19,16 @@ impl Handle for SetStatus {
         if decision != Move::Needless {
             before.check_version(&[Field::Status], expected_version, &writer.actor)?;
         }
+        if decision != Move::Needless
+            && status.is_terminal()
+            && let Some(handoff) = writer.handoff_on(before.id).await?
+        {
+            if writer.fails_attempt(&handoff, &before, status, reason.as_deref()).await? {
+                let ticket = writer.ticket(&self.ticket).await?;
+                return Ok(StatusOutcome { applied: false, allowed: ticket.status.successors().to_vec(), ticket });
+            }
+            handoff.check_closing(&writer.actor, status)?;
+        }
         let (applied, ticket) = match decision {
             Move::Needless => (false, before),
             Move::Ignored => {

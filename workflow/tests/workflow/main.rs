@@ -4,16 +4,21 @@
 
 mod assignments;
 mod audit;
+mod autonomy;
+mod budgets;
 mod channels;
 mod connections;
+mod delegation;
 mod edits;
 mod feed;
+mod handoffs;
 mod import;
 mod inbox;
 mod links;
 mod members;
 mod projects;
 mod random_commands;
+mod receipts;
 mod search;
 mod shorthand;
 mod simulation;

@@ -1,8 +1,8 @@
 //! Short ways to write the commands and questions that many tests share.
 
 pub use baton_domain::{
-    Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, ids::*, inbox::*, links::*, members::*,
-    page::*, projects::*, tickets::*,
+    Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, handoffs::*, ids::*,
+    inbox::*, links::*, members::*, page::*, projects::*, tickets::*,
 };
 pub use baton_workflow::{Error, testing::*};
 
@@ -155,4 +155,42 @@ pub async fn inbox(app: &Fixture, of: &Actor) -> Vec<InboxItem> {
 /// The kinds of decision that wait for someone, newest first.
 pub async fn decisions(app: &Fixture, of: &Actor) -> Vec<InboxKind> {
     inbox(app, of).await.into_iter().filter(|item| item.decision).map(|item| item.kind).collect()
+}
+
+pub fn delegate(agent: &str, parent: Option<&TicketRef>) -> Delegate {
+    Delegate { parent: parent.cloned(), ..Delegate::to(agent.into(), "A part") }
+}
+
+/// Has `from` delegate to `to`, which acknowledges.
+pub async fn pass_on(app: &Fixture, from: &Actor, to: &Actor, work: Delegate) -> (TicketRef, AssignmentId) {
+    let Delegated { ticket, assignment } = app.ok(from, work).await;
+    (ticket.key.into(), app.ok(to, ack(assignment.id)).await.id)
+}
+
+pub fn spend(assignment: AssignmentId, cents: i64) -> ReportUsage {
+    ReportUsage { assignment, cost_cents: Some(cents), tokens: None }
+}
+
+/// The handoff `T`, due in two hours, with any of its fields replaced.
+pub fn handoff(agent: &str, fields: serde_json::Value) -> SendHandoff {
+    let mut all = serde_json::json!({
+        "agent": agent, "task_id": "T", "task": "Write the report", "acceptance_criteria": ["Short", "True"],
+        "deadline": "2h", "priority": "high",
+    });
+    all.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    serde_json::from_value(all).unwrap()
+}
+
+/// Acknowledges the handoff `T`, and submits a receipt for it.
+pub async fn deliver(app: &Fixture, agent: &Actor, result: &str) -> Handoff {
+    app.ok(agent, AcknowledgeHandoff { task_id: "T".into() }).await;
+    app.ok(agent, SubmitReceipt { task_id: "T".into(), result: result.into(), evidence: None }).await
+}
+
+pub fn verdict(accept: bool, reason: &str) -> VerifyReceipt {
+    VerifyReceipt { task_id: "T".into(), accept, reason: Some(reason.into()) }
+}
+
+pub fn over_mcp(actor: &Actor) -> Actor {
+    Actor { via: Via::Mcp, ..actor.clone() }
 }

@@ -1,4 +1,5 @@
-//! Agents that stall, crash, repeat themselves and answer late, among people who interfere. Nothing is ever dropped.
+//! Agents that stall, crash, repeat themselves, answer late, delegate, hand off and spend,
+//! among people who interfere. Nothing is ever dropped.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,7 @@ use serde_json::json;
 use crate::shorthand::*;
 
 const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
-const STEPS: usize = 400;
+const STEPS: usize = 500;
 
 struct World<'a> {
     app: &'a Fixture,
@@ -35,10 +36,18 @@ impl World<'_> {
         Some((self.agents.iter().find(|agent| agent.id() == Some(assignment.agent_id))?.clone(), assignment))
     }
 
+    async fn verdict(&mut self) -> Option<Command> {
+        let handoffs = self.app.handoffs(&self.app.owner, &Paging::default()).await.unwrap().items;
+        let task_id = handoffs.into_iter().find(|it| it.is_open() && it.receipt.is_some())?.contract.task_id;
+        Some(VerifyReceipt { task_id, ..verdict(self.rng.random_bool(0.4), "Not yet") }.into())
+    }
+
     async fn agents_step(&mut self) -> Option<(Actor, Command)> {
         let (agent, Assignment { id, status, channel, .. }) = self.assignment().await?;
-        let (other, ticket) = (self.pick(&NAMES), self.ticket());
-        let command = match self.rng.random_range(0..12) {
+        let (other, ticket, here) = (self.pick(&NAMES), self.ticket(), TicketRef::from(channel.name.as_str()));
+        let (parent, budget_cents) =
+            (self.pick(&[None, channel.ticket_id.map(Into::into)]), self.pick(&[None, Some(30), Some(90)]));
+        let command = match self.rng.random_range(0..24) {
             _ if !status.is_under_way() && self.rng.random_bool(0.7) && status.is_active() => ack(id).into(),
             0..2 => progress(id, "Working").into(),
             2..5 => complete(id, "Done").into(),
@@ -47,14 +56,19 @@ impl World<'_> {
             8 => say(&channel.name, &format!("/assign @{other} Help")).into(),
             9 => say(&channel.name, &format!("@{other} what now?")).into(),
             10 => ClaimTicket { ticket }.into(),
-            _ => step(&ticket, self.pick(Status::ALL)).into(),
+            11 => step(&self.pick(&[ticket, here]), self.pick(Status::ALL)).into(),
+            12..17 => Delegate { budget_cents, ..delegate(other, parent.as_ref()) }.into(),
+            17 => DelegateTicket(Delegate { budget_cents, ..delegate(other, parent.as_ref()) }).into(),
+            18..20 => handoff(other, json!({ "task_id": null, "parent": parent, "budget_cents": budget_cents })).into(),
+            20 => self.verdict().await?,
+            _ => spend(id, self.rng.random_range(0..40)).into(),
         };
         Some((agent, command))
     }
 
     async fn persons_step(&mut self) -> Option<(Actor, Command)> {
         let (agent, ticket) = (self.pick(&NAMES), self.ticket());
-        let command = match self.rng.random_range(0..16) {
+        let command = match self.rng.random_range(0..20) {
             0..5 => Assign::ticket(agent.into(), ticket).into(),
             5 => say("general", &format!("/assign @{agent} Work")).into(),
             6 => cancel(self.assignment().await?.1.id).into(),
@@ -64,12 +78,20 @@ impl World<'_> {
                 restore(&self.app.trash(&self.app.owner, &Paging::default()).await.unwrap().items.pop()?.id.into())
                     .into()
             }
+            12 => {
+                handoff(agent, json!({ "task_id": null, "fallback_agent": self.pick(&NAMES), "parent": ticket })).into()
+            }
+            13 => self.verdict().await?,
             11 => SetPaused { agent: Some(agent.into()), paused: self.rng.random_bool(0.2) }.into(),
             _ => {
                 let item = inbox(self.app, &self.app.owner).await.into_iter().find(|item| item.decision)?;
                 match (item.kind, item.assignment_id) {
                     (InboxKind::Escalation, Some(assignment)) => ResolveEscalation { assignment, note: None }.into(),
                     (InboxKind::LateResult, Some(assignment)) => AcceptLateResult { assignment }.into(),
+                    (InboxKind::Receipt, _) => self.verdict().await?,
+                    (InboxKind::Approval, _) => {
+                        DecideApproval { approval: item.approval_id?, approve: true, reason: None }.into()
+                    }
                     _ => Dismiss { item: item.id }.into(),
                 }
             }
@@ -79,9 +101,9 @@ impl World<'_> {
 
     async fn step(&mut self) {
         let next = match self.rng.random_range(0..20) {
-            0..10 => self.agents_step().await,
-            10..16 => self.persons_step().await,
-            16..18 => self.last.clone(),
+            0..13 => self.agents_step().await,
+            13..17 => self.persons_step().await,
+            17..19 => self.last.clone(),
             _ => return self.app.pass(self.pick(&[secs(20), secs(20), mins(20), mins(31), hours(25)])).await,
         };
         if let Some((actor, command)) = next.clone() {
@@ -92,21 +114,46 @@ impl World<'_> {
     }
 }
 
+async fn check_chains_and_reservations(app: &Fixture) {
+    // A chain never changes and no step makes many, so looking at the newest covers them all.
+    for Assignment { chain, .. } in
+        app.assignments(&app.owner, &AssignmentFilter::default(), &Paging::first(8)).await.unwrap().items
+    {
+        let distinct: BTreeSet<_> = chain.agents.iter().map(|agent| agent.id).collect();
+        assert!(chain.depth() <= DEEPEST && distinct.len() == chain.agents.len(), "{chain}");
+    }
+    let agents = app.agent_meters(&app.owner).await.unwrap().into_iter().map(|(_, meter)| meter);
+    for meter in agents.chain(app.ticket_meter(&app.owner, &"ACME-1".into()).await.ok()) {
+        assert!(meter.budget_cents.is_none_or(|budget| meter.reserved_cents <= budget), "{meter:?}");
+    }
+}
+
 #[tokio::test]
-async fn no_work_is_ever_without_a_timer_or_a_person() {
+async fn no_work_is_dropped_and_no_chain_or_reservation_outgrows_its_limit() {
     for seed in 0..2 {
         Fixture::each(async |app| {
             let (agents, _) = (team(app, NAMES).await, tickets::<6>(app).await);
             configure(app, "a", json!({ "fallback_agent": "b", "max_parallel": 1 })).await;
-            configure(app, "b", json!({ "fallback_agent": "c" })).await;
+            configure(app, "b", json!({ "fallback_agent": "c", "budget_cents": 400 })).await;
             configure(app, "c", json!({ "fallback_agent": "a", "delivery": "pull" })).await;
+            configure(app, "d", json!({ "budget_cents": 300 })).await;
+            let careful = Some(Autonomy::ActWithApproval);
+            app.ok(&app.owner, SetChannelAutonomy { channel: "ACME-2".into(), agent: "e".into(), autonomy: careful })
+                .await;
+            app.ok(&app.owner, SetTicketBudget { ticket: "ACME-1".into(), budget_cents: Some(200) }).await;
             let mut world = World { app, rng: StdRng::seed_from_u64(seed), agents, last: None };
             for _ in 0..STEPS {
                 world.step().await;
                 check_nothing_is_dropped(app).await;
+                check_chains_and_reservations(app).await;
             }
             let ends: BTreeSet<_> =
                 assignments(app, json!({})).await.iter().map(|it| it.status).filter(|it| !it.is_active()).collect();
+            let seen: BTreeSet<_> =
+                app.audit_records(&app.owner, 0, 100_000).await.unwrap().into_iter().map(|it| it.kind).collect();
+            for kind in ["DelegationRefused", "HandoffSent", "ReceiptSubmitted", "UsageReported"] {
+                assert!(seen.contains(kind), "seed {seed} should meet a {kind}");
+            }
             assert_eq!(ends.len(), 4, "seed {seed} should meet every kind of end: {ends:?}");
         })
         .await;

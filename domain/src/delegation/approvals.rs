@@ -1,0 +1,72 @@
+//! An approval: an agent's command, stored until a person decides on it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Code, Refusal, audit::Event, channels::ChannelTag, ids::ApprovalId, members::Principal};
+
+/// Changes that one agent may have waiting, so that it cannot bury an inbox.
+pub const MOST_PENDING: usize = 100;
+
+vocabulary! {
+    pub enum ApprovalStatus("status of an approval") {
+        Pending = "pending",
+        /// Approved, and carried out.
+        Approved = "approved",
+        Rejected = "rejected",
+        /// Approved, but refused when it was checked again.
+        Refused = "refused",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Approval {
+    pub id: ApprovalId,
+    pub status: ApprovalStatus,
+    pub agent: Principal,
+    /// The events that the command made in a trial that was undone. The keys of new tickets may turn out otherwise.
+    pub preview: Vec<Event>,
+    pub channel: Option<ChannelTag>,
+    pub created_at: Timestamp,
+    pub decided_by: Option<Principal>,
+    /// What came of it, as the agent is told.
+    pub outcome: Option<String>,
+}
+
+impl Approval {
+    pub fn summary(&self) -> String {
+        summary_of(&self.preview)
+    }
+
+    /// The answer to the agent, which is no failure: REST sends it with 202.
+    pub fn awaited(&self) -> Refusal {
+        let detail = format!(
+            "Nothing has changed yet: this waits for a person's approval ({}). You will be told the outcome. Do not send it again.",
+            self.id
+        );
+        Refusal { approval_id: Some(self.id), ..Refusal::new(Code::AwaitingApproval, detail) }
+    }
+
+    pub fn check_pending(&self) -> Result<(), Refusal> {
+        match self.status {
+            ApprovalStatus::Pending => Ok(()),
+            status => {
+                Err(Refusal::new(Code::AlreadyDecided, format!("This has been decided already: it was {status}.")))
+            }
+        }
+    }
+}
+
+/// The first few events, as sentences.
+pub fn summary_of(events: &[Event]) -> String {
+    let sentences: Vec<_> = events.iter().take(5).map(|event| event.clone().abridged().plain_text()).collect();
+    sentences.join("; ")
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DecideApproval {
+    pub approval: ApprovalId,
+    pub approve: bool,
+    pub reason: Option<String>,
+}

@@ -1,0 +1,13 @@
+//! Delegation between agents, and what bounds it: the guards, autonomy, approvals and budgets.
+
+mod approvals;
+mod autonomy;
+mod budgets;
+mod commands;
+mod guards;
+
+pub use approvals::*;
+pub use autonomy::*;
+pub use budgets::*;
+pub use commands::*;
+pub use guards::*;

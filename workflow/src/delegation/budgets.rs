@@ -1,0 +1,157 @@
+//! Reads how budgets stand, sets them, and reserves from them.
+
+use baton_domain::{
+    agents::Agent,
+    assignments::Chain,
+    delegation::{Funds, Meter, SetTicketBudget, month_of},
+    ids::{PrincipalId, TicketId, TicketRef},
+    inbox::InboxKind,
+    limits,
+    members::{Actor, PrincipalKind},
+    tickets::Ticket,
+};
+use uuid::Uuid;
+
+use crate::{
+    Baton, Result,
+    execute::Handle,
+    transaction::{Reader, Writer},
+};
+
+/// The period of a ticket's account, which never starts afresh.
+pub(super) const FOR_EVER: &str = "";
+
+impl Baton {
+    /// How each agent stands this month.
+    pub async fn agent_meters(&self, actor: &Actor) -> Result<Vec<(PrincipalId, Meter)>> {
+        let mut reader = self.reader(actor).await?;
+        let agents = reader.agents_where(sql!("p.kind = ?", PrincipalKind::Agent)).await?;
+        let accounts: Vec<_> = agents.iter().map(|agent| (agent.id.into(), agent.profile.budget_cents)).collect();
+        let meters = reader.meters(&accounts, &month_of(reader.now), &[]).await?;
+        Ok(agents.iter().map(|agent| agent.id).zip(meters).collect())
+    }
+
+    /// How a ticket's whole tree stands.
+    pub async fn ticket_meter(&self, actor: &Actor, ticket: &TicketRef) -> Result<Meter> {
+        let mut reader = self.reader(actor).await?;
+        let ticket = reader.ticket(ticket).await?;
+        reader.tree_meter(&ticket).await
+    }
+}
+
+impl Reader {
+    pub async fn tree_meter(&mut self, ticket: &Ticket) -> Result<Meter> {
+        Ok(self.meters(&[(ticket.id.into(), ticket.budget_cents)], FOR_EVER, &[]).await?.pop().unwrap_or_default())
+    }
+
+    /// Whether the agent has spent all of its own budget.
+    pub async fn is_out_of_budget(&mut self, agent: &Agent) -> Result<bool> {
+        let Some(budget) = agent.profile.budget_cents else { return Ok(false) };
+        let meters = self.meters(&[(agent.id.into(), Some(budget))], &month_of(self.now), &[]).await?;
+        Ok(meters.iter().any(|meter| meter.spent_cents.unwrap_or(0) >= budget))
+    }
+
+    /// Each budget that work in this chain bills, by its account. What is reserved for the chain itself counts as left.
+    pub async fn funds(&mut self, chain: &Chain) -> Result<Vec<(Uuid, Funds)>> {
+        let ids: Vec<_> = chain.agents.iter().map(|agent| agent.id).collect();
+        let agents = self.agents_where(sql!("p.id IN ?", ids.as_slice())).await?;
+        let agents =
+            agents.into_iter().filter_map(|it| Some((it.id.into(), it.name, it.profile.budget_cents?))).collect();
+        let trees = sql!(
+            "SELECT id, key, budget_cents FROM tickets WHERE id IN ? AND budget_cents IS NOT NULL",
+            chain.trees.as_slice()
+        );
+        let trees: Vec<(Uuid, String, i64)> = self.db.all(trees).await?;
+
+        let mut funds = Vec::new();
+        for (budgets, period) in [(agents, month_of(self.now)), (trees, FOR_EVER.into())] {
+            let accounts: Vec<_> = budgets.iter().map(|&(id, _, budget)| (id, Some(budget))).collect();
+            let meters = self.meters(&accounts, &period, &chain.trees).await?;
+            funds.extend(budgets.into_iter().zip(meters).map(|((id, of, _), meter)| (id, Funds { of, meter })));
+        }
+        Ok(funds)
+    }
+
+    /// A meter for each account with its budget, in their order, leaving out the reservations of the tickets in `inside`.
+    async fn meters(
+        &mut self,
+        accounts: &[(Uuid, Option<i64>)],
+        period: &str,
+        inside: &[TicketId],
+    ) -> Result<Vec<Meter>> {
+        if accounts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (workspace, ids): (_, Vec<_>) = (self.workspace, accounts.iter().map(|&(id, _)| id).collect());
+        let spent = sql!(
+            "SELECT account_id, cents, reports, unreported_runs FROM spending WHERE workspace_id = ? AND account_id IN ? AND period = ?",
+            workspace,
+            ids.as_slice(),
+            period
+        );
+        let reserved = sql!(
+            "SELECT r.account_id, r.ticket_id, r.cents - COALESCE(s.cents, 0) FROM reservations r
+             LEFT JOIN spending s ON s.workspace_id = r.workspace_id AND s.account_id = r.ticket_id
+             WHERE r.workspace_id = ? AND r.account_id IN ?",
+            workspace,
+            ids.as_slice()
+        );
+        let spent: Vec<(Uuid, i64, i64, i64)> = self.db.all(spent).await?;
+        let reserved: Vec<(Uuid, TicketId, i64)> = self.db.all(reserved).await?;
+        let meter = |&(account, budget_cents): &(Uuid, Option<i64>)| {
+            let (_, cents, reports, unreported_runs) =
+                spent.iter().find(|row| row.0 == account).copied().unwrap_or_default();
+            let held = reserved.iter().filter(|(of, ticket, _)| *of == account && !inside.contains(ticket));
+            let reserved_cents = held.map(|&(.., unspent)| unspent.max(0)).sum();
+            Meter { budget_cents, spent_cents: (reports > 0).then_some(cents), reserved_cents, unreported_runs }
+        };
+        Ok(accounts.iter().map(meter).collect())
+    }
+}
+
+impl Writer {
+    /// Sets a delegated ticket's budget aside in each account above its delegate, unless the money comes out of an
+    /// enclosing reservation that is held there already.
+    pub(super) async fn reserve(&mut self, ticket: TicketId, cents: i64, chain: &Chain) -> Result<()> {
+        let workspace = self.workspace;
+        let covered = sql!(
+            "SELECT account_id FROM reservations WHERE workspace_id = ? AND ticket_id IN ?",
+            workspace,
+            chain.trees.as_slice()
+        );
+        let covered: Vec<Uuid> = self.db.all(covered).await?;
+        let delegators = chain.agents.iter().rev().skip(1).map(|agent| Uuid::from(agent.id));
+        let accounts: Vec<_> = delegators.chain(chain.trees.iter().map(|&tree| tree.into())).collect();
+        for account in accounts.iter().filter(|account| !covered.contains(account)) {
+            let row = columns! { workspace_id: workspace, account_id: account, ticket_id: ticket, cents: cents };
+            self.db.execute(row.insert_into("reservations")).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn release(&mut self, ticket: TicketId) -> Result<()> {
+        let delete = sql!("DELETE FROM reservations WHERE workspace_id = ? AND ticket_id = ?", self.workspace, ticket);
+        self.db.execute(delete).await.map(drop)
+    }
+}
+
+impl Handle for SetTicketBudget {
+    async fn handle(self, writer: &mut Writer) -> Result<Ticket> {
+        let before = writer.ticket(&self.ticket).await?;
+        let budget_cents = self.budget_cents.map(|cents| limits::amount("budget_cents", cents)).transpose()?;
+        if budget_cents != before.budget_cents {
+            writer.settle(before.id, &[InboxKind::BudgetStop]).await?;
+            // What is set aside for a ticket never exceeds what it may spend.
+            let (workspace, id) = (writer.workspace, before.id);
+            let shrink = sql!(
+                "UPDATE reservations SET cents = ? WHERE workspace_id = ? AND ticket_id = ? AND cents > ?",
+                budget_cents,
+                workspace,
+                id,
+                budget_cents
+            );
+            writer.db.execute(shrink).await?;
+        }
+        writer.update_ticket(&before, Ticket { budget_cents, ..before.clone() }).await
+    }
+}

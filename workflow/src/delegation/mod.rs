@@ -1,0 +1,11 @@
+//! Delegation between agents, and what bounds it: the guards, autonomy, approvals and budgets.
+
+mod approvals;
+mod autonomy;
+mod budgets;
+mod delegate;
+mod guards;
+mod spending;
+
+pub(crate) use approvals::Petition;
+pub(crate) use guards::{Cleared, Proposal};

@@ -1,0 +1,134 @@
+//! How a handoff follows its attempts and its timers.
+
+use baton_domain::{
+    assignments::{Assignment, AssignmentStatus, TimerKind},
+    audit::EventKind,
+    handoffs::{Handoff, HandoffStatus},
+    ids::TicketId,
+    inbox::InboxKind,
+    limits,
+};
+use jiff::Timestamp;
+
+use super::records::entry;
+use crate::{Result, inbox::Letter, transaction::Writer};
+
+/// The decisions that wait only for as long as a handoff is open.
+pub(super) const OPEN_QUESTIONS: [InboxKind; 2] = [InboxKind::Receipt, InboxKind::Deadline];
+
+impl Writer {
+    /// The open handoff that this is an attempt at.
+    pub async fn handoff_of(&mut self, attempt: &Assignment) -> Result<Option<Handoff>> {
+        match attempt.ticket_id.filter(|_| attempt.handoff.is_some()) {
+            Some(ticket) => self.open_handoff_on(ticket).await,
+            None => Ok(None),
+        }
+    }
+
+    /// An attempt has been stored.
+    pub async fn follow_attempt(&mut self, attempt: &Assignment) -> Result<()> {
+        let Some(mut handoff) = self.handoff_of(attempt).await?.filter(|_| attempt.status.is_active()) else {
+            return Ok(());
+        };
+        if handoff.assignment_id != attempt.id {
+            let reminder = attempt.created_at + handoff.contract.ack_time();
+            self.set_timer(TimerKind::HandoffReminder, handoff.ticket_id, Some(reminder)).await?;
+        }
+        handoff.follow(attempt);
+        self.store_handoff(&handoff).await
+    }
+
+    /// The handoff's latest attempt has ended, and no other follows.
+    pub async fn conclude_handoff(&mut self, handoff: Handoff, last: &Assignment) -> Result<()> {
+        let result = last.result.clone().unwrap_or_default();
+        match last.status {
+            AssignmentStatus::Completed => self.submit_receipt(handoff, last, result, self.now).await,
+            AssignmentStatus::Cancelled => self.fail_handoff(handoff, result).await.map(drop),
+            _ => self.return_handoff(handoff, last, format!("{}: {result}", last.agent)).await,
+        }
+    }
+
+    pub async fn submit_receipt(
+        &mut self,
+        mut handoff: Handoff,
+        attempt: &Assignment,
+        result: String,
+        at: Timestamp,
+    ) -> Result<()> {
+        let told = format!(
+            "{} has a receipt for handoff {} ({}). Verify or reject it:\n\n{result}",
+            attempt.agent, handoff.contract.task_id, handoff.ticket
+        );
+        let letter = |kind, handoff: &Handoff| Letter::on_handoff(kind, handoff, &result);
+        handoff.take_receipt(attempt, result.clone(), at);
+        self.store_handoff(&handoff).await?;
+        self.settle_on_ticket(handoff.ticket_id, &[InboxKind::Deadline, InboxKind::HandoffFailed, InboxKind::Returned])
+            .await?;
+        self.record(entry(EventKind::ReceiptSubmitted, &handoff)).await?;
+        for reviewer in self.appointed_reviewers(handoff.ticket_id).await? {
+            self.notify(reviewer, letter(InboxKind::ReviewRequested, &handoff)).await?;
+        }
+        if handoff.sent_by_person {
+            return self.ask(&attempt.chain, letter(InboxKind::Receipt, &handoff)).await.map(drop);
+        }
+        self.notify(handoff.sender.id, letter(InboxKind::Outcome, &handoff)).await?;
+        self.tell_delegator(attempt, &told).await
+    }
+
+    pub(super) async fn fail_handoff(&mut self, mut handoff: Handoff, why: String) -> Result<Handoff> {
+        handoff.fail(limits::clipped(&why, limits::SUMMARY_CHARS));
+        self.store_handoff(&handoff).await?;
+        self.settle(handoff.ticket_id, &OPEN_QUESTIONS).await?;
+        self.as_baton().record(entry(EventKind::HandoffFailed, &handoff).note(handoff.failure.clone())).await?;
+        if !handoff.sent_by_person {
+            let (last, told) = (
+                self.assignment(handoff.assignment_id).await?,
+                format!("Handoff {} failed. {why}", handoff.contract.task_id),
+            );
+            self.notify(handoff.sender.id, Letter::on_handoff(InboxKind::Outcome, &handoff, &told)).await?;
+            self.tell_delegator(&last, &told).await?;
+        }
+        Ok(handoff)
+    }
+
+    /// With no attempt left the handoff fails, goes back to its sender, and is put to the coordinator.
+    pub(super) async fn return_handoff(&mut self, handoff: Handoff, last: &Assignment, why: String) -> Result<()> {
+        let handoff = self.fail_handoff(handoff, why.clone()).await?;
+        let (coordinator, responsible) = (self.coordinator().await?, self.responsible_for(&last.chain).await?);
+        if handoff.sent_by_person && responsible.id != coordinator.id {
+            self.ask_person(&responsible, Letter::on_handoff(InboxKind::Returned, &handoff, &why)).await?;
+        }
+        self.ask_person(&coordinator, Letter::on_handoff(InboxKind::HandoffFailed, &handoff, &why)).await
+    }
+
+    /// A reminder is no mention: clients would start a second run on one.
+    pub async fn remind_receiver(&mut self, ticket: TicketId) -> Result<()> {
+        let pending = self.handoff_on(ticket).await?.filter(|handoff| handoff.status == HandoffStatus::Pending);
+        let Some(mut handoff) = pending else { return Ok(()) };
+        handoff.overdue = true;
+        self.store_handoff(&handoff).await?;
+        self.record(entry(EventKind::HandoffOverdue, &handoff)).await?;
+        let (task_id, left) = (&handoff.contract.task_id, limits::span(handoff.contract.ack_timeout_minutes * 60));
+        let text = format!("Reminder for {}: acknowledge or decline handoff {task_id} within {left}.", handoff.agent);
+        let receiver = self.assignment(handoff.assignment_id).await?.agent_id;
+        self.notify(receiver, Letter::on_handoff(InboxKind::Reminder, &handoff, &text)).await?;
+        self.insert_message(&handoff.channel(), &self.draft_message(ticket.into(), text), None).await
+    }
+
+    pub async fn report_deadline(&mut self, ticket: TicketId) -> Result<()> {
+        let Some(handoff) = self.open_handoff_on(ticket).await?.filter(|it| it.receipt.is_none()) else {
+            return Ok(());
+        };
+        self.record(entry(EventKind::HandoffDeadlineReached, &handoff)).await?;
+        let attempt = self.assignment(handoff.assignment_id).await?;
+        let text = format!(
+            "Handoff {} has reached its deadline, and {} has not finished. You can extend, reassign or cancel it.",
+            handoff.contract.task_id, handoff.agent
+        );
+        if handoff.sent_by_person {
+            return self.ask(&attempt.chain, Letter::on_handoff(InboxKind::Deadline, &handoff, &text)).await.map(drop);
+        }
+        self.notify(handoff.sender.id, Letter::on_handoff(InboxKind::Outcome, &handoff, &text)).await?;
+        self.tell_delegator(&attempt, &text).await
+    }
+}
