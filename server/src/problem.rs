@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use baton_domain::ids::ApprovalId;
 use baton_domain::tickets::Ticket;
 use baton_domain::{Code, Refusal};
 use serde::Serialize;
@@ -23,6 +24,18 @@ pub struct Problem {
     /// For a version conflict, the ticket as it stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     current: Option<Box<Ticket>>,
+    /// Makes the answer an [`AwaitingApproval`], which reaches a handler by the same path as a refusal.
+    #[serde(skip)]
+    approval_id: Option<ApprovalId>,
+}
+
+/// An agent's change that is stored until a person decides on it. It is no failure, and is not to be sent again.
+#[derive(Serialize, ToSchema)]
+pub struct AwaitingApproval {
+    /// Always `awaiting_approval`.
+    code: Code,
+    detail: String,
+    approval_id: ApprovalId,
 }
 
 impl Problem {
@@ -36,10 +49,10 @@ fn status_of(code: Code) -> StatusCode {
 }
 
 impl From<Refusal> for Problem {
-    fn from(Refusal { code, detail, current, .. }: Refusal) -> Self {
+    fn from(Refusal { code, detail, current, approval_id }: Refusal) -> Self {
         let status = status_of(code);
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), code, detail, current }
+        Self { r#type: "about:blank", title, status: status.as_u16(), code, detail, current, approval_id }
     }
 }
 
@@ -51,6 +64,10 @@ impl From<baton_workflow::Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
+        if let Some(approval_id) = self.approval_id {
+            let awaiting = AwaitingApproval { code: self.code, detail: self.detail, approval_id };
+            return (StatusCode::ACCEPTED, Json(awaiting)).into_response();
+        }
         let advice = match self.code {
             Code::Unauthenticated => Some([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))]),
             // An allowance counted by the second is whole again within one.

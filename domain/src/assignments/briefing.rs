@@ -217,6 +217,21 @@ pub struct Mention {
 }
 
 impl ChannelEvent {
+    /// Baton's word to one agent. It is no mention: a model that answered each refusal by trying again would never stop.
+    pub fn notice(channel_id: ChannelId, event_id: String, text: &str) -> Self {
+        Self {
+            channel_id,
+            event_id,
+            r#type: "message".into(),
+            content: text.into(),
+            sender_id: None,
+            agent_id: None,
+            message: ChatMessage { role: ChatRole::User, content: text.into(), name: "Baton".into() },
+            mentions: Vec::new(),
+            is_mentioned: false,
+        }
+    }
+
     pub fn new(channel_id: ChannelId, entry: &TimelineEntry, listener: PrincipalId) -> Self {
         let (event_id, kind, sender_id, called) = match entry {
             TimelineEntry::Message(it) => {

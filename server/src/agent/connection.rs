@@ -122,7 +122,7 @@ impl Connection {
             FromServer::BridgeError { code, message, .. } if code == REPLACED || code == REVOKED => {
                 return Err(TurnedAway(message.clone()));
             }
-            FromServer::Ack { id }
+            FromServer::Ack { id, .. }
             | FromServer::BridgeError { id: Some(id), .. }
             | FromServer::ArtifactUploadReady { request_id: Some(id), .. } => id,
             _ => return Ok(Some(frame)),

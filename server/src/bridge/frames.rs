@@ -3,7 +3,7 @@
 use std::fmt;
 
 use baton_domain::assignments::{Briefing, ChannelEvent};
-use baton_domain::ids::{ArtifactId, AssignmentId, ChannelRef, PrincipalId, WorkspaceId};
+use baton_domain::ids::{ApprovalId, ArtifactId, AssignmentId, ChannelRef, PrincipalId, WorkspaceId};
 use baton_domain::limits::BODY_BYTES;
 use baton_domain::members::Secret;
 use baton_domain::{Code, Refusal};
@@ -131,6 +131,11 @@ pub enum FromServer {
     },
     Ack {
         id: FrameId,
+        /// Set, with `message`, if the change has been stored for a person's approval instead of being made.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        approval_id: Option<ApprovalId>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
     },
 }
 

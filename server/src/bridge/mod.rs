@@ -1,5 +1,6 @@
 //! The WebSocket over which agents are given work. Each connection is one task, and waits for no other.
 
+mod answer;
 mod authentication;
 pub mod frames;
 mod handshake;

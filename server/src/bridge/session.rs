@@ -3,11 +3,13 @@
 use std::convert::Infallible;
 
 use baton_domain::Refusal;
+use baton_domain::ids::ChannelRef;
 use baton_workflow::{AgentLink, Parting};
 use jiff::{SignedDuration, Timestamp};
 
+use super::answer;
 use super::authentication::{Proof, authenticate, refresh};
-use super::frames::{Envelope, FromAgent, FromServer};
+use super::frames::{Envelope, FrameId, FromAgent, FromServer};
 use super::socket::{Hangup, Patience, Socket};
 use super::translate::carry_out;
 use crate::origin::Origin;
@@ -62,6 +64,10 @@ impl Session<'_> {
 
     async fn answer(&mut self, envelope: Envelope) -> Result<(), Hangup> {
         let (id, is_heartbeat) = (envelope.id.clone(), envelope.frame == FromAgent::Heartbeat);
+        let posted_in = match &envelope.frame {
+            FromAgent::Message { channel_id, .. } => Some(channel_id.clone()),
+            _ => None,
+        };
         let outcome = match &envelope.frame {
             FromAgent::BridgeAuth { token } => match authenticate(self.socket, self.state, token).await? {
                 Some(proof) => self.welcome_again(proof).await?,
@@ -83,8 +89,19 @@ impl Session<'_> {
                 }
                 self.socket.acknowledge(id).await
             }
-            Err(refusal) => self.socket.send(&FromServer::refusal(refusal, id)).await,
+            Err(refusal) => self.refuse(refusal, id, posted_in).await,
         }
+    }
+
+    async fn refuse(&mut self, why: Refusal, id: Option<FrameId>, posted_in: Option<ChannelRef>) -> Result<(), Hangup> {
+        let notice = match &posted_in {
+            Some(channel) => answer::to_model(&self.state.baton, &self.proof.actor, channel, &why).await,
+            None => None,
+        };
+        for frame in answer::to_client(why, id).into_iter().chain(notice) {
+            self.socket.send(&frame).await?;
+        }
+        Ok(())
     }
 
     /// A client may renew its JWT on a live connection. The link stays, so that nothing is sent twice.

@@ -100,7 +100,7 @@ impl Socket {
     /// Sends `ack`, for a frame that had an id.
     pub async fn acknowledge(&mut self, id: Option<FrameId>) -> Result<(), Hangup> {
         match id {
-            Some(id) => self.send(&FromServer::Ack { id }).await,
+            Some(id) => self.send(&FromServer::Ack { id, approval_id: None, message: None }).await,
             None => Ok(()),
         }
     }

@@ -8,10 +8,10 @@ use utoipa::openapi::{Content, OpenApi, Paths, Ref, RefOr, Required, ResponseBui
 use utoipa::{OpenApi as _, PartialSchema};
 
 use super::caller::IDEMPOTENCY_KEY;
-use crate::problem::{self, Problem};
+use crate::problem::{self, AwaitingApproval, Problem};
 
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "Baton"), security(("token" = [])), components(schemas(Problem, Order)))]
+#[openapi(info(title = "Baton"), security(("token" = [])), components(schemas(Problem, AwaitingApproval, Order)))]
 struct Base;
 
 pub fn base() -> OpenApi {
@@ -21,11 +21,15 @@ pub fn base() -> OpenApi {
     document
 }
 
-/// Gives each operation its path parameters, its problem response and, for a POST, the idempotency key.
+/// Gives each operation its path parameters, the responses that any may have and, for a POST, the idempotency key.
 pub fn complete(document: &mut OpenApi) {
     let refused = ResponseBuilder::new()
         .description("Refused. `code` says why.")
         .content(problem::CONTENT_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    let awaiting = ResponseBuilder::new()
+        .description("Nothing has changed yet: the caller is an agent, and this change needs a person's approval.")
+        .content("application/json", Content::new(Some(Ref::from_schema_name("AwaitingApproval"))))
         .build();
 
     for (method, path, operation) in operations(&mut document.paths) {
@@ -42,6 +46,9 @@ pub fn complete(document: &mut OpenApi) {
             if let RefOr::T(response) = response {
                 response.description = "Done.".to_owned();
             }
+        }
+        if method != Method::GET {
+            operation.responses.responses.insert("202".to_owned(), awaiting.clone().into());
         }
         operation.responses.responses.insert("default".to_owned(), refused.clone().into());
     }
@@ -74,6 +81,7 @@ fn meaning(path_parameter: &str) -> &'static str {
         "agent" => "An agent's id or name, or `me`.",
         "channel" => "A channel's id or name, or a ticket's key or id.",
         "principal" => "A principal's id, an agent's name, a person's e-mail address, or `me`.",
+        "task_id" => "A handoff's `task_id`.",
         _ => "Its id.",
     }
 }

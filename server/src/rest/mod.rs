@@ -4,12 +4,16 @@ mod agents;
 mod artifacts;
 mod assignments;
 mod audit;
+mod autonomy;
+mod budgets;
 mod caller;
 mod channels;
 mod collaborators;
 mod credentials;
+mod delegations;
 mod document;
 mod extract;
+mod handoffs;
 mod inbox;
 mod joining;
 mod links;
@@ -30,6 +34,7 @@ use baton_domain::Code;
 use utoipa_axum::router::OpenApiRouter;
 
 use self::parameters::KnownParameters;
+pub use self::caller::bearer_token;
 use crate::problem::Problem;
 use crate::state::AppState;
 
@@ -51,6 +56,10 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(channels::routes())
         .merge(assignments::routes())
         .merge(reports::routes())
+        .merge(delegations::routes())
+        .merge(autonomy::routes())
+        .merge(budgets::routes())
+        .merge(handoffs::routes())
         .merge(artifacts::routes())
         .merge(inbox::routes())
         .merge(credentials::routes())

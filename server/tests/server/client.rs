@@ -53,6 +53,10 @@ impl Client {
         send(self.request(Method::PATCH, route).json(&body)).await
     }
 
+    pub async fn put(&self, route: &str, body: Value) -> Reply {
+        send(self.request(Method::PUT, route).json(&body)).await
+    }
+
     pub async fn delete(&self, route: &str) -> Reply {
         send(self.request(Method::DELETE, route)).await
     }

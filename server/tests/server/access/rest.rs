@@ -84,6 +84,32 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("POST /assignments/{id}/resolve", "", 403),
     ("POST /assignments/{id}/extend", r#"{"seconds": 60}"#, 403),
     ("POST /assignments/{id}/accept-late-result", "", 403),
+    ("POST /delegations", r#"{"agent": "{agent}", "title": "New"}"#, 403),
+    ("PUT /channels/{channel}/autonomy/{agent}", r#"{"autonomy": "act_freely"}"#, 403),
+    ("DELETE /channels/{channel}/autonomy/{agent}", "", 403),
+    ("GET /approvals/{id}", "", 200),
+    ("POST /approvals/{id}/approve", "", 403),
+    ("POST /approvals/{id}/reject", "", 403),
+    ("GET /agent-budgets", "", 200),
+    ("GET /tickets/{key}/budget", "", 200),
+    ("PUT /tickets/{key}/budget", r#"{"budget_cents": 1}"#, 403),
+    ("DELETE /tickets/{key}/budget", "", 403),
+    ("GET /handoffs", "", 200),
+    (
+        "POST /handoffs",
+        r#"{"agent": "{agent}", "task": "Go", "acceptance_criteria": "Gone", "deadline": "2h", "priority": "low"}"#,
+        403,
+    ),
+    ("GET /handoffs/{task_id}", "", 200),
+    ("POST /handoffs/{task_id}/ack", "", 403),
+    ("POST /handoffs/{task_id}/decline", r#"{"reason": "No"}"#, 403),
+    ("POST /handoffs/{task_id}/receipt", r#"{"result": "Done"}"#, 403),
+    ("POST /handoffs/{task_id}/verify", r#"{"accept": true}"#, 403),
+    ("POST /handoffs/{task_id}/extend", r#"{"deadline": "3h"}"#, 403),
+    ("POST /handoffs/{task_id}/reassign", r#"{"agent": "{agent}"}"#, 403),
+    ("POST /handoffs/{task_id}/cancel", "", 403),
+    ("GET /handoff-protocol", "", 200),
+    ("GET /handoff-protocol/text", "", 200),
     ("POST /artifacts", r#"{"channel_id": "{channel}", "filename": "a", "content_type": "a/b", "size_bytes": 1}"#, 403),
     ("GET /artifacts/{id}", "", 200),
     ("GET /artifacts/{id}/content", "", 200),
@@ -128,6 +154,14 @@ impl Placeholders {
         let artifact = post("/artifacts", file, 201).await;
         send(http().put(artifact["upload_url"].as_str().unwrap())).await.expect(200);
         post(&format!("/artifacts/{}/complete", id(&artifact)), json!({}), 200).await;
+        let contract = json!({
+            "agent": acme.agent, "task_id": "T-1", "task": CONFIDENTIAL, "acceptance_criteria": CONFIDENTIAL,
+            "deadline": "2h", "priority": "low",
+        });
+        post("/handoffs", contract, 201).await;
+        let level = json!({ "autonomy": "act_with_approval" });
+        app.owner.put(&format!("/channels/{channel}/autonomy/{}", acme.agent), level).await.expect(200);
+        let awaiting = agent.post("/tickets", json!({ "title": CONFIDENTIAL })).await.expect(202);
         let (joining, join_request) = ask_to_join(app, CONFIDENTIAL).await;
 
         let ids = vec![
@@ -138,6 +172,8 @@ impl Placeholders {
             ("{principal}", acme.agent.clone()),
             ("{agent}", acme.agent.clone()),
             ("{channel}", channel),
+            ("{task_id}", "T-1".to_owned()),
+            ("/approvals/{id}", format!("/approvals/{}", awaiting["approval_id"].as_str().unwrap())),
             ("/tokens/{id}", format!("/tokens/{}", acme.token)),
             ("/invitations/{id}", format!("/invitations/{}", acme.invitation)),
             ("/join-requests/{id}", format!("/join-requests/{join_request}")),
