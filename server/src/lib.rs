@@ -9,6 +9,7 @@ mod cli;
 mod health;
 mod layers;
 mod live;
+mod mcp;
 mod origin;
 mod pages;
 mod problem;

@@ -11,6 +11,7 @@ use crate::state::AppState;
 
 /// The public URL if one was given, and otherwise the host that the caller asked for: where the server listens means
 /// nothing to an agent on the far side of a container's port. It has no trailing slash, and goes only to that caller.
+#[derive(Clone)]
 pub struct Origin(pub String);
 
 impl FromRequestParts<AppState> for Origin {

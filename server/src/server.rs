@@ -16,7 +16,7 @@ use url::Url;
 use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
 use crate::state::{AppState, Entry};
-use crate::{artifacts, bridge, health, layers, pages, rest};
+use crate::{artifacts, bridge, health, layers, mcp, pages, rest};
 
 /// How long requests in flight get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -60,6 +60,7 @@ impl Server {
         let routes = pages::router(&state)
             .await?
             .merge(rest::router(&state)?)
+            .merge(mcp::router(&state))
             .merge(bridge::router(&state))
             .merge(health::router(&state));
         let router = layers::apply(routes, artifacts::router(&state), &state.public_url)?;

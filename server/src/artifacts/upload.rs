@@ -6,8 +6,8 @@ use axum::Router;
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::{Path, State};
 use axum::routing::put;
-use baton_domain::channels::{Artifact, MarkArtifactStored, UPLOAD_WINDOW};
-use baton_domain::ids::ArtifactId;
+use baton_domain::channels::{Artifact, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW};
+use baton_domain::ids::{ArtifactId, TokenId};
 use baton_domain::members::{Actor, Secret, Via};
 use baton_domain::{Code, Refusal};
 use baton_workflow::Error;
@@ -29,6 +29,8 @@ const STALL: Duration = Duration::from_secs(60);
 struct Upload {
     workspace: String,
     artifact: ArtifactId,
+    /// An MCP client has no way to say that it is done, so its file is published on arrival, as this token's holder.
+    publisher: Option<TokenId>,
 }
 
 impl Grant for Upload {
@@ -36,7 +38,8 @@ impl Grant for Upload {
 }
 
 pub fn upload_url(state: &AppState, origin: &Origin, actor: &Actor, artifact: &Artifact) -> Result<Secret, Error> {
-    let upload = Upload { workspace: actor.workspace.slug.clone(), artifact: artifact.id };
+    let publisher = actor.token.filter(|_| actor.via == Via::Mcp);
+    let upload = Upload { workspace: actor.workspace.slug.clone(), artifact: artifact.id, publisher };
     let grant = state.signer.sign(upload, artifact.created_at + UPLOAD_WINDOW)?;
     Ok(Secret(format!("{}/uploads/{grant}", origin.0)))
 }
@@ -86,6 +89,10 @@ async fn store(
     if let Err(error) = state.baton.execute(&system, MarkArtifactStored { artifact: artifact.id }).await {
         state.artifacts.delete(&key).await.map_err(fault)?;
         return Err(error);
+    }
+    if let Some(token) = upload.publisher {
+        let uploader = state.baton.actor_for_token_id(token, Via::Mcp).await?;
+        state.baton.execute(&uploader, PublishArtifact { artifact: artifact.id }).await?;
     }
     Ok(())
 }

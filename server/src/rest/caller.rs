@@ -58,7 +58,7 @@ impl FromRequestParts<AppState> for Caller {
     }
 }
 
-fn bearer_token(headers: &HeaderMap) -> Result<&str, Problem> {
+pub fn bearer_token(headers: &HeaderMap) -> Result<&str, Problem> {
     headers
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok()?.split_once(' '))

@@ -1,0 +1,140 @@
+//! Doing an assignment: taking it up, reporting on it, and ending it.
+
+use baton_domain::assignments::{
+    Acknowledge, Assignment, ClaimTicket, Complete, Escalate, Outcome, ReportProgress, ReportUsage,
+};
+use baton_domain::{Refusal, limits};
+use baton_workflow::Error;
+use serde::Deserialize;
+use serde_json::json;
+use utoipa::ToSchema;
+
+use super::{OnAssignment, OnTicket};
+use crate::mcp::arguments::Both;
+use crate::mcp::caller::Caller;
+use crate::mcp::tool::{Answer, Effect, Tool};
+use crate::mcp::views;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "claim_ticket",
+            Effect::Creates,
+            claim_ticket,
+            "Take a ready ticket that is unassigned or yours. You become its assignee, it goes to inProgress, and you get \
+             an assignment with your instructions. If someone else was first, pick another ticket.",
+        ),
+        Tool::new(
+            "acknowledge_assignment",
+            Effect::Ensures,
+            acknowledge_assignment,
+            "Accept an assignment or a handoff that you were given, and get your instructions. Do this before you begin. \
+             Call it again to read them again.",
+        ),
+        Tool::new(
+            "report_progress",
+            Effect::Creates,
+            report_progress,
+            "Say how your assignment is going and what it has cost since your last report, and get the comments that \
+             others have written since. Call it every few minutes. If it says that the assignment has ended, stop. \
+             After the end you can still report usage, without a message.",
+        ),
+        Tool::new(
+            "complete_assignment",
+            Effect::Ends,
+            complete_assignment,
+            "End your assignment with its result, or as failed with the reason. One that is never ended times out. \
+             A completed one's ticket goes to inReview; a failed one goes to a fallback agent or a person.",
+        ),
+        Tool::new(
+            "escalate_assignment",
+            Effect::Creates,
+            escalate_assignment,
+            "Flag your assignment for the responsible person when you need a decision or access. It keeps running, \
+             and `report_progress` brings you their comments.",
+        ),
+    ]
+}
+
+async fn claim_ticket(caller: Caller, OnTicket { ticket }: OnTicket) -> Answer {
+    brief(&caller, &caller.execute(ClaimTicket { ticket }).await?).await
+}
+
+async fn acknowledge_assignment(caller: Caller, on: OnAssignment) -> Answer {
+    let assignment = caller.assignment(on.assignment_id).await?.id;
+    brief(&caller, &caller.execute(Acknowledge { assignment }).await?).await
+}
+
+async fn brief(caller: &Caller, assignment: &Assignment) -> Answer {
+    let mut briefing = caller.baton().briefing(&caller.actor, assignment.id).await?;
+    // The last message repeats the description.
+    briefing.messages.pop();
+    let mut answer = views::assignment(assignment);
+    answer["description"] = json!(briefing.description);
+    answer["messages"] = json!(briefing.messages);
+    Ok(answer)
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Report {
+    /// What is done, and what comes next.
+    message: Option<String>,
+    /// Spent since your last report, not in all.
+    cost_cents: Option<i64>,
+    /// Used since your last report, not in all.
+    tokens: Option<i64>,
+}
+
+async fn report_progress(caller: Caller, Both(on, report): Both<OnAssignment, Report>) -> Answer {
+    let Report { message, cost_cents, tokens } = report;
+    let message = limits::optional_prose("message", message.as_deref())?;
+    let before = caller.assignment(on.assignment_id).await?;
+    let usage = ReportUsage { assignment: before.id, cost_cents, tokens };
+    let progress = |message| caller.execute(ReportProgress { assignment: before.id, message });
+
+    let after = match (cost_cents.or(tokens), message) {
+        (None, message) => progress(message.unwrap_or_default()).await?,
+        (Some(_), None) => caller.execute(usage).await?,
+        // Money that was spent counts even if the work has ended, so the usage goes first.
+        (Some(_), Some(message)) => {
+            caller.execute_first(usage).await?;
+            progress(message).await.map_err(despite_usage)?
+        }
+    };
+    let since = before.last_update.as_ref().map(|update| update.at).or(before.accepted_at).unwrap_or(before.created_at);
+    let news = caller.baton().news_for(&caller.actor, &after, since).await?;
+    let mut answer = views::assignment(&after);
+    answer["new_comments"] = news.iter().map(views::clipped_message).collect();
+    Ok(answer)
+}
+
+fn despite_usage(error: Error) -> Refusal {
+    let refusal = error.into_refusal();
+    Refusal { detail: format!("{} Your usage was recorded, so do not report it again.", refusal.detail), ..refusal }
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Ending {
+    status: Outcome,
+    /// The result or, if it failed, the reason and what was tried.
+    summary: String,
+}
+
+async fn complete_assignment(
+    caller: Caller,
+    Both(on, Ending { status, summary }): Both<OnAssignment, Ending>,
+) -> Answer {
+    let assignment = caller.assignment(on.assignment_id).await?.id;
+    Ok(views::assignment(&caller.execute(Complete { assignment, status, summary }).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Obstacle {
+    /// What is in the way, and what you need.
+    reason: String,
+}
+
+async fn escalate_assignment(caller: Caller, Both(on, Obstacle { reason }): Both<OnAssignment, Obstacle>) -> Answer {
+    let assignment = caller.assignment(on.assignment_id).await?.id;
+    Ok(views::assignment(&caller.execute(Escalate { assignment, reason }).await?))
+}

@@ -1,0 +1,126 @@
+//! The short forms in which tools show things. What is unset is left out, and long texts are clipped.
+
+use baton_domain::agents::Agent;
+use baton_domain::assignments::Assignment;
+use baton_domain::channels::Message;
+use baton_domain::delegation::Meter;
+use baton_domain::handoffs::Handoff;
+use baton_domain::inbox::InboxItem;
+use baton_domain::limits::{clipped, headline};
+use baton_domain::projects::Project;
+use baton_domain::tickets::TicketRow;
+use serde_json::{Value, json};
+
+const LABELS: usize = 5;
+const LINE_CHARS: usize = 200;
+const PASSAGE_CHARS: usize = 1_000;
+
+/// The object without its nulls and empty lists.
+pub fn sparse(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+    }
+    object
+}
+
+pub fn ticket(it: &TicketRow) -> Value {
+    let (labels, more) = it.labels.split_at(it.labels.len().min(LABELS));
+    sparse(json!({
+        "key": it.key,
+        "version": it.version,
+        "title": clipped(&it.title, LINE_CHARS),
+        "status": it.status,
+        "priority": it.priority,
+        "labels": labels,
+        "more_labels": (!more.is_empty()).then_some(more.len()),
+        "assignee": it.assignee.as_ref().map(|assignee| &assignee.name),
+        "parent": it.parent,
+        "project": it.project.as_ref().map(|project| &project.name),
+        "due_date": it.due_date,
+    }))
+}
+
+pub fn assignment(it: &Assignment) -> Value {
+    sparse(json!({
+        "assignment_id": it.id,
+        "status": it.status,
+        "agent": it.agent,
+        "task": it.headline(),
+        "ticket": it.ticket,
+        "channel_id": it.channel_id,
+        "task_id": it.handoff.as_ref().map(|terms| &terms.task_id),
+        "deadline": it.deadline,
+        "escalation": it.escalation.as_ref().map(|escalation| headline(&escalation.reason)),
+        "result": it.result.as_ref().map(|result| clipped(result, PASSAGE_CHARS)),
+        "cost_cents": it.cost_cents,
+        "tokens": it.tokens,
+    }))
+}
+
+pub fn handoff(it: &Handoff) -> Value {
+    sparse(json!({
+        "task_id": it.contract.task_id,
+        "status": it.status,
+        "agent": it.agent,
+        "ticket": it.ticket,
+        "assignment_id": it.assignment_id,
+        "deadline": it.contract.deadline,
+        "attempts": it.attempts,
+        "has_receipt": it.receipt.is_some(),
+        "verified_by": it.verified_by.as_ref().map(|verifier| &verifier.name),
+        "failure": it.failure.as_deref().map(headline),
+    }))
+}
+
+pub fn message(it: &Message) -> Value {
+    sparse(json!({
+        "from": it.author_name,
+        "at": it.created_at,
+        "kind": it.kind,
+        "text": it.content,
+        "assignment_id": it.assignment_id,
+    }))
+}
+
+pub fn clipped_message(it: &Message) -> Value {
+    message(&Message { content: clipped(&it.content, 2 * PASSAGE_CHARS), ..it.clone() })
+}
+
+pub fn agent(it: &Agent, meter: Option<&Meter>) -> Value {
+    let capabilities = it.profile.capabilities.iter().take(20).map(|name| clipped(name, 40));
+    sparse(json!({
+        "name": it.name,
+        "description": clipped(&it.profile.description, LINE_CHARS),
+        "capabilities": capabilities.collect::<Vec<_>>(),
+        "delivery": it.profile.delivery,
+        "autonomy": it.profile.autonomy,
+        "online": it.online,
+        "paused": it.profile.paused,
+        "budget_left_cents": meter.and_then(Meter::left),
+    }))
+}
+
+pub fn project(it: &Project) -> Value {
+    sparse(json!({
+        "name": it.name,
+        "description": headline(&it.description),
+        "status": it.status,
+        "lead": it.lead.as_ref().map(|lead| &lead.name),
+        "target_date": it.target_date,
+        "progress": it.progress,
+    }))
+}
+
+pub fn inbox_item(it: &InboxItem) -> Value {
+    sparse(json!({
+        "kind": it.kind,
+        "from": it.from,
+        "at": it.created_at,
+        "subject": clipped(&it.subject, LINE_CHARS),
+        "text": clipped(&it.text, PASSAGE_CHARS),
+        "ticket": it.ticket,
+        "channel_id": it.channel.as_ref().map(|channel| channel.id),
+        "assignment_id": it.assignment_id,
+        "task_id": it.task_id,
+    }))
+}
