@@ -9,11 +9,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use baton_domain::{
-    Action, Code, Command, Refusal, Reply,
-    ids::WorkspaceId,
-    members::{Actor, Principal},
-};
+use baton_domain::{Action, Code, Command, Refusal, Reply, ids::WorkspaceId, members::Actor};
 use futures::{FutureExt, future::BoxFuture};
 use tokio::sync::oneshot;
 
@@ -119,7 +115,7 @@ impl Baton {
         let mut replies = Vec::with_capacity(jobs.len());
         for Job { actor, command, idempotency_key } in jobs {
             (writer.actor, writer.now) = (actor, self.now());
-            replies.push(writer.attempt(command, idempotency_key, None).await?);
+            replies.push(writer.attempt(command, idempotency_key, Trace::default()).await?);
         }
         writer.commit().await?;
         Ok(replies)
@@ -128,13 +124,8 @@ impl Baton {
 
 impl Writer {
     /// Runs the current actor's command in a savepoint. The outer error is one that spoils the whole transaction.
-    pub async fn attempt(
-        &mut self,
-        command: Command,
-        key: Option<String>,
-        approved_by: Option<Principal>,
-    ) -> Result<Result<Reply>> {
-        self.trace = Trace::approved_by(approved_by);
+    pub async fn attempt(&mut self, command: Command, key: Option<String>, trace: Trace) -> Result<Result<Reply>> {
+        self.trace = trace;
         let before = self.savepoint().await?;
         let reply = self.carry_out_once(command, key).await;
         self.end_savepoint(before, reply.is_ok()).await?;

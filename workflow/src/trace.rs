@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use baton_domain::{
     Refusal,
     agents::Agent,
-    assignments::LateResult,
+    assignments::{Chain, LateResult},
     audit::EventKind,
     channels::ChannelTag,
     ids::{AssignmentId, ChannelId, TicketId},
     members::Principal,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, audit::Entry, delegation::Petition, transaction::Writer};
 
@@ -30,7 +31,16 @@ pub(crate) struct Trace {
     /// Whether the command does more than talk and report on the actor's own work.
     pub is_change: bool,
     pub approved_by: Option<Principal>,
+    /// For an approved command.
+    pub setting: Option<Setting>,
     residue: Option<Residue>,
+}
+
+/// Where an agent stood when it asked for approval. Its work there may be long over when the answer comes.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Setting {
+    pub chain: Chain,
+    pub channel: Option<ChannelTag>,
 }
 
 /// What a refused command leaves behind, once all else that it did has been undone.
@@ -41,8 +51,8 @@ pub(crate) enum Residue {
 }
 
 impl Trace {
-    pub fn approved_by(approved_by: Option<Principal>) -> Self {
-        Self { approved_by, ..Self::default() }
+    pub fn approved(approved_by: Option<Principal>, setting: Setting) -> Self {
+        Self { approved_by, setting: Some(setting), ..Self::default() }
     }
 
     pub fn touch(&mut self, channel: Option<ChannelId>) {
@@ -54,9 +64,12 @@ impl Trace {
         self.channels.iter().copied().chain(self.working_on.iter().rev().map(|(_, channel)| channel.id)).collect()
     }
 
-    /// The channel of the actor's latest work.
+    /// The channel of the actor's latest work or, for an approved command, of its work when it asked.
     pub fn current_channel(&self) -> Option<ChannelTag> {
-        self.working_on.last().map(|(_, channel)| channel.clone())
+        match &self.setting {
+            Some(setting) => setting.channel.clone(),
+            None => self.working_on.last().map(|(_, channel)| channel.clone()),
+        }
     }
 
     pub fn note(&mut self, kind: EventKind, ticket: Option<TicketId>, channel: Option<ChannelId>) {

@@ -35,13 +35,16 @@ impl Writer {
             since
         );
         let mentions: Vec<Chain> = self.db.records(mentions).await?;
+        let asked_in = self.trace.setting.as_ref().map(|setting| setting.chain.clone());
+        let recent: Vec<_> = recent.into_iter().map(under).collect();
+        let current: Vec<_> = active.into_iter().map(under).chain(asked_in).collect();
         // Of equally deep chains the last is taken.
-        let known = recorded
-            .into_iter()
-            .chain(recent.into_iter().map(under))
-            .chain(mentions)
-            .chain(active.into_iter().map(under));
-        Ok(known.max_by_key(Chain::depth).unwrap_or_else(|| fresh.extended(agent.principal())))
+        let own = recent.iter().chain(&current).max_by_key(|chain| chain.depth()).cloned();
+        let deepest = recorded.into_iter().chain(recent).chain(mentions).chain(current).max_by_key(Chain::depth);
+        let deepest = deepest.unwrap_or_else(|| fresh.extended(agent.principal()));
+        // A deeper chain of someone else's is no way out of the budgets of its own work.
+        let outdone = own.filter(|own| own.depth() < deepest.depth());
+        Ok(deepest.billing(outdone.into_iter().flat_map(|own| own.trees)))
     }
 
     /// The caller's chain when it makes a ticket under `parent`.

@@ -20,7 +20,7 @@ use crate::{
     inbox::Letter,
     secrets::new_id,
     store::Json,
-    trace::Residue,
+    trace::{Residue, Setting, Trace},
     transaction::{Reader, Writer},
 };
 
@@ -32,6 +32,7 @@ pub(crate) struct Petition {
     idempotency_key: Option<String>,
     via: Via,
     chain: Chain,
+    setting: Setting,
     /// The channels that the trial touched, some of which were undone with it.
     places: Vec<ChannelId>,
 }
@@ -98,7 +99,9 @@ impl Writer {
         };
         let (awaited, places) = (approval.awaited(), self.trace.places());
         let chain = self.caller_chain(places.first().copied(), None).await?;
-        let petition = Petition { approval, command, idempotency_key: key, via: self.actor.via, chain, places };
+        let setting = Setting { chain: self.caller_chain(None, None).await?, channel: self.trace.current_channel() };
+        let petition =
+            Petition { approval, command, idempotency_key: key, via: self.actor.via, chain, setting, places };
         Err(self.refuse_leaving(awaited, Residue::Petition(Box::new(petition))))
     }
 
@@ -132,8 +135,8 @@ impl Writer {
         let agent = Actor { principal, role: Role::Member, via: petition.via, token: None, ..self.actor.clone() };
         let (approver, trace) = (std::mem::replace(&mut self.actor, agent), std::mem::take(&mut self.trace));
         let since = self.counters.head.seq;
-        let outcome =
-            self.attempt(petition.command.clone(), petition.idempotency_key.clone(), approver.principal.clone()).await;
+        let approved = Trace::approved(approver.principal.clone(), petition.setting.clone());
+        let outcome = self.attempt(petition.command.clone(), petition.idempotency_key.clone(), approved).await;
         (self.actor, self.trace) = (approver, trace);
         match outcome? {
             Ok(_) => self.events_since(since).await.map(Ok),

@@ -129,7 +129,17 @@ impl Writer {
         Ok(())
     }
 
+    /// What is still reserved out of the ticket's budget is from now on held in the accounts that held the ticket's.
     pub async fn release(&mut self, ticket: TicketId) -> Result<()> {
+        let pass_up = sql!(
+            "INSERT INTO reservations (workspace_id, account_id, ticket_id, cents)
+             SELECT own.workspace_id, own.account_id, part.ticket_id, part.cents FROM reservations own
+             JOIN reservations part ON part.workspace_id = own.workspace_id AND part.account_id = own.ticket_id
+             WHERE own.workspace_id = ? AND own.ticket_id = ? ON CONFLICT DO NOTHING",
+            self.workspace,
+            ticket
+        );
+        self.db.execute(pass_up).await?;
         let delete = sql!("DELETE FROM reservations WHERE workspace_id = ? AND ticket_id = ?", self.workspace, ticket);
         self.db.execute(delete).await.map(drop)
     }

@@ -134,3 +134,25 @@ async fn delegating_borrows_no_freedom() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_delegation_that_is_approved_late_keeps_the_chain_budget_and_channel_that_it_was_asked_in() {
+    Fixture::each(async |app| {
+        let ([a, b, _], [root]) = (team(app, ["a", "b", "c"]).await, tickets(app).await);
+        start_on(app, &root, &a).await;
+        let (part, work) = pass_on(app, &a, &b, delegate("b", Some(&root))).await;
+        for agent in ["b", "c"] {
+            set_in(app, "ACME-1", agent, Autonomy::ActWithApproval).await;
+        }
+        let approval = awaiting(app, &b, delegate("c", None)).await;
+        app.ok(&b, complete(work, "Asked")).await;
+        app.pass(hours(2)).await;
+        assert_eq!(app.ok(&app.owner, decide(approval, true)).await.status, ApprovalStatus::Approved);
+
+        let given = assignments(app, serde_json::json!({ "agent": "c" })).await.pop().unwrap();
+        assert!(given.chain.depth() == 2 && given.chain.trees.contains(&app.get(&root).await.id), "{given:?}");
+        let made = app.get(&given.ticket.unwrap().into()).await;
+        assert_eq!(made.channel_id, Some(app.get(&part).await.id.into()));
+    })
+    .await;
+}

@@ -105,3 +105,33 @@ async fn usage_that_is_never_reported_is_unknown_and_its_runs_are_capped() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_reservation_outlives_the_one_that_it_came_out_of() {
+    Fixture::each(async |app| {
+        let [a, b, c] = team(app, ["a", "b", "c"]).await;
+        configure(app, "a", json!({ "budget_cents": 100 })).await;
+        let (outer, middle) = pass_on(app, &a, &b, allow("b", None, 60)).await;
+        let (_, inner) = pass_on(app, &b, &c, allow("c", Some(&outer), 50)).await;
+        app.ok(&b, complete(middle, "Passed on")).await;
+        assert_eq!(meter(app, &a).await.left(), Some(50));
+        app.ok(&c, complete(inner, "Done")).await;
+        assert_eq!(meter(app, &a).await.left(), Some(100));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn stepping_into_a_deeper_chain_does_not_leave_a_trees_budget() {
+    Fixture::each(async |app| {
+        let ([a, other, ..], [root]) = (team(app, ["a", "other", "b", "c"]).await, tickets(app).await);
+        app.ok(&app.owner, SetTicketBudget { ticket: root.clone(), budget_cents: Some(10) }).await;
+        app.ok(&a, spend(start_on(app, &root, &a).await, 10)).await;
+
+        let elsewhere = app.ok(&other, delegate("b", None)).await.ticket.key.into();
+        assert_eq!(app.refused(&a, delegate("c", Some(&elsewhere))).await.code, Code::DelegationBudget);
+        app.ok(&other, say("general", "@a hello")).await;
+        assert_eq!(app.refused(&a, delegate("c", None)).await.code, Code::DelegationBudget);
+    })
+    .await;
+}

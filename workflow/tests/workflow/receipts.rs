@@ -122,3 +122,18 @@ async fn a_person_who_forces_the_ticket_done_verifies_its_receipt_or_closes_it_w
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_reviewer_that_claimed_a_part_of_the_work_cannot_verify_it() {
+    Fixture::each(async |app| {
+        let [worker, judge] = team(app, ["worker", "judge"]).await;
+        app.ok(&app.owner, handoff("worker", json!({}))).await;
+        app.ok(&app.owner, reviewer("ACME-1", "judge")).await;
+        let part = CreateTicket { parent: Some("ACME-1".into()), ..CreateTicket::titled("All of it") };
+        let ticket = app.ok(&worker, part).await.key.into();
+        app.ok(&judge, complete(app.ok(&judge, ClaimTicket { ticket }).await.id, "Done")).await;
+        deliver(app, &worker, "See the part").await;
+        assert!(app.refused(&judge, verdict(true, "")).await.detail.contains("you worked on it"));
+    })
+    .await;
+}
