@@ -7,8 +7,10 @@ mod agents;
 mod assignments;
 mod audit;
 mod channels;
+mod delegation;
 mod entry;
 mod failure;
+mod handoffs;
 #[cfg(feature = "ssr")]
 pub mod host;
 mod inbox;

@@ -33,6 +33,10 @@ export function row(page: Page, key: string): Locator {
   return page.locator(`[data-key="${key}"]`);
 }
 
+export function region(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
+}
+
 export function rail(page: Page): Locator {
   return page.getByRole("complementary", { name: "Properties" });
 }

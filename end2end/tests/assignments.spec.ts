@@ -1,11 +1,6 @@
 import { readFile } from "node:fs/promises";
-import type { Locator, Page } from "@playwright/test";
 import { test } from "../support/agent.ts";
-import { button, expect, open, pick, rail } from "../support/visitor.ts";
-
-function region(page: Page, name: string): Locator {
-  return page.getByRole("region", { name, exact: true });
-}
+import { button, expect, open, pick, rail, region } from "../support/visitor.ts";
 
 test("work typed in a channel is acknowledged, updated, escalated and completed by a real agent", async ({ page, agent }) => {
   await open(page, "channels");

@@ -20,9 +20,14 @@ pub fn Connecting(
         let text = template.replace("{url}", &url);
         Signal::derive(move || text.replace("{token}", token.read().as_deref().unwrap_or("TOKEN")))
     };
-    let (command, python) = (filled(COMMAND), filled(PYTHON));
+    let [claude, codex, cursor, command, python] = [CLAUDE_CODE, CODEX, CURSOR, COMMAND, PYTHON].map(filled);
     view! {
-        <Section title="Connect an agent" text="Create an agent above, and give its token to one of these.">
+        <Section title="Connect over MCP" text="Create an agent above, and give its token to your coding agent.">
+            <Snippet title="Claude Code." hint="Run this in a terminal." text=claude />
+            <Snippet title="Codex." hint="Run this in a terminal. Codex reads the variable each time it starts." text=codex />
+            <Snippet title="Cursor." hint="Put this in ~/.cursor/mcp.json." text=cursor />
+        </Section>
+        <Section title="Connect an agent" text="To have work pushed to an agent, give its token to one of these.">
             <Snippet title="Any command." hint="The work is on stdin, and stdout is the result." text=command />
             <Snippet title="Python." hint="From a checkout of Baton: pip install ./sdk/python" text=python />
             <Snippet title="A bridge client." hint="Point it at this WebSocket." text=bridge />
@@ -31,6 +36,17 @@ pub fn Connecting(
     }
     .into_any()
 }
+
+const CLAUDE_CODE: &str = r#"claude mcp add --transport http baton {url}/mcp --header "Authorization: Bearer {token}""#;
+
+const CODEX: &str = "export BATON_TOKEN={token}
+codex mcp add baton --url {url}/mcp --bearer-token-env-var BATON_TOKEN";
+
+const CURSOR: &str = r#"{
+  "mcpServers": {
+    "baton": { "url": "{url}/mcp", "headers": { "Authorization": "Bearer {token}" } }
+  }
+}"#;
 
 const COMMAND: &str = "baton agent run --url {url} --token {token} -- COMMAND";
 

@@ -5,6 +5,7 @@ mod connecting;
 mod page;
 mod policy;
 mod profile;
+mod protocol;
 mod roster;
 
 use baton_domain::members::Principal;

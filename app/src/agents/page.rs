@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use baton_domain::agents::{Agent, CreateAgent, JoinRequest, Policy, SetPaused};
+use baton_domain::delegation::Meter;
+use baton_domain::ids::PrincipalId;
 use baton_domain::members::Role;
 use futures::TryFutureExt;
 use leptos::prelude::*;
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::approvals::Approvals;
 use super::connecting::Connecting;
 use super::policy::PolicyForm;
+use super::protocol::Protocol;
 use super::roster::Roster;
 use crate::Failure;
 use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, every, until_hydrated};
@@ -23,19 +26,23 @@ const PRESENCE_POLL: Duration = Duration::from_secs(4);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentsView {
     agents: Vec<Agent>,
+    /// For this month.
+    meters: Vec<(PrincipalId, Meter)>,
     /// Only for an admin.
     requests: Vec<JoinRequest>,
     policy: Policy,
     public_url: String,
+    protocol: Protocol,
 }
 
 #[server(prefix = "/fn", endpoint = "agents", input = Json)]
 async fn read_agents(slug: String) -> Result<AgentsView, Failure> {
     let public_url = crate::host::Host::current()?.public_url.to_string();
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let (agents, policy) = futures::try_join!(baton.agents(&actor), baton.policy(&actor))?;
+    let (agents, meters, policy) =
+        futures::try_join!(baton.agents(&actor), baton.agent_meters(&actor), baton.policy(&actor))?;
     let requests = if actor.role >= Role::Admin { baton.join_requests(&actor).await? } else { Vec::new() };
-    Ok(AgentsView { agents, requests, policy, public_url })
+    Ok(AgentsView { agents, meters, requests, policy, public_url, protocol: Protocol::current() })
 }
 
 #[component]
@@ -57,6 +64,7 @@ fn content(view: Signal<AgentsView>) -> AnyView {
     let manages = use_frame().read_untracked().role >= Role::Admin;
     let policy = Memo::new(move |_| view.read().policy.clone());
     let all_paused = Memo::new(move |_| policy.read().all_paused);
+    let meters = Memo::new(move |_| view.read().meters.clone());
     let create = move |fields: Fields| {
         let created = workspace.run(CreateAgent::named(fields.text("name")));
         created.map_ok(move |issued| _ = token.try_set(issued.token.map(|secret| secret.0)))
@@ -76,11 +84,12 @@ fn content(view: Signal<AgentsView>) -> AnyView {
         <Approvals requests=Memo::new(move |_| view.read().requests.clone()) />
         <Section title="Your agents" text="An agent runs wherever you run it, and takes work with a token of its own.">
             {manages.then(form)}
-            <Roster agents=Memo::new(move |_| view.read().agents.clone()) all_paused manages />
+            <Roster agents=Memo::new(move |_| view.read().agents.clone()) meters all_paused manages />
             <Brake all_paused />
         </Section>
         <Connecting url=view.read_untracked().public_url.clone() token manages />
         <PolicyForm policy manages />
+        {view.read_untracked().protocol.clone().view()}
     }
     .into_any()
 }

@@ -20,7 +20,8 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
             ticket_loop_limit: fields.chosen("ticket"),
             channel_loop_limit: fields.chosen("channel"),
             chain_loop_limit: fields.chosen("chain"),
-            ..EditPolicy::default()
+            unreported_run_cap: fields.chosen("cap"),
+            time_zone: fields.chosen("zone"),
         };
         workspace.run(edit).map_ok(move |_| workspace.toasts.done("The policy is saved."))
     };
@@ -42,6 +43,12 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
                         {number("Seconds to finish", "run", |policy| policy.run_timeout_seconds)}
                         <Field label="Coordinator" hint="Decides if nobody else can.">
                             <select class="input" name="coordinator">{coordinators}</select>
+                        </Field>
+                    </div>
+                    <div class="form-row">
+                        {number("Runs a day with no reported cost", "cap", |policy| policy.unreported_run_cap)}
+                        <Field label="Time zone" hint="For deadlines that name none, like Europe/Paris.">
+                            <input class="input" name="zone" required value=move || policy.get().time_zone />
                         </Field>
                     </div>
                     <p class="muted">"Agents that keep calling on each other are stopped after this many hops:"</p>

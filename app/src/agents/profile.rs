@@ -1,10 +1,12 @@
 //! The form that changes one agent's settings.
 
 use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent, Profile};
+use baton_domain::delegation::Autonomy;
 use baton_domain::ids::PrincipalId;
 use futures::TryFutureExt;
 use leptos::prelude::*;
 
+use crate::delegation::{MoneyField, cents};
 use crate::members::select_pairs;
 use crate::ui::{Field, Fields, FormDialog, NumberField, options};
 use crate::workspace::{use_frame, use_workspace};
@@ -34,7 +36,8 @@ fn patch(fields: &Fields) -> AgentPatch {
         ack_timeout_seconds: Some(fields.chosen("ack")),
         run_timeout_seconds: Some(fields.chosen("run")),
         renew_on_progress: Some(fields.chosen("renew")),
-        ..AgentPatch::default()
+        autonomy: fields.chosen("autonomy"),
+        budget_cents: Some(cents(fields)),
     }
 }
 
@@ -46,6 +49,7 @@ fn fields(agent: Memo<Agent>) -> AnyView {
         let pairs = [(Delivery::Push, "Push, over the bridge"), (Delivery::Pull, "Pull, when it asks")];
         options(pairs, profile.read().delivery)
     };
+    let levels = move || options(Autonomy::ALL.iter().map(|it| (it, it.label())), profile.read().autonomy);
     let fallbacks = move || {
         let others: Vec<_> = frame.read().agents().filter(|other| other.id != id).cloned().collect();
         let current = profile.read().fallback_agent.as_ref().map(|fallback| fallback.id.to_string());
@@ -68,6 +72,10 @@ fn fields(agent: Memo<Agent>) -> AnyView {
         <Field label="Capabilities" hint="With commas between.">
             <input class="input" name="capabilities" value=move || profile.read().capabilities.join(", ") />
         </Field>
+        <div class="form-row">
+            <Field label="Autonomy"><select class="input" name="autonomy">{levels}</select></Field>
+            <MoneyField label="Monthly budget in dollars" cents=Signal::derive(move || profile.read().budget_cents) />
+        </div>
         <div class="form-row">
             <Field label="Delivery"><select class="input" name="delivery">{deliveries}</select></Field>
             <Field label="Fallback agent"><select class="input" name="fallback">{fallbacks}</select></Field>

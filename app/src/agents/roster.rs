@@ -1,27 +1,38 @@
 //! The workspace's agents, each with its presence and its controls.
 
 use baton_domain::agents::{Agent, Delivery, SetPaused};
+use baton_domain::delegation::{Autonomy, Meter};
+use baton_domain::ids::PrincipalId;
 use baton_domain::members::{PrincipalKind, RemoveMember};
 use leptos::prelude::*;
 
 use super::profile::EditButton;
+use crate::delegation::meter;
 use crate::members::named_avatar;
 use crate::ui::{Confirm, Time, live_list, until_hydrated};
 use crate::workspace::{may_contribute, use_workspace};
 
+type Meters = Memo<Vec<(PrincipalId, Meter)>>;
+
 #[component]
-pub fn Roster(agents: Memo<Vec<Agent>>, all_paused: Memo<bool>, manages: bool) -> impl IntoView {
+pub fn Roster(agents: Memo<Vec<Agent>>, meters: Meters, all_paused: Memo<bool>, manages: bool) -> impl IntoView {
     view! {
         <div class="card">
             <p hidden=move || !agents.read().is_empty()>"No agents yet."</p>
-            <ul>{live_list(agents, |agent| agent.id, move |agent| row(agent, all_paused, manages))}</ul>
+            <ul>{live_list(agents, |agent| agent.id, move |agent| row(agent, meters, all_paused, manages))}</ul>
         </div>
     }
 }
 
-fn row(agent: Memo<Agent>, all_paused: Memo<bool>, manages: bool) -> AnyView {
+fn row(agent: Memo<Agent>, meters: Meters, all_paused: Memo<bool>, manages: bool) -> AnyView {
     let (workspace, id) = (use_workspace(), agent.read_untracked().id);
     let (name, paused) = (Memo::new(move |_| agent.read().name.clone()), move || agent.read().profile.paused);
+    let month =
+        move || meters.read().iter().find(|(of, it)| *of == id && *it != Meter::default()).map(|it| meter(it.1));
+    let restraint = move || {
+        let level = agent.read().profile.autonomy;
+        (level != Autonomy::ActFreely).then(|| view! { <span class="badge">{level.label()}</span> })
+    };
     let verb = move || if paused() { "Resume" } else { "Pause" };
     let pause = may_contribute().then(|| {
         view! {
@@ -49,9 +60,11 @@ fn row(agent: Memo<Agent>, all_paused: Memo<bool>, manages: bool) -> AnyView {
                     {move || named_avatar(&name.read(), PrincipalKind::Agent)}
                     <b class="truncate">{name}</b>
                     {move || presence(&agent.read())}
+                    {restraint}
                     <span class="badge warning" hidden=move || !paused() && !all_paused.get()>"Paused"</span>
                 </div>
                 <p class="meta">{move || summary(&agent.read())}</p>
+                {month}
             </div>
             <div class="run-actions">{pause} {manages.then(|| view! { <EditButton agent /> {revoke} })}</div>
         </li>

@@ -16,7 +16,9 @@ const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
 /// The controls that apply in the assignment's present state.
 pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
     let (id, status) = (assignment.read_untracked().id, move || assignment.read().status);
-    let is_timed = move || status().is_active() && status() != AssignmentStatus::Queued;
+    // An attempt at a handoff runs to the handoff's deadline, which is extended there.
+    let has_own_limits = assignment.read_untracked().handoff.is_none();
+    let is_timed = move || has_own_limits && status().is_active() && status() != AssignmentStatus::Queued;
     may_contribute().then(|| {
         view! {
             <div class="run-actions">

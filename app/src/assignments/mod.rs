@@ -10,8 +10,7 @@ mod run_log;
 pub use actions::{AcceptButton, CancelButton, ResolveButton};
 #[cfg(feature = "ssr")]
 pub use card::abridged;
-pub use card::cards;
+pub use card::{cards, status_badge};
 pub use dispatch::{DispatchButton, TicketAssignments};
 pub use panel::AssignmentsPage;
-pub use run_facts::dollars;
 pub use run_log::RunLogPage;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cards;
 use crate::Failure;
+use crate::handoffs::HandoffButton;
 use crate::ui::{Empty, Icon, Pager, use_query};
 use crate::workspace::{Loaded, PageHeader, use_workspace};
 
@@ -43,7 +44,7 @@ async fn read_panel(slug: String, paging: Paging) -> Result<Panel, Failure> {
 pub fn AssignmentsPage() -> impl IntoView {
     let query = use_query();
     view! {
-        <PageHeader title="Assignments" />
+        <PageHeader title="Assignments"><HandoffButton button="New handoff" class="button primary push" /></PageHeader>
         <Loaded key=move || query.paging() read=read_panel children=content />
     }
 }
@@ -52,7 +53,8 @@ fn content(panel: Signal<Panel>) -> AnyView {
     let channels = use_workspace().url("channels");
     let any = move || panel.with(|it| [&it.escalated, &it.active, &it.ended].iter().any(|page| !page.items.is_empty()));
     let empty = move || {
-        let (channels, text) = (channels.clone(), "Type /assign in a channel, or press Dispatch on a ticket.");
+        let (channels, text) =
+            (channels.clone(), "Send a handoff, type /assign in a channel, or press Dispatch on a ticket.");
         view! {
             <Empty icon=Icon::Assignment title="No assignments yet" text>
                 <a class="button" href=channels>"Go to channels"</a>

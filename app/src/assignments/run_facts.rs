@@ -4,6 +4,7 @@ use baton_domain::assignments::{Assignment, Attempt, Trigger};
 use leptos::prelude::*;
 
 use super::card::{agent, status_badge, timing};
+use crate::delegation::dollars;
 use crate::members::name_tag;
 use crate::ui::Moment;
 use crate::workspace::use_workspace;
@@ -51,10 +52,6 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
 
 fn fact(name: &'static str, value: impl IntoView + 'static) -> AnyView {
     view! { <dt>{name}</dt> <dd class="property">{value}</dd> }.into_any()
-}
-
-pub fn dollars(cents: i64) -> String {
-    format!("${}.{:02}", cents / 100, cents % 100)
 }
 
 /// Usage that the agent never reported is unknown, which is not zero.

@@ -13,6 +13,7 @@ use super::card::escalation;
 use super::run_facts::RunFacts;
 use crate::Failure;
 use crate::channels::{Entry, Source, Timeline};
+use crate::delegation::{ChainTree, Delegations};
 use crate::markdown::{Html, Prose};
 use crate::ui::{Icon, Time, use_path_part};
 use crate::workspace::{Loaded, may_contribute, use_workspace};
@@ -24,6 +25,7 @@ pub struct RunLog {
     description: Option<Html>,
     result: Option<Html>,
     late_result: Option<(LateResult, Html)>,
+    chain: Option<Delegations>,
     log: Page<Entry>,
 }
 
@@ -38,6 +40,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
         description: Some(assignment.description.trim()).filter(|text| *text != assignment.headline()).map(render),
         result: assignment.result.as_deref().map(render),
         late_result: assignment.late_result.as_ref().map(|late| (late.clone(), render(&late.summary))),
+        chain: Delegations::around(&baton, &actor, &assignment).await?,
         log: Entry::page(log, &actor.workspace),
         assignment,
     })
@@ -78,6 +81,7 @@ fn content(run: Signal<RunLog>) -> AnyView {
             </div>
             <RunFacts assignment />
             <div class="ticket-column">
+                <ChainTree chain=Memo::new(move |_| run.read().chain.clone()) />
                 <section class="activity" aria-label="Run log">
                     <h2>"Run log"</h2>
                     <Timeline source=Source::Run(id) latest=Memo::new(move |_| run.read().log.clone()) />

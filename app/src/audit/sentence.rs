@@ -1,12 +1,13 @@
 //! An event in words, for the Audit page and for timelines.
 
-use baton_domain::audit::{ActorKind, Event, EventActor, Phrase};
+use baton_domain::audit::{ActorKind, Event, EventActor, Field, Phrase};
 use baton_domain::members::PrincipalKind;
+use jiff::Timestamp;
 use leptos::prelude::*;
 
 use crate::members::named_avatar;
 use crate::tickets::status_icon;
-use crate::ui::Icon;
+use crate::ui::{Icon, Moment};
 use crate::workspace::use_workspace;
 
 pub fn actor_avatar(actor: &EventActor) -> AnyView {
@@ -19,9 +20,13 @@ pub fn actor_avatar(actor: &EventActor) -> AnyView {
 
 /// `children` follow the sentence on the same line.
 #[component]
-pub fn Sentence(event: Event, phrases: Vec<Phrase>, children: Children) -> impl IntoView {
+pub fn Sentence(event: Event, phrases: Vec<Phrase>, #[prop(optional)] children: Option<Children>) -> impl IntoView {
     let workspace = use_workspace();
+    let deadline = event.after::<Timestamp>(Field::Deadline);
     let phrase = |phrase| match phrase {
+        Phrase::Value(value) if let Some(at) = deadline.filter(|at| at.to_string() == value) => {
+            view! { " " <b><Moment at /></b> }.into_any()
+        }
         Phrase::Words(words) => format!(" {words}").into_any(),
         Phrase::Value(value) => view! { " " <b>{value}</b> }.into_any(),
         Phrase::Status(status) => {
@@ -38,7 +43,8 @@ pub fn Sentence(event: Event, phrases: Vec<Phrase>, children: Children) -> impl 
                 <span class="badge warning" title="A person left the status graph">"Forced"</span>
             })}
             {event.kind.is_refusal().then(|| view! { <span class="badge error">"Refused"</span> })}
-            {children()}
+            {event.approved_by.map(|by| view! { <span class="badge success">{format!("Approved by {}", by.name)}</span> })}
+            {children.map(|children| children())}
         </p>
     }
 }

@@ -11,8 +11,8 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::assignments::dollars;
 use crate::audit::{Sentence, actor_avatar};
+use crate::delegation::dollars;
 use crate::markdown::{Html, Prose};
 use crate::members::named_avatar;
 use crate::ui::{Icon, Time};
@@ -115,10 +115,11 @@ fn message(Said { kind, author, author_kind, html, at, .. }: Said, link: Option<
 }
 
 fn happening(event: Event, link: Option<AnyView>) -> AnyView {
+    use EventKind::*;
     let (at, artifact) = (event.at, event.after::<Artifact>(Field::Artifact));
     let phrases = match event.kind {
-        EventKind::ArtifactPublished => vec![Phrase::Words("shared a file".into())],
-        EventKind::UsageReported => {
+        ArtifactPublished => vec![Phrase::Words("shared a file".into())],
+        UsageReported => {
             let tokens = event.after::<i64>(Field::Tokens).map(|tokens| format!("{tokens} tokens"));
             let totals: Vec<_> = event.after(Field::CostCents).map(dollars).into_iter().chain(tokens).collect();
             vec![Phrase::Words("reported usage, which now comes to".into()), Phrase::Value(totals.join(" and "))]
@@ -126,8 +127,9 @@ fn happening(event: Event, link: Option<AnyView>) -> AnyView {
         _ => event.sentence_in_place(),
     };
     let class = match event.kind {
-        EventKind::AssignmentEscalated => "change warning",
-        EventKind::AssignmentFailed | EventKind::AssignmentTimedOut => "change error",
+        kind if kind.is_refusal() => "change refusal",
+        AssignmentEscalated | HandoffOverdue | HandoffDeadlineReached | ReceiptRejected => "change warning",
+        AssignmentFailed | AssignmentTimedOut | HandoffFailed | BudgetStopped => "change error",
         _ => "change",
     };
     view! {

@@ -12,6 +12,7 @@ use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
 use super::{Composer, Destination, Entry, Source, Timeline};
+use crate::delegation::ChannelLevels;
 use crate::members::name_tag;
 use crate::ui::{Icon, use_path_part};
 use crate::workspace::{Loaded, use_workspace};
@@ -73,6 +74,7 @@ fn content(view: Signal<ChannelView>) -> AnyView {
                     {assignments::cards(active)}
                 </section>
                 <Listeners channel=id all=Memo::new(move |_| view.read().channel.agents.clone()) />
+                <ChannelLevels channel=id all=Memo::new(move |_| view.read().channel.autonomy.clone()) />
             </aside>
         </div>
     }

@@ -1,6 +1,7 @@
 //! One item of the inbox, with the actions that settle it.
 
 use baton_domain::assignments::{Assign, Assignment};
+use baton_domain::delegation::Approval;
 use baton_domain::ids::InboxItemId;
 use baton_domain::inbox::{Dismiss, InboxItem, InboxKind, MarkRead};
 use leptos::prelude::*;
@@ -8,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents;
 use crate::assignments::{AcceptButton, CancelButton, DispatchButton, ResolveButton};
+use crate::delegation::{DecisionButtons, preview};
+use crate::handoffs::Controls;
 use crate::ui::{Picker, Time, until_hydrated};
 use crate::workspace::use_workspace;
 
@@ -16,10 +19,12 @@ pub struct Letter {
     pub item: InboxItem,
     /// The work that came back, so that it can be given out again.
     pub returned: Option<Assignment>,
+    /// The change that waits for a decision.
+    pub approval: Option<Approval>,
 }
 
 pub fn row(letter: Memo<Letter>) -> AnyView {
-    let (workspace, Letter { item, returned }) = (use_workspace(), letter.get_untracked());
+    let (workspace, Letter { item, returned, approval }) = (use_workspace(), letter.get_untracked());
     let (id, place) =
         (item.id, item.channel.as_ref().map_or_else(|| workspace.url("inbox"), |it| workspace.channel_url(it)));
     let unread = move || letter.with(|it| !it.item.read && !it.item.decision);
@@ -28,8 +33,11 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
             workspace.send(MarkRead { item: Some(id) });
         }
     };
-    let url = item.assignment_id.map_or_else(|| place.clone(), |assignment| workspace.run_log_url(assignment));
-    let (settling, badge) = (settling(&item, returned), if item.decision { "badge warning" } else { "badge" });
+    // A handoff is best seen on its ticket.
+    let run = item.assignment_id.filter(|_| item.task_id.is_none());
+    let url = run.map_or_else(|| place.clone(), |assignment| workspace.run_log_url(assignment));
+    let text = approval.map_or_else(|| view! { <p class="letter-text">{item.text.clone()}</p> }.into_any(), preview);
+    let (settling, badge) = (settling(&item, returned, &place), if item.decision { "badge warning" } else { "badge" });
     view! {
         <li class="run letter" class:unread=unread>
             <a class="run-title truncate" href=url on:click=move |_| mark_read()>{item.subject}</a>
@@ -39,15 +47,16 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
                 <a class="run-place truncate" href=place on:click=move |_| mark_read()>{item.channel.map(|channel| channel.to_string())}</a>
                 <Time at=item.created_at />
             </div>
-            <p class="letter-text">{item.text}</p>
+            {text}
             <div class="run-actions"><Show when=unread>{quiet_button("Mark read", mark_read)}</Show> {settling}</div>
         </li>
     }
     .into_any()
 }
 
-fn settling(item: &InboxItem, returned: Option<Assignment>) -> [Option<AnyView>; 2] {
+fn settling(item: &InboxItem, returned: Option<Assignment>, place: &str) -> [Option<AnyView>; 2] {
     let (workspace, id, assignment) = (use_workspace(), item.id, item.assignment_id);
+    let link = |text: &'static str| Some(view! { <a class="button" href=place.to_owned()>{text}</a> }.into_any());
     let decide = match item.kind {
         InboxKind::Escalation => assignment.map(|id| view! { <ResolveButton id /> }.into_any()),
         InboxKind::Waiting => assignment.map(|id| view! { <CancelButton id /> }.into_any()),
@@ -58,10 +67,15 @@ fn settling(item: &InboxItem, returned: Option<Assignment>) -> [Option<AnyView>;
             .as_ref()
             .and_then(|it| it.ticket_id)
             .map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any()),
+        InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval /> }.into_any()),
+        InboxKind::Receipt => link("Review receipt"),
+        InboxKind::Deadline => item.task_id.clone().map(|task_id| view! { <Controls task_id /> }.into_any()),
+        InboxKind::BudgetStop => link("See the work"),
+        InboxKind::HandoffFailed => link("See attempts"),
         _ => None,
     };
     let dismissal = match item.kind {
-        InboxKind::Waiting => "Keep waiting",
+        InboxKind::Waiting | InboxKind::Deadline => "Keep waiting",
         InboxKind::LoopBreaker => "Let them resume",
         _ => "Dismiss",
     };

@@ -15,10 +15,13 @@ use crate::workspace::{Loaded, PageHeader, use_workspace};
 #[server(prefix = "/fn", endpoint = "inbox", input = Json)]
 async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Letter>, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let mut page = baton.inbox(&actor, &paging).await?.map(|item| Letter { item, returned: None });
-    for Letter { item, returned } in &mut page.items {
+    let mut page = baton.inbox(&actor, &paging).await?.map(|item| Letter { item, returned: None, approval: None });
+    for Letter { item, returned, approval } in &mut page.items {
         if let (baton_domain::inbox::InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
             *returned = Some(baton.assignment(&actor, id).await?);
+        }
+        if let (baton_domain::inbox::InboxKind::Approval, Some(id)) = (item.kind, item.approval_id) {
+            *approval = Some(baton.approval(&actor, id).await?);
         }
     }
     Ok(page)

@@ -25,7 +25,7 @@ pub use icon::{Icon, svg};
 pub use live_list::live_list;
 pub use picker::{Choice, Choices, Listing, Picker};
 pub use section::{Section, Table};
-pub use time::{Age, Countdown, Moment, Time, day, every, provide_clock, use_clock};
+pub use time::{Age, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
 pub use toast::{ToastStack, Toasts, use_toasts};
 
 /// The class that gives a name its colour, the same one wherever the name shows.

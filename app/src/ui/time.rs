@@ -40,6 +40,12 @@ pub fn every(period: Duration, tick: impl Fn() + Copy + 'static) {
     });
 }
 
+/// The name of the browser's time zone, like `Europe/Paris`. Only an event handler may ask.
+pub fn time_zone() -> Option<String> {
+    let options = js_sys::Intl::DateTimeFormat::default().resolved_options();
+    js_sys::Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
+}
+
 pub fn use_clock() -> Clock {
     expect_context()
 }

@@ -144,6 +144,13 @@ impl Event {
     }
 }
 
+impl Change {
+    /// The new value, as a sentence would give it.
+    pub fn shown_after(&self) -> Phrase {
+        show(self.field, &self.after)
+    }
+}
+
 /// "changed the title of ACME-1 from a to b and set the due date to c".
 fn edits(changes: &[Change], it: Phrase) -> Vec<Phrase> {
     let mut sentence = Vec::new();

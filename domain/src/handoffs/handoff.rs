@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Contract;
 use crate::{
     Code, Refusal,
-    assignments::{Assignment, AssignmentStatus, HandoffTerms},
+    assignments::{Assignment, AssignmentStatus, HandoffTerms, Trigger},
     channels::ChannelTag,
     ids::{AssignmentId, PrincipalId, TicketId},
     members::{Actor, Principal, PrincipalKind},
@@ -166,10 +166,12 @@ impl Handoff {
     ) -> Result<(), Refusal> {
         let is_worker = |id| workers.contains(&id);
         let below_a_worker = callers_work.iter().any(|work| work.chain.agents.iter().any(|agent| is_worker(agent.id)));
+        let is_a_part =
+            |work: &Assignment| work.trigger == Trigger::Claim && work.chain.trees.contains(&self.ticket_id);
         let is_agent = actor.principal().is_some_and(|caller| caller.kind == PrincipalKind::Agent);
         let obstacle = match () {
             () if actor.is_human() => return Ok(()),
-            () if actor.id().is_some_and(is_worker) => "you worked on it",
+            () if actor.id().is_some_and(is_worker) || callers_work.iter().any(is_a_part) => "you worked on it",
             () if below_a_worker => "an agent that worked on it has delegated to you",
             () if self.is_sender(actor) || is_appointed_reviewer && is_agent => return Ok(()),
             () => "that is for its sender, a person outside MCP, or a reviewer whom one of those added",

@@ -1,4 +1,5 @@
 //! Made-up data, written through the same commands as real data: a demo for newcomers, and bulk for benchmarks.
 
 mod demo;
+mod demo_handoff;
 mod seed;

@@ -21,16 +21,20 @@ use super::trash;
 use crate::Failure;
 use crate::assignments::TicketAssignments;
 use crate::channels::{Composer, Destination, Entry, Source, Timeline};
+use crate::delegation::{ChainTree, Delegations, TicketBudget};
+use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::markdown::Html;
 use crate::ui::{Icon, until_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TicketView {
-    /// Without its timeline, which is below in its rendered form.
+    /// Without its timeline and its handoff, which are below in their rendered form.
     detail: TicketDetail,
     description: Html,
     timeline: Page<Entry>,
+    handoff: Option<HandoffView>,
+    chain: Option<Delegations>,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -39,8 +43,13 @@ async fn read_ticket(slug: String, ticket: TicketRef) -> Result<TicketView, Fail
     let mut detail = baton.ticket_detail(&actor, &ticket).await?;
     let description = Html::from_markdown(&detail.ticket.description, &actor.workspace);
     let timeline = Entry::page(std::mem::take(&mut detail.timeline), &actor.workspace);
+    let handoff = detail.handoff.take().map(|handoff| HandoffView::new(handoff, &detail.ticket, &actor.workspace));
+    let chain = match detail.assignments.first() {
+        Some(latest) => Delegations::around(&baton, &actor, latest).await?,
+        None => None,
+    };
     detail.assignments = detail.assignments.into_iter().map(crate::assignments::abridged).collect();
-    Ok(TicketView { detail, description, timeline })
+    Ok(TicketView { detail, description, timeline, handoff, chain })
 }
 
 #[component]
@@ -65,6 +74,9 @@ fn content(view: Signal<TicketView>) -> impl IntoView {
 fn Body(view: Signal<TicketView>) -> impl IntoView {
     let ticket = Memo::new(move |_| view.read().detail.ticket.clone());
     let id = ticket.read_untracked().id;
+    let assignments = Memo::new(move |_| view.read().detail.assignments.clone());
+    // A task of one line is both the title and the description of its handoff's ticket.
+    let repeats_title = move || view.read().handoff.is_some() && ticket.with(|it| it.description == it.title);
     let failure = move || {
         let ticket = ticket.read();
         let reason = ticket.error_message.clone().filter(|_| ticket.status == Status::Failed)?;
@@ -76,17 +88,22 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
             <div class="ticket-column">
                 <text::TicketTitle ticket />
                 {failure}
-                <text::Description ticket html=Memo::new(move |_| view.read().description.clone()) />
+                <div hidden=repeats_title>
+                    <text::Description ticket html=Memo::new(move |_| view.read().description.clone()) />
+                </div>
+                <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
             <aside class="rail" aria-label="Properties">
                 <properties::Properties ticket readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
-                <TicketAssignments ticket=id all=Memo::new(move |_| view.read().detail.assignments.clone()) />
+                <TicketAssignments ticket=id all=assignments />
+                <TicketBudget ticket=id standing=Memo::new(move |_| view.read().detail.meter) />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
                 <relations::Relations id all=Memo::new(move |_| relations::of(&view.read().detail)) />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
                 <properties::Origin ticket />
             </aside>
             <div class="ticket-column">
+                <ChainTree chain=Memo::new(move |_| view.read().chain.clone()) />
                 <sub_tickets::SubTickets ticket page=Memo::new(move |_| view.read().detail.children.clone()) />
                 <section class="activity" aria-label="Activity">
                     <h2>"Activity"</h2>

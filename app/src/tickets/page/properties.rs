@@ -11,7 +11,7 @@ use crate::tickets::editor::{Edit, Editor};
 use crate::tickets::marks::{label_chip, priority_icon};
 use crate::tickets::pickers;
 use crate::ui::{Choice, Choices, Icon, Listing, Picker, Time, day, use_clock};
-use crate::workspace::may_contribute;
+use crate::workspace::{may_contribute, use_workspace};
 
 #[component]
 pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl IntoView {
@@ -125,6 +125,7 @@ fn due_dates(editor: Editor) -> Choices {
 
 #[component]
 pub fn Origin(ticket: Memo<Ticket>) -> impl IntoView {
+    let workspace = use_workspace();
     move || {
         let ticket = ticket.read();
         let author = ticket.created_by.as_ref().map(|author| &author.name).or(ticket.external_creator.as_ref());
@@ -134,6 +135,13 @@ pub fn Origin(ticket: Memo<Ticket>) -> impl IntoView {
             let class = url.is_some().then_some("link");
             view! { <p>{format!("From {provider}: ")} <a class=class href=url rel="noreferrer">{key}</a></p> }
         });
-        view! { <section class="meta"><p>"Created " <Time at /> {author}</p> {source}</section> }
+        let delegation = ticket.delegated_by.as_ref().map(|by| {
+            let root = ticket.delegation_root.clone().filter(|root| *root != ticket.key);
+            let root =
+                root.map(|key| view! { ", from " <a class="link" href=workspace.ticket_url(&key)>{key.clone()}</a> });
+            view! { <p>{format!("Delegated by {} at depth {}", by.name, ticket.delegation_depth)} {root}</p> }
+                .into_any()
+        });
+        view! { <section class="meta"><p>"Created " <Time at /> {author}</p> {delegation} {source}</section> }
     }
 }

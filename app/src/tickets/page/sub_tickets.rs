@@ -7,6 +7,7 @@ use futures::TryFutureExt;
 use leptos::html;
 use leptos::prelude::*;
 
+use crate::handoffs::HandoffButton;
 use crate::tickets::marks::progress_chip;
 use crate::tickets::tree::sub_tickets;
 use crate::ui::{ClientForm, Fields, Icon, Submit, until_hydrated};
@@ -47,6 +48,7 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
                 <h2>"Sub-tickets"</h2>
                 {move || progress_chip(ticket.read().children)}
                 {add}
+                <HandoffButton button="Hand off" class="button quiet" parent=id />
             </div>
             <ul class="tree">{sub_tickets(id, page.into())}</ul>
             <Show when=move || adding.get()>

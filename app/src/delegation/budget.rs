@@ -1,0 +1,95 @@
+//! Money: how it is written and typed, and how a budget stands.
+
+use baton_domain::delegation::{Meter, SetTicketBudget};
+use baton_domain::ids::TicketId;
+use futures::TryFutureExt;
+use leptos::prelude::*;
+
+use crate::ui::{Field, Fields, FormDialog};
+use crate::workspace::{may_contribute, use_workspace};
+
+fn decimal(cents: i64) -> String {
+    format!("{}.{:02}", cents / 100, cents % 100)
+}
+
+pub fn dollars(cents: i64) -> String {
+    format!("${}", decimal(cents))
+}
+
+/// What the form's [`MoneyField`] holds.
+pub fn cents(fields: &Fields) -> Option<i64> {
+    fields.chosen::<f64>("budget").map(|dollars| (dollars * 100.0).round() as i64)
+}
+
+/// A budget, typed in dollars. Empty is no limit.
+#[component]
+pub fn MoneyField(label: &'static str, #[prop(optional, into)] cents: Signal<Option<i64>>) -> impl IntoView {
+    let value = move || cents.get().map(decimal);
+    view! {
+        <Field label>
+            <input class="input" type="number" name="budget" min="0" step="0.01" placeholder="No limit" value=value />
+        </Field>
+    }
+    .into_any()
+}
+
+pub fn meter(meter: Meter) -> AnyView {
+    let Meter { budget_cents, spent_cents, reserved_cents, unreported_runs } = meter;
+    let amounts = [
+        Some(spent_cents.map_or("Spending unknown".into(), |cents| format!("{} spent", dollars(cents)))),
+        (reserved_cents > 0).then(|| format!("{} reserved", dollars(reserved_cents))),
+        meter.left().zip(budget_cents).map(|(left, budget)| format!("{} left of {}", dollars(left), dollars(budget))),
+    ];
+    let bar = budget_cents.map(|budget| {
+        let width = |cents: i64| format!("{}%", (cents.saturating_mul(100) / budget.max(1)).min(100));
+        let spent = spent_cents.unwrap_or(0);
+        view! {
+            <svg class="meter-bar" class:spent-out=meter.left() == Some(0) aria-hidden="true">
+                <rect class="reserved" height="100%" width=width(spent + reserved_cents) />
+                <rect height="100%" width=width(spent) />
+            </svg>
+        }
+    });
+    let gap = (unreported_runs > 0).then(|| {
+        let runs = format!("{unreported_runs} run{} reported no cost", if unreported_runs == 1 { "" } else { "s" });
+        view! { <p>{budget_cents.map(|_| view! { <span class="badge warning">"Not enforced"</span> })} <span>{runs}</span></p> }
+    });
+    view! {
+        <div class="meter" role="group" aria-label="Spending">
+            {bar}
+            <p>
+                {amounts.into_iter().flatten().map(|amount| view! { <span>{amount}</span> }).collect_view()}
+                {meter.is_overdrawn().then(|| view! { <span class="badge error">"Over budget"</span> })}
+            </p>
+            {gap}
+        </div>
+    }
+    .into_any()
+}
+
+/// How the ticket's whole tree stands, for its rail.
+#[component]
+pub fn TicketBudget(ticket: TicketId, standing: Memo<Option<Meter>>) -> impl IntoView {
+    let (workspace, editable) = (use_workspace(), may_contribute());
+    let budget = Signal::derive(move || standing.get()?.budget_cents);
+    let submit = move |fields: Fields| {
+        workspace.run(SetTicketBudget { ticket: ticket.into(), budget_cents: cents(&fields) }).map_ok(drop)
+    };
+    let button = move || {
+        view! {
+            <FormDialog button="Set budget" class="button quiet push" title="Set a budget" verb="Save budget" submit>
+                <MoneyField label="Budget in dollars" cents=budget />
+                <p class="meta">
+                    "It covers all work on this ticket and below it, which stops when agents report more than this."
+                </p>
+            </FormDialog>
+        }
+    };
+    view! {
+        <section aria-label="Budget" hidden=move || !editable && standing.read().is_none()>
+            <div class="section-heading"><h2>"Budget"</h2> {editable.then(button)}</div>
+            {move || standing.get().map(meter)}
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,11 @@
+//! What bounds and records delegation: chains, budgets, autonomy and approvals.
+
+mod approval;
+mod autonomy;
+mod budget;
+mod chain;
+
+pub use approval::{DecisionButtons, preview};
+pub use autonomy::ChannelLevels;
+pub use budget::{MoneyField, TicketBudget, cents, dollars, meter};
+pub use chain::{ChainTree, Delegations};

@@ -1,0 +1,46 @@
+//! Extending, reassigning and cancelling a handoff that is under way.
+
+use baton_domain::handoffs::{CancelHandoff, ExtendHandoff, ReassignHandoff};
+use futures::TryFutureExt;
+use leptos::prelude::*;
+
+use super::form::DeadlineField;
+use crate::agents;
+use crate::ui::{Field, Fields, FormDialog, Picker, time_zone};
+use crate::workspace::use_workspace;
+
+#[component]
+pub fn Controls(
+    task_id: String,
+    /// Whether the work is over, which leaves nothing to extend or reassign.
+    #[prop(optional, into)]
+    finished: Signal<bool>,
+) -> impl IntoView {
+    let (workspace, id) = (use_workspace(), StoredValue::new(task_id));
+    let extend = move |fields: Fields| {
+        let (task_id, deadline) = (id.get_value(), fields.text("deadline"));
+        workspace.run(ExtendHandoff { task_id, deadline, time_zone: time_zone() }).map_ok(drop)
+    };
+    let reassign = move || {
+        agents::choices(move |agent| {
+            workspace.send(ReassignHandoff { task_id: id.get_value(), agent: agent.id.into() })
+        })
+    };
+    let cancel = move |fields: Fields| {
+        workspace.run(CancelHandoff { task_id: id.get_value(), reason: fields.chosen("reason") }).map_ok(drop)
+    };
+    view! {
+        <Show when=move || !finished.get()>
+            <FormDialog button="Extend" class="button quiet" title="Extend the handoff" verb="Set deadline" submit=extend>
+                <DeadlineField autofocus=true />
+            </FormDialog>
+            <Picker class="button quiet" label="Reassign" choices=reassign()>"Reassign"</Picker>
+        </Show>
+        <FormDialog button="Cancel" class="button quiet" title="Cancel the handoff" verb="Cancel handoff" submit=cancel>
+            <Field label="Reason" hint="Optional. The agent is told to stop, and the ticket is cancelled.">
+                <input class="input" name="reason" autocomplete="off" autofocus />
+            </Field>
+        </FormDialog>
+    }
+    .into_any()
+}
