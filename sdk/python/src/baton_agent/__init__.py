@@ -2,16 +2,31 @@
 
 from ._bridge import Bridge
 from ._context import AssignmentContext, ChatMessage, MentionContext
-from ._errors import AuthenticationFailed, BatonError, JoinRejected, Refused, Replaced
+from ._errors import (
+    AuthenticationFailed,
+    AwaitingApproval,
+    BatonError,
+    DelegationRefused,
+    JoinRejected,
+    Refused,
+    Replaced,
+)
+from ._handoffs import Contract, Delegation, Handoff, Receipt
 
 __all__ = [
     "AssignmentContext",
     "AuthenticationFailed",
+    "AwaitingApproval",
     "BatonError",
     "Bridge",
     "ChatMessage",
+    "Contract",
+    "Delegation",
+    "DelegationRefused",
+    "Handoff",
     "JoinRejected",
     "MentionContext",
+    "Receipt",
     "Refused",
     "Replaced",
 ]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import httpx
 
-from ._errors import Refused
 from ._link import Link
+from ._rest import refusal_in
 
 CHUNK_BYTES = 256 * 1024
 
@@ -30,7 +30,7 @@ async def upload(
     async with httpx.AsyncClient(timeout=60) as http:
         response = await http.put(ready["upload_url"], content=body, headers={"content-length": str(size)})
     if not response.is_success:
-        raise _refusal(response)
+        raise refusal_in(response, "upload_failed")
     await link.request("artifact_upload_complete", artifact_id=ready["artifact_id"])
     return str(ready["artifact_id"])
 
@@ -39,11 +39,3 @@ async def _chunks(path: Path) -> AsyncIterator[bytes]:
     with await asyncio.to_thread(path.open, "rb") as file:
         while chunk := await asyncio.to_thread(file.read, CHUNK_BYTES):
             yield chunk
-
-
-def _refusal(response: httpx.Response) -> Refused:
-    """Leaves out the URL, whose signature is a secret."""
-    if response.headers.get("content-type") != "application/problem+json":
-        return Refused("upload_failed", f"The upload was answered with {response.status_code}.")
-    problem = response.json()
-    return Refused(problem["code"], problem["detail"])

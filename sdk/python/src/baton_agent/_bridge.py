@@ -9,10 +9,12 @@ from typing import NoReturn, TypeVar
 
 from ._context import AssignmentContext, MentionContext
 from ._credentials import default_path
+from ._delegating import Delegating
 from ._errors import BatonError, Refused
 from ._frames import Frame
 from ._identity import ApiToken, Applicant, Identity
 from ._link import Link
+from ._rest import Rest
 
 log = logging.getLogger("baton_agent")
 
@@ -24,7 +26,7 @@ _OnMention = TypeVar("_OnMention", bound=MentionHandler)
 REASON_CHARS = 2000
 
 
-class Bridge:
+class Bridge(Delegating):
     """An agent's connection to the Baton server at `url`.
 
     Give the `token` of an agent that an admin has created. Or give a `name` and the workspace's `join_token`: the
@@ -50,6 +52,7 @@ class Bridge:
             identity = Applicant(name, description, join_token, Path(credentials_path or default_path(url, name)))
         else:
             raise ValueError("Give an agent's `token`, or a `name` and a `join_token`.")
+        super().__init__(Rest(url, identity))
         self._link = Link(url, identity)
         self._assignment_handler: AssignmentHandler | None = None
         self._mention_handler: MentionHandler | None = None
@@ -88,16 +91,19 @@ class Bridge:
     def _on_push(self, frame: Frame) -> None:
         assignment_id = frame.payload.get("assignment_id", "")
         match frame.type:
+            case "bridge_welcome":
+                self._rest.enter(frame.payload["workspace_slug"])
             case "assignment" if self._assignment_handler and assignment_id not in self._taken:
                 self._taken.add(assignment_id)
-                task = self._spawn(self._work(self._assignment_handler, AssignmentContext(self._link, frame.payload)))
+                context = AssignmentContext(self._link, self._rest, frame.payload)
+                task = self._spawn(self._work(self._assignment_handler, context))
                 self._working[assignment_id] = task
                 task.add_done_callback(lambda _: self._working.pop(assignment_id, None))
             case "assignment_cancelled" if assignment_id in self._working:
                 log.info("Stopping assignment %s: %s", assignment_id, frame.payload["reason"])
                 self._working[assignment_id].cancel()
             case "channel_event" if self._mention_handler and frame.payload.get("is_mentioned"):
-                self._spawn(self._answer(self._mention_handler, MentionContext(self._link, frame.payload)))
+                self._spawn(self._answer(self._mention_handler, MentionContext(self._link, self._rest, frame.payload)))
 
     def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -3,14 +3,17 @@
 import asyncio
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from . import _artifacts
-from ._errors import Refused
+from ._delegating import Delegating, handoff_route
+from ._errors import AwaitingApproval, Refused
 from ._frames import Payload
+from ._handoffs import Contract
 from ._link import Link
+from ._rest import Rest
 
 RETRY_SECONDS = 2
 # The refusals that a result is kept through.
@@ -23,10 +26,11 @@ class ChatMessage(TypedDict):
     name: str
 
 
-class _InChannel:
+class _InChannel(Delegating):
     """Each method returns once the server has committed the change, and raises `Refused` if it will not."""
 
-    def __init__(self, link: Link, payload: Payload) -> None:
+    def __init__(self, link: Link, rest: Rest, payload: Payload) -> None:
+        super().__init__(rest, (payload.get("ticket") or {}).get("key"))
         self._link = link
         self.payload = payload
         """The frame's whole payload, with any fields that this version has no attribute for."""
@@ -36,18 +40,20 @@ class _InChannel:
         """Posts Markdown in the channel."""
         await self._link.request("message", channel_id=self.channel_id, content=text)
 
-    async def assign_task(self, agent_name: str, description: str) -> None:
-        """Gives another agent an independent assignment in the channel."""
+    async def assign_task(self, agent_name: str, description: str) -> AwaitingApproval | None:
+        """Gives another agent an independent assignment in the channel. Returns the approval, if it must await one."""
         if not re.fullmatch(r"@?[\w.-]+", agent_name):
             raise Refused("invalid", f"{agent_name!r} cannot be an agent's name.")
-        await self.post_message(f"/assign @{agent_name.removeprefix('@')} {description}")
+        command = f"/assign @{agent_name.removeprefix('@')} {description}"
+        ack = await self._link.request("message", channel_id=self.channel_id, content=command)
+        return AwaitingApproval(ack["approval_id"], ack["message"]) if "approval_id" in ack else None
 
 
 class MentionContext(_InChannel):
     """A message that calls on this agent."""
 
-    def __init__(self, link: Link, payload: Payload) -> None:
-        super().__init__(link, payload)
+    def __init__(self, link: Link, rest: Rest, payload: Payload) -> None:
+        super().__init__(link, rest, payload)
         self.content: str = payload["content"]
         self.message: ChatMessage = payload["message"]
 
@@ -55,8 +61,8 @@ class MentionContext(_InChannel):
 class AssignmentContext(_InChannel):
     """An assignment that this agent has acknowledged."""
 
-    def __init__(self, link: Link, payload: Payload) -> None:
-        super().__init__(link, payload)
+    def __init__(self, link: Link, rest: Rest, payload: Payload) -> None:
+        super().__init__(link, rest, payload)
         self.assignment_id: str = payload["assignment_id"]
         self.description: str = payload["description"]
         self.messages: list[ChatMessage] = payload["messages"]
@@ -64,8 +70,10 @@ class AssignmentContext(_InChannel):
         self.tools: list[dict[str, Any]] = payload["tools"]
         """Function definitions for a model. `call_tool` carries out its calls."""
         self.ticket: dict[str, Any] | None = payload.get("ticket")
+        self.handoff: Contract | None = payload.get("handoff")
+        """The contract, if this is an attempt at a handoff. Its long texts are cut short; `description` has more."""
         self.finished = False
-        """Whether `complete` has succeeded."""
+        """Whether `complete`, `decline` or `submit_receipt` has succeeded."""
 
     async def update(self, message: str) -> None:
         """Says how the work is going."""
@@ -85,9 +93,26 @@ class AssignmentContext(_InChannel):
 
     async def complete(self, summary: str, *, success: bool = True) -> None:
         """Ends the assignment with its result, or the reason that it failed. Waits while the agent is paused."""
+        await self._finish(lambda: self._report("assignment_complete", success=success, result=summary))
+
+    async def decline(self, reason: str) -> None:
+        """Turns the handoff down, which ends the assignment. It goes to its fallback, or back to its sender."""
+        await self._finish(lambda: self._rest.post(f"{self._handoff_route()}/decline", reason=reason))
+
+    async def submit_receipt(self, result: str, evidence: str | list[str] | None = None) -> None:
+        """Completes the handoff's assignment, with evidence for each criterion in their order."""
+        route = f"{self._handoff_route()}/receipt"
+        await self._finish(lambda: self._rest.post(route, result=result, evidence=evidence))
+
+    def _handoff_route(self) -> str:
+        if self.handoff is None:
+            raise Refused("invalid", "This assignment is not a handoff. End it with `complete`.")
+        return handoff_route(self.handoff["task_id"])
+
+    async def _finish(self, send: Callable[[], Awaitable[object]]) -> None:
         while True:
             try:
-                await self._report("assignment_complete", success=success, result=summary)
+                await send()
             except Refused as refusal:
                 if refusal.code not in PASSING:
                     raise
@@ -110,6 +135,8 @@ class AssignmentContext(_InChannel):
             return f"Error: The arguments are not JSON: {error}."
         except Refused as refusal:
             return f"Error: {refusal.message}"
+        except AwaitingApproval as awaited:
+            return awaited.message
         return "Done."
 
     async def _call(self, name: str, arguments: object, content: bytes | Path | None) -> None:
@@ -119,7 +146,8 @@ class AssignmentContext(_InChannel):
             case "escalate_assignment", {"reason": str(reason)}:
                 await self.escalate(reason)
             case "assign_task", {"agent_name": str(agent_name), "description": str(description)}:
-                await self.assign_task(agent_name, description)
+                if awaited := await self.assign_task(agent_name, description):
+                    raise awaited
             case "complete_assignment", {"status": "completed" | "failed" as status, "summary": str(summary)}:
                 await self.complete(summary, success=status == "completed")
             case "upload_artifact", {"filename": str(filename), "content_type": str(content_type)}:

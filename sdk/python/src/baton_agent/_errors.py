@@ -14,6 +14,23 @@ class Refused(BatonError):
         self.message = message
 
 
+class DelegationRefused(Refused):
+    """A guard refused it. `code` is `delegation_` and then `depth`, `cycle`, `autonomy` or `budget`."""
+
+
+def refusal(code: str, message: str) -> Refused:
+    return (DelegationRefused if code.startswith("delegation_") else Refused)(code, message)
+
+
+class AwaitingApproval(BatonError):
+    """No refusal: the change is stored until a person decides, and the agent is then told. Do not send it again."""
+
+    def __init__(self, approval_id: str, message: str) -> None:
+        super().__init__(message)
+        self.approval_id = approval_id
+        self.message = message
+
+
 class AuthenticationFailed(BatonError):
     """The agent has no credentials that the server accepts."""
 

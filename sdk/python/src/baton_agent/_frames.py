@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ._errors import Refused
+from ._errors import Refused, refusal
 
 Payload = dict[str, Any]
 
@@ -33,4 +33,4 @@ class Frame:
 
     def refusal(self) -> Refused:
         """The error that a `bridge_error` stands for."""
-        return Refused(self.payload["code"], self.payload["message"])
+        return refusal(self.payload["code"], self.payload["message"])

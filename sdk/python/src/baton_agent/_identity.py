@@ -21,6 +21,9 @@ class ApiToken:
 
     token: str = field(repr=False)
 
+    def api_token(self) -> str:
+        return self.token
+
     async def sign_in(self, socket: ClientConnection) -> None:
         result = await _authenticate(socket, Frame("bridge_auth", {"token": self.token}))
         if not result["success"]:
@@ -35,6 +38,11 @@ class Applicant:
     description: str
     join_token: str | None = field(repr=False)
     path: Path
+
+    def api_token(self) -> str:
+        if credentials := Credentials.load(self.path):
+            return credentials.refresh_token
+        raise AuthenticationFailed(f"{self.path} holds no credentials.")
 
     async def sign_in(self, socket: ClientConnection) -> None:
         credentials = Credentials.load(self.path) or await self._join(socket)
