@@ -33,8 +33,8 @@ use axum::{Router, middleware};
 use baton_domain::Code;
 use utoipa_axum::router::OpenApiRouter;
 
-use self::parameters::KnownParameters;
 pub use self::caller::bearer_token;
+use self::parameters::KnownParameters;
 use crate::problem::Problem;
 use crate::state::AppState;
 

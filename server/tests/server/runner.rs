@@ -120,6 +120,24 @@ async fn relay(app: &App) -> (String, watch::Sender<bool>) {
 }
 
 #[tokio::test]
+async fn a_command_declines_a_handoff_with_a_line_of_its_output() {
+    on_each_database(async |app| {
+        let bot = Bot::of(&app).await;
+        let script =
+            r#"id=$(sed -n 's/^## Handoff \([^ ]*\) .*/\1/p'); echo Sorry.; echo "❌ Cannot accept $id: no access""#;
+        let _runner = bot.script(&app.url, script);
+        let contract = json!({
+            "agent": "bot", "task_id": "T-1", "task": "Go", "acceptance_criteria": "Gone", "deadline": "2h",
+            "priority": "low",
+        });
+        app.owner.post("/handoffs", contract).await.expect(201);
+        let declined = bot.once("failed", "/handoffs/T-1").await;
+        assert_eq!((text(&declined["failure"]), &declined["receipt"]), ("bot: Declined: no access", &Value::Null));
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn the_command_gets_the_prompt_and_the_environment_and_its_stdout_is_the_result() {
     on_each_database(async |app| {
         let bot = Bot::of(&app).await;
@@ -306,7 +324,9 @@ async fn the_demos_scripted_agent_does_what_its_welcome_says() {
     }
     until(&ada, general, |page| page.to_string().contains("all that I can say")).await;
     let ended = |it: &Value| !it["finished_at"].is_null();
-    let page = until(&ada, "/assignments", |page| page["items"].as_array().unwrap().iter().all(ended)).await;
+    let page =
+        until(&ada, "/assignments?agent=demo-scripted", |page| page["items"].as_array().unwrap().iter().all(ended))
+            .await;
     let outcome = |it: &Value| format!("{}: {} {}", it["description"], it["status"], it["escalation"].is_object());
     let mut outcomes: Vec<_> = page["items"].as_array().unwrap().iter().map(outcome).collect();
     outcomes.sort();
