@@ -1,6 +1,9 @@
 //! Small edits to a ticket, which show at once and are rolled back, with the reason, if the server refuses.
 
+use std::collections::HashMap;
+
 use baton_domain::audit::Field;
+use baton_domain::ids::TicketId;
 use baton_domain::members::Principal;
 use baton_domain::projects::ProjectTag;
 use baton_domain::tickets::{EditTicket, Priority, SetStatus, Status, StatusChange, TicketPatch, TicketRow};
@@ -25,44 +28,96 @@ pub enum Edit {
     Parent(Option<String>),
 }
 
-#[derive(Clone, Copy)]
-pub struct Editor {
-    /// The ticket with the edits that are under way.
-    pub ticket: RwSignal<TicketRow>,
-    saved: Signal<TicketRow>,
-    workspace: OpenWorkspace,
+/// The workspace's edits that its reads do not show yet. Whatever shows a ticket lays these over it.
+#[derive(Clone, Copy, Default)]
+pub struct Edits(RwSignal<HashMap<TicketId, Ahead>>);
+
+struct Ahead {
+    ticket: TicketRow,
+    unanswered: u32,
+    /// The version that holds the answered edits.
+    saved_as: i64,
 }
 
-impl Editor {
-    pub fn new(saved: Signal<TicketRow>) -> Self {
-        let ticket = RwSignal::new(saved.get_untracked());
-        Effect::watch(move || saved.get(), move |saved, _, _| ticket.set(saved.clone()), false);
-        Self { ticket, saved, workspace: use_workspace() }
+pub fn use_edits() -> Edits {
+    expect_context()
+}
+
+impl Edits {
+    /// The ticket as the viewer should see it.
+    pub fn over(self, saved: &TicketRow) -> TicketRow {
+        let all = self.0.read();
+        let ahead = all.get(&saved.id).filter(|ahead| ahead.unanswered > 0 || ahead.saved_as > saved.version);
+        ahead.map_or(saved, |ahead| &ahead.ticket).clone()
     }
 
-    pub fn apply(self, edit: Edit) {
-        let (seen, sent) = (self.ticket.get_untracked(), edit.clone());
-        self.ticket.update(|ticket| edit.clone().show_on(ticket));
-        let edited = self.ticket.get_untracked();
-        let reply = self.workspace.run_in_turn(move || sent.command(&self.ticket.try_get_untracked().unwrap_or(seen)));
+    fn apply(self, workspace: OpenWorkspace, saved: TicketRow, edit: Edit) {
+        let (id, mut edited) = (saved.id, untrack(|| self.over(&saved)));
+        edit.clone().show_on(&mut edited);
+        self.0.update(|all| {
+            let (unanswered, saved_as) = all.get(&id).map_or((0, 0), |ahead| (ahead.unanswered, ahead.saved_as));
+            all.insert(id, Ahead { ticket: edited.clone(), unanswered: unanswered + 1, saved_as });
+        });
+
+        let sent = edit.clone();
+        let version = move || self.0.try_read_untracked()?.get(&id).map(|ahead| ahead.ticket.version);
+        let reply = workspace.run_in_turn(move || sent.command(id, version().unwrap_or(saved.version)));
         spawn_local(async move {
             match reply.await {
-                Ok(Reply::EditTicket(ticket)) => self.reach(ticket.version),
-                Ok(Reply::SetStatus(outcome)) => self.reach(outcome.ticket.version),
+                Ok(Reply::EditTicket(ticket)) => self.answered(id, ticket.version),
+                Ok(Reply::SetStatus(outcome)) => self.answered(id, outcome.ticket.version),
                 Ok(_) => {}
                 Err(failure) => {
-                    if let Some(saved) = self.saved.try_get_untracked() {
-                        self.ticket.try_set(saved);
-                    }
-                    self.workspace.toasts.failed(edit.explain(&edited, &failure));
+                    self.0.try_update(|all| all.remove(&id));
+                    workspace.toasts.failed(edit.explain(&edited, &failure));
                 }
             }
         });
     }
 
-    /// Lets the next edit build on this one, unless someone else's came between, which its author has yet to see.
-    fn reach(self, version: i64) {
-        self.ticket.try_update(|ticket| ticket.version += i64::from(ticket.version + 1 == version));
+    fn answered(self, id: TicketId, version: i64) {
+        self.0.try_update(|all| {
+            let Some(ahead) = all.get_mut(&id) else { return };
+            ahead.unanswered = ahead.unanswered.saturating_sub(1);
+            ahead.saved_as = version;
+            // The next edit builds on this one, unless someone else's came between, which its author has yet to see.
+            ahead.ticket.version += i64::from(ahead.ticket.version + 1 == version);
+        });
+    }
+}
+
+/// Edits one ticket, or several alike.
+#[derive(Clone, Copy)]
+pub struct Editor {
+    saved: Signal<Vec<TicketRow>>,
+    edits: Edits,
+    workspace: OpenWorkspace,
+}
+
+impl Editor {
+    pub fn new(saved: Signal<Vec<TicketRow>>) -> Self {
+        Self { saved, edits: use_edits(), workspace: use_workspace() }
+    }
+
+    /// The tickets, with the edits that are under way.
+    pub fn tickets(self) -> Vec<TicketRow> {
+        self.saved.read().iter().map(|saved| self.edits.over(saved)).collect()
+    }
+
+    pub fn all(self, holds: impl Fn(&TicketRow) -> bool) -> bool {
+        self.tickets().iter().all(holds)
+    }
+
+    pub fn apply(self, edit: Edit) {
+        self.apply_each(|_| edit.clone());
+    }
+
+    /// Applies an edit that depends on what the ticket holds.
+    pub fn apply_each(self, edit: impl Fn(&TicketRow) -> Edit) {
+        for ticket in untrack(|| self.tickets()) {
+            let edit = edit(&ticket);
+            self.edits.apply(self.workspace, ticket, edit);
+        }
     }
 }
 
@@ -79,8 +134,8 @@ impl Edit {
         }
     }
 
-    fn command(self, seen: &TicketRow) -> Command {
-        let (ticket, expected_version) = (seen.id.into(), Some(seen.version));
+    fn command(self, id: TicketId, seen_version: i64) -> Command {
+        let (ticket, expected_version) = (id.into(), Some(seen_version));
         let mut patch = TicketPatch { expected_version, ..TicketPatch::default() };
         match self {
             Self::Status(status) => {

@@ -28,7 +28,7 @@ pub fn statuses(editor: Editor) -> Choices {
         let choice = |status: Status| {
             Choice::new(status.label(), move || editor.apply(Edit::Status(status)))
                 .lead(move || status_icon(status))
-                .selected(editor.ticket.read().status == status)
+                .selected(editor.all(|ticket| ticket.status == status))
         };
         Status::PICKABLE.map(choice).into()
     })
@@ -39,7 +39,7 @@ pub fn priorities(editor: Editor) -> Choices {
         let choice = |&priority: &Priority| {
             Choice::new(priority.label(), move || editor.apply(Edit::Priority(priority)))
                 .lead(move || priority_icon(priority))
-                .selected(editor.ticket.read().priority == priority)
+                .selected(editor.all(|ticket| ticket.priority == priority))
         };
         Priority::ALL.iter().map(choice).collect()
     })
@@ -47,52 +47,59 @@ pub fn priorities(editor: Editor) -> Choices {
 
 pub fn assignees(editor: Editor) -> Choices {
     Choices::among("Assign to", move || {
-        let (frame, current) = (use_frame().read(), editor.ticket.read().assignee.as_ref().map(|assignee| assignee.id));
+        let frame = use_frame().read();
+        let current = |id| editor.all(|ticket| ticket.assignee.as_ref().map(|assignee| assignee.id) == id);
         let nobody =
             Choice::new("Unassigned", move || editor.apply(Edit::Assignee(None))).lead(|| members::avatar(None));
         let members = frame.members.iter().map(|member| {
             members::choice(member, move |assignee| editor.apply(Edit::Assignee(Some(assignee))))
-                .selected(current == Some(member.id))
+                .selected(current(Some(member.id)))
         });
-        [nobody.selected(current.is_none())].into_iter().chain(members).collect()
+        [nobody.selected(current(None))].into_iter().chain(members).collect()
     })
 }
 
 pub fn projects(editor: Editor) -> Choices {
     Choices::among("Move to project", move || {
-        let (frame, current) = (use_frame().read(), editor.ticket.read().project.as_ref().map(|project| project.id));
+        let frame = use_frame().read();
+        let current = |id| editor.all(|ticket| ticket.project.as_ref().map(|project| project.id) == id);
         let none = Choice::new("No project", move || editor.apply(Edit::Project(None))).lead(|| Icon::Close.view());
         let projects = frame.open_projects().map(|project| {
             let (picked, color) = (project.clone(), project.color);
             Choice::new(&project.name, move || editor.apply(Edit::Project(Some(picked.clone()))))
                 .lead(move || project_icon(color))
-                .selected(current == Some(project.id))
+                .selected(current(Some(project.id)))
         });
-        [none.selected(current.is_none())].into_iter().chain(projects).collect()
+        [none.selected(current(None))].into_iter().chain(projects).collect()
     })
 }
 
 pub fn labels(editor: Editor) -> Choices {
     let toggle = move |label: String| {
         move || {
-            let mut labels = editor.ticket.read_untracked().labels.clone();
-            match labels.iter().position(|other| *other == label) {
-                Some(index) => _ = labels.remove(index),
-                None => labels.push(label.clone()),
-            }
-            editor.apply(Edit::Labels(labels));
+            let remove = untrack(|| editor.all(|ticket| ticket.labels.contains(&label)));
+            editor.apply_each(|ticket| {
+                let mut labels = ticket.labels.clone();
+                if remove {
+                    labels.retain(|other| *other != label);
+                } else if !labels.contains(&label) {
+                    labels.push(label.clone());
+                }
+                Edit::Labels(labels)
+            });
         }
     };
     Choices::searched("Add or remove labels", move |typed| {
         let frame = use_frame();
         Signal::derive(move || {
-            let (current, typed) = (editor.ticket.read().labels.clone(), typed.read().trim().to_owned());
-            let known: std::collections::BTreeSet<_> = frame.read().labels.iter().chain(&current).cloned().collect();
+            let (tickets, typed) = (editor.tickets(), typed.read().trim().to_owned());
+            let current = tickets.iter().flat_map(|ticket| &ticket.labels);
+            let known: std::collections::BTreeSet<_> = frame.read().labels.iter().chain(current).cloned().collect();
             let choice = |label: &String| {
                 let class = format!("dot {}", hue(label));
                 Choice::toggle(label, toggle(label.clone()))
                     .lead(move || view! { <span class=class.clone()></span> }.into_any())
-                    .selected(current.contains(label))
+                    .selected(tickets.iter().all(|ticket| ticket.labels.contains(label)))
             };
             let new = (!typed.is_empty() && !known.contains(&typed)).then(|| {
                 Choice::toggle(format!("Create label “{typed}”"), toggle(typed.clone())).lead(|| Icon::Plus.view())

@@ -1,39 +1,115 @@
 //! A ticket on one line, with its priority, status and assignee open to change.
+//!
+//! A page has a hundred rows, so a row is a plain view of a value, with no signals of its own.
+
+use std::sync::Arc;
 
 use baton_domain::tickets::TicketRow;
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
-use super::editor::Editor;
+use super::editor::{Edits, use_edits};
 use super::marks::{label_chip, priority_icon, progress_chip, status_icon};
 use super::pickers;
+use super::row_picker::{Offer, RowPicker};
 use crate::members::avatar;
 use crate::projects::project_icon;
-use crate::ui::{Age, Icon, Picker, day, use_clock};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::ui::{Clock, Icon, day, use_clock, use_hydrated};
+use crate::workspace::{OpenWorkspace, may_contribute, use_workspace};
 
 const LABELS_SHOWN: usize = 2;
 
-#[component]
-pub fn Row(
-    saved: Signal<TicketRow>,
-    /// Whether it is there only because something below it matches.
-    context: Signal<bool>,
-    /// What comes first: the tree's arrow.
-    children: Children,
-) -> impl IntoView {
-    let (editor, clock, read_only) = (Editor::new(saved), use_clock(), !may_contribute());
-    let ticket = editor.ticket;
-    let (key, created_at) = ticket.with_untracked(|ticket| (ticket.key.clone(), ticket.created_at));
-    let class = if read_only { "row-slot" } else { "icon-button" };
-    let label = move |name: &'static str, value: fn(&TicketRow) -> &str| {
-        Signal::derive(move || format!("{name}: {}", value(&ticket.read())))
-    };
+/// What the rows of a list share.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    workspace: OpenWorkspace,
+    edits: Edits,
+    /// Absent for those who may only look.
+    picker: Option<RowPicker>,
+    clock: Clock,
+    hydrated: ReadSignal<bool>,
+}
 
-    let chips = move || {
-        let ticket = ticket.read();
+pub fn use_rows() -> Rows {
+    Rows {
+        workspace: use_workspace(),
+        edits: use_edits(),
+        picker: may_contribute().then(expect_context),
+        clock: use_clock(),
+        hydrated: use_hydrated(),
+    }
+}
+
+impl Rows {
+    /// The ticket with the edits that are under way.
+    pub fn shown(self, saved: &TicketRow) -> TicketRow {
+        self.edits.over(saved)
+    }
+
+    /// Whether buttons would do nothing, for lack of the client.
+    pub fn asleep(self) -> bool {
+        !self.hydrated.get()
+    }
+
+    /// A row of `context` is there only because something below it matches. `lead` comes first: the tree's arrow.
+    pub fn row(self, ticket: TicketRow, context: bool, lead: AnyView) -> AnyView {
+        let class = match (context, ticket.status.is_terminal()) {
+            (true, _) => "row context",
+            (false, true) => "row finished",
+            (false, false) => "row",
+        };
+        let ticket = Arc::new(ticket);
+        let property = |name: &str, value: &str, mark: AnyView, offer: Offer| {
+            let (label, ticket) = (format!("{name}: {value}"), ticket.clone());
+            let Some(picker) = self.picker else {
+                return view! { <span class="row-slot" role="img" title=label>{mark}</span> }.into_any();
+            };
+            let open = move |event: MouseEvent| {
+                if let Some(button) = event.current_target() {
+                    picker.open(button.unchecked_into(), vec![(*ticket).clone()], offer);
+                }
+            };
+            view! {
+                <button
+                    type="button"
+                    class="icon-button"
+                    title=label.clone()
+                    aria-label=label
+                    aria-haspopup="dialog"
+                    disabled=self.asleep()
+                    on:click=open
+                >
+                    {mark}
+                </button>
+            }
+            .into_any()
+        };
+        let assignee = ticket.assignee.as_ref();
+        let assignee_name = assignee.map_or("Unassigned", |assignee| &assignee.name);
+        view! {
+            <div class=class data-key=ticket.key.clone()>
+                {lead}
+                {property("Priority", ticket.priority.label(), priority_icon(ticket.priority), pickers::priorities)}
+                <span class="key">{ticket.key.clone()}</span>
+                {property("Status", ticket.status.label(), status_icon(ticket.status), pickers::statuses)}
+                <a class="row-title truncate" href=self.workspace.ticket_url(&ticket.key)>{ticket.title.clone()}</a>
+                {progress_chip(ticket.children)}
+                <span class="chips">{self.chips(&ticket)}</span>
+                {property("Assignee", assignee_name, avatar(assignee), pickers::assignees)}
+                {self.clock.age(ticket.created_at)}
+            </div>
+        }
+        .into_any()
+    }
+
+    fn chips(self, ticket: &TicketRow) -> Vec<AnyView> {
+        let labels = ticket.labels.iter().take(LABELS_SHOWN).map(|label| label_chip(label));
         let hidden = ticket.labels.len().saturating_sub(LABELS_SHOWN);
+        let more = (hidden > 0).then(|| view! { <span class="chip">{format!("+{hidden}")}</span> }.into_any());
         let due = ticket.due_date.filter(|_| !ticket.status.is_terminal()).map(|date| {
-            view! { <span class="chip" class:overdue={date < clock.today()}>{Icon::Calendar.view()} {day(date)}</span> }
+            let class = if date < self.clock.today() { "chip overdue" } else { "chip" };
+            view! { <span class=class>{Icon::Calendar.view()} {day(date)}</span> }.into_any()
         });
         let project = ticket.project.as_ref().map(|project| {
             view! {
@@ -41,48 +117,8 @@ pub fn Row(
                     {project_icon(project.color)} <span class="truncate">{project.name.clone()}</span>
                 </span>
             }
+            .into_any()
         });
-        view! {
-            {ticket.labels.iter().take(LABELS_SHOWN).map(|label| label_chip(label)).collect_view()}
-            {(hidden > 0).then(|| view! { <span class="chip">{format!("+{hidden}")}</span> })}
-            {due}
-            {project}
-        }
-    };
-    view! {
-        <div
-            class="row"
-            class:context=context
-            class:finished=move || ticket.read().status.is_terminal()
-            data-key=key.clone()
-        >
-            {children()}
-            <Picker
-                class
-                read_only
-                label=label("Priority", |it| it.priority.label())
-                choices=pickers::priorities(editor)
-            >
-                {move || priority_icon(ticket.read().priority)}
-            </Picker>
-            <span class="key">{key.clone()}</span>
-            <Picker class read_only label=label("Status", |it| it.status.label()) choices=pickers::statuses(editor)>
-                {move || status_icon(ticket.read().status)}
-            </Picker>
-            <a class="row-title truncate" href=use_workspace().ticket_url(&key)>
-                {move || ticket.read().title.clone()}
-            </a>
-            {move || progress_chip(ticket.read().children)}
-            <span class="chips">{chips}</span>
-            <Picker
-                class
-                read_only
-                label=label("Assignee", |it| it.assignee.as_ref().map_or("Unassigned", |assignee| &assignee.name))
-                choices=pickers::assignees(editor)
-            >
-                {move || avatar(ticket.read().assignee.as_ref())}
-            </Picker>
-            <Age at=created_at />
-        </div>
+        labels.chain(more).chain(due).chain(project).collect()
     }
 }

@@ -8,7 +8,7 @@ use baton_domain::tickets::{TicketFilter, TicketRow, TreePage};
 use leptos::prelude::*;
 
 use super::pickers::read_tickets;
-use super::row::Row;
+use super::row::{Rows, use_rows};
 use crate::ui::{Icon, until_hydrated};
 use crate::workspace::Loaded;
 
@@ -97,43 +97,46 @@ fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView
 }
 
 fn branches(forest: Memo<Forest>, ids: impl Fn() -> Vec<TicketId> + Send + 'static) -> AnyView {
-    view! { <For each=ids key=|id| *id children=move |id| untrack(|| branch(forest, id)) /> }.into_any()
+    let (rows, open) = (use_rows(), expect_context());
+    view! { <For each=ids key=|id| *id children=move |id| branch(rows, open, forest, id) /> }.into_any()
 }
 
-fn branch(forest: Memo<Forest>, id: TicketId) -> Option<AnyView> {
-    let first = forest.read().nodes.get(&id)?.ticket.clone();
-    let label = format!("Sub-tickets of {}", first.key);
-    // A ticket leaves the forest a moment before its row is removed.
-    let ticket = Memo::new(move |_| forest.read().nodes.get(&id).map_or(&first, |node| &node.ticket).clone());
-    let context = Signal::derive(move || forest.read().nodes.get(&id).is_some_and(|node| !node.matches));
-    let children = move || forest.read().nodes.get(&id).map(|node| node.children.clone()).unwrap_or_default();
-
-    let OpenBranches(branches_set) = expect_context();
+fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<Forest>, id: TicketId) -> AnyView {
+    // Whether its children are matches, and whether it is open. Nothing for a leaf.
     let state = Memo::new(move |_| {
-        let of_matches = !children().is_empty();
+        let forest = forest.read();
+        let node = forest.nodes.get(&id)?;
+        let of_matches = !node.children.is_empty();
         let open = branches_set.read().get(&(id, of_matches)).copied().unwrap_or(of_matches);
-        (of_matches || !ticket.read().children.is_empty()).then_some((of_matches, open))
+        (of_matches || !node.ticket.children.is_empty()).then_some((of_matches, open))
     });
-    let arrow = move || match state.get() {
-        None => view! { <span class="row-slot"></span> }.into_any(),
-        Some((of_matches, open)) => view! {
-            <button
-                type="button"
-                class="icon-button disclosure"
-                aria-label=label.clone()
-                aria-expanded=open.to_string()
-                disabled=until_hydrated()
-                on:click=move |_| _ = branches_set.write().insert((id, of_matches), !open)
-            >
-                {Icon::ChevronRight.view()}
-            </button>
-        }
-        .into_any(),
+    // A ticket leaves the forest a moment before its row is removed.
+    let shown = Memo::new(move |_| forest.read().nodes.get(&id).map(|node| (rows.shown(&node.ticket), node.matches)));
+    let row = move || {
+        let (ticket, matches) = shown.get()?;
+        let arrow = match state.get() {
+            None => view! { <span class="row-slot"></span> }.into_any(),
+            Some((of_matches, open)) => view! {
+                <button
+                    type="button"
+                    class="icon-button disclosure"
+                    aria-label=format!("Sub-tickets of {}", ticket.key)
+                    aria-expanded=if open { "true" } else { "false" }
+                    disabled=rows.asleep()
+                    on:click=move |_| _ = branches_set.write().insert((id, of_matches), !open)
+                >
+                    {Icon::ChevronRight.view()}
+                </button>
+            }
+            .into_any(),
+        };
+        Some(rows.row(ticket, !matches, arrow))
     };
     let below = move || {
         let (of_matches, _) = state.get().filter(|&(_, open)| open)?;
+        let children = move || forest.read().nodes.get(&id).map(|node| node.children.clone()).unwrap_or_default();
         let items = if of_matches { branches(forest, children) } else { read_sub_tickets(id, Signal::stored(None)) };
         Some(view! { <ul>{items}</ul> })
     };
-    Some(view! { <li><Row saved=ticket.into() context>{arrow}</Row> {below}</li> }.into_any())
+    view! { <li>{row} {below}</li> }.into_any()
 }

@@ -23,9 +23,9 @@ pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Subm
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
 pub use live_list::live_list;
-pub use picker::{Choice, Choices, Listing, Picker};
+pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
-pub use time::{Age, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
+pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
 pub use toast::{ToastStack, Toasts, use_toasts};
 
 /// The class that gives a name its colour, the same one wherever the name shows.

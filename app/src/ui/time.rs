@@ -68,6 +68,11 @@ impl Clock {
         self.ticking.get().unwrap_or(self.rendered_at)
     }
 
+    /// "3h", for a narrow column. It is right for now: the caller's view must follow the clock.
+    pub fn age(self, at: Timestamp) -> impl IntoView {
+        view! { <time datetime=at.to_string() title=self.exact(at)>{self.relative(at, ["now", ""])}</time> }
+    }
+
     fn local(self, at: Timestamp) -> DateTime {
         self.offset(at).to_datetime(at)
     }
@@ -106,12 +111,6 @@ fn month(date: Date) -> &'static str {
 fn time(at: Timestamp, text: fn(Clock, Timestamp) -> String) -> impl IntoView {
     let clock = use_clock();
     view! { <time datetime=at.to_string() title=move || clock.exact(at)>{move || text(clock, at)}</time> }
-}
-
-/// "3h", for a narrow column.
-#[component]
-pub fn Age(at: Timestamp) -> impl IntoView {
-    time(at, |clock, at| clock.relative(at, ["now", ""]))
 }
 
 /// "3h ago", for a sentence.

@@ -11,7 +11,7 @@ use super::{Framed, OpenWorkspace, use_frame, use_workspace};
 use crate::entry::SignOutButton;
 use crate::failure::FailurePage;
 use crate::members::name_tag;
-use crate::tickets::OpenBranches;
+use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker};
 use crate::ui::{Icon, ToastStack, Toasts};
 
 #[component]
@@ -23,6 +23,8 @@ pub fn WorkspaceLayout() -> impl IntoView {
 
     provide_context(Toasts::default());
     provide_context(OpenBranches::default());
+    provide_context(Edits::default());
+    provide_context(RowPicker::default());
     let workspace = OpenWorkspace::new(slug.get_untracked().unwrap_or_default());
     provide_context(workspace);
     let frame = FrameSource::new(workspace);
@@ -36,6 +38,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
             <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
             <main><Suspense>{denied}</Suspense> <Outlet /></main>
         </div>
+        <Framed><OpenRowPicker /></Framed>
         <ToastStack />
     }
 }

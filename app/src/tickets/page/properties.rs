@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::status::StatusControl;
 use crate::members::{avatar, name_tag};
 use crate::projects::project_icon;
-use crate::tickets::editor::{Edit, Editor};
+use crate::tickets::editor::{Edit, Editor, use_edits};
 use crate::tickets::marks::{label_chip, priority_icon};
 use crate::tickets::pickers;
 use crate::ui::{Choice, Choices, Icon, Listing, Picker, Time, day, use_clock};
@@ -15,8 +15,9 @@ use crate::workspace::{may_contribute, use_workspace};
 
 #[component]
 pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl IntoView {
-    let editor = Editor::new(Memo::new(move |_| ticket.read().row()).into());
-    let (row, clock) = (editor.ticket, use_clock());
+    let (editor, edits, clock) =
+        (Editor::new(Signal::derive(move || vec![ticket.read().row()])), use_edits(), use_clock());
+    let row = Memo::new(move |_| edits.over(&ticket.read().row()));
 
     let priority = move || row.with(|row| shown(row.priority.label(), priority_icon(row.priority)));
     let assignee = move || match (&row.read().assignee, &ticket.read().external_assignee) {
@@ -71,7 +72,7 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
     view! {
         <dl>
             <dt>"Status"</dt>
-            <dd><StatusControl editor /></dd>
+            <dd><StatusControl editor row /></dd>
             {property("Priority", pickers::priorities(editor), priority)}
             {property("Assignee", pickers::assignees(editor), assignee)}
             {property("Project", pickers::projects(editor), project)}
@@ -117,7 +118,8 @@ fn due_dates(editor: Editor) -> Choices {
                 let date = std::iter::successors(Some(clock.today()), |date| date.tomorrow().ok()).nth(days)?;
                 Some(choice(format!("{name} · {}", day(date)), Some(date)))
             });
-            let clear = editor.ticket.read().due_date.map(|_| choice("No due date".to_owned(), None));
+            let clear =
+                (!editor.all(|ticket| ticket.due_date.is_none())).then(|| choice("No due date".to_owned(), None));
             Listing::Ready(soon.chain(clear).filter(|choice| choice.matches(&typed.read())).collect())
         })
     })

@@ -1,6 +1,6 @@
 //! The status control of the ticket page: a picker, or a plain form until the client is there.
 
-use baton_domain::tickets::Status;
+use baton_domain::tickets::{Status, TicketRow};
 use leptos::prelude::*;
 
 use crate::Failure;
@@ -28,14 +28,14 @@ async fn submit_status(
 }
 
 #[component]
-pub fn StatusControl(editor: Editor) -> impl IntoView {
+pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
     let (hydrated, read_only, action) = (use_hydrated(), !may_contribute(), ServerAction::<SubmitStatus>::new());
-    let status = move || editor.ticket.read().status;
+    let status = move || row.read().status;
     let label = Signal::derive(move || format!("Status: {}", status().label()));
     let value = move || view! { {status_icon(status())} {status().label()} };
 
     let plain_form = move || {
-        let (slug, ticket) = (use_workspace().slug(), editor.ticket.get_untracked());
+        let (slug, ticket) = (use_workspace().slug(), row.get_untracked());
         let button = |status: Status| {
             view! {
                 <button class="menu-item" name="status" value=status.as_str()>

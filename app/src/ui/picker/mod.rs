@@ -6,7 +6,7 @@ mod panel;
 pub use choices::{Choice, Choices, Listing};
 use leptos::html;
 use leptos::prelude::*;
-use panel::Panel;
+pub use panel::Panel;
 
 use super::until_hydrated;
 
@@ -27,6 +27,10 @@ pub fn Picker(
     }
     let button = NodeRef::<html::Button>::new();
     let open = RwSignal::new(false);
+    let panel = move || {
+        let beside = open.get().then(|| button.get_untracked())??.into();
+        Some(view! { <Panel beside closed=Callback::new(move |()| open.set(false)) choices=choices.clone() /> })
+    };
     view! {
         <button
             type="button"
@@ -40,7 +44,7 @@ pub fn Picker(
         >
             {children()}
         </button>
-        {move || open.get().then(|| view! { <Panel button open choices=choices.clone() /> })}
+        {panel}
     }
     .into_any()
 }

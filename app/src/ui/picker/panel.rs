@@ -13,14 +13,14 @@ const TALLEST: f64 = 320.0;
 const MARGIN: f64 = 8.0;
 
 #[component]
-pub fn Panel(button: NodeRef<html::Button>, open: RwSignal<bool>, choices: Choices) -> impl IntoView {
+pub fn Panel(beside: Element, closed: Callback<()>, choices: Choices) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
     let prompt = choices.prompt;
     let step = RwSignal::new(choices);
     Effect::new(move || {
-        if let (Some(dialog), Some(button)) = (dialog.get(), button.get_untracked()) {
+        if let Some(dialog) = dialog.get() {
             _ = dialog.show_modal();
-            place(&dialog, &button);
+            place(&dialog, &beside);
         }
     });
 
@@ -29,7 +29,7 @@ pub fn Panel(button: NodeRef<html::Button>, open: RwSignal<bool>, choices: Choic
         if let Some(dialog) = dialog.get_untracked() {
             dialog.close();
         }
-        open.set(false);
+        closed.run(());
     };
     let choose = Callback::new(move |outcome| match outcome {
         Outcome::Pick(pick) => {
