@@ -24,6 +24,7 @@ mod settings;
 mod shell;
 mod tickets;
 mod ui;
+mod views;
 mod workspace;
 
 pub use failure::Failure;

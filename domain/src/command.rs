@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
-    links::*, members::*, projects::*, tickets::*,
+    links::*, members::*, projects::*, tickets::*, views::*,
 };
 
 /// One kind of command, with the type of its answer.
@@ -36,6 +36,10 @@ macro_rules! with_commands {
             CreateProject(Contributor) -> Project,
             EditProject(Contributor) -> Project,
             DeleteProject(HumanContributor) -> (),
+
+            SaveView(Person) -> SavedView,
+            EditView(Person) -> SavedView,
+            DeleteView(Person) -> (),
 
             RenameWorkspace(Admin) -> Workspace,
             SetRole(Admin) -> Member,

@@ -57,6 +57,7 @@ ids! {
     TokenId,
     TicketId,
     ProjectId,
+    ViewId,
     ChannelId,
     MessageId,
     AssignmentId,

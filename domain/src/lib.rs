@@ -23,6 +23,7 @@ mod patch;
 pub mod projects;
 pub mod search;
 pub mod tickets;
+pub mod views;
 
 pub use command::{Action, Command, Reply};
 pub use error::{Code, Refusal};

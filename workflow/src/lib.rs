@@ -31,6 +31,7 @@ mod tickets;
 mod timers;
 mod trace;
 mod transaction;
+mod views;
 
 use std::sync::Arc;
 

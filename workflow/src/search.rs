@@ -95,6 +95,25 @@ impl Reader {
         Ok(Page::cut(found, size, |(tier, row)| Pair(*tier, row.number)).map(|(_, row)| row))
     }
 
+    /// The condition on `tickets t` that [`Self::search`] would find it.
+    pub async fn holding(&mut self, text: &str) -> Result<Sql> {
+        let query = Query::parse(text)?;
+        let keyed: Vec<_> = self.by_key(text.trim(), &sql!("TRUE")).await?.iter().map(|row| row.id).collect();
+        let mut numbers = sql!("SELECT number FROM tickets WHERE id IN ?", keyed.as_slice());
+        if !query.is_wordless() {
+            let ordinal = self.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", self.workspace)).await?;
+            numbers = sql!(
+                "? UNION ALL SELECT (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} FROM search
+                 WHERE ? AND search.rowid >= ? AND search.rowid < ?",
+                numbers,
+                matching(&query.anywhere(), self.db.dialect()),
+                row_id(ordinal, 0, 0),
+                row_id(ordinal, LAST_NUMBER, 0)
+            );
+        }
+        Ok(sql!("t.number IN (?)", numbers))
+    }
+
     async fn by_key(&mut self, text: &str, conditions: &Sql) -> Result<Vec<TicketRow>> {
         let spellings = [text.to_owned(), text.to_lowercase(), text.to_uppercase()];
         let query = sql!(

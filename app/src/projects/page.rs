@@ -14,6 +14,7 @@ use crate::markdown::{Html, Prose};
 use crate::members::name_tag;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
 use crate::ui::{Confirm, Icon, day, until_hydrated, use_path_part};
+use crate::views::SaveViewButton;
 use crate::workspace::{Loaded, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "project", input = Json)]
@@ -60,7 +61,8 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
                 {Icon::ChevronRight.view()}
                 <span class="truncate" aria-current="page">{name}</span>
             </nav>
-            <span class="push"><NewTicketButton project=project.read_untracked().id.to_string() /></span>
+            <div class="view-controls"><SaveViewButton project=project.read_untracked().id.into() /></div>
+            <NewTicketButton project=project.read_untracked().id.to_string() />
         </header>
         <section class="project-summary" aria-label="Project">
             <div class="project-heading">

@@ -1,4 +1,4 @@
-//! Tickets: the tree, a ticket's own page, creating one, and the trash.
+//! Tickets: the tree, list and board, a ticket's own page, creating one, and the trash.
 
 mod browser;
 mod create;
@@ -11,7 +11,7 @@ mod row_picker;
 mod trash;
 mod tree;
 
-pub use browser::{TicketBrowser, TicketsPage};
+pub use browser::{Scrolled, TicketBrowser, TicketsPage};
 pub use create::{NewTicketButton, NewTicketPage};
 pub use editor::Edits;
 pub use marks::status_icon;

@@ -103,7 +103,7 @@ impl Rows {
         .into_any()
     }
 
-    fn chips(self, ticket: &TicketRow) -> Vec<AnyView> {
+    pub fn chips(self, ticket: &TicketRow) -> Vec<AnyView> {
         let labels = ticket.labels.iter().take(LABELS_SHOWN).map(|label| label_chip(label));
         let hidden = ticket.labels.len().saturating_sub(LABELS_SHOWN);
         let more = (hidden > 0).then(|| view! { <span class="chip">{format!("+{hidden}")}</span> }.into_any());

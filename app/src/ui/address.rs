@@ -24,9 +24,7 @@ pub fn use_query() -> Query {
 
 impl Query {
     pub fn text<T: From<String>>(self, name: &str) -> Option<T> {
-        let search = self.search.read();
-        let value = search.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
-        Some(Url::unescape(&value.replace('+', " "))).filter(|value| !value.trim().is_empty()).map(T::from)
+        text_in(&self.search.read(), name).map(T::from)
     }
 
     pub fn parsed<T: FromStr<Err: Display>>(self, name: &str) -> Result<Option<T>, Refusal> {
@@ -38,19 +36,43 @@ impl Query {
         Paging { limit: None, cursor: self.text("cursor") }
     }
 
-    pub(super) fn value(self, name: &str) -> String {
-        self.text(name).unwrap_or_default()
+    /// The query with these parameters alone, in this order.
+    pub fn only(self, names: &[&str]) -> String {
+        self.pairs(names).join("&")
     }
 
-    pub(super) fn at_cursor(self, cursor: Option<String>) -> String {
+    /// Whether another query has the same values for these parameters.
+    pub fn agrees_with(self, other: &str, names: &[&str]) -> bool {
+        names.iter().all(|name| self.text(name) == text_in(other, name))
+    }
+
+    /// The URL of the list's first page, with these parameters set or removed.
+    pub fn with(self, changes: &[(&str, Option<&str>)]) -> String {
         let search = self.search.read();
-        let filters = search.split('&').filter(|pair| !pair.is_empty() && !pair.starts_with("cursor="));
-        self.with_pairs(filters.map(str::to_owned).chain(cursor.map(|cursor| pair("cursor", &cursor))).collect())
+        let kept = search.split('&').filter(|pair| {
+            let name = pair.split('=').next().unwrap_or_default();
+            !["", "cursor"].contains(&name) && changes.iter().all(|&(changed, _)| changed != name)
+        });
+        let set = changes.iter().filter_map(|&(name, value)| Some(pair(name, value?)));
+        self.with_pairs(kept.map(str::to_owned).chain(set).collect())
+    }
+
+    pub(super) fn pairs(self, names: &[&str]) -> Vec<String> {
+        names.iter().filter_map(|name| Some(pair(name, &self.text::<String>(name)?))).collect()
+    }
+
+    pub(super) fn value(self, name: &str) -> String {
+        self.text(name).unwrap_or_default()
     }
 
     pub(super) fn with_pairs(self, pairs: Vec<String>) -> String {
         if pairs.is_empty() { self.path.get() } else { format!("{}?{}", self.path.get(), pairs.join("&")) }
     }
+}
+
+fn text_in(query: &str, name: &str) -> Option<String> {
+    let value = query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
+    Some(Url::unescape(&value.replace('+', " "))).filter(|value| !value.trim().is_empty())
 }
 
 pub(super) fn pair(name: &str, value: &str) -> String {

@@ -16,18 +16,23 @@ const TYPING_PAUSE: Duration = Duration::from_millis(150);
 pub fn FilterBar(
     /// The names of the fields inside.
     names: &'static [&'static str],
+    /// The fields inside that are not filters, and so outlast “Clear filters”.
+    #[prop(optional)]
+    kept: &'static [&'static str],
     children: Children,
 ) -> impl IntoView {
     let (query, hydrated, navigate) = (use_query(), use_hydrated(), StoredValue::new(use_navigate()));
     let form = NodeRef::<html::Form>::new();
     let apply = move || {
         let Some(fields) = form.try_get_untracked().flatten().map(|form| Fields::of(&form)) else { return };
-        let filled = names.iter().map(|name| (name, fields.text(name))).filter(|(_, value)| !value.is_empty());
+        let filled =
+            names.iter().chain(kept).map(|name| (name, fields.text(name))).filter(|(_, value)| !value.is_empty());
         let url = untrack(|| query.with_pairs(filled.map(|(name, value)| pair(name, &value)).collect()));
         navigate.read_value()(&url, NavigateOptions { replace: true, ..Default::default() });
     };
     let mut apply_soon = debounce(TYPING_PAUSE, move |()| apply());
     let filtered = move || names.iter().any(|name| query.text::<String>(name).is_some());
+    let cleared = move || query.with_pairs(query.pairs(kept));
 
     view! {
         <form
@@ -42,7 +47,7 @@ pub fn FilterBar(
         >
             {children()}
             <button class="button quiet" hidden=hydrated>"Apply"</button>
-            <a class="button quiet" href=query.path hidden=move || !filtered()>"Clear filters"</a>
+            <a class="button quiet" href=cleared hidden=move || !filtered()>"Clear filters"</a>
         </form>
     }
 }
@@ -116,7 +121,9 @@ pub fn FilterSelect(
 #[component]
 pub fn Pager(#[prop(into)] next: Signal<Option<String>>) -> impl IntoView {
     let query = use_query();
-    let link = move |text, cursor| view! { <a class="button" href=query.at_cursor(cursor)>{text}</a> };
+    let link = move |text, cursor: Option<String>| {
+        view! { <a class="button" href=query.with(&[("cursor", cursor.as_deref())])>{text}</a> }
+    };
     view! {
         <div class="pager">
             {move || query.paging().cursor.map(|_| link("First page", None))}

@@ -8,6 +8,7 @@ pub enum Icon {
     Alert,
     Assignment,
     Audit,
+    Board,
     Calendar,
     Channel,
     Check,
@@ -20,18 +21,22 @@ pub enum Icon {
     Flag,
     Inbox,
     Label,
+    List,
     Logo,
     Menu,
     Pause,
+    People,
     Person,
     Plus,
     Project,
     PullRequest,
+    Ready,
     Search,
     Settings,
     SignOut,
     Tickets,
     Trash,
+    View,
 }
 
 impl Icon {
@@ -49,6 +54,7 @@ impl Icon {
             Self::Audit => {
                 r#"<path d="M8 1.75 2.75 3.5v4.25c0 3 2 5.25 5.25 6.5 3.25-1.25 5.25-3.5 5.25-6.5V3.5zM5.9 8l1.5 1.5 2.8-3"/>"#
             }
+            Self::Board => r#"<path d="M2.5 2.75h4v10.5h-4zM9.5 2.75h4v6.5h-4z"/>"#,
             Self::Calendar => {
                 r#"<rect x="2.25" y="3.25" width="11.5" height="10.5" rx="2"/><path d="M2.5 6.75h11M5.25 2v2M10.75 2v2"/>"#
             }
@@ -65,9 +71,13 @@ impl Icon {
             Self::Flag => r#"<path d="M3.5 14V2.5h9l-2 3.25 2 3.25h-9"/>"#,
             Self::Inbox => r#"<path d="M2 9l1.75-6h8.5L14 9v4H2zM2.25 9H5.5l.75 1.5h3.5L10.5 9h3.25"/>"#,
             Self::Label => r#"<path d="M2.25 2.25h5.5l6 6-5.5 5.5-6-6zM5.25 5.25v.01"/>"#,
+            Self::List => r#"<path d="M2.5 4h.01M2.5 8h.01M2.5 12h.01M5.75 4h7.75M5.75 8h7.75M5.75 12h7.75"/>"#,
             Self::Logo => r#"<path d="m4 12 4-4m2.5-2.5L12 4"/>"#,
             Self::Menu => r#"<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>"#,
             Self::Pause => r#"<path d="M5.75 3.5v9m4.5-9v9"/>"#,
+            Self::People => {
+                r#"<circle cx="6" cy="5.5" r="2.5"/><path d="M1.5 13.25c.4-2 2-3 4.5-3s4.1 1 4.5 3M10.75 3.25a2.4 2.4 0 0 1 0 4.5m1.75 2.75c1.1.5 1.75 1.4 2 2.75"/>"#
+            }
             Self::Person => {
                 r#"<circle cx="8" cy="5.25" r="2.75"/><path d="M2.75 13.75c.5-2.2 2.5-3.25 5.25-3.25s4.75 1.05 5.25 3.25"/>"#
             }
@@ -76,6 +86,7 @@ impl Icon {
             Self::PullRequest => {
                 r#"<circle cx="4" cy="3.75" r="1.75"/><circle cx="12" cy="12.25" r="1.75"/><path d="M4 5.5V14m8-3.5V6a2 2 0 0 0-2-2H8.5"/>"#
             }
+            Self::Ready => r#"<circle cx="8" cy="8" r="6.25"/><path d="M6.75 5.75 10.25 8l-3.5 2.25z"/>"#,
             Self::Search => r#"<circle cx="7.25" cy="7.25" r="4.5"/><path d="m10.75 10.75 2.75 2.75"/>"#,
             Self::Settings => {
                 r#"<circle cx="10" cy="4.75" r="1.75"/><circle cx="6" cy="11.25" r="1.75"/><path d="M2 4.75h6m4 0h2M2 11.25h2m4 0h6"/>"#
@@ -87,6 +98,7 @@ impl Icon {
             Self::Trash => {
                 r#"<path d="M2.5 4.25h11M6 4V2.25h4V4M3.75 4.5l.5 8a1.4 1.4 0 0 0 1.4 1.25h4.7a1.4 1.4 0 0 0 1.4-1.25l.5-8"/>"#
             }
+            Self::View => r#"<path d="M4 2.25h8v11.5l-4-3-4 3z"/>"#,
         }
     }
 }

@@ -9,6 +9,7 @@ mod form;
 mod hydration;
 mod icon;
 mod live_list;
+mod load_more;
 mod picker;
 mod section;
 mod time;
@@ -23,6 +24,7 @@ pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Subm
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
 pub use live_list::live_list;
+pub use load_more::load_more;
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
 pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};

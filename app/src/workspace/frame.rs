@@ -3,6 +3,7 @@
 use baton_domain::Code;
 use baton_domain::members::{Member, Principal, PrincipalKind, Role, Workspace};
 use baton_domain::projects::{ProjectStatus, ProjectTag};
+use baton_domain::views::SavedView;
 use leptos::context::Provider;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -21,6 +22,7 @@ pub struct Frame {
     pub members: Vec<Member>,
     pub projects: Vec<(ProjectTag, ProjectStatus)>,
     pub labels: Vec<String>,
+    pub views: Vec<SavedView>,
     /// How many items of the inbox call for attention.
     pub unread: i64,
 }
@@ -45,11 +47,12 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let (baton, account) = (&visitor.host.baton, visitor.account().await?);
     let actor = baton.actor_for_user(account.id, &slug, baton_domain::members::Via::Page).await?;
-    let (workspaces, members, projects, labels, inbox) = futures::try_join!(
+    let (workspaces, members, projects, labels, views, inbox) = futures::try_join!(
         baton.workspaces_of(account.id),
         baton.members(&actor),
         baton.projects(&actor),
         baton.labels(&actor),
+        baton.views(&actor),
         baton.inbox_counts(&actor)
     )?;
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
@@ -61,6 +64,7 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         members,
         projects,
         labels,
+        views,
         unread: inbox.unread,
     })
 }

@@ -11,8 +11,9 @@ use super::{Framed, OpenWorkspace, use_frame, use_workspace};
 use crate::entry::SignOutButton;
 use crate::failure::FailurePage;
 use crate::members::name_tag;
-use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker};
+use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker, Scrolled};
 use crate::ui::{Icon, ToastStack, Toasts};
+use crate::views::{SavedViewLinks, TicketLinks};
 
 #[component]
 pub fn WorkspaceLayout() -> impl IntoView {
@@ -23,6 +24,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
 
     provide_context(Toasts::default());
     provide_context(OpenBranches::default());
+    provide_context(Scrolled::default());
     provide_context(Edits::default());
     provide_context(RowPicker::default());
     let workspace = OpenWorkspace::new(slug.get_untracked().unwrap_or_default());
@@ -47,7 +49,12 @@ pub fn WorkspaceLayout() -> impl IntoView {
 fn Sidebar() -> impl IntoView {
     let (workspace, frame, path) = (use_workspace(), use_frame(), use_location().pathname);
     let unfolded = NodeRef::<html::Input>::new();
-    Effect::watch(move || path.get(), move |_, _, _| unfolded.get_untracked().map(|it| it.set_checked(false)), false);
+    let search = use_location().search;
+    Effect::watch(
+        move || (path.get(), search.get()),
+        move |_, _, _| unfolded.get_untracked().map(|it| it.set_checked(false)),
+        false,
+    );
 
     let entry = move |page, icon: Icon, label: &'static str| {
         view! { <A href=workspace.url(page) attr:class="nav-item">{icon.view()} {label}</A> }
@@ -66,8 +73,9 @@ fn Sidebar() -> impl IntoView {
         </div>
         <nav aria-label="Workspace">
             <A href=workspace.url("inbox") attr:class="nav-item">{Icon::Inbox.view()} "Inbox" {unread}</A>
-            {entry("tickets", Icon::Tickets, "Tickets")}
+            <TicketLinks />
             {entry("projects", Icon::Project, "Projects")}
+            <SavedViewLinks />
             {entry("channels", Icon::Channel, "Channels")}
             {entry("assignments", Icon::Assignment, "Assignments")}
             {entry("agents", Icon::Agent, "Agents")}

@@ -82,6 +82,11 @@ impl Event {
             }
             ProjectCreated => vec![words("created the project"), it],
             ProjectDeleted => vec![words("deleted the project"), it],
+            ViewShared => vec![words("shared the view"), it],
+            ViewUpdated if self.change(Field::Query).is_some() => vec![words("updated the view"), it],
+            ViewUpdated => vec![words("renamed the view"), before(Field::Name), words("to"), it],
+            ViewUnshared => vec![words("stopped sharing the view"), it],
+            ViewDeleted => vec![words("deleted the view"), it],
             WorkspaceCreated => vec![words("created the workspace"), it],
             MemberJoined if self.actor.id.is_some() => vec![words("joined as"), after(Field::Role)],
             MemberJoined => vec![words("added"), it, words("as"), after(Field::Role)],

@@ -20,6 +20,9 @@ vocabulary! {
 }
 
 impl Priority {
+    /// The most pressing first.
+    pub const RANKED: [Self; 5] = [Self::Urgent, Self::High, Self::Medium, Self::Low, Self::None];
+
     pub const fn label(self) -> &'static str {
         match self {
             Self::None => "No priority",

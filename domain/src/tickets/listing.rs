@@ -16,7 +16,23 @@ use crate::{
     page::Page,
 };
 
-/// Which tickets to list. Every part that is set must hold.
+vocabulary! {
+    #[derive(Default)]
+    pub enum Sort("sort order") {
+        #[default]
+        Newest = "newest",
+        Oldest = "oldest",
+        /// The last to change first.
+        Updated = "updated",
+        /// Urgent first, and no priority last.
+        Priority = "priority",
+        /// The earliest due date first, and none last.
+        Due = "due" | "due date",
+        Title = "title",
+    }
+}
+
+/// Which tickets to list, and in what order. Every part that is set must hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct TicketFilter {
@@ -37,14 +53,18 @@ pub struct TicketFilter {
     pub parent: Option<TicketRef>,
     /// Whether the ticket is open, has no active assignment, and waits for no blocker.
     pub ready: Option<bool>,
+    /// By default the newest come first or, in a search, the best matches.
+    #[cfg_attr(feature = "schema", param(inline))]
+    pub sort: Option<Sort>,
 }
 
 impl TicketFilter {
     /// Stands for "has none" in the filters on assignee, project and parent.
     pub const NONE: &str = "none";
 
+    /// Whether every ticket passes it.
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        *self == Self { sort: self.sort, ..Self::default() }
     }
 }
 

@@ -23,6 +23,7 @@ mod parameters;
 mod projects;
 mod reports;
 mod tickets;
+mod views;
 mod workspace;
 
 use axum::body::Bytes;
@@ -50,6 +51,7 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(collaborators::routes())
         .merge(messages::routes())
         .merge(projects::routes())
+        .merge(views::routes())
         .merge(members::routes())
         .merge(agents::routes())
         .merge(joining::routes())

@@ -95,6 +95,7 @@ stored_as!(
     ids::TicketId,
     ids::TokenId,
     ids::UserId,
+    ids::ViewId,
     ids::WorkspaceId,
 );
 

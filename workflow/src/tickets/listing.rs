@@ -1,117 +1,51 @@
-//! Lists tickets under a filter, newest first.
+//! Lists a selection of tickets, a page at a time.
 
 use baton_domain::{
-    links::LinkType,
+    ids::TicketId,
     page::{Page, Paging},
-    tickets::{Readiness, TicketFilter, TicketRow},
+    tickets::{Sort, TicketFilter, TicketRow},
 };
 
-use super::{ROW, ROW_JOINS};
-use crate::{Result, store::Sql, transaction::Reader};
+use super::{ROW, ROW_JOINS, Scope, Selection, Source, order};
+use crate::{Result, transaction::Reader};
+
+/// Up to this many tickets of a label are sorted outright. With more, an order's own index meets them soon enough.
+const FEW: i64 = 2_000;
 
 impl Reader {
     pub async fn tickets(&mut self, filter: &TicketFilter, paging: &Paging) -> Result<Page<TicketRow>> {
-        let mut conditions = self.conditions(filter).await?;
-        if let Some(text) = filter.q.as_deref().filter(|text| !text.trim().is_empty()) {
-            return self.search(text, &conditions, paging).await;
+        let selection = self.select(filter).await?;
+        self.selected(&selection, paging).await
+    }
+
+    pub async fn children(&mut self, parent: TicketId, paging: &Paging) -> Result<Page<TicketRow>> {
+        let mut selection = self.select(&TicketFilter::default()).await?;
+        selection.require(sql!("t.parent_id = ?", parent));
+        self.selected(&selection, paging).await
+    }
+
+    pub async fn selected(&mut self, selection: &Selection, paging: &Paging) -> Result<Page<TicketRow>> {
+        if let Some(text) = &selection.search {
+            return self.search(text, &selection.source(false).conditions, paging).await;
         }
-        // A label may be rare, so its list is read from the labels' index and not found by testing every ticket.
-        let (source, number) = match &filter.label {
-            Some(label) => {
-                conditions.and(sql!(
-                    "l.workspace_id = ? AND l.label = ? AND t.number = l.number",
-                    self.workspace,
-                    label
-                ));
-                ("ticket_labels l CROSS JOIN tickets t", "l.number")
-            }
-            None => ("tickets t", "t.number"),
+        let from_label = match (&selection.label, selection.sort) {
+            (None, _) | (_, Sort::Newest | Sort::Oldest) => true,
+            (label, _) => self.tallies(Scope::Label, label.clone()).await?.values().all(|tally| tally.all() <= FEW),
         };
-        self.rows_from(source, number, conditions, paging).await
-    }
-
-    pub async fn children(&mut self, parent: baton_domain::ids::TicketId, paging: &Paging) -> Result<Page<TicketRow>> {
-        let conditions =
-            sql!("t.workspace_id = ? AND t.deleted_at IS NULL AND t.parent_id = ?", self.workspace, parent);
-        self.rows_from("tickets t", "t.number", conditions, paging).await
-    }
-
-    async fn rows_from(
-        &mut self,
-        source: &'static str,
-        number: &'static str,
-        mut conditions: Sql,
-        paging: &Paging,
-    ) -> Result<Page<TicketRow>> {
-        if let Some(last) = paging.position::<i64>()? {
-            conditions.and(sql!("{number} < ?", last));
-        }
-        let size = paging.size()?;
-        let query =
-            sql!("SELECT {ROW} FROM {source} {ROW_JOINS} WHERE ? ORDER BY {number} DESC LIMIT ?", conditions, size + 1);
-        Ok(Page::cut(self.db.all(query).await?, size, |row: &TicketRow| row.number))
-    }
-
-    /// All of the filter but its search, as conditions on `tickets t`.
-    async fn conditions(&mut self, filter: &TicketFilter) -> Result<Sql> {
-        let mut all = sql!("t.workspace_id = ? AND t.deleted_at IS NULL", self.workspace);
-        if let Some(statuses) = &filter.status {
-            all.and(sql!("t.status IN ?", statuses.0.as_slice()));
-        }
-        if let Some(priorities) = &filter.priority {
-            all.and(sql!("t.priority IN ?", priorities.0.as_slice()));
-        }
-        if let Some(label) = &filter.label {
-            all.and(sql!(
-                "EXISTS (SELECT 1 FROM ticket_labels WHERE workspace_id = t.workspace_id AND label = ? AND number = t.number)",
-                label
-            ));
-        }
-        match &filter.assignee {
-            Some(none) if none.as_str() == TicketFilter::NONE => all.and(sql!("t.assignee_id IS NULL")),
-            Some(assignee) => {
-                let id = self.principal_past_or_present(assignee).await?;
-                all.and(sql!("t.assignee_id = ?", id));
+        let Source { tables, number, conditions } = selection.source(from_label);
+        let (size, mut rows) = (paging.size()?, Vec::new());
+        for stretch in order::stretches(selection, number, self.db.dialect(), paging)? {
+            let query = sql!(
+                "SELECT {ROW} FROM {tables} {ROW_JOINS} WHERE ? AND ? LIMIT ?",
+                conditions,
+                stretch,
+                size + 1 - rows.len()
+            );
+            rows.extend(self.db.all::<TicketRow>(query).await?);
+            if rows.len() > size {
+                break;
             }
-            None => {}
         }
-        match &filter.project {
-            Some(none) if none.as_str() == TicketFilter::NONE => all.and(sql!("t.project_id IS NULL")),
-            Some(project) => {
-                let id = self.project_tag(project).await?.id;
-                all.and(sql!("t.project_id = ?", id));
-            }
-            None => {}
-        }
-        match &filter.parent {
-            Some(none) if none.as_str() == TicketFilter::NONE => all.and(sql!("t.parent_id IS NULL")),
-            Some(parent) => {
-                let id = self.ticket(parent).await?.id;
-                all.and(sql!("t.parent_id = ?", id));
-            }
-            None => {}
-        }
-        match filter.ready {
-            Some(true) => all.and(is_ready()),
-            Some(false) => all.and(sql!("NOT (?)", is_ready())),
-            None => {}
-        }
-        Ok(all)
+        Ok(Page::cut(rows, size, |row| order::cursor(selection.sort, row)))
     }
-}
-
-/// [`Readiness`] as a condition on `tickets t`. The property test holds the two to the same answer.
-fn is_ready() -> Sql {
-    sql!(
-        "t.status = ?
-         AND NOT EXISTS (SELECT 1 FROM assignments WHERE workspace_id = t.workspace_id AND ticket_id = t.id AND finished_at IS NULL)
-         AND NOT EXISTS (
-             SELECT 1 FROM links CROSS JOIN tickets blocker
-             WHERE links.workspace_id = t.workspace_id AND links.target_id = t.id AND links.type = ?
-               AND blocker.id = links.source_id AND blocker.deleted_at IS NULL AND blocker.status NOT IN ?
-         )",
-        Readiness::STATUS,
-        LinkType::Blocks,
-        Readiness::CLEARED.as_slice()
-    )
 }

@@ -3,8 +3,10 @@
 mod edit;
 mod listing;
 mod load;
+mod order;
 mod queries;
 mod save;
+mod selection;
 mod status;
 mod tallies;
 mod trash;
@@ -12,4 +14,5 @@ mod tree;
 
 pub(crate) use load::{ROW, ROW_JOINS, TAG};
 pub(crate) use save::Grounds;
+pub(crate) use selection::{Selection, Source};
 pub(crate) use tallies::Scope;

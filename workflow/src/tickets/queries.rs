@@ -4,7 +4,7 @@ use baton_domain::{
     ids::TicketRef,
     members::Actor,
     page::{Page, Paging},
-    tickets::{Readiness, Ticket, TicketDetail, TicketFilter, TicketRow, TreePage},
+    tickets::{Readiness, Ticket, TicketDetail, TicketFilter, TicketRow},
 };
 
 use crate::{Baton, Result, transaction::Reader};
@@ -14,17 +14,9 @@ impl Baton {
         self.reader(actor).await?.ticket(ticket).await
     }
 
-    /// Newest first. A search puts a key's ticket first, then matches in titles, then the rest.
+    /// Unless the filter has a sort order, a search puts a key's ticket first, then matches in titles, then the rest.
     pub async fn tickets(&self, actor: &Actor, filter: &TicketFilter, paging: &Paging) -> Result<Page<TicketRow>> {
         self.reader(actor).await?.tickets(filter, paging).await
-    }
-
-    /// The roots or, under a filter, the matches with their ancestors.
-    pub async fn ticket_tree(&self, actor: &Actor, filter: &TicketFilter, paging: &Paging) -> Result<TreePage> {
-        let roots = TicketFilter { parent: Some(TicketFilter::NONE.into()), ..TicketFilter::default() };
-        let mut reader = self.reader(actor).await?;
-        let matches = reader.tickets(if filter.is_empty() { &roots } else { filter }, paging).await?;
-        Ok(TreePage { ancestors: reader.ancestors_of(&matches.items).await?, matches })
     }
 
     /// Also finds a ticket in the trash, so that its page can offer to restore it.

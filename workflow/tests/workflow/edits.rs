@@ -142,8 +142,8 @@ async fn filters_combine_and_the_tree_shows_a_match_with_its_ancestors() {
         assert_eq!(listed(app, json!({ "parent": "none" })).await, ["ACME-4", "ACME-1"]);
         assert_eq!(app.labels(&app.owner).await.unwrap(), ["bug", "ui"]);
 
-        let mine = TicketFilter { assignee: Some("me".into()), ..TicketFilter::default() };
-        let tree = app.ticket_tree(&app.owner, &mine, &Paging::default()).await.unwrap();
+        let mine = app.listing(&app.owner, &"assignee=me".parse().unwrap(), &Reach::rows(50)).await.unwrap();
+        let tree = &mine.groups[0].page;
         let shown: Vec<_> = tree.matches.items.iter().chain(&tree.ancestors).map(|row| row.key.as_str()).collect();
         assert_eq!(shown, ["ACME-3", "ACME-2", "ACME-1"]);
         assert_eq!(tree.ancestors[1].children, Progress { done: 1, total: 1, cancelled: 0 });

@@ -2,7 +2,7 @@
 
 pub use baton_domain::{
     Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, handoffs::*, ids::*,
-    inbox::*, links::*, members::*, page::*, projects::*, tickets::*,
+    inbox::*, links::*, members::*, page::*, projects::*, tickets::*, views::*,
 };
 pub use baton_workflow::{Error, testing::*};
 

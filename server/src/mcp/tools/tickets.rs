@@ -2,7 +2,7 @@
 
 use baton_domain::channels::TimelineEntry;
 use baton_domain::ids::{PrincipalRef, ProjectRef, TicketRef};
-use baton_domain::tickets::{AnyOf, CreateTicket, EditTicket, Priority, Status, TicketFilter, TicketPatch};
+use baton_domain::tickets::{AnyOf, CreateTicket, EditTicket, Priority, Sort, Status, TicketFilter, TicketPatch};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -76,11 +76,15 @@ struct Filter {
     parent: Option<TicketRef>,
     /// Whether it is open, has nobody at work on it, and waits for no blocker.
     ready: Option<bool>,
+    /// newest, oldest, updated, priority, due or title.
+    #[schema(value_type = Option<String>)]
+    sort: Option<Sort>,
 }
 
 async fn list_tickets(caller: Caller, Both(filter, pages): Both<Filter, Pages>) -> Answer {
-    let Filter { q, status, priority, assignee, label, project, parent, ready } = filter;
-    let (caller, filter) = (&caller, &TicketFilter { q, status, priority, assignee, label, project, parent, ready });
+    let Filter { q, status, priority, assignee, label, project, parent, ready, sort } = filter;
+    let (caller, filter) =
+        (&caller, &TicketFilter { q, status, priority, assignee, label, project, parent, ready, sort });
     pages
         .read(|paging| async move { caller.baton().tickets(&caller.actor, filter, &paging).await }, views::ticket)
         .await

@@ -41,7 +41,8 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
     vec![
         ("frame", Json(json!({ "slug": slug })), READ),
         ("tickets", Json(listing.clone()), READ),
-        ("ticket_tree", Json(listing.clone()), READ),
+        ("listing", Json(json!({ "slug": slug, "settings": "layout=board", "reach": { "rows": 5 } })), READ),
+        ("ticket_counts", Json(json!({ "slug": slug, "settings": "group=label" })), READ),
         ("ticket", Json(json!({ "slug": slug, "ticket": ticket })), READ),
         ("timeline", Json(json!({ "slug": slug, "source": { "Ticket": ticket } })), READ),
         ("timeline", Json(json!({ "slug": slug, "source": { "Channel": channel } })), READ),

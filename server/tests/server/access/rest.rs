@@ -43,6 +43,12 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /projects/{project}", "", 200),
     ("PATCH /projects/{project}", r#"{"name": "Mine"}"#, 403),
     ("DELETE /projects/{project}", "", 403),
+    ("GET /ticket-groups?group=label", "", 200),
+    ("GET /views", "", 200),
+    ("POST /views", r#"{"name": "New", "shared": true, "query": "project={project}"}"#, 403),
+    ("GET /views/{id}", "", 200),
+    ("PATCH /views/{id}", r#"{"name": "Mine"}"#, 403),
+    ("DELETE /views/{id}", "", 403),
     ("GET /members", "", 200),
     ("PATCH /members/{principal}", r#"{"role": "admin"}"#, 403),
     ("DELETE /members/{principal}", "", 403),
@@ -162,6 +168,7 @@ impl Placeholders {
         let level = json!({ "autonomy": "act_with_approval" });
         app.owner.put(&format!("/channels/{channel}/autonomy/{}", acme.agent), level).await.expect(200);
         let awaiting = agent.post("/tickets", json!({ "title": CONFIDENTIAL })).await.expect(202);
+        let view = id(&post("/views", json!({ "name": CONFIDENTIAL, "shared": true }), 201).await);
         let (joining, join_request) = ask_to_join(app, CONFIDENTIAL).await;
 
         let ids = vec![
@@ -174,6 +181,7 @@ impl Placeholders {
             ("{channel}", channel),
             ("{task_id}", "T-1".to_owned()),
             ("/approvals/{id}", format!("/approvals/{}", awaiting["approval_id"].as_str().unwrap())),
+            ("/views/{id}", format!("/views/{view}")),
             ("/tokens/{id}", format!("/tokens/{}", acme.token)),
             ("/invitations/{id}", format!("/invitations/{}", acme.invitation)),
             ("/join-requests/{id}", format!("/join-requests/{join_request}")),

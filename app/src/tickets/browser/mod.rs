@@ -1,0 +1,73 @@
+//! Tickets as a tree, a list or a board, under one bar of filters: the workspace's, or one project's.
+
+mod bar;
+mod board;
+mod card;
+mod counts;
+mod extent;
+mod list;
+mod moving;
+mod nothing;
+
+use baton_domain::ids::ProjectRef;
+use baton_domain::views::{Counts, Layout, Listing, Reach};
+pub use extent::Scrolled;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+
+use self::bar::Bar;
+use self::extent::Extent;
+use self::nothing::Nothing;
+use super::NewTicketButton;
+use crate::Failure;
+use crate::ui::{Pager, use_query};
+use crate::views::{ViewControls, settings_in};
+use crate::workspace::{Framed, Loaded, PageHeader};
+
+#[server(prefix = "/fn", endpoint = "listing", input = Json)]
+async fn read_listing(slug: String, settings: String, reach: Reach) -> Result<Listing, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    Ok(baton.listing(&actor, &settings.parse()?, &reach).await?)
+}
+
+/// What each layout draws from.
+#[derive(Clone, Copy)]
+struct Browsing {
+    listing: Signal<Listing>,
+    counts: Memo<Option<Counts>>,
+    extent: Extent,
+}
+
+#[component]
+pub fn TicketsPage() -> impl IntoView {
+    view! {
+        <PageHeader title="Tickets"><ViewControls /> <NewTicketButton /></PageHeader>
+        <TicketBrowser />
+    }
+}
+
+#[component]
+pub fn TicketBrowser(#[prop(optional, into)] project: Signal<Option<ProjectRef>>) -> impl IntoView {
+    let query = use_query();
+    let settings = Memo::new(move |_| settings_in(query, project.get()));
+    let extent = Extent::new(settings);
+    let in_project = project.read_untracked().is_some();
+    let read = move |slug, (settings, _)| read_listing(slug, settings, extent.reach());
+    let content = move |listing: Signal<Listing>| {
+        let browsing = Browsing { listing, counts: counts::follow(listing, settings), extent };
+        let nothing = untrack(|| Nothing::under(query, in_project));
+        let empty = Memo::new(move |_| listing.read().groups.iter().all(|group| group.page.matches.items.is_empty()));
+        move || {
+            let (empty, layout) = (empty.get(), listing.read_untracked().layout);
+            untrack(|| match layout {
+                _ if empty => view! { {nothing.view()} <Pager next={None::<String>} /> }.into_any(),
+                Layout::Board => board::board(browsing),
+                Layout::Tree | Layout::List => list::list(browsing),
+            })
+        }
+    };
+    view! {
+        <Framed><Bar in_project /></Framed>
+        <Loaded key=move || extent.place() read children=content />
+    }
+}

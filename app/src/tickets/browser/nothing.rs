@@ -1,0 +1,49 @@
+//! Why a view has no tickets, and what to do about it.
+
+use leptos::prelude::*;
+
+use super::bar::FILTERS;
+use crate::ui::{Empty, Icon, Query};
+use crate::views::{MINE, READY};
+use crate::workspace::{may_contribute, use_workspace};
+
+#[derive(Clone, Copy)]
+pub enum Nothing {
+    Mine,
+    Ready,
+    Matches,
+    InProject,
+    AtAll,
+}
+
+impl Nothing {
+    pub fn under(query: Query, in_project: bool) -> Self {
+        match () {
+            () if query.paging().cursor.is_some() => Self::Matches,
+            () if query.agrees_with(MINE, FILTERS) => Self::Mine,
+            () if query.agrees_with(READY, FILTERS) => Self::Ready,
+            () if !query.agrees_with("", FILTERS) => Self::Matches,
+            () if in_project => Self::InProject,
+            () => Self::AtAll,
+        }
+    }
+
+    pub fn view(self) -> AnyView {
+        let first_use = |text: &str| (Icon::Tickets, "No tickets yet", text.to_owned());
+        let (icon, title, text) = match self {
+            Self::Mine => (Icon::Check, "All caught up", "No unfinished ticket is assigned to you.".to_owned()),
+            Self::Ready => {
+                let text = "A ticket is ready when it is open, nothing blocks it, and nobody is at work on it.";
+                (Icon::Ready, "Nothing is ready", text.to_owned())
+            }
+            Self::Matches => (Icon::Search, "No tickets match", "Try other words, or clear a filter.".to_owned()),
+            _ if !may_contribute() => first_use("They will show here as the team adds them."),
+            Self::InProject => first_use("Create one here, or set this project on a ticket that exists."),
+            Self::AtAll => {
+                let import = format!("baton import FILE --workspace {}", use_workspace().slug());
+                first_use(&format!("Create the first one, or bring another tracker's with “{import}”."))
+            }
+        };
+        view! { <Empty icon title text /> }.into_any()
+    }
+}

@@ -1,0 +1,132 @@
+//! The settings of a view. They are written as a URL's query, in a page's address and in a saved view alike.
+
+use std::{fmt, str::FromStr};
+
+use crate::{Refusal, tickets::TicketFilter};
+
+vocabulary! {
+    #[derive(Default)]
+    pub enum Layout("layout") {
+        #[default]
+        Tree = "tree",
+        List = "list",
+        Board = "board",
+    }
+}
+
+vocabulary! {
+    #[derive(Default)]
+    pub enum Grouping("grouping") {
+        #[default]
+        None = "none",
+        Status = "status",
+        Priority = "priority",
+        Assignee = "assignee",
+        Project = "project",
+        /// A ticket is in the group of each of its labels.
+        Label = "label",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ViewSettings {
+    pub filter: TicketFilter,
+    pub layout: Layout,
+    pub group: Grouping,
+}
+
+impl ViewSettings {
+    /// The parameters of the query, in the order in which they are written.
+    pub const NAMES: [&str; 11] =
+        ["q", "status", "priority", "assignee", "label", "project", "parent", "ready", "group", "sort", "layout"];
+
+    /// A board's columns are the statuses, whatever `group` says.
+    pub fn grouping(&self) -> Grouping {
+        if self.layout == Layout::Board { Grouping::Status } else { self.group }
+    }
+
+    /// With nothing to narrow or part it, a tree starts from its roots.
+    pub fn lists_roots(&self) -> bool {
+        self.layout == Layout::Tree && self.group == Grouping::None && self.filter.is_empty()
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<(), Refusal> {
+        let filter = &mut self.filter;
+        match name {
+            "q" => filter.q = Some(value.into()),
+            "status" => filter.status = Some(value.parse()?),
+            "priority" => filter.priority = Some(value.parse()?),
+            "assignee" => filter.assignee = Some(value.into()),
+            "label" => filter.label = Some(value.into()),
+            "project" => filter.project = Some(value.into()),
+            "parent" => filter.parent = Some(value.into()),
+            "ready" => filter.ready = Some(value.parse().map_err(|_| Refusal::invalid("It is true or false."))?),
+            "group" => self.group = value.parse()?,
+            "sort" => filter.sort = Some(value.parse()?),
+            "layout" => self.layout = value.parse()?,
+            _ => return Err(Refusal::invalid(format!("A view takes only: {}.", Self::NAMES.join(", ")))),
+        }
+        Ok(())
+    }
+}
+
+/// An empty parameter counts as absent.
+impl FromStr for ViewSettings {
+    type Err = Refusal;
+
+    fn from_str(query: &str) -> Result<Self, Refusal> {
+        let mut settings = Self::default();
+        for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty()) {
+            let refuse = |why| Refusal::invalid(format!("The parameter \"{name:.60}\" cannot be used: {why}"));
+            settings.set(&name, &value).map_err(refuse)?;
+        }
+        Ok(settings)
+    }
+}
+
+/// Leaves out what is at its default.
+impl fmt::Display for ViewSettings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fn text(value: Option<impl ToString>) -> Option<String> {
+            value.map(|value| value.to_string())
+        }
+        let Self { filter, layout, group } = self.clone();
+        let values = [
+            filter.q,
+            text(filter.status),
+            text(filter.priority),
+            text(filter.assignee),
+            filter.label,
+            text(filter.project),
+            text(filter.parent),
+            text(filter.ready),
+            text((group != Grouping::None).then_some(group)),
+            text(filter.sort),
+            text((layout != Layout::Tree).then_some(layout)),
+        ];
+        let pairs = Self::NAMES.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)));
+        f.write_str(&form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_have_one_spelling() {
+        let all = "q=a+%26+b&status=open%2Cdone&priority=high&assignee=me&label=ui&project=none&parent=A-1&ready=true\
+                   &group=label&sort=due&layout=board";
+        for (given, written) in [(all, all), ("layout=tree&q=&group=none", ""), ("status=WIP", "status=inProgress")] {
+            assert_eq!(given.parse::<ViewSettings>().unwrap().to_string(), written);
+        }
+    }
+
+    #[test]
+    fn a_refusal_names_the_parameter() {
+        for (query, name) in [("colour=red", "colour"), ("ready=maybe", "ready"), ("q=a&sort=size", "sort")] {
+            let refusal = query.parse::<ViewSettings>().unwrap_err();
+            assert!(refusal.detail.starts_with(&format!("The parameter \"{name}\"")), "{refusal}");
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A filter with its names looked up: a set of tickets that can be narrowed, listed and counted.
+
+use baton_domain::{
+    ids::{PrincipalId, ProjectId, WorkspaceId},
+    links::LinkType,
+    tickets::{Priority, Readiness, Sort, Status, TicketFilter},
+};
+
+use super::Scope;
+use crate::{Result, store::Sql, transaction::Reader};
+
+/// A part that is `None` admits any ticket, and `Some(None)` those without an assignee or a project.
+#[derive(Clone)]
+pub(crate) struct Selection {
+    workspace: WorkspaceId,
+    pub statuses: Option<Vec<Status>>,
+    pub priorities: Option<Vec<Priority>>,
+    pub assignee: Option<Option<PrincipalId>>,
+    pub project: Option<Option<ProjectId>>,
+    pub label: Option<String>,
+    /// Words to search for, which put the tickets in an order of their own.
+    pub search: Option<String>,
+    pub sort: Sort,
+    rest: Vec<Sql>,
+}
+
+/// The pieces of a query for a selection, all but its search. The tickets are `t`.
+pub(crate) struct Source {
+    pub tables: &'static str,
+    /// The column by which the first table is in the order of the tickets' numbers.
+    pub number: &'static str,
+    pub conditions: Sql,
+}
+
+impl Reader {
+    pub async fn select(&mut self, filter: &TicketFilter) -> Result<Selection> {
+        let mut selection = Selection {
+            workspace: self.workspace,
+            statuses: filter.status.clone().map(|any| any.0),
+            priorities: filter.priority.clone().map(|any| any.0),
+            assignee: match &filter.assignee {
+                Some(none) if none.as_str() == TicketFilter::NONE => Some(None),
+                Some(assignee) => Some(Some(self.principal_past_or_present(assignee).await?)),
+                None => None,
+            },
+            project: match &filter.project {
+                Some(none) if none.as_str() == TicketFilter::NONE => Some(None),
+                Some(project) => Some(Some(self.project_tag(project).await?.id)),
+                None => None,
+            },
+            label: filter.label.clone(),
+            search: filter.q.clone().filter(|text| !text.trim().is_empty()),
+            sort: filter.sort.unwrap_or_default(),
+            rest: Vec::new(),
+        };
+        match &filter.parent {
+            Some(none) if none.as_str() == TicketFilter::NONE => selection.require(sql!("t.parent_id IS NULL")),
+            Some(parent) => {
+                let id = self.ticket(parent).await?.id;
+                selection.require(sql!("t.parent_id = ?", id));
+            }
+            None => {}
+        }
+        match filter.ready {
+            Some(true) => {
+                let open = selection.admits_status(Readiness::STATUS).then_some(Readiness::STATUS);
+                selection.statuses = Some(open.into_iter().collect());
+                selection.require(is_ready());
+            }
+            Some(false) => selection.require(sql!("NOT (?)", is_ready())),
+            None => {}
+        }
+        if filter.sort.is_some() {
+            self.resolve_search(&mut selection).await?;
+        }
+        Ok(selection)
+    }
+
+    /// Turns the search into a condition like the others, at the price of finding all of its matches.
+    pub async fn resolve_search(&mut self, selection: &mut Selection) -> Result<()> {
+        if let Some(text) = selection.search.take() {
+            selection.require(self.holding(&text).await?);
+        }
+        Ok(())
+    }
+}
+
+impl Selection {
+    pub fn require(&mut self, condition: Sql) {
+        self.rest.push(condition);
+    }
+
+    pub fn require_label(&mut self, label: &str) {
+        match self.label {
+            Some(_) => self.require(has_label(label)),
+            None => self.label = Some(label.to_owned()),
+        }
+    }
+
+    pub fn admits_status(&self, status: Status) -> bool {
+        self.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status))
+    }
+
+    pub fn admits_priority(&self, priority: Priority) -> bool {
+        self.priorities.as_ref().is_none_or(|priorities| priorities.contains(&priority))
+    }
+
+    /// The tally that counts these tickets by status, if one does.
+    pub fn tally(&self) -> Option<(Scope, String)> {
+        let plain = self.priorities.is_none() && self.assignee.is_none() && self.search.is_none();
+        match (self.project, &self.label) {
+            _ if !plain || !self.rest.is_empty() => None,
+            (None, None) => Some((Scope::Workspace, String::new())),
+            (Some(Some(project)), None) => Some((Scope::Project, project.to_string())),
+            (None, Some(label)) => Some((Scope::Label, label.clone())),
+            _ => None,
+        }
+    }
+
+    /// A label may be rare. With `from_label`, its tickets are read from the labels' index and not found by testing all.
+    pub fn source(&self, from_label: bool) -> Source {
+        let mut all = sql!("t.workspace_id = ? AND t.deleted_at IS NULL", self.workspace);
+        let parts = [
+            self.statuses.as_deref().map(|statuses| sql!("t.status IN ?", statuses)),
+            self.priorities.as_deref().map(|priorities| sql!("t.priority IN ?", priorities)),
+            self.assignee.map(|id| id.map_or(sql!("t.assignee_id IS NULL"), |id| sql!("t.assignee_id = ?", id))),
+            self.project.map(|id| id.map_or(sql!("t.project_id IS NULL"), |id| sql!("t.project_id = ?", id))),
+            self.label.as_deref().filter(|_| !from_label).map(has_label),
+        ];
+        parts.into_iter().flatten().chain(self.rest.iter().cloned()).for_each(|part| all.and(part));
+        match self.label.as_ref().filter(|_| from_label) {
+            Some(label) => {
+                all.and(sql!("l.workspace_id = ? AND l.label = ? AND t.number = l.number", self.workspace, label));
+                Source { tables: "ticket_labels l CROSS JOIN tickets t", number: "l.number", conditions: all }
+            }
+            None => Source { tables: "tickets t", number: "t.number", conditions: all },
+        }
+    }
+}
+
+fn has_label(label: &str) -> Sql {
+    sql!(
+        "EXISTS (SELECT 1 FROM ticket_labels WHERE workspace_id = t.workspace_id AND label = ? AND number = t.number)",
+        label
+    )
+}
+
+/// [`Readiness`] as a condition on `tickets t`. The property test holds the two to the same answer.
+fn is_ready() -> Sql {
+    sql!(
+        "t.status = ?
+         AND NOT EXISTS (SELECT 1 FROM assignments WHERE workspace_id = t.workspace_id AND ticket_id = t.id AND finished_at IS NULL)
+         AND NOT EXISTS (
+             SELECT 1 FROM links CROSS JOIN tickets blocker
+             WHERE links.workspace_id = t.workspace_id AND links.target_id = t.id AND links.type = ?
+               AND blocker.id = links.source_id AND blocker.deleted_at IS NULL AND blocker.status NOT IN ?
+         )",
+        Readiness::STATUS,
+        LinkType::Blocks,
+        Readiness::CLEARED.as_slice()
+    )
+}
