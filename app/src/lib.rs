@@ -14,6 +14,7 @@ mod handoffs;
 #[cfg(feature = "ssr")]
 pub mod host;
 mod inbox;
+mod keyboard;
 mod markdown;
 mod members;
 mod projects;

@@ -10,7 +10,7 @@ use crate::ui::{Empty, Field, Fields, FormDialog, Icon};
 use crate::workspace::{Loaded, PageHeader, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "channels", input = Json)]
-async fn read_channels(slug: String) -> Result<Vec<ChannelTag>, Failure> {
+pub async fn read_channels(slug: String) -> Result<Vec<ChannelTag>, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     Ok(baton.channels(&actor).await?)
 }

@@ -9,6 +9,6 @@ mod timeline;
 
 pub use composer::{Composer, Destination};
 pub use entry::Entry;
-pub use list::ChannelsPage;
+pub use list::{ChannelsPage, read_channels};
 pub use page::ChannelPage;
 pub use timeline::{Source, Timeline};

@@ -5,7 +5,7 @@ use baton_domain::tickets::{Priority, Status};
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
-use crate::ui::{ActionError, Dialog, Empty, Field, Icon, options, submit_on_ctrl_enter, use_query};
+use crate::ui::{ActionError, Empty, Field, Icon, options, submit_on_ctrl_enter, use_query};
 use crate::workspace::{Framed, PageHeader, may_contribute, use_frame, use_workspace};
 use crate::{Failure, members};
 
@@ -19,6 +19,7 @@ async fn submit_ticket(
     priority: Option<String>,
     assignee: Option<String>,
     project: Option<String>,
+    parent: Option<String>,
 ) -> Result<String, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let filled = |field: Option<String>| field.filter(|text| !text.is_empty());
@@ -29,32 +30,11 @@ async fn submit_ticket(
         priority: filled(priority).map(|priority| priority.parse()).transpose()?,
         assignee: filled(assignee).map(Into::into),
         project: filled(project).map(Into::into),
+        parent: filled(parent).map(Into::into),
         ..Default::default()
     };
     let ticket = baton.execute(&actor, ticket).await?;
     Ok(crate::host::proceed_to(format!("/w/{}/tickets/{}", actor.workspace.slug, ticket.key)))
-}
-
-#[component]
-pub fn NewTicketButton(
-    /// The id of the project that the form starts with.
-    #[prop(optional)]
-    project: String,
-) -> impl IntoView {
-    let open = RwSignal::new(false);
-    let page = if project.is_empty() { "tickets/new".to_owned() } else { format!("tickets/new?project={project}") };
-    let open_here = move |event: leptos::ev::MouseEvent| {
-        event.prevent_default();
-        open.set(true);
-    };
-    may_contribute().then(|| {
-        view! {
-            <a class="button primary" href=use_workspace().url(&page) on:click=open_here>
-                {Icon::Plus.view()} "New ticket"
-            </a>
-            <Dialog title="New ticket" open><TicketForm project=project.clone() /></Dialog>
-        }
-    })
 }
 
 #[component]
@@ -74,17 +54,33 @@ pub fn NewTicketPage() -> impl IntoView {
 }
 
 #[component]
-fn TicketForm(project: String) -> impl IntoView {
+pub(super) fn TicketForm(
+    /// The id of the project that the form starts with.
+    project: String,
+    /// The key of a ticket to offer as the parent.
+    #[prop(optional_no_strip)]
+    parent: Option<String>,
+    /// Takes the address of the new ticket. Without this, the form goes there.
+    #[prop(optional)]
+    created: Option<Callback<String>>,
+) -> impl IntoView {
     let (action, navigate, slug) = (ServerAction::<SubmitTicket>::new(), use_navigate(), use_workspace().slug());
     Effect::new(move || {
         if let Some(Ok(url)) = action.value().get() {
-            navigate(&url, Default::default());
+            match created {
+                Some(created) => created.run(url),
+                None => navigate(&url, Default::default()),
+            }
         }
     });
 
     let frame = use_frame().read_untracked();
     let assignees = options(members::select_pairs(&[("", "Unassigned")], &frame.members), "");
     let projects = options(frame.open_projects().map(|project| (project.id, &project.name)), project);
+    let parent = parent.map(|key| {
+        let label = format!("Sub-ticket of {key}");
+        view! { <label class="cluster offered-parent"><input type="checkbox" name="parent" value=key checked /> {label}</label> }
+    });
     view! {
         <ActionForm action attr:class="form">
             <input type="hidden" name="slug" value=slug />
@@ -117,6 +113,7 @@ fn TicketForm(project: String) -> impl IntoView {
             </div>
             <ActionError action />
             <div class="form-actions">
+                {parent}
                 <button class="button primary" disabled=action.pending()>"Create ticket"</button>
             </div>
         </ActionForm>

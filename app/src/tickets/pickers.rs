@@ -1,21 +1,20 @@
 //! What the picker of each property offers, in a row and on the ticket page alike.
 
-use std::time::Duration;
-
-use baton_domain::ids::TicketId;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::{Priority, Status, TicketFilter, TicketRow};
+use jiff::civil::Date;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use super::editor::{Edit, Editor};
 use super::marks::{priority_icon, status_icon};
+use super::reparent::move_under;
+use super::search::{search, ticket_choice};
+use super::tree::OpenBranches;
 use crate::projects::project_icon;
-use crate::ui::{Choice, Choices, Icon, Listing, hue};
-use crate::workspace::{sleep, use_frame, use_workspace};
+use crate::ui::{Choice, Choices, Icon, Listing, day, hue, use_clock};
+use crate::workspace::use_frame;
 use crate::{Failure, members};
-
-const TYPING_PAUSE: Duration = Duration::from_millis(80);
 
 #[server(prefix = "/fn", endpoint = "tickets", input = Json)]
 pub async fn read_tickets(slug: String, filter: TicketFilter, paging: Paging) -> Result<Page<TicketRow>, Failure> {
@@ -109,46 +108,49 @@ pub fn labels(editor: Editor) -> Choices {
     })
 }
 
-/// Any ticket but `except`, searched for on the server. `first` is offered until something is typed.
+/// The next days by name, or any day that is typed.
+pub fn due_dates(editor: Editor) -> Choices {
+    let clock = use_clock();
+    let choice = move |label: String, date| Choice::new(label, move || editor.apply(Edit::DueDate(date)));
+    Choices::searched("Pick a day or type YYYY-MM-DD", move |typed| {
+        Signal::derive(move || {
+            if let Ok(date) = typed.read().trim().parse::<Date>() {
+                return Listing::Ready(vec![choice(day(date), Some(date))]);
+            }
+            let soon = [("Today", 0), ("Tomorrow", 1), ("In a week", 7), ("In two weeks", 14), ("In 30 days", 30)];
+            let soon = soon.into_iter().filter_map(|(name, days)| {
+                let date = std::iter::successors(Some(clock.today()), |date| date.tomorrow().ok()).nth(days)?;
+                Some(choice(format!("{name} · {}", day(date)), Some(date)))
+            });
+            let clear =
+                (!editor.all(|ticket| ticket.due_date.is_none())).then(|| choice("No due date".to_owned(), None));
+            Listing::Ready(soon.chain(clear).filter(|choice| choice.matches(&typed.read())).collect())
+        })
+    })
+}
+
+pub fn parents(editor: Editor) -> Choices {
+    let branches: OpenBranches = expect_context();
+    let none = move || {
+        let none = Choice::new("No parent", move || editor.apply(Edit::Parent(None))).lead(|| Icon::Close.view());
+        (!editor.all(|ticket| ticket.parent.is_none())).then_some(none)
+    };
+    let is_other = move |found: &TicketRow| editor.all(|ticket| ticket.id != found.id);
+    tickets("Set parent", is_other, none, move |parent| move_under(editor, branches, parent))
+}
+
+/// The tickets that `allow` lets through, searched for on the server. `first` is offered until something is typed.
 pub fn tickets(
     prompt: &'static str,
-    except: TicketId,
+    allow: impl Fn(&TicketRow) -> bool + Copy + Send + Sync + 'static,
     first: impl Fn() -> Option<Choice> + Copy + Send + Sync + 'static,
-    pick: impl Fn(String) + Copy + Send + Sync + 'static,
+    pick: impl Fn(&TicketRow) + Copy + Send + Sync + 'static,
 ) -> Choices {
-    let choice = move |TicketRow { key, title, status, .. }| {
-        let shown = key.clone();
-        Choice::new(title, move || pick(key.clone()))
-            .lead(move || view! { {status_icon(status)} <span class="key">{shown.clone()}</span> }.into_any())
-    };
     Choices::searched(prompt, move |typed| {
-        let (workspace, (listing, list)) = (use_workspace(), signal(Listing::Pending));
-        Effect::new(move || {
-            let (slug, text) = (workspace.slug(), typed.get());
-            // Enter must never pick from the answer to an earlier search.
-            list.set(Listing::Pending);
-            leptos::task::spawn_local(async move {
-                let current = || typed.try_get_untracked().as_ref() == Some(&text);
-                let q = Some(text.trim().to_owned()).filter(|q| !q.is_empty());
-                if q.is_some() {
-                    sleep(TYPING_PAUSE).await;
-                }
-                if !current() {
-                    return;
-                }
-                let answer =
-                    read_tickets(slug, TicketFilter { q: q.clone(), ..Default::default() }, Paging::first(20)).await;
-                if current() {
-                    list.set(answer.map_or_else(
-                        |failure| Listing::Failed(failure.to_string()),
-                        |page| {
-                            let found = page.items.into_iter().filter(|ticket| ticket.id != except).map(choice);
-                            Listing::Ready(untrack(first).filter(|_| q.is_none()).into_iter().chain(found).collect())
-                        },
-                    ));
-                }
-            });
-        });
-        listing.into()
+        let offer = move |found: Vec<TicketRow>| {
+            let found = found.into_iter().filter(allow).map(|ticket| ticket_choice(ticket, pick));
+            first().filter(|_| typed.read().trim().is_empty()).into_iter().chain(found).collect()
+        };
+        search(typed, Callback::new(offer))
     })
 }

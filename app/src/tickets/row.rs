@@ -13,6 +13,7 @@ use super::editor::{Edits, use_edits};
 use super::marks::{label_chip, priority_icon, progress_chip, status_icon};
 use super::pickers;
 use super::row_picker::{Offer, RowPicker};
+use super::selection::{Selection, use_selection};
 use crate::members::avatar;
 use crate::projects::project_icon;
 use crate::ui::{Clock, Icon, day, use_clock, use_hydrated};
@@ -27,6 +28,7 @@ pub struct Rows {
     edits: Edits,
     /// Absent for those who may only look.
     picker: Option<RowPicker>,
+    selection: Selection,
     clock: Clock,
     hydrated: ReadSignal<bool>,
 }
@@ -36,20 +38,39 @@ pub fn use_rows() -> Rows {
         workspace: use_workspace(),
         edits: use_edits(),
         picker: may_contribute().then(expect_context),
+        selection: use_selection(),
         clock: use_clock(),
         hydrated: use_hydrated(),
     }
 }
 
 impl Rows {
-    /// The ticket with the edits that are under way.
+    /// The ticket with the edits that are under way. Whatever draws a ticket asks here, which is how keys know of it.
     pub fn shown(self, saved: &TicketRow) -> TicketRow {
+        self.selection.register(saved);
         self.edits.over(saved)
     }
 
     /// Whether buttons would do nothing, for lack of the client.
     pub fn asleep(self) -> bool {
         !self.hydrated.get()
+    }
+
+    /// Selects the row or card that it is in. X does the same, so it is no stop for Tab.
+    pub fn checkbox(self, key: &str) -> Option<AnyView> {
+        self.picker?;
+        let (label, key) = (format!("Select {key}"), key.to_owned());
+        let checkbox = view! {
+            <input
+                type="checkbox"
+                class="row-check"
+                tabindex="-1"
+                aria-label=label
+                disabled=self.asleep()
+                prop:checked=move || self.selection.has(&key)
+            />
+        };
+        Some(checkbox.into_any())
     }
 
     /// A row of `context` is there only because something below it matches. `lead` comes first: the tree's arrow.
@@ -89,6 +110,7 @@ impl Rows {
         let assignee_name = assignee.map_or("Unassigned", |assignee| &assignee.name);
         view! {
             <div class=class data-key=ticket.key.clone()>
+                {self.checkbox(&ticket.key)}
                 {lead}
                 {property("Priority", ticket.priority.label(), priority_icon(ticket.priority), pickers::priorities)}
                 <span class="key">{ticket.key.clone()}</span>

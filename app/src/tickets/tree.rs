@@ -17,6 +17,12 @@ use crate::workspace::Loaded;
 #[derive(Clone, Copy, Default)]
 pub struct OpenBranches(RwSignal<HashMap<(TicketId, bool), bool>>);
 
+impl OpenBranches {
+    pub(super) fn open(self, ticket: TicketId) {
+        self.0.write().extend([((ticket, false), true), ((ticket, true), true)]);
+    }
+}
+
 /// Some tickets, arranged by parent.
 #[derive(Default, PartialEq)]
 struct Forest {

@@ -18,10 +18,12 @@ pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -
         (None, _) => {}
     });
 
+    // The `close` event comes late, when a quick key may have opened the dialog again.
+    let closed = move |_| _ = open.try_set(dialog.try_get_untracked().flatten().is_some_and(|dialog| dialog.open()));
     move || {
         wanted.get().then(|| {
             view! {
-                <dialog class="dialog" aria-label=title node_ref=dialog on:close=move |_| _ = open.try_set(false)>
+                <dialog class="dialog" aria-label=title node_ref=dialog on:close=closed>
                     <header>
                         <h2>{title}</h2>
                         <button type="button" class="icon-button" aria-label="Close" on:click=move |_| open.set(false)>

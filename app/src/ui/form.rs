@@ -9,9 +9,9 @@ use leptos::prelude::*;
 use leptos::server_fn::ServerFn;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
-use web_sys::{FormData, HtmlFormElement, HtmlTextAreaElement};
+use web_sys::{FormData, HtmlFormElement};
 
-use super::{Icon, use_hydrated};
+use super::{Icon, dom, use_hydrated};
 use crate::failure::Failure;
 
 /// What a form held when it was submitted.
@@ -118,16 +118,16 @@ where
     move || action.value().with(|value| value.as_ref()?.as_ref().err().cloned()).map(refused)
 }
 
-/// Enter starts a new line in a text area, so there it takes Ctrl or Cmd to submit.
+/// Enter starts a new line in a text area and does nothing in a select, but with Ctrl or Cmd it always submits.
 pub fn submit_on_ctrl_enter(event: KeyboardEvent) {
     if event.key() == "Enter"
         && (event.ctrl_key() || event.meta_key())
-        && !event.is_composing()
-        && let Some(form) = event.target().and_then(|target| target.dyn_ref::<HtmlTextAreaElement>()?.form())
+        && !dom::composing(&event)
+        && let Some(form) = dom::hit(&event, "form")
     {
         event.prevent_default();
         if !matches!(form.query_selector("button:disabled"), Ok(Some(_))) {
-            _ = form.request_submit();
+            _ = form.unchecked_ref::<HtmlFormElement>().request_submit();
         }
     }
 }

@@ -20,8 +20,10 @@ pub enum Icon {
     File,
     Flag,
     Inbox,
+    Keyboard,
     Label,
     List,
+    Link,
     Logo,
     Menu,
     Pause,
@@ -37,6 +39,7 @@ pub enum Icon {
     Tickets,
     Trash,
     View,
+    Undo,
 }
 
 impl Icon {
@@ -70,8 +73,14 @@ impl Icon {
             Self::File => r#"<path d="M9 1.75H3.25v12.5h9.5V5.5zM8.75 2v3.75h3.75"/>"#,
             Self::Flag => r#"<path d="M3.5 14V2.5h9l-2 3.25 2 3.25h-9"/>"#,
             Self::Inbox => r#"<path d="M2 9l1.75-6h8.5L14 9v4H2zM2.25 9H5.5l.75 1.5h3.5L10.5 9h3.25"/>"#,
+            Self::Keyboard => {
+                r#"<rect x="1.75" y="3.75" width="12.5" height="8.5" rx="2"/><path d="M5 6.75v.01m3-.01v.01m3-.01v.01M5.5 9.5h5"/>"#
+            }
             Self::Label => r#"<path d="M2.25 2.25h5.5l6 6-5.5 5.5-6-6zM5.25 5.25v.01"/>"#,
             Self::List => r#"<path d="M2.5 4h.01M2.5 8h.01M2.5 12h.01M5.75 4h7.75M5.75 8h7.75M5.75 12h7.75"/>"#,
+            Self::Link => {
+                r#"<path d="m6.25 9.75 3.5-3.5M7.25 4.25l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1m-3 3-1 1a3.2 3.2 0 0 1-4.5-4.5l1-1"/>"#
+            }
             Self::Logo => r#"<path d="m4 12 4-4m2.5-2.5L12 4"/>"#,
             Self::Menu => r#"<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>"#,
             Self::Pause => r#"<path d="M5.75 3.5v9m4.5-9v9"/>"#,
@@ -99,6 +108,7 @@ impl Icon {
                 r#"<path d="M2.5 4.25h11M6 4V2.25h4V4M3.75 4.5l.5 8a1.4 1.4 0 0 0 1.4 1.25h4.7a1.4 1.4 0 0 0 1.4-1.25l.5-8"/>"#
             }
             Self::View => r#"<path d="M4 2.25h8v11.5l-4-3-4 3z"/>"#,
+            Self::Undo => r#"<path d="M5.5 3 2.5 6l3 3M3 6h7a3.5 3.5 0 0 1 0 7H7"/>"#,
         }
     }
 }

@@ -3,11 +3,13 @@
 mod address;
 mod copy;
 mod dialog;
+pub mod dom;
 mod empty;
 mod filters;
 mod form;
 mod hydration;
 mod icon;
+mod keycaps;
 mod live_list;
 mod load_more;
 mod picker;
@@ -23,12 +25,13 @@ pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
 pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Submit, options, submit_on_ctrl_enter};
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
+pub use keycaps::keycaps;
 pub use live_list::live_list;
 pub use load_more::load_more;
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
 pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
-pub use toast::{ToastStack, Toasts, use_toasts};
+pub use toast::{ToastId, ToastStack, Toasts, use_toasts};
 
 /// The class that gives a name its colour, the same one wherever the name shows.
 pub fn hue(name: &str) -> &'static str {

@@ -8,18 +8,34 @@ use leptos::prelude::*;
 use super::Icon;
 
 const LIFETIME: Duration = Duration::from_secs(10);
+const MOST_UNDOS: usize = 50;
+
+type Undo = Arc<dyn Fn() + Send + Sync>;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ToastId(u32);
 
 #[derive(Clone)]
 struct Toast {
-    id: u32,
+    id: ToastId,
     text: String,
-    failed: bool,
-    undo: Option<Arc<dyn Fn() + Send + Sync>>,
+    kind: Kind,
+}
+
+#[derive(Clone, PartialEq)]
+enum Kind {
+    Done,
+    Undoable,
+    /// Holds the address of what was made.
+    Made(String),
+    Failed,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Toasts {
     shown: RwSignal<Vec<Toast>>,
+    /// Oldest first. An undo outlives its toast, for the undo key.
+    undos: StoredValue<Vec<(ToastId, Undo)>>,
     last_id: StoredValue<u32>,
 }
 
@@ -29,26 +45,69 @@ pub fn use_toasts() -> Toasts {
 
 impl Toasts {
     pub fn done(self, text: impl ToString) {
-        self.show(text.to_string(), false, None);
+        self.show(self.next_id(), text.to_string(), Kind::Done);
     }
 
-    pub fn undoable(self, text: impl ToString, undo: impl Fn() + Send + Sync + 'static) {
-        self.show(text.to_string(), false, Some(Arc::new(undo)));
+    pub fn made(self, text: String, url: String) {
+        self.show(self.next_id(), text, Kind::Made(url));
     }
 
     pub fn failed(self, reason: impl ToString) {
-        self.show(reason.to_string(), true, None);
+        self.show(self.next_id(), reason.to_string(), Kind::Failed);
     }
 
-    fn show(self, text: String, failed: bool, undo: Option<Arc<dyn Fn() + Send + Sync>>) {
+    pub fn undoable(self, text: impl ToString, undo: impl Fn() + Send + Sync + 'static) {
+        self.offer_undo(Some(text.to_string()), Arc::new(undo));
+    }
+
+    /// Without a text there is no toast, and only the undo key reaches it.
+    pub fn offer_undo(self, text: Option<String>, undo: Undo) -> ToastId {
+        let id = self.next_id();
+        self.undos.try_update_value(|undos| {
+            undos.push((id, undo));
+            undos.drain(..undos.len().saturating_sub(MOST_UNDOS));
+        });
+        if let Some(text) = text {
+            self.show(id, text, Kind::Undoable);
+        }
+        id
+    }
+
+    /// Takes an offer back, and gives its undo if that is still unused.
+    pub fn withdraw(self, id: ToastId) -> Option<Undo> {
+        self.dismiss(id);
+        self.undos.try_update_value(|undos| Some(undos.remove(undos.iter().position(|undo| undo.0 == id)?).1))?
+    }
+
+    pub fn undo_latest(self) {
+        match self.undos.with_value(|undos| undos.last().map(|undo| undo.0)) {
+            Some(id) => self.undo(id),
+            None => self.done("There is nothing to undo."),
+        }
+    }
+
+    fn undo(self, id: ToastId) {
+        if let Some(undo) = self.withdraw(id) {
+            undo();
+        }
+    }
+
+    fn next_id(self) -> ToastId {
         // An answer can come after the viewer has left the workspace.
-        let Some(id) = self.last_id.try_get_value().map(|last| last + 1) else { return };
-        self.last_id.set_value(id);
-        self.shown.write().push(Toast { id, text, failed, undo });
+        self.last_id.try_update_value(|last| *last += 1);
+        ToastId(self.last_id.try_get_value().unwrap_or_default())
+    }
+
+    /// Good news replaces good news, so that a run of edits does not bury the page. A failure stays its full time.
+    fn show(self, id: ToastId, text: String, kind: Kind) {
+        self.shown.try_update(|shown| {
+            shown.retain(|old| kind == Kind::Failed || old.kind == Kind::Failed);
+            shown.push(Toast { id, text, kind });
+        });
         set_timeout(move || self.dismiss(id), LIFETIME);
     }
 
-    fn dismiss(self, id: u32) {
+    fn dismiss(self, id: ToastId) {
         self.shown.try_update(|shown| shown.retain(|toast| toast.id != id));
     }
 }
@@ -56,19 +115,21 @@ impl Toasts {
 #[component]
 pub fn ToastStack() -> impl IntoView {
     let toasts = use_toasts();
-    let toast = move |Toast { id, text, failed, undo }| {
-        let undo = undo.map(|undo| {
-            let on_click = move |_| {
-                undo();
-                toasts.dismiss(id);
-            };
-            view! { <button type="button" class="button" on:click=on_click>"Undo"</button> }
-        });
+    let toast = move |Toast { id, text, kind }| {
+        let (role, icon) = if kind == Kind::Failed { ("alert", Icon::Alert) } else { ("status", Icon::Check) };
+        let action = match kind {
+            Kind::Undoable => view! {
+                <button type="button" class="button" title="Undo (Z)" on:click=move |_| toasts.undo(id)>"Undo"</button>
+            }
+            .into_any(),
+            Kind::Made(url) => view! { <a class="button" href=url>"Open"</a> }.into_any(),
+            Kind::Done | Kind::Failed => ().into_any(),
+        };
         view! {
-            <div class="toast" role=if failed { "alert" } else { "status" }>
-                {if failed { Icon::Alert } else { Icon::Check }.view()}
+            <div class="toast" role=role>
+                {icon.view()}
                 <p>{text}</p>
-                {undo}
+                {action}
                 <button type="button" class="icon-button" aria-label="Dismiss" on:click=move |_| toasts.dismiss(id)>
                     {Icon::Close.view()}
                 </button>

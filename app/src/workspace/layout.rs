@@ -10,6 +10,7 @@ use super::frame::FrameSource;
 use super::{Framed, OpenWorkspace, use_frame, use_workspace};
 use crate::entry::SignOutButton;
 use crate::failure::FailurePage;
+use crate::keyboard::{Keyboard, PaletteButton, provide_keyboard};
 use crate::members::name_tag;
 use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker, Scrolled};
 use crate::ui::{Icon, ToastStack, Toasts};
@@ -27,6 +28,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
     provide_context(Scrolled::default());
     provide_context(Edits::default());
     provide_context(RowPicker::default());
+    provide_keyboard();
     let workspace = OpenWorkspace::new(slug.get_untracked().unwrap_or_default());
     provide_context(workspace);
     let frame = FrameSource::new(workspace);
@@ -40,7 +42,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
             <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
             <main><Suspense>{denied}</Suspense> <Outlet /></main>
         </div>
-        <Framed><OpenRowPicker /></Framed>
+        <Framed><OpenRowPicker /> <Keyboard /></Framed>
         <ToastStack />
     }
 }
@@ -66,6 +68,7 @@ fn Sidebar() -> impl IntoView {
     view! {
         <div class="sidebar-top">
             <Switcher />
+            <PaletteButton />
             <label class="button quiet sidebar-toggle">
                 <input type="checkbox" class="visually-hidden" aria-label="Show the menu" node_ref=unfolded />
                 {Icon::Menu.view()}

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use baton_domain::channels::ChannelTag;
 use baton_domain::ids::AssignmentId;
 use baton_domain::{Action, Code, Command, Refusal, Reply};
+use futures::future::LocalBoxFuture;
 use futures::lock::Mutex;
+use futures::{StreamExt, stream};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
@@ -14,6 +16,9 @@ use leptos_router::hooks::use_navigate;
 use super::live::Live;
 use crate::Failure;
 use crate::ui::{Toasts, use_toasts};
+
+/// How many commands of one turn are on their way at a time.
+const MOST_AT_ONCE: usize = 16;
 
 /// Every write from the client.
 #[server(prefix = "/fn", endpoint = "run", input = Json)]
@@ -86,6 +91,18 @@ impl OpenWorkspace {
             let _turn = turn.lock().await;
             run(slug, command()).await
         })
+    }
+
+    /// Sends commands that do not depend on each other in one turn, side by side. The answers are in their order.
+    pub fn run_all(
+        self,
+        commands: Box<dyn FnOnce() -> Vec<Command>>,
+    ) -> LocalBoxFuture<'static, Vec<Result<Reply, Failure>>> {
+        let (slug, turn) = (self.slug(), self.turn.get_value());
+        Box::pin(self.live.writing(async move {
+            let _turn = turn.lock().await;
+            stream::iter(commands()).map(|command| run(slug.clone(), command)).buffered(MOST_AT_ONCE).collect().await
+        }))
     }
 
     pub fn run<A: Action>(self, action: A) -> impl Future<Output = Result<A::Reply, Failure>> + use<A> {

@@ -1,23 +1,25 @@
 //! The fields at the top of the rail, and where the ticket came from.
 
 use baton_domain::tickets::{Readiness, Ticket};
-use jiff::civil::Date;
 use leptos::prelude::*;
 
 use super::status::StatusControl;
 use crate::members::{avatar, name_tag};
 use crate::projects::project_icon;
-use crate::tickets::editor::{Edit, Editor, use_edits};
+use crate::tickets::editor::{Editor, use_edits};
 use crate::tickets::marks::{label_chip, priority_icon};
-use crate::tickets::pickers;
-use crate::ui::{Choice, Choices, Icon, Listing, Picker, Time, day, use_clock};
+use crate::tickets::{pickers, use_selection};
+use crate::ui::{Choices, Icon, Picker, Time, day, use_clock};
 use crate::workspace::{may_contribute, use_workspace};
 
 #[component]
 pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl IntoView {
-    let (editor, edits, clock) =
-        (Editor::new(Signal::derive(move || vec![ticket.read().row()])), use_edits(), use_clock());
+    let editor = Editor::new(Signal::derive(move || vec![ticket.read().row()])).quiet();
+    let (edits, clock) = (use_edits(), use_clock());
     let row = Memo::new(move |_| edits.over(&ticket.read().row()));
+    if may_contribute() {
+        use_selection().register_page(row);
+    }
 
     let priority = move || row.with(|row| shown(row.priority.label(), priority_icon(row.priority)));
     let assignee = move || match (&row.read().assignee, &ticket.read().external_assignee) {
@@ -48,13 +50,6 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
         Some(key) => shown(key, Icon::Tickets.view()),
         None => unset("No parent", Icon::Tickets.view()),
     };
-    let no_parent = move || {
-        let clear = Choice::new("No parent", move || editor.apply(Edit::Parent(None))).lead(|| Icon::Close.view());
-        row.read().parent.is_some().then_some(clear)
-    };
-    let parents = pickers::tickets("Set parent", row.read_untracked().id, no_parent, move |key| {
-        editor.apply(Edit::Parent(Some(key)))
-    });
 
     // In any other status, the status itself says why the ticket is not ready.
     let readiness = move || {
@@ -77,8 +72,8 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
             {property("Assignee", pickers::assignees(editor), assignee)}
             {property("Project", pickers::projects(editor), project)}
             {property("Labels", pickers::labels(editor), labels)}
-            {property("Due date", due_dates(editor), due_date)}
-            {property("Parent", parents, parent)}
+            {property("Due date", pickers::due_dates(editor), due_date)}
+            {property("Parent", pickers::parents(editor), parent)}
         </dl>
         {readiness}
     }
@@ -102,27 +97,6 @@ fn property(name: &'static str, choices: Choices, value: impl Fn() -> Value + Co
         <dd><Picker class="property" read_only=!may_contribute() label choices>{move || value().1}</Picker></dd>
     }
     .into_any()
-}
-
-/// The next days by name, or any day that is typed.
-fn due_dates(editor: Editor) -> Choices {
-    let clock = use_clock();
-    let choice = move |label: String, date| Choice::new(label, move || editor.apply(Edit::DueDate(date)));
-    Choices::searched("Pick a day or type YYYY-MM-DD", move |typed| {
-        Signal::derive(move || {
-            if let Ok(date) = typed.read().trim().parse::<Date>() {
-                return Listing::Ready(vec![choice(day(date), Some(date))]);
-            }
-            let soon = [("Today", 0), ("Tomorrow", 1), ("In a week", 7), ("In two weeks", 14), ("In 30 days", 30)];
-            let soon = soon.into_iter().filter_map(|(name, days)| {
-                let date = std::iter::successors(Some(clock.today()), |date| date.tomorrow().ok()).nth(days)?;
-                Some(choice(format!("{name} · {}", day(date)), Some(date)))
-            });
-            let clear =
-                (!editor.all(|ticket| ticket.due_date.is_none())).then(|| choice("No due date".to_owned(), None));
-            Listing::Ready(soon.chain(clear).filter(|choice| choice.matches(&typed.read())).collect())
-        })
-    })
 }
 
 #[component]

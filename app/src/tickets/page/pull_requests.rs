@@ -19,7 +19,7 @@ pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>) -> impl IntoView {
                 let label = format!("Link {}", short_name(&url));
                 Listing::Ready(vec![Choice::new(label, move || link(&url)).lead(|| Icon::PullRequest.view())])
             }
-            Err(_) => Listing::Failed("It starts with https:// or http://.".to_owned()),
+            Err(_) => Listing::Failed(Vec::new(), "It starts with https:// or http://.".to_owned()),
         })
     });
 

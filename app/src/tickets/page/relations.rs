@@ -22,7 +22,14 @@ pub fn Relations(id: TicketId, all: Memo<Vec<Relation>>) -> impl IntoView {
     let add =
         move |kind, target: String| workspace.send(AddRelation { ticket: id.into(), kind, target: target.into() });
     let kinds = Choices::among("Choose a relation", move || {
-        let targets = |kind| pickers::tickets("Search for a ticket", id, || None, move |key| add(kind, key));
+        let targets = |kind| {
+            pickers::tickets(
+                "Search for a ticket",
+                move |found| found.id != id,
+                || None,
+                move |found| add(kind, found.key.clone()),
+            )
+        };
         RelationKind::ALL.iter().map(|&kind| Choice::leading_to(kind.label(), targets(kind))).collect()
     });
 

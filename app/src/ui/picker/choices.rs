@@ -13,9 +13,20 @@ pub struct Choices {
 
 #[derive(Clone)]
 pub enum Listing {
-    Pending,
-    Failed(String),
+    /// These for now, with more on the way.
+    Pending(Vec<Choice>),
+    /// These, and why there are no more.
+    Failed(Vec<Choice>, String),
     Ready(Vec<Choice>),
+}
+
+impl Listing {
+    pub const PENDING: Self = Self::Pending(Vec::new());
+
+    pub fn choices(&mut self) -> &mut Vec<Choice> {
+        let (Self::Pending(choices) | Self::Failed(choices, _) | Self::Ready(choices)) = self;
+        choices
+    }
 }
 
 impl Choices {
@@ -39,6 +50,8 @@ impl Choices {
 pub struct Choice {
     pub(super) label: String,
     pub(super) lead: ViewFn,
+    pub(super) note: Option<String>,
+    pub(super) shortcut: Option<&'static str>,
     pub(super) selected: bool,
     pub(super) outcome: Outcome,
 }
@@ -66,7 +79,7 @@ impl Choice {
     }
 
     fn with(label: String, outcome: Outcome) -> Self {
-        Self { label, lead: ViewFn::default(), selected: false, outcome }
+        Self { label, lead: ViewFn::default(), note: None, shortcut: None, selected: false, outcome }
     }
 
     /// Sets what shows before the label, such as an icon.
@@ -74,11 +87,22 @@ impl Choice {
         Self { lead: lead.into(), ..self }
     }
 
+    /// Sets what shows after the label. It is not searched.
+    pub fn note(self, note: Option<String>) -> Self {
+        Self { note, ..self }
+    }
+
+    pub fn shortcut(self, shortcut: Option<&'static str>) -> Self {
+        Self { shortcut, ..self }
+    }
+
     pub fn selected(self, selected: bool) -> Self {
         Self { selected, ..self }
     }
 
+    /// Whether the label holds each word that is typed.
     pub fn matches(&self, typed: &str) -> bool {
-        self.label.to_lowercase().contains(&typed.trim().to_lowercase())
+        let label = self.label.to_lowercase();
+        typed.to_lowercase().split_whitespace().all(|word| label.contains(word))
     }
 }

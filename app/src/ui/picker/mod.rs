@@ -1,6 +1,7 @@
 //! A button that opens a searchable list, for the mouse and the keyboard alike.
 
 mod choices;
+mod combobox;
 mod panel;
 
 pub use choices::{Choice, Choices, Listing};
@@ -28,7 +29,7 @@ pub fn Picker(
     let button = NodeRef::<html::Button>::new();
     let open = RwSignal::new(false);
     let panel = move || {
-        let beside = open.get().then(|| button.get_untracked())??.into();
+        let beside: web_sys::Element = open.get().then(|| button.get_untracked())??.into();
         Some(view! { <Panel beside closed=Callback::new(move |()| open.set(false)) choices=choices.clone() /> })
     };
     view! {

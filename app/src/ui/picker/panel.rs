@@ -1,26 +1,32 @@
 //! An open picker: a modal dialog beside its button, holding a combobox.
 
-use leptos::ev::{KeyboardEvent, MouseEvent};
+use leptos::ev::MouseEvent;
 use leptos::html;
 use leptos::prelude::*;
-use web_sys::{Element, HtmlDialogElement, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{Element, HtmlDialogElement, HtmlElement};
 
-use super::choices::{Choice, Choices, Listing, Outcome};
-use crate::ui::Icon;
+use super::choices::{Choices, Outcome};
+use super::combobox::Combobox;
 
 /// The height of a full panel, as `picker.css` limits it.
 const TALLEST: f64 = 320.0;
 const MARGIN: f64 = 8.0;
 
 #[component]
-pub fn Panel(beside: Element, closed: Callback<()>, choices: Choices) -> impl IntoView {
+pub fn Panel(
+    /// Without this, the panel is in the middle of the window.
+    #[prop(optional)]
+    beside: Option<Element>,
+    closed: Callback<()>,
+    choices: Choices,
+) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
-    let prompt = choices.prompt;
+    let (prompt, class) = (choices.prompt, if beside.is_some() { "picker" } else { "picker centred" });
     let step = RwSignal::new(choices);
     Effect::new(move || {
         if let Some(dialog) = dialog.get() {
             _ = dialog.show_modal();
-            place(&dialog, &beside);
+            beside.iter().for_each(|button| place(&dialog, button));
         }
     });
 
@@ -47,7 +53,7 @@ pub fn Panel(beside: Element, closed: Callback<()>, choices: Choices) -> impl In
 
     view! {
         <dialog
-            class="picker"
+            class=class
             aria-label=prompt
             node_ref=dialog
             on:cancel=move |_: web_sys::Event| close()
@@ -57,99 +63,6 @@ pub fn Panel(beside: Element, closed: Callback<()>, choices: Choices) -> impl In
                 <Combobox choices choose />
             </For>
         </dialog>
-    }
-}
-
-#[component]
-fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl IntoView {
-    let input = NodeRef::<html::Input>::new();
-    let (typed, set_typed) = signal(String::new());
-    let listing = (choices.list)(typed);
-    let offered = move || match listing.get() {
-        Listing::Ready(offered) => offered,
-        Listing::Pending | Listing::Failed(_) => Vec::new(),
-    };
-    let active = RwSignal::new(untrack(offered).iter().position(|choice| choice.selected).unwrap_or(0));
-    Effect::new(move || {
-        if let Some(input) = input.get() {
-            _ = input.focus();
-        }
-    });
-
-    let on_keydown = move |event: KeyboardEvent| {
-        let offered = offered();
-        let step = match event.key().as_str() {
-            _ if event.is_composing() => return,
-            "ArrowDown" => 1,
-            "ArrowUp" => offered.len().saturating_sub(1),
-            "Enter" => {
-                event.prevent_default();
-                return offered.get(active.get()).map_or((), |choice| choose.run(choice.outcome.clone()));
-            }
-            _ => return,
-        };
-        event.prevent_default();
-        active.set((active.get() + step) % offered.len().max(1));
-        reveal(active.get());
-    };
-    let option = move |(index, Choice { label, lead, selected, outcome }): (usize, Choice)| {
-        view! {
-            <li
-                id=option_id(index)
-                role="option"
-                class="menu-item"
-                class:active=move || active.get() == index
-                aria-selected=selected.to_string()
-                on:mousemove=move |_| active.set(index)
-                on:mousedown=|event| event.prevent_default()
-                on:click=move |_| choose.run(outcome.clone())
-            >
-                {lead.run()}
-                <span class="truncate">{label}</span>
-                {selected.then(|| view! { <span class="cluster push muted">{Icon::Check.view()}</span> })}
-            </li>
-        }
-    };
-    let remark = move || match listing.get() {
-        Listing::Pending => Some("Searching…".to_owned()),
-        Listing::Failed(reason) => Some(reason),
-        Listing::Ready(offered) => offered.is_empty().then(|| "No matches".to_owned()),
-    };
-
-    view! {
-        <div>
-            <input
-                role="combobox"
-                aria-label=choices.prompt
-                aria-expanded="true"
-                aria-controls="picker-options"
-                aria-activedescendant=move || (active.get() < offered().len()).then(|| option_id(active.get()))
-                placeholder=format!("{}…", choices.prompt)
-                autocomplete="off"
-                node_ref=input
-                on:input:target=move |event| {
-                    set_typed.set(event.target().value());
-                    active.set(0);
-                }
-                on:keydown=on_keydown
-            />
-            <ul id="picker-options" role="listbox" aria-label=choices.prompt>
-                {move || offered().into_iter().enumerate().map(option).collect_view()}
-            </ul>
-            {move || remark().map(|remark| view! { <p role="status">{remark}</p> })}
-        </div>
-    }
-}
-
-fn option_id(index: usize) -> String {
-    format!("picker-option-{index}")
-}
-
-fn reveal(index: usize) {
-    if let Some(option) = document().get_element_by_id(&option_id(index)) {
-        let options = ScrollIntoViewOptions::new();
-        options.set_block(ScrollLogicalPosition::Nearest);
-        option.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }
 

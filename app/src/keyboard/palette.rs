@@ -1,0 +1,101 @@
+//! The command palette: one field that finds actions, pages, projects, channels and tickets.
+
+use baton_domain::channels::ChannelTag;
+use baton_domain::projects::ProjectTag;
+use baton_domain::tickets::TicketRow;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::actions::{Action, Deed, actions};
+use super::scope::Scope;
+use crate::channels::read_channels;
+use crate::projects::project_icon;
+use crate::tickets::{search, subject, ticket_choice};
+use crate::ui::{Choice, Choices, Icon, Listing, Panel, until_hydrated};
+use crate::workspace::use_frame;
+
+/// Of projects, and of channels, so that tickets are not pushed out of sight.
+const MOST_OF_A_KIND: usize = 5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Palette(RwSignal<bool>);
+
+impl Palette {
+    pub fn open(self) {
+        self.0.set(true);
+    }
+}
+
+#[component]
+pub fn PaletteButton() -> impl IntoView {
+    let palette: Palette = expect_context();
+    view! {
+        <button
+            type="button"
+            class="button quiet"
+            aria-label="Commands"
+            aria-haspopup="dialog"
+            title="Commands and search (Ctrl+K)"
+            disabled=until_hydrated()
+            on:click=move |_| palette.open()
+        >
+            {Icon::Search.view()}
+        </button>
+    }
+}
+
+#[component]
+pub fn OpenPalette(scope: Scope) -> impl IntoView {
+    let Palette(open) = scope.palette;
+    let closed = Callback::new(move |()| open.set(false));
+    move || open.get().then(|| view! { <Panel closed choices=untrack(|| choices(scope)) /> })
+}
+
+fn choices(scope: Scope) -> Choices {
+    let (workspace, frame) = (scope.workspace, use_frame());
+    // Which actions apply depends on focus, so it is settled before the palette takes that.
+    let commands = StoredValue::new(commands(scope));
+    let project = move |project: &ProjectTag| {
+        let (page, color) = (format!("projects/{}", project.id), project.color);
+        Choice::new(&project.name, move || workspace.go_to(&page)).lead(move || project_icon(color))
+    };
+    let channel = move |channel: &ChannelTag| {
+        let page = format!("channels/{}", channel.id);
+        Choice::new(&channel.name, move || workspace.go_to(&page)).lead(|| Icon::Channel.view())
+    };
+    let open = move |ticket: &TicketRow| workspace.go_to(&format!("tickets/{}", ticket.key));
+    let offer = Callback::new(move |found: Vec<_>| found.into_iter().map(|it| ticket_choice(it, open)).collect());
+
+    // A failure here would fail the search for tickets too, which reports it.
+    let channels = RwSignal::new(None);
+    let read = read_channels(workspace.slug());
+    spawn_local(async move { _ = channels.try_set(Some(read.await.unwrap_or_default())) });
+
+    Choices::searched("Type a command or search", move |typed| {
+        let tickets = search(typed, offer);
+        Signal::derive(move || {
+            let (typed, frame, channels) = (typed.read(), frame.read(), channels.read());
+            let matching = |choice: &Choice| choice.matches(&typed);
+            let mut own: Vec<_> = commands.get_value().into_iter().filter(matching).collect();
+            own.extend(frame.projects.iter().map(|(it, _)| project(it)).filter(matching).take(MOST_OF_A_KIND));
+            // What comes later is added below, so that nothing moves under a finger that is about to press Enter.
+            let Some(channels) = &*channels else { return Listing::Pending(own) };
+            own.extend(channels.iter().map(channel).filter(matching).take(MOST_OF_A_KIND));
+            let mut listing = tickets.get();
+            own.append(listing.choices());
+            *listing.choices() = own;
+            listing
+        })
+    })
+}
+
+fn commands(scope: Scope) -> Vec<Choice> {
+    let targets = scope.selection.targets().map(|(tickets, _)| subject(tickets.iter())).unwrap_or_default();
+    let choice = |action: &'static Action| {
+        let icon = action.icon.filter(|_| action.applies(scope))?;
+        let note = matches!(action.deed, Deed::Pick(..)).then(|| targets.clone());
+        let choice = Choice::new(action.name, move || action.run(scope)).note(note);
+        Some(choice.lead(move || icon.view()).shortcut(action.shortcuts.first().copied()))
+    };
+    actions(scope).filter_map(choice).collect()
+}

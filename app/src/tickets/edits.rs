@@ -1,0 +1,112 @@
+//! Edits on their way to the server. They show at once, and are rolled back if it refuses.
+
+use std::collections::HashMap;
+
+use baton_domain::Reply;
+use baton_domain::ids::TicketId;
+use baton_domain::tickets::TicketRow;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::edit::Edit;
+use super::outcome::Refusals;
+use crate::workspace::OpenWorkspace;
+
+/// An edit, and its ticket as it stood before.
+#[derive(Clone)]
+pub(super) struct Step {
+    pub ticket: TicketRow,
+    pub edit: Edit,
+}
+
+/// After which version someone else's change to the same property is a conflict.
+#[derive(Clone, Copy)]
+pub(super) enum Since {
+    LastSeen,
+    /// For an undo, whose ticket may have left the page and not been seen since.
+    LastWritten,
+}
+
+/// The workspace's edits that its reads do not show yet. Whatever shows a ticket lays these over it.
+#[derive(Clone, Copy, Default)]
+pub struct Edits(RwSignal<HashMap<TicketId, Ahead>>);
+
+struct Ahead {
+    ticket: TicketRow,
+    unanswered: u32,
+    /// The version that holds the answered edits.
+    saved_as: i64,
+}
+
+pub fn use_edits() -> Edits {
+    expect_context()
+}
+
+impl Edits {
+    /// The ticket as the viewer should see it.
+    pub fn over(self, saved: &TicketRow) -> TicketRow {
+        let all = self.0.read();
+        let ahead = all.get(&saved.id).filter(|ahead| ahead.unanswered > 0 || ahead.saved_as > saved.version);
+        ahead.map_or(saved, |ahead| &ahead.ticket).clone()
+    }
+
+    /// Shows the steps and sends them. `then` is given those that were saved, and why the others were not.
+    pub(super) fn send(
+        self,
+        workspace: OpenWorkspace,
+        steps: Vec<Step>,
+        since: Since,
+        then: Box<dyn FnOnce(Vec<Step>, Refusals)>,
+    ) {
+        steps.iter().for_each(|step| self.show(step));
+        let sent = steps.clone();
+        let command = move |Step { ticket, edit }| edit.command(ticket.id, self.version(&ticket, since));
+        let replies = workspace.run_all(Box::new(move || sent.into_iter().map(command).collect()));
+        spawn_local(async move {
+            let (mut saved, mut refusals) = (Vec::new(), Refusals::default());
+            for (step, reply) in steps.into_iter().zip(replies.await) {
+                let version = match reply {
+                    Ok(Reply::EditTicket(ticket)) => Some(ticket.version),
+                    Ok(Reply::SetStatus(outcome)) => Some(outcome.ticket.version),
+                    Ok(_) => None,
+                    Err(failure) => {
+                        refusals.add(&step.ticket.key, step.edit.explain(&failure));
+                        None
+                    }
+                };
+                self.answered(&step, version);
+                saved.extend(version.map(|_| step));
+            }
+            then(saved, refusals);
+        });
+    }
+
+    fn show(self, Step { ticket, edit }: &Step) {
+        let mut ticket = untrack(|| self.over(ticket));
+        edit.clone().show_on(&mut ticket);
+        let mut all = self.0.write();
+        let (unanswered, saved_as) = all.get(&ticket.id).map_or((0, 0), |ahead| (ahead.unanswered, ahead.saved_as));
+        all.insert(ticket.id, Ahead { ticket, unanswered: unanswered + 1, saved_as });
+    }
+
+    fn version(self, ticket: &TicketRow, since: Since) -> i64 {
+        let all = self.0.try_read_untracked();
+        match (all.as_ref().and_then(|all| all.get(&ticket.id)), since) {
+            (Some(ahead), Since::LastSeen) => ahead.ticket.version,
+            (Some(ahead), Since::LastWritten) => ahead.saved_as.max(ticket.version),
+            (None, _) => ticket.version,
+        }
+    }
+
+    /// `saved_as` is absent for a refusal.
+    fn answered(self, step: &Step, saved_as: Option<i64>) {
+        self.0.try_update(|all| {
+            let Some(ahead) = all.get_mut(&step.ticket.id) else { return };
+            ahead.unanswered = ahead.unanswered.saturating_sub(1);
+            let Some(version) = saved_as else { return step.edit.back_to(&step.ticket).show_on(&mut ahead.ticket) };
+            ahead.saved_as = version;
+            // The next edit builds on this one, unless someone else's came between, which its author has yet to see.
+            ahead.ticket.version += i64::from(ahead.ticket.version + 1 == version);
+        });
+    }
+}

@@ -1,0 +1,85 @@
+//! The dialog that creates a ticket from any page, starting from that page's project or ticket.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+
+use super::create::TicketForm;
+use super::selection::use_selection;
+use crate::ui::{Dialog, Icon, use_query};
+use crate::workspace::{may_contribute, use_workspace};
+
+#[derive(Clone, Copy, Default)]
+pub struct QuickCreate {
+    open: RwSignal<bool>,
+    /// Whether to go to the ticket once it is made.
+    follow: StoredValue<bool>,
+    /// The id of the page's project. The inner value belongs to that page, and is gone when the page is.
+    project: StoredValue<Option<StoredValue<String>>>,
+    /// The key of the last ticket made.
+    latest: StoredValue<Option<String>>,
+}
+
+impl QuickCreate {
+    pub fn open(self) {
+        self.follow.set_value(false);
+        self.open.set(true);
+    }
+
+    pub fn latest(self) -> Option<String> {
+        self.latest.get_value()
+    }
+}
+
+/// A link to the form's own page, until the client is there to open the dialog.
+#[component]
+pub fn NewTicketButton(
+    /// The id of the project that the form starts with.
+    #[prop(optional)]
+    project: String,
+) -> impl IntoView {
+    let create: QuickCreate = expect_context();
+    let page = if project.is_empty() { "tickets/new".to_owned() } else { format!("tickets/new?project={project}") };
+    create.project.set_value((!project.is_empty()).then(|| StoredValue::new(project)));
+    let open_here = move |event: MouseEvent| {
+        event.prevent_default();
+        create.open();
+        create.follow.set_value(true);
+    };
+    may_contribute().then(|| {
+        view! {
+            <a class="button primary" href=use_workspace().url(&page) title="New ticket (C)" on:click=open_here>
+                {Icon::Plus.view()} "New ticket"
+            </a>
+        }
+    })
+}
+
+#[component]
+pub fn QuickCreateDialog() -> impl IntoView {
+    let QuickCreate { open, follow, project, latest } = expect_context();
+    let (workspace, selection, query) = (use_workspace(), use_selection(), use_query());
+    // A form that was typed in is kept when it closes. Any other starts afresh, from the page that it is opened on.
+    let typed_in = RwSignal::new(false);
+    let wanted = Memo::new(move |_| open.get() || typed_in.get());
+
+    let created = Callback::new(move |url: String| {
+        let key = url.rsplit('/').next().unwrap_or_default().to_owned();
+        open.set(false);
+        typed_in.set(false);
+        workspace.live.refresh();
+        match follow.get_value() {
+            true => workspace.go_to(&format!("tickets/{key}")),
+            false => workspace.toasts.made(format!("Created {key}."), url),
+        }
+        latest.set_value(Some(key));
+    });
+    let form = move || {
+        let ticket = selection.open_ticket();
+        let of_ticket = ticket.as_ref().and_then(|ticket| Some(ticket.project.as_ref()?.id.to_string()));
+        let of_page = || project.get_value()?.try_get_value();
+        let project = of_ticket.or_else(of_page).or_else(|| query.text("project")).unwrap_or_default();
+        let parent = ticket.map(|ticket| ticket.key);
+        view! { <div on:input=move |_| typed_in.set(true)><TicketForm project parent created /></div> }
+    };
+    move || wanted.get().then(|| view! { <Dialog title="New ticket" open>{form()}</Dialog> })
+}

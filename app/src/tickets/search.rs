@@ -1,0 +1,49 @@
+//! Searching the server for tickets while someone types.
+
+use std::time::Duration;
+
+use baton_domain::page::Paging;
+use baton_domain::tickets::{TicketFilter, TicketRow};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::{read_tickets, status_icon};
+use crate::ui::{Choice, Listing};
+use crate::workspace::{sleep, use_workspace};
+
+const TYPING_PAUSE: Duration = Duration::from_millis(80);
+const MOST_FOUND: u32 = 20;
+
+/// The tickets that match what is typed, or else the newest, as `offer` turns them into choices.
+pub fn search(typed: ReadSignal<String>, offer: Callback<Vec<TicketRow>, Vec<Choice>>) -> Signal<Listing> {
+    let (workspace, (listing, list)) = (use_workspace(), signal(Listing::PENDING));
+    Effect::new(move || {
+        let (slug, text) = (workspace.slug(), typed.get());
+        // Enter must never pick from the answer to an earlier search.
+        list.set(Listing::PENDING);
+        spawn_local(async move {
+            let current = || typed.try_get_untracked().as_ref() == Some(&text);
+            let q = Some(text.trim().to_owned()).filter(|q| !q.is_empty());
+            if q.is_some() {
+                sleep(TYPING_PAUSE).await;
+            }
+            if !current() {
+                return;
+            }
+            let answer = read_tickets(slug, TicketFilter { q, ..Default::default() }, Paging::first(MOST_FOUND)).await;
+            if current() {
+                list.set(match answer {
+                    Ok(page) => Listing::Ready(untrack(|| offer.run(page.items))),
+                    Err(failure) => Listing::Failed(Vec::new(), failure.to_string()),
+                });
+            }
+        });
+    });
+    listing.into()
+}
+
+pub fn ticket_choice(ticket: TicketRow, pick: impl Fn(&TicketRow) + Send + Sync + 'static) -> Choice {
+    let (key, status) = (ticket.key.clone(), ticket.status);
+    Choice::new(ticket.title.clone(), move || pick(&ticket))
+        .lead(move || view! { {status_icon(status)} <span class="key">{key.clone()}</span> }.into_any())
+}

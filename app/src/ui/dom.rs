@@ -1,0 +1,88 @@
+//! The document itself, for behaviour that belongs to a whole page and not to one component.
+
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent, Node, ScrollIntoViewOptions, ScrollLogicalPosition};
+
+pub fn find(selector: &str) -> Option<Element> {
+    document().query_selector(selector).ok()?
+}
+
+pub fn find_in(scope: &Element, selector: &str) -> Option<Element> {
+    scope.query_selector(selector).ok()?
+}
+
+pub fn find_all(selector: &str) -> Vec<Element> {
+    let Ok(nodes) = document().query_selector_all(selector) else { return Vec::new() };
+    (0..nodes.length()).filter_map(|index| nodes.get(index)).map(JsCast::unchecked_into).collect()
+}
+
+/// The element itself or its nearest ancestor, if either matches.
+pub fn around(element: &Element, selector: &str) -> Option<Element> {
+    element.closest(selector).ok()?
+}
+
+/// What matches, from the event's target outwards.
+pub fn hit(event: &Event, selector: &str) -> Option<Element> {
+    around(event.target()?.dyn_ref()?, selector)
+}
+
+/// Whether the element has a use of its own for letters and arrows.
+pub fn is_field(element: &Element) -> bool {
+    around(element, "input:not([type=checkbox]), textarea, select, [contenteditable]").is_some()
+}
+
+/// Whether the key belongs to an input method. Safari ends the composition first, and tells only by the key's code.
+pub fn composing(event: &KeyboardEvent) -> bool {
+    event.is_composing() || event.key_code() == 229
+}
+
+/// Moves focus and leaves the page where it is. An element that takes no focus is made to, outside the tab order.
+pub fn focus(element: &Element) {
+    let (element, window) = (element.unchecked_ref::<HtmlElement>(), window());
+    if element.tab_index() < 0 && !element.has_attribute("tabindex") {
+        element.set_tab_index(-1);
+        _ = element.set_attribute("data-holds-focus", "");
+    }
+    let (x, y) = (window.scroll_x().unwrap_or(0.0), window.scroll_y().unwrap_or(0.0));
+    _ = element.focus();
+    window.scroll_to_with_x_and_y(x, y);
+}
+
+/// Scrolls no further than it takes to show the element.
+pub fn reveal(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
+}
+
+/// Hears an event from anywhere in the page, for as long as the calling component lives.
+pub fn listen<E: JsCast>(name: &str, handle: impl Fn(E) + 'static) {
+    let listener = window_event_listener_untyped(name, move |event| handle(event.unchecked_into()));
+    on_cleanup(move || listener.remove());
+}
+
+#[wasm_bindgen]
+extern "C" {
+    type MutationObserver;
+
+    #[wasm_bindgen(constructor)]
+    fn new(callback: &JsValue) -> MutationObserver;
+
+    #[wasm_bindgen(method)]
+    fn observe(this: &MutationObserver, target: &Node, options: &JsValue);
+
+    #[wasm_bindgen(method)]
+    fn disconnect(this: &MutationObserver);
+}
+
+/// Calls `redrawn` after elements have come, gone or moved, and before the next key is handled.
+pub fn after_redraws(redrawn: impl Fn() + Clone + 'static) {
+    const CHANGES: &str = r#"{"subtree":true,"childList":true,"attributeFilter":["open","hidden","disabled"]}"#;
+    Effect::new(move || {
+        let observer = MutationObserver::new(&Closure::<dyn Fn()>::new(redrawn.clone()).into_js_value());
+        observer.observe(&document(), &js_sys::JSON::parse(CHANGES).unwrap_or_default());
+        let observer = send_wrapper::SendWrapper::new(observer);
+        on_cleanup(move || observer.disconnect());
+    });
+}
