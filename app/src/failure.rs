@@ -11,6 +11,7 @@ use leptos_router::location::Url;
 use serde::{Deserialize, Serialize};
 
 use crate::ui::{Empty, Icon};
+use crate::workspace::framed_workspace;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure(pub Refusal);
@@ -18,6 +19,21 @@ pub struct Failure(pub Refusal);
 impl Failure {
     pub fn code(&self) -> Code {
         self.0.code
+    }
+
+    /// The request got no answer at all.
+    pub(crate) fn unreachable() -> Self {
+        Self(Refusal::new(Code::Unavailable, "The server cannot be reached. Check your connection and try again."))
+    }
+
+    pub(crate) fn heading(&self) -> (Icon, &'static str) {
+        match self.code() {
+            Code::NotFound => (Icon::Search, "Not found"),
+            Code::Forbidden | Code::Unauthenticated => (Icon::Audit, "Not allowed"),
+            Code::Unavailable => (Icon::Offline, "No answer"),
+            Code::Internal => (Icon::Alert, "Something went wrong"),
+            _ => (Icon::Alert, "That did not work"),
+        }
     }
 }
 
@@ -45,9 +61,7 @@ impl FromServerFnError for Failure {
 
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         Self(match error {
-            ServerFnErrorErr::Request(_) => {
-                Refusal::new(Code::Unavailable, "The server cannot be reached. Check your connection and try again.")
-            }
+            ServerFnErrorErr::Request(_) => return Self::unreachable(),
             ServerFnErrorErr::Deserialization(_) if !cfg!(feature = "ssr") => {
                 Refusal::new(Code::Unavailable, "The server's answer could not be read. Try again, or reload the page.")
             }
@@ -55,6 +69,16 @@ impl FromServerFnError for Failure {
         })
     }
 }
+
+/// Makes a failure of a panic. Leptos reads in a task of its own, and the page would wait for it for ever.
+#[cfg(feature = "ssr")]
+pub async fn caught<T>(read: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    let outcome = futures::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(read)).await;
+    outcome.unwrap_or_else(|_| Err(crate::host::fault("a read panicked")))
+}
+
+#[cfg(not(feature = "ssr"))]
+pub use std::convert::identity as caught;
 
 /// Stands in for a page that could not be read, and gives the response its status. A stranger is sent to sign in.
 #[component]
@@ -66,18 +90,35 @@ pub fn FailurePage(failure: Failure) -> impl IntoView {
     #[cfg(feature = "ssr")]
     crate::host::set_status(failure.code().http_status());
 
-    let (icon, title) = match failure.code() {
-        Code::NotFound => (Icon::Search, "Not found"),
-        Code::Forbidden => (Icon::Audit, "Not allowed"),
-        _ => (Icon::Alert, "This could not be shown"),
-    };
+    let (icon, title) = failure.heading();
     view! {
         <Title text=title />
-        <Empty icon title text=failure.to_string()>
-            <a class="button" href="/" rel="external">"Back to tickets"</a>
-        </Empty>
+        <Empty icon title text=failure.to_string()><div class="cluster">{ways_on(failure.code())}</div></Empty>
     }
     .into_any()
+}
+
+#[component]
+pub fn NotFoundPage() -> impl IntoView {
+    view! { <FailurePage failure=Refusal::new(Code::NotFound, "There is no page at this address.").into() /> }
+}
+
+fn ways_on(code: Code) -> AnyView {
+    let workspace = framed_workspace();
+    // Loading afresh while offline would give the page up for the browser's own error.
+    let read_again = move |event: leptos::ev::MouseEvent| {
+        if let Some(workspace) = workspace {
+            event.prevent_default();
+            workspace.live.refresh();
+        }
+    };
+    let again = (code.http_status() >= 500)
+        .then(|| view! { <a class="button" href="" rel="external" on:click=read_again>"Try again"</a> });
+    let (text, url, rel) = match workspace {
+        Some(workspace) => ("Back to tickets", workspace.url("tickets"), None),
+        None => ("Go to Baton", "/".to_owned(), Some("external")),
+    };
+    view! { {again} <a class="button" href=url rel=rel>{text}</a> }.into_any()
 }
 
 /// The sign-in page, set to come back to this one.
@@ -93,4 +134,16 @@ pub fn leave_for(url: &str) {
     crate::host::see_other(url);
     #[cfg(not(feature = "ssr"))]
     let _ = location().assign(url);
+}
+
+#[cfg(all(test, feature = "ssr"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_that_panics_fails_without_telling_why() {
+        let failure = futures::executor::block_on(caught::<()>(async { panic!("a secret") })).unwrap_err();
+        assert_eq!(failure.code(), Code::Internal);
+        assert!(!failure.to_string().contains("secret"));
+    }
 }

@@ -23,6 +23,7 @@ mod routes;
 mod settings;
 #[cfg(feature = "ssr")]
 mod shell;
+mod theme;
 mod tickets;
 mod ui;
 mod views;
@@ -31,4 +32,4 @@ mod workspace;
 pub use failure::Failure;
 pub use routes::App;
 #[cfg(feature = "ssr")]
-pub use shell::shell;
+pub use shell::{error_document, shell};

@@ -1,27 +1,25 @@
 //! Which page each address shows.
 
-use baton_domain::{Code, Refusal};
 use jiff::Timestamp;
 use leptos::prelude::*;
 use leptos_meta::{Title, provide_meta_context};
 use leptos_router::components::{ParentRoute, Route, Router, Routes};
 use leptos_router::path;
 
-use crate::failure::FailurePage;
+use crate::failure::NotFoundPage;
+use crate::theme::provide_theme;
 use crate::ui::{provide_clock, provide_hydration};
-use crate::workspace::WorkspaceLayout;
+use crate::workspace::{Framed, WorkspaceLayout};
 use crate::{agents, assignments, audit, channels, entry, inbox, projects, settings, tickets};
 
 #[component]
 pub fn App() -> impl IntoView {
     provide_meta_context();
     provide_hydration();
+    provide_theme();
     provide_clock(SharedValue::new(server_time).into_inner());
 
-    let not_found = || {
-        let failure = Refusal::new(Code::NotFound, "There is no page at this address.").into();
-        view! { <main><FailurePage failure /></main> }
-    };
+    let not_found = || view! { <main><NotFoundPage /></main> };
     view! {
         <Title formatter=|page: String| format!("{page} · Baton") />
         <Router>
@@ -47,6 +45,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/settings") view=settings::GeneralPage />
                     <Route path=path!("/settings/members") view=settings::MembersPage />
                     <Route path=path!("/settings/tokens") view=settings::TokensPage />
+                    // Last, because it matches every address.
+                    <Route path=path!("/*unknown") view=|| view! { <Framed><NotFoundPage /></Framed> } />
                 </ParentRoute>
             </Routes>
         </Router>

@@ -42,6 +42,7 @@ macro_rules! with_commands {
             DeleteView(Person) -> (),
 
             RenameWorkspace(Admin) -> Workspace,
+            RenameSelf(Person) -> Member,
             SetRole(Admin) -> Member,
             RemoveMember(Person) -> (),
             Invite(Admin) -> Issued<Invitation>,

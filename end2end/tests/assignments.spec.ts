@@ -50,8 +50,9 @@ test("work typed in a channel is acknowledged, updated, escalated and completed 
 });
 
 test("a dispatched ticket moves, and its run can be extended and cancelled", async ({ page, api, agent }) => {
-  await api("POST", "/tickets", { title: "Fix the build" });
+  await api("POST", "/tickets", { title: "Fix the build", assignee: agent.name });
   await open(page, "tickets/ACME-1");
+  await expect(region(page, "Assignments")).toContainText("builder has not started");
   await pick(button(page, "Dispatch to an agent"), agent.name);
   await expect(button(rail(page), "Status: In progress")).toBeVisible();
 
@@ -119,4 +120,19 @@ test("a run log shows usage and earlier attempts, and a late result can be accep
   await expect(region(page, "Earlier attempts")).toContainText(/first.*Failed.*No access/);
   await button(page, "Accept result").click();
   await expect(region(page, "Late result")).toContainText(/Accepted by Owner.*Fixed/);
+});
+
+test("every assignment can be reached, however many are active", async ({ page, api }) => {
+  await api("POST", "/agents", { name: "scout" });
+  const { id } = await api("POST", "/channels", { name: "releases" });
+  for (let task = 1; task <= 51; task++) {
+    await api("POST", "/assignments", { agent: "scout", channel_id: id, description: `Task ${String(task)}` });
+  }
+  await open(page, "assignments");
+  const active = region(page, "Active");
+  await expect(active.getByRole("heading")).toContainText("50+");
+  await active.getByRole("link", { name: "Show older" }).click();
+  await expect(active.locator(".run-title")).toHaveText(["Task 1"]);
+  await page.getByRole("link", { name: "All assignments" }).click();
+  await expect(active.getByRole("listitem")).toHaveCount(50);
 });

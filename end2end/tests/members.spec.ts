@@ -56,3 +56,11 @@ test("a token is shown once, works, and stops working when it is revoked", async
   await expect(page.getByText("Laptop")).toBeHidden();
   await expect(server.rest(holder, "GET", "/tickets")).rejects.toThrow("unauthenticated");
 });
+
+test("people change their own name", async ({ page, owner }) => {
+  await open(page, "settings");
+  await expect(page.getByLabel("Your name")).toHaveValue(owner.name);
+  await page.getByLabel("Your name").fill("Founder");
+  await button(page, "Change name").click();
+  await expect(page.getByRole("navigation", { name: "Workspace" })).toContainText("Founder");
+});

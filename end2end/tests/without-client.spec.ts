@@ -38,3 +38,23 @@ test("a message can be sent in a channel without the client", async ({ page, ser
   await button(page, "Send").click();
   await expect(page.getByRole("region", { name: "Activity" })).toContainText("Still works");
 });
+
+test("a refused form comes back with what was typed, but for the password", async ({ page, server }) => {
+  const owner = server.createUser("Owner");
+  await page.goto("/workspaces/new");
+  await page.getByLabel("Email").fill(owner.email);
+  await page.getByLabel("Password").fill("a wrong guess");
+  await button(page, "Sign in").click();
+  await expect(page.getByRole("alert")).toContainText("wrong");
+  await expect(page.getByLabel("Email")).toHaveValue(owner.email);
+  expect(await page.content()).not.toContain("a wrong guess");
+  await page.getByLabel("Password").fill(owner.password);
+  await button(page, "Sign in").click();
+
+  const name = '"><b>Second & last</b>';
+  await page.getByLabel("Workspace name").fill(name);
+  await page.getByLabel("Slug").fill("acme");
+  await button(page, "Create workspace").click();
+  await expect(page.getByRole("alert")).toContainText("acme");
+  await expect(page.getByLabel("Workspace name")).toHaveValue(name);
+});

@@ -12,7 +12,7 @@ use crate::workspace::use_workspace;
 /// Without the long texts, which a card does not show.
 #[cfg(feature = "ssr")]
 pub fn abridged(assignment: Assignment) -> Assignment {
-    let result = assignment.result.as_deref().map(|result| baton_domain::limits::clipped(result, 200));
+    let result = assignment.result.as_deref().map(|result| crate::markdown::excerpt(result, 200));
     Assignment { description: assignment.headline(), result, earlier_attempts: vec![], late_result: None, ..assignment }
 }
 

@@ -2,6 +2,8 @@
 
 use baton_domain::assignments::{Assign, Assignment};
 use baton_domain::ids::TicketId;
+use baton_domain::members::PrincipalKind;
+use baton_domain::tickets::Ticket;
 use leptos::prelude::*;
 
 use super::cards;
@@ -17,14 +19,23 @@ pub fn DispatchButton(ticket: TicketId, class: &'static str) -> impl IntoView {
 }
 
 #[component]
-pub fn TicketAssignments(ticket: TicketId, all: Memo<Vec<Assignment>>) -> impl IntoView {
-    let editable = may_contribute();
+pub fn TicketAssignments(ticket: Memo<Ticket>, all: Memo<Vec<Assignment>>) -> impl IntoView {
+    let (editable, id) = (may_contribute(), ticket.read_untracked().id);
+    let not_started = move || {
+        let ticket = ticket.read();
+        let idle = editable && all.read().is_empty() && !ticket.status.is_terminal();
+        let agent = ticket.assignee.as_ref().filter(|assignee| idle && assignee.kind == PrincipalKind::Agent)?;
+        Some(
+            view! { <p class="meta sentence">{format!("{} has not started. Dispatch sends it the work.", agent.name)}</p> },
+        )
+    };
     view! {
         <section aria-label="Assignments" hidden=move || !editable && all.read().is_empty()>
             <div class="section-heading">
                 <h2>"Assignments"</h2>
-                {editable.then(|| view! { <DispatchButton ticket class="button push" /> })}
+                {editable.then(|| view! { <DispatchButton ticket=id class="button push" /> })}
             </div>
+            {not_started}
             {cards(all)}
         </section>
     }

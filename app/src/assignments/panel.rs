@@ -4,82 +4,91 @@ use baton_domain::assignments::Assignment;
 use baton_domain::page::{Page, Paging};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use serde::{Deserialize, Serialize};
 
 use super::cards;
 use crate::Failure;
 use crate::handoffs::HandoffButton;
-use crate::ui::{Empty, Icon, Pager, use_query};
+use crate::ui::{Empty, Icon, use_query};
 use crate::workspace::{Loaded, PageHeader, use_workspace};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Panel {
-    escalated: Page<Assignment>,
-    active: Page<Assignment>,
-    ended: Page<Assignment>,
-}
+/// The word for each group in the URL, and its heading.
+const GROUPS: [(&str, &str); 3] = [("escalated", "Escalations"), ("active", "Active"), ("ended", "Recent")];
 
-/// `paging` is for those that have ended.
+/// A page of each of the [`GROUPS`].
+type Panel = Vec<Page<Assignment>>;
+
+/// The start of every group, or any page of one.
 #[server(prefix = "/fn", endpoint = "assignments", input = Json)]
-async fn read_panel(slug: String, paging: Paging) -> Result<Panel, Failure> {
+async fn read_panel(slug: String, group: Option<String>, paging: Paging) -> Result<Panel, Failure> {
     use baton_domain::assignments::{AssignmentFilter, AssignmentStatus};
     use baton_domain::tickets::AnyOf;
 
     let (baton, actor) = crate::host::enter(&slug).await?;
+    if group.as_ref().is_some_and(|group| GROUPS.iter().all(|(word, _)| word != group)) {
+        return Err(baton_domain::Refusal::invalid("The group is one of escalated, active and ended.").into());
+    }
     let ends = AssignmentStatus::ALL.iter().copied().filter(|status| !status.is_active()).collect();
     let escalated = AssignmentFilter { escalated: Some(true), ..AssignmentFilter::default() };
     let active = AssignmentFilter { escalated: Some(false), ..AssignmentFilter::active() };
     let ended = AssignmentFilter { status: Some(AnyOf(ends)), ..active.clone() };
-    let most = Paging::first(baton_domain::limits::PAGE_SIZE);
-    let pages = futures::try_join!(
-        baton.assignments(&actor, &escalated, &most),
-        baton.assignments(&actor, &active, &most),
-        baton.assignments(&actor, &ended, &paging)
-    )?;
-    let [escalated, active, ended] = <[_; 3]>::from(pages).map(|page: Page<_>| page.map(super::abridged));
-    Ok(Panel { escalated, active, ended })
+    let mut panel = Panel::new();
+    for ((word, _), filter) in GROUPS.into_iter().zip([escalated, active, ended]) {
+        panel.push(match &group {
+            Some(group) if group != word => Page::default(),
+            _ => baton.assignments(&actor, &filter, &paging).await?.map(super::abridged),
+        });
+    }
+    Ok(panel)
 }
 
 #[component]
 pub fn AssignmentsPage() -> impl IntoView {
     let query = use_query();
+    let read = |slug, (group, paging)| read_panel(slug, group, paging);
     view! {
         <PageHeader title="Assignments"><HandoffButton button="New handoff" class="button primary push" /></PageHeader>
-        <Loaded key=move || query.paging() read=read_panel children=content />
+        <Loaded key=move || (query.text::<String>("group"), query.paging()) read children=content />
     }
 }
 
 fn content(panel: Signal<Panel>) -> AnyView {
-    let channels = use_workspace().url("channels");
-    let any = move || panel.with(|it| [&it.escalated, &it.active, &it.ended].iter().any(|page| !page.items.is_empty()));
+    let workspace = use_workspace();
+    let narrowed = untrack(|| use_query().text::<String>("group").is_some());
+    let any = move || narrowed || panel.read().iter().any(|page| !page.items.is_empty());
     let empty = move || {
-        let (channels, text) =
-            (channels.clone(), "Send a handoff, type /assign in a channel, or press Dispatch on a ticket.");
+        let text = "Send a handoff, type /assign in a channel, or press Dispatch on a ticket.";
         view! {
             <Empty icon=Icon::Assignment title="No assignments yet" text>
-                <a class="button" href=channels>"Go to channels"</a>
+                <a class="button" href=workspace.url("channels")>"Go to channels"</a>
             </Empty>
         }
     };
-    let group = move |title: &'static str, page: fn(&Panel) -> &Page<Assignment>| {
-        let items = Memo::new(move |_| page(&panel.read()).items.clone());
-        let more = move || if page(&panel.read()).next_cursor.is_some() { "+" } else { "" };
-        view! {
-            <section aria-label=title hidden=move || items.read().is_empty()>
-                <h2 class="group-heading">
-                    {title} <span class="muted">{move || format!("{}{}", items.read().len(), more())}</span>
-                </h2>
-                {cards(items)}
-            </section>
-        }
+    let back = move || {
+        view! { <div class="pager"><a class="button" href=workspace.url("assignments")>"All assignments"</a></div> }
     };
     view! {
         <Show when=any fallback=empty>
-            {group("Escalations", |panel| &panel.escalated)}
-            {group("Active", |panel| &panel.active)}
-            {group("Recent", |panel| &panel.ended)}
-            <Pager next=Signal::derive(move || panel.read().ended.next_cursor.clone()) />
+            {(0..GROUPS.len()).map(|index| group(panel, index)).collect_view()} {narrowed.then(back)}
         </Show>
+    }
+    .into_any()
+}
+
+fn group(panel: Signal<Panel>, index: usize) -> AnyView {
+    let (workspace, (word, title)) = (use_workspace(), GROUPS[index]);
+    let items = Memo::new(move |_| panel.read().get(index).map(|page| page.items.clone()).unwrap_or_default());
+    let cursor = move || panel.read().get(index)?.next_cursor.clone();
+    let count = move || format!("{}{}", items.read().len(), if cursor().is_some() { "+" } else { "" });
+    let older = move |cursor| {
+        let url = workspace.url(&format!("assignments?group={word}&cursor={cursor}"));
+        view! { <div class="pager"><a class="button" href=url>"Show older"</a></div> }
+    };
+    view! {
+        <section aria-label=title hidden=move || items.read().is_empty()>
+            <h2 class="group-heading">{title} <span class="muted">{count}</span></h2>
+            {cards(items)}
+            {move || cursor().map(older)}
+        </section>
     }
     .into_any()
 }

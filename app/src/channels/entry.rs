@@ -83,7 +83,8 @@ impl Entry {
                 message(said, link)
             }
             Self::Event(event) => {
-                let link = link(event.assignment_id.filter(|_| event.kind == EventKind::AssignmentCreated));
+                let has_more = matches!(event.kind, EventKind::AssignmentCreated | EventKind::AssignmentUpdated);
+                let link = link(event.assignment_id.filter(|_| has_more));
                 happening(*event, link)
             }
         }

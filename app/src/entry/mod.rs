@@ -16,8 +16,9 @@ pub use new_workspace::NewWorkspacePage;
 pub use set_up::SetUpPage;
 pub use sign_in::{SignInPage, SignOutButton};
 
-use crate::failure::{Failure, FailurePage, leave_for};
-use crate::ui::{Field, Icon};
+use crate::failure::{Failure, FailurePage, caught, leave_for};
+use crate::theme::theme_switch;
+use crate::ui::{Field, Icon, typed};
 
 #[component]
 fn Card(#[prop(into)] title: String, #[prop(into)] text: String, children: Children) -> impl IntoView {
@@ -42,12 +43,12 @@ fn entry_page<T>(
 where
     T: Clone + serde::Serialize + serde::de::DeserializeOwned + Send + Sync + 'static,
 {
-    let read = OnceResource::new(read);
+    let read = OnceResource::new(caught(read));
     let content =
         Suspend::new(
             async move { read.await.map_or_else(|failure| view! { <FailurePage failure /> }.into_any(), card) },
         );
-    view! { <main class="entry"><Suspense>{content}</Suspense></main> }
+    view! { <main class="entry"><Suspense>{content}</Suspense> {theme_switch()}</main> }
 }
 
 /// An action that, once it succeeds, loads the page that it answered with.
@@ -67,9 +68,11 @@ where
 #[component]
 fn NewAccountFields(#[prop(optional_no_strip)] email: Option<String>) -> impl IntoView {
     view! {
-        <Field label="Your name"><input class="input" name="name" autocomplete="name" required autofocus /></Field>
+        <Field label="Your name">
+            <input class="input" name="name" autocomplete="name" required autofocus value=typed("name") />
+        </Field>
         <Field label="Email">
-            <input class="input" type="email" name="email" autocomplete="username" required value=email />
+            <input class="input" type="email" name="email" autocomplete="username" required value=typed("email").or(email) />
         </Field>
         <NewPasswordField label="Password" />
     }

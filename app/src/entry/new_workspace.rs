@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::{Card, entry_page, leaving_action};
 use crate::Failure;
-use crate::ui::{ActionError, Field};
+use crate::ui::{ActionError, Field, typed};
 
 #[server(prefix = "/fn", endpoint = "account_email")]
 async fn account_email() -> Result<String, Failure> {
@@ -51,11 +51,12 @@ pub fn WorkspaceFields() -> impl IntoView {
                 name="workspace"
                 autocomplete="organization"
                 required
+                value=typed("workspace")
                 on:input:target=move |event| suggest.set(slug_from(&event.target().value()))
             />
         </Field>
         <Field label="Slug" hint="Optional. It names the workspace in addresses, and starts its ticket keys.">
-            <input class="input" name="slug" autocomplete="off" placeholder=suggested />
+            <input class="input" name="slug" autocomplete="off" placeholder=suggested value=typed("slug") />
         </Field>
     }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{Card, entry_page, leaving_action};
 use crate::Failure;
-use crate::ui::{ActionError, Field, Icon, use_query};
+use crate::ui::{ActionError, Field, Icon, typed, use_query};
 
 #[server(prefix = "/fn", endpoint = "awaits_set_up")]
 async fn awaits_set_up() -> Result<bool, Failure> {
@@ -50,7 +50,15 @@ pub fn SignInPage() -> impl IntoView {
                 <ActionForm action attr:class="form">
                     <input type="hidden" name="next" value=next />
                     <Field label="Email">
-                        <input class="input" type="email" name="email" autocomplete="username" required autofocus />
+                        <input
+                            class="input"
+                            type="email"
+                            name="email"
+                            autocomplete="username"
+                            required
+                            autofocus
+                            value=typed("email")
+                        />
                     </Field>
                     <Field label="Password">
                         <input class="input" type="password" name="password" autocomplete="current-password" required />

@@ -13,8 +13,10 @@ use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 pub use session::{Visitor, enter};
 pub use throttle::Throttle;
+use tower_sessions::cookie::{Cookie, SameSite, time};
 
 use crate::Failure;
+pub use crate::ui::RefusedForm;
 
 /// Provided as context to every page and server function.
 #[derive(Clone)]
@@ -64,6 +66,19 @@ pub(crate) fn see_other(url: &str) {
     }
 }
 
+/// Has the browser remember a choice of its own, for as long as browsers allow.
+pub(crate) fn set_preference(name: &'static str, value: &'static str) -> Result<(), Failure> {
+    let cookie = Cookie::build((name, value))
+        .path("/")
+        .max_age(time::Duration::days(400))
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(Host::current()?.public_url.starts_with("https:"));
+    let cookie = HeaderValue::try_from(cookie.to_string()).map_err(fault)?;
+    with_context(|response: &ResponseOptions| response.append_header(header::SET_COOKIE, cookie));
+    Ok(())
+}
+
 /// Where a form leads. A browser that sent the form itself is redirected; the client is told, and goes by itself.
 pub(crate) fn proceed_to(url: String) -> String {
     let accept = with_context(|request: &Parts| request.headers.get(header::ACCEPT).cloned()).flatten();
@@ -74,7 +89,7 @@ pub(crate) fn proceed_to(url: String) -> String {
 }
 
 /// Logs the cause, which the visitor does not see.
-fn fault(cause: impl std::fmt::Display) -> Failure {
+pub(crate) fn fault(cause: impl std::fmt::Display) -> Failure {
     tracing::error!(%cause, "a page could not be served");
     Refusal::new(Code::Internal, "Something went wrong on the server. Try again.").into()
 }

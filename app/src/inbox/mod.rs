@@ -17,6 +17,7 @@ async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Letter>, Failur
     let (baton, actor) = crate::host::enter(&slug).await?;
     let mut page = baton.inbox(&actor, &paging).await?.map(|item| Letter { item, returned: None, approval: None });
     for Letter { item, returned, approval } in &mut page.items {
+        item.text = crate::markdown::excerpt(&item.text, baton_domain::limits::SUMMARY_CHARS);
         if let (baton_domain::inbox::InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
             *returned = Some(baton.assignment(&actor, id).await?);
         }

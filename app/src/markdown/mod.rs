@@ -1,8 +1,12 @@
 //! Markdown, which the server renders and sanitizes. The client only ever receives the result.
 
 #[cfg(feature = "ssr")]
+mod excerpt;
+#[cfg(feature = "ssr")]
 mod render;
 
+#[cfg(feature = "ssr")]
+pub use excerpt::excerpt;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
-//! The viewer's account and password, and the workspace's name.
+//! The viewer's name and password, and the workspace's name.
 
-use baton_domain::members::{RenameWorkspace, Role};
+use baton_domain::members::{RenameSelf, RenameWorkspace, Role};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -8,7 +8,6 @@ use leptos::server_fn::codec::Json;
 use super::SettingsPage;
 use crate::Failure;
 use crate::entry::NewPasswordField;
-use crate::members::name_tag;
 use crate::ui::{ClientForm, Field, Fields, Section, Submit};
 use crate::workspace::{Framed, use_frame, use_workspace};
 
@@ -24,28 +23,42 @@ async fn change_password(current: String, new: String) -> Result<(), Failure> {
 
 #[component]
 pub fn GeneralPage() -> impl IntoView {
-    view! { <SettingsPage><Framed><Account /> <WorkspaceName /></Framed></SettingsPage> }
+    view! { <SettingsPage><Framed><OwnName /> <Password /> <WorkspaceName /></Framed></SettingsPage> }
 }
 
 #[component]
-fn Account() -> impl IntoView {
+fn OwnName() -> impl IntoView {
+    let (workspace, name) = (use_workspace(), use_frame().read_untracked().me.as_ref().map(|me| me.name.clone()));
+    let rename = move |fields: Fields| {
+        let renamed = workspace.run(RenameSelf { name: fields.text("name") });
+        renamed.map_ok(move |_| workspace.toasts.done("Your name is changed."))
+    };
+    view! {
+        <Section title="Profile" text="How you appear in this workspace. Past activity keeps the name that you had.">
+            <ClientForm label="Profile" keep=true submit=rename>
+                <Field label="Your name">
+                    <input class="input" name="name" autocomplete="name" required value=name />
+                </Field>
+                <div class="form-actions"><Submit class="button">"Change name"</Submit></div>
+            </ClientForm>
+        </Section>
+    }
+}
+
+#[component]
+fn Password() -> impl IntoView {
     let (workspace, frame) = (use_workspace(), use_frame().read_untracked());
-    let me = frame.members.iter().find(|member| frame.is_me(member));
-    let email = me.and_then(|me| me.email.clone());
-    let me = me.map(|me| {
-        view! {
-            <div class="cluster">
-                {name_tag(&me.principal())} <span class="muted truncate">{me.email.clone()}</span>
-            </div>
-        }
-    });
+    let email = frame.members.iter().find(|member| frame.is_me(member)).and_then(|me| me.email.clone());
+    let text = format!(
+        "You sign in as {}. Changing your password signs you out everywhere else.",
+        email.as_deref().unwrap_or_default()
+    );
     let change = move |fields: Fields| {
         let changed = workspace.live.writing(change_password(fields.text("current"), fields.text("password")));
         changed.map_ok(move |()| workspace.toasts.done("Your password is changed."))
     };
     view! {
-        <Section title="Your account" text="Changing your password signs you out everywhere else.">
-            {me}
+        <Section title="Your account" text>
             <ClientForm label="Change password" submit=change>
                 // Tells a password manager whose password this is.
                 <input hidden autocomplete="username" value=email />

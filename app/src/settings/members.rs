@@ -44,7 +44,7 @@ fn People() -> impl IntoView {
                 columns=&["Name", "Role"]
                 empty="Nobody is here."
                 items=Signal::derive(people)
-                key={|it: &Member| (it.id, it.role)}
+                key={|it: &Member| (it.id, it.role, it.name.clone())}
                 row=person
             />
         </Section>

@@ -26,6 +26,8 @@ pub enum Icon {
     Link,
     Logo,
     Menu,
+    Moon,
+    Offline,
     Pause,
     People,
     Person,
@@ -33,9 +35,11 @@ pub enum Icon {
     Project,
     PullRequest,
     Ready,
+    Screen,
     Search,
     Settings,
     SignOut,
+    Sun,
     Tickets,
     Trash,
     View,
@@ -83,6 +87,10 @@ impl Icon {
             }
             Self::Logo => r#"<path d="m4 12 4-4m2.5-2.5L12 4"/>"#,
             Self::Menu => r#"<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>"#,
+            Self::Moon => r#"<path d="M13.5 9.5A5.75 5.75 0 1 1 6.5 2.5a5 5 0 0 0 7 7z"/>"#,
+            Self::Offline => {
+                r#"<path d="m2.5 2.5 11 11M1.75 6.25a9 9 0 0 1 2.5-1.7M7.5 3.75a9 9 0 0 1 6.75 2.5M4.5 9.25a5 5 0 0 1 2.75-1.5M8 12.5v.01"/>"#
+            }
             Self::Pause => r#"<path d="M5.75 3.5v9m4.5-9v9"/>"#,
             Self::People => {
                 r#"<circle cx="6" cy="5.5" r="2.5"/><path d="M1.5 13.25c.4-2 2-3 4.5-3s4.1 1 4.5 3M10.75 3.25a2.4 2.4 0 0 1 0 4.5m1.75 2.75c1.1.5 1.75 1.4 2 2.75"/>"#
@@ -96,12 +104,16 @@ impl Icon {
                 r#"<circle cx="4" cy="3.75" r="1.75"/><circle cx="12" cy="12.25" r="1.75"/><path d="M4 5.5V14m8-3.5V6a2 2 0 0 0-2-2H8.5"/>"#
             }
             Self::Ready => r#"<circle cx="8" cy="8" r="6.25"/><path d="M6.75 5.75 10.25 8l-3.5 2.25z"/>"#,
+            Self::Screen => r#"<rect x="2" y="2.75" width="12" height="8" rx="1.5"/><path d="M5.5 13.5h5M8 11v2.5"/>"#,
             Self::Search => r#"<circle cx="7.25" cy="7.25" r="4.5"/><path d="m10.75 10.75 2.75 2.75"/>"#,
             Self::Settings => {
                 r#"<circle cx="10" cy="4.75" r="1.75"/><circle cx="6" cy="11.25" r="1.75"/><path d="M2 4.75h6m4 0h2M2 11.25h2m4 0h6"/>"#
             }
             Self::SignOut => {
                 r#"<path d="M6.5 2.75H4.25a1.5 1.5 0 0 0-1.5 1.5v7.5a1.5 1.5 0 0 0 1.5 1.5H6.5M7 8h6.5M11 5.25 13.75 8 11 10.75"/>"#
+            }
+            Self::Sun => {
+                r#"<circle cx="8" cy="8" r="2.5"/><path d="M8 1.75v1m0 10.5v1M1.75 8h1m10.5 0h1M3.6 3.6l.7.7m7.4 7.4.7.7m0-8.8-.7.7m-7.4 7.4-.7.7"/>"#
             }
             Self::Tickets => r#"<path d="M2.5 3.5h11M4 6.25v4.75a1.5 1.5 0 0 0 1.5 1.5h8M7.5 8h6"/>"#,
             Self::Trash => {

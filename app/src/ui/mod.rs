@@ -16,6 +16,7 @@ mod picker;
 mod section;
 mod time;
 mod toast;
+mod typed;
 
 pub use address::{Query, use_path_part, use_query};
 pub use copy::{ShownOnce, Snippet};
@@ -32,6 +33,9 @@ pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
 pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
 pub use toast::{ToastId, ToastStack, Toasts, use_toasts};
+#[cfg(feature = "ssr")]
+pub use typed::RefusedForm;
+pub use typed::typed;
 
 /// The class that gives a name its colour, the same one wherever the name shows.
 pub fn hue(name: &str) -> &'static str {

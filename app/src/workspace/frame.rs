@@ -10,7 +10,7 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::OpenWorkspace;
-use crate::Failure;
+use crate::failure::{Failure, caught};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
@@ -78,7 +78,8 @@ pub(super) struct FrameSource {
 
 impl FrameSource {
     pub fn new(workspace: OpenWorkspace) -> Self {
-        let source = Self { first: OnceResource::new(read_frame(workspace.slug())), current: StoredValue::new(None) };
+        let source =
+            Self { first: OnceResource::new(caught(read_frame(workspace.slug()))), current: StoredValue::new(None) };
         workspace.live.watch(move || read_frame(workspace.slug()), move |answer| source.update(answer));
         source
     }
@@ -114,6 +115,11 @@ pub(super) fn with_frame(frame: ArcRwSignal<Frame>, children: Children) -> AnyVi
 
 pub fn use_frame() -> ReadSignal<Frame> {
     expect_context::<ArcRwSignal<Frame>>().read_only().into()
+}
+
+/// The workspace, if the caller is inside one that the viewer may see.
+pub fn framed_workspace() -> Option<OpenWorkspace> {
+    use_context::<ArcRwSignal<Frame>>().and(use_context())
 }
 
 /// As context, shows a part of a page as a viewer would see it.

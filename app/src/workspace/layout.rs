@@ -12,6 +12,7 @@ use crate::entry::SignOutButton;
 use crate::failure::FailurePage;
 use crate::keyboard::{Keyboard, PaletteButton, provide_keyboard};
 use crate::members::name_tag;
+use crate::theme::theme_switch;
 use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker, Scrolled};
 use crate::ui::{Icon, ToastStack, Toasts};
 use crate::views::{SavedViewLinks, TicketLinks};
@@ -38,12 +39,14 @@ pub fn WorkspaceLayout() -> impl IntoView {
         frame.ready().await.err().map(|failure| view! { <div class="denied"><FailurePage failure /></div> })
     });
     view! {
+        <a class="button skip-link" href="#page" rel="external">"Skip to the page"</a>
         <div class="frame">
             <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
-            <main><Suspense>{denied}</Suspense> <Outlet /></main>
+            <main id="page" tabindex="-1"><Suspense>{denied}</Suspense> <Outlet /></main>
         </div>
         <Framed><OpenRowPicker /> <Keyboard /></Framed>
         <ToastStack />
+        {workspace.live.connection.notice()}
     }
 }
 
@@ -86,6 +89,7 @@ fn Sidebar() -> impl IntoView {
             <div class="sidebar-bottom">
                 {entry("trash", Icon::Trash, "Trash")}
                 {entry("settings", Icon::Settings, "Settings")}
+                <div class="sidebar-theme"><span aria-hidden="true">"Theme"</span> {theme_switch()}</div>
                 <div class="sidebar-account">{move || frame.read().me.as_ref().map(name_tag)} <SignOutButton /></div>
             </div>
         </nav>

@@ -6,19 +6,23 @@
 use std::time::Duration;
 
 use futures::channel::oneshot;
-use futures::future::abortable;
+use futures::future::{abortable, ready};
 use futures::{StreamExt, stream};
 use gloo_net::eventsource::futures::EventSource;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::connection::Connection;
+
 /// A burst of events, such as an import, causes one read in each such interval.
 const QUIET: Duration = Duration::from_millis(150);
+const RECONNECT: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Default)]
 pub struct Live {
+    pub(super) connection: Connection,
     changed: Trigger,
     writes: StoredValue<Writes>,
 }
@@ -37,6 +41,7 @@ impl Live {
             let listeners = [
                 window_event_listener(ev::visibilitychange, move |_| wake.notify()),
                 window_event_listener(ev::online, move |_| wake.notify()),
+                window_event_listener(ev::offline, move |_| wake.notify()),
             ];
             on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
         });
@@ -52,25 +57,37 @@ impl Live {
         live
     }
 
-    /// The browser reconnects after a network error, but gives up for good after an error status.
+    /// The browser would reconnect by itself, but not after an error status, and it would not say how that went.
     async fn stay_connected(self, url: String) {
         loop {
-            self.listen(&url).await;
-            // The status may mean that the session or the membership has ended, which a read will show.
+            // Proxies cut long streams, so one that ends is no outage unless the next fails to open.
+            if self.listen(&url).await.is_some() {
+                sleep(RECONNECT).await;
+                continue;
+            }
+            self.connection.stream_refused();
+            // A refusal may mean that the session or the membership has ended, which a read will show.
             self.refresh();
             sleep(RETRY).await;
         }
     }
 
+    /// Follows the stream to its end. Gives nothing if it never opened.
     async fn listen(self, url: &str) -> Option<()> {
         let mut source = EventSource::new(url).ok()?;
-        let mut cues =
-            stream::select(source.subscribe("open").ok()?, source.subscribe("message").ok()?).ready_chunks(4096);
-        while cues.next().await?.iter().all(Result::is_ok) {
+        let [open, message, error] = ["open", "message", "error"].map(|kind| source.subscribe(kind).ok());
+        let mut cues = stream::select(stream::select(open?, message?), error?)
+            .take_while(|cue| ready(cue.as_ref().is_ok_and(|(kind, _)| kind != "error")))
+            .ready_chunks(4096);
+        cues.next().await?;
+        self.connection.stream_opened();
+        loop {
             self.refresh();
             sleep(QUIET).await;
+            if cues.next().await.is_none() {
+                return Some(());
+            }
         }
-        Some(())
     }
 
     pub fn refresh(self) {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
-use crate::failure::{Failure, FailurePage};
+use crate::failure::{Failure, FailurePage, caught};
 use crate::ui::Notice;
 
 /// Reads what `key` names, and renders the children once for it. Later reads only change the signal that the children
@@ -31,7 +31,7 @@ where
     let (workspace, frame) = (use_workspace(), expect_context::<FrameSource>());
     let key = Memo::new(move |_| key());
     let first_key = key.get_untracked();
-    let first = OnceResource::new(read(workspace.slug(), first_key.clone()));
+    let first = OnceResource::new(caught(read(workspace.slug(), first_key.clone())));
 
     let content = Suspend::new(async move {
         let (frame, first) = (frame.ready().await.ok()?, first.await);

@@ -1,12 +1,13 @@
 //! The workspace that a page is in: its frame, how pages read from it and write to it, and how they stay live.
 
+mod connection;
 mod frame;
 mod layout;
 mod live;
 mod loaded;
 mod open;
 
-pub use frame::{Frame, Framed, Locked, may_contribute, use_frame};
+pub use frame::{Frame, Framed, Locked, framed_workspace, may_contribute, use_frame};
 pub use layout::{PageHeader, WorkspaceLayout};
 pub use live::sleep;
 pub use loaded::Loaded;

@@ -81,15 +81,30 @@ impl OpenWorkspace {
         }
     }
 
-    /// Sends commands one at a time, in order. Each is made when its turn comes, so it can build on the one before.
+    /// Sends edits one at a time, in order. Each is made when its turn comes, so it can build on the one before.
+    ///
+    /// An edit waits out a lost connection and is then sent again, so it must be harmless to repeat.
     pub fn run_in_turn<Make: FnOnce() -> Command>(
         self,
         command: Make,
     ) -> impl Future<Output = Result<Reply, Failure>> + use<Make> {
-        let (slug, turn) = (self.slug(), self.turn.get_value());
-        self.live.writing(async move {
+        let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
+        self.live.writing(connection.awaiting(async move {
             let _turn = turn.lock().await;
-            run(slug, command()).await
+            let command = command();
+            connection.insist(|| run(slug.clone(), command.clone())).await
+        }))
+    }
+
+    /// Sends a command once, after the edits that came before. Without a connection it fails, and a form keeps its text.
+    fn run_once(self, command: Command) -> impl Future<Output = Result<Reply, Failure>> + use<> {
+        let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
+        self.live.writing(async move {
+            if connection.is_stalled() {
+                return Err(Failure::unreachable());
+            }
+            let _turn = turn.lock().await;
+            run(slug, command).await
         })
     }
 
@@ -106,7 +121,7 @@ impl OpenWorkspace {
     }
 
     pub fn run<A: Action>(self, action: A) -> impl Future<Output = Result<A::Reply, Failure>> + use<A> {
-        let reply = self.run_in_turn(|| action.into());
+        let reply = self.run_once(action.into());
         let mismatch = || Refusal::new(Code::Internal, "The server answered another command. Reload the page.").into();
         async move { A::reply(reply.await?).ok_or_else(mismatch) }
     }

@@ -30,6 +30,7 @@ vocabulary! {
         WorkspaceCreated = "WorkspaceCreated",
         WorkspaceUpdated = "WorkspaceUpdated",
         MemberJoined = "MemberJoined",
+        MemberRenamed = "MemberRenamed",
         MemberRoleChanged = "MemberRoleChanged",
         MemberRemoved = "MemberRemoved",
         PasswordChanged = "PasswordChanged",

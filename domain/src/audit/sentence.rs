@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Change, Event, EventKind, Field};
 use crate::{
     links::RelationKind,
+    members::Via,
     tickets::{Priority, Status},
 };
 
@@ -65,6 +66,7 @@ impl Event {
         let (agent, handoff) = (|| after(Field::Agent), || after(Field::Handoff));
         let from_to = |verb, it, field| vec![words(verb), it, words("from"), before(field), words("to"), after(field)];
         match self.kind {
+            TicketCreated if self.via == Via::Import => vec![words("imported"), it],
             TicketCreated => vec![words("created"), it],
             TicketAssigned => vec![words("assigned"), it, words("to"), after(Field::Assignee)],
             TicketUnassigned => vec![words("unassigned"), before(Field::Assignee), words("from"), it],
@@ -90,6 +92,7 @@ impl Event {
             WorkspaceCreated => vec![words("created the workspace"), it],
             MemberJoined if self.actor.id.is_some() => vec![words("joined as"), after(Field::Role)],
             MemberJoined => vec![words("added"), it, words("as"), after(Field::Role)],
+            MemberRenamed => from_to("changed", words("their name"), Field::Name),
             MemberRoleChanged => from_to("changed the role of", it, Field::Role),
             MemberRemoved => vec![words("removed"), it, words("from the workspace")],
             PasswordChanged => vec![words("changed the password of"), it],

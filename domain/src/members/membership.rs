@@ -77,3 +77,11 @@ pub struct RemoveMember {
 pub struct RenameWorkspace {
     pub name: String,
 }
+
+/// Changes the name that the caller goes by in this workspace.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RenameSelf {
+    pub name: String,
+}

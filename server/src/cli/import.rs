@@ -14,6 +14,9 @@ use clap::builder::BoolishValueParser;
 use super::output::progress;
 use super::{Output, Storage};
 
+/// Of each kind. A real export has hundreds of deleted rows, which would bury the warnings.
+const NOTES_SHOWN: usize = 10;
+
 #[derive(clap::Args)]
 pub struct Import {
     /// The export. Its format is recognised from its content
@@ -54,9 +57,12 @@ impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ImportReport { created, updated, unchanged, skipped, skipped_rows, warnings } = self.report;
         for (heading, notes) in [("Skipped", skipped_rows), ("Warning on", warnings)] {
-            for note in notes {
+            for note in notes.iter().take(NOTES_SHOWN) {
                 // The reason quotes the file, whose control characters must not reach a terminal.
                 writeln!(f, "{heading} row {}: {}", note.row, note.reason.replace(char::is_control, " "))?;
+            }
+            if notes.len() > NOTES_SHOWN {
+                writeln!(f, "…and {} more. --json lists them all.", notes.len() - NOTES_SHOWN)?;
             }
         }
         if self.dry_run {

@@ -15,6 +15,7 @@ use tower_http::trace::TraceLayer;
 use url::Url;
 
 pub use self::body_limit::discard;
+use crate::pages::error_page;
 use crate::problem::Problem;
 
 /// Each is set unless the route set its own.
@@ -40,6 +41,7 @@ pub fn apply(routes: Router, streaming: Router, public_url: &Url) -> Result<Rout
         ServiceBuilder::new()
             .layer(TraceLayer::new_for_http().make_span_with(span))
             .map_response(move |response: Response<_>| secure(response, https))
+            .layer(middleware::from_fn(error_page::for_browsers))
             .layer(CatchPanicLayer::custom(|_| refuse(Code::Internal, "Baton failed. Its log has the cause.")))
             .layer(same_site_writes),
     ))
@@ -61,4 +63,29 @@ fn secure<B>(mut response: Response<B>, https: bool) -> Response<B> {
 
 fn refuse(code: Code, detail: &str) -> Response {
     Problem::new(code, detail).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::body::{Body, to_bytes};
+    use axum::routing::get;
+    use tower::ServiceExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_is_a_page_for_a_browser_and_a_problem_for_a_program() {
+        async fn broken() {
+            panic!("a secret")
+        }
+        let routes = Router::new().route("/", get(broken));
+        let server = apply(routes, Router::new(), &"http://localhost".parse().unwrap()).unwrap();
+        for (accept, start) in [("text/html,*/*", "<!DOCTYPE html>"), ("*/*", "{")] {
+            let request = Request::get("/").header("accept", accept).body(Body::empty()).unwrap();
+            let response = server.clone().oneshot(request).await.unwrap();
+            assert_eq!(response.status(), 500);
+            let text = String::from_utf8(to_bytes(response.into_body(), usize::MAX).await.unwrap().into()).unwrap();
+            assert!(text.starts_with(start) && text.contains("Baton failed") && !text.contains("secret"), "{text}");
+        }
+    }
 }

@@ -1,20 +1,23 @@
 //! Everything that a browser asks for: pages, server functions, files and its event stream.
 
 mod assets;
+pub mod error_page;
+mod refused_form;
 mod sessions;
 mod visitor;
 
-use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
+use axum::{Router, middleware};
 use baton_app::Failure;
 use baton_app::host::Host;
 use leptos::prelude::{FromServerFnError, provide_context};
 use leptos::server_fn::axum::server_fn_paths;
 use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
+use tower::Layer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::state::{AppState, Entry};
@@ -43,7 +46,8 @@ pub async fn router(state: &AppState) -> anyhow::Result<Router> {
     };
     let page = leptos_axum::render_app_async_with_context(context.clone(), move || baton_app::shell(files));
     let function = move |request: Request| async move {
-        with_status(leptos_axum::handle_server_fns_with_context(context, request).await.into_response()).await
+        let response = leptos_axum::handle_server_fns_with_context(context, request).await.into_response();
+        with_status(refused_form::send_back(response)).await
     };
 
     let pages = server_fn_paths()
@@ -53,7 +57,7 @@ pub async fn router(state: &AppState) -> anyhow::Result<Router> {
         .route("/w/{slug}", get(to_tickets))
         .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
         .route("/w/{slug}/events", get(visitor::events))
-        .fallback_service(get(page))
+        .fallback_service(middleware::from_fn(refused_form::receive).layer(get(page)))
         .layer(sessions::layer(state).await?)
         .layer(SetResponseHeaderLayer::if_not_present(
             header::CACHE_CONTROL,

@@ -1,6 +1,6 @@
 //! The workspace itself, and the caller's place in it.
 
-use baton_domain::members::{Principal, RenameWorkspace, Role, Workspace};
+use baton_domain::members::{Member, Principal, RenameSelf, RenameWorkspace, Role, Workspace};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -10,7 +10,7 @@ use super::caller::Caller;
 use super::extract::{Answer, Json};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_workspace, rename_workspace)).routes(routes!(get_caller))
+    Routes::new().routes(routes!(get_workspace, rename_workspace)).routes(routes!(get_caller, rename_caller))
 }
 
 /// Get the workspace
@@ -38,4 +38,11 @@ struct Me {
 #[utoipa::path(get, path = "/me", tag = "Workspace", responses((status = OK, body = Me)))]
 async fn get_caller(caller: Caller) -> Json<Me> {
     Json(Me { principal: caller.actor.principal, role: caller.actor.role })
+}
+
+/// Change your own name in the workspace
+#[utoipa::path(patch, path = "/me", tag = "Workspace",
+    request_body = RenameSelf, responses((status = OK, body = Member)))]
+async fn rename_caller(caller: Caller, Json(rename): Json<RenameSelf>) -> Answer<Member> {
+    caller.execute(rename).await
 }

@@ -54,9 +54,21 @@ fn within(channel: &ChannelTag) -> Sql {
     }
 }
 
+/// The condition that `events e` is a progress report with a later one. A run makes one a second, and its log has all.
+fn superseded_progress() -> Sql {
+    sql!(
+        "(e.kind = ? AND EXISTS (
+            SELECT 1 FROM events later
+            WHERE later.workspace_id = e.workspace_id AND later.assignment_id = e.assignment_id AND later.seq > e.seq
+                AND later.kind || '' = e.kind || ''))",
+        EventKind::AssignmentUpdated
+    )
+}
+
 impl Reader {
     pub async fn timeline(&mut self, channel: &ChannelTag, paging: &Paging) -> Result<Page<TimelineEntry>> {
-        self.latest_entries(sql!("? AND e.kind NOT IN ?", within(channel), DETAIL.as_slice()), paging).await
+        let shown = sql!("? AND e.kind NOT IN ? AND NOT ?", within(channel), DETAIL.as_slice(), superseded_progress());
+        self.latest_entries(shown, paging).await
     }
 
     pub async fn latest_of_kinds(

@@ -1,10 +1,11 @@
-//! Finding members, admitting them, changing their roles and removing them.
+//! Finding members, admitting them, changing their names and roles, and removing them.
 
 use baton_domain::{
     Code, Refusal,
     audit::{Change, EventKind, Field},
     ids::{PrincipalId, PrincipalRef, UserId},
-    members::{Account, Actor, Member, Principal, PrincipalKind, RemoveMember, Role, SetRole, Via},
+    limits,
+    members::{Account, Actor, Member, Principal, PrincipalKind, RemoveMember, RenameSelf, Role, SetRole, Via},
     search::fold,
 };
 
@@ -116,6 +117,19 @@ impl Writer {
         );
         let id: PrincipalId = self.db.one(upsert).await?;
         self.member(&id.into()).await
+    }
+}
+
+impl Handle for RenameSelf {
+    async fn handle(self, writer: &mut Writer) -> Result<Member> {
+        let name = limits::line("name", &self.name, limits::NAME_CHARS)?;
+        let member = writer.member(&"me".into()).await?;
+        if let Some(change) = Change::between(Field::Name, &member.name, &name) {
+            let names = columns! { name: name, folded_name: fold(&name) }.assignments();
+            writer.db.execute(sql!("UPDATE principals SET ? WHERE id = ?", names, member.id)).await?;
+            writer.record(Entry::new(EventKind::MemberRenamed, &name).changes([change])).await?;
+        }
+        Ok(Member { name, ..member })
     }
 }
 

@@ -97,3 +97,21 @@ async fn a_new_password_replaces_the_old_and_starts_a_new_epoch() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn any_person_changes_their_own_name_and_no_agent_does() {
+    Fixture::each(async |app| {
+        let (viewer, agent) = (app.person("viewer", Role::Viewer).await, app.agent("scout").await);
+        let rename = |name: &str| RenameSelf { name: name.into() };
+        assert_eq!(app.refused(&agent, rename("ranger")).await.code, Code::Forbidden);
+        assert_eq!(app.refused(&viewer, rename(" ")).await.code, Code::Invalid);
+
+        app.ok(&viewer, rename(" Réader ")).await;
+        app.ok(&viewer, rename("Réader")).await;
+        assert_eq!(app.ok(&app.owner, set_role("reader", Role::Member)).await.name, "Réader");
+        let renamings = events(app, serde_json::json!({ "kind": "MemberRenamed" })).await;
+        let sentences: Vec<_> = renamings.iter().map(Event::plain_text).collect();
+        assert_eq!(sentences, ["viewer changed their name from viewer to Réader"]);
+    })
+    .await;
+}

@@ -6,6 +6,30 @@ use serde_json::json;
 use crate::shorthand::{Status::*, *};
 
 #[tokio::test]
+async fn a_timeline_has_the_latest_progress_of_each_run_and_a_run_log_has_all() {
+    let reports = |page: Page<TimelineEntry>| -> Vec<String> {
+        let note = |entry| match entry {
+            TimelineEntry::Event(event) if event.kind == EventKind::AssignmentUpdated => event.note,
+            _ => None,
+        };
+        page.items.into_iter().filter_map(note).collect()
+    };
+    Fixture::each(async |app| {
+        let ([ticket], agent, all) = (tickets(app).await, app.agent("scout").await, Paging::default());
+        for messages in [["a", "b", "c"], ["d", "e", "f"]] {
+            let run = start_on(app, &ticket, &agent).await;
+            for message in messages {
+                app.ok(&agent, progress(run, message)).await;
+            }
+            app.ok(&app.owner, cancel(run)).await;
+            assert_eq!(reports(app.run_log(&app.owner, run, &all).await.unwrap()), messages);
+        }
+        assert_eq!(reports(app.timeline(&app.owner, &ticket, &all).await.unwrap()), ["c", "f"]);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_dispatched_ticket_follows_the_graph_to_review_and_an_assignee_starts_nothing() {
     Fixture::each(async |app| {
         let [bot] = team(app, ["bot"]).await;

@@ -95,7 +95,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
             </div>
             <aside class="rail" aria-label="Properties">
                 <properties::Properties ticket readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
-                <TicketAssignments ticket=id all=assignments />
+                <TicketAssignments ticket all=assignments />
                 <TicketBudget ticket=id standing=Memo::new(move |_| view.read().detail.meter) />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
                 <relations::Relations id all=Memo::new(move |_| relations::of(&view.read().detail)) />

@@ -115,8 +115,11 @@ pub fn Origin(ticket: Memo<Ticket>) -> impl IntoView {
             let root = ticket.delegation_root.clone().filter(|root| *root != ticket.key);
             let root =
                 root.map(|key| view! { ", from " <a class="link" href=workspace.ticket_url(&key)>{key.clone()}</a> });
-            view! { <p>{format!("Delegated by {} at depth {}", by.name, ticket.delegation_depth)} {root}</p> }
-                .into_any()
+            let origin = match ticket.delegation_depth {
+                0 => format!("Handed off by {}", by.name),
+                depth => format!("Delegated by {} at depth {depth}", by.name),
+            };
+            view! { <p>{origin} {root}</p> }.into_any()
         });
         view! { <section class="meta"><p>"Created " <Time at /> {author}</p> {delegation} {source}</section> }
     }

@@ -77,6 +77,7 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("invitation", Form(json!({ "token": "guess" })), [404; 3]),
         ("accept_invitation", Form(guess), [404; 3]),
         ("sign_in", Form(json!({ "email": "ada@example.com", "password": "a wrong guess" })), [401; 3]),
+        ("set_theme", Form(json!({ "theme": "dark" })), [200; 3]),
         ("sign_out", Form(json!({})), [200; 3]),
     ]
 }

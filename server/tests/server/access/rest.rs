@@ -17,6 +17,7 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("GET ", "", 200),
     ("PATCH ", r#"{"name": "Mine"}"#, 403),
     ("GET /me", "", 200),
+    ("PATCH /me", r#"{"name": "Vera"}"#, 200),
     ("GET /tickets", "", 200),
     ("POST /tickets", r#"{"title": "New"}"#, 403),
     ("GET /tickets/{key}", "", 200),

@@ -1,0 +1,34 @@
+//! The words of a Markdown text without its markup, for places with room for a line or two.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+/// At most `most` characters, on one line.
+pub fn excerpt(markdown: &str, most: usize) -> String {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let mut words = String::new();
+    for event in Parser::new_ext(markdown, options) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => words += &text,
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}
+            Event::Start(Tag::Item) | Event::End(_) | Event::SoftBreak | Event::HardBreak => {
+                words.push(' ');
+            }
+            _ => {}
+        }
+    }
+    baton_domain::limits::clipped(&words.split_whitespace().collect::<Vec<_>>().join(" "), most)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_excerpt_keeps_the_words_and_drops_the_markup() {
+        for (markdown, words) in [
+            ("All **three** `checks` pass.", "All three checks pass."),
+            ("# Done\n\n- one\n  - [two](https://example.com)\n- [x] three", "Done one two three"),
+            ("Vec<T> and snake_case_name, 2 * 3", "Vec<T> and snake_case_name, 2 * 3"),
+        ] {
+            assert_eq!(super::excerpt(markdown, 100), words);
+        }
+    }
+}

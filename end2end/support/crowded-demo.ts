@@ -1,0 +1,65 @@
+// The demo workspace, with what it lacks for every page to have content, and with text that strains a layout.
+
+import type { Page } from "@playwright/test";
+import type { Server } from "./server.ts";
+import { button, hydrated } from "./visitor.ts";
+
+const WORD = "Unbroken".repeat(20);
+const NAME = WORD.slice(0, 40);
+const LINK = `https://example.com/${WORD}`;
+const MARKDOWN = `${WORD} ${LINK} \`${WORD}\`
+
+- [x] A task that is done
+- [ ] One that is not
+
+\`\`\`
+${WORD}
+\`\`\`
+
+${"| Heading ".repeat(12)}|
+${"|---".repeat(12)}|
+${"| content ".repeat(12)}|`;
+
+/** What the addresses of pages need. */
+export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation", string>;
+
+/** Signs `page` in to a server that was started with `--demo`, and adds to its workspace. */
+export async function crowd(page: Page, server: Server): Promise<Names> {
+  await page.request.get(server.entryLink ?? "");
+  await page.goto("/w/demo/settings/tokens");
+  await hydrated(page);
+  await page.getByLabel("Token name").fill(NAME);
+  await button(page, "Create token").click();
+  const owner = await page.getByLabel("New token").inputValue();
+
+  const call = async (method: string, route: string, data?: object, token = owner) => {
+    const options = { method, data, headers: { authorization: `Bearer ${token}` } };
+    const response = await page.request.fetch(`/api/v1/workspaces/demo${route}`, options);
+    const text = await response.text();
+    if (!response.ok()) throw new Error(`${method} ${route} answered ${text}`);
+    return JSON.parse(text || "{}") as Record<"id" | "key" | "token", string>;
+  };
+  const post = (route: string, data?: object, token?: string) => call("POST", route, data, token);
+
+  const agent = await post("/agents", { name: NAME, description: WORD, delivery: "pull", max_parallel: 5 });
+  const project = await post("/projects", { name: NAME, description: MARKDOWN, lead: "me", target_date: "2031-01-31" });
+  const strained = { title: WORD, labels: [NAME, "bug", "docs"], assignee: NAME, project: project.id, due_date: "2020-01-31" };
+  const { key } = await post("/tickets", { ...strained, description: "A first draft", linked_prs: [LINK] });
+  await call("PATCH", `/tickets/${key}`, { description: MARKDOWN, expected_version: 1 });
+  let parent = key;
+  for (let depth = 0; depth < 3; depth++) parent = (await post("/tickets", { ...strained, parent })).key;
+  await post(`/tickets/${key}/links`, { type: "blockedBy", target: "DEMO-8" });
+  await post(`/tickets/${key}/comments`, { content: `@DemoUser ${MARKDOWN}` }, agent.token);
+  await call("DELETE", `/tickets/${(await post("/tickets", strained)).key}`);
+
+  const channel = await post("/channels", { name: NAME.toLowerCase() });
+  await post(`/channels/${channel.id}/messages`, { content: MARKDOWN });
+  const assignment = await post("/assignments", { agent: NAME, channel_id: channel.id, description: MARKDOWN });
+  for (const [step, report] of Object.entries({ ack: {}, status: { message: WORD }, escalate: { reason: WORD } })) {
+    await post(`/assignments/${assignment.id}/${step}`, report, agent.token);
+  }
+  const invitation = await post("/invitations", { role: "member", email: `${NAME}@example.com` });
+
+  const ids = { project: project.id, channel: channel.id, assignment: assignment.id };
+  return { ...ids, ticket: key, handoff: "DEMO-19", invitation: invitation.token };
+}

@@ -1,0 +1,130 @@
+// With BATON_TEST_SCREENSHOTS naming a folder, this also saves each page there: light, dark and at a phone's width.
+
+import { readFileSync } from "node:fs";
+import type { Page } from "@playwright/test";
+import { type Names, crowd } from "../support/crowded-demo.ts";
+import { DESKTOP, inspect } from "../support/inspection.ts";
+import { button, expect, hydrated, rail, region, test } from "../support/visitor.ts";
+
+interface Listed {
+  name: string;
+  /** Its address. A word in braces is one of the {@link Names}. */
+  at: string;
+  /** How to bring up each of its dialogs, pickers and menus. Escape puts them away. */
+  opens?: Record<string, (page: Page) => Promise<void>>;
+}
+
+const press = (name: string | RegExp) => (page: Page) => button(page, name).first().click();
+
+const PAGES: Record<string, Listed[]> = {
+  "lists of tickets": [
+    {
+      name: "tickets",
+      at: "/w/demo/tickets",
+      opens: {
+        "new ticket": (page) => page.getByRole("link", { name: "New ticket" }).click(),
+        "status picker": press(/^Status: /),
+        "workspace menu": (page) => page.getByTitle("Switch workspace").click(),
+      },
+    },
+    { name: "no matches", at: "/w/demo/tickets?q=nothingmatches" },
+    { name: "trash", at: "/w/demo/trash" },
+  ],
+  "a ticket's pages": [
+    { name: "new ticket", at: "/w/demo/tickets/new" },
+    { name: "ticket", at: "/w/demo/tickets/DEMO-5", opens: { budget: press("Set budget") } },
+    {
+      name: "strained ticket",
+      at: "/w/demo/tickets/{ticket}",
+      opens: {
+        "label picker": (page) => button(rail(page), /^Labels/).click(),
+        "parent picker": (page) => button(rail(page), /^Parent/).click(),
+        editor: press("Edit description"),
+      },
+    },
+    { name: "handoff", at: "/w/demo/tickets/{handoff}", opens: { rejection: press("Reject") } },
+  ],
+  "projects and channels": [
+    { name: "projects", at: "/w/demo/projects", opens: { "new project": press("New project") } },
+    { name: "project", at: "/w/demo/projects/Checkout rebuild" },
+    { name: "strained project", at: "/w/demo/projects/{project}", opens: { deletion: press(/^Delete/) } },
+    { name: "channels", at: "/w/demo/channels", opens: { "new channel": press("New channel") } },
+    { name: "channel", at: "/w/demo/channels/{channel}", opens: { completion: (page) => page.getByLabel("Message").fill("@") } },
+  ],
+  "the agents' pages": [
+    { name: "inbox", at: "/w/demo/inbox" },
+    { name: "assignments", at: "/w/demo/assignments", opens: { "new handoff": press("New handoff"), resolution: press("Resolve") } },
+    { name: "run log", at: "/w/demo/assignments/{assignment}" },
+    { name: "agents", at: "/w/demo/agents", opens: { profile: (page) => button(region(page, "Your agents"), "Edit").first().click() } },
+  ],
+  "the audit trail and the settings": [
+    { name: "audit", at: "/w/demo/audit" },
+    { name: "settings", at: "/w/demo/settings" },
+    { name: "members", at: "/w/demo/settings/members" },
+    { name: "tokens", at: "/w/demo/settings/tokens" },
+  ],
+  "the ways in and the dead ends": [
+    { name: "sign in", at: "/login" },
+    { name: "invitation", at: "/invite?token={invitation}" },
+    { name: "new workspace", at: "/workspaces/new" },
+    { name: "unknown page", at: "/w/demo/nowhere" },
+    { name: "unknown workspace", at: "/w/other/tickets" },
+    { name: "unknown address", at: "/nowhere" },
+  ],
+};
+/** Only an empty server shows it. */
+const SET_UP = "/setup";
+
+test.use({ viewport: DESKTOP });
+
+test("every route has a page in the list", () => {
+  const source = readFileSync(new URL("../../app/src/routes.rs", import.meta.url), "utf8");
+  const routes: string[] = [];
+  const parents: string[] = [];
+  for (const [, end, parent, path = ""] of source.matchAll(/(<\/ParentRoute>)|<(Parent)?Route\s[^>]*?path!\("(.*?)"\)/g)) {
+    if (end) parents.pop();
+    else if (parent) parents.push(path);
+    else routes.push(parents.join("") + path);
+  }
+  expect(routes.length + source.split("</ParentRoute>").length - 1).toBe(source.split("path!(").length - 1);
+
+  // As in the router, an address belongs to the first route that matches it.
+  const pattern = (route: string) => new RegExp(`^${route.replace(/:\w+/g, "[^/?]+").replace(/\*\w+/, ".*")}(\\?|$)`);
+  const addresses = [SET_UP, ...Object.values(PAGES).flatMap((pages) => pages.map(({ at }) => at))];
+  const shown = addresses.map((address) => routes.find((route) => pattern(route).test(address)));
+  expect(routes.filter((route) => !shown.includes(route))).toEqual([]);
+});
+
+test("the set-up page is accessible and fits a phone", async ({ page, server }) => {
+  await page.goto(server.entryLink ?? "");
+  await expect(page).toHaveURL(new RegExp(SET_UP));
+  await hydrated(page);
+  await inspect(page, "set up");
+});
+
+test.describe("in a crowded workspace", () => {
+  test.use({ serveOptions: ["--demo"] });
+
+  for (const [group, pages] of Object.entries(PAGES)) {
+    test(`${group} are accessible and fit a phone`, async ({ page, server, expectedErrors }) => {
+      test.setTimeout(300_000);
+      page.setDefaultTimeout(30_000);
+      expectedErrors.push(/404.*(nowhere|\/w\/other\/|\/fn\/)/);
+      const names = await crowd(page, server);
+
+      for (const { name, at, opens = {} } of pages) {
+        const response = await page.goto(at.replace(/\{(\w+)\}/g, (_, word: keyof Names) => names[word]));
+        expect(response?.status(), name).toBe(name.startsWith("unknown") ? 404 : 200);
+        await hydrated(page);
+        await inspect(page, name);
+
+        for (const [part, bringUp] of Object.entries(opens)) {
+          await bringUp(page);
+          await page.locator("dialog[open], details[open], [role=listbox], .editor").filter({ visible: true }).first().waitFor();
+          await inspect(page, `${name} ${part}`);
+          await page.keyboard.press("Escape");
+        }
+      }
+    });
+  }
+});
