@@ -28,6 +28,7 @@ mod tickets;
 mod ui;
 mod views;
 mod workspace;
+mod writing;
 
 pub use failure::Failure;
 pub use routes::App;

@@ -63,6 +63,7 @@ macro_rules! with_commands {
             CreateChannel(Contributor) -> Channel,
             SetListening(Contributor) -> Channel,
             PostMessage(Contributor) -> Message,
+            EditMessage(Contributor) -> Message,
             AnnounceArtifact(Contributor) -> Artifact,
             MarkArtifactStored(System) -> Artifact,
             PublishArtifact(Contributor) -> Artifact,

@@ -1,6 +1,6 @@
 //! The limits on what callers send, and the checks on text that apply them.
 
-use crate::Refusal;
+use crate::{Code, Refusal};
 
 pub const TITLE_CHARS: usize = 500;
 pub const NAME_CHARS: usize = 100;
@@ -53,6 +53,14 @@ pub fn required_prose(what: &str, text: &str) -> Result<String, Refusal> {
         return Err(Refusal::invalid(format!("The {what} is empty. Write something.")));
     }
     prose(what, text)
+}
+
+pub fn file_size(bytes: u64) -> Result<i64, Refusal> {
+    if bytes > ARTIFACT_BYTES {
+        let detail = format!("The file has {bytes} bytes; the limit is 100 MB ({ARTIFACT_BYTES}).");
+        return Err(Refusal::new(Code::TooLarge, detail));
+    }
+    Ok(bytes as i64)
 }
 
 /// An address that is safe to put in a link.
@@ -141,7 +149,6 @@ pub fn span(seconds: u32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Code;
 
     #[test]
     fn a_title_is_measured_in_characters() {

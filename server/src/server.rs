@@ -57,13 +57,13 @@ impl Server {
             shutdown: CancellationToken::new(),
             tasks: TaskTracker::new(),
         };
-        let routes = pages::router(&state)
-            .await?
+        let (pages, attachments) = pages::routers(&state).await?;
+        let routes = pages
             .merge(rest::router(&state)?)
             .merge(mcp::router(&state))
             .merge(bridge::router(&state))
             .merge(health::router(&state));
-        let router = layers::apply(routes, artifacts::router(&state), &state.public_url)?;
+        let router = layers::apply(routes, artifacts::router(&state).merge(attachments), &state.public_url)?;
         Ok(Self { listener, router, state, url })
     }
 

@@ -2,10 +2,11 @@
 
 use baton_domain::audit::{Event, EventKind, Field, Phrase};
 use baton_domain::channels::{Artifact, MessageKind};
-use baton_domain::ids::{AssignmentId, MessageId};
+use baton_domain::ids::{AssignmentId, MessageId, PrincipalId};
 use baton_domain::members::PrincipalKind;
+use baton_domain::page::Page;
 #[cfg(feature = "ssr")]
-use baton_domain::{channels::TimelineEntry, members::Workspace, page::Page};
+use baton_domain::{channels::TimelineEntry, members::Workspace};
 use jiff::Timestamp;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,10 +14,11 @@ use serde::{Deserialize, Serialize};
 use super::Source;
 use crate::audit::{Sentence, actor_avatar};
 use crate::delegation::dollars;
-use crate::markdown::{Html, Prose};
+use crate::markdown::Html;
 use crate::members::named_avatar;
-use crate::ui::{Icon, Time};
-use crate::workspace::use_workspace;
+use crate::ui::{Icon, Time, until_hydrated};
+use crate::workspace::{may_contribute, use_frame, use_workspace};
+use crate::writing::{Rewrite, Subject, prose_with_tasks, refocus_after};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Entry {
@@ -32,6 +34,9 @@ pub struct Said {
     author: String,
     author_kind: PrincipalKind,
     html: Html,
+    /// Who may edit it.
+    editor: Option<PrincipalId>,
+    edited: bool,
     assignment: Option<AssignmentId>,
     at: Timestamp,
 }
@@ -49,6 +54,7 @@ impl Entry {
             }
             TimelineEntry::Message(message) => {
                 let html = Html::from_markdown(&message.content, workspace);
+                let editor = message.editor();
                 command = (message.kind == MessageKind::Command).then_some(message.content);
                 Self::Message(Said {
                     id: message.id,
@@ -56,6 +62,8 @@ impl Entry {
                     author: message.author_name,
                     author_kind: message.author.map_or(PrincipalKind::Human, |author| author.kind),
                     html,
+                    editor,
+                    edited: message.edited_at.is_some(),
                     assignment: message.assignment_id,
                     at: message.created_at,
                 })
@@ -71,7 +79,8 @@ impl Entry {
         }
     }
 
-    pub(super) fn view(self, source: Source) -> AnyView {
+    /// A message follows its edits in `page`.
+    pub(super) fn view(self, source: Source, page: Signal<Page<Self>>) -> AnyView {
         let link = |assignment: Option<AssignmentId>| {
             let url = use_workspace().run_log_url(assignment.filter(|&id| source != Source::Run(id))?);
             Some(view! { <a class="link run-link" href=url>"Run log"</a> }.into_any())
@@ -80,7 +89,7 @@ impl Entry {
             Self::Message(said) => {
                 let is_result = matches!(said.kind, MessageKind::Result | MessageKind::LateResult);
                 let link = link(said.assignment.filter(|_| is_result));
-                message(said, link)
+                message(said, link, page)
             }
             Self::Event(event) => {
                 let has_more = matches!(event.kind, EventKind::AssignmentCreated | EventKind::AssignmentUpdated);
@@ -91,7 +100,36 @@ impl Entry {
     }
 }
 
-fn message(Said { kind, author, author_kind, html, at, .. }: Said, link: Option<AnyView>) -> AnyView {
+fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> AnyView {
+    let Said { id, kind, author, author_kind, editor, at, .. } = first.clone();
+    let said = Memo::new(move |before: Option<&Said>| {
+        let page = page.read();
+        let now = page.items.iter().find_map(|entry| match entry {
+            Entry::Message(said) if said.id == id => Some(said),
+            _ => None,
+        });
+        now.or(before).unwrap_or(&first).clone()
+    });
+    let is_mine = use_frame().read_untracked().me.as_ref().is_some_and(|me| Some(me.id) == editor);
+    let subject = (is_mine && may_contribute()).then_some(Subject::Message(id));
+    let rewrite = subject.map(Rewrite::new);
+    let editing = Signal::derive(move || rewrite.is_some_and(Rewrite::is_open));
+    let edit_button = rewrite.map(|rewrite| {
+        let button = refocus_after(editing);
+        view! {
+            <button
+                type="button"
+                class="icon-button push"
+                title="Edit your text"
+                hidden=editing
+                disabled=until_hydrated()
+                node_ref=button
+                on:click=move |_| rewrite.open()
+            >
+                {Icon::Edit.view()}
+            </button>
+        }
+    });
     let badge = |class, text| view! { <span class=class>{text}</span> };
     let mark = match kind {
         MessageKind::Text => None,
@@ -106,10 +144,12 @@ fn message(Said { kind, author, author_kind, html, at, .. }: Said, link: Option<
                 <b class="truncate">{author}</b>
                 {(author_kind == PrincipalKind::Agent).then(|| badge("badge", "Agent"))}
                 {mark}
-                <span class="meta"><Time at /></span>
+                <span class="meta"><Time at /> {move || said.read().edited.then_some(" · edited")}</span>
                 {link}
+                {edit_button}
             </div>
-            <Prose html />
+            <div hidden=editing>{prose_with_tasks(Memo::new(move |_| said.read().html.clone()), subject)}</div>
+            {rewrite.map(Rewrite::view)}
         </li>
     }
     .into_any()

@@ -1,6 +1,5 @@
 //! Channels: their list, a channel's page, and the timeline and composer that tickets use too.
 
-mod completion;
 mod composer;
 mod entry;
 mod list;

@@ -54,6 +54,6 @@ fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
         }
         .into_any(),
     };
-    let entry = move |entry: Entry| entry.view(source);
+    let entry = move |entry: Entry| entry.view(source, page);
     view! { {earlier} <For each=move || page.get().items key=Entry::key children=entry /> }.into_any()
 }

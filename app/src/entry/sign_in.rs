@@ -76,10 +76,10 @@ pub fn SignInPage() -> impl IntoView {
 #[component]
 pub fn SignOutButton() -> impl IntoView {
     let (action, toasts) = (leaving_action::<SignOut>(), crate::ui::use_toasts());
-    Effect::new(move || {
-        if let Some(Err(failure)) = action.value().get() {
-            toasts.failed(failure);
-        }
+    Effect::new(move || match action.value().get() {
+        Some(Ok(_)) => crate::writing::discard_all_drafts(),
+        Some(Err(failure)) => toasts.failed(failure),
+        None => {}
     });
     view! {
         <ActionForm action attr:class="cluster">

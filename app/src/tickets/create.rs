@@ -5,8 +5,10 @@ use baton_domain::tickets::{Priority, Status};
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
-use crate::ui::{ActionError, Empty, Field, Icon, options, submit_on_ctrl_enter, use_query};
+use super::outline::use_outline;
+use crate::ui::{ActionError, Empty, Field, Icon, options, use_query};
 use crate::workspace::{Framed, PageHeader, may_contribute, use_frame, use_workspace};
+use crate::writing::MarkdownField;
 use crate::{Failure, members};
 
 /// Answers with the new ticket's page.
@@ -65,8 +67,10 @@ pub(super) fn TicketForm(
     created: Option<Callback<String>>,
 ) -> impl IntoView {
     let (action, navigate, slug) = (ServerAction::<SubmitTicket>::new(), use_navigate(), use_workspace().slug());
+    let outline = use_outline();
     Effect::new(move || {
         if let Some(Ok(url)) = action.value().get() {
+            outline.clear();
             match created {
                 Some(created) => created.run(url),
                 None => navigate(&url, Default::default()),
@@ -85,16 +89,18 @@ pub(super) fn TicketForm(
         <ActionForm action attr:class="form">
             <input type="hidden" name="slug" value=slug />
             <Field label="Title">
-                <input class="input" name="title" autocomplete="off" maxlength=TITLE_CHARS required autofocus />
-            </Field>
-            <Field label="Description">
-                <textarea
+                <input
                     class="input"
-                    name="description"
-                    placeholder="Markdown works here."
-                    on:keydown=submit_on_ctrl_enter
-                ></textarea>
+                    name="title"
+                    autocomplete="off"
+                    maxlength=TITLE_CHARS
+                    required
+                    autofocus
+                    node_ref=outline.title
+                    on:input=move |_| outline.follow_title()
+                />
             </Field>
+            <MarkdownField writing=outline.description sending=action.pending() />
             <div class="form-row">
                 <Field label="Status">
                     <select class="input" name="status">
@@ -116,6 +122,7 @@ pub(super) fn TicketForm(
                 {parent}
                 <button class="button primary" disabled=action.pending()>"Create ticket"</button>
             </div>
+            {outline.similar_tickets()}
         </ActionForm>
     }
 }

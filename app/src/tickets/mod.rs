@@ -9,6 +9,7 @@ mod edits;
 mod linking;
 mod marks;
 mod outcome;
+mod outline;
 mod page;
 pub mod pickers;
 mod quick_create;

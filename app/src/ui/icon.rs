@@ -7,6 +7,7 @@ pub enum Icon {
     Agent,
     Alert,
     Assignment,
+    Attach,
     Audit,
     Board,
     Calendar,
@@ -58,6 +59,9 @@ impl Icon {
             }
             Self::Alert => r#"<circle cx="8" cy="8" r="6.25"/><path d="M8 5v3.5M8 11v.01"/>"#,
             Self::Assignment => r#"<path d="M9 1.75 3 9h4.5L7 14.25 13 7H8.5z"/>"#,
+            Self::Attach => {
+                r#"<path d="m13 7.5-5.2 5.2a3.1 3.1 0 0 1-4.4-4.4l5.4-5.4a2.05 2.05 0 0 1 2.9 2.9l-5.3 5.3a1 1 0 0 1-1.4-1.4L9.7 5"/>"#
+            }
             Self::Audit => {
                 r#"<path d="M8 1.75 2.75 3.5v4.25c0 3 2 5.25 5.25 6.5 3.25-1.25 5.25-3.5 5.25-6.5V3.5zM5.9 8l1.5 1.5 2.8-3"/>"#
             }

@@ -79,6 +79,9 @@ impl Event {
             LinkAdded | LinkRemoved => self.changes.iter().flat_map(|change| link(change, &it)).collect(),
             CollaboratorChanged => self.changes.iter().flat_map(|change| collaborator(change, &it)).collect(),
             MessagePosted => vec![words(if self.ticket.is_some() { "commented on" } else { "wrote in" }), it],
+            MessageEdited => {
+                vec![words(if self.ticket.is_some() { "edited a comment on" } else { "edited a message in" }), it]
+            }
             TicketUpdated | TicketParentChanged | ProjectUpdated | WorkspaceUpdated | AgentUpdated => {
                 edits(&self.changes, it)
             }
@@ -110,6 +113,7 @@ impl Event {
             ListenerAdded => vec![words("added"), agent(), words("to"), it],
             ListenerRemoved => vec![words("took"), agent(), words("out of"), it],
             ArtifactPublished => vec![words("shared"), after(Field::Artifact), words("in"), it],
+            FileAttached => vec![words("attached"), it],
             AssignmentCreated => vec![words("gave"), agent(), words("an assignment"), words("in"), it],
             AssignmentDispatched => vec![words("sent the assignment to"), agent()],
             AssignmentAccepted => vec![words("acknowledged its assignment"), words("in"), it],

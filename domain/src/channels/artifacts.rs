@@ -1,4 +1,4 @@
-//! Files that are shared in a channel. An upload is announced, stored, and then published.
+//! Files that are shared in a channel or attached to a text. An upload is announced, stored, and then published.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -7,13 +7,15 @@ use crate::{
     Code, Refusal,
     ids::{ArtifactId, AssignmentId, ChannelId, ChannelRef, WorkspaceId},
     limits,
-    members::Principal,
+    members::{Principal, Workspace},
 };
 
 /// How long after its announcement an upload may begin.
 pub const UPLOAD_WINDOW: SignedDuration = SignedDuration::from_mins(15);
 /// By then an upload has ended, one way or the other.
 pub const UPLOAD_SETTLED: SignedDuration = SignedDuration::from_hours(2);
+/// The types that a page shows as pictures. SVG is not among them, because it can hold a script.
+const RASTER_IMAGES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
 
 vocabulary! {
     pub enum ArtifactState("state of an artifact") {
@@ -27,7 +29,8 @@ vocabulary! {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Artifact {
     pub id: ArtifactId,
-    pub channel_id: ChannelId,
+    /// Absent for an attachment, which shows only where a text links to it.
+    pub channel_id: Option<ChannelId>,
     pub assignment_id: Option<AssignmentId>,
     pub filename: String,
     /// As the uploader states it. Never trust it when serving the file.
@@ -42,6 +45,28 @@ impl Artifact {
     /// Where its bytes are kept. No part of it comes from the uploader.
     pub fn storage_key(&self, workspace: WorkspaceId) -> String {
         format!("{workspace}/{}", self.id)
+    }
+
+    /// The address of every artifact's file, up to its id.
+    pub fn folder(workspace: &Workspace) -> String {
+        format!("/w/{}/artifacts/", workspace.slug)
+    }
+
+    /// Its type without parameters, if that is one of these.
+    pub fn type_among(&self, known: &[&'static str]) -> Option<&'static str> {
+        let stated = self.content_type.split(';').next().unwrap_or_default().trim();
+        known.iter().copied().find(|known| known.eq_ignore_ascii_case(stated))
+    }
+
+    pub fn is_image(&self) -> bool {
+        self.type_among(&RASTER_IMAGES).is_some()
+    }
+
+    /// The Markdown that shows it or, unless it is an image, links to it.
+    pub fn markdown(&self, workspace: &Workspace) -> String {
+        let escaped = |c: char| r"\[]<>&*_~`|".contains(c).then_some('\\').into_iter().chain([c]);
+        let name: String = self.filename.chars().flat_map(escaped).collect();
+        format!("{}[{name}]({}{})", if self.is_image() { "!" } else { "" }, Self::folder(workspace), self.id)
     }
 
     /// Whether its bytes may be sent now: once, and soon after the announcement.
@@ -60,7 +85,8 @@ impl Artifact {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AnnounceArtifact {
-    pub channel_id: ChannelRef,
+    /// Without one, the file is an attachment: it shows only where a text links to it.
+    pub channel_id: Option<ChannelRef>,
     /// The caller's own assignment, whose run log will show the file.
     pub assignment_id: Option<AssignmentId>,
     pub filename: String,
@@ -71,14 +97,10 @@ pub struct AnnounceArtifact {
 impl AnnounceArtifact {
     /// The file's name without its folders, its type, and its size.
     pub fn checked(&self) -> Result<(String, String, i64), Refusal> {
-        if self.size_bytes > limits::ARTIFACT_BYTES {
-            let detail =
-                format!("The file has {} bytes; the limit is 100 MB ({}).", self.size_bytes, limits::ARTIFACT_BYTES);
-            return Err(Refusal::new(Code::TooLarge, detail));
-        }
+        let size = limits::file_size(self.size_bytes)?;
         let name = self.filename.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, " ");
         let content_type = limits::line("content type", &self.content_type, 255)?;
-        Ok((limits::line("file's name", &name, 255)?, content_type, self.size_bytes as i64))
+        Ok((limits::line("file's name", &name, 255)?, content_type, size))
     }
 }
 
@@ -88,7 +110,7 @@ pub struct MarkArtifactStored {
     pub artifact: ArtifactId,
 }
 
-/// Shows a stored file in its channel.
+/// Lets members download a stored file, and shows it in its channel if it has one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PublishArtifact {
     pub artifact: ArtifactId,

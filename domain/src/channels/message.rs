@@ -40,6 +40,14 @@ pub struct Message {
     /// The assignment that a command made or acted on, or that a result is for.
     pub assignment_id: Option<AssignmentId>,
     pub created_at: Timestamp,
+    /// Rises with each edit.
+    #[serde(default = "first_version")]
+    pub version: i64,
+    pub edited_at: Option<Timestamp>,
+}
+
+const fn first_version() -> i64 {
+    1
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

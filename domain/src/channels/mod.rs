@@ -2,10 +2,12 @@
 
 mod artifacts;
 mod channel;
+mod edits;
 mod message;
 mod slash;
 
 pub use artifacts::*;
 pub use channel::*;
+pub use edits::*;
 pub use message::*;
 pub use slash::*;

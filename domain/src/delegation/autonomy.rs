@@ -51,6 +51,7 @@ impl Command {
             self,
             PostMessage(_)
                 | PostComment(_)
+                | EditMessage(_)
                 | AnnounceArtifact(_)
                 | PublishArtifact(_)
                 | Acknowledge(_)

@@ -11,8 +11,8 @@ use baton_workflow::Error;
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 
-pub use download::download;
-pub use upload::{router, upload_url};
+pub use download::{download, show};
+pub use upload::{attach, router, upload_url};
 
 pub type Store = Arc<dyn ObjectStore>;
 

@@ -1,4 +1,4 @@
-//! Signed upload URLs, and the route behind them. A file is stored whole and at its stated size, or not at all.
+//! Uploads: to a signed URL, or under a session. A file is stored whole and at its stated size, or not at all.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use axum::Router;
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::{Path, State};
 use axum::routing::put;
-use baton_domain::channels::{Artifact, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW};
+use baton_domain::channels::{AnnounceArtifact, Artifact, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW};
 use baton_domain::ids::{ArtifactId, TokenId};
 use baton_domain::members::{Actor, Secret, Via};
 use baton_domain::{Code, Refusal};
@@ -68,9 +68,37 @@ async fn store(
         Rejection::Expired => Refusal::forbidden("This upload URL has expired. Ask for a new one."),
         Rejection::Invalid => Refusal::forbidden("This is not an upload URL that Baton gave out. Use it unchanged."),
     })?;
-    let (system, began) = (state.baton.system_actor(&upload.workspace, Via::Bridge).await?, state.baton.now());
+    let system = state.baton.system_actor(&upload.workspace, Via::Bridge).await?;
+    receive(state, &system, upload.artifact, announced, chunks).await?;
+    if let Some(token) = upload.publisher {
+        let uploader = state.baton.actor_for_token_id(token, Via::Mcp).await?;
+        state.baton.execute(&uploader, PublishArtifact { artifact: upload.artifact }).await?;
+    }
+    Ok(())
+}
+
+/// All three steps of an upload in one, for a caller who sends credentials with the file.
+pub async fn attach(
+    state: &AppState,
+    actor: &Actor,
+    file: AnnounceArtifact,
+    chunks: &mut BodyDataStream,
+) -> Result<Artifact, Error> {
+    let artifact = state.baton.execute(actor, file).await?.id;
+    receive(state, &Actor::system(actor.workspace.clone(), actor.via), artifact, None, chunks).await?;
+    state.baton.execute(actor, PublishArtifact { artifact }).await
+}
+
+async fn receive(
+    state: &AppState,
+    system: &Actor,
+    id: ArtifactId,
+    announced: Option<u64>,
+    chunks: &mut BodyDataStream,
+) -> Result<(), Error> {
+    let began = state.baton.now();
     let awaited = async || {
-        let artifact = state.baton.artifact(&system, upload.artifact).await?;
+        let artifact = state.baton.artifact(system, id).await?;
         artifact.check_upload(began).map(|()| artifact).map_err(Error::from)
     };
     let artifact = awaited().await?;
@@ -86,13 +114,9 @@ async fn store(
         return Err(error);
     }
     file.finish().await.map_err(fault)?;
-    if let Err(error) = state.baton.execute(&system, MarkArtifactStored { artifact: artifact.id }).await {
+    if let Err(error) = state.baton.execute(system, MarkArtifactStored { artifact: artifact.id }).await {
         state.artifacts.delete(&key).await.map_err(fault)?;
         return Err(error);
-    }
-    if let Some(token) = upload.publisher {
-        let uploader = state.baton.actor_for_token_id(token, Via::Mcp).await?;
-        state.baton.execute(&uploader, PublishArtifact { artifact: artifact.id }).await?;
     }
     Ok(())
 }
@@ -116,5 +140,5 @@ fn check_size(size: u64, stated: u64) -> Result<(), Refusal> {
         return Ok(());
     }
     let (code, how) = if size > stated { (Code::TooLarge, "more") } else { (Code::Invalid, "fewer") };
-    Err(Refusal::new(code, format!("The file has {how} than the {stated} bytes that this upload URL is for.")))
+    Err(Refusal::new(code, format!("The file has {how} than the {stated} bytes that this upload is for.")))
 }

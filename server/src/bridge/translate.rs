@@ -48,7 +48,8 @@ pub async fn carry_out(
             size_bytes,
             request_id,
         } => {
-            let announce = AnnounceArtifact { channel_id, assignment_id, filename, content_type, size_bytes };
+            let announce =
+                AnnounceArtifact { channel_id: Some(channel_id), assignment_id, filename, content_type, size_bytes };
             let artifact = state.baton.execute_once(actor, announce, key).await.map_err(Error::into_refusal)?;
             let upload_url = upload_url(state, origin, actor, &artifact).map_err(Error::into_refusal)?;
             return Ok(Some(FromServer::ArtifactUploadReady { artifact_id: artifact.id, upload_url, request_id }));

@@ -3,6 +3,7 @@
 mod assets;
 pub mod error_page;
 mod refused_form;
+mod attachments;
 mod sessions;
 mod visitor;
 
@@ -28,7 +29,8 @@ struct Pages {
     host: Host,
 }
 
-pub async fn router(state: &AppState) -> anyhow::Result<Router> {
+/// The routes whose bodies are read whole, and those that stream theirs.
+pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
     // It fails only if it has been done, as when one process runs several servers.
     _ = any_spawner::Executor::init_tokio();
     let files = assets::files();
@@ -50,6 +52,11 @@ pub async fn router(state: &AppState) -> anyhow::Result<Router> {
         with_status(refused_form::send_back(response)).await
     };
 
+    let sessions = sessions::layer(state).await?;
+    let uploads = Router::new()
+        .route("/w/{slug}/attachments", post(attachments::attach))
+        .route_layer(sessions.clone())
+        .with_state(Pages { app: state.clone(), host: host.clone() });
     let pages = server_fn_paths()
         .fold(Router::new(), |router, (path, _)| router.route(path, post(function.clone())))
         .route("/", get(visitor::home))
@@ -58,13 +65,13 @@ pub async fn router(state: &AppState) -> anyhow::Result<Router> {
         .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
         .route("/w/{slug}/events", get(visitor::events))
         .fallback_service(middleware::from_fn(refused_form::receive).layer(get(page)))
-        .layer(sessions::layer(state).await?)
+        .layer(sessions)
         .layer(SetResponseHeaderLayer::if_not_present(
             header::CACHE_CONTROL,
             HeaderValue::from_static("private, no-cache"),
         ))
         .with_state(Pages { app: state.clone(), host });
-    Ok(pages.merge(assets::router()))
+    Ok((pages.merge(assets::router()), uploads))
 }
 
 /// The link that gets the first visitor in, if there is one.

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::Failure;
@@ -9,7 +10,7 @@ use baton_app::host::{Visitor, is_secret};
 use serde::Deserialize;
 
 use super::{Pages, status_of};
-use crate::artifacts::download;
+use crate::artifacts::show;
 use crate::live::event_stream;
 use crate::state::Entry;
 
@@ -77,6 +78,7 @@ pub async fn artifact(
     State(pages): State<Pages>,
     Path((slug, id)): Path<(String, String)>,
     visitor: Visitor,
+    headers: HeaderMap,
 ) -> Result<Response, Refused> {
-    Ok(download(&pages.app, &visitor.actor(&slug).await?, id.parse()?).await?)
+    Ok(show(&pages.app, &visitor.actor(&slug).await?, id.parse()?, &headers).await?)
 }

@@ -22,6 +22,7 @@ mod messages;
 mod parameters;
 mod projects;
 mod reports;
+mod similar;
 mod tickets;
 mod views;
 mod workspace;
@@ -47,6 +48,7 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
     let in_workspace = Routes::new()
         .merge(workspace::routes())
         .merge(tickets::routes())
+        .merge(similar::routes())
         .merge(links::routes())
         .merge(collaborators::routes())
         .merge(messages::routes())

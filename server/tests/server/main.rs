@@ -20,3 +20,4 @@ mod peer;
 mod problems;
 mod rest;
 mod runner;
+mod writing;

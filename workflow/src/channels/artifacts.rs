@@ -28,23 +28,24 @@ impl Baton {
 }
 
 impl Reader {
-    async fn artifact(&mut self, id: ArtifactId) -> Result<(Artifact, ChannelTag)> {
+    async fn artifact(&mut self, id: ArtifactId) -> Result<(Artifact, Option<ChannelTag>)> {
         let query = sql!("SELECT record FROM artifacts WHERE workspace_id = ? AND id = ?", self.workspace, id);
         Ok(self.db.records(query).await?.pop().ok_or_else(|| Refusal::not_found("artifact", id))?)
     }
 }
 
 impl Writer {
-    async fn store_artifact(&mut self, artifact: &Artifact, channel: &ChannelTag) -> Result<()> {
+    async fn store_artifact(&mut self, artifact: &Artifact, channel: Option<&ChannelTag>) -> Result<()> {
         let rest = columns! { workspace_id: self.workspace, record: Json((artifact, channel)) };
         self.db.execute(columns! { id: artifact.id }.upsert_into("artifacts", rest)).await.map(drop)
     }
 
-    async fn publish(&mut self, mut artifact: Artifact, channel: &ChannelTag) -> Result<Artifact> {
+    async fn publish(&mut self, mut artifact: Artifact, channel: Option<&ChannelTag>) -> Result<Artifact> {
         artifact.state = ArtifactState::Published;
         self.store_artifact(&artifact, channel).await?;
         self.set_timer(TimerKind::Artifact, artifact.id, None).await?;
-        let shared = Entry::in_channel(EventKind::ArtifactPublished, channel).under(artifact.assignment_id);
+        let kind = if channel.is_some() { EventKind::ArtifactPublished } else { EventKind::FileAttached };
+        let shared = Entry::anywhere(kind, channel, &artifact.filename).under(artifact.assignment_id);
         self.record(shared.changes([Change::added(Field::Artifact, &artifact)])).await?;
         Ok(artifact)
     }
@@ -53,7 +54,7 @@ impl Writer {
     pub async fn settle_upload(&mut self, id: ArtifactId) -> Result<()> {
         match self.artifact(id).await? {
             (artifact, channel) if artifact.state == ArtifactState::Stored => {
-                self.publish(artifact, &channel).await.map(drop)
+                self.publish(artifact, channel.as_ref()).await.map(drop)
             }
             _ => self.db.execute(sql!("DELETE FROM artifacts WHERE id = ?", id)).await.map(drop),
         }
@@ -63,13 +64,16 @@ impl Writer {
 impl Handle for AnnounceArtifact {
     async fn handle(self, writer: &mut Writer) -> Result<Artifact> {
         let (filename, content_type, size_bytes) = self.checked()?;
-        let channel = writer.channel(&self.channel_id).await?;
+        let channel = match &self.channel_id {
+            Some(channel) => Some(writer.channel(channel).await?),
+            None => None,
+        };
         if let Some(assignment) = self.assignment_id {
             writer.assignment(assignment).await?.check_worker(&writer.actor)?;
         }
         let artifact = Artifact {
             id: new_id(),
-            channel_id: channel.id,
+            channel_id: channel.as_ref().map(|channel| channel.id),
             assignment_id: self.assignment_id,
             filename,
             content_type,
@@ -78,7 +82,7 @@ impl Handle for AnnounceArtifact {
             uploader: writer.principal(&"me".into()).await?,
             created_at: writer.now,
         };
-        writer.store_artifact(&artifact, &channel).await?;
+        writer.store_artifact(&artifact, channel.as_ref()).await?;
         writer.set_timer(TimerKind::Artifact, artifact.id, Some(writer.now + UPLOAD_SETTLED)).await?;
         Ok(artifact)
     }
@@ -88,7 +92,7 @@ impl Handle for MarkArtifactStored {
     async fn handle(self, writer: &mut Writer) -> Result<Artifact> {
         let (mut artifact, channel) = writer.artifact(self.artifact).await?;
         artifact.state = artifact.state.max(ArtifactState::Stored);
-        writer.store_artifact(&artifact, &channel).await.map(|()| artifact)
+        writer.store_artifact(&artifact, channel.as_ref()).await.map(|()| artifact)
     }
 }
 
@@ -102,7 +106,7 @@ impl Handle for PublishArtifact {
             ArtifactState::Announced => {
                 Err(Refusal::invalid("The file has not arrived. PUT it to its upload URL first.").into())
             }
-            ArtifactState::Stored => writer.publish(artifact, &channel).await,
+            ArtifactState::Stored => writer.publish(artifact, channel.as_ref()).await,
             ArtifactState::Published => Ok(artifact),
         }
     }

@@ -46,7 +46,7 @@ impl Writer {
     }
 
     /// A person answers to their name without spaces, and to the first part of their e-mail address.
-    async fn mentioned(&mut self, content: &str) -> Result<Vec<Principal>> {
+    pub(super) async fn mentioned(&mut self, content: &str) -> Result<Vec<Principal>> {
         let names: Vec<_> = mentioned_names(content).into_iter().map(fold).collect();
         if names.is_empty() {
             return Ok(Vec::new());

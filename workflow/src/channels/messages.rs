@@ -21,7 +21,8 @@ use crate::{
 };
 
 /// The columns of a [`Message`], from `messages m` and its author in `principals p`.
-pub(super) const MESSAGE: &str = "m.id, m.channel_id, m.kind, p.id, p.name, p.kind, m.author_name, m.content, m.mentions, m.assignment_id, m.created_at";
+pub(super) const MESSAGE: &str = "m.id, m.channel_id, m.kind, p.id, p.name, p.kind, m.author_name, m.content, \
+    m.mentions, m.assignment_id, m.created_at, m.version, m.edited_at";
 
 /// Clients send a result twice, as a message and as the completion, in either order and within about this time.
 const ECHO: SignedDuration = SignedDuration::from_mins(1);
@@ -38,6 +39,8 @@ impl Load for Message {
             mentions: row.take_json()?,
             assignment_id: row.take()?,
             created_at: row.take()?,
+            version: row.take()?,
+            edited_at: row.take()?,
         })
     }
 }
@@ -132,6 +135,8 @@ impl Writer {
             mentions: Vec::new(),
             assignment_id: None,
             created_at: self.now,
+            version: 1,
+            edited_at: None,
         }
     }
 
@@ -160,8 +165,13 @@ impl Writer {
             content: message.content,
         };
         let position = self.db.one(sql!("? RETURNING position", row.insert_into("messages"))).await?;
+        self.index_message(channel, position, &message.content).await
+    }
+
+    /// Only a ticket's comments can be searched.
+    pub(super) async fn index_message(&mut self, channel: &ChannelTag, position: i64, content: &str) -> Result<()> {
         match channel.ticket_id.and(self.actor.workspace.ticket_number(&channel.name)) {
-            Some(number) => self.index_comment(number, position, &message.content).await,
+            Some(number) => self.index_comment(number, position, content).await,
             None => Ok(()),
         }
     }

@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod directory;
+mod edits;
 mod mentions;
 mod messages;
 mod slash;

@@ -11,8 +11,8 @@ use baton_domain::{
 use super::messages::MESSAGE;
 use crate::{Baton, Result, audit::RECORD, store::Sql, transaction::Reader};
 
-/// Bookkeeping that only an assignment's own run log shows.
-const DETAIL: [EventKind; 2] = [EventKind::AssignmentDispatched, EventKind::UsageReported];
+/// Bookkeeping that only an assignment's own run log shows. An edit shows as a mark on its message.
+const DETAIL: [EventKind; 3] = [EventKind::AssignmentDispatched, EventKind::UsageReported, EventKind::MessageEdited];
 
 // Each gives the latest entries, oldest first, and a cursor that leads to earlier ones.
 impl Baton {

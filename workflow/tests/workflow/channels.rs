@@ -145,7 +145,7 @@ async fn an_upload_that_is_never_declared_complete_is_published_or_forgotten() {
     Fixture::each(async |app| {
         let ([bot], system) = (team(app, ["bot"]).await, app.system_actor("acme", Via::Rest).await.unwrap());
         let announce = AnnounceArtifact {
-            channel_id: "general".into(),
+            channel_id: Some("general".into()),
             assignment_id: None,
             filename: "../../report.txt".into(),
             content_type: "text/plain".into(),

@@ -1,6 +1,7 @@
 //! A ticket's own page, where everything is edited in place.
 
 mod collaborators;
+mod description;
 mod properties;
 mod pull_requests;
 mod relations;
@@ -17,33 +18,33 @@ use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
+use self::description::Rendered;
 use super::trash;
 use crate::Failure;
 use crate::assignments::TicketAssignments;
 use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
-use crate::markdown::Html;
 use crate::ui::{Icon, until_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TicketView {
-    /// Without its timeline and its handoff, which are below in their rendered form.
+    /// Without its description, timeline and handoff, which are below in their rendered form.
     detail: TicketDetail,
-    description: Html,
+    description: Rendered,
     timeline: Page<Entry>,
     handoff: Option<HandoffView>,
     chain: Option<Delegations>,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
-async fn read_ticket(slug: String, ticket: TicketRef) -> Result<TicketView, Failure> {
+async fn read_ticket(slug: String, ticket: TicketRef, held: Option<String>) -> Result<TicketView, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let mut detail = baton.ticket_detail(&actor, &ticket).await?;
-    let description = Html::from_markdown(&detail.ticket.description, &actor.workspace);
     let timeline = Entry::page(std::mem::take(&mut detail.timeline), &actor.workspace);
     let handoff = detail.handoff.take().map(|handoff| HandoffView::new(handoff, &detail.ticket, &actor.workspace));
+    let description = Rendered::take(&mut detail.ticket, held, &actor.workspace);
     let chain = match detail.assignments.first() {
         Some(latest) => Delegations::around(&baton, &actor, latest).await?,
         None => None,
@@ -55,7 +56,22 @@ async fn read_ticket(slug: String, ticket: TicketRef) -> Result<TicketView, Fail
 #[component]
 pub fn TicketPage() -> impl IntoView {
     let key = use_path_part("key");
-    view! { <Loaded key=move || TicketRef::from(key.get()) read=read_ticket children=content /> }
+    let shown = StoredValue::new(None::<Rendered>);
+    let read = move |slug, ticket| {
+        let held = shown.get_value();
+        async move {
+            let mut view = read_ticket(slug, ticket, held.as_ref().map(|held| held.digest.clone())).await?;
+            if let Some(held) = held.filter(|held| held.digest == view.description.digest) {
+                view.description.html = held.html;
+            }
+            Ok(view)
+        }
+    };
+    let children = move |view: Signal<TicketView>| {
+        Effect::new(move || shown.set_value(Some(view.read().description.clone())));
+        content(view)
+    };
+    view! { <Loaded key=move || TicketRef::from(key.get()) read children=children /> }
 }
 
 fn content(view: Signal<TicketView>) -> impl IntoView {
@@ -75,8 +91,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let ticket = Memo::new(move |_| view.read().detail.ticket.clone());
     let id = ticket.read_untracked().id;
     let assignments = Memo::new(move |_| view.read().detail.assignments.clone());
-    // A task of one line is both the title and the description of its handoff's ticket.
-    let repeats_title = move || view.read().handoff.is_some() && ticket.with(|it| it.description == it.title);
+    let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
     let failure = move || {
         let ticket = ticket.read();
         let reason = ticket.error_message.clone().filter(|_| ticket.status == Status::Failed)?;
@@ -89,7 +104,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <text::TicketTitle ticket />
                 {failure}
                 <div hidden=repeats_title>
-                    <text::Description ticket html=Memo::new(move |_| view.read().description.clone()) />
+                    <text::Description ticket=id html=Memo::new(move |_| view.read().description.html.clone()) />
                 </div>
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>

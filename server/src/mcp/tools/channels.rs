@@ -113,11 +113,12 @@ async fn upload_artifact(caller: Caller, Both(place, file): Both<Place, File>) -
     let caption = caption.map(|text| limits::line("description", &text, limits::SUMMARY_CHARS)).transpose()?;
     let (channel_id, assignment_id) = place.find(&caller).await?;
 
-    let announcement = AnnounceArtifact { channel_id, assignment_id, filename, content_type, size_bytes };
+    let announcement =
+        AnnounceArtifact { channel_id: Some(channel_id.clone()), assignment_id, filename, content_type, size_bytes };
     let artifact = caller.execute_first(announcement).await?;
     if let Some(caption) = caption {
         let content = format!("{}: {caption}", artifact.filename);
-        caller.execute(PostMessage { channel: artifact.channel_id.into(), content }).await?;
+        caller.execute(PostMessage { channel: channel_id, content }).await?;
     }
     Ok(json!({
         "artifact_id": artifact.id,

@@ -66,6 +66,10 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("set_status", Form(status), WRITE),
         ("comment", Form(json!({ "slug": slug, "ticket": ticket, "content": "Hello" })), WRITE),
         ("comment", Form(json!({ "slug": slug, "channel": channel, "content": "Hello" })), WRITE),
+        ("preview", Json(json!({ "slug": slug, "text": "Hello" })), READ),
+        ("similar", Json(json!({ "slug": slug, "title": CONFIDENTIAL })), READ),
+        ("source", Json(json!({ "slug": slug, "subject": { "Description": ticket } })), READ),
+        ("tick", Json(json!({ "slug": slug, "subject": { "Description": ticket }, "task": "a", "done": true })), WRITE),
         // These concern an account, in no workspace.
         ("account_email", Form(json!({})), [401, 200, 200]),
         ("change_password", Json(json!({ "current": "a wrong guess", "new": "12345678" })), [401, 403, 403]),

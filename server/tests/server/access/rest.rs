@@ -36,6 +36,9 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("DELETE /tickets/{key}/collaborators/{principal}", "", 403),
     ("GET /tickets/{key}/comments", "", 200),
     ("POST /tickets/{key}/comments", r#"{"content": "Hello"}"#, 403),
+    ("GET /messages/{id}", "", 200),
+    ("PATCH /messages/{id}", r#"{"content": "Mine"}"#, 403),
+    ("GET /similar-tickets?title=Confidential", "", 200),
     ("GET /trash", "", 200),
     ("GET /labels", "", 200),
     ("GET /ticket-counts", "", 200),
@@ -150,6 +153,8 @@ impl Placeholders {
         let id = |thing: &Value| thing["id"].as_str().unwrap().to_owned();
         let post = async |route: &str, body, status| app.owner.post(route, body).await.expect(status);
         let channel = id(&post("/channels", json!({ "name": format!("{CONFIDENTIAL} work") }), 201).await);
+        let message =
+            id(&post(&format!("/channels/{channel}/messages"), json!({ "content": CONFIDENTIAL }), 201).await);
         let work = json!({ "agent": acme.agent, "channel_id": channel, "description": CONFIDENTIAL });
         let assignment = id(&post("/assignments", work, 201).await);
         let token = post("/tokens", json!({ "name": CONFIDENTIAL, "holder": acme.agent }), 201).await;
@@ -183,6 +188,7 @@ impl Placeholders {
             ("{task_id}", "T-1".to_owned()),
             ("/approvals/{id}", format!("/approvals/{}", awaiting["approval_id"].as_str().unwrap())),
             ("/views/{id}", format!("/views/{view}")),
+            ("/messages/{id}", format!("/messages/{message}")),
             ("/tokens/{id}", format!("/tokens/{}", acme.token)),
             ("/invitations/{id}", format!("/invitations/{}", acme.invitation)),
             ("/join-requests/{id}", format!("/join-requests/{join_request}")),

@@ -3,8 +3,11 @@
 //! The databases see only opaque tokens: a hash of a word, or of a few characters of a title. No character of a query
 //! can be an operator there.
 
+mod similar;
+
 use std::{collections::BTreeSet, fmt, hash::Hasher};
 
+pub use similar::Topic;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use crate::{Refusal, limits};

@@ -11,12 +11,16 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::Purpose;
+use super::attachments::utf16_length;
 use crate::members::avatar;
 use crate::tickets::{read_tickets, status_icon};
 use crate::workspace::{Frame, OpenWorkspace, sleep, use_frame, use_workspace};
 
 const MOST_OFFERED: usize = 6;
 const TYPING_PAUSE: Duration = Duration::from_millis(100);
+/// Finding the caret lays the text out a second time. Past this many bytes, the list hangs below the field instead.
+const MOST_MIRRORED: usize = 20_000;
 
 /// What the last word asks for, with the part of it to match.
 #[derive(Debug, PartialEq)]
@@ -82,6 +86,7 @@ fn names<'a>(members: impl Iterator<Item = &'a Member>, typed: &str) -> Vec<Sugg
 #[derive(Clone, Copy)]
 pub struct Completion {
     area: NodeRef<html::Textarea>,
+    purpose: Purpose,
     before_caret: RwSignal<String>,
     offered: RwSignal<Vec<Suggestion>>,
     active: RwSignal<usize>,
@@ -92,9 +97,9 @@ pub struct Completion {
 }
 
 impl Completion {
-    pub fn new(area: NodeRef<html::Textarea>) -> Self {
+    pub fn new(area: NodeRef<html::Textarea>, purpose: Purpose) -> Self {
         let (before_caret, offered, active, round) = Default::default();
-        Self { area, before_caret, offered, active, round, workspace: use_workspace(), frame: use_frame() }
+        Self { area, purpose, before_caret, offered, active, round, workspace: use_workspace(), frame: use_frame() }
     }
 
     pub fn before_caret(self) -> String {
@@ -120,6 +125,7 @@ impl Completion {
         let frame = self.frame.read_untracked();
         self.close();
         match wanted(&text, &frame.workspace.key_prefix) {
+            Some(Wanted::Command(_)) if !self.purpose.takes_commands() => {}
             Some(Wanted::Command(typed)) => self.offered.set(commands(typed)),
             Some(Wanted::Agent(typed)) => self.offered.set(names(frame.agents(), typed)),
             Some(Wanted::Anyone(typed)) => self.offered.set(names(frame.members.iter(), typed)),
@@ -173,13 +179,13 @@ impl Completion {
 
     fn accept(self, index: usize) {
         let (Some(area), Some(chosen)) = (self.area.get(), self.offered.get().into_iter().nth(index)) else { return };
-        // The browser counts in UTF-16.
-        let length = |text: &str| text.encode_utf16().count() as u32;
         let (typed, text) = (self.before_caret(), chosen.text + " ");
-        let start = length(&typed) - length(last_word(&typed));
-        _ = area.set_range_text_with_start_and_end(&text, start, length(&typed));
-        _ = area.set_selection_range(start + length(&text), start + length(&text));
-        self.follow_caret();
+        let start = utf16_length(&typed) - utf16_length(last_word(&typed));
+        _ = area.set_range_text_with_start_and_end(&text, start, utf16_length(&typed));
+        let end = start + utf16_length(&text);
+        _ = area.set_selection_range(end, end);
+        // As if it were typed, so that the draft and this list follow.
+        _ = web_sys::Event::new("input").map(|input| area.dispatch_event(&input));
     }
 
     pub fn list(self) -> AnyView {
@@ -205,8 +211,16 @@ impl Completion {
         };
         let list = move || {
             let options: Vec<_> = self.offered.get().into_iter().enumerate().map(option).collect();
-            (!options.is_empty())
-                .then(|| view! { <ul class="menu-list" role="listbox" aria-label="Suggestions">{options}</ul> })
+            let area = self.area.get_untracked().filter(|_| !options.is_empty())?;
+            // An unseen copy of the text before the caret puts the list just under the caret's line.
+            let mirrored = Some(self.before_caret.get_untracked()).filter(|text| text.len() <= MOST_MIRRORED);
+            let top = mirrored.as_ref().map_or("100%".to_owned(), |_| format!("-{}px", area.scroll_top()));
+            Some(view! {
+                <div class="suggestions" style:top=top>
+                    <div class="mirror">{mirrored}</div>
+                    <ul class="menu-list" role="listbox" aria-label="Suggestions">{options}</ul>
+                </div>
+            })
         };
         list.into_any()
     }

@@ -1,5 +1,7 @@
 //! The search index: FTS5 on SQLite and a GIN index on PostgreSQL, over the same opaque tokens.
 
+mod similar;
+
 use std::collections::BTreeSet;
 
 use baton_domain::{

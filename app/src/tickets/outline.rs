@@ -1,0 +1,110 @@
+//! The text of a ticket that has yet to be created: its drafts, and the tickets that it may repeat.
+
+use std::time::Duration;
+
+use baton_domain::tickets::TicketTag;
+use leptos::html;
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos::task::spawn_local;
+
+use super::status_icon;
+use crate::Failure;
+use crate::workspace::{OpenWorkspace, sleep, use_workspace};
+use crate::writing::{Draft, Purpose, Writing};
+
+const TYPING_PAUSE: Duration = Duration::from_millis(150);
+
+#[server(prefix = "/fn", endpoint = "similar", input = Json)]
+async fn read_similar(slug: String, title: String) -> Result<Vec<TicketTag>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    Ok(baton.similar_tickets(&actor, &title).await?)
+}
+
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub title: NodeRef<html::Input>,
+    pub description: Writing,
+    title_draft: Draft,
+    similar: RwSignal<Vec<TicketTag>>,
+    workspace: OpenWorkspace,
+}
+
+pub fn use_outline() -> Outline {
+    let outline = Outline {
+        title: NodeRef::new(),
+        description: Writing::new(Purpose::Description, Draft::at("new.description")),
+        title_draft: Draft::at("new.title"),
+        similar: RwSignal::default(),
+        workspace: use_workspace(),
+    };
+    Effect::new(move || {
+        let Some(input) = outline.title.get() else { return };
+        if input.value().is_empty() {
+            input.set_value(&outline.title_draft.resume().unwrap_or_default());
+        }
+        outline.follow_title();
+    });
+    outline
+}
+
+impl Outline {
+    /// Call it when the title has changed. A search that fails suggests nothing.
+    pub fn follow_title(self) {
+        let typed = move || self.title.try_get_untracked().flatten().map(|input| input.value());
+        let Some(title) = typed() else { return };
+        if title.trim().is_empty() {
+            self.title_draft.discard();
+            return self.similar.set(Vec::new());
+        }
+        self.title_draft.keep(&title);
+        let slug = self.workspace.slug();
+        spawn_local(async move {
+            let is_current = || typed().as_ref() == Some(&title);
+            sleep(TYPING_PAUSE).await;
+            if is_current() {
+                let similar = read_similar(slug, title.clone()).await.unwrap_or_default();
+                if is_current() {
+                    self.similar.set(similar);
+                }
+            }
+        });
+    }
+
+    /// Call it once the ticket has been created.
+    pub fn clear(self) {
+        if let Some(input) = self.title.try_get_untracked().flatten() {
+            input.set_value("");
+        }
+        self.follow_title();
+        self.description.clear();
+    }
+
+    /// It belongs below the form's buttons, where its coming moves nothing that is about to be clicked.
+    pub fn similar_tickets(self) -> AnyView {
+        let item = move |TicketTag { key, title, status, .. }| {
+            view! {
+                <li>
+                    <a class="menu-item" href=self.workspace.ticket_url(&key) target="_blank">
+                        {status_icon(status)}
+                        <span class="muted">{key.clone()}</span>
+                        <span class="truncate">{title}</span>
+                        <span class="meta push">{status.label()}</span>
+                    </a>
+                </li>
+            }
+        };
+        let list = move || {
+            let items: Vec<_> = self.similar.get().into_iter().map(item).collect();
+            (!items.is_empty()).then(|| {
+                view! {
+                    <section class="similar" aria-label="Similar tickets">
+                        <h2 class="meta">"Similar tickets"</h2>
+                        <ul>{items}</ul>
+                    </section>
+                }
+            })
+        };
+        list.into_any()
+    }
+}

@@ -1,0 +1,53 @@
+//! The little of the browser's storage and file interfaces that a Markdown field uses.
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(extends = js_sys::Object)]
+    pub type Storage;
+    #[wasm_bindgen(method, js_name = getItem)]
+    pub fn get_item(this: &Storage, key: &str) -> Option<String>;
+    #[wasm_bindgen(method, catch, js_name = setItem)]
+    pub fn set_item(this: &Storage, key: &str, value: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, js_name = removeItem)]
+    pub fn remove_item(this: &Storage, key: &str);
+
+    /// What is pasted or dropped.
+    pub type Transfer;
+    #[wasm_bindgen(method, getter)]
+    fn types(this: &Transfer) -> js_sys::Array;
+
+    pub type File;
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &File) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn size(this: &File) -> f64;
+    #[wasm_bindgen(method, getter, js_name = "type")]
+    pub fn content_type(this: &File) -> String;
+}
+
+/// None where the browser forbids it.
+pub fn local_storage() -> Option<Storage> {
+    property(&leptos::prelude::window(), "localStorage")
+}
+
+impl Transfer {
+    pub fn of(event: &web_sys::Event) -> Option<Self> {
+        property(event, "clipboardData").or_else(|| property(event, "dataTransfer"))
+    }
+
+    pub fn has(&self, kind: &str) -> bool {
+        self.types().includes(&kind.into(), 0)
+    }
+}
+
+/// The files of a transfer or of a file input.
+pub fn files_of(holder: &JsValue) -> Vec<File> {
+    let list = property::<JsValue>(holder, "files");
+    list.iter().flat_map(|list| js_sys::Array::from(list).to_vec()).map(JsCast::unchecked_into).collect()
+}
+
+fn property<T: JsCast>(of: &JsValue, name: &str) -> Option<T> {
+    js_sys::Reflect::get(of, &name.into()).ok().filter(JsValue::is_object).map(JsCast::unchecked_into)
+}

@@ -1,0 +1,49 @@
+//! Two people's texts for one place: both are shown, and the writer decides.
+
+use leptos::prelude::*;
+
+use crate::ui::Submit;
+
+#[derive(Clone)]
+pub struct Conflict {
+    pub noun: &'static str,
+    pub theirs: String,
+    pub yours: String,
+}
+
+impl Conflict {
+    pub fn view(self) -> AnyView {
+        let Self { noun, theirs, yours } = self;
+        view! {
+            <div class="notice warning stacked" role="alert">
+                <p>
+                    <b>{format!("Someone else changed the {noun} while you were editing.")}</b>
+                    " Your text is still below: merge what you need, then save."
+                </p>
+                <div class="conflict-sides">
+                    <div role="group" aria-label="Their version">
+                        <span class="meta">"Their version"</span> <pre tabindex="0">{theirs}</pre>
+                    </div>
+                    <div role="group" aria-label="Your version">
+                        <span class="meta">"Your version"</span> <pre tabindex="0">{yours}</pre>
+                    </div>
+                </div>
+            </div>
+        }
+        .into_any()
+    }
+}
+
+/// The buttons that end an edit, whose words change once it has met a conflict.
+pub fn editor_actions(conflict: RwSignal<Option<Conflict>>, cancel: Callback<()>) -> AnyView {
+    let in_conflict = move || conflict.read().is_some();
+    view! {
+        <div class="form-actions">
+            <button type="button" class="button quiet" on:click=move |_| cancel.run(())>
+                {move || if in_conflict() { "Keep theirs" } else { "Cancel" }}
+            </button>
+            <Submit>{move || if in_conflict() { "Save mine" } else { "Save" }}</Submit>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,123 @@
+//! The Markdown field. Until the client arrives it is a plain text area, which its form sends like any other.
+
+use leptos::ev::DragEvent;
+use leptos::html;
+use leptos::prelude::*;
+
+use super::browser::{Transfer, files_of};
+use super::{Purpose, Writing};
+use crate::markdown::Prose;
+use crate::ui::{Icon, Notice, until_hydrated};
+
+/// `children` end the bar below the text.
+#[component]
+pub fn MarkdownField(
+    writing: Writing,
+    /// Holds the text still while its form is being sent.
+    #[prop(optional, into)]
+    sending: Signal<bool>,
+    #[prop(optional)] focused: bool,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    let Writing { purpose, area, completion, preview, problem, .. } = writing;
+    let [name, label, placeholder] = purpose.words();
+    let previewing = move || preview.read().is_some();
+    Effect::new(move || writing.fill(focused));
+
+    // Cells that are copied from a spreadsheet come as text and as a picture of it, and the text is what was meant.
+    let take_files = move |event: &web_sys::Event| {
+        let data = Transfer::of(event).filter(|data| !(data.has("text/plain") && data.has("text/html")));
+        if data.is_some_and(|data| writing.attach(files_of(&data))) {
+            event.prevent_default();
+        }
+    };
+    let dragging = RwSignal::new(false);
+    let on_dragover = move |event: DragEvent| {
+        if Transfer::of(&event).is_some_and(|data| data.has("Files")) {
+            event.prevent_default();
+            dragging.set(true);
+        }
+    };
+    view! {
+        <div
+            class="writing"
+            class:dragging=dragging
+            on:keydown=move |event| writing.on_keydown(event)
+            on:dragover=on_dragover
+            on:dragleave=move |_| dragging.set(false)
+            on:drop=move |event| {
+                dragging.set(false);
+                take_files(&event);
+            }
+        >
+            <div class="writing-text">
+                // Out of sight but not hidden, so that the browser can still bring it back to say what is wrong with it.
+                <textarea
+                    class:visually-hidden=previewing
+                    tabindex=move || previewing().then_some("-1")
+                    name=name
+                    aria-label=label
+                    aria-autocomplete="list"
+                    aria-activedescendant=move || completion.active_id()
+                    placeholder=placeholder
+                    required={purpose != Purpose::Description}
+                    readonly=sending
+                    node_ref=area
+                    on:input=move |_| {
+                        writing.changed();
+                        completion.follow_caret();
+                    }
+                    on:paste=move |event| take_files(&event)
+                    on:click=move |_| completion.follow_caret()
+                    on:focus=move |_| preview.set(None)
+                    on:blur=move |_| completion.close()
+                ></textarea>
+                {completion.list()}
+                {move || preview.get().map(|html| view! {
+                    <div class="preview" role="region" aria-label="Preview" tabindex="0"><Prose html /></div>
+                })}
+            </div>
+            {move || problem.get().map(|problem| view! { <Notice>{problem}</Notice> })}
+            <div class="writing-bar">{tools(writing)} {children.map(|children| children())}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn tools(writing: Writing) -> AnyView {
+    let picker = NodeRef::<html::Input>::new();
+    let tab = move |label, is_preview: bool| {
+        let on_click = move |_| match is_preview {
+            true => writing.show_preview(),
+            false => _ = writing.area.get().map(|area| area.focus()),
+        };
+        let pressed = move || (writing.preview.read().is_some() == is_preview).to_string();
+        view! {
+            <button type="button" class="button quiet" aria-pressed=pressed disabled=until_hydrated() on:click=on_click>
+                {label}
+            </button>
+        }
+    };
+    let on_pick = move |_| {
+        if let Some(picker) = picker.get() {
+            writing.attach(files_of(&picker));
+            picker.set_value("");
+        }
+    };
+    view! {
+        {tab("Write", false)}
+        {tab("Preview", true)}
+        <button
+            type="button"
+            class="icon-button"
+            title="Attach files"
+            disabled=until_hydrated()
+            on:click=move |_| _ = picker.get().map(|picker| picker.click())
+        >
+            {Icon::Attach.view()}
+        </button>
+        <input type="file" multiple hidden node_ref=picker on:change=on_pick />
+        <span class="meta truncate">{move || writing.hint()}</span>
+    }
+    .into_any()
+}

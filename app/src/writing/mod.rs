@@ -1,0 +1,20 @@
+//! Writing Markdown: the one field for it, with its drafts and attachments, and changing a saved text in place.
+
+mod attachments;
+mod browser;
+mod completion;
+mod conflict;
+mod draft;
+mod field;
+mod rewrite;
+mod state;
+mod subject;
+mod ticking;
+
+pub use conflict::{Conflict, editor_actions};
+pub use draft::{Draft, discard_all_drafts};
+pub use field::MarkdownField;
+pub use rewrite::{Rewrite, refocus_after};
+pub use state::{Purpose, Writing};
+pub use subject::Subject;
+pub use ticking::prose_with_tasks;
