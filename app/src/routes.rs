@@ -42,6 +42,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/assignments/:assignment") view=assignments::RunLogPage />
                     <Route path=path!("/agents") view=agents::AgentsPage />
                     <Route path=path!("/audit") view=audit::AuditPage />
+                    <Route path=path!("/audit/redact") view=audit::RedactionPage />
+                    <Route path=path!("/tickets/:key/at/:seq") view=audit::PastTicketPage />
                     <Route path=path!("/settings") view=settings::GeneralPage />
                     <Route path=path!("/settings/members") view=settings::MembersPage />
                     <Route path=path!("/settings/tokens") view=settings::TokensPage />

@@ -41,8 +41,8 @@ impl Collaborator {
 }
 
 /// The stored collaborators, with the ticket's assignee among them. Being assigned never ends a reviewer's role.
-pub fn with_assignee(mut stored: Vec<Collaborator>, ticket: &Ticket) -> Vec<Collaborator> {
-    if let Some(assignee) = &ticket.assignee {
+pub fn with_assignee(mut stored: Vec<Collaborator>, assignee: Option<&Principal>) -> Vec<Collaborator> {
+    if let Some(assignee) = assignee {
         stored.retain(|row| row.principal_id != assignee.id || row.is_reviewer());
         if stored.iter().all(|row| row.principal_id != assignee.id) {
             stored.insert(0, Collaborator::new(assignee.clone(), CollaboratorRole::Assignee));

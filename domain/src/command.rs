@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use crate::audit::{Redact, Redacted};
 use crate::{
     agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
     links::*, members::*, projects::*, tickets::*, views::*,
@@ -49,6 +50,7 @@ macro_rules! with_commands {
             RevokeInvitation(Admin) -> (),
             CreateToken(Person) -> Issued<Token>,
             RevokeToken(Person) -> (),
+            Redact(Owner) -> Redacted,
 
             CreateAgent(Admin) -> Issued<Agent>,
             EditAgent(Admin) -> Agent,

@@ -6,6 +6,7 @@ mod agent;
 mod artifacts;
 mod bridge;
 mod cli;
+mod export;
 mod health;
 mod layers;
 mod live;

@@ -33,7 +33,7 @@ impl Baton {
 impl Reader {
     /// By role, with the ticket's own assignee among them.
     pub async fn collaborators(&mut self, ticket: &Ticket) -> Result<Vec<Collaborator>> {
-        Ok(with_assignee(self.stored_collaborators(ticket).await?, ticket))
+        Ok(with_assignee(self.stored_collaborators(ticket).await?, ticket.assignee.as_ref()))
     }
 
     /// The reviewers whom a person, or the sender of the ticket's handoff, added.

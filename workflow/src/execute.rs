@@ -118,6 +118,9 @@ impl Baton {
             replies.push(writer.attempt(command, idempotency_key, Trace::default()).await?);
         }
         writer.commit().await?;
+        if replies.iter().any(|reply| matches!(reply, Ok(Reply::Redact(redacted)) if redacted.records > 0)) {
+            self.pools().erase_old_copies().await;
+        }
         Ok(replies)
     }
 }
@@ -142,6 +145,8 @@ impl Writer {
         self.refresh_actor().await?;
         self.actor.authorize(command.access())?;
 
+        // A redaction is safe to repeat, and not even a hash of its text may be kept.
+        let key = key.filter(|_| !matches!(command, Command::Redact(_)));
         let Some(keyed) = key.as_ref().map(|key| KeyedCommand::new(&self.actor, key, &command)).transpose()? else {
             return self.carry_out(command, None).await;
         };

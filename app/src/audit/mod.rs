@@ -1,21 +1,37 @@
 //! The Audit page: the workspace's events as sentences, newest first.
 
+mod actions;
 mod chain;
+#[cfg(feature = "ssr")]
+mod diff;
+#[cfg(feature = "ssr")]
+mod findings;
+mod looking_back;
+mod markup;
+mod past;
+#[cfg(feature = "ssr")]
+mod past_ticket;
+mod redaction;
 mod sentence;
 
 use baton_domain::Refusal;
 use baton_domain::audit::{AuditFilter, ChainHead, Event, EventKind, Order};
 use baton_domain::members::Via;
 use baton_domain::page::{Page, Paging};
-use jiff::civil::Date;
-use jiff::tz::Offset;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
+pub use looking_back::{changes, past_link};
+pub use past::PastTicketPage;
+pub use redaction::RedactionPage;
 pub use sentence::{Sentence, actor_avatar};
 
-use crate::ui::{Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, use_clock, use_query};
+use crate::ui::{
+    Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, time_zone, use_hydrated, use_query,
+};
 use crate::workspace::{Framed, Loaded, PageHeader, use_frame};
 use crate::{Failure, members, projects};
+
+const FILTERS: &[&str] = &["actor", "kind", "ticket", "project", "from", "to"];
 
 #[server(prefix = "/fn", endpoint = "audit", input = Json)]
 async fn read_audit(slug: String, filter: AuditFilter, paging: Paging) -> Result<Page<Event>, Failure> {
@@ -23,7 +39,7 @@ async fn read_audit(slug: String, filter: AuditFilter, paging: Paging) -> Result
     match baton.audit(&actor, &filter, &paging).await.map_err(Failure::from) {
         // A key that is half typed names no ticket yet.
         Err(failure) if failure.code() == baton_domain::Code::NotFound => Ok(Page::default()),
-        page => Ok(page?.map(Event::abridged)),
+        page => Ok(page?.map(Event::outlined)),
     }
 }
 
@@ -35,8 +51,8 @@ async fn read_chain_head(slug: String) -> Result<ChainHead, Failure> {
 
 #[component]
 pub fn AuditPage() -> impl IntoView {
-    let query = use_query();
-    let key = move || filter_in(query).map(|filter| (filter, query.paging()));
+    let (query, hydrated) = (use_query(), use_hydrated());
+    let key = move || filter_in(query, viewers_zone(query, hydrated)).map(|filter| (filter, query.paging()));
     let read = |slug, key: Result<_, Refusal>| async move {
         let (filter, paging) = key?;
         read_audit(slug, filter, paging).await
@@ -46,42 +62,45 @@ pub fn AuditPage() -> impl IntoView {
     let content = move |page: Signal<Page<Event>>| {
         view! {
             <Show when=move || !page.read().items.is_empty() fallback=empty>
-                <ol aria-label="Events"><For each=move || page.get().items key=|event| event.seq children=entry /></ol>
+                <ol aria-label="Events"><For each=move || page.get().items key=wording children=entry /></ol>
             </Show>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
         }
     };
     view! {
-        <PageHeader title="Audit" />
+        <PageHeader title="Audit"><actions::Actions /></PageHeader>
         <Loaded key=|| () read=|slug, ()| read_chain_head(slug) children=|head| view! { <chain::Chain head /> } />
         <Framed><Filters /></Framed>
         <Loaded key read children=content />
     }
 }
 
-/// The URL holds days, and the offset from UTC (in seconds) of whoever chose them.
-fn filter_in(query: Query) -> Result<AuditFilter, Refusal> {
-    let offset = query.parsed("offset")?.and_then(|seconds| Offset::from_seconds(seconds).ok()).unwrap_or(Offset::UTC);
-    let start_of = |day: Date| offset.to_timestamp(day.into()).ok();
+/// The zone that the filter's days are in, once the browser can tell. Until then they are the workspace's days.
+fn viewers_zone(query: Query, hydrated: ReadSignal<bool>) -> Option<String> {
+    query.text::<String>("from").or(query.text("to")).filter(|_| hydrated.get()).and_then(|_| time_zone())
+}
+
+fn filter_in(query: Query, zone: Option<String>) -> Result<AuditFilter, Refusal> {
     Ok(AuditFilter {
         actor: query.text("actor"),
         kind: query.parsed("kind")?,
         ticket: query.text("ticket"),
         project: query.text("project"),
-        since: query.parsed("from")?.and_then(start_of),
-        until: query.parsed::<Date>("to")?.and_then(|day| start_of(day.tomorrow().ok()?)),
+        from: query.parsed("from")?,
+        to: query.parsed("to")?,
+        zone,
         order: Some(Order::Newest),
+        ..AuditFilter::default()
     })
 }
 
 #[component]
 fn Filters() -> impl IntoView {
-    let (frame, clock) = (use_frame(), use_clock());
+    let frame = use_frame();
     let kinds: Vec<_> = EventKind::ALL.iter().map(|kind| (kind.to_string(), kind.label())).collect();
     let actors = Signal::derive(move || members::select_pairs(&[("none", "Baton itself")], &frame.read().members));
-    let offset = move || Some(clock.offset(clock.now()).seconds()).filter(|&seconds| seconds != 0);
     view! {
-        <FilterBar names=&["actor", "kind", "ticket", "project", "from", "to", "offset"]>
+        <FilterBar names=FILTERS>
             <FilterSelect name="actor" label="Actor" among=actors />
             <FilterSelect name="kind" label="Kind" among=kinds />
             <FilterSelect
@@ -92,22 +111,28 @@ fn Filters() -> impl IntoView {
             <FilterInput name="ticket" label="Ticket key">{Icon::Search.view()}</FilterInput>
             <FilterInput name="from" label="From" kind="date">"From"</FilterInput>
             <FilterInput name="to" label="To" kind="date">"To"</FilterInput>
-            <input type="hidden" name="offset" value=offset />
         </FilterBar>
     }
+}
+
+/// An event's row is drawn again when this changes, as it does by a redaction.
+pub fn wording(event: &Event) -> (i64, String) {
+    (event.seq, event.plain_text() + &event.subject)
 }
 
 fn entry(event: Event) -> impl IntoView {
     let (at, seq, via, phrases) = (event.at, event.seq, way_in(event.via), event.sentence());
     let title =
         event.ticket.is_some().then(|| view! { <span class="subject">{format!(" · {}", event.subject)}</span> });
+    let (past, (button, diff)) = (past_link(&event), changes(&event));
     view! {
         <li class="audit-entry">
             <span class="meta seq wide-only" title=event.hash.clone()>{seq}</span>
             {actor_avatar(&event.actor)}
-            <Sentence event phrases>{title}</Sentence>
+            <Sentence event phrases>{title} {past} {button}</Sentence>
             <span class="meta wide-only">{via}</span>
             <span class="meta when"><Moment at /></span>
+            {diff}
         </li>
     }
 }

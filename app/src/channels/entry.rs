@@ -12,7 +12,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::audit::{Sentence, actor_avatar};
+use crate::audit::{Sentence, actor_avatar, changes, past_link, wording};
 use crate::delegation::dollars;
 use crate::markdown::Html;
 use crate::members::named_avatar;
@@ -50,7 +50,7 @@ impl Entry {
             TimelineEntry::Event(mut event) => {
                 let command = command.take().unwrap_or_default();
                 event.note.take_if(|note| command.contains(note.as_str()));
-                Self::Event(Box::new(event))
+                Self::Event(Box::new(event.outlined()))
             }
             TimelineEntry::Message(message) => {
                 let html = Html::from_markdown(&message.content, workspace);
@@ -72,10 +72,10 @@ impl Entry {
     }
 
     /// A message's kind is part of it, because a text can turn out to be a result.
-    pub(super) fn key(&self) -> Result<(MessageId, MessageKind), i64> {
+    pub(super) fn key(&self) -> Result<(MessageId, MessageKind), (i64, String)> {
         match self {
             Self::Message(said) => Ok((said.id, said.kind)),
-            Self::Event(event) => Err(event.seq),
+            Self::Event(event) => Err(wording(event)),
         }
     }
 
@@ -173,10 +173,12 @@ fn happening(event: Event, link: Option<AnyView>) -> AnyView {
         AssignmentFailed | AssignmentTimedOut | HandoffFailed | BudgetStopped => "change error",
         _ => "change",
     };
+    let (past, (button, diff)) = (past_link(&event), changes(&event));
     view! {
         <li class=class>
             {actor_avatar(&event.actor)}
-            <Sentence event phrases>" · " <Time at /> {link} {artifact.map(download)}</Sentence>
+            <Sentence event phrases>" · " <Time at /> {past} {button} {link} {artifact.map(download)}</Sentence>
+            {diff}
         </li>
     }
     .into_any()

@@ -27,7 +27,11 @@ pub use editor::Edits;
 pub use linking::links;
 pub use marks::status_icon;
 pub use outcome::subject;
+#[cfg(feature = "ssr")]
+pub use marks::{label_chip, priority_icon};
 pub use page::TicketPage;
+#[cfg(feature = "ssr")]
+pub use page::role_label;
 pub use pickers::read_tickets;
 pub use quick_create::{NewTicketButton, QuickCreate, QuickCreateDialog};
 pub use reparent::RowDragging;

@@ -17,9 +17,11 @@ pub enum Icon {
     ChevronRight,
     Close,
     Copy,
+    Download,
     Edit,
     File,
     Flag,
+    History,
     Inbox,
     Keyboard,
     Label,
@@ -77,9 +79,11 @@ impl Icon {
             Self::Copy => {
                 r#"<rect x="5.75" y="5.75" width="8" height="8" rx="1.5"/><path d="M2.25 10V3.75a1.5 1.5 0 0 1 1.5-1.5H10"/>"#
             }
+            Self::Download => r#"<path d="M8 2.5v8M4.75 7.5 8 10.75l3.25-3.25M3 13.5h10"/>"#,
             Self::Edit => r#"<path d="m2.75 13.25 .6-3 7.4-7.4a1.7 1.7 0 0 1 2.4 2.4l-7.4 7.4z"/>"#,
             Self::File => r#"<path d="M9 1.75H3.25v12.5h9.5V5.5zM8.75 2v3.75h3.75"/>"#,
             Self::Flag => r#"<path d="M3.5 14V2.5h9l-2 3.25 2 3.25h-9"/>"#,
+            Self::History => r#"<path d="M2.25 8a5.75 5.75 0 1 0 1.9-4.25L2.25 5.5m0-3v3h3M8 5v3.25l2 1.25"/>"#,
             Self::Inbox => r#"<path d="M2 9l1.75-6h8.5L14 9v4H2zM2.25 9H5.5l.75 1.5h3.5L10.5 9h3.25"/>"#,
             Self::Keyboard => {
                 r#"<rect x="1.75" y="3.75" width="12.5" height="8.5" rx="2"/><path d="M5 6.75v.01m3-.01v.01m3-.01v.01M5.5 9.5h5"/>"#

@@ -1,15 +1,13 @@
-//! The SHA-256 chain over a workspace's events, and its verification.
+//! The SHA-256 chain over a workspace's events.
 //!
 //! A record's hash covers the previous hash, its header and a salted digest of its content. Content can therefore be
 //! redacted without breaking the chain, as long as a later `ContentRedacted` event vouches for what replaced it.
-
-use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Change, Event, EventActor, EventKind, Field};
+use super::{Change, Event, EventActor};
 use crate::{
     Refusal,
     ids::{AssignmentId, ChannelId, PrincipalId, ProjectId, TicketId, WorkspaceId},
@@ -71,7 +69,7 @@ impl Record {
         hash_lines(&[&self.salt, &self.content])
     }
 
-    fn hash_after(&self, previous_hash: &str) -> String {
+    pub(super) fn hash_after(&self, previous_hash: &str) -> String {
         fn id(id: Option<impl ToString>) -> String {
             id.map(|id| id.to_string()).unwrap_or_default()
         }
@@ -128,79 +126,4 @@ fn hash_lines(lines: &[&str]) -> String {
 pub struct ChainHead {
     pub seq: i64,
     pub hash: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct ChainReport {
-    pub ok: bool,
-    /// The last event that follows from all before it.
-    pub head: ChainHead,
-    /// The first thing wrong.
-    pub problem: Option<ChainProblem>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct ChainProblem {
-    pub seq: i64,
-    pub detail: String,
-}
-
-/// Checks a log one record at a time, oldest first.
-#[derive(Debug)]
-pub struct Verifier {
-    head: ChainHead,
-    /// Hashes known from elsewhere that the log has yet to show.
-    awaited: Vec<String>,
-    /// The present digests of the events whose content is not the original, until a redaction vouches for them.
-    rewritten: BTreeMap<i64, String>,
-    broken: Option<ChainProblem>,
-}
-
-impl Verifier {
-    /// Each of `known_hashes` was once the log's head, and must still be in it.
-    pub fn new<'a>(known_hashes: impl IntoIterator<Item = &'a str>) -> Self {
-        let awaited = known_hashes.into_iter().map(|hash| hash.trim().to_ascii_lowercase()).collect();
-        Self { head: ChainHead { seq: 0, hash: GENESIS.into() }, awaited, rewritten: BTreeMap::new(), broken: None }
-    }
-
-    /// Takes the next record. Returns false once the chain is broken, when reading on is pointless.
-    pub fn push(&mut self, record: &Record) -> bool {
-        let seq = self.head.seq + 1;
-        if self.broken.is_none() && record.seq != seq {
-            let detail = format!("Event {seq} was removed or reordered: event {} stands in its place.", record.seq);
-            self.broken = Some(ChainProblem { seq, detail });
-        }
-        if self.broken.is_none() && record.hash != record.hash_after(&self.head.hash) {
-            self.broken = Some(ChainProblem { seq, detail: format!("Event {seq} was altered: its hash is wrong.") });
-        }
-        if self.broken.is_some() {
-            return false;
-        }
-        let digest = record.content_digest();
-        if digest != record.digest {
-            self.rewritten.insert(seq, digest);
-        } else if record.kind == EventKind::ContentRedacted.as_str() {
-            let changes = record.to_event().map(|event| event.changes).unwrap_or_default();
-            let vouched = |digest: &str| changes.iter().any(|it| it.field == Field::Digest && it.after == digest);
-            self.rewritten.retain(|_, digest| !vouched(digest));
-        }
-        self.awaited.retain(|hash| *hash != record.hash);
-        self.head = ChainHead { seq, hash: record.hash.clone() };
-        true
-    }
-
-    pub fn finish(self) -> ChainReport {
-        let rewritten = self.rewritten.keys().next().map(|&seq| ChainProblem {
-            seq,
-            detail: format!("Event {seq} was altered: its content does not match its digest."),
-        });
-        let cut = self.awaited.first().map(|hash| ChainProblem {
-            seq: self.head.seq + 1,
-            detail: format!("No event has the hash {hash:.64}: the log was shortened or rebuilt."),
-        });
-        let problem = rewritten.or(self.broken).or(cut);
-        ChainReport { ok: problem.is_none(), head: self.head, problem }
-    }
 }

@@ -1,11 +1,12 @@
 //! An event as readers see it, and the filter on the trail.
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ActorKind, EventKind, Field};
 use crate::{
+    Refusal,
     ids::{AssignmentId, ChannelId, PrincipalId, PrincipalRef, ProjectId, ProjectRef, TicketId, TicketRef},
     limits,
     members::{Actor, Principal, PrincipalKind, Via},
@@ -87,6 +88,11 @@ impl Change {
     pub fn removed(field: Field, value: impl Serialize) -> Self {
         Self::new(field, value, ())
     }
+
+    /// Whether the field holds a text of any length.
+    fn is_prose(&self) -> bool {
+        matches!(self.field, Field::Description | Field::Content)
+    }
 }
 
 impl Event {
@@ -102,6 +108,26 @@ impl Event {
     /// The channel that it happened in, a ticket's or another.
     pub fn channel(&self) -> Option<ChannelId> {
         self.channel_id.or(self.ticket_id.map(Into::into))
+    }
+
+    /// The description or the message that it edited, before and after.
+    pub fn rewording(&self) -> Option<(&str, &str)> {
+        let change = self.changes.iter().find(|change| change.is_prose())?;
+        change.before.as_str().zip(change.after.as_str())
+    }
+
+    /// The event with no more than its sentence needs. It still shows whether there is a [`Self::rewording`].
+    #[must_use]
+    pub fn outlined(mut self) -> Self {
+        self.changes.retain(|change| change.field != Field::Digest);
+        for change in self.changes.iter_mut().filter(|change| change.is_prose()) {
+            for value in [&mut change.before, &mut change.after] {
+                if let Value::String(text) = value {
+                    text.clear();
+                }
+            }
+        }
+        self.abridged()
     }
 
     /// The event with its long texts cut short, for lists that do not show them whole.
@@ -140,6 +166,24 @@ pub struct AuditFilter {
     pub since: Option<Timestamp>,
     /// Events before this time.
     pub until: Option<Timestamp>,
+    /// Events on or after this day.
+    pub from: Option<Date>,
+    /// Events on or before this day.
+    pub to: Option<Date>,
+    /// The time zone of `from` and `to`, like `Europe/Paris`. The workspace's by default.
+    pub zone: Option<String>,
     /// Which end comes first: `oldest` by default.
     pub order: Option<Order>,
+}
+
+impl AuditFilter {
+    /// When `from` begins and when `to` is over, each at the offset that the zone has on that day.
+    pub fn days_in(&self, zone: &TimeZone) -> Result<[Option<Timestamp>; 2], Refusal> {
+        let bound = |day: Date, start: Result<Date, jiff::Error>| {
+            let start = start.and_then(|start| zone.to_timestamp(start.into()));
+            start.map_err(|_| Refusal::invalid(format!("The day {day} is out of range.")))
+        };
+        let from = self.from.map(|day| bound(day, Ok(day))).transpose()?;
+        Ok([from, self.to.map(|day| bound(day, day.tomorrow())).transpose()?])
+    }
 }

@@ -151,7 +151,7 @@ impl Event {
             InvitationRevoked => vec![words("revoked the invitation for"), it],
             TokenCreated => vec![words("created the token"), after(Field::Name), words("for"), it],
             TokenRevoked => vec![words("revoked the token"), before(Field::Name), words("of"), it],
-            ContentRedacted => vec![words("redacted text"), words("in"), it],
+            ContentRedacted => vec![words("redacted a text in"), it],
         }
     }
 }

@@ -73,6 +73,7 @@ pub enum Access {
     /// Members, but not agents.
     HumanContributor,
     Admin,
+    Owner,
     /// Baton itself.
     System,
 }
@@ -112,13 +113,14 @@ impl Actor {
         let reason = match access {
             _ if self.is_system() => return Ok(()),
             Access::System => "Only Baton itself does this.",
-            Access::Person | Access::HumanContributor | Access::Admin if !self.is_human() => {
+            Access::Person | Access::HumanContributor | Access::Admin | Access::Owner if !self.is_human() => {
                 "Only a person can do this, not an agent. Ask one in a comment."
             }
             Access::Contributor | Access::HumanContributor if self.role == Role::Viewer => {
                 "A viewer can only read. Ask an admin for the member role."
             }
             Access::Admin if self.role < Role::Admin => "Only an admin or an owner can do this.",
+            Access::Owner if self.role < Role::Owner => "Only an owner can do this.",
             _ => return Ok(()),
         };
         Err(Refusal::forbidden(reason))

@@ -5,10 +5,12 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use baton_domain::audit::{ChainReport, Record, Verifier};
+use baton_domain::audit::{AuditFilter, ChainReport, Record, Verifier};
 use baton_domain::members::Via;
+use futures::TryStreamExt;
 
 use super::{Output, Storage};
+use crate::export::json_lines;
 
 #[derive(clap::Subcommand)]
 pub enum Audit {
@@ -86,14 +88,10 @@ impl Export {
     async fn run(self, storage: &Storage) -> Result<()> {
         let (baton, actor) = storage.open_workspace(&self.workspace, Via::CommandLine).await?;
         let mut stdout = BufWriter::new(io::stdout());
-        let mut after = 0;
-        loop {
-            let records = baton.audit_records(&actor, after, 1_000).await?;
-            let Some(last) = records.last() else { return Ok(stdout.flush()?) };
-            after = last.seq;
-            for record in &records {
-                writeln!(stdout, "{}", serde_json::to_string(record)?)?;
-            }
+        let mut batches = baton.export_trail(&actor, &AuditFilter::default()).await?;
+        while let Some(records) = batches.try_next().await? {
+            stdout.write_all(&json_lines(&records)?)?;
         }
+        Ok(stdout.flush()?)
     }
 }

@@ -63,6 +63,7 @@ pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
         .route("/demo", get(visitor::demo))
         .route("/w/{slug}", get(to_tickets))
         .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
+        .route("/w/{slug}/audit/export", get(visitor::audit_export))
         .route("/w/{slug}/events", get(visitor::events))
         .fallback_service(middleware::from_fn(refused_form::receive).layer(get(page)))
         .layer(sessions)

@@ -7,10 +7,12 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::Failure;
 use baton_app::host::{Visitor, is_secret};
+use baton_domain::audit::AuditFilter;
 use serde::Deserialize;
 
 use super::{Pages, status_of};
 use crate::artifacts::show;
+use crate::export::Export;
 use crate::live::event_stream;
 use crate::state::Entry;
 
@@ -72,6 +74,15 @@ pub async fn events(
     visitor: Visitor,
 ) -> Result<Response, Refused> {
     Ok(event_stream(&pages.app, visitor.actor(&slug).await?, None).await?)
+}
+
+pub async fn audit_export(
+    Path(slug): Path<String>,
+    visitor: Visitor,
+    Query(export): Query<Export>,
+    Query(filter): Query<AuditFilter>,
+) -> Result<Response, Refused> {
+    Ok(export.of(&visitor.host.baton, &visitor.actor(&slug).await?, &filter).await?)
 }
 
 pub async fn artifact(

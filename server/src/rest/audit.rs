@@ -1,18 +1,21 @@
-//! The workspace's event log: as a list, as a live stream, and as a chain to verify.
+//! The workspace's event log: as a list, a file, a live stream and a chain; what it says of a ticket; its redaction.
 
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
 use baton_domain::Code;
-use baton_domain::audit::{AuditFilter, ChainHead, ChainReport, Event};
+use baton_domain::audit::{AuditFilter, ChainHead, ChainReport, Event, Findings, Redact, Redacted, Snapshot};
+use baton_domain::ids::TicketRef;
 use baton_domain::page::{Page, Paging};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{Answer, Json, Query};
+use super::extract::{Answer, Json, Path, Query};
+use crate::export::Export;
 use crate::live;
 use crate::problem::Problem;
 use crate::state::AppState;
@@ -23,6 +26,10 @@ pub fn routes() -> Routes {
         .routes(routes!(follow_events))
         .routes(routes!(get_chain_head))
         .routes(routes!(verify_chain))
+        .routes(routes!(export_events))
+        .routes(routes!(get_past_ticket))
+        .routes(routes!(preview_redaction))
+        .routes(routes!(redact))
 }
 
 /// List the audit trail
@@ -82,4 +89,44 @@ struct KnownHead {
     params(KnownHead), responses((status = OK, body = ChainReport)))]
 async fn verify_chain(caller: Caller, Query(known): Query<KnownHead>) -> Answer<ChainReport> {
     Ok(Json(caller.baton.verify_chain(&caller.actor, known.head.as_deref()).await?))
+}
+
+/// Export the audit trail
+///
+/// Streamed, with no paging. Unfiltered and in JSON Lines, it is what `baton audit verify --file` checks.
+#[utoipa::path(get, path = "/audit/export", tag = "Audit", params(Export, AuditFilter),
+    responses((status = OK, content((String = "application/x-ndjson"), (String = "text/csv")))))]
+async fn export_events(
+    caller: Caller,
+    Query(export): Query<Export>,
+    Query(filter): Query<AuditFilter>,
+) -> Result<Response, Problem> {
+    Ok(export.of(&caller.baton, &caller.actor, &filter).await?)
+}
+
+/// Get a ticket as it stood at a past event
+#[utoipa::path(get, path = "/tickets/{key}/at/{seq}", tag = "Audit", responses((status = OK, body = Snapshot)))]
+async fn get_past_ticket(
+    caller: Caller,
+    Path((_, ticket, seq)): Path<(IgnoredAny, TicketRef, i64)>,
+) -> Answer<Snapshot> {
+    Ok(Json(caller.baton.ticket_at(&caller.actor, &ticket, seq).await?))
+}
+
+/// Find where a text is stored
+///
+/// For an owner. It changes nothing, and is a POST so that the text is in no URL.
+#[utoipa::path(post, path = "/audit/redactions/preview", tag = "Audit",
+    request_body = Redact, responses((status = OK, body = Findings)))]
+async fn preview_redaction(caller: Caller, Json(redaction): Json<Redact>) -> Answer<Findings> {
+    Ok(Json(caller.baton.preview_redaction(&caller.actor, &redaction).await?))
+}
+
+/// Redact a text everywhere
+///
+/// For an owner. It cannot be undone. It is safe to repeat, and an idempotency key is ignored.
+#[utoipa::path(post, path = "/audit/redactions", tag = "Audit",
+    request_body = Redact, responses((status = OK, body = Redacted)))]
+async fn redact(caller: Caller, Json(redaction): Json<Redact>) -> Answer<Redacted> {
+    caller.execute(redaction).await
 }

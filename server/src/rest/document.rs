@@ -81,6 +81,7 @@ fn meaning(path_parameter: &str) -> &'static str {
         "agent" => "An agent's id or name, or `me`.",
         "channel" => "A channel's id or name, or a ticket's key or id.",
         "principal" => "A principal's id, an agent's name, a person's e-mail address, or `me`.",
+        "seq" => "An event's `seq`.",
         "task_id" => "A handoff's `task_id`.",
         _ => "Its id.",
     }

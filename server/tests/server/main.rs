@@ -5,6 +5,7 @@ mod access;
 mod app;
 mod artifacts;
 mod assignments;
+mod audit;
 mod bridge;
 mod browser;
 mod browser_safety;

@@ -90,6 +90,10 @@ impl Entry {
     }
 }
 
+pub(super) fn new_salt() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
+}
+
 impl Writer {
     /// Appends the event in the current actor's name, and returns its seq.
     pub async fn record(&mut self, mut entry: Entry) -> Result<i64> {
@@ -115,7 +119,7 @@ impl Writer {
             project_id: entry.project_id,
             channel_id: entry.channel_id,
             content: serde_json::to_string(&content).map_err(Error::fault)?,
-            salt: hex::encode(rand::random::<[u8; 16]>()),
+            salt: new_salt(),
             digest: String::new(),
             hash: String::new(),
         }

@@ -1,6 +1,9 @@
-//! The event log: appending to its chain, and reading it back.
+//! The event log: appending to its chain, reading it back, and redacting it.
 
 mod append;
+mod export;
+mod history;
+mod redaction;
 mod trail;
 
 pub(crate) use append::Entry;

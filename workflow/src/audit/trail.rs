@@ -1,7 +1,8 @@
-//! Reads the audit trail: filtered for people, and whole for export and verification.
+//! Reads the audit trail: filtered for people, and whole for verification.
 
 use baton_domain::{
-    audit::{AuditFilter, ChainHead, ChainReport, Event, Order, Record, Verifier},
+    Refusal,
+    audit::{AuditFilter, ChainHead, ChainReport, Event, EventKind, Order, Record, Verifier},
     members::Actor,
     page::{Page, Paging},
     tickets::TicketFilter,
@@ -40,18 +41,17 @@ impl crate::store::Load for Event {
 impl Baton {
     pub async fn audit(&self, actor: &Actor, filter: &AuditFilter, paging: &Paging) -> Result<Page<Event>> {
         let mut reader = self.reader(actor).await?;
-        let mut conditions = reader.audit_conditions(filter).await?;
-        let (beyond, direction) = match filter.order.unwrap_or_default() {
-            Order::Oldest => (">", "ASC"),
-            Order::Newest => ("<", "DESC"),
-        };
-        if let Some(seq) = paging.position::<i64>()? {
-            conditions.and(sql!("e.seq {beyond} ?", seq));
-        }
+        let conditions = reader.audit_conditions(filter).await?;
         let size = paging.size()?;
-        let query =
-            sql!("SELECT {RECORD} FROM events e WHERE ? ORDER BY e.seq {direction} LIMIT ?", conditions, size + 1);
+        let query = stretch(conditions, filter.order.unwrap_or_default(), paging.position()?, size + 1);
         Ok(Page::cut(reader.db.all(query).await?, size, |event: &Event| event.seq))
+    }
+
+    /// One event, with its texts whole.
+    pub async fn event(&self, actor: &Actor, seq: i64) -> Result<Event> {
+        let query =
+            sql!("SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.seq = ?", actor.workspace.id, seq);
+        Ok(self.pools().read().await?.first(query).await?.ok_or_else(|| Refusal::not_found("event", seq))?)
     }
 
     pub async fn chain_head(&self, actor: &Actor) -> Result<ChainHead> {
@@ -70,8 +70,18 @@ impl Baton {
 
     /// Checks the whole chain. `known_head` is a hash kept elsewhere, which catches a shortened or rebuilt log.
     pub async fn verify_chain(&self, actor: &Actor, known_head: Option<&str>) -> Result<ChainReport> {
-        let stored_head = self.chain_head(actor).await?;
-        let mut verifier = Verifier::new([stored_head.hash.as_str()].into_iter().chain(known_head));
+        loop {
+            let head = self.chain_head(actor).await?;
+            let report =
+                self.check_log(actor, Verifier::new([head.hash.as_str()].into_iter().chain(known_head))).await?;
+            // A redaction made meanwhile has rewritten events that were already read.
+            if report.ok || !self.reader(actor).await?.was_redacted_after(head.seq).await? {
+                return Ok(report);
+            }
+        }
+    }
+
+    async fn check_log(&self, actor: &Actor, mut verifier: Verifier) -> Result<ChainReport> {
         let mut after = i64::MIN;
         loop {
             let records = self.audit_records(actor, after, 500).await?;
@@ -83,18 +93,30 @@ impl Baton {
     }
 }
 
+/// The next events in `order` that meet `conditions`, after the one with seq `last`.
+pub(super) fn stretch(mut conditions: Sql, order: Order, last: Option<i64>, limit: usize) -> Sql {
+    let (beyond, direction) = match order {
+        Order::Oldest => (">", "ASC"),
+        Order::Newest => ("<", "DESC"),
+    };
+    if let Some(seq) = last {
+        conditions.and(sql!("e.seq {beyond} ?", seq));
+    }
+    sql!("SELECT {RECORD} FROM events e WHERE ? ORDER BY e.seq {direction} LIMIT ?", conditions, limit)
+}
+
 fn log_after(actor: &Actor, after: i64, limit: usize) -> Sql {
-    let workspace = actor.workspace.id;
-    sql!(
-        "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.seq > ? ORDER BY e.seq LIMIT ?",
-        workspace,
-        after,
-        limit
-    )
+    stretch(sql!("e.workspace_id = ?", actor.workspace.id), Order::Oldest, Some(after), limit)
 }
 
 impl Reader {
-    async fn audit_conditions(&mut self, filter: &AuditFilter) -> Result<Sql> {
+    pub(super) async fn was_redacted_after(&mut self, seq: i64) -> Result<bool> {
+        let kind = EventKind::ContentRedacted;
+        let redactions = sql!("events WHERE workspace_id = ? AND kind = ? AND seq > ?", self.workspace, kind, seq);
+        self.db.exists(redactions).await
+    }
+
+    pub(super) async fn audit_conditions(&mut self, filter: &AuditFilter) -> Result<Sql> {
         let mut conditions = sql!("e.workspace_id = ?", self.workspace);
         match &filter.actor {
             Some(actor) if actor.as_str() == TicketFilter::NONE => conditions.and(sql!("e.actor_id IS NULL")),
@@ -115,10 +137,14 @@ impl Reader {
         if let Some(kinds) = &filter.kind {
             conditions.and(sql!("e.kind IN ?", kinds.0.as_slice()));
         }
-        if let Some(since) = filter.since {
+        let [from, to] = match filter.from.or(filter.to) {
+            Some(_) => filter.days_in(&self.time_zone(filter.zone.as_deref()).await?)?,
+            None => [None; 2],
+        };
+        for since in filter.since.into_iter().chain(from) {
             conditions.and(sql!("e.at >= ?", since));
         }
-        if let Some(until) = filter.until {
+        for until in filter.until.into_iter().chain(to) {
             conditions.and(sql!("e.at < ?", until));
         }
         Ok(conditions)

@@ -53,7 +53,12 @@ impl Connection {
     }
 
     pub async fn all<T: Load>(&mut self, sql: Sql) -> Result<Vec<T>> {
-        self.rows(sql).await?.into_iter().map(|native| Row::new(native).take()).collect()
+        self.all_by(sql, Row::take).await
+    }
+
+    /// For rows whose columns are known only at run time.
+    pub async fn all_by<T>(&mut self, sql: Sql, load: impl Fn(&mut Row) -> Result<T>) -> Result<Vec<T>> {
+        self.rows(sql).await?.into_iter().map(|native| load(&mut Row::new(native))).collect()
     }
 
     pub async fn first<T: Load>(&mut self, sql: Sql) -> Result<Option<T>> {

@@ -3,6 +3,7 @@
 #[macro_use]
 mod sql;
 mod connection;
+mod erasure;
 mod pools;
 #[macro_use]
 mod row;

@@ -73,6 +73,8 @@ impl Pools {
                     .journal_mode(SqliteJournalMode::Wal)
                     .synchronous(SqliteSynchronous::Full)
                     .pragma("cache_size", "-16000")
+                    // A redaction cannot reach the copies of a text that earlier edits have left in freed pages.
+                    .pragma("secure_delete", "ON")
                     // Savepoints keep their undo pages in a temporary file otherwise.
                     .pragma("temp_store", "MEMORY");
                 let pool = || SqlitePoolOptions::new().acquire_timeout(PATIENCE).test_before_acquire(false);

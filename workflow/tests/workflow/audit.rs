@@ -8,7 +8,7 @@ async fn log(app: &Fixture) -> Vec<Record> {
     app.audit_records(&app.owner, 0, 100).await.unwrap()
 }
 
-fn first_problem(records: &[Record], head: Option<&str>) -> Option<i64> {
+pub fn first_problem(records: &[Record], head: Option<&str>) -> Option<i64> {
     let mut verifier = Verifier::new(head);
     records.iter().all(|record| verifier.push(record));
     verifier.finish().problem.map(|problem| problem.seq)
@@ -88,6 +88,24 @@ async fn no_secret_reaches_the_trail() {
         ];
         let trail = serde_json::to_string(&app.audit_records(&app.owner, 0, 100).await.unwrap()).unwrap();
         assert!(secrets.iter().all(|secret| !trail.contains(&secret.as_ref().unwrap().0)));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_day_is_bounded_by_the_offsets_that_its_zone_had_then() {
+    Fixture::each(async |app| {
+        // Clocks in Los Angeles go forward on 8 March 2026, so that day runs from 08:00 to 07:00 UTC.
+        for at in ["2026-03-08T07:59:59Z", "2026-03-08T08:00:00Z", "2026-03-09T06:59:59Z", "2026-03-09T07:00:00Z"] {
+            app.clock.advance(app.now().duration_until(at.parse().unwrap()));
+            app.new_ticket(at).await;
+        }
+        let day = |zone| json!({ "from": "2026-03-08", "to": "2026-03-08", "zone": zone });
+        let subjects = async |filter| events(app, filter).await.into_iter().map(|it| it.subject).collect::<Vec<_>>();
+        assert_eq!(subjects(day(Some("America/Los_Angeles"))).await, ["2026-03-08T08:00:00Z", "2026-03-09T06:59:59Z"]);
+        assert_eq!(subjects(day(None)).await, ["2026-03-08T07:59:59Z", "2026-03-08T08:00:00Z"]);
+        let unknown = serde_json::from_value(day(Some("Mars/Olympus"))).unwrap();
+        assert_eq!(code(app.audit(&app.owner, &unknown, &Paging::default()).await), Some(Code::Invalid));
     })
     .await;
 }

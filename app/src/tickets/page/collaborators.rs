@@ -9,7 +9,7 @@ use crate::rail::{Section, group, item};
 use crate::ui::{Choice, Choices};
 use crate::workspace::{use_frame, use_workspace};
 
-fn label(role: CollaboratorRole) -> &'static str {
+pub fn label(role: CollaboratorRole) -> &'static str {
     match role {
         CollaboratorRole::Assignee => "Assignee",
         CollaboratorRole::Collaborator => "Collaborator",

@@ -12,6 +12,8 @@ mod text;
 use baton_domain::ids::TicketRef;
 use baton_domain::page::Page;
 use baton_domain::tickets::{Status, TicketDetail};
+#[cfg(feature = "ssr")]
+pub use collaborators::label as role_label;
 use leptos::context::Provider;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;

@@ -59,6 +59,10 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("audit", Json(listing), READ),
         ("chain_head", Json(json!({ "slug": slug })), READ),
         ("verify_chain", Json(json!({ "slug": slug })), READ),
+        ("past_ticket", Json(json!({ "slug": slug, "ticket": ticket, "seq": "5" })), READ),
+        // The first event edited no text, which only a member is told.
+        ("diff", Json(json!({ "slug": slug, "seq": 1 })), [401, 422, 404]),
+        ("preview_redaction", Json(json!({ "slug": slug, "redaction": { "text": CONFIDENTIAL } })), WRITE),
         ("tokens", Json(json!({ "slug": slug })), READ),
         ("invitations", Json(json!({ "slug": slug })), READ),
         ("run", Json(json!({ "slug": slug, "command": { "DeleteTicket": { "ticket": ticket } } })), WRITE),
@@ -152,6 +156,7 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
         }
         for (browser, status) in [nobody, viewer, outsider].iter().zip(READ) {
             assert_eq!(status_of(browser.at(Method::GET, "/w/acme/events")).await, status);
+            assert_eq!(status_of(browser.at(Method::GET, "/w/acme/audit/export")).await, status);
         }
     })
     .await;

@@ -138,6 +138,10 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /audit", "", 200),
     ("GET /audit/head", "", 200),
     ("GET /audit/verify", "", 200),
+    ("GET /audit/export", "", 200),
+    ("GET /tickets/{key}/at/{seq}", "", 200),
+    ("POST /audit/redactions/preview", r#"{"text": "Not written anywhere"}"#, 403),
+    ("POST /audit/redactions", r#"{"text": "Not written anywhere"}"#, 403),
     ("GET /events", "", 200),
 ];
 
@@ -185,6 +189,7 @@ impl Placeholders {
             ("{principal}", acme.agent.clone()),
             ("{agent}", acme.agent.clone()),
             ("{channel}", channel),
+            ("{seq}", app.owner.get("/audit/head").await.expect(200)["seq"].to_string()),
             ("{task_id}", "T-1".to_owned()),
             ("/approvals/{id}", format!("/approvals/{}", awaiting["approval_id"].as_str().unwrap())),
             ("/views/{id}", format!("/views/{view}")),

@@ -1,0 +1,177 @@
+//! A ticket as it stood at a past event, replayed from its events alone.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Event, EventKind, Field};
+use crate::{
+    collaborators::{Collaborator, with_assignee},
+    ids::TicketId,
+    links::{Relation, RelationKind},
+    members::Principal,
+    projects::ProjectTag,
+    tickets::{Priority, Status, TicketTag},
+};
+
+/// One step of a ticket's history.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Snapshot {
+    pub ticket: PastTicket,
+    /// With the titles and statuses that the other tickets had then.
+    pub links: Vec<Relation>,
+    pub collaborators: Vec<Collaborator>,
+    /// The ticket's latest event by then, with its long texts cut short.
+    pub event: Event,
+    /// The `seq` of the ticket's event before that one.
+    pub previous: Option<i64>,
+    /// The `seq` of the ticket's event after that one.
+    pub next: Option<i64>,
+}
+
+/// The fields that events record. A principal or a project has the name that it had when it was set.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct PastTicket {
+    pub id: TicketId,
+    pub key: String,
+    pub title: String,
+    pub description: String,
+    pub status: Status,
+    pub priority: Priority,
+    pub labels: Vec<String>,
+    pub due_date: Option<Date>,
+    pub assignee: Option<Principal>,
+    pub external_assignee: Option<String>,
+    /// The parent's key.
+    pub parent: Option<String>,
+    pub project: Option<ProjectTag>,
+    pub linked_prs: Vec<String>,
+    pub budget_cents: Option<i64>,
+    pub error_message: Option<String>,
+    pub url: Option<String>,
+    pub raw_status: Option<String>,
+    pub in_trash: bool,
+}
+
+/// A ticket part of the way through its events.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    pub ticket: PastTicket,
+    /// Inert ones too: whether the other end was in the trash is for its own history to say.
+    pub links: Vec<Tie>,
+    collaborators: Vec<Collaborator>,
+}
+
+/// A link as its event has it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Tie {
+    pub kind: RelationKind,
+    pub id: TicketId,
+    pub key: String,
+}
+
+impl Replay {
+    /// The kinds of event that change a ticket. Others, like an ignored move, name its fields and change none.
+    pub const KINDS: &[EventKind] = {
+        use EventKind::*;
+        &[
+            TicketCreated,
+            TicketUpdated,
+            TicketAssigned,
+            TicketUnassigned,
+            TicketParentChanged,
+            TicketStatusChanged,
+            TicketCompleted,
+            TicketFailed,
+            TicketCancelled,
+            TicketDeleted,
+            TicketRestored,
+            LinkAdded,
+            LinkRemoved,
+            CollaboratorChanged,
+        ]
+    };
+
+    /// The blank ticket from which `TicketCreated` records the differences.
+    pub fn new(id: TicketId, key: String) -> Self {
+        let ticket = PastTicket {
+            id,
+            key,
+            title: String::new(),
+            description: String::new(),
+            status: Status::Open,
+            priority: Priority::None,
+            labels: Vec::new(),
+            due_date: None,
+            assignee: None,
+            external_assignee: None,
+            parent: None,
+            project: None,
+            linked_prs: Vec::new(),
+            budget_cents: None,
+            error_message: None,
+            url: None,
+            raw_status: None,
+            in_trash: false,
+        };
+        Self { ticket, links: Vec::new(), collaborators: Vec::new() }
+    }
+
+    /// Takes the ticket's next event. It fails only on one that was altered.
+    pub fn apply(&mut self, event: Event) -> serde_json::Result<()> {
+        match event.kind {
+            EventKind::TicketDeleted => self.ticket.in_trash = true,
+            EventKind::TicketRestored => self.ticket.in_trash = false,
+            kind if Self::KINDS.contains(&kind) => event.changes.into_iter().try_for_each(|it| self.change(it))?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, Change { field, before, after }: Change) -> serde_json::Result<()> {
+        use serde_json::from_value as read;
+        let ticket = &mut self.ticket;
+        match field {
+            Field::Title => ticket.title = read(after)?,
+            Field::Description => ticket.description = read(after)?,
+            Field::Status => ticket.status = read(after)?,
+            Field::Priority => ticket.priority = read(after)?,
+            Field::Labels => ticket.labels = read(after)?,
+            Field::DueDate => ticket.due_date = read(after)?,
+            Field::Assignee => ticket.assignee = read(after)?,
+            Field::ExternalAssignee => ticket.external_assignee = read(after)?,
+            Field::Parent => ticket.parent = read(after)?,
+            Field::Project => ticket.project = read(after)?,
+            Field::LinkedPrs => ticket.linked_prs = read(after)?,
+            Field::Budget => ticket.budget_cents = read(after)?,
+            Field::ErrorMessage => ticket.error_message = read(after)?,
+            Field::Url => ticket.url = read(after)?,
+            Field::RawStatus => ticket.raw_status = read(after)?,
+            Field::Relation => {
+                let removed: Option<Tie> = read(before)?;
+                self.links.retain(|link| Some(link) != removed.as_ref());
+                self.links.extend(read::<Option<Tie>>(after)?);
+                self.links.sort_by_key(|link| (link.kind, link.id));
+            }
+            Field::Collaborator => {
+                let left = read::<Option<Collaborator>>(before)?.map(|row| row.principal_id);
+                self.collaborators.retain(|row| Some(row.principal_id) != left);
+                self.collaborators.extend(read::<Option<Collaborator>>(after)?);
+                self.collaborators.sort_by_key(|row| row.principal_id);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn collaborators(&self) -> Vec<Collaborator> {
+        with_assignee(self.collaborators.clone(), self.ticket.assignee.as_ref())
+    }
+
+    /// This ticket as the far end of a link, unless it was in the trash.
+    pub fn into_relation(self, kind: RelationKind) -> Option<Relation> {
+        let PastTicket { id, key, title, status, in_trash, .. } = self.ticket;
+        (!in_trash).then(|| Relation::new(kind, TicketTag { id, key, title, status }))
+    }
+}

@@ -1,0 +1,43 @@
+//! The filtered trail as a stream, for exports of any size.
+
+use baton_domain::{
+    Code, Refusal,
+    audit::{AuditFilter, Record},
+    members::Actor,
+};
+use futures::stream::{self, BoxStream, StreamExt};
+
+use super::trail::stretch;
+use crate::{Baton, Result};
+
+/// Few enough that a batch of the longest descriptions is still some tens of megabytes.
+const BATCH: usize = 100;
+
+impl Baton {
+    /// The matching records up to the present head, in batches. A reader that is slow holds no connection.
+    pub async fn export_trail(
+        &self,
+        actor: &Actor,
+        filter: &AuditFilter,
+    ) -> Result<BoxStream<'static, Result<Vec<Record>>>> {
+        let head = self.chain_head(actor).await?.seq;
+        let mut conditions = self.reader(actor).await?.audit_conditions(filter).await?;
+        conditions.and(sql!("e.seq <= ?", head));
+
+        let (baton, actor, order) = (self.clone(), actor.clone(), filter.order.unwrap_or_default());
+        let batch_after = move |last: Option<i64>| {
+            let (baton, actor, query) = (baton.clone(), actor.clone(), stretch(conditions.clone(), order, last, BATCH));
+            async move {
+                let mut reader = baton.reader(&actor).await?;
+                let records: Vec<Record> = reader.db.all(query).await?;
+                // What was sent would hold the text, and with the rest it would not verify.
+                if reader.was_redacted_after(head).await? {
+                    return Err(Refusal::new(Code::Unavailable, "Text was redacted meanwhile. Export again.").into());
+                }
+                let last = records.last().map(|record| record.seq);
+                Ok(last.map(|last| (records, Some(last))))
+            }
+        };
+        Ok(stream::try_unfold(None, batch_after).boxed())
+    }
+}

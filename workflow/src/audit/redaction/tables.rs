@@ -1,0 +1,114 @@
+//! Every column that can hold what someone wrote. A test checks this list against the schema.
+
+/// The column or expression that tells a workspace's rows apart, by its type.
+#[derive(Clone, Copy)]
+pub enum Key {
+    Number(&'static str),
+    Id(&'static str),
+    Text(&'static str),
+}
+
+/// What else must change when a row does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sequel {
+    Nothing,
+    /// Its `folded_name`.
+    Name,
+    /// Its version, and its row in the search index.
+    Ticket,
+    /// Its row in the search index.
+    Message,
+    /// Its salt, and the digest that the redaction vouches for.
+    Event,
+}
+
+pub struct Table {
+    pub name: &'static str,
+    /// What an owner calls a row. An index has no such word, and its rows are not reported.
+    pub noun: Option<&'static str>,
+    /// Compared with the workspace's id, it picks the rows to search.
+    pub scope: &'static str,
+    pub key: Key,
+    /// The id of the ticket that the row `r` belongs to.
+    pub ticket: &'static str,
+    pub text: &'static [&'static str],
+    pub json: &'static [&'static str],
+    pub sequel: Sequel,
+}
+
+const fn index(name: &'static str, key: Key) -> Table {
+    Table {
+        name,
+        noun: None,
+        scope: "workspace_id",
+        key,
+        ticket: "NULL",
+        text: &[],
+        json: &[],
+        sequel: Sequel::Nothing,
+    }
+}
+
+const fn table(name: &'static str, noun: &'static str) -> Table {
+    Table { noun: Some(noun), ..index(name, Key::Id("id")) }
+}
+
+const NAME: &[&str] = &["name"];
+const RECORD: &[&str] = &["record"];
+const CHAIN: &[&str] = &["chain"];
+const BY_SEQ: Key = Key::Number("seq");
+const BY_TICKET: Key = Key::Id("ticket_id");
+
+pub const TABLES: &[Table] = &[
+    Table {
+        key: Key::Number("number"),
+        ticket: "r.id",
+        text: &[
+            "title",
+            "description",
+            "error_message",
+            "url",
+            "raw_status",
+            "external_key",
+            "external_assignee",
+            "external_creator",
+        ],
+        json: &["labels", "linked_prs"],
+        sequel: Sequel::Ticket,
+        ..table("tickets", "ticket")
+    },
+    Table {
+        key: BY_SEQ,
+        ticket: "r.channel_id",
+        text: &["content", "author_name", "external_id"],
+        json: &["mentions"],
+        sequel: Sequel::Message,
+        ..table("messages", "message")
+    },
+    Table { text: &["name", "description"], sequel: Sequel::Name, ..table("projects", "project") },
+    Table { text: NAME, sequel: Sequel::Name, ..table("channels", "channel") },
+    Table { text: NAME, sequel: Sequel::Name, ..table("principals", "member") },
+    Table { json: &["profile"], ..table("agents", "agent profile") },
+    Table { json: RECORD, ..table("join_requests", "join request") },
+    Table { text: NAME, ..table("tokens", "token") },
+    Table { text: &["email"], ..table("invitations", "invitation") },
+    Table { scope: "id", text: NAME, json: &["agent_policy"], ..table("workspaces", "workspace setting") },
+    Table { key: BY_SEQ, ticket: "r.ticket_id", json: RECORD, ..table("assignments", "assignment") },
+    Table { key: BY_TICKET, ticket: "r.ticket_id", text: &["task_id"], json: RECORD, ..table("handoffs", "handoff") },
+    Table { json: RECORD, ..table("approvals", "approval") },
+    Table { json: RECORD, ..table("artifacts", "file name") },
+    Table { ticket: "r.ticket_id", json: RECORD, ..table("inbox", "inbox item") },
+    // The hash of the request stays, so that a retry is still answered from here and does not bring the text back.
+    Table {
+        key: Key::Text("caller || key"),
+        text: &["key"],
+        json: &["reply"],
+        ..table("idempotency_keys", "remembered answer")
+    },
+    Table { key: BY_SEQ, ticket: "r.ticket_id", json: &["content"], sequel: Sequel::Event, ..table("events", "event") },
+    Table { text: &["label"], ..index("ticket_labels", Key::Text("label")) },
+    Table { scope: "scope = 'label' AND workspace_id", text: NAME, ..index("tallies", Key::Text("name")) },
+    Table { json: CHAIN, ..index("watches", BY_TICKET) },
+    Table { json: CHAIN, ..index("ticket_chains", BY_TICKET) },
+    Table { json: CHAIN, ..index("mention_chains", Key::Text("chain")) },
+];
