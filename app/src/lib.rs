@@ -17,6 +17,7 @@ mod inbox;
 mod keyboard;
 mod markdown;
 mod members;
+mod pictures;
 mod projects;
 mod rail;
 mod routes;

@@ -10,7 +10,7 @@ use crate::failure::NotFoundPage;
 use crate::theme::provide_theme;
 use crate::ui::{provide_clock, provide_hydration};
 use crate::workspace::{Framed, WorkspaceLayout};
-use crate::{agents, assignments, audit, channels, entry, inbox, projects, settings, tickets};
+use crate::{agents, assignments, audit, channels, entry, inbox, pictures, projects, settings, tickets};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -33,14 +33,20 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/tickets") view=tickets::TicketsPage />
                     <Route path=path!("/tickets/new") view=tickets::NewTicketPage />
                     <Route path=path!("/tickets/:key") view=tickets::TicketPage />
+                    <Route path=path!("/tickets/:key/dependencies") view=pictures::TicketGraphPage />
                     <Route path=path!("/trash") view=tickets::TrashPage />
                     <Route path=path!("/projects") view=projects::ProjectsPage />
-                    <Route path=path!("/projects/:project") view=projects::ProjectPage />
+                    <ParentRoute path=path!("/projects/:project") view=projects::ProjectPage>
+                        <Route path=path!("") view=projects::TicketsTab />
+                        <Route path=path!("/dependencies") view=pictures::ProjectGraphTab />
+                        <Route path=path!("/burn-up") view=pictures::BurnUpTab />
+                    </ParentRoute>
                     <Route path=path!("/channels") view=channels::ChannelsPage />
                     <Route path=path!("/channels/:channel") view=channels::ChannelPage />
                     <Route path=path!("/assignments") view=assignments::AssignmentsPage />
                     <Route path=path!("/assignments/:assignment") view=assignments::RunLogPage />
                     <Route path=path!("/agents") view=agents::AgentsPage />
+                    <Route path=path!("/agents/figures") view=pictures::AgentFiguresPage />
                     <Route path=path!("/audit") view=audit::AuditPage />
                     <Route path=path!("/audit/redact") view=audit::RedactionPage />
                     <Route path=path!("/tickets/:key/at/:seq") view=audit::PastTicketPage />

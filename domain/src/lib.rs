@@ -20,6 +20,7 @@ pub mod links;
 pub mod members;
 pub mod page;
 mod patch;
+pub mod pictures;
 pub mod projects;
 pub mod search;
 pub mod tickets;

@@ -21,6 +21,7 @@ mod import;
 mod inbox;
 mod links;
 mod members;
+mod pictures;
 mod projects;
 mod samples;
 mod search;
@@ -57,14 +58,17 @@ struct Node {
 impl Baton {
     /// Connects, creating and migrating the database as needed.
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
-        let pools = Pools::open(location).await?;
-        Ok(Self(Arc::new(Node {
+        Ok(Self::on(Pools::open(location).await?, clock))
+    }
+
+    fn on(pools: Pools, clock: Clock) -> Self {
+        Self(Arc::new(Node {
             pools,
             clock,
             lanes: Default::default(),
             feeds: Default::default(),
             hubs: Default::default(),
-        })))
+        }))
     }
 
     pub fn now(&self) -> Timestamp {

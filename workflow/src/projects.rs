@@ -70,7 +70,7 @@ impl Reader {
         self.db.first(query).await
     }
 
-    async fn project(&mut self, reference: &ProjectRef) -> Result<Project> {
+    pub async fn project(&mut self, reference: &ProjectRef) -> Result<Project> {
         Ok(self
             .projects_where(named(reference))
             .await?

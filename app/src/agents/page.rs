@@ -54,7 +54,9 @@ pub fn AgentsPage() -> impl IntoView {
         }
     });
     view! {
-        <PageHeader title="Agents" />
+        <PageHeader title="Agents">
+            <a class="button push" href=use_workspace().url("agents/figures")>{Icon::Chart.view()} "Figures"</a>
+        </PageHeader>
         <div class="page-column"><Loaded key=|| () read=|slug, ()| read_agents(slug) children=content /></div>
     }
 }

@@ -7,7 +7,7 @@ mod table;
 use baton_domain::projects::{Color, ProjectStatus};
 use baton_domain::tickets::Progress;
 use leptos::prelude::*;
-pub use page::ProjectPage;
+pub use page::{ProjectPage, TicketsTab};
 pub use table::ProjectsPage;
 
 use crate::ui::{Icon, svg};

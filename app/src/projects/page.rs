@@ -1,4 +1,4 @@
-//! One project: its description, its counts and its tickets.
+//! One project: its description, its counts, and the tabs under them.
 
 use baton_domain::ids::ProjectRef;
 use baton_domain::projects::{DeleteProject, EditProject, Project, ProjectPatch, ProjectStatus};
@@ -6,6 +6,8 @@ use baton_domain::tickets::Status;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
+use leptos_router::components::{A, Outlet};
+use leptos_router::location::Url;
 
 use super::form::EditProjectButton;
 use super::{progress_bar, project_icon, status_badge};
@@ -32,9 +34,26 @@ pub fn ProjectPage() -> impl IntoView {
     view! {
         <div class="project">
             <Loaded key read=read_project children=summary />
-            <TicketBrowser project=Signal::derive(move || Some(key())) />
+            <Outlet />
         </div>
     }
+}
+
+#[component]
+pub fn TicketsTab() -> impl IntoView {
+    let name = use_path_part("project");
+    view! { <TicketBrowser project=Signal::derive(move || Some(ProjectRef::from(name.get()))) /> }
+}
+
+fn tabs() -> AnyView {
+    let (workspace, name) = (use_workspace(), use_path_part("project"));
+    let tab = move |(page, label): (&'static str, &'static str)| {
+        let href = workspace.url(&format!("projects/{}{page}", Url::escape(&name.read_untracked())));
+        view! { <A href exact=true attr:class="nav-item">{label}</A> }
+    };
+    let tabs = [("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up")];
+    view! { <nav class="tabs project-tabs" aria-label="Views of the project">{tabs.map(tab).collect_view()}</nav> }
+        .into_any()
 }
 
 fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
@@ -72,6 +91,7 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
             </div>
             <Prose html=Memo::new(move |_| data.read().1.clone()) />
             <dl class="facts">{facts}</dl>
+            {tabs()}
         </section>
     }
 }

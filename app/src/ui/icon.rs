@@ -12,6 +12,7 @@ pub enum Icon {
     Board,
     Calendar,
     Channel,
+    Chart,
     Check,
     ChevronDown,
     ChevronRight,
@@ -22,6 +23,7 @@ pub enum Icon {
     File,
     Flag,
     History,
+    Graph,
     Inbox,
     Keyboard,
     Label,
@@ -72,6 +74,7 @@ impl Icon {
                 r#"<rect x="2.25" y="3.25" width="11.5" height="10.5" rx="2"/><path d="M2.5 6.75h11M5.25 2v2M10.75 2v2"/>"#
             }
             Self::Channel => r#"<path d="M6.5 2.5 5 13.5m6-11-1.5 11M3 5.75h10.5m-11 4.5H13"/>"#,
+            Self::Chart => r#"<path d="M2.25 2.5v11h11.5M5 10.5l3-3.25 2 2 3.5-4.5"/>"#,
             Self::Check => r#"<path d="m3.5 8.5 3 3 6-7"/>"#,
             Self::ChevronDown => r#"<path d="m4.5 6.5 3.5 3.5 3.5-3.5"/>"#,
             Self::ChevronRight => r#"<path d="m6 3.5 4.5 4.5L6 12.5"/>"#,
@@ -84,6 +87,9 @@ impl Icon {
             Self::File => r#"<path d="M9 1.75H3.25v12.5h9.5V5.5zM8.75 2v3.75h3.75"/>"#,
             Self::Flag => r#"<path d="M3.5 14V2.5h9l-2 3.25 2 3.25h-9"/>"#,
             Self::History => r#"<path d="M2.25 8a5.75 5.75 0 1 0 1.9-4.25L2.25 5.5m0-3v3h3M8 5v3.25l2 1.25"/>"#,
+            Self::Graph => {
+                r#"<path d="M1.75 2.25h4v3.5h-4zM1.75 10.25h4v3.5h-4zM10.25 6.25h4v3.5h-4zM6 4h2v8H6M8 8h2"/>"#
+            }
             Self::Inbox => r#"<path d="M2 9l1.75-6h8.5L14 9v4H2zM2.25 9H5.5l.75 1.5h3.5L10.5 9h3.25"/>"#,
             Self::Keyboard => {
                 r#"<rect x="1.75" y="3.75" width="12.5" height="8.5" rx="2"/><path d="M5 6.75v.01m3-.01v.01m3-.01v.01M5.5 9.5h5"/>"#

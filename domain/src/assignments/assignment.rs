@@ -94,6 +94,9 @@ pub struct Assignment {
     pub handoff: Option<HandoffTerms>,
 
     pub created_at: Timestamp,
+    /// When it was pushed to its agent. Work that is pulled or claimed never is.
+    #[serde(default)]
+    pub dispatched_at: Option<Timestamp>,
     pub accepted_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
     /// When it times out or, while it is queued, when a person is told.

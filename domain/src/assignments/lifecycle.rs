@@ -42,6 +42,7 @@ impl Assignment {
 
     pub fn dispatch(&mut self, now: Timestamp) {
         self.status = Dispatched;
+        self.dispatched_at = Some(now);
         let own = now + seconds(self.limits.ack_timeout_seconds);
         self.deadline = Some(self.handoff.as_ref().map_or(own, |terms| terms.acknowledge_by));
     }

@@ -20,6 +20,7 @@ mod links;
 mod members;
 mod messages;
 mod parameters;
+mod pictures;
 mod projects;
 mod reports;
 mod similar;
@@ -54,6 +55,7 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(messages::routes())
         .merge(projects::routes())
         .merge(views::routes())
+        .merge(pictures::routes())
         .merge(members::routes())
         .merge(agents::routes())
         .merge(joining::routes())

@@ -143,6 +143,7 @@ impl Writer {
             limits: TimeLimits::new(overrides, &agent, &policy, trigger),
             handoff,
             created_at: self.now,
+            dispatched_at: None,
             accepted_at: None,
             finished_at: None,
             deadline: None,

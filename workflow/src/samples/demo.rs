@@ -12,13 +12,14 @@ use baton_domain::{
 };
 use jiff::{SignedDuration, tz::TimeZone};
 
-use crate::{Baton, Result, random_secret};
+use super::demo_weeks::DAYS;
+use crate::{Baton, Clock, Result, random_secret};
 
 const CODER: &str = "demo-coder";
 const TESTER: &str = "demo-tester";
 
 /// Name, colour, days until the target date, and description.
-const PROJECTS: [(&str, Color, i64, &str); 3] = [
+pub(super) const PROJECTS: [(&str, Color, i64, &str); 3] = [
     ("Checkout rebuild", Color::Blue, 21, "A demo project: one page from basket to receipt, with no lost payments."),
     ("Search quality", Color::Green, 45, "A demo project: shoppers find what they mean, however they spell it."),
     ("Platform upkeep", Color::Orange, 90, "A demo project: the work that keeps the shop running."),
@@ -52,8 +53,16 @@ const TICKETS: &[Line] = {
     ]
 };
 
-/// By position in [`TICKETS`], from 1.
-const RELATIONS: [(i64, RelationKind, i64); 5] = [
+/// By number: [`TICKETS`] from 1, and then those that the weeks add.
+const RELATIONS: [(i64, RelationKind, i64); 13] = [
+    (3, RelationKind::BlockedBy, 2),
+    (5, RelationKind::BlockedBy, 4),
+    (7, RelationKind::BlockedBy, 17),
+    (7, RelationKind::BlockedBy, 20),
+    (8, RelationKind::BlockedBy, 6),
+    (24, RelationKind::BlockedBy, 8),
+    (11, RelationKind::BlockedBy, 10),
+    (13, RelationKind::BlockedBy, 11),
     (8, RelationKind::BlockedBy, 3),
     (8, RelationKind::BlockedBy, 7),
     (6, RelationKind::BlockedBy, 5),
@@ -70,21 +79,24 @@ const COMMENTS: [(i64, &str, &str); 3] = [
 impl Baton {
     /// Sets up an empty server with the demo workspace. Nobody knows the account's password.
     pub async fn demo(&self) -> Result<(Account, Workspace)> {
+        let now = self.now();
+        let clock = Clock::fixed(now - SignedDuration::from_hours(24 * DAYS));
+        let past = Self::on(self.pools().clone(), clock.clone());
         let account =
             NewAccount { email: "demo@example.com".into(), name: "Demo User".into(), password: random_secret() };
         let workspace = NewWorkspace { name: "Demo shop".into(), slug: "demo".into() };
-        let (account, workspace) = self.set_up(SetUp { account, workspace }).await?;
-        let me = self.actor_for_user(account.id, &workspace.slug, Via::Page).await?;
+        let (account, workspace) = past.set_up(SetUp { account, workspace }).await?;
+        let me = past.actor_for_user(account.id, &workspace.slug, Via::Page).await?;
         let mut cast = Vec::new();
         for name in [CODER, TESTER] {
-            let token = self.execute(&me, CreateAgent::named(name)).await?.token;
-            cast.push(self.actor_for_token(&token.map(|secret| secret.0).unwrap_or_default(), Via::Rest).await?);
+            let token = past.execute(&me, CreateAgent::named(name)).await?.token;
+            cast.push(past.actor_for_token(&token.map(|secret| secret.0).unwrap_or_default(), Via::Rest).await?);
         }
         let player = |name: &str| cast.iter().find(|actor| actor.name() == name).unwrap_or(&me);
         let key = |number| TicketRef::from(workspace.ticket_key(number));
 
         for (name, color, days, description) in PROJECTS {
-            let target = self.now() + SignedDuration::from_hours(24 * days);
+            let target = now + SignedDuration::from_hours(24 * days);
             let project = CreateProject {
                 description: Some(description.into()),
                 color: Some(color),
@@ -92,10 +104,10 @@ impl Baton {
                 target_date: Some(TimeZone::UTC.to_datetime(target).date()),
                 ..CreateProject::named(name)
             };
-            self.execute(&me, project).await?;
+            past.execute(&me, project).await?;
         }
 
-        let (mut lineage, mut roots) = (Vec::new(), 0);
+        let (mut lineage, mut roots, mut moves) = (Vec::new(), 0, Vec::new());
         for &(depth, title, status, priority, assignee, labels) in TICKETS {
             lineage.truncate(depth);
             roots += usize::from(depth == 0);
@@ -109,10 +121,11 @@ impl Baton {
                 project: Some(PROJECTS[roots - 1].0.into()),
                 ..CreateTicket::titled(title)
             };
-            let ticket = key(self.execute(&me, ticket).await?.number);
-            self.play_to(player(assignee), &ticket, status).await?;
+            let ticket = key(past.execute(&me, ticket).await?.number);
+            moves.push((player(assignee), ticket.clone(), status));
             lineage.push(ticket);
         }
+        past.play_weeks(&clock, [&me, player(CODER), player(TESTER)], &moves).await?;
 
         for (ticket, kind, target) in RELATIONS {
             self.execute(&me, AddRelation { ticket: key(ticket), kind, target: key(target) }).await?;
@@ -132,7 +145,7 @@ impl Baton {
     }
 
     /// Moves an open ticket to `status` along the graph.
-    async fn play_to(&self, actor: &Actor, ticket: &TicketRef, status: Status) -> Result<()> {
+    pub(super) async fn play_to(&self, actor: &Actor, ticket: &TicketRef, status: Status) -> Result<()> {
         let start = matches!(status, Status::InReview | Status::Done | Status::Failed).then_some(Status::InProgress);
         for status in start.into_iter().chain([status]) {
             let reason =
@@ -144,7 +157,7 @@ impl Baton {
     }
 }
 
-fn description(title: &str) -> String {
+pub(super) fn description(title: &str) -> String {
     format!(
         "*Demo data: change anything you like. It is thrown away when the server stops.*\n\n\
          ## Goal\n\n{title}, without making the shop slower for anyone.\n\n\

@@ -2,4 +2,5 @@
 
 mod demo;
 mod demo_handoff;
+mod demo_weeks;
 mod seed;

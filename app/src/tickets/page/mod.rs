@@ -115,7 +115,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <TicketAssignments ticket all=assignments />
                 <TicketBudget ticket=id standing=Memo::new(move |_| view.read().detail.meter) />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
-                <relations::Relations id all=Memo::new(move |_| relations::of(&view.read().detail)) />
+                <relations::Relations id key=ticket.read_untracked().key.clone() all=Memo::new(move |_| relations::of(&view.read().detail)) />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
                 <properties::Origin ticket />
             </aside>

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use crate::rail::{Section, group, item};
 use crate::tickets::{pickers, status_icon};
-use crate::ui::{Choice, Choices};
+use crate::ui::{Choice, Choices, Icon};
 use crate::workspace::use_workspace;
 
 /// The parent and the links. Sub-tickets have a list of their own on the page.
@@ -17,7 +17,7 @@ pub fn of(detail: &TicketDetail) -> Vec<Relation> {
 }
 
 #[component]
-pub fn Relations(id: TicketId, all: Memo<Vec<Relation>>) -> impl IntoView {
+pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl IntoView {
     let workspace = use_workspace();
     let add =
         move |kind, target: String| workspace.send(AddRelation { ticket: id.into(), kind, target: target.into() });
@@ -55,9 +55,15 @@ pub fn Relations(id: TicketId, all: Memo<Vec<Relation>>) -> impl IntoView {
         };
         RelationKind::ALL.iter().map(of_kind).collect_view()
     };
+    let graph = format!("{}/dependencies", workspace.ticket_url(&key));
+    let blocks =
+        move || all.read().iter().any(|it| matches!(it.kind, RelationKind::Blocking | RelationKind::BlockedBy));
     view! {
         <Section title="Relations" add=("Add relation", kinds) empty=Signal::derive(move || all.read().is_empty())>
             {groups}
+            <p class="rail-item" hidden=move || !blocks()>
+                <a class="cluster link" href=graph>{Icon::Graph.view()} "Dependency graph"</a>
+            </p>
         </Section>
     }
 }

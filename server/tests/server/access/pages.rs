@@ -52,6 +52,10 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("assignments", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("run_log", Json(json!({ "slug": slug, "assignment": assignment })), READ),
         ("agents", Json(json!({ "slug": slug })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": { "TicketGraph": ticket } })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": { "ProjectGraph": project } })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": { "BurnUp": project } })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": { "Agents": {} } })), READ),
         ("inbox", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("trash", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("projects", Json(json!({ "slug": slug })), READ),
@@ -147,7 +151,9 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
         let [channel, assignment] = work_in(&app, &acme).await;
         let (channel, run_log) = (format!("channels/{channel}"), format!("assignments/{assignment}"));
         let work = ["inbox", "channels", &channel, "assignments", &run_log, "agents"];
-        for page in others.into_iter().chain(work).chain(settings) {
+        let (graph, burn_up) = (format!("{project}/dependencies"), format!("{project}/burn-up"));
+        let pictures = ["tickets/ACME-1/dependencies", &graph, &burn_up, "agents/figures"];
+        for page in others.into_iter().chain(pictures).chain(work).chain(settings) {
             let path = format!("/w/acme/{page}");
             let (unknown, foreign) = (nobody.open(&path).await, outsider.open(&path).await);
             assert_eq!([unknown.status, viewer.open(&path).await.status, foreign.status], [303, 200, 404], "{path}");

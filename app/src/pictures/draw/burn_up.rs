@@ -1,0 +1,130 @@
+//! The chart of a project's burn-up.
+
+use baton_domain::pictures::{BurnUp, BurnUpPoint};
+use jiff::Span;
+use jiff::civil::Date;
+use leptos::prelude::*;
+
+use super::parts::{counted, days_between, empty, legend, percent, short_day, table};
+use crate::pictures::picture::Picture;
+use crate::ui::{Icon, day};
+
+/// The days along the chart, and the tickets up it. Each day is a band, so a project's first day already shows.
+struct Axes {
+    first: Date,
+    days: i64,
+    /// Tickets from one grid line to the next.
+    step: i64,
+    top: i64,
+}
+
+impl Axes {
+    const FEWEST_DAYS: i64 = 7;
+    /// The chart stretches to a target this far off, or to one that leaves history a fifth of the width.
+    const NEAR_DAYS: i64 = 120;
+
+    fn new(burn_up: &BurnUp, first: Date, today: Date) -> Self {
+        let past = days_between(first, today) + 1;
+        let to_target = burn_up.target_date.map(|target| days_between(first, target) + 1);
+        let to_target = to_target.filter(|&days| days <= Self::NEAR_DAYS.max(past * 5)).unwrap_or(0);
+        let most = burn_up.points.iter().map(|point| point.scope).max().unwrap_or(0);
+        let mut round_steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
+        let step = round_steps.find(|step| most / step < 6).unwrap_or(most);
+        Self { first, days: past.max(to_target).max(Self::FEWEST_DAYS), step, top: (most / step + 1) * step }
+    }
+
+    /// Where a day's band starts (0), has its middle (0.5) or ends (1).
+    fn x(&self, date: Date, within: f64) -> f64 {
+        (days_between(self.first, date) as f64 + within) * 100.0 / self.days as f64
+    }
+
+    fn y(&self, tickets: i64) -> f64 {
+        100.0 - tickets as f64 * 100.0 / self.top as f64
+    }
+
+    fn grid(&self) -> AnyView {
+        let level = |tickets: i64| {
+            let y = percent(self.y(tickets));
+            view! {
+                <line class="grid" x2="100%" y1=y.clone() y2=y.clone() />
+                <text x="-8" y=y dy="4" text-anchor="end">{tickets}</text>
+            }
+        };
+        let date = |offset: i64| {
+            let date = self.first.saturating_add(Span::new().days(offset));
+            let text = if self.days > 365 { date.strftime("%b %Y").to_string() } else { short_day(date) };
+            view! { <text x=percent(self.x(date, 0.5)) y="100%" dy="18" text-anchor="middle">{text}</text> }
+        };
+        let levels = (0..=self.top).step_by(self.step as usize).map(level).collect_view();
+        let dates = (0..self.days).step_by((self.days as usize - 1) / 4 + 1).map(date).collect_view();
+        (levels, dates).into_any()
+    }
+
+    /// A line on the target's day or, if that is off the chart, a label that points to it.
+    fn target(&self, target: Date) -> AnyView {
+        let (x, name) = (self.x(target, 0.5), format!("Target {}", day(target)));
+        let (text, line) = match x {
+            ..0.0 => (format!("← {name}"), None),
+            100.0.. => (format!("{name} →"), None),
+            _ => (name, Some(view! { <line class="target" x1=percent(x) x2=percent(x) y1="-4" y2="100%" /> })),
+        };
+        let anchor = if x < 50.0 { "start" } else { "end" };
+        view! { {line} <text class="target" x=percent(x.clamp(0.0, 100.0)) y="-10" text-anchor=anchor>{text}</text> }
+            .into_any()
+    }
+}
+
+pub fn draw(burn_up: &BurnUp) -> Picture {
+    let points = &burn_up.points;
+    let Some((first, last)) = points.first().zip(points.last()).filter(|_| points.iter().any(|it| it.scope > 0)) else {
+        return empty(Icon::Chart, "Nothing to chart yet", "The burn-up starts with the project’s first ticket.");
+    };
+    let headline = format!("{} of {} done", last.done, counted(last.scope, "ticket"));
+    let target = burn_up.target_date.map(|target| match days_between(last.date, target) {
+        0 => "The target date is today. ".to_owned(),
+        days @ 1.. => format!("The target date is in {}. ", counted(days, "day")),
+        days => format!("The target date was {} ago. ", counted(-days, "day")),
+    });
+    let caption = view! {
+        <h2>{headline.clone()}</h2>
+        <p class="muted">{format!("{}Days run in {}.", target.unwrap_or_default(), burn_up.time_zone)}</p>
+        {legend([("scope", "Scope"), ("done", "Done")])}
+    };
+    let row = |point: &BurnUpPoint| [day(point.date).into_any(), point.scope.into_any(), point.done.into_any()];
+    Picture {
+        caption: caption.to_html(),
+        drawing: chart(burn_up, &Axes::new(burn_up, first.date, last.date), format!("Burn-up: {headline}")),
+        table: table(["Day", "Scope", "Done"], points.iter().rev().map(row)),
+    }
+}
+
+fn chart(burn_up: &BurnUp, axes: &Axes, label: String) -> String {
+    // Each point holds until the next, and today's until the day ends.
+    let ends = burn_up.points.iter().skip(1).map(|next| axes.x(next.date, 0.0));
+    let ends = ends.chain(burn_up.points.last().map(|today| axes.x(today.date, 1.0)));
+    let spans: Vec<_> =
+        burn_up.points.iter().zip(ends).map(|(point, end)| (point, axes.x(point.date, 0.0), end)).collect();
+
+    let series = |class: &'static str, count: fn(&BurnUpPoint) -> i64| {
+        let steps = spans.iter().map(|&(point, start, end)| format!("{start:.2} {:.2}H{end:.2}", axes.y(count(point))));
+        let line = format!("M{}", steps.collect::<Vec<_>>().join("L"));
+        view! { <g class=class><path class="area" d=format!("{line}V100H0z") /> <path class="line" d=line /></g> }
+    };
+    let tip = |&(point, start, end): &(&BurnUpPoint, f64, f64)| {
+        let text = format!("{}: {} of {} done", day(point.date), point.done, point.scope);
+        view! { <rect class="tip" x=percent(start) width=percent(end - start) height="100%"><title>{text}</title></rect> }
+    };
+    view! {
+        <div class="burn-up">
+            <svg role="img" aria-label=label>
+                {axes.grid()}
+                <svg viewBox="0 0 100 100" preserveAspectRatio="none">
+                    {series("scope", |point| point.scope)} {series("done", |point| point.done)}
+                </svg>
+                {burn_up.target_date.map(|target| axes.target(target))}
+                {spans.iter().map(tip).collect_view()}
+            </svg>
+        </div>
+    }
+    .to_html()
+}

@@ -1,0 +1,120 @@
+//! The drawing of a dependency graph.
+
+use baton_domain::pictures::{Dependency, DependencyGraph, GraphNode};
+use baton_domain::tickets::TicketTag;
+use dagre::Point;
+use leptos::prelude::*;
+
+use super::layout::{Layout, NODE_HEIGHT, NODE_WIDTH, is_on_chain, lay_out};
+use super::parts::empty;
+use crate::Failure;
+use crate::pictures::picture::Picture;
+use crate::tickets::status_icon;
+use crate::ui::Icon;
+
+pub(super) struct Scene {
+    pub graph: DependencyGraph,
+    /// The ticket whose graph it is, unless it is a project's.
+    pub centre: Option<TicketTag>,
+    slug: String,
+}
+
+pub async fn draw(graph: DependencyGraph, centre: Option<TicketTag>, slug: &str) -> Result<Picture, Failure> {
+    let scene = Scene { graph, centre, slug: slug.to_owned() };
+    if scene.graph.links.is_empty() {
+        let text = "Add “Blocked by” or “Blocking” under a ticket’s Relations, and it shows here.";
+        return Ok(Picture { caption: scene.subject().to_html(), ..empty(Icon::Graph, "No dependencies", text) });
+    }
+    // A tangled graph takes long enough to hold up the other requests on a thread.
+    let laid_out = tokio::task::spawn_blocking(move || (lay_out(&scene.graph), scene));
+    let (layout, scene) = laid_out.await.map_err(crate::host::fault)?;
+    Ok(Picture { caption: scene.caption(), drawing: scene.drawing(layout), table: scene.table() })
+}
+
+impl Scene {
+    pub fn url(&self, key: &str) -> String {
+        format!("/w/{}/tickets/{key}", self.slug)
+    }
+
+    pub fn node(&self, key: &str) -> Option<&GraphNode> {
+        self.graph.nodes.iter().find(|node| node.key == key)
+    }
+
+    /// The node's place on the longest chain, from 1.
+    pub fn step(&self, node: &GraphNode) -> Option<usize> {
+        self.graph.longest_chain.iter().position(|key| *key == node.key).map(|index| index + 1)
+    }
+
+    fn drawing(&self, Layout { width, height, corners, paths }: Layout) -> String {
+        let mut links: Vec<_> = self.graph.links.iter().map(|link| self.link_class(link)).zip(paths).collect();
+        links.sort_by_key(|&(class, _)| class == "critical");
+        // The keyboard goes through the nodes column by column, which is blockers first.
+        let mut nodes: Vec<_> = self.graph.nodes.iter().zip(corners).collect();
+        nodes.sort_by(|(_, a), (_, b)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+
+        let head = |class: &'static str| {
+            view! {
+                <marker id=format!("head-{class}") class=class markerUnits="userSpaceOnUse" markerWidth="8" markerHeight="8" refX="1" refY="4">
+                    <path d="M0 0l8 4-8 4z" />
+                </marker>
+            }
+        };
+        let link = |(class, path): (&'static str, String)| {
+            view! { <path class=format!("graph-link {class}") d=path marker-end=format!("url(#head-{class})") /> }
+        };
+        view! {
+            <svg class="graph" width=width.ceil() height=height.ceil() role="group" aria-label="Dependency graph">
+                <defs>{["blocking", "cleared", "critical"].map(head)}</defs>
+                {links.into_iter().map(link).collect_view()}
+                {nodes.into_iter().map(|(node, corner)| self.card(node, corner)).collect_view()}
+            </svg>
+        }
+        .to_html()
+    }
+
+    fn link_class(&self, link: &Dependency) -> &'static str {
+        match self.node(&link.blocker) {
+            _ if is_on_chain(&self.graph, link) => "critical",
+            Some(blocker) if blocker.cleared => "cleared",
+            _ => "blocking",
+        }
+    }
+
+    /// It is HTML inside the SVG, so that the browser wraps the title and the router follows the link.
+    fn card(&self, node: &GraphNode, corner: Point) -> AnyView {
+        let (GraphNode { key, title, status, cleared, outside, .. }, step) = (node.clone(), self.step(node));
+        let is_centre = self.centre.as_ref().is_some_and(|centre| centre.key == key);
+        let remarks = [
+            Some(status.label().to_owned()),
+            outside.then(|| format!("outside the project: {}", project_name(node))),
+            step.map(|step| format!("step {step} of the longest chain")),
+        ];
+        let label = format!("{key} {title} ({})", remarks.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        let marks = [(cleared, " cleared"), (outside, " outside"), (step.is_some(), " critical")];
+        let marks: String = marks.into_iter().filter_map(|(marked, class)| marked.then_some(class)).collect();
+        let card = view! {
+            <a
+                id=format!("node-{key}")
+                class=format!("graph-node{marks}")
+                href=self.url(&key)
+                title=label.clone()
+                aria-label=label
+                aria-current=is_centre.then_some("true")
+            >
+                <span class="cluster">
+                    {status_icon(status)}
+                    <span class="key">{key.clone()}</span>
+                    {outside.then(|| view! { <span class="badge truncate">{project_name(node)}</span> })}
+                    {step.map(|step| view! { <span class="step push">{step}</span> })}
+                </span>
+                <span class="graph-title">{title}</span>
+            </a>
+        };
+        let (x, y) = (corner.x.round(), corner.y.round());
+        view! { <foreignObject x=x y=y width=NODE_WIDTH height=NODE_HEIGHT>{card}</foreignObject> }.into_any()
+    }
+}
+
+pub(super) fn project_name(node: &GraphNode) -> String {
+    node.project.as_ref().map_or("No project".to_owned(), |project| project.name.clone())
+}

@@ -1,0 +1,96 @@
+//! A dependency graph in words: its longest chain, what was left out, and a table of all that is drawn.
+
+use baton_domain::pictures::{GraphNode, MOST_LINKS, MOST_NODES};
+use baton_domain::tickets::Status;
+use leptos::prelude::*;
+
+use super::graph::{Scene, project_name};
+use super::parts::{counted, legend, table};
+use crate::tickets::status_icon;
+use crate::ui::Icon;
+
+/// The caption names so many tickets of the chain. The table numbers the rest.
+const NAMED_STEPS: usize = 12;
+
+impl Scene {
+    /// The way back to the ticket whose graph it is.
+    pub fn subject(&self) -> AnyView {
+        let link = self.centre.as_ref().map(|it| self.ticket_link("subject", &it.key, &it.title, it.status));
+        link.map(|link| view! { <h2 class="picture-subject">{link}</h2> }).into_any()
+    }
+
+    pub fn caption(&self) -> String {
+        let (graph, has) = (&self.graph, |mark: fn(&GraphNode) -> bool| self.graph.nodes.iter().any(mark));
+        let meanings = [
+            Some(("blocking", "Blocks")),
+            (!graph.longest_chain.is_empty()).then_some(("critical", "Longest chain")),
+            has(|node| node.cleared).then_some(("cleared", "Cleared")),
+            has(|node| node.outside).then_some(("outside", "Outside the project")),
+        ];
+        view! { {self.subject()} {self.chain()} {self.cap()} {legend(meanings.into_iter().flatten())} }.to_html()
+    }
+
+    fn chain(&self) -> AnyView {
+        let keys = &self.graph.longest_chain;
+        if keys.is_empty() {
+            let text = match self.centre {
+                Some(_) => "No chain of unfinished tickets runs through this one.",
+                None => "No unfinished ticket waits for another.",
+            };
+            return view! { <p class="muted">{text}</p> }.into_any();
+        }
+        let step = |node: &GraphNode| {
+            let link = self.ticket_link("step", &node.key, &node.title, node.status);
+            view! { <li><span class="step">{self.step(node)}</span> {link}</li> }
+        };
+        let steps: Vec<_> = keys.iter().filter_map(|key| self.node(key)).take(NAMED_STEPS).map(step).collect();
+        let more = (keys.len() > steps.len()).then(|| format!("and {} more", keys.len() - steps.len()));
+        view! {
+            <h2>{format!("Longest blocking chain: {} tickets", keys.len())}</h2>
+            <ol class="graph-chain" aria-label="Longest blocking chain">
+                {steps} {more.map(|more| view! { <li class="muted">{more}</li> })}
+            </ol>
+        }
+        .into_any()
+    }
+
+    fn cap(&self) -> Option<AnyView> {
+        let (nodes, links) = (self.graph.omitted_nodes as i64, self.graph.omitted_links as i64);
+        let kept = if self.centre.is_some() { "what is nearest" } else { "unfinished work" };
+        let text = format!(
+            "A graph shows up to {MOST_NODES} tickets and {MOST_LINKS} links: the longest chain, then {kept}. \
+             This one leaves out {} and {}.",
+            counted(nodes, "ticket"),
+            counted(links, "link")
+        );
+        (links > 0).then(|| view! { <p class="notice">{Icon::Alert.view()} <span>{text}</span></p> }.into_any())
+    }
+
+    pub fn table(&self) -> String {
+        let row = |node: &GraphNode| {
+            let links = self.graph.links.iter().filter(|link| link.blocked == node.key);
+            let blocker = |it: &GraphNode| format!("{}{}", it.key, if it.cleared { " (cleared)" } else { "" });
+            let blockers: Vec<_> = links.filter_map(|link| self.node(&link.blocker)).map(blocker).collect();
+            [
+                self.ticket_link("row", &node.key, &node.title, node.status),
+                node.status.label().into_any(),
+                project_name(node).into_any(),
+                blockers.join(", ").into_any(),
+                self.step(node).into_any(),
+            ]
+        };
+        table(["Ticket", "Status", "Project", "Blocked by", "Step of the chain"], self.graph.nodes.iter().map(row))
+    }
+
+    /// `place` makes its id unique in the page.
+    fn ticket_link(&self, place: &str, key: &str, title: &str, status: Status) -> AnyView {
+        view! {
+            <a id=format!("{place}-{key}") class="cluster" href=self.url(key) title=format!("{title} ({})", status.label())>
+                {status_icon(status)}
+                <span class="key">{key.to_owned()}</span>
+                <span class="truncate">{title.to_owned()}</span>
+            </a>
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,43 @@
+//! Draws on the server. All markup is made by Leptos views, which escape what users wrote.
+//!
+//! The charts use no crate. `poloto` takes its colours from CSS, but writes `style` attributes, which the content
+//! security policy forbids, and draws at one size, so its text would shrink on a phone.
+
+mod bars;
+mod burn_up;
+mod figures;
+mod graph;
+mod graph_text;
+mod layout;
+mod parts;
+
+use baton_domain::Refusal;
+use baton_domain::members::Actor;
+use baton_domain::page::Paging;
+use baton_domain::pictures::Period;
+use baton_workflow::Baton;
+
+use super::picture::{Picture, Subject};
+use crate::Failure;
+
+const AGENTS_ON_A_PAGE: u32 = 20;
+
+pub async fn draw(baton: &Baton, actor: &Actor, subject: Subject) -> Result<Picture, Failure> {
+    let slug = &actor.workspace.slug;
+    match subject {
+        Subject::TicketGraph(ticket) => {
+            let ticket = baton.ticket(actor, &ticket.into()).await?.tag();
+            graph::draw(baton.ticket_dependencies(actor, &ticket.id.into()).await?, Some(ticket), slug).await
+        }
+        Subject::ProjectGraph(project) => {
+            graph::draw(baton.project_dependencies(actor, &project.into()).await?, None, slug).await
+        }
+        Subject::BurnUp(project) => Ok(burn_up::draw(&baton.burn_up(actor, &project.into()).await?)),
+        Subject::Agents { days, cursor } => {
+            let no_number = |text| Refusal::invalid(format!("\"{text:.20}\" is not a number of days."));
+            let period = Period { days: days.map(|text| text.parse().map_err(|_| no_number(text))).transpose()? };
+            let page = baton.agent_figures(actor, period, &Paging { limit: Some(AGENTS_ON_A_PAGE), cursor }).await?;
+            Ok(figures::draw(&page, period, slug))
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Dependency graphs, burn-ups and agents' figures. The server draws them, and the client only shows the result.
+
+#[cfg(feature = "ssr")]
+mod draw;
+mod pages;
+mod picture;
+
+pub use pages::{AgentFiguresPage, BurnUpTab, ProjectGraphTab, TicketGraphPage};

@@ -1,0 +1,10 @@
+//! The data behind the pictures: what blocks what, how a project has grown, and how agents have done.
+
+mod burn_up;
+mod chain;
+mod dependencies;
+mod figures;
+
+pub use burn_up::{BurnUp, BurnUpPoint, History, Standing, Step};
+pub use dependencies::{Dependency, DependencyGraph, GraphNode, MOST_LINKS, MOST_NODES};
+pub use figures::{AgentFigures, DayFigures, Figures, MOST_RUNS, Period};

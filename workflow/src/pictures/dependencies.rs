@@ -1,0 +1,84 @@
+//! Walks along `blocks` links. Those of a ticket in the trash are inert, and left out.
+
+use std::collections::HashSet;
+
+use baton_domain::{
+    ids::{ProjectRef, TicketRef},
+    links::LinkType,
+    members::Actor,
+    pictures::{DependencyGraph, GraphNode},
+    tickets::Readiness,
+};
+
+use crate::{
+    Baton, Result,
+    store::{Load, Row, Sql},
+    transaction::Reader,
+};
+
+impl Load for GraphNode {
+    fn load(row: &mut Row) -> Result<Self> {
+        Ok(Self::new(row.take()?, row.take()?, row.take()?, row.take()?, row.take()?))
+    }
+}
+
+impl Baton {
+    /// All that blocks the ticket and all that it blocks, directly or not.
+    pub async fn ticket_dependencies(&self, actor: &Actor, ticket: &TicketRef) -> Result<DependencyGraph> {
+        let mut reader = self.reader(actor).await?;
+        let ticket = reader.ticket(ticket).await?;
+        let start = || sql!("id = ?", ticket.id);
+        let mut links = reader.links_into(start(), Walk::ToBlockers, sql!("TRUE")).await?;
+        let onward = reader.links_into(start(), Walk::ToBlocked, sql!("TRUE")).await?;
+
+        // What waits for this ticket may also wait for others, which have no bearing on it.
+        let (blockers, blocked) = (links.iter().map(|link| &link.0), onward.iter().map(|link| &link.1));
+        let related: HashSet<_> = blockers.chain(blocked).map(|node| node.number).chain([ticket.number]).collect();
+        links.extend(onward.into_iter().filter(|(blocker, _)| related.contains(&blocker.number)));
+        Ok(DependencyGraph::of_ticket(&ticket, links))
+    }
+
+    /// The blockers of the project's tickets. Outside the project it follows only those that still block.
+    pub async fn project_dependencies(&self, actor: &Actor, project: &ProjectRef) -> Result<DependencyGraph> {
+        let mut reader = self.reader(actor).await?;
+        let project = reader.project_tag(project).await?.id;
+        let still_blocks = sql!("t.status NOT IN ?", Readiness::CLEARED.as_slice());
+        let links = reader.links_into(sql!("project_id = ?", project), Walk::ToBlockers, still_blocks).await?;
+        Ok(DependencyGraph::of_project(project, links))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Walk {
+    ToBlockers,
+    ToBlocked,
+}
+
+impl Reader {
+    /// Each blocker of each ticket that a walk from `start` reaches. The walk steps onto a ticket `t` if it `passes`.
+    async fn links_into(&mut self, start: Sql, walk: Walk, passes: Sql) -> Result<Vec<(GraphNode, GraphNode)>> {
+        let (near, far) = match walk {
+            Walk::ToBlockers => ("target_id", "source_id"),
+            Walk::ToBlocked => ("source_id", "target_id"),
+        };
+        let blocks = sql!("l.workspace_id = ? AND l.type = ?", self.workspace, LinkType::Blocks);
+        let query = sql!(
+            "WITH RECURSIVE reached (id) AS (
+                 SELECT id FROM tickets WHERE workspace_id = ? AND deleted_at IS NULL AND ?
+                 UNION SELECT t.id FROM reached CROSS JOIN links l CROSS JOIN tickets t
+                 WHERE ? AND l.{near} = reached.id AND t.id = l.{far} AND t.deleted_at IS NULL AND ?
+             )
+             SELECT s.number, s.key, s.title, s.status, sp.id, sp.name, sp.color,
+                 t.number, t.key, t.title, t.status, tp.id, tp.name, tp.color
+             FROM reached CROSS JOIN links l CROSS JOIN tickets s CROSS JOIN tickets t
+             LEFT JOIN projects sp ON sp.id = s.project_id LEFT JOIN projects tp ON tp.id = t.project_id
+             WHERE ? AND l.target_id = reached.id AND s.id = l.source_id AND t.id = l.target_id AND s.deleted_at IS NULL",
+            self.workspace,
+            start,
+            blocks,
+            passes,
+            blocks
+        );
+        self.db.all(query).await
+    }
+}
