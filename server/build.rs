@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+/// A name and its content.
+type File = (String, Vec<u8>);
 
 struct Build {
     root: PathBuf,
@@ -24,16 +27,9 @@ fn main() -> Result<()> {
         release: env::var("PROFILE")? == "release",
     };
 
-    let stylesheet = build.embed("css", "text/css; charset=utf-8", &build.stylesheet()?)?;
-    let client = match build.client()? {
-        Some((script, wasm)) => format!(
-            "Some(Client {{ script: {}, wasm: {} }})",
-            build.embed("js", "text/javascript; charset=utf-8", &script)?,
-            build.embed("wasm", "application/wasm", &wasm)?,
-        ),
-        None => "None".to_owned(),
-    };
-    fs::write(build.out.join("bundle.rs"), format!("Bundle {{ stylesheet: {stylesheet}, client: {client} }}"))?;
+    let stylesheet = build.embed(&[("baton.css".to_owned(), build.stylesheet()?)])?;
+    let client = build.embed(&build.client()?)?;
+    fs::write(build.out.join("bundle.rs"), format!("Bundle {{ stylesheet: &[{stylesheet}], client: &[{client}] }}"))?;
     Ok(())
 }
 
@@ -56,32 +52,48 @@ impl Build {
         Ok(bundle)
     }
 
-    /// The client's script and WASM module, unless the build is without them or cannot make them.
-    fn client(&self) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
+    /// The client's scripts and WASM modules: none if the build is without them or cannot make them.
+    fn client(&self) -> Result<Vec<File>> {
         if env::var_os("CARGO_FEATURE_CLIENT").is_none() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let library = wasm_standard_library()?;
         if !library.is_dir() {
             // Cargo runs this script again for as long as the path is missing, so adding the target is enough.
             println!("cargo::rerun-if-changed={}", library.display());
             println!("cargo::warning=building without the browser client; run `rustup target add {WASM_TARGET}`");
-            return Ok(None);
+            return Ok(Vec::new());
         }
         for source in ["app", "domain", "frontend", "Cargo.toml", "Cargo.lock"] {
             self.watch(source);
         }
 
-        let bound = self.out.join("client");
+        let (folder, main) = (self.out.join("client"), self.out.join("main.wasm"));
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        // `app/src/parts.rs` says where to split.
+        let whole = fs::read(self.compile_client()?)?;
+        let mut split = wasm_split_cli_support::Options::new(&whole);
+        (split.output_dir, split.main_out_path, split.main_module) = (&folder, &main, "./client.js");
+        wasm_split_cli_support::transform(split).map_err(|error| anyhow!("could not split the client: {error:?}"))?;
         wasm_bindgen_cli_support::Bindgen::new()
-            .input_path(self.compile_client()?)
+            .input_path(&main)
             .out_name("client")
             .web(true)?
             .typescript(false)
             .demangle(false)
+            .keep_lld_exports(true)
             .remove_name_section(true)
-            .generate(&bound)?;
-        Ok(Some((fs::read(bound.join("client.js"))?, fs::read(bound.join("client_bg.wasm"))?)))
+            .generate(&folder)?;
+
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&folder)? {
+            let entry = entry?;
+            files.push((entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?));
+        }
+        files.sort();
+        Ok(files)
     }
 
     fn compile_client(&self) -> Result<PathBuf> {
@@ -94,9 +106,11 @@ impl Build {
 
         let status = Command::new(env::var("CARGO")?)
             .current_dir(&self.root)
-            .args(["build", "--package", "baton-frontend", "--target", WASM_TARGET, "--profile", profile])
+            .args(["rustc", "--package", "baton-frontend", "--target", WASM_TARGET, "--profile", profile])
             .arg("--target-dir")
             .arg(&target_dir)
+            // Splitting follows the linker's relocations.
+            .args(["--", "-Clink-arg=--emit-relocs"])
             .env("CARGO_ENCODED_RUSTFLAGS", flags)
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .status()
@@ -105,26 +119,31 @@ impl Build {
         Ok(target_dir.join(WASM_TARGET).join(folder).join("baton_frontend.wasm"))
     }
 
-    /// Writes a file under a name that holds its hash, and gives the `Asset` expression that embeds it.
-    fn embed(&self, extension: &str, content_type: &str, content: &[u8]) -> Result<String> {
+    /// The `Asset` expressions that embed these files. They name each other, so they share a folder, named by their hash.
+    fn embed(&self, files: &[File]) -> Result<String> {
         let mut hasher = DefaultHasher::new();
-        content.hash(&mut hasher);
+        files.hash(&mut hasher);
 
-        let mut encodings = String::new();
-        if self.release {
-            for (name, compressed) in [("br", brotli(content)?), ("gzip", gzip(content)?)] {
-                write!(encodings, "({name:?}, {}),", self.include(&format!("{extension}.{name}"), &compressed)?)?;
+        let mut assets = String::new();
+        for (name, content) in files {
+            let mut encodings = String::new();
+            if self.release {
+                for (encoding, compressed) in [("br", brotli(content)?), ("gzip", gzip(content)?)] {
+                    write!(
+                        encodings,
+                        "({encoding:?}, {}),",
+                        self.include(&format!("{name}.{encoding}"), &compressed)?
+                    )?;
+                }
             }
+            let (path, content) = (format!("/pkg/{:016x}/{name}", hasher.finish()), self.include(name, content)?);
+            write!(assets, "Asset {{ path: {path:?}, content: {content}, encodings: &[{encodings}] }},")?;
         }
-        Ok(format!(
-            r#"Asset {{ path: "/pkg/baton-{:016x}.{extension}", content_type: {content_type:?}, content: {}, encodings: &[{encodings}] }}"#,
-            hasher.finish(),
-            self.include(extension, content)?,
-        ))
+        Ok(assets)
     }
 
-    fn include(&self, extension: &str, content: &[u8]) -> Result<String> {
-        let path = self.out.join(format!("baton.{extension}"));
+    fn include(&self, name: &str, content: &[u8]) -> Result<String> {
+        let path = self.out.join(name);
         fs::write(&path, content)?;
         Ok(format!("include_bytes!({path:?})"))
     }

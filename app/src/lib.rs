@@ -17,6 +17,7 @@ mod inbox;
 mod keyboard;
 mod markdown;
 mod members;
+mod parts;
 mod pictures;
 mod projects;
 mod rail;
@@ -32,6 +33,7 @@ mod workspace;
 mod writing;
 
 pub use failure::Failure;
+pub use parts::load_first_part;
 pub use routes::App;
 #[cfg(feature = "ssr")]
 pub use shell::{error_document, shell};

@@ -7,10 +7,10 @@ use leptos_router::components::{ParentRoute, Route, Router, Routes};
 use leptos_router::path;
 
 use crate::failure::NotFoundPage;
+use crate::parts::Page;
 use crate::theme::provide_theme;
 use crate::ui::{provide_clock, provide_hydration};
 use crate::workspace::{Framed, WorkspaceLayout};
-use crate::{agents, assignments, audit, channels, entry, inbox, pictures, projects, settings, tickets};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -24,35 +24,35 @@ pub fn App() -> impl IntoView {
         <Title formatter=|page: String| format!("{page} · Baton") />
         <Router>
             <Routes fallback=not_found>
-                <Route path=path!("/login") view=entry::SignInPage />
-                <Route path=path!("/setup") view=entry::SetUpPage />
-                <Route path=path!("/invite") view=entry::InvitationPage />
-                <Route path=path!("/workspaces/new") view=entry::NewWorkspacePage />
+                <Route path=path!("/login") view=Page::SignIn />
+                <Route path=path!("/setup") view=Page::SetUp />
+                <Route path=path!("/invite") view=Page::Invitation />
+                <Route path=path!("/workspaces/new") view=Page::NewWorkspace />
                 <ParentRoute path=path!("/w/:slug") view=WorkspaceLayout>
-                    <Route path=path!("/inbox") view=inbox::InboxPage />
-                    <Route path=path!("/tickets") view=tickets::TicketsPage />
-                    <Route path=path!("/tickets/new") view=tickets::NewTicketPage />
-                    <Route path=path!("/tickets/:key") view=tickets::TicketPage />
-                    <Route path=path!("/tickets/:key/dependencies") view=pictures::TicketGraphPage />
-                    <Route path=path!("/trash") view=tickets::TrashPage />
-                    <Route path=path!("/projects") view=projects::ProjectsPage />
-                    <ParentRoute path=path!("/projects/:project") view=projects::ProjectPage>
-                        <Route path=path!("") view=projects::TicketsTab />
-                        <Route path=path!("/dependencies") view=pictures::ProjectGraphTab />
-                        <Route path=path!("/burn-up") view=pictures::BurnUpTab />
+                    <Route path=path!("/inbox") view=Page::Inbox />
+                    <Route path=path!("/tickets") view=Page::Tickets />
+                    <Route path=path!("/tickets/new") view=Page::NewTicket />
+                    <Route path=path!("/tickets/:key") view=Page::Ticket />
+                    <Route path=path!("/tickets/:key/dependencies") view=Page::TicketGraph />
+                    <Route path=path!("/trash") view=Page::Trash />
+                    <Route path=path!("/projects") view=Page::Projects />
+                    <ParentRoute path=path!("/projects/:project") view=Page::Project>
+                        <Route path=path!("") view=Page::TicketsTab />
+                        <Route path=path!("/dependencies") view=Page::ProjectGraphTab />
+                        <Route path=path!("/burn-up") view=Page::BurnUpTab />
                     </ParentRoute>
-                    <Route path=path!("/channels") view=channels::ChannelsPage />
-                    <Route path=path!("/channels/:channel") view=channels::ChannelPage />
-                    <Route path=path!("/assignments") view=assignments::AssignmentsPage />
-                    <Route path=path!("/assignments/:assignment") view=assignments::RunLogPage />
-                    <Route path=path!("/agents") view=agents::AgentsPage />
-                    <Route path=path!("/agents/figures") view=pictures::AgentFiguresPage />
-                    <Route path=path!("/audit") view=audit::AuditPage />
-                    <Route path=path!("/audit/redact") view=audit::RedactionPage />
-                    <Route path=path!("/tickets/:key/at/:seq") view=audit::PastTicketPage />
-                    <Route path=path!("/settings") view=settings::GeneralPage />
-                    <Route path=path!("/settings/members") view=settings::MembersPage />
-                    <Route path=path!("/settings/tokens") view=settings::TokensPage />
+                    <Route path=path!("/channels") view=Page::Channels />
+                    <Route path=path!("/channels/:channel") view=Page::Channel />
+                    <Route path=path!("/assignments") view=Page::Assignments />
+                    <Route path=path!("/assignments/:assignment") view=Page::RunLog />
+                    <Route path=path!("/agents") view=Page::Agents />
+                    <Route path=path!("/agents/figures") view=Page::AgentFigures />
+                    <Route path=path!("/audit") view=Page::Audit />
+                    <Route path=path!("/audit/redact") view=Page::Redaction />
+                    <Route path=path!("/tickets/:key/at/:seq") view=Page::PastTicket />
+                    <Route path=path!("/settings") view=Page::General />
+                    <Route path=path!("/settings/members") view=Page::Members />
+                    <Route path=path!("/settings/tokens") view=Page::Tokens />
                     // Last, because it matches every address.
                     <Route path=path!("/*unknown") view=|| view! { <Framed><NotFoundPage /></Framed> } />
                 </ParentRoute>

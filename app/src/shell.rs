@@ -29,7 +29,7 @@ pub fn shell(files: Files) -> impl IntoView {
     let client = files.client.map(|ClientPaths { script, wasm }| {
         let start = format!(
             "{WATCH_CLIENT} try {{ const {{ default: init, hydrate }} = await import({script:?}); \
-             await init({{ module_or_path: {wasm:?} }}); hydrate(); }} catch (error) {{ failed(); throw error; }}"
+             await init({{ module_or_path: {wasm:?} }}); await hydrate(); }} catch (error) {{ failed(); throw error; }}"
         );
         view! {
             <link rel="modulepreload" href=script />

@@ -129,6 +129,15 @@ macro_rules! declare {
             }
         }
 
+        impl Reply {
+            /// The answer alone, without the command's name.
+            pub fn to_json(&self) -> serde_json::Result<String> {
+                match self {
+                    $(Self::$name(answer) => serde_json::to_string(answer),)+
+                }
+            }
+        }
+
         $(
             impl From<$name> for Command {
                 fn from(action: $name) -> Self {

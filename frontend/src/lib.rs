@@ -2,8 +2,12 @@
 #![cfg(target_arch = "wasm32")]
 #![recursion_limit = "256"]
 
-#[wasm_bindgen::prelude::wasm_bindgen]
-pub fn hydrate() {
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub async fn hydrate() -> Result<(), JsError> {
     console_error_panic_hook::set_once();
+    baton_app::load_first_part().await?;
     leptos::mount::hydrate_body(baton_app::App);
+    Ok(())
 }

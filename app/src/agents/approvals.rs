@@ -2,7 +2,6 @@
 
 use baton_domain::agents::{Admission, ApproveJoin, JoinRequest, RejectJoin};
 use baton_domain::members::PrincipalKind;
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::members::named_avatar;
@@ -25,7 +24,7 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
     let JoinRequest { id, name, description, capabilities, runtime, created_at, .. } = request.get_untracked();
     let (workspace, taken) = (use_workspace(), Memo::new(move |_| request.read().name_taken));
     let approval = move |name, replace| ApproveJoin { request: id, admission: Admission { name, replace } };
-    let submit = move |fields: Fields| workspace.run(approval(Some(fields.text("name")), false)).map_ok(drop);
+    let submit = move |fields: Fields| workspace.perform(approval(Some(fields.text("name")), false));
     let approve = move || {
         if taken.get() {
             let object = request.get_untracked().name;

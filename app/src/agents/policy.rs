@@ -23,7 +23,7 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
             unreported_run_cap: fields.chosen("cap"),
             time_zone: fields.chosen("zone"),
         };
-        workspace.run(edit).map_ok(move |_| workspace.toasts.done("The policy is saved."))
+        workspace.perform(edit).map_ok(move |()| workspace.toasts.done("The policy is saved."))
     };
     let coordinators = move || {
         let people: Vec<_> = frame.read().members.iter().filter(|member| member.can_decide()).cloned().collect();

@@ -3,7 +3,6 @@
 use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent, Profile};
 use baton_domain::delegation::Autonomy;
 use baton_domain::ids::PrincipalId;
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::delegation::{MoneyField, cents};
@@ -14,8 +13,7 @@ use crate::workspace::{use_frame, use_workspace};
 #[component]
 pub fn EditButton(agent: Memo<Agent>) -> impl IntoView {
     let (workspace, id) = (use_workspace(), agent.read_untracked().id);
-    let submit =
-        move |fields: Fields| workspace.run(EditAgent { agent: id.into(), patch: patch(&fields) }).map_ok(drop);
+    let submit = move |fields: Fields| workspace.perform(EditAgent { agent: id.into(), patch: patch(&fields) });
     view! {
         <FormDialog button="Edit" class="button quiet" title="Edit agent" verb="Save" submit>
             {fields(agent)}

@@ -5,7 +5,6 @@ use baton_domain::assignments::{
 };
 use baton_domain::ids::AssignmentId;
 use baton_domain::limits::span;
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::ui::{Choice, Choices, Field, Fields, FormDialog, Picker, until_hydrated};
@@ -39,7 +38,7 @@ fn optional(text: String) -> Option<String> {
 pub fn ResolveButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
-        workspace.run(ResolveEscalation { assignment: id, note: optional(fields.text("note")) }).map_ok(drop)
+        workspace.perform(ResolveEscalation { assignment: id, note: optional(fields.text("note")) })
     };
     view! {
         <FormDialog button="Resolve" title="Resolve the escalation" verb="Resolve escalation" submit>
@@ -54,7 +53,7 @@ pub fn ResolveButton(id: AssignmentId) -> impl IntoView {
 pub fn CancelButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
-        workspace.run(CancelAssignment { assignment: id, reason: optional(fields.text("reason")) }).map_ok(drop)
+        workspace.perform(CancelAssignment { assignment: id, reason: optional(fields.text("reason")) })
     };
     view! {
         <FormDialog button="Cancel" class="button quiet" title="Cancel the assignment" verb="Cancel assignment" submit>
@@ -68,8 +67,7 @@ pub fn CancelButton(id: AssignmentId) -> impl IntoView {
 #[component]
 pub fn EscalateButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
-    let submit =
-        move |fields: Fields| workspace.run(Escalate { assignment: id, reason: fields.text("reason") }).map_ok(drop);
+    let submit = move |fields: Fields| workspace.perform(Escalate { assignment: id, reason: fields.text("reason") });
     view! {
         <FormDialog button="Escalate" class="button quiet" title="Escalate the assignment" verb="Escalate" submit>
             <Field label="Reason" hint="It keeps running, and the person responsible is asked to look.">

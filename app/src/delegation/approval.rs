@@ -3,7 +3,6 @@
 use baton_domain::audit::{Change, Event, EventKind, Phrase};
 use baton_domain::delegation::{Approval, ApprovalStatus, DecideApproval};
 use baton_domain::ids::ApprovalId;
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::audit::Sentence;
@@ -48,7 +47,7 @@ pub fn DecisionButtons(approval: ApprovalId) -> impl IntoView {
     };
     let approve = move |_| workspace.send_then(DecideApproval { approval, approve: true, reason: None }, tell);
     let submit = move |fields: Fields| {
-        workspace.run(DecideApproval { approval, approve: false, reason: fields.chosen("reason") }).map_ok(drop)
+        workspace.perform(DecideApproval { approval, approve: false, reason: fields.chosen("reason") })
     };
     view! {
         <button type="button" class="button" disabled=until_hydrated() on:click=approve>"Approve"</button>

@@ -2,7 +2,6 @@
 
 use baton_domain::delegation::{Meter, SetTicketBudget};
 use baton_domain::ids::TicketId;
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::ui::{Field, Fields, FormDialog};
@@ -73,7 +72,7 @@ pub fn TicketBudget(ticket: TicketId, standing: Memo<Option<Meter>>) -> impl Int
     let (workspace, editable) = (use_workspace(), may_contribute());
     let budget = Signal::derive(move || standing.get()?.budget_cents);
     let submit = move |fields: Fields| {
-        workspace.run(SetTicketBudget { ticket: ticket.into(), budget_cents: cents(&fields) }).map_ok(drop)
+        workspace.perform(SetTicketBudget { ticket: ticket.into(), budget_cents: cents(&fields) })
     };
     let button = move || {
         view! {

@@ -1,7 +1,6 @@
 //! Extending, reassigning and cancelling a handoff that is under way.
 
 use baton_domain::handoffs::{CancelHandoff, ExtendHandoff, ReassignHandoff};
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use super::form::DeadlineField;
@@ -19,7 +18,7 @@ pub fn Controls(
     let (workspace, id) = (use_workspace(), StoredValue::new(task_id));
     let extend = move |fields: Fields| {
         let (task_id, deadline) = (id.get_value(), fields.text("deadline"));
-        workspace.run(ExtendHandoff { task_id, deadline, time_zone: time_zone() }).map_ok(drop)
+        workspace.perform(ExtendHandoff { task_id, deadline, time_zone: time_zone() })
     };
     let reassign = move || {
         agents::choices(move |agent| {
@@ -27,7 +26,7 @@ pub fn Controls(
         })
     };
     let cancel = move |fields: Fields| {
-        workspace.run(CancelHandoff { task_id: id.get_value(), reason: fields.chosen("reason") }).map_ok(drop)
+        workspace.perform(CancelHandoff { task_id: id.get_value(), reason: fields.chosen("reason") })
     };
     view! {
         <Show when=move || !finished.get()>

@@ -1,7 +1,6 @@
 //! A receipt beside the criteria that it answers, and the verdict on it.
 
 use baton_domain::handoffs::{Handoff, Receipt, Rejection, VerifyReceipt};
-use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::markdown::{Html, Prose};
@@ -63,7 +62,7 @@ pub fn rejection(Rejection { receipt, reason, by }: Rejection) -> AnyView {
 pub fn Verdict(task_id: String) -> impl IntoView {
     let (workspace, id) = (use_workspace(), StoredValue::new(task_id));
     let verdict = move |accept, reason| VerifyReceipt { task_id: id.get_value(), accept, reason };
-    let submit = move |fields: Fields| workspace.run(verdict(false, fields.chosen("reason"))).map_ok(drop);
+    let submit = move |fields: Fields| workspace.perform(verdict(false, fields.chosen("reason")));
     let verify = move |_| workspace.send(verdict(true, None));
     view! {
         <div class="form-actions verdict">

@@ -63,7 +63,7 @@ pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
             target_date: (target_date != seen.target_date).then_some(target_date),
             status: None,
         };
-        workspace.run(EditProject { project: seen.id.into(), patch }).map_ok(move |_| _ = open.try_set(false))
+        workspace.perform(EditProject { project: seen.id.into(), patch }).map_ok(move |()| _ = open.try_set(false))
     };
     view! {
         <button type="button" class="button" disabled=until_hydrated() on:click=move |_| open.set(true)>"Edit"</button>

@@ -13,6 +13,7 @@ use crate::{Failure, members};
 
 /// Answers with the new ticket's page.
 #[server(prefix = "/fn", endpoint = "create_ticket")]
+#[allow(clippy::too_many_arguments, reason = "each field of the form is an argument")]
 async fn submit_ticket(
     slug: String,
     title: String,

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use baton_domain::Reply;
 use baton_domain::ids::TicketId;
-use baton_domain::tickets::TicketRow;
+use baton_domain::tickets::{StatusOutcome, Ticket, TicketRow};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -65,10 +64,12 @@ impl Edits {
         spawn_local(async move {
             let (mut saved, mut refusals) = (Vec::new(), Refusals::default());
             for (step, reply) in steps.into_iter().zip(replies.await) {
-                let version = match reply {
-                    Ok(Reply::EditTicket(ticket)) => Some(ticket.version),
-                    Ok(Reply::SetStatus(outcome)) => Some(outcome.ticket.version),
-                    Ok(_) => None,
+                let ticket = reply.and_then(|answer| match step.edit {
+                    Edit::Status(_) => answer.read().map(|outcome: StatusOutcome| outcome.ticket),
+                    _ => answer.read::<Ticket>(),
+                });
+                let version = match ticket {
+                    Ok(ticket) => Some(ticket.version),
                     Err(failure) => {
                         refusals.add(&step.ticket.key, step.edit.explain(&failure));
                         None

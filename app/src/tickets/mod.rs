@@ -26,9 +26,9 @@ pub use create::NewTicketPage;
 pub use editor::Edits;
 pub use linking::links;
 pub use marks::status_icon;
-pub use outcome::subject;
 #[cfg(feature = "ssr")]
 pub use marks::{label_chip, priority_icon};
+pub use outcome::subject;
 pub use page::TicketPage;
 #[cfg(feature = "ssr")]
 pub use page::role_label;

@@ -23,7 +23,7 @@ pub use copy::{ShownOnce, Snippet};
 pub use dialog::{Confirm, Dialog, FormDialog};
 pub use empty::Empty;
 pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
-pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Submit, options};
+pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Submit, options, submit_on_ctrl_enter};
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
 pub use keycaps::keycaps;

@@ -78,7 +78,7 @@ fn edit(view: ViewId, open: Memo<Option<NamedView>>) -> AnyView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
         let patch = ViewPatch { name: Some(fields.text("name")), shared: Some(is_shared(&fields)), query: None };
-        workspace.run(EditView { view, patch }).map_ok(drop)
+        workspace.perform(EditView { view, patch })
     };
     let delete = move || workspace.send_then(DeleteView { view }, move |()| workspace.go_to("tickets"));
     view! {

@@ -10,6 +10,7 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::OpenWorkspace;
+use super::first_read::{FirstRead, first_read};
 use crate::failure::{Failure, caught};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,14 +73,13 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
 /// The frame, which is read alongside the page rather than before it.
 #[derive(Clone, Copy)]
 pub(super) struct FrameSource {
-    first: OnceResource<Result<Frame, Failure>>,
+    first: FirstRead<Result<Frame, Failure>>,
     current: StoredValue<Option<ArcRwSignal<Frame>>>,
 }
 
 impl FrameSource {
     pub fn new(workspace: OpenWorkspace) -> Self {
-        let source =
-            Self { first: OnceResource::new(caught(read_frame(workspace.slug()))), current: StoredValue::new(None) };
+        let source = Self { first: first_read(caught(read_frame(workspace.slug()))), current: StoredValue::new(None) };
         workspace.live.watch(move || read_frame(workspace.slug()), move |answer| source.update(answer));
         source
     }

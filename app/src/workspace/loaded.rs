@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::first_read::first_read;
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
 use crate::failure::{Failure, FailurePage, caught};
@@ -31,7 +32,7 @@ where
     let (workspace, frame) = (use_workspace(), expect_context::<FrameSource>());
     let key = Memo::new(move |_| key());
     let first_key = key.get_untracked();
-    let first = OnceResource::new(caught(read(workspace.slug(), first_key.clone())));
+    let first = first_read(caught(read(workspace.slug(), first_key.clone())));
 
     let content = Suspend::new(async move {
         let (frame, first) = (frame.ready().await.ok()?, first.await);

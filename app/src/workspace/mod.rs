@@ -1,6 +1,7 @@
 //! The workspace that a page is in: its frame, how pages read from it and write to it, and how they stay live.
 
 mod connection;
+mod first_read;
 mod frame;
 mod layout;
 mod live;

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use baton_domain::channels::ChannelTag;
 use baton_domain::ids::AssignmentId;
-use baton_domain::{Action, Code, Command, Refusal, Reply};
+use baton_domain::{Action, Code, Command, Refusal};
 use futures::future::LocalBoxFuture;
 use futures::lock::Mutex;
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, TryFutureExt, stream};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_navigate;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::live::Live;
 use crate::Failure;
@@ -20,11 +22,24 @@ use crate::ui::{Toasts, use_toasts};
 /// How many commands of one turn are on their way at a time.
 const MOST_AT_ONCE: usize = 16;
 
+/// A command's answer as JSON. Few are ever read, and the client carries a parser only for those.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer(String);
+
+impl Answer {
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let unknown =
+            |_| Refusal::new(Code::Internal, "The server's answer is not understood. Reload the page.").into();
+        serde_json::from_slice(self.0.as_bytes()).map_err(unknown)
+    }
+}
+
 /// Every write from the client.
 #[server(prefix = "/fn", endpoint = "run", input = Json)]
-async fn run(slug: String, command: Command) -> Result<Reply, Failure> {
+async fn run(slug: String, command: Command) -> Result<Answer, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    Ok(baton.run(&actor, command, None).await?)
+    let reply = baton.run(&actor, command, None).await?;
+    Ok(Answer(reply.to_json().map_err(|cause| baton_workflow::Error::Fault(cause.to_string()))?))
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +102,7 @@ impl OpenWorkspace {
     pub fn run_in_turn<Make: FnOnce() -> Command>(
         self,
         command: Make,
-    ) -> impl Future<Output = Result<Reply, Failure>> + use<Make> {
+    ) -> impl Future<Output = Result<Answer, Failure>> + use<Make> {
         let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
         self.live.writing(connection.awaiting(async move {
             let _turn = turn.lock().await;
@@ -97,7 +112,7 @@ impl OpenWorkspace {
     }
 
     /// Sends a command once, after the edits that came before. Without a connection it fails, and a form keeps its text.
-    fn run_once(self, command: Command) -> impl Future<Output = Result<Reply, Failure>> + use<> {
+    fn run_once(self, command: Command) -> impl Future<Output = Result<Answer, Failure>> + use<> {
         let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
         self.live.writing(async move {
             if connection.is_stalled() {
@@ -108,27 +123,34 @@ impl OpenWorkspace {
         })
     }
 
-    /// Sends commands that do not depend on each other in one turn, side by side. The answers are in their order.
+    /// As [`Self::run_in_turn`], for edits that do not depend on each other. The answers are in their order.
     pub fn run_all(
         self,
         commands: Box<dyn FnOnce() -> Vec<Command>>,
-    ) -> LocalBoxFuture<'static, Vec<Result<Reply, Failure>>> {
-        let (slug, turn) = (self.slug(), self.turn.get_value());
-        Box::pin(self.live.writing(async move {
+    ) -> LocalBoxFuture<'static, Vec<Result<Answer, Failure>>> {
+        let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
+        Box::pin(self.live.writing(connection.awaiting(async move {
             let _turn = turn.lock().await;
-            stream::iter(commands()).map(|command| run(slug.clone(), command)).buffered(MOST_AT_ONCE).collect().await
-        }))
+            let slug = &slug;
+            let send = |command: Command| connection.insist(move || run(slug.clone(), command.clone()));
+            stream::iter(commands()).map(send).buffered(MOST_AT_ONCE).collect().await
+        })))
     }
 
     pub fn run<A: Action>(self, action: A) -> impl Future<Output = Result<A::Reply, Failure>> + use<A> {
-        let reply = self.run_once(action.into());
-        let mismatch = || Refusal::new(Code::Internal, "The server answered another command. Reload the page.").into();
-        async move { A::reply(reply.await?).ok_or_else(mismatch) }
+        let answer = self.run_once(action.into());
+        async move { answer.await?.read() }
+    }
+
+    /// As [`Self::run`], for a caller that needs only to know that it was done.
+    pub fn perform<A: Action>(self, action: A) -> LocalBoxFuture<'static, Result<(), Failure>> {
+        self.run_once(action.into()).map_ok(drop).boxed_local()
     }
 
     /// Runs a command, and shows the reason if it is refused.
     pub fn send<A: Action + 'static>(self, action: A) {
-        self.send_then(action, drop);
+        let done = self.perform(action);
+        spawn_local(async move { done.await.unwrap_or_else(|failure| self.toasts.failed(failure)) });
     }
 
     /// `then` may run after the component that asked is gone.

@@ -1,4 +1,4 @@
-//! The stylesheet and the browser client, embedded by `build.rs` under names that hold their hashes.
+//! The stylesheet and the browser client, embedded by `build.rs` under paths that hold their hashes.
 
 use axum::Router;
 use axum::http::HeaderMap;
@@ -8,18 +8,13 @@ use axum::routing::get;
 use baton_app::host::{ClientPaths, Files};
 
 struct Bundle {
-    stylesheet: Asset,
-    client: Option<Client>,
-}
-
-struct Client {
-    script: Asset,
-    wasm: Asset,
+    stylesheet: &'static [Asset; 1],
+    /// Empty in a build without the client.
+    client: &'static [Asset],
 }
 
 struct Asset {
     path: &'static str,
-    content_type: &'static str,
     content: &'static [u8],
     /// Compressed copies, smallest first.
     encodings: &'static [(&'static str, &'static [u8])],
@@ -28,15 +23,15 @@ struct Asset {
 static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
 pub fn files() -> Files {
+    let path = |name| BUNDLE.client.iter().map(|asset| asset.path).find(|path| path.ends_with(name));
     Files {
-        stylesheet: BUNDLE.stylesheet.path,
-        client: BUNDLE.client.as_ref().map(|client| ClientPaths { script: client.script.path, wasm: client.wasm.path }),
+        stylesheet: BUNDLE.stylesheet[0].path,
+        client: path("/client.js").zip(path("/client_bg.wasm")).map(|(script, wasm)| ClientPaths { script, wasm }),
     }
 }
 
 pub fn router() -> Router {
-    let client = BUNDLE.client.iter().flat_map(|client| [&client.script, &client.wasm]);
-    client.chain([&BUNDLE.stylesheet]).fold(Router::new(), |router, asset| {
+    BUNDLE.client.iter().chain(BUNDLE.stylesheet).fold(Router::new(), |router, asset| {
         router.route(asset.path, get(move |headers: HeaderMap| async move { asset.response(&headers) }))
     })
 }
@@ -46,7 +41,7 @@ impl Asset {
         let accepted = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let encoded = self.encodings.iter().find(|(name, _)| accepted.split(',').any(|one| one.trim() == *name));
         let headers = [
-            (CONTENT_TYPE, self.content_type),
+            (CONTENT_TYPE, mime_guess::from_path(self.path).first_raw().unwrap_or_default()),
             (CACHE_CONTROL, "public, max-age=31536000, immutable"),
             (VARY, "accept-encoding"),
         ];

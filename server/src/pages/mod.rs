@@ -1,9 +1,9 @@
 //! Everything that a browser asks for: pages, server functions, files and its event stream.
 
 mod assets;
+mod attachments;
 pub mod error_page;
 mod refused_form;
-mod attachments;
 mod sessions;
 mod visitor;
 

@@ -25,6 +25,7 @@ pub fn card(ticket: Memo<TicketRow>, listing: Signal<Listing>, moving: Moving) -
                 draggable=(moving.allowed && !rows.asleep()).then_some("true")
             >
                 <div class="card-top">
+                    {rows.checkbox(&ticket.key)}
                     <span role="img" title=format!("Priority: {priority}")>{priority_icon(ticket.priority)}</span>
                     <span class="key">{ticket.key.clone()}</span>
                     <span class="push" role="img" title=format!("Assignee: {assigned}")>{avatar(assignee)}</span>

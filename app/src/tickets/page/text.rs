@@ -80,10 +80,10 @@ fn TitleForm(ticket: Ticket, editing: RwSignal<bool>) -> impl IntoView {
     let save = move |fields: Fields| {
         let (yours, expected_version) = (fields.text("title"), Some(seen.get_value()));
         let patch = TicketPatch { title: Some(yours.clone()), expected_version, ..TicketPatch::default() };
-        let saved = workspace.run(EditTicket { ticket: id.into(), patch });
+        let saved = workspace.perform(EditTicket { ticket: id.into(), patch });
         async move {
             match saved.await {
-                Ok(_) => _ = editing.try_set(false),
+                Ok(()) => _ = editing.try_set(false),
                 Err(failure) => {
                     let current = failure.0.current.as_deref().ok_or_else(|| failure.clone())?;
                     seen.try_set_value(current.version);

@@ -1,0 +1,113 @@
+//! The client comes in parts, so that a visit downloads only the code of the pages that it shows.
+//!
+//! `server/build.rs` moves whatever only some parts use out of the main module. Pages that are visited together, or that
+//! share much code, belong in one part; every combination of parts can need a file of its own, so keep them few.
+
+use baton_domain::{Code, Refusal};
+use leptos::prelude::*;
+use leptos_router::ChooseView;
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
+
+use crate::failure::FailurePage;
+
+macro_rules! parts {
+    ($($part:ident { $($page:ident => $view:path,)+ })+) => {
+        #[derive(Clone, Copy)]
+        pub enum Page {
+            $($($page,)+)+
+        }
+
+        $(mod $part {
+            use super::*;
+            use crate::*;
+
+            #[wasm_split($part, fallible, preload(load))]
+            pub fn draw(page: Page) -> Result<AnyView, SplitLoaderError> {
+                Ok(match page {
+                    $(Page::$page => $view().into_any(),)+
+                    _ => ().into_any(),
+                })
+            }
+        })+
+
+        impl Page {
+            async fn draw(self) -> Result<AnyView, SplitLoaderError> {
+                match self {
+                    $($(Self::$page)|+ => Ok(named(stringify!($part), $part::draw(self).await?)),)+
+                }
+            }
+
+            async fn load(self) -> Result<(), SplitLoaderError> {
+                match self {
+                    $($(Self::$page)|+ => $part::load().await,)+
+                }
+            }
+        }
+
+        /// Fetches the part of the page that the server rendered. Hydration cannot wait for it halfway.
+        pub async fn load_first_part() -> Result<(), SplitLoaderError> {
+            match document().body().and_then(|body| body.get_attribute("data-part")).as_deref() {
+                $(Some(stringify!($part)) => $part::load().await,)+
+                _ => Ok(()),
+            }
+        }
+    };
+}
+
+parts! {
+    lists {
+        Tickets => tickets::TicketsPage,
+        NewTicket => tickets::NewTicketPage,
+        Projects => projects::ProjectsPage,
+        Project => projects::ProjectPage,
+        TicketsTab => projects::TicketsTab,
+        ProjectGraphTab => pictures::ProjectGraphTab,
+        BurnUpTab => pictures::BurnUpTab,
+        TicketGraph => pictures::TicketGraphPage,
+        AgentFigures => pictures::AgentFiguresPage,
+    }
+    ticket {
+        Ticket => tickets::TicketPage,
+    }
+    work {
+        Inbox => inbox::InboxPage,
+        Channels => channels::ChannelsPage,
+        Channel => channels::ChannelPage,
+        Assignments => assignments::AssignmentsPage,
+        RunLog => assignments::RunLogPage,
+        Agents => agents::AgentsPage,
+    }
+    occasional {
+        SignIn => entry::SignInPage,
+        SetUp => entry::SetUpPage,
+        Invitation => entry::InvitationPage,
+        NewWorkspace => entry::NewWorkspacePage,
+        Trash => tickets::TrashPage,
+        Audit => audit::AuditPage,
+        Redaction => audit::RedactionPage,
+        PastTicket => audit::PastTicketPage,
+        General => settings::GeneralPage,
+        Members => settings::MembersPage,
+        Tokens => settings::TokensPage,
+    }
+}
+
+impl ChooseView for Page {
+    async fn choose(self) -> AnyView {
+        self.draw().await.unwrap_or_else(|_| {
+            // The connection is down, or the server has been upgraded and has the file no more.
+            let why = "This page could not be downloaded. Check your connection, then reload.";
+            view! { <FailurePage failure=Refusal::new(Code::Unavailable, why).into() /> }.into_any()
+        })
+    }
+
+    /// The router keeps the last page in sight meanwhile. A failure comes again when the page is drawn.
+    async fn preload(&self) {
+        _ = self.load().await;
+    }
+}
+
+/// Has the server tell [`load_first_part`] what to fetch.
+fn named(part: &'static str, page: AnyView) -> AnyView {
+    if cfg!(feature = "ssr") { view! { <leptos_meta::Body {..} data-part=part /> {page} }.into_any() } else { page }
+}
