@@ -84,13 +84,14 @@ impl Build {
             .typescript(false)
             .demangle(false)
             .keep_lld_exports(true)
-            .remove_name_section(true)
             .generate(&folder)?;
 
         let mut files = Vec::new();
         for entry in fs::read_dir(&folder)? {
             let entry = entry?;
-            files.push((entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?));
+            let (name, content) = (entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?);
+            let content = if name.ends_with(".wasm") { trim(&content)? } else { content };
+            files.push((name, content));
         }
         files.sort();
         Ok(files)
@@ -147,6 +148,25 @@ impl Build {
         fs::write(&path, content)?;
         Ok(format!("include_bytes!({path:?})"))
     }
+}
+
+/// Drops a module's symbols, and its code for `hydrate_async`. Leptos links that for every view although the client
+/// hydrates synchronously, and it is a fourteenth of the whole.
+fn trim(wasm: &[u8]) -> Result<Vec<u8>> {
+    let mut config = walrus::ModuleConfig::new();
+    let mut module = config.generate_name_section(false).generate_producers_section(false).parse(wasm)?;
+    for function in module.funcs.iter_mut() {
+        // Only the entry points: the optimizer may have merged their helpers with equal ones that are in use.
+        let is_unused = |name: &str| name.contains("into_any13hydrate_async") && !name.contains("drop_in_place");
+        if let (true, walrus::FunctionKind::Local(code)) =
+            (function.name.as_deref().is_some_and(is_unused), &mut function.kind)
+        {
+            let mut body = code.builder_mut().func_body();
+            body.instrs_mut().clear();
+            body.unreachable();
+        }
+    }
+    Ok(module.emit_wasm())
 }
 
 fn wasm_standard_library() -> Result<PathBuf> {

@@ -61,5 +61,5 @@ export async function crowd(page: Page, server: Server): Promise<Names> {
   const invitation = await post("/invitations", { role: "member", email: `${NAME}@example.com` });
 
   const ids = { project: project.id, channel: channel.id, assignment: assignment.id };
-  return { ...ids, ticket: key, handoff: "DEMO-19", invitation: invitation.token };
+  return { ...ids, ticket: key, handoff: "DEMO-25", invitation: invitation.token };
 }

@@ -9,7 +9,7 @@ const PHONE = { width: 390, height: 844 };
 const TOUCH_TARGET = 44;
 
 /** Content that is wide by nature, and so scrolls within its own box. */
-const MAY_SCROLL = "pre, .prose table";
+const MAY_SCROLL = "pre, .prose table, .card:has(table), .board, .picture-drawing";
 /** What a narrow layout can break that a wide one does not. */
 const PHONE_RULES = ["scrollable-region-focusable", "button-name", "link-name", "label"];
 
@@ -44,7 +44,8 @@ async function violations(axe: AxeBuilder): Promise<string[]> {
 async function photograph(page: Page, name: string): Promise<void> {
   const folder = process.env.BATON_TEST_SCREENSHOTS;
   if (!folder) return;
-  const fullPage = (await page.locator("dialog[open]").count()) === 0;
+  // Taking the whole page would end the emulation of touch.
+  const fullPage = !name.endsWith("phone") && (await page.locator("dialog[open]").count()) === 0;
   // Hiding the caret takes an inline style, which the content policy refuses.
   await page.screenshot({ path: path.join(folder, `${name.replaceAll(" ", "-")}.png`), fullPage, caret: "initial" });
 }

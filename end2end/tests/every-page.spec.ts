@@ -27,6 +27,12 @@ const PAGES: Record<string, Listed[]> = {
         "workspace menu": (page) => page.getByTitle("Switch workspace").click(),
       },
     },
+    {
+      name: "list",
+      at: "/w/demo/tickets?layout=list&group=status",
+      opens: { "save view": press("Save view"), palette: press("Commands"), keys: (page) => page.keyboard.press("?") },
+    },
+    { name: "board", at: "/w/demo/tickets?layout=board" },
     { name: "no matches", at: "/w/demo/tickets?q=nothingmatches" },
     { name: "trash", at: "/w/demo/trash" },
   ],
@@ -43,6 +49,14 @@ const PAGES: Record<string, Listed[]> = {
       },
     },
     { name: "handoff", at: "/w/demo/tickets/{handoff}", opens: { rejection: press("Reject") } },
+  ],
+  "the pictures and the past": [
+    { name: "dependencies", at: "/w/demo/tickets/{ticket}/dependencies" },
+    { name: "project dependencies", at: "/w/demo/projects/Checkout rebuild/dependencies" },
+    { name: "burn-up", at: "/w/demo/projects/Checkout rebuild/burn-up" },
+    { name: "agent figures", at: "/w/demo/agents/figures" },
+    { name: "past ticket", at: "/w/demo/tickets/DEMO-5/at/100" },
+    { name: "redaction", at: "/w/demo/audit/redact" },
   ],
   "projects and channels": [
     { name: "projects", at: "/w/demo/projects", opens: { "new project": press("New project") } },

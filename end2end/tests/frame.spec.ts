@@ -35,7 +35,7 @@ test("a client that does not load says so", async ({ page, expectedErrors }) => 
 test("a client that panics says so", async ({ page, expectedErrors }) => {
   expectedErrors.push(/./);
   // Hydration panics when the page is not the one that the server rendered, as after a browser extension's changes.
-  await page.route(/\.wasm$/, async (route) => {
+  await page.route(/client_bg\.wasm$/, async (route) => {
     await page.getByRole("main").evaluate((main) => {
       main.replaceWith("");
     });

@@ -37,7 +37,7 @@ test("a handoff is sent, its first receipt is rejected and its second is verifie
   await expect(receipt).toContainText("Version 2 has three fixes");
   await expect(rail(page)).toContainText("In review");
   await button(handoff, "Verify").click();
-  await expect(handoff).toContainText(/Complete.*Verified by Owner/);
+  await expect(handoff).toContainText(/Complete.*Verified by Owner/s);
   await expect(handoff.getByRole("list", { name: "Attempts" }).getByRole("listitem")).toHaveCount(2);
   await expect(rail(page)).toContainText("Done");
 });

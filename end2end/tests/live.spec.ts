@@ -3,8 +3,8 @@ import { button, expect, open, pick, rail, row, test } from "../support/visitor.
 test("two tabs conflict over a description, and neither text is lost", async ({ page, context, api, expectedErrors }) => {
   await api("POST", "/tickets", { title: "Shared", description: "Original" });
   const other = await context.newPage();
+  for (const tab of [page, other]) await open(tab, "tickets/ACME-1");
   for (const [tab, text] of [[page, "Mine"], [other, "Theirs"]] as const) {
-    await open(tab, "tickets/ACME-1");
     await button(tab, "Edit description").click();
     await tab.getByLabel("Description", { exact: true }).fill(text);
   }

@@ -1,5 +1,29 @@
 import { button, expect, hydrated, open, pick, rail, row, test } from "../support/visitor.ts";
 
+test("a long description that is opened from a list arrives whole", async ({ page, api }) => {
+  const description = Array.from({ length: 400 }, (_, line) => `Line ${String(line)}.`).join("\n\n");
+  await api("POST", "/tickets", { title: "Long", description });
+  await open(page, "tickets");
+  await page.getByRole("link", { name: "Long" }).click();
+  await expect(page.getByText("Line 399.")).toBeAttached();
+});
+
+test("a title shows while it is being saved, and its form comes back with a refusal", async ({ page, api, expectedErrors }) => {
+  await api("POST", "/tickets", { title: "Old" });
+  await open(page, "tickets/ACME-1");
+  await button(page, "Edit title").click();
+  await page.getByLabel("Title", { exact: true }).fill("Mine");
+  await api("PATCH", "/tickets/ACME-1", { title: "Theirs" });
+  await page.route("/fn/run", async (route) => {
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Mine");
+    await route.continue();
+  });
+  expectedErrors.push(/409/);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("group", { name: "Their version" })).toContainText("Theirs");
+  await expect(page.getByLabel("Title", { exact: true })).toHaveValue("Mine");
+});
+
 test("a ticket is made and edited in place, and its timeline and the audit trail show it all", async ({ page, api }) => {
   await api("POST", "/agents", { name: "bot" });
   await open(page, "tickets");

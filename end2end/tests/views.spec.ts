@@ -110,7 +110,7 @@ test.describe("with a few tickets", () => {
     await api("POST", "/agents", { name: "builder" });
     await open(page, "tickets?layout=board");
     await api("POST", "/assignments", { agent: "builder", ticket: "ACME-2" });
-    await expect(row(page, "ACME-2")).toContainText(/Queued\s*builder/);
+    await expect(row(page, "ACME-2")).toContainText(/Dispatched\s*builder/);
   });
 
   test("a view is saved, updated, shared under a new name and deleted", async ({ page, browser, server }) => {
@@ -150,6 +150,8 @@ test.describe("with a few tickets", () => {
 });
 
 test.describe("with more tickets than a page holds", () => {
+  test.use({ serveOptions: ["--rate-limit=0"] });
+
   test.beforeEach(async ({ api }) => {
     for (let first = 0; first < 180; first += 20) {
       const ticket = { title: "One of many", priority: first < 120 ? "high" : "low" };

@@ -55,7 +55,10 @@ pub fn keep() {
 
     let navigated = move |to: &String, from: Option<&String>, _: Option<()>| {
         let row = keeper.borrow().rows.first().and_then(Item::key);
-        find("main").iter().for_each(dom::focus);
+        // A tab, or any other link that is also on the next page, keeps the focus.
+        if row.is_some() || focused().is_none_or(|element| around(&element, "main").is_none()) {
+            find("main").iter().for_each(dom::focus);
+        }
         let mut keeper = keeper.borrow_mut();
         keeper.left_from.extend(from.cloned().zip(row));
         keeper.awaited = keeper.left_from.remove(to);

@@ -25,6 +25,8 @@ pub fn follow(scope: Scope) {
             "Ctrl+Enter" => submit_on_ctrl_enter(event),
             _ if find("dialog[open]").is_some() => {}
             PALETTE => press(scope, &event, PALETTE),
+            // A dialog that has just closed keeps the focus until the next frame.
+            _ if around(&target, "dialog").is_some() => press(scope, &event, &chord),
             _ if dom::is_field(&target) => leave_field(&event, &chord, &target),
             // A menu closes itself, and a form that is being filled in is not to be left by accident.
             "Esc" if around(&target, "details.menu, form").is_some() => {}

@@ -17,6 +17,10 @@ pub fn SelectionBar(scope: Scope) -> impl IntoView {
         redrawn.track();
         selection.keys().len()
     });
+    // As a `:has()` in the styles, this would be tested for every row at every change to the page.
+    Effect::new(move || {
+        _ = dom::find("html").map(|root| root.class_list().toggle_with_force("selecting", count.get() > 0))
+    });
 
     let button = move |action: &'static Action| {
         let Deed::Pick(property, _) = action.deed else { return None };

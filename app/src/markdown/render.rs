@@ -18,7 +18,10 @@ static SANITIZER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
         .add_tags(["input"])
         .add_tag_attributes("input", ["type", "checked", "disabled", "data-task", "aria-label"])
         .add_allowed_classes("div", ["stretch", "continued"])
-        .set_tag_attribute_value("img", "loading", "lazy");
+        .set_tag_attribute_value("img", "loading", "lazy")
+        // They scroll sideways, which must be possible by keyboard.
+        .set_tag_attribute_value("pre", "tabindex", "0")
+        .set_tag_attribute_value("table", "tabindex", "0");
     sanitizer
 });
 

@@ -95,7 +95,7 @@ fn deleted_ticket(ticket: TicketRow) -> impl IntoView {
                 <span class="cluster">
                     <span class="key">{ticket.key}</span>
                     {status_icon(ticket.status)}
-                    <a class="truncate" href=url>{ticket.title}</a>
+                    <a class="truncate trashed-title" href=url>{ticket.title}</a>
                 </span>
             </td>
             <td class="meta">{ticket.deleted_at.map(|at| view! { <Time at /> })}</td>

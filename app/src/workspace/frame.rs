@@ -1,5 +1,7 @@
 //! What every page of a workspace needs: who is looking, and what the pickers and filters offer.
 
+use std::sync::OnceLock;
+
 use baton_domain::Code;
 use baton_domain::members::{Member, Principal, PrincipalKind, Role, Workspace};
 use baton_domain::projects::{ProjectStatus, ProjectTag};
@@ -74,19 +76,20 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
 #[derive(Clone, Copy)]
 pub(super) struct FrameSource {
     first: FirstRead<Result<Frame, Failure>>,
-    current: StoredValue<Option<ArcRwSignal<Frame>>>,
+    /// On the server, parts of a page wait for it on different threads, and a stored value panics if two write at once.
+    current: StoredValue<OnceLock<ArcRwSignal<Frame>>>,
 }
 
 impl FrameSource {
     pub fn new(workspace: OpenWorkspace) -> Self {
-        let source = Self { first: first_read(caught(read_frame(workspace.slug()))), current: StoredValue::new(None) };
+        let source = Self { first: first_read(caught(read_frame(workspace.slug()))), current: StoredValue::default() };
         workspace.live.watch(move || read_frame(workspace.slug()), move |answer| source.update(answer));
         source
     }
 
     /// A change to the viewer's own access changes every control on the page, so then the page starts over.
     fn update(self, answer: Result<Frame, Failure>) {
-        let Some(current) = self.current.get_value() else { return };
+        let Some(current) = self.current.read_value().get().cloned() else { return };
         match answer {
             Ok(frame) if frame == *current.read_untracked() => {}
             Ok(frame) if frame.role == current.read_untracked().role => current.set(frame),
@@ -97,7 +100,7 @@ impl FrameSource {
 
     pub async fn ready(self) -> Result<ArcRwSignal<Frame>, Failure> {
         let first = self.first.await?;
-        Ok(self.current.write_value().get_or_insert_with(|| ArcRwSignal::new(first)).clone())
+        Ok(self.current.read_value().get_or_init(|| ArcRwSignal::new(first)).clone())
     }
 }
 

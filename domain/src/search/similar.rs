@@ -32,13 +32,15 @@ impl Topic {
     }
 
     /// The patterns of titles with any one word, with all but one, and with all. An index gives only its newest matches
-    /// of a common word, so it takes the longer patterns to find an old ticket that shares most of them.
-    pub fn patterns(&self) -> Vec<Pattern> {
+    /// of a common word, so it takes the longer patterns to find an old ticket that shares most of them. Each comes with
+    /// its number of words.
+    pub fn patterns(&self) -> Vec<(usize, Pattern)> {
         let each: Vec<Vec<Token>> = self.stems.iter().map(|stem| stem.tokens(Field::Title).collect()).collect();
-        let all_but = |skipped| [&each[..skipped], &each[skipped + 1..]].concat().concat();
+        let all_but = |skipped| [&each[..skipped], &each[skipped + 1..]].concat();
         let most = (0..each.len()).filter(|_| each.len() > 2).map(all_but);
-        let all = (each.len() > 1).then(|| each.concat());
-        each.iter().cloned().chain(most).chain(all).map(|tokens| vec![vec![tokens]]).collect()
+        let all = (each.len() > 1).then(|| each.clone());
+        let single = each.chunks(1).map(<[_]>::to_vec);
+        single.chain(most).chain(all).map(|words| (words.len(), vec![vec![words.concat()]])).collect()
     }
 
     /// Orders titles, best first: by the words that they share, then by how few others they have. None if they share none.

@@ -26,6 +26,17 @@ async fn the_cookie_is_hidden_from_scripts_and_other_sites_and_is_secure_under_h
     }
 }
 
+/// Leptos renders the parts of one page on several threads, which share the frame.
+#[tokio::test(flavor = "multi_thread", worker_threads = 4)]
+async fn pages_that_render_side_by_side_all_succeed() {
+    on_each_database(async |app| {
+        let browser = Browser::signed_in(&app.url, "ada").await;
+        let pages = futures::future::join_all((0..40).map(|_| browser.open("/w/acme/tickets/new"))).await;
+        assert!(pages.iter().all(|page| page.status == 200));
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn signing_in_or_out_voids_the_earlier_cookie() {
     on_each_database(async |app| {

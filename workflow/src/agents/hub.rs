@@ -156,9 +156,11 @@ impl Baton {
         let Some(channel) = event.channel() else { return Ok(()) };
         let query = sql!(
             "SELECT l.agent_id, connection FROM listeners l CROSS JOIN presence
-             WHERE l.workspace_id = ? AND l.channel_id = ? AND presence.agent_id = l.agent_id AND connection IS NOT NULL",
+             WHERE l.workspace_id = ? AND l.channel_id = ? AND l.after_seq < ?
+               AND presence.agent_id = l.agent_id AND connection IS NOT NULL",
             reader.workspace,
-            channel
+            channel,
+            event.seq
         );
         let mut listeners: Vec<(PrincipalId, String)> = reader.db.all(query).await?;
         listeners.retain(|&(agent, _)| Some(agent) != event.actor.id);

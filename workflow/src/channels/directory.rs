@@ -76,7 +76,8 @@ impl Reader {
 impl Writer {
     /// Has the agent receive the channel's events. False if it did already.
     pub async fn listen(&mut self, channel: ChannelId, agent: PrincipalId) -> Result<bool> {
-        let row = columns! { workspace_id: self.workspace, channel_id: channel, agent_id: agent };
+        let after_seq = self.counters.head.seq;
+        let row = columns! { workspace_id: self.workspace, channel_id: channel, agent_id: agent, after_seq: after_seq };
         Ok(self.db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("listeners"))).await? > 0)
     }
 }

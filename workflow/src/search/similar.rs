@@ -8,7 +8,7 @@ use crate::{Baton, Result, store::Sql, tickets::TAG};
 const MOST_SIMILAR: usize = 5;
 /// How many of each pattern's matches are counted, from the newest. It bounds the cost of a common word.
 const MATCHES: usize = 200;
-/// How many of the tickets that match the most patterns have their titles compared.
+/// How many of the tickets that match the most words have their titles compared.
 const CANDIDATES: usize = 100;
 
 impl Baton {
@@ -22,9 +22,9 @@ impl Baton {
         let mut reader = self.reader(actor).await?;
         let ordinal = reader.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", reader.workspace)).await?;
         let dialect = reader.db.dialect();
-        let matches = patterns.iter().map(|pattern| {
+        let matches = patterns.iter().map(|(words, pattern)| {
             sql!(
-                "SELECT place FROM (
+                "SELECT place, {words} AS words FROM (
                      SELECT search.rowid AS place FROM search WHERE ? AND search.rowid >= ? AND search.rowid < ?
                      ORDER BY search.rowid DESC LIMIT {MATCHES}
                  ) newest",
@@ -35,7 +35,7 @@ impl Baton {
         });
         let query = sql!(
             "SELECT {TAG} FROM (
-                 SELECT place FROM (?) matches GROUP BY place ORDER BY COUNT(*) DESC, place DESC LIMIT {CANDIDATES}
+                 SELECT place FROM (?) matches GROUP BY place ORDER BY SUM(words) DESC, place DESC LIMIT {CANDIDATES}
              ) best CROSS JOIN tickets t
              WHERE t.workspace_id = ? AND t.number = (best.place >> {POSITION_BITS}) & {LAST_NUMBER}
                AND t.deleted_at IS NULL

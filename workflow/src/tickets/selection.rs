@@ -130,7 +130,8 @@ impl Selection {
         parts.into_iter().flatten().chain(self.rest.iter().cloned()).for_each(|part| all.and(part));
         match self.label.as_ref().filter(|_| from_label) {
             Some(label) => {
-                all.and(sql!("l.workspace_id = ? AND l.label = ? AND t.number = l.number", self.workspace, label));
+                // Without the `+ 0`, SQLite carries a cursor's bound over to `t.number`, and scans that range for each row.
+                all.and(sql!("l.workspace_id = ? AND l.label = ? AND t.number = l.number + 0", self.workspace, label));
                 Source { tables: "ticket_labels l CROSS JOIN tickets t", number: "l.number", conditions: all }
             }
             None => Source { tables: "tickets t", number: "t.number", conditions: all },

@@ -15,7 +15,7 @@ use crate::tickets::marks::status_icon;
 use crate::tickets::row::use_rows;
 use crate::ui::{live_list, load_more, use_hydrated, use_query};
 
-const MORE_CARDS: usize = 40;
+const MORE_CARDS: usize = 20;
 
 pub fn board(browsing: Browsing) -> AnyView {
     let (Browsing { listing, extent, .. }, rows) = (browsing, use_rows());

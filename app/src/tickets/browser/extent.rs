@@ -4,12 +4,14 @@ use baton_domain::views::{Layout, Reach};
 use leptos::prelude::*;
 
 use super::bar::layout_in;
-use crate::ui::{Query, use_query};
+use crate::ui::{Query, use_hydrated, use_query};
 use crate::workspace::{OpenWorkspace, use_workspace};
 
-const FIRST_ROWS: usize = 50;
-/// The server renders every column at once, so it leaves most cards to the client.
-const FIRST_CARDS: usize = if cfg!(feature = "ssr") { 6 } else { 20 };
+/// A page from the server must do without the client.
+const SERVED_ROWS: usize = 50;
+/// The client draws about a screenful, and adds to it once that shows.
+const FIRST_ROWS: usize = 24;
+const FIRST_CARDS: usize = 6;
 
 /// A view's settings, and the cursor at which its page starts.
 pub type Place = (String, Option<String>);
@@ -24,6 +26,8 @@ pub struct Extent {
     query: Query,
     scrolled: Scrolled,
     workspace: OpenWorkspace,
+    /// The place that the server rendered, if it did.
+    served: StoredValue<Option<Place>>,
 }
 
 impl Extent {
@@ -33,7 +37,9 @@ impl Extent {
         if let Some((_, reach)) = scrolled.0.write_untracked().as_mut() {
             reach.moved.clear();
         }
-        Self { settings, query: use_query(), scrolled, workspace: use_workspace() }
+        let query = use_query();
+        let served = untrack(|| (!use_hydrated().get()).then(|| (settings.get(), query.paging().cursor)));
+        Self { settings, query, scrolled, workspace: use_workspace(), served: StoredValue::new(served) }
     }
 
     pub fn place(self) -> Place {
@@ -45,7 +51,11 @@ impl Extent {
         match self.scrolled.0.get() {
             Some((scrolled, reach)) if scrolled == place => reach,
             _ => {
-                let rows = if layout_in(self.query) == Layout::Board { FIRST_CARDS } else { FIRST_ROWS };
+                let rows = match layout_in(self.query) {
+                    Layout::Board => FIRST_CARDS,
+                    _ if self.served.read_value().as_ref() == Some(&place) => SERVED_ROWS,
+                    _ => FIRST_ROWS,
+                };
                 Reach { cursor: place.1, ..Reach::rows(rows) }
             }
         }

@@ -6,25 +6,48 @@ use crate::markdown::Html;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rendered {
-    pub digest: String,
+    /// Absent if this is only the opening of a long text.
+    pub digest: Option<String>,
     /// Empty if the page said that it holds this description already.
     pub html: Html,
     /// A task of one line is both the title and the description of its handoff's ticket.
     pub repeats_title: bool,
 }
 
+/// How much of a description a page asks for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Wanted {
+    #[default]
+    Whole,
+    /// Enough to fill the screen, so that a long text does not hold up its page.
+    Opening,
+    /// Nothing, if it still has this digest.
+    IfChanged(String),
+}
+
 #[cfg(feature = "ssr")]
 impl Rendered {
-    /// Takes the description out of the ticket. `held` is the digest of the one that the page has.
+    const OPENING_LINES: usize = 80;
+    /// A shorter text is not worth a second read.
+    const LONG_LINES: usize = 300;
+
+    /// Takes the description out of the ticket.
     pub fn take(
         ticket: &mut baton_domain::tickets::Ticket,
-        held: Option<String>,
+        wanted: &Wanted,
         workspace: &baton_domain::members::Workspace,
     ) -> Self {
         let markdown = std::mem::take(&mut ticket.description);
+        let repeats_title = markdown == ticket.title;
+        if *wanted == Wanted::Opening && markdown.lines().nth(Self::LONG_LINES).is_some() {
+            let opening: String = markdown.split_inclusive('\n').take(Self::OPENING_LINES).collect();
+            return Self { digest: None, html: Html::from_markdown(&opening, workspace), repeats_title };
+        }
         let digest = crate::markdown::digest(&markdown);
-        let html =
-            if held.as_ref() == Some(&digest) { Html::default() } else { Html::from_markdown(&markdown, workspace) };
-        Self { digest, html, repeats_title: markdown == ticket.title }
+        let html = match wanted {
+            Wanted::IfChanged(held) if *held == digest => Html::default(),
+            _ => Html::from_markdown(&markdown, workspace),
+        };
+        Self { digest: Some(digest), html, repeats_title }
     }
 }

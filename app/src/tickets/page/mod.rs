@@ -20,14 +20,14 @@ use leptos::server_fn::codec::Json;
 use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
-use self::description::Rendered;
+use self::description::{Rendered, Wanted};
 use super::trash;
 use crate::Failure;
 use crate::assignments::TicketAssignments;
 use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
-use crate::ui::{Icon, until_hydrated, use_path_part};
+use crate::ui::{Icon, until_hydrated, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,12 +41,16 @@ pub struct TicketView {
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
-async fn read_ticket(slug: String, ticket: TicketRef, held: Option<String>) -> Result<TicketView, Failure> {
+async fn read_ticket(
+    slug: String,
+    ticket: TicketRef,
+    #[server(default)] wanted: Wanted,
+) -> Result<TicketView, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let mut detail = baton.ticket_detail(&actor, &ticket).await?;
     let timeline = Entry::page(std::mem::take(&mut detail.timeline), &actor.workspace);
     let handoff = detail.handoff.take().map(|handoff| HandoffView::new(handoff, &detail.ticket, &actor.workspace));
-    let description = Rendered::take(&mut detail.ticket, held, &actor.workspace);
+    let description = Rendered::take(&mut detail.ticket, &wanted, &actor.workspace);
     let chain = match detail.assignments.first() {
         Some(latest) => Delegations::around(&baton, &actor, latest).await?,
         None => None,
@@ -58,11 +62,16 @@ async fn read_ticket(slug: String, ticket: TicketRef, held: Option<String>) -> R
 #[component]
 pub fn TicketPage() -> impl IntoView {
     let key = use_path_part("key");
-    let shown = StoredValue::new(None::<Rendered>);
-    let read = move |slug, ticket| {
-        let held = shown.get_value();
+    let (shown, hydrated, live) = (StoredValue::new(None::<(String, Rendered)>), use_hydrated(), use_workspace().live);
+    let read = move |slug, ticket: TicketRef| {
+        let held = shown.get_value().filter(|(key, _)| key == ticket.as_str()).map(|(_, held)| held);
+        let wanted = match &held {
+            Some(held) => held.digest.clone().map_or(Wanted::Whole, Wanted::IfChanged),
+            None if hydrated.get_untracked() => Wanted::Opening,
+            None => Wanted::Whole,
+        };
         async move {
-            let mut view = read_ticket(slug, ticket, held.as_ref().map(|held| held.digest.clone())).await?;
+            let mut view = read_ticket(slug, ticket, wanted).await?;
             if let Some(held) = held.filter(|held| held.digest == view.description.digest) {
                 view.description.html = held.html;
             }
@@ -70,7 +79,14 @@ pub fn TicketPage() -> impl IntoView {
         }
     };
     let children = move |view: Signal<TicketView>| {
-        Effect::new(move || shown.set_value(Some(view.read().description.clone())));
+        let key = key.get_untracked();
+        Effect::new(move || {
+            let description = view.read().description.clone();
+            if description.digest.is_none() {
+                request_animation_frame(move || live.refresh());
+            }
+            shown.set_value(Some((key.clone(), description)));
+        });
         content(view)
     };
     view! { <Loaded key=move || TicketRef::from(key.get()) read children=children /> }

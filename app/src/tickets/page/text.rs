@@ -13,16 +13,38 @@ use crate::writing::{Conflict, Rewrite, Subject, editor_actions, prose_with_task
 
 #[component]
 pub fn TicketTitle(ticket: Memo<Ticket>) -> impl IntoView {
-    let title = view! { <h1 class="title">{move || ticket.read().title.clone()}</h1> }.into_any();
+    // A title shows as soon as it is sent. Its form waits out of sight, in case of a refusal.
+    let sent = RwSignal::new(None::<Sent>);
+    let shown = move || {
+        let (ticket, sent) = (ticket.read(), sent.get());
+        sent.filter(|sent| ticket.version < sent.shown_until).map_or_else(|| ticket.title.clone(), |sent| sent.title)
+    };
+    let title = view! { <h1 class="title">{shown}</h1> }.into_any();
     if !may_contribute() {
         return title;
     }
     let editing = RwSignal::new(false);
+    let typing = Memo::new(move |_| editing.get() && sent.read().as_ref().is_none_or(|sent| !sent.is_unanswered()));
     view! {
-        {editable(title, "Edit title", editing.into(), Callback::new(move |()| editing.set(true)))}
-        <Show when=move || editing.get()><TitleForm ticket=ticket.get_untracked() editing /></Show>
+        {editable(title, "Edit title", typing.into(), Callback::new(move |()| editing.set(true)))}
+        <Show when=move || editing.get()>
+            <div hidden=move || !typing.get()><TitleForm ticket=ticket.get_untracked() editing sent /></div>
+        </Show>
     }
     .into_any()
+}
+
+#[derive(Clone)]
+struct Sent {
+    title: String,
+    /// The version that holds it.
+    shown_until: i64,
+}
+
+impl Sent {
+    fn is_unanswered(&self) -> bool {
+        self.shown_until == i64::MAX
+    }
 }
 
 #[component]
@@ -68,7 +90,7 @@ fn editable(text: AnyView, label: &'static str, editing: Signal<bool>, edit: Cal
 
 /// `ticket` is the ticket as it was when the editing began, whatever has arrived since.
 #[component]
-fn TitleForm(ticket: Ticket, editing: RwSignal<bool>) -> impl IntoView {
+fn TitleForm(ticket: Ticket, editing: RwSignal<bool>, sent: RwSignal<Option<Sent>>) -> impl IntoView {
     let (workspace, id, seen) = (use_workspace(), ticket.id, StoredValue::new(ticket.version));
     let (conflict, area) = (RwSignal::new(None), NodeRef::<html::Textarea>::new());
     Effect::new(move || {
@@ -80,10 +102,13 @@ fn TitleForm(ticket: Ticket, editing: RwSignal<bool>) -> impl IntoView {
     let save = move |fields: Fields| {
         let (yours, expected_version) = (fields.text("title"), Some(seen.get_value()));
         let patch = TicketPatch { title: Some(yours.clone()), expected_version, ..TicketPatch::default() };
-        let saved = workspace.perform(EditTicket { ticket: id.into(), patch });
+        let saved = workspace.run(EditTicket { ticket: id.into(), patch });
+        sent.set(Some(Sent { title: yours.clone(), shown_until: i64::MAX }));
         async move {
-            match saved.await {
-                Ok(()) => _ = editing.try_set(false),
+            let saved = saved.await;
+            sent.try_set(saved.as_ref().ok().map(|it| Sent { title: it.title.clone(), shown_until: it.version }));
+            match saved {
+                Ok(_) => _ = editing.try_set(false),
                 Err(failure) => {
                     let current = failure.0.current.as_deref().ok_or_else(|| failure.clone())?;
                     seen.try_set_value(current.version);

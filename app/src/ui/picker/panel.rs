@@ -1,12 +1,15 @@
-//! An open picker: a modal dialog beside its button, holding a combobox.
+//! An open picker: a dialog beside its button, holding a combobox.
+//!
+//! It keeps focus and clicks to itself without being modal, for which a browser restyles the whole page three times.
 
-use leptos::ev::MouseEvent;
+use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{Element, HtmlDialogElement, HtmlElement};
 
 use super::choices::{Choices, Outcome};
 use super::combobox::Combobox;
+use crate::ui::dom;
 
 /// The height of a full panel, as `picker.css` limits it.
 const TALLEST: f64 = 320.0;
@@ -23,11 +26,13 @@ pub fn Panel(
     let dialog = NodeRef::<html::Dialog>::new();
     let (prompt, class) = (choices.prompt, if beside.is_some() { "picker" } else { "picker centred" });
     let step = RwSignal::new(choices);
-    Effect::new(move || {
-        if let Some(dialog) = dialog.get() {
-            _ = dialog.show_modal();
-            beside.iter().for_each(|button| place(&dialog, button));
+    Effect::new(move || match (dialog.get(), &beside) {
+        (Some(dialog), Some(button)) => {
+            dialog.show();
+            place(&dialog, button);
         }
+        (Some(dialog), None) => _ = dialog.show_modal(),
+        (None, _) => {}
     });
 
     let close = move || {
@@ -50,6 +55,14 @@ pub fn Panel(
             close();
         }
     };
+    let on_keydown = move |event: KeyboardEvent| match event.key().as_str() {
+        "Tab" => event.prevent_default(),
+        "Escape" if !dom::composing(&event) => {
+            event.prevent_default();
+            close();
+        }
+        _ => {}
+    };
 
     view! {
         <dialog
@@ -57,6 +70,7 @@ pub fn Panel(
             aria-label=prompt
             node_ref=dialog
             on:cancel=move |_: web_sys::Event| close()
+            on:keydown=on_keydown
             on:click=close_on_backdrop
         >
             <For each=move || [step.get()] key=|choices| choices.prompt let:choices>

@@ -88,6 +88,7 @@ pub const TABLES: &[Table] = &[
     Table { text: &["name", "description"], sequel: Sequel::Name, ..table("projects", "project") },
     Table { text: NAME, sequel: Sequel::Name, ..table("channels", "channel") },
     Table { text: NAME, sequel: Sequel::Name, ..table("principals", "member") },
+    Table { text: &["name", "query"], ..table("views", "saved view") },
     Table { json: &["profile"], ..table("agents", "agent profile") },
     Table { json: RECORD, ..table("join_requests", "join request") },
     Table { text: NAME, ..table("tokens", "token") },

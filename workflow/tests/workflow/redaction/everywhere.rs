@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use baton_domain::import::*;
+use baton_domain::{import::*, views::SaveView};
 use baton_workflow::Pools;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -16,8 +16,8 @@ use crate::shorthand::*;
 const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.status channel_autonomy.autonomy \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
     handoffs.request_hash idempotency_keys.caller idempotency_keys.command_hash inbox.kind invitations.role \
-    invitations.secret_hash links.type messages.kind presence.connection principals.kind principals.role \
-    projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
+    invitations.secret_hash links.type messages.kind messages.told presence.connection principals.kind \
+    principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
     tickets.import_digest tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
     timers.kind tokens.secret_hash users.password_hash workspaces.join_token_hash workspaces.key_prefix \
@@ -82,6 +82,7 @@ async fn plant_in_the_tracker(app: &Fixture, text: &str) -> Actor {
     let import = Import { provider: "test".into(), tickets, ..Import::default() };
     app.import(&app.system_actor("acme", Via::Import).await.unwrap(), import, false, |_, _| ()).await.unwrap();
 
+    app.ok(owner, from::<SaveView>(json!({ "name": text, "shared": true, "query": format!("q={SECRET}") }))).await;
     app.ok(owner, CreateToken { name: text.into(), holder: None }).await;
     app.ok(owner, Invite { email: Some(format!("{SECRET}@example.org")), role: Role::Member }).await;
     let person = app.person(SECRET, Role::Admin).await;

@@ -1,0 +1,2 @@
+-- The last event before the agent began to listen. A hub that is behind must not send it earlier ones.
+ALTER TABLE listeners ADD COLUMN after_seq BIGINT NOT NULL DEFAULT 0;
