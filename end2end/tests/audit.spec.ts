@@ -8,7 +8,7 @@ const events = (page: Page) => page.getByRole("list", { name: "Events" }).getByR
 
 for (const route of ["audit", "tickets/ACME-1"]) {
   test(`an edited description opens as a diff on ${route}`, async ({ page, api }) => {
-    const description = Array.from({ length: 3000 }, (_, index) => `This is line ${index + 1}.`).join("\n");
+    const description = Array.from({ length: 3000 }, (_, index) => `This is line ${String(index + 1)}.`).join("\n");
     await api("POST", "/tickets", { title: "Long", description });
     await api("PATCH", "/tickets/ACME-1", { description: description.replace("is line 1500.", "<b>was</b> line 1500.") });
     await open(page, route);

@@ -144,7 +144,7 @@ test.describe("many tickets", () => {
 
   test("change at once, and one undo gives each its own value back", async ({ page, api }) => {
     const all = async (field: string) =>
-      Promise.all([1, 2, 3].map(async (number) => (await api("GET", `/tickets/ACME-${number}`))[field]));
+      Promise.all([1, 2, 3].map(async (number) => (await api("GET", `/tickets/ACME-${String(number)}`))[field]));
     await open(page, "tickets");
     await press(page, "Control+a", "l");
     await choose(page, "bug");

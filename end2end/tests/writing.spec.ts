@@ -215,9 +215,9 @@ test("a long description keeps its markup through a tick and another edit", asyn
   await api("POST", "/tickets", { title: "Long", description });
   await open(page, "tickets/ACME-1");
   const last = await page.locator("[aria-label='Step 2999']").elementHandle();
-  await last?.evaluate((box: HTMLElement) => { box.click(); });
+  await last.evaluate((box: HTMLElement) => { box.click(); });
   await pick(button(rail(page), /^Priority/), "Urgent");
   await expect(region(page, "Activity")).toContainText(/edited the description.*Urgent/s);
-  expect(await last?.evaluate((box: HTMLInputElement) => box.isConnected && box.checked)).toBe(true);
+  expect(await last.evaluate((box: HTMLInputElement) => box.isConnected && box.checked)).toBe(true);
   expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ description: description.replace("[ ] Step 2999", "[x] Step 2999") });
 });
