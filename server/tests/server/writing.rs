@@ -122,13 +122,13 @@ async fn a_page_is_sent_a_description_once_and_not_again_until_it_changes() {
     on_each_database(async |app| {
         let ada = Browser::signed_in(&app.url, "ada").await;
         app.owner.create_tickets(&["Long"]).await;
-        let mut held = Value::Null;
+        let mut wanted = json!("Whole");
         for (description, copies) in [("A walrus.", 1), ("A walrus.", 0), ("The walrus.", 1)] {
             let description = format!("{}{description}", "Padding. ".repeat(100));
             app.owner.patch("/tickets/ACME-1", json!({ "description": description })).await.expect(200);
-            let reply = call(&ada, "ticket", json!({ "ticket": "ACME-1", "held": held })).await;
+            let reply = call(&ada, "ticket", json!({ "ticket": "ACME-1", "wanted": wanted })).await;
             assert_eq!(reply.text.matches("walrus").count(), copies);
-            held = reply.expect(200)["description"]["digest"].take();
+            wanted = json!({ "IfChanged": reply.expect(200)["description"]["digest"] });
         }
     })
     .await;
