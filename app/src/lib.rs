@@ -13,6 +13,7 @@ mod failure;
 mod handoffs;
 #[cfg(feature = "ssr")]
 pub mod host;
+mod import;
 mod inbox;
 mod keyboard;
 mod markdown;
@@ -25,6 +26,7 @@ mod routes;
 mod settings;
 #[cfg(feature = "ssr")]
 mod shell;
+mod sync;
 mod theme;
 mod tickets;
 mod ui;

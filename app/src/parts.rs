@@ -89,6 +89,8 @@ parts! {
         General => settings::GeneralPage,
         Members => settings::MembersPage,
         Tokens => settings::TokensPage,
+        Import => import::ImportPage,
+        Connections => sync::ConnectionsPage,
     }
 }
 

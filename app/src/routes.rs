@@ -53,6 +53,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/settings") view=Page::General />
                     <Route path=path!("/settings/members") view=Page::Members />
                     <Route path=path!("/settings/tokens") view=Page::Tokens />
+                    <Route path=path!("/settings/import") view=Page::Import />
+                    <Route path=path!("/settings/connections") view=Page::Connections />
                     // Last, because it matches every address.
                     <Route path=path!("/*unknown") view=|| view! { <Framed><NotFoundPage /></Framed> } />
                 </ParentRoute>

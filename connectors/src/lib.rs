@@ -1,13 +1,20 @@
-//! Other trackers' files, read into `baton_domain::import::Import`. Nothing here touches the database.
+//! Other trackers: their files, read into `baton_domain::import::Import`, and their APIs, behind [`remote::Tracker`].
+//! Nothing here touches the database.
 //!
 //! To add a format, implement `Format` in a module of its own and list it in `FORMATS`.
 
 mod beads;
+mod github;
+mod linear;
+pub mod native;
+pub mod remote;
+mod sheet;
 
-use baton_domain::import::Import;
+use baton_domain::Refusal;
+use baton_domain::import::{Import, ImportOptions};
 
 /// The first that recognises a file reads it.
-const FORMATS: &[&dyn Format] = &[&beads::Beads];
+const FORMATS: &[&dyn Format] = &[&native::Native, &beads::Beads, &github::GitHubJson, &sheet::Sheet];
 
 /// One tracker's export format.
 trait Format {
@@ -17,10 +24,10 @@ trait Format {
     fn recognises(&self, text: &str) -> bool;
 
     /// A row that is no ticket is skipped, with its reason. An error is for damage that casts doubt on the whole file.
-    fn read(&self, text: &str) -> Result<Import, ReadError>;
+    fn read(&self, text: &str, options: &ImportOptions) -> Result<Import, ReadError>;
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum ReadError {
     #[error("line {line} is not Unicode text. Save the file as UTF-8")]
     NotUnicode { line: usize },
@@ -30,21 +37,52 @@ pub enum ReadError {
     UnknownFormat,
     #[error("line {line} cannot be read: {reason}")]
     Damaged { line: usize, reason: String },
+    #[error("a quotation mark in row {row} is never closed. The file may have been cut short")]
+    OpenQuote { row: usize },
+    #[error(
+        "\"{value}\" in row {row} could be day-first or month-first, and no other date in the file says which. \
+         Choose a date order (--date-order)"
+    )]
+    AmbiguousDates { row: usize, value: String },
+    #[error("row {day_first} has its day first and row {month_first} its month. Write all dates one way")]
+    MixedDates { day_first: usize, month_first: usize },
+    #[error("{0}")]
+    Option(#[from] Refusal),
+}
+
+impl ReadError {
+    fn in_json(line: usize, error: &serde_json::Error) -> Self {
+        let reason = match error.classify() {
+            serde_json::error::Category::Eof => "it breaks off. The file may have been cut short".to_owned(),
+            serde_json::error::Category::Data => format!("{:.300}", error.to_string()),
+            _ => format!("it stops being JSON at column {}", error.column().max(1)),
+        };
+        Self::Damaged { line, reason }
+    }
 }
 
 /// Reads an export of any known format, in UTF-8 or, with a byte-order mark, UTF-16.
-pub fn read(bytes: &[u8]) -> Result<Import, ReadError> {
+pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Import, ReadError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed {
-        let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
+    // UTF-16 without its mark is valid UTF-8, with a NUL in every other place.
+    if malformed || text.chars().take(2).any(|c| c == '\0') {
+        let line = 1 + text.lines().take_while(|line| !line.contains([char::REPLACEMENT_CHARACTER, '\0'])).count();
         return Err(ReadError::NotUnicode { line });
     }
     if text.trim().is_empty() {
         return Err(ReadError::Empty);
     }
-    FORMATS.iter().find(|format| format.recognises(&text)).ok_or(ReadError::UnknownFormat)?.read(&text)
+    let format = FORMATS.iter().find(|format| format.recognises(&text)).ok_or(ReadError::UnknownFormat)?;
+    let mut import = format.read(&text, options)?;
+    import.map_statuses(&options.statuses)?;
+    Ok(import)
 }
 
 fn format_names() -> String {
     FORMATS.iter().map(|format| format.name()).collect::<Vec<_>>().join(", ")
+}
+
+/// The lines that hold something, each with its number.
+fn json_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }

@@ -1,14 +1,15 @@
 //! Reading Beads exports.
 #![cfg(test)]
 
-use std::io::Write;
-use std::path::Path;
-
-use baton_connectors::{ReadError, read};
+use baton_connectors::ReadError;
 use baton_domain::import::{Import, ImportedTicket};
 use baton_domain::links::RelationKind;
 use baton_domain::tickets::{Priority, Status};
 use serde_json::{Value, json};
+
+fn read(bytes: &[u8]) -> Result<Import, ReadError> {
+    baton_connectors::read(bytes, &Default::default())
+}
 
 fn issue(id: &str, fields: Value) -> String {
     let mut issue =
@@ -138,14 +139,11 @@ fn an_unreadable_file_is_refused_whole_and_the_line_is_named() {
     assert_eq!(read(b"{\"name\": \"a package\"}"), Err(ReadError::UnknownFormat));
 }
 
-/// The export of the Beads project's own tracker, which is not part of this repository.
+/// The file is `.beads/issues.jsonl` of steveyegge/beads at 214819ec, which is not part of this repository.
 #[test]
+#[ignore = "needs the path of that file in BATON_TEST_BEADS_EXPORT"]
 fn a_real_export_gives_its_known_counts() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/samples/beads.jsonl");
-    let Ok(bytes) = std::fs::read(&path) else {
-        // Unlike `eprintln!`, this shows although the test passes.
-        return writeln!(std::io::stderr(), "skipped: there is no sample at {}", path.display()).unwrap();
-    };
+    let bytes = std::fs::read(std::env::var("BATON_TEST_BEADS_EXPORT").unwrap()).unwrap();
     let mut import = read(&bytes).unwrap();
     import.vet_tickets();
     import.vet_relations(|_| false);

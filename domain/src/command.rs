@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::audit::{Redact, Redacted};
 use crate::{
     agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
-    links::*, members::*, projects::*, tickets::*, views::*,
+    links::*, members::*, projects::*, sync::*, tickets::*, views::*,
 };
 
 /// One kind of command, with the type of its answer.
@@ -101,8 +101,22 @@ macro_rules! with_commands {
             MarkRead(Anyone) -> (),
             Dismiss(Anyone) -> (),
 
-            ImportTickets(System) -> Vec<Note>,
+            RecordImport(Admin) -> (),
+            ImportProjects(System) -> Vec<Note>,
+            ImportTickets(System) -> Stored,
             ImportRelations(System) -> Vec<Note>,
+
+            CreateConnection(Admin) -> Connection,
+            EditConnection(Admin) -> Connection,
+            DeleteConnection(Admin) -> (),
+            PublishTicket(HumanContributor) -> (),
+            TieTicket(HumanContributor) -> (),
+            SendComment(Contributor) -> (),
+            RefreshTickets(System) -> (),
+            RefreshComments(System) -> (),
+            MarkGone(System) -> (),
+            ClaimSending(System) -> bool,
+            SettlePush(System) -> (),
         }
     };
 }

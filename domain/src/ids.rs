@@ -66,6 +66,7 @@ ids! {
     ArtifactId,
     InboxItemId,
     ApprovalId,
+    ConnectionId,
 }
 
 /// A ticket's comments are a channel, which has the ticket's own id.

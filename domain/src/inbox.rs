@@ -18,6 +18,8 @@ vocabulary! {
         Outcome = "outcome",
         /// A handoff waits for the recipient to acknowledge it.
         Reminder = "reminder",
+        /// Another tracker's value has replaced the recipient's edit.
+        EditReplaced = "edit_replaced",
 
         Escalation = "escalation",
         /// Work failed or timed out, with no agent left to try.
@@ -42,7 +44,15 @@ vocabulary! {
 impl InboxKind {
     /// A decision stays until it is settled, and passes to the coordinator if its person leaves.
     pub const fn is_decision(self) -> bool {
-        !matches!(self, Self::Assigned | Self::Mention | Self::ReviewRequested | Self::Outcome | Self::Reminder)
+        !matches!(
+            self,
+            Self::Assigned
+                | Self::Mention
+                | Self::ReviewRequested
+                | Self::Outcome
+                | Self::Reminder
+                | Self::EditReplaced
+        )
     }
 
     pub const fn label(self) -> &'static str {
@@ -58,6 +68,7 @@ impl InboxKind {
             Self::LateResult => "Late result",
             Self::LoopBreaker => "Loop stopped",
             Self::Reminder => "Reminder",
+            Self::EditReplaced => "Edit replaced",
             Self::Approval => "Approval needed",
             Self::Receipt => "Receipt to verify",
             Self::Deadline => "Past its deadline",

@@ -23,6 +23,7 @@ mod patch;
 pub mod pictures;
 pub mod projects;
 pub mod search;
+pub mod sync;
 pub mod tickets;
 pub mod views;
 

@@ -83,9 +83,9 @@ export class Server {
     return text ? JSON.parse(text) : null;
   }
 
-  /** Without the caller's BATON_* settings, which could point a test at real data. */
+  /** Without the caller's settings and tokens, which could point a test at real data. */
   private environment(): NodeJS.ProcessEnv {
-    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("BATON_"));
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(BATON_.*|GITHUB_TOKEN|LINEAR_API_KEY)$/.test(name));
     return { ...Object.fromEntries(inherited), BATON_DATA: this.data };
   }
 }

@@ -76,6 +76,8 @@ const PAGES: Record<string, Listed[]> = {
     { name: "settings", at: "/w/demo/settings" },
     { name: "members", at: "/w/demo/settings/members" },
     { name: "tokens", at: "/w/demo/settings/tokens" },
+    { name: "import", at: "/w/demo/settings/import" },
+    { name: "connections", at: "/w/demo/settings/connections", opens: { "new connection": press("Add connection") } },
   ],
   "the ways in and the dead ends": [
     { name: "sign in", at: "/login" },

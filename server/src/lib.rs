@@ -19,6 +19,7 @@ mod rest;
 mod server;
 mod signing;
 mod state;
+mod sync;
 mod tls;
 
 pub use cli::Cli;

@@ -7,6 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::serve::ListenerExt;
+use baton_domain::members::Secret;
+use baton_domain::sync::Provider;
 use baton_workflow::Baton;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -16,7 +18,7 @@ use url::Url;
 use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
 use crate::state::{AppState, Entry};
-use crate::{artifacts, bridge, health, layers, mcp, pages, rest};
+use crate::{artifacts, bridge, health, layers, mcp, pages, rest, sync};
 
 /// How long requests in flight get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -30,6 +32,12 @@ pub struct Settings {
     pub rate_limit: u32,
     /// The folder for uploaded files. Nodes that share a database must share this too.
     pub artifacts: PathBuf,
+    /// Encrypts other trackers' credentials. Nodes that share a database must share this too.
+    pub secret_key: Secret,
+    /// Tokens for an empty credential store.
+    pub seeds: Vec<(Provider, Secret)>,
+    /// Lets addresses that users configure be on this machine or its network.
+    pub allow_private_urls: bool,
 }
 
 /// A server that holds its port and has yet to answer.
@@ -46,7 +54,9 @@ impl Server {
             .await
             .with_context(|| format!("cannot listen on {} (choose another address with --listen)", settings.listen))?;
         let url = local_url(listener.local_addr()?)?;
+        baton.unlock(&settings.secret_key);
         let state = AppState {
+            syncer: sync::Syncer::new(baton.clone(), settings.allow_private_urls, settings.seeds).await?,
             signer: Signer::of(&baton).await?,
             baton,
             artifacts: artifacts::store_in(&settings.artifacts)?,
@@ -62,6 +72,7 @@ impl Server {
             .merge(rest::router(&state)?)
             .merge(mcp::router(&state))
             .merge(bridge::router(&state))
+            .merge(sync::router(&state))
             .merge(health::router(&state));
         let router = layers::apply(routes, artifacts::router(&state).merge(attachments), &state.public_url)?;
         Ok(Self { listener, router, state, url })
@@ -81,7 +92,7 @@ impl Server {
         pages::entry_link(&self.state)
     }
 
-    /// Serves and fires timers until `stop` completes. Then it ends streams and sockets, and lets requests finish.
+    /// Serves, fires timers and syncs until `stop` completes. Then it ends streams and sockets, and lets requests finish.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
         // With Nagle's algorithm, each streamed page would wait 40 ms for a delayed acknowledgement.
         let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
@@ -90,8 +101,9 @@ impl Server {
         let baton = self.state.baton.clone();
         let finished = async {
             let timers = AbortOnDropHandle::new(tokio::spawn(async move { baton.run_timers().await }));
+            let syncing = AbortOnDropHandle::new(tokio::spawn(self.state.syncer.clone().keep_syncing()));
             serving.await?;
-            drop(timers);
+            drop((timers, syncing));
             self.state.tasks.close();
             self.state.tasks.wait().await;
             self.state.baton.close().await;

@@ -9,6 +9,7 @@ use url::Url;
 use crate::artifacts::Store;
 use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
+use crate::sync::Syncer;
 
 #[derive(Clone)]
 pub struct AppState {
@@ -18,6 +19,7 @@ pub struct AppState {
     pub public_url_is_given: bool,
     pub artifacts: Store,
     pub signer: Signer,
+    pub syncer: Syncer,
     pub entry: Entry,
     pub rate_limit: RateLimit,
     /// Cancelled when the server stops. Whatever outlives a request must end with it.

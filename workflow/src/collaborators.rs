@@ -54,6 +54,18 @@ impl Reader {
 }
 
 impl Writer {
+    /// Gives back a role that another workspace's export records, unless the principal has one. Nobody is told.
+    pub async fn restore_role(&mut self, ticket: &Ticket, principal: &Principal, role: CollaboratorRole) -> Result<()> {
+        let row = columns! {
+            workspace_id: self.workspace, ticket_id: ticket.id, principal_id: principal.id, role: role, appointed: true
+        };
+        if self.db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("collaborators"))).await? == 1 {
+            let change = Change::added(Field::Collaborator, Collaborator::new(principal.clone(), role));
+            self.record(Entry::on_ticket(EventKind::CollaboratorChanged, ticket).changes([change])).await?;
+        }
+        Ok(())
+    }
+
     async fn set_role_on(
         &mut self,
         ticket: &Ticket,

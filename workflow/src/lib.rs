@@ -26,6 +26,7 @@ mod projects;
 mod samples;
 mod search;
 mod secrets;
+mod sync;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tickets;
@@ -34,7 +35,7 @@ mod trace;
 mod transaction;
 mod views;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use agents::{AgentLink, Parting, Push};
 pub use clock::Clock;
@@ -42,6 +43,7 @@ pub use error::{Error, Result};
 use jiff::Timestamp;
 pub use secrets::random_secret;
 pub use store::{Location, Pools};
+pub use sync::{Lease, Outgoing, Setback};
 
 /// One node's handle on the database. Clones are cheap and share everything.
 #[derive(Clone)]
@@ -53,6 +55,7 @@ struct Node {
     lanes: execute::Lanes,
     feeds: feed::Feeds,
     hubs: agents::Hubs,
+    vault: OnceLock<sync::Vault>,
 }
 
 impl Baton {
@@ -68,6 +71,7 @@ impl Baton {
             lanes: Default::default(),
             feeds: Default::default(),
             hubs: Default::default(),
+            vault: Default::default(),
         }))
     }
 

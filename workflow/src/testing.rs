@@ -8,7 +8,7 @@ use baton_domain::{
     Action, Refusal,
     agents::CreateAgent,
     ids::{AssignmentId, TicketId, TicketRef},
-    members::{Actor, NewAccount, NewUser, Role, Via},
+    members::{Actor, NewAccount, NewUser, Role, Secret, Via},
     tickets::{CreateTicket, Ticket},
 };
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
@@ -73,6 +73,7 @@ impl Fixture {
         let database = TestDatabase::new(backend).await;
         let clock = Clock::fixed("2026-03-02T09:00:00Z".parse().unwrap());
         let baton = Baton::open(&database.location, clock.clone()).await.unwrap();
+        baton.unlock(&Secret("a test key".into()));
         let owner = person(&baton, "acme", "owner", Role::Owner).await;
         Self { baton, clock, owner, database }
     }

@@ -22,7 +22,7 @@ pub(crate) struct Reader {
 /// A transaction that holds the workspace's write lock. Dropping it undoes everything.
 pub(crate) struct Writer {
     reader: Reader,
-    baton: Baton,
+    pub baton: Baton,
     /// The workspace's number on this server.
     pub ordinal: i64,
     pub counters: Counters,

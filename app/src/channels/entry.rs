@@ -146,6 +146,7 @@ fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> Any
                 {mark}
                 <span class="meta"><Time at /> {move || said.read().edited.then_some(" · edited")}</span>
                 {link}
+                {crate::sync::sharing(id, subject.is_some())}
                 {edit_button}
             </div>
             <div hidden=editing>{prose_with_tasks(Memo::new(move |_| said.read().html.clone()), subject)}</div>

@@ -7,8 +7,12 @@ use std::sync::Arc;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
+use baton_domain::ids::ConnectionId;
+use baton_domain::members::Actor;
+use baton_domain::sync::Connection;
 use baton_domain::{Code, Refusal};
 use baton_workflow::Baton;
+use futures::future::BoxFuture;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 pub use session::{Visitor, enter};
@@ -27,6 +31,13 @@ pub struct Host {
     /// Present if the server was empty when it started.
     pub set_up_secret: Option<Arc<str>>,
     pub throttle: Arc<Throttle>,
+    pub remotes: Arc<dyn Remotes>,
+}
+
+/// What pages ask of other trackers. It is no command, because it waits for the network.
+pub trait Remotes: Send + Sync {
+    fn test<'a>(&'a self, actor: &'a Actor, id: ConnectionId) -> BoxFuture<'a, baton_workflow::Result<()>>;
+    fn sync_now<'a>(&'a self, actor: &'a Actor, id: ConnectionId) -> BoxFuture<'a, baton_workflow::Result<Connection>>;
 }
 
 /// Where the files that a page loads are served.

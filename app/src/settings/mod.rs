@@ -14,12 +14,18 @@ pub use tokens::TokensPage;
 use crate::workspace::{PageHeader, use_workspace};
 
 #[component]
-fn SettingsPage(children: Children) -> impl IntoView {
+pub fn SettingsPage(children: Children) -> impl IntoView {
     let workspace = use_workspace();
     let tab = move |(page, label): (&str, &'static str)| {
         view! { <A href=workspace.url(page) exact=true attr:class="nav-item">{label}</A> }
     };
-    let tabs = [("settings", "General"), ("settings/members", "Members"), ("settings/tokens", "Tokens")];
+    let tabs = [
+        ("settings", "General"),
+        ("settings/members", "Members"),
+        ("settings/tokens", "Tokens"),
+        ("settings/import", "Import"),
+        ("settings/connections", "Connections"),
+    ];
     view! {
         <PageHeader title="Settings">
             <nav class="tabs" aria-label="Settings">{tabs.map(tab).collect_view()}</nav>

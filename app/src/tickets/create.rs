@@ -1,5 +1,7 @@
 //! Creating a ticket: one form, in a dialog or, without the client, on a page of its own.
 
+#![allow(clippy::too_many_arguments, reason = "each field of the form is an argument of its server function")]
+
 use baton_domain::limits::TITLE_CHARS;
 use baton_domain::tickets::{Priority, Status};
 use leptos::prelude::*;
@@ -13,7 +15,6 @@ use crate::{Failure, members};
 
 /// Answers with the new ticket's page.
 #[server(prefix = "/fn", endpoint = "create_ticket")]
-#[allow(clippy::too_many_arguments, reason = "each field of the form is an argument")]
 async fn submit_ticket(
     slug: String,
     title: String,

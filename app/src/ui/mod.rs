@@ -1,6 +1,7 @@
 //! Components that know nothing of tickets: what every page is built from.
 
 mod address;
+pub mod browser;
 mod copy;
 mod dialog;
 pub mod dom;

@@ -6,7 +6,7 @@ use leptos::server_fn::request::browser::Request;
 use leptos::task::spawn_local;
 
 use super::Writing;
-use super::browser::File;
+use crate::ui::browser::File;
 
 const UNFINISHED: &str = "A file is still being uploaded. Wait for it, then send.";
 

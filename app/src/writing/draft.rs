@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::browser::local_storage;
+use crate::ui::browser::local_storage;
 use crate::workspace::use_frame;
 
 const PREFIX: &str = "baton.draft.";

@@ -4,9 +4,9 @@ use leptos::ev::DragEvent;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::browser::{Transfer, files_of};
 use super::{Purpose, Writing};
 use crate::markdown::Prose;
+use crate::ui::browser::{Transfer, files_of};
 use crate::ui::{Icon, Notice, until_hydrated};
 
 /// `children` end the bar below the text.

@@ -1,7 +1,6 @@
 //! Writing Markdown: the one field for it, with its drafts and attachments, and changing a saved text in place.
 
 mod attachments;
-mod browser;
 mod completion;
 mod conflict;
 mod draft;

@@ -102,7 +102,13 @@ impl Comment {
             text.parse().map_err(unreadable).ok()
         });
         let external_id = self.id.map_or_else(|| format!("#{position}"), |id| plain(&id));
-        ImportedComment { external_id, author: filled(self.author), content: self.text, created_at }
+        ImportedComment {
+            external_id,
+            author: filled(self.author),
+            content: self.text,
+            created_at,
+            ..Default::default()
+        }
     }
 }
 

@@ -2,12 +2,12 @@
 
 mod issue;
 
-use baton_domain::import::{Import, Note};
+use baton_domain::import::{Import, ImportOptions, Note};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use self::issue::Issue;
-use crate::{Format, ReadError};
+use crate::{Format, ReadError, json_lines};
 
 pub struct Beads;
 
@@ -22,13 +22,15 @@ impl Format for Beads {
         let is_issue = |record: Record| {
             record.contains_key("issue_type") || ["id", "title", "status"].iter().all(|key| record.contains_key(*key))
         };
-        lines(text).any(|(_, line)| line.starts_with('{') && serde_json::from_str(line).is_ok_and(is_issue))
+        json_lines(text)
+            .take(1_000)
+            .any(|(_, line)| line.starts_with('{') && serde_json::from_str(line).is_ok_and(is_issue))
     }
 
-    fn read(&self, text: &str) -> Result<Import, ReadError> {
-        let mut import = Import { provider: "beads".to_owned(), ..Import::default() };
-        for (row, line) in lines(text) {
-            let record: Record = serde_json::from_str(line).map_err(|error| damaged(row, &error))?;
+    fn read(&self, text: &str, _: &ImportOptions) -> Result<Import, ReadError> {
+        let mut import = Import { format: self.name(), provider: "beads".to_owned(), ..Import::default() };
+        for (row, line) in json_lines(text) {
+            let record: Record = serde_json::from_str(line).map_err(|error| ReadError::in_json(row, &error))?;
             let id = record.get("id").and_then(Value::as_str).map(|id| format!("{id:.100}: ")).unwrap_or_default();
             match live_issue(record) {
                 Ok(issue) => import.tickets.push(issue.into_ticket(row, &mut import.warnings)),
@@ -37,19 +39,6 @@ impl Format for Beads {
         }
         Ok(import)
     }
-}
-
-/// The lines that hold something, each with its number.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
-}
-
-fn damaged(line: usize, error: &serde_json::Error) -> ReadError {
-    let reason = match error.is_eof() {
-        true => "it breaks off. The file may have been cut short".to_owned(),
-        false => format!("it stops being a JSON object at column {}", error.column().max(1)),
-    };
-    ReadError::Damaged { line, reason }
 }
 
 /// The issue that a record holds, or the reason that it is no ticket.

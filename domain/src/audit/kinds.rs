@@ -84,6 +84,16 @@ vocabulary! {
         TokenCreated = "TokenCreated",
         TokenRevoked = "TokenRevoked",
         ContentRedacted = "ContentRedacted",
+        ImportStarted = "ImportStarted",
+        ConnectionCreated = "ConnectionCreated",
+        ConnectionUpdated = "ConnectionUpdated",
+        ConnectionDeleted = "ConnectionDeleted",
+        TicketPublished = "TicketPublished",
+        TicketTied = "TicketTied",
+        TicketPushed = "TicketPushed",
+        TicketPushRefused = "TicketPushRefused",
+        TicketGoneRemotely = "TicketGoneRemotely",
+        CommentShared = "CommentShared",
     }
 }
 
@@ -162,6 +172,8 @@ vocabulary! {
         TargetDate = "target_date",
         ProjectStatus = "project_status",
         Query = "query",
+        Tracker = "tracker",
+        ReadOnly = "read_only",
         Role = "role",
         Digest = "digest",
         Autonomy = "autonomy",

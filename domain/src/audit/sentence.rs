@@ -66,7 +66,7 @@ impl Event {
         let (agent, handoff) = (|| after(Field::Agent), || after(Field::Handoff));
         let from_to = |verb, it, field| vec![words(verb), it, words("from"), before(field), words("to"), after(field)];
         match self.kind {
-            TicketCreated if self.via == Via::Import => vec![words("imported"), it],
+            TicketCreated if matches!(self.via, Via::Import | Via::Sync) => vec![words("imported"), it],
             TicketCreated => vec![words("created"), it],
             TicketAssigned => vec![words("assigned"), it, words("to"), after(Field::Assignee)],
             TicketUnassigned => vec![words("unassigned"), before(Field::Assignee), words("from"), it],
@@ -151,6 +151,16 @@ impl Event {
             InvitationRevoked => vec![words("revoked the invitation for"), it],
             TokenCreated => vec![words("created the token"), after(Field::Name), words("for"), it],
             TokenRevoked => vec![words("revoked the token"), before(Field::Name), words("of"), it],
+            ImportStarted => vec![words("began to import"), it],
+            ConnectionCreated => vec![words("connected"), it],
+            ConnectionUpdated => vec![words("changed the connection to"), it],
+            ConnectionDeleted => vec![words("disconnected"), it],
+            TicketPublished => vec![words("published"), it, words("to"), after(Field::Tracker)],
+            TicketTied => vec![words("tied"), it, words("to"), after(Field::Tracker)],
+            TicketPushed => vec![words("pushed"), it, words("to"), after(Field::Tracker)],
+            TicketPushRefused => vec![words("could not push"), it, words("to"), after(Field::Tracker)],
+            TicketGoneRemotely => vec![words("found"), it, words("gone from"), after(Field::Tracker)],
+            CommentShared => vec![words("sent a comment on"), it, words("to"), after(Field::Tracker)],
             ContentRedacted => vec![words("redacted a text in"), it],
         }
     }

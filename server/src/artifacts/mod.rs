@@ -12,7 +12,7 @@ use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 
 pub use download::{download, show};
-pub use upload::{attach, router, upload_url};
+pub use upload::{STALL, attach, router, upload_url};
 
 pub type Store = Arc<dyn ObjectStore>;
 

@@ -23,7 +23,7 @@ use crate::problem::Problem;
 use crate::signing::{Grant, Rejection};
 use crate::state::AppState;
 
-const STALL: Duration = Duration::from_secs(60);
+pub const STALL: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 struct Upload {

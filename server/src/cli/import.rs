@@ -6,9 +6,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use baton_domain::import::ImportReport;
+use baton_domain::import::{DateOrder, ImportOptions, ImportReport, StatusMapping};
 use baton_domain::limits::IMPORT_BYTES;
 use baton_domain::members::Via;
+use baton_domain::tickets::Status;
 use clap::builder::BoolishValueParser;
 
 use super::output::progress;
@@ -27,25 +28,42 @@ pub struct Import {
     /// Report what would happen, and change nothing
     #[arg(long, env = "BATON_DRY_RUN", value_parser = BoolishValueParser::new())]
     dry_run: bool,
+    /// How to read 01/02/2026, if no date in the file settles it: day-first or month-first
+    #[arg(long, env = "BATON_DATE_ORDER", value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// The zone of times that have none, as in Jira's CSV [default: UTC]
+    #[arg(long, env = "BATON_TIME_ZONE", value_name = "ZONE")]
+    time_zone: Option<String>,
+    /// Map one of the file's statuses, as in --status "In QA=inReview". It can be repeated
+    #[arg(long = "status", value_name = "NAME=STATUS", value_parser = mapping)]
+    statuses: Vec<(String, Status)>,
+}
+
+fn mapping(text: &str) -> Result<(String, Status)> {
+    let (name, status) = text.rsplit_once('=').context("write it as NAME=STATUS")?;
+    Ok((name.to_owned(), status.parse()?))
 }
 
 impl Import {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
-        let import = read(&self.file).with_context(|| format!("nothing was imported from {}", self.file.display()))?;
+        let statuses = self.statuses.into_iter().collect();
+        let options = ImportOptions { date_order: self.date_order, time_zone: self.time_zone, statuses };
+        let import =
+            read(&self.file, &options).with_context(|| format!("nothing was imported from {}", self.file.display()))?;
         let (baton, actor) = storage.open_workspace(&self.workspace, Via::Import).await?;
         let report = baton.import(&actor, import, self.dry_run, progress()).await?;
         output.print(&report, Summary { report: &report, dry_run: self.dry_run })
     }
 }
 
-fn read(path: &Path) -> Result<baton_domain::import::Import> {
+fn read(path: &Path, options: &ImportOptions) -> Result<baton_domain::import::Import> {
     let too_large = format!("the file is over the limit of 200 MB ({IMPORT_BYTES} bytes)");
     let file = File::open(path)?;
     ensure!(file.metadata()?.len() <= IMPORT_BYTES, too_large);
     // A pipe has no length to check beforehand.
     let mut bytes = Vec::new();
     ensure!(file.take(IMPORT_BYTES + 1).read_to_end(&mut bytes)? as u64 <= IMPORT_BYTES, too_large);
-    Ok(baton_connectors::read(&bytes)?)
+    Ok(baton_connectors::read(&bytes, options)?)
 }
 
 struct Summary<'a> {
@@ -55,7 +73,12 @@ struct Summary<'a> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ImportReport { created, updated, unchanged, skipped, skipped_rows, warnings } = self.report;
+        let ImportReport { format, created, updated, unchanged, skipped, statuses, skipped_rows, warnings } =
+            self.report;
+        writeln!(f, "Read as {format}.")?;
+        for StatusMapping { name, status, tickets } in statuses.iter().take(2 * NOTES_SHOWN) {
+            writeln!(f, "Status {name:?} is {status}, on {tickets}.")?;
+        }
         for (heading, notes) in [("Skipped", skipped_rows), ("Warning on", warnings)] {
             for note in notes.iter().take(NOTES_SHOWN) {
                 // The reason quotes the file, whose control characters must not reach a terminal.

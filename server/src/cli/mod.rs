@@ -3,6 +3,7 @@
 mod admin;
 mod agent;
 mod audit;
+mod export;
 mod import;
 mod output;
 mod serve;
@@ -43,8 +44,10 @@ enum Command {
     /// Manage accounts and fill workspaces
     #[command(subcommand)]
     Admin(admin::Admin),
-    /// Import another tracker's export: Beads JSONL
+    /// Import another tracker's export: Jira, Linear, GitHub, Beads, Baton or plain CSV
     Import(import::Import),
+    /// Write a workspace's tickets to stdout
+    Export(export::Export),
     /// Verify or export a workspace's audit trail
     #[command(subcommand)]
     Audit(audit::Audit),
@@ -64,6 +67,7 @@ impl Cli {
             Command::Agent(agent) => agent.run().await,
             Command::Admin(admin) => admin.run(&storage, output).await,
             Command::Import(import) => import.run(&storage, output).await,
+            Command::Export(export) => export.run(&storage).await,
             Command::Audit(audit) => audit.run(&storage, output).await,
         };
         let Err(error) = result else { return ExitCode::SUCCESS };

@@ -4,6 +4,8 @@ use std::fmt;
 
 use anyhow::Result;
 use baton_domain::limits;
+use baton_domain::members::Secret;
+use baton_domain::sync::Provider;
 use clap::builder::BoolishValueParser;
 use futures::FutureExt;
 use serde::Serialize;
@@ -26,6 +28,9 @@ pub struct Serve {
     /// Requests a second for each API token. 0 turns the limit off
     #[arg(long, env = "BATON_RATE_LIMIT", default_value_t = limits::REQUESTS_PER_SECOND, value_name = "N")]
     rate_limit: u32,
+    /// Let connections reach loopback, private and link-local addresses, such as a Gitea on your own network
+    #[arg(long, env = "BATON_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
+    allow_private_urls: bool,
     /// Serve a throwaway workspace of made-up data, and print a link that signs in. Your data is not touched
     #[arg(long, env = "BATON_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
@@ -49,6 +54,9 @@ impl Serve {
             public_url: self.public_url,
             rate_limit: self.rate_limit,
             artifacts: storage.artifacts_folder()?,
+            secret_key: storage.secret_key()?,
+            seeds: if self.demo { Vec::new() } else { seeds() },
+            allow_private_urls: self.allow_private_urls,
         };
         let server = Server::bind(baton, entry, settings).await?;
 
@@ -74,6 +82,12 @@ impl Serve {
             })
             .await
     }
+}
+
+fn seeds() -> Vec<(Provider, Secret)> {
+    let token = |name| std::env::var(name).ok().filter(|token| !token.trim().is_empty()).map(Secret);
+    let names = [(Provider::GitHub, "GITHUB_TOKEN"), (Provider::Linear, "LINEAR_API_KEY")];
+    names.into_iter().filter_map(|(provider, name)| Some((provider, token(name)?))).collect()
 }
 
 /// Each connected agent holds a socket, and a process often starts with room for only 1,024.

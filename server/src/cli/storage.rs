@@ -1,12 +1,16 @@
 //! Where a command finds the data.
 
 use std::fs::DirBuilder;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use baton_domain::members::{Actor, Via};
-use baton_workflow::{Baton, Clock, Location};
+use anyhow::{Context, Result, ensure};
+use baton_domain::members::{Actor, Secret, Via};
+use baton_workflow::{Baton, Clock, Location, random_secret};
 use directories::ProjectDirs;
+use tempfile::NamedTempFile;
+
+const SHORTEST_KEY: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Storage {
@@ -41,6 +45,24 @@ impl Storage {
     /// Uploaded files stay in the data folder, wherever the database is.
     pub fn artifacts_folder(&self) -> Result<PathBuf> {
         Ok(self.data_folder()?.join("artifacts"))
+    }
+
+    /// From `BATON_SECRET_KEY`, or else from a file in the data folder, which is made on first use.
+    pub fn secret_key(&self) -> Result<Secret> {
+        let key = std::env::var("BATON_SECRET_KEY").or_else(|_| {
+            let folder = self.data_folder()?;
+            let path = folder.join("secret.key");
+            if !path.exists() {
+                // It is for its owner's eyes only, and appears whole. Of two servers that start at once, one wins.
+                let mut file = NamedTempFile::new_in(folder)?;
+                writeln!(file, "{}", random_secret())?;
+                file.as_file().sync_all()?;
+                _ = file.persist_noclobber(&path);
+            }
+            std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+        })?;
+        ensure!(key.trim().len() >= SHORTEST_KEY, "the secret key must have at least {SHORTEST_KEY} characters");
+        Ok(Secret(key.trim().to_owned()))
     }
 
     /// Makes the folder if need be, for its owner's eyes only.

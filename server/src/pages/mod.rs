@@ -3,9 +3,12 @@
 mod assets;
 mod attachments;
 pub mod error_page;
+mod import;
 mod refused_form;
 mod sessions;
 mod visitor;
+
+use std::sync::Arc;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
@@ -55,6 +58,7 @@ pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
     let sessions = sessions::layer(state).await?;
     let uploads = Router::new()
         .route("/w/{slug}/attachments", post(attachments::attach))
+        .route("/w/{slug}/import", post(import::upload))
         .route_layer(sessions.clone())
         .with_state(Pages { app: state.clone(), host: host.clone() });
     let pages = server_fn_paths()
@@ -64,6 +68,7 @@ pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
         .route("/w/{slug}", get(to_tickets))
         .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
         .route("/w/{slug}/audit/export", get(visitor::audit_export))
+        .route("/w/{slug}/export", get(visitor::ticket_export))
         .route("/w/{slug}/events", get(visitor::events))
         .fallback_service(middleware::from_fn(refused_form::receive).layer(get(page)))
         .layer(sessions)
@@ -94,7 +99,13 @@ fn host(state: &AppState) -> Host {
         Entry::SetUp { secret } => Some(secret.as_str().into()),
         Entry::Normal | Entry::Demo { .. } => None,
     };
-    Host { baton: state.baton.clone(), public_url: origin(state).into(), set_up_secret, throttle: Default::default() }
+    Host {
+        baton: state.baton.clone(),
+        public_url: origin(state).into(),
+        set_up_secret,
+        throttle: Default::default(),
+        remotes: Arc::new(state.syncer.clone()),
+    }
 }
 
 async fn to_tickets(request: Request) -> Redirect {

@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::Failure;
 use baton_app::host::{Visitor, is_secret};
 use baton_domain::audit::AuditFilter;
+use baton_domain::tickets::TicketFilter;
 use serde::Deserialize;
 
 use super::{Pages, status_of};
@@ -82,7 +83,16 @@ pub async fn audit_export(
     Query(export): Query<Export>,
     Query(filter): Query<AuditFilter>,
 ) -> Result<Response, Refused> {
-    Ok(export.of(&visitor.host.baton, &visitor.actor(&slug).await?, &filter).await?)
+    Ok(export.audit(&visitor.host.baton, &visitor.actor(&slug).await?, &filter).await?)
+}
+
+pub async fn ticket_export(
+    Path(slug): Path<String>,
+    visitor: Visitor,
+    Query(export): Query<Export>,
+    Query(filter): Query<TicketFilter>,
+) -> Result<Response, Refused> {
+    Ok(export.tickets(&visitor.host.baton, &visitor.actor(&slug).await?, filter).await?)
 }
 
 pub async fn artifact(

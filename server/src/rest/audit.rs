@@ -101,7 +101,7 @@ async fn export_events(
     Query(export): Query<Export>,
     Query(filter): Query<AuditFilter>,
 ) -> Result<Response, Problem> {
-    Ok(export.of(&caller.baton, &caller.actor, &filter).await?)
+    Ok(export.audit(&caller.baton, &caller.actor, &filter).await?)
 }
 
 /// Get a ticket as it stood at a past event

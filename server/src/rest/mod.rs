@@ -12,6 +12,7 @@ mod collaborators;
 mod credentials;
 mod delegations;
 mod document;
+mod export;
 mod extract;
 mod handoffs;
 mod inbox;
@@ -24,6 +25,7 @@ mod pictures;
 mod projects;
 mod reports;
 mod similar;
+mod sync;
 mod tickets;
 mod views;
 mod workspace;
@@ -69,6 +71,8 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(artifacts::routes())
         .merge(inbox::routes())
         .merge(credentials::routes())
+        .merge(export::routes())
+        .merge(sync::routes())
         .merge(audit::routes());
     let (routes, mut document) =
         Routes::with_openapi(document::base()).nest("/api/v1/workspaces/{slug}", in_workspace).split_for_parts();

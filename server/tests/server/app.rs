@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use baton::{Entry, Server, Settings};
-use baton_domain::members::{NewAccount, NewUser, Role};
+use baton_domain::members::{NewAccount, NewUser, Role, Secret};
 use baton_workflow::testing::{Backend, PASSWORD, TestDatabase};
 use baton_workflow::{Baton, Clock};
 use tokio::task::JoinHandle;
@@ -49,6 +49,9 @@ impl Builder {
             public_url: self.public_url.map(|url| url.parse().unwrap()),
             rate_limit: self.rate_limit,
             artifacts: artifacts_of(database),
+            secret_key: Secret("a test key".to_owned()),
+            seeds: Vec::new(),
+            allow_private_urls: false,
         };
         (baton.clone(), Server::bind(baton, Entry::Normal, settings).await.unwrap())
     }

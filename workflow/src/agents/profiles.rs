@@ -104,11 +104,12 @@ impl Reader {
 impl Writer {
     pub(super) async fn create_agent(&mut self, id: PrincipalId, patch: &AgentPatch) -> Result<Agent> {
         let name = self.free_name(patch.name.as_deref().unwrap_or_default(), id).await?;
-        self.add_principal(id, &name, None, Role::Member).await?;
+        let member = self.add_principal(id, &name, None, Role::Member).await?;
         let blank = self.agent(&id.into()).await?;
         let profile = self.patched_profile(&blank, patch).await?;
         self.store_profile(id, &profile).await?;
         self.record(Entry::new(EventKind::AgentCreated, &name).changes(blank.profile.changes_to(&profile))).await?;
+        self.welcome_awaited(&member).await?;
         Ok(Agent { profile, ..blank })
     }
 

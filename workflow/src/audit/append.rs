@@ -9,7 +9,7 @@ use baton_domain::{
     tickets::Ticket,
 };
 
-use crate::{Error, Result, transaction::Writer};
+use crate::{Error, Result, store::Columns, transaction::Writer};
 
 /// An event that has yet to be given its actor, time and place in the chain.
 pub(crate) struct Entry {
@@ -97,13 +97,24 @@ pub(super) fn new_salt() -> String {
 impl Writer {
     /// Appends the event in the current actor's name, and returns its seq.
     pub async fn record(&mut self, mut entry: Entry) -> Result<i64> {
-        let channel = entry.channel_id.or(entry.ticket_id.map(Into::into));
-        self.trace.note(entry.kind, entry.ticket_id, channel);
         if let (Some(ticket), true) = (entry.ticket_id, entry.content.ticket.as_ref() == Some(&entry.content.subject)) {
             // An event in a ticket's channel knows only the key, and is filed under the ticket's title and project.
             let query = sql!("SELECT title, project_id FROM tickets WHERE id = ?", ticket);
             (entry.content.subject, entry.project_id) = self.db.one(query).await?;
         }
+        self.record_all(vec![entry]).await
+    }
+
+    /// Appends events that know their subjects, and returns the last one's seq.
+    pub async fn record_all(&mut self, entries: Vec<Entry>) -> Result<i64> {
+        let rows = entries.into_iter().map(|entry| self.seal(entry)).collect::<Result<_>>()?;
+        self.db.insert_all("events", rows, "").await.map(|()| self.counters.head.seq)
+    }
+
+    /// Makes the event the head of the chain, and gives its row.
+    fn seal(&mut self, entry: Entry) -> Result<Columns> {
+        let channel = entry.channel_id.or(entry.ticket_id.map(Into::into));
+        self.trace.note(entry.kind, entry.ticket_id, channel);
         let actor = EventActor::from(&self.actor);
         let content = Content { actor_name: actor.name, approved_by: self.trace.approved_by.clone(), ..entry.content };
         let record = Record {
@@ -141,8 +152,7 @@ impl Writer {
             digest: record.digest,
             hash: record.hash,
         };
-        self.db.execute(row.insert_into("events")).await?;
         self.counters.head = ChainHead { seq: record.seq, hash: record.hash };
-        Ok(record.seq)
+        Ok(row)
     }
 }

@@ -27,7 +27,7 @@ impl Baton {
 
 impl Reader {
     /// A message outside the trash, with its channel.
-    async fn message(&mut self, id: MessageId) -> Result<(Message, ChannelTag)> {
+    pub async fn message(&mut self, id: MessageId) -> Result<(Message, ChannelTag)> {
         let query = sql!(
             "SELECT {MESSAGE} FROM messages m LEFT JOIN principals p ON p.id = m.author_id
              WHERE m.workspace_id = ? AND m.id = ?",

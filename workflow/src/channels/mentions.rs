@@ -27,7 +27,7 @@ impl Writer {
                 }
             }
         }
-        self.insert_message(channel, &message, None).await?;
+        self.insert_message(channel, &message).await?;
         for recipient in told.iter().chain(&message.mentions) {
             self.notify(recipient.id, Letter::in_channel(InboxKind::Mention, channel, &message.content)).await?;
         }
@@ -42,7 +42,7 @@ impl Writer {
         if baton.call_on(agent, channel, chain).await? {
             message.mentions.push(agent.clone());
         }
-        baton.insert_message(channel, &message, None).await
+        baton.insert_message(channel, &message).await
     }
 
     /// A person answers to their name without spaces, and to the first part of their e-mail address.

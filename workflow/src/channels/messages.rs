@@ -16,12 +16,12 @@ use crate::{
     audit::Entry,
     execute::Handle,
     secrets::new_id,
-    store::{Json, Load, Row, Sql},
+    store::{Columns, Json, Load, Row, Sql},
     transaction::{Reader, Writer},
 };
 
 /// The columns of a [`Message`], from `messages m` and its author in `principals p`.
-pub(super) const MESSAGE: &str = "m.id, m.channel_id, m.kind, p.id, p.name, p.kind, m.author_name, m.content, \
+pub(crate) const MESSAGE: &str = "m.id, m.channel_id, m.kind, p.id, p.name, p.kind, m.author_name, m.content, \
     m.mentions, m.assignment_id, m.created_at, m.version, m.edited_at";
 
 /// Clients send a result twice, as a message and as the completion, in either order and within about this time.
@@ -141,20 +141,21 @@ impl Writer {
     }
 
     /// Stores a message as it is: nobody is told, and no command is run.
-    pub async fn insert_message(
-        &mut self,
-        channel: &ChannelTag,
-        message: &Message,
-        external_id: Option<&str>,
-    ) -> Result<()> {
+    pub async fn insert_message(&mut self, channel: &ChannelTag, message: &Message) -> Result<()> {
         let posted = Entry::in_channel(EventKind::MessagePosted, channel).under(message.assignment_id);
         let seq = self.record(posted.changes([Change::added(Field::Content, &message.content)])).await?;
-        let row = columns! {
+        let place = columns! { position: sql!("? + 1", self.last_position(channel.id)), seq: seq };
+        let row = self.message_row(message, None).and(place);
+        let position = self.db.one(sql!("? RETURNING position", row.insert_into("messages"))).await?;
+        self.index_message(channel, position, &message.content).await
+    }
+
+    /// All of a message's columns but its position and its event.
+    pub fn message_row(&self, message: &Message, external_id: Option<&str>) -> Columns {
+        columns! {
             id: message.id,
             workspace_id: self.workspace,
-            channel_id: channel.id,
-            position: sql!("? + 1", self.last_position(channel.id)),
-            seq: seq,
+            channel_id: message.channel_id,
             kind: message.kind,
             author_id: message.author.as_ref().map(|author| author.id),
             author_name: message.author_name,
@@ -162,10 +163,9 @@ impl Writer {
             mentions: Json(&message.mentions),
             assignment_id: message.assignment_id,
             created_at: message.created_at,
+            edited_at: message.edited_at,
             content: message.content,
-        };
-        let position = self.db.one(sql!("? RETURNING position", row.insert_into("messages"))).await?;
-        self.index_message(channel, position, &message.content).await
+        }
     }
 
     /// Only a ticket's comments can be searched.
@@ -207,7 +207,7 @@ impl Writer {
             return self.heed_chat(content).await.map(|()| message);
         };
         message.kind = MessageKind::Command;
-        self.insert_message(channel, &message, None).await?;
+        self.insert_message(channel, &message).await?;
         message.assignment_id = Some(self.obey(channel, command).await?.id);
         self.tie(&message).await.map(|()| message)
     }

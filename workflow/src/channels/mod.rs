@@ -7,3 +7,5 @@ mod mentions;
 mod messages;
 mod slash;
 mod timeline;
+
+pub(crate) use messages::MESSAGE;

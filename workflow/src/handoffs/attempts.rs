@@ -112,7 +112,7 @@ impl Writer {
         let text = format!("Reminder for {}: acknowledge or decline handoff {task_id} within {left}.", handoff.agent);
         let receiver = self.assignment(handoff.assignment_id).await?.agent_id;
         self.notify(receiver, Letter::on_handoff(InboxKind::Reminder, &handoff, &text)).await?;
-        self.insert_message(&handoff.channel(), &self.draft_message(ticket.into(), text), None).await
+        self.insert_message(&handoff.channel(), &self.draft_message(ticket.into(), text)).await
     }
 
     pub async fn report_deadline(&mut self, ticket: TicketId) -> Result<()> {

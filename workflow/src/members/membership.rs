@@ -90,7 +90,7 @@ impl Writer {
         }
         self.record(Entry::new(EventKind::MemberJoined, &member.name).changes([Change::added(Field::Role, role)]))
             .await?;
-        self.match_imported_tickets(&member).await?;
+        self.welcome_awaited(&member).await?;
         Ok(member)
     }
 

@@ -2,7 +2,7 @@
 
 mod similar;
 
-use std::collections::BTreeSet;
+use std::fmt::Write;
 
 use baton_domain::{
     Refusal,
@@ -40,28 +40,54 @@ pub(crate) fn check_capacity(ordinal: i64, number: i64, position: i64) -> Result
     }
 }
 
+/// A text to find a ticket by.
+pub(crate) struct Indexed<'a> {
+    number: i64,
+    position: i64,
+    title: &'a str,
+    body: &'a str,
+}
+
+impl<'a> Indexed<'a> {
+    pub fn ticket(ticket: &'a Ticket) -> Self {
+        Self { number: ticket.number, position: 0, title: &ticket.title, body: &ticket.description }
+    }
+
+    pub fn comment(number: i64, position: i64, content: &'a str) -> Self {
+        Self { number, position, title: "", body: content }
+    }
+}
+
 impl Writer {
     pub async fn index_ticket(&mut self, ticket: &Ticket) -> Result<()> {
-        self.index(ticket.number, 0, search::index(&ticket.title, &ticket.description)).await
+        self.index(vec![Indexed::ticket(ticket)]).await
     }
 
     pub async fn index_comment(&mut self, number: i64, position: i64, content: &str) -> Result<()> {
-        self.index(number, position, search::index("", content)).await
+        self.index(vec![Indexed::comment(number, position, content)]).await
     }
 
-    async fn index(&mut self, number: i64, position: i64, tokens: BTreeSet<Token>) -> Result<()> {
-        check_capacity(self.ordinal, number, position)?;
-        let (id, tokens) = (row_id(self.ordinal, number, position), spaced(&tokens));
-        let upsert = match self.db.dialect() {
-            Dialect::Sqlite => sql!("INSERT OR REPLACE INTO search (rowid, tokens) VALUES (?, ?)", id, tokens),
-            Dialect::Postgres => sql!(
-                "INSERT INTO search (rowid, tokens) VALUES (?, string_to_array(?, ' '))
-                 ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens",
-                id,
-                tokens
-            ),
-        };
-        self.db.execute(upsert).await.map(drop)
+    pub async fn index(&mut self, texts: Vec<Indexed<'_>>) -> Result<()> {
+        let (dialect, mut rows) = (self.db.dialect(), Vec::new());
+        for Indexed { number, position, title, body } in texts {
+            check_capacity(self.ordinal, number, position)?;
+            let (id, tokens) = (row_id(self.ordinal, number, position), spaced(&search::index(title, body)));
+            rows.push(match dialect {
+                Dialect::Sqlite => sql!("(?, ?)", id, tokens),
+                Dialect::Postgres => sql!("(?, string_to_array(?, ' '))", id, tokens),
+            });
+        }
+        for batch in Sql::batches(&rows) {
+            let upsert = match dialect {
+                Dialect::Sqlite => sql!("INSERT OR REPLACE INTO search (rowid, tokens) VALUES ?", batch),
+                Dialect::Postgres => sql!(
+                    "INSERT INTO search (rowid, tokens) VALUES ? ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens",
+                    batch
+                ),
+            };
+            self.db.execute(upsert).await?;
+        }
+        Ok(())
     }
 }
 
@@ -170,5 +196,9 @@ fn matching(pattern: &Pattern, dialect: Dialect) -> Sql {
 }
 
 fn spaced<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> String {
-    tokens.into_iter().map(Token::to_string).collect::<Vec<_>>().join(" ")
+    let mut text = String::new();
+    for token in tokens {
+        let _infallible = write!(text, "{}{token}", if text.is_empty() { "" } else { " " });
+    }
+    text
 }

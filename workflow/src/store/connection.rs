@@ -11,7 +11,7 @@ use sqlx::{
 };
 use uuid::Uuid;
 
-use super::{Json, Load, Row, Sql, row::Native, sql::Value};
+use super::{Columns, Json, Load, Row, Sql, row::Native, sql::Value};
 use crate::Result;
 
 /// Queries differ by dialect only for locking, search and wake-ups.
@@ -50,6 +50,15 @@ impl Connection {
                 Link::Postgres(link) => prepare(numbered(sql))?.execute(link).await?.rows_affected(),
             })
         })
+    }
+
+    /// Inserts rows that have the same columns. `conflict` is an `ON CONFLICT` clause, or empty.
+    pub async fn insert_all(&mut self, table: &'static str, rows: Vec<Columns>, conflict: &'static str) -> Result<()> {
+        let Some(names) = rows.first().map(Columns::names) else { return Ok(()) };
+        for batch in Sql::batches(&rows.iter().map(Columns::values).collect::<Vec<_>>()) {
+            self.execute(sql!("INSERT INTO {table} ({names}) VALUES ? {conflict}", batch)).await?;
+        }
+        Ok(())
     }
 
     pub async fn all<T: Load>(&mut self, sql: Sql) -> Result<Vec<T>> {

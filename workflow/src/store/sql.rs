@@ -68,6 +68,23 @@ impl Sql {
         }
         joined
     }
+
+    /// Rows for `VALUES`, in few statements of few sizes, so that they all stay prepared.
+    pub fn batches(mut rows: &[Self]) -> Vec<Self> {
+        let mut batches = Vec::new();
+        while !rows.is_empty() {
+            let size = if rows.len() < 8 { rows.len() } else { 1 << rows.len().min(64).ilog2() };
+            let batch;
+            (batch, rows) = rows.split_at(size);
+            batches.push(Self::join(batch, ", "));
+        }
+        batches
+    }
+
+    /// A table of one or more values, in `column1`. Unlike a long `IN` list, it never makes SQLite prefer a scan.
+    pub fn table<T: Arg>(values: impl IntoIterator<Item = T>) -> Self {
+        sql!("(VALUES ?)", Self::join(values.into_iter().map(|value| sql!("(?)", value)), ", "))
+    }
 }
 
 impl Arg for Sql {
@@ -105,7 +122,11 @@ impl Columns {
 
     pub fn insert_into(&self, table: &'static str) -> Sql {
         let names = self.names();
-        sql!("INSERT INTO {table} ({names}) VALUES (?)", Sql::join(self.0.iter().map(|(_, value)| value), ", "))
+        sql!("INSERT INTO {table} ({names}) VALUES ?", self.values())
+    }
+
+    pub(super) fn values(&self) -> Sql {
+        sql!("(?)", Sql::join(self.0.iter().map(|(_, value)| value), ", "))
     }
 
     /// Inserts the row that these columns are the key of, or sets the `rest` of it.
@@ -120,7 +141,7 @@ impl Columns {
         Sql::join(self.equations(), " AND ")
     }
 
-    fn names(&self) -> String {
+    pub(super) fn names(&self) -> String {
         self.0.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
     }
 

@@ -1,7 +1,7 @@
 //! How each of Baton's types is kept in a column.
 
 use baton_domain::{
-    assignments, audit, channels, collaborators, delegation, ids, inbox, links, members, projects, tickets,
+    assignments, audit, channels, collaborators, delegation, ids, inbox, links, members, projects, sync, tickets,
 };
 use jiff::{Timestamp, civil::Date};
 use serde::{Serialize, de::DeserializeOwned};
@@ -74,6 +74,7 @@ stored_as!(
     members::Role,
     projects::Color,
     projects::ProjectStatus,
+    sync::Provider,
     tickets::OriginKind,
     tickets::Priority,
     tickets::Status,
@@ -86,6 +87,7 @@ stored_as!(
     ids::ArtifactId,
     ids::AssignmentId,
     ids::ChainId,
+    ids::ConnectionId,
     ids::InboxItemId,
     ids::ChannelId,
     ids::InvitationId,

@@ -31,6 +31,7 @@ impl Handle for EditTicket {
         let mut after = before.clone();
         writer.apply_patch(&self.patch, &mut after).await?;
         before.check_version(&fields_of(&before.changes_to(&after)), self.patch.expected_version, &writer.actor)?;
+        writer.check_unlocked(&before, &after).await?;
         writer.update_ticket(&before, after).await
     }
 }

@@ -8,7 +8,7 @@ use baton_domain::{
 
 use crate::{
     Result,
-    store::{Load, Row, Sql},
+    store::{Arg, Load, Row, Sql},
     transaction::Reader,
 };
 
@@ -29,6 +29,9 @@ const REST: &str = "author.id, author.name, author.kind, t.description, t.provid
     t.external_assignee, t.external_creator, t.parent_id, t.channel_id, t.linked_prs, t.started_at, t.blocked_at, \
     t.finished_at, t.error_message, t.field_versions, \
     delegator.id, delegator.name, delegator.kind, t.delegation_depth, t.delegation_root, t.budget_cents";
+
+const REST_JOINS: &str = "LEFT JOIN principals author ON author.id = t.created_by \
+    LEFT JOIN principals delegator ON delegator.id = t.delegated_by";
 
 load_fields!(TicketTag { id, key, title, status });
 load_fields!(Progress { done, total, cancelled });
@@ -123,13 +126,32 @@ impl Reader {
 
     pub async fn ticket_where(&mut self, condition: Sql) -> Result<Option<Ticket>> {
         let query = sql!(
-            "SELECT {ROW}, {REST} FROM tickets t {ROW_JOINS} LEFT JOIN principals author ON author.id = t.created_by
-             LEFT JOIN principals delegator ON delegator.id = t.delegated_by
-             WHERE t.workspace_id = ? AND ?",
+            "SELECT {ROW}, {REST} FROM tickets t {ROW_JOINS} {REST_JOINS} WHERE t.workspace_id = ? AND ?",
             self.workspace,
             condition
         );
         self.db.first(query).await
+    }
+
+    /// The tickets in which a unique `column` has one of these values, each with its value. Those in the trash too.
+    pub async fn tickets_by<T: Arg + Load>(
+        &mut self,
+        column: &'static str,
+        values: &[T],
+        condition: Sql,
+    ) -> Result<Vec<(T, Ticket)>> {
+        let mut found = Vec::new();
+        for values in values.chunks(1024) {
+            let query = sql!(
+                "SELECT wanted.column1, {ROW}, {REST} FROM ? AS wanted CROSS JOIN tickets t {ROW_JOINS} {REST_JOINS}
+                 WHERE t.workspace_id = ? AND t.{column} = wanted.column1 AND ?",
+                Sql::table(values),
+                self.workspace,
+                condition
+            );
+            found.extend(self.db.all::<(T, Ticket)>(query).await?);
+        }
+        Ok(found)
     }
 
     /// Oldest first, those in the trash too.

@@ -11,6 +11,7 @@ use crate::{
     Error, Result,
     audit::Entry,
     inbox::Letter,
+    search::Indexed,
     secrets::new_id,
     store::{Columns, Json},
     transaction::Writer,
@@ -39,31 +40,42 @@ impl Writer {
     }
 
     pub async fn insert_ticket(&mut self, ticket: &Ticket) -> Result<()> {
-        let identity = columns! {
-            id: ticket.id,
-            workspace_id: self.workspace,
-            number: ticket.number,
-            key: ticket.key,
-            origin_kind: ticket.origin_kind,
-            channel_id: ticket.channel_id,
-            delegated_by: ticket.delegated_by.as_ref().map(|delegator| delegator.id),
-            delegation_depth: ticket.delegation_depth,
-            delegation_root: ticket.delegation_root,
-            created_at: ticket.created_at,
-        };
-        self.db.execute(identity.and(mutable_columns(ticket)).insert_into("tickets")).await?;
-        self.count_ticket(ticket, 1).await?;
-        self.index_ticket(ticket).await?;
+        self.insert_tickets(vec![(ticket, Columns(Vec::new()))]).await?;
+        self.tell_assignee(ticket).await
+    }
 
-        let blank = Ticket::new(ticket.id, ticket.number, String::new(), &self.actor, self.now);
-        let fields = blank.changes_to(ticket).into_iter().map(|change| Change::added(change.field, change.after));
-        let (assigned, rest): (Vec<_>, Vec<_>) = fields.partition(|change| change.field == Field::Assignee);
-        self.record(Entry::on_ticket(EventKind::TicketCreated, ticket).changes(rest)).await?;
-        if !assigned.is_empty() {
-            self.record(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned)).await?;
-            self.tell_assignee(ticket).await?;
+    /// Stores new tickets, each with any columns beyond its fields. Nobody is told.
+    pub async fn insert_tickets(&mut self, new: Vec<(&Ticket, Columns)>) -> Result<()> {
+        let (mut tickets, mut rows, mut events) = (Vec::new(), Vec::new(), Vec::new());
+        for (ticket, more) in new {
+            let identity = columns! {
+                id: ticket.id,
+                workspace_id: self.workspace,
+                number: ticket.number,
+                key: ticket.key,
+                origin_kind: ticket.origin_kind,
+                channel_id: ticket.channel_id,
+                delegated_by: ticket.delegated_by.as_ref().map(|delegator| delegator.id),
+                delegation_depth: ticket.delegation_depth,
+                delegation_root: ticket.delegation_root,
+                created_at: ticket.created_at,
+            };
+            rows.push(identity.and(mutable_columns(ticket)).and(more));
+            tickets.push(ticket);
+
+            let blank = Ticket::new(ticket.id, ticket.number, String::new(), &self.actor, self.now);
+            let fields = blank.changes_to(ticket).into_iter().map(|change| Change::added(change.field, change.after));
+            let (assigned, rest): (Vec<_>, Vec<_>) = fields.partition(|change| change.field == Field::Assignee);
+            events.push(Entry::on_ticket(EventKind::TicketCreated, ticket).changes(rest));
+            if !assigned.is_empty() {
+                events.push(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned));
+            }
         }
-        Ok(())
+        let texts = tickets.iter().map(|ticket| Indexed::ticket(ticket)).collect();
+        self.db.insert_all("tickets", rows, "").await?;
+        self.count_tickets(&tickets, 1).await?;
+        self.index(texts).await?;
+        self.record_all(events).await.map(drop)
     }
 
     /// An import's thousands of tickets are no news.
@@ -85,6 +97,7 @@ impl Writer {
             return Ok(after);
         }
         self.write_version(before, &mut after, &changes).await?;
+        self.queue_push(before, &after).await?;
 
         let moved = EventKind::of_move(after.status);
         let assigned = if after.assignee.is_some() { EventKind::TicketAssigned } else { EventKind::TicketUnassigned };

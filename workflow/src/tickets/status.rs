@@ -44,6 +44,7 @@ impl Handle for SetStatus {
                 }
                 let mut after = before.clone();
                 after.enter(status, reason.as_deref(), writer.now);
+                writer.check_unlocked(&before, &after).await?;
                 let grounds = Grounds { reason, forced: decision == Move::Forced, assignment: None };
                 (true, writer.update_ticket_on(grounds, &before, after).await?)
             }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A set of tickets that is counted by status.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Scope {
     Workspace,
     /// Named by the project's id.
@@ -71,56 +71,55 @@ impl Writer {
     pub(super) async fn recount_ticket(&mut self, before: &Ticket, after: &Ticket) -> Result<()> {
         let counted = |it: &Ticket| (it.status, it.parent_id, it.project.clone(), it.labels.clone(), it.deleted_at);
         if counted(before) != counted(after) {
-            self.count_ticket(before, -1).await?;
-            self.count_ticket(after, 1).await?;
+            self.count_tickets(&[before], -1).await?;
+            self.count_tickets(&[after], 1).await?;
         }
         Ok(())
     }
 
-    /// Counts a ticket in (`1`) or out (`-1`) wherever it belongs. One in the trash belongs nowhere.
-    pub(super) async fn count_ticket(&mut self, ticket: &Ticket, step: i64) -> Result<()> {
-        if ticket.deleted_at.is_some() {
-            return Ok(());
-        }
+    /// Counts tickets in (`1`) or out (`-1`) wherever they belong. One in the trash belongs nowhere.
+    pub(super) async fn count_tickets(&mut self, tickets: &[&Ticket], step: i64) -> Result<()> {
         let workspace = self.workspace;
-        let scopes = [(Scope::Workspace, String::new())]
-            .into_iter()
-            .chain(ticket.project.iter().map(|project| (Scope::Project, project.id.to_string())))
-            .chain(ticket.labels.iter().map(|label| (Scope::Label, label.clone())));
-        let rows = scopes.map(|(scope, name)| sql!("(?, ?, ?, ?, ?)", workspace, scope, name, ticket.status, step));
-        let upsert = sql!(
-            "INSERT INTO tallies (workspace_id, scope, name, status, tickets) VALUES ?
-             ON CONFLICT (workspace_id, scope, name, status) DO UPDATE SET tickets = tallies.tickets + excluded.tickets",
-            Sql::join(rows, ", ")
-        );
-        self.db.execute(upsert).await?;
-
-        if !ticket.labels.is_empty() {
-            let statement = if step > 0 {
-                let rows = ticket.labels.iter().map(|label| sql!("(?, ?, ?)", workspace, label, ticket.number));
-                sql!("INSERT INTO ticket_labels (workspace_id, label, number) VALUES ?", Sql::join(rows, ", "))
-            } else {
-                let (labels, number) = (ticket.labels.as_slice(), ticket.number);
-                sql!(
-                    "DELETE FROM ticket_labels WHERE workspace_id = ? AND label IN ? AND number = ?",
-                    workspace,
-                    labels,
-                    number
-                )
-            };
-            self.db.execute(statement).await?;
+        let (mut tallies, mut parents, mut labels) = (BTreeMap::new(), BTreeMap::<_, Progress>::new(), Vec::new());
+        for ticket in tickets.iter().filter(|ticket| ticket.deleted_at.is_none()) {
+            let scopes = [(Scope::Workspace, String::new())]
+                .into_iter()
+                .chain(ticket.project.iter().map(|project| (Scope::Project, project.id.to_string())))
+                .chain(ticket.labels.iter().map(|label| (Scope::Label, label.clone())));
+            for (scope, name) in scopes {
+                *tallies.entry((scope, name, ticket.status)).or_insert(0_i64) += step;
+            }
+            for label in &ticket.labels {
+                labels.push(columns! { workspace_id: workspace, label: label, number: ticket.number });
+            }
+            if let Some(parent) = ticket.parent_id {
+                parents.entry(parent).or_default().add(ticket.status, step);
+            }
         }
 
-        if let Some(parent) = ticket.parent_id {
-            let mut by = Progress::default();
-            by.add(ticket.status, step);
+        let mut rows = Vec::new();
+        for ((scope, name, status), tickets) in tallies {
+            rows.push(columns! { workspace_id: workspace, scope: scope, name: name, status: status, tickets: tickets });
+        }
+        let adding = "ON CONFLICT (workspace_id, scope, name, status) DO UPDATE SET tickets = tallies.tickets + excluded.tickets";
+        self.db.insert_all("tallies", rows, adding).await?;
+
+        if step > 0 {
+            self.db.insert_all("ticket_labels", labels, "").await?;
+        } else {
+            for row in labels {
+                self.db.execute(sql!("DELETE FROM ticket_labels WHERE ?", row.conditions())).await?;
+            }
+        }
+
+        let by: Vec<_> =
+            parents.iter().map(|(id, by)| sql!("(?, ?, ?, ?)", id, by.done, by.total, by.cancelled)).collect();
+        for batch in Sql::batches(&by) {
             let update = sql!(
-                "UPDATE tickets SET children_done = children_done + ?, children_total = children_total + ?,
-                 children_cancelled = children_cancelled + ? WHERE id = ?",
-                by.done,
-                by.total,
-                by.cancelled,
-                parent
+                "UPDATE tickets SET children_done = children_done + steps.column2,
+                     children_total = children_total + steps.column3, children_cancelled = children_cancelled + steps.column4
+                 FROM (VALUES ?) AS steps WHERE tickets.id = steps.column1",
+                batch
             );
             self.db.execute(update).await?;
         }

@@ -8,7 +8,7 @@ fn file() -> Import {
         relations: relations.iter().map(|&(kind, target)| ImportedRelation { kind, target: target.into() }).collect(),
         ..ImportedTicket::new(row, key.into(), format!("Title of {key}"))
     };
-    let comment = ImportedComment { external_id: "1".into(), author: None, content: "Hello".into(), created_at: None };
+    let comment = ImportedComment { external_id: "1".into(), content: "Hello".into(), ..Default::default() };
     let parents = ["gone", "x-2", "x-3"].map(|key| (RelationKind::SubIssueOf, key));
     let tickets = vec![
         ImportedTicket {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::shorthand::*;
 
-fn command() -> impl Strategy<Value = Command> {
+pub fn command() -> impl Strategy<Value = Command> {
     let ticket = || (1..=8).prop_map(|number| TicketRef::from(format!("ACME-{number}")));
     let relation = || (ticket(), select(RelationKind::ALL), ticket());
     let patches = select(vec![

@@ -20,9 +20,9 @@ use self::extent::Extent;
 use self::nothing::Nothing;
 use super::NewTicketButton;
 use crate::Failure;
-use crate::ui::{Pager, use_query};
+use crate::ui::{Icon, Pager, use_query};
 use crate::views::{ViewControls, settings_in};
-use crate::workspace::{Framed, Loaded, PageHeader};
+use crate::workspace::{Framed, Loaded, PageHeader, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "listing", input = Json)]
 async fn read_listing(slug: String, settings: String, reach: Reach) -> Result<Listing, Failure> {
@@ -41,9 +41,22 @@ struct Browsing {
 #[component]
 pub fn TicketsPage() -> impl IntoView {
     view! {
-        <PageHeader title="Tickets"><ViewControls /> <NewTicketButton /></PageHeader>
+        <PageHeader title="Tickets"><ViewControls /> {export_link()} <NewTicketButton /></PageHeader>
         <TicketBrowser />
     }
+}
+
+fn export_link() -> AnyView {
+    let (workspace, query) = (use_workspace(), use_query());
+    let url =
+        move || workspace.url(&format!("export?format=csv&{}&{}", query.only(bar::FILTERS), query.only(&["sort"])));
+    let name = "Export these tickets as CSV";
+    view! {
+        <a class="icon-button wide-only" href=url rel="external" download="" aria-label=name title=name>
+            {Icon::Download.view()}
+        </a>
+    }
+    .into_any()
 }
 
 #[component]

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::bar::FILTERS;
 use crate::ui::{Empty, Icon, Query};
 use crate::views::{MINE, READY};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::may_contribute;
 
 #[derive(Clone, Copy)]
 pub enum Nothing {
@@ -39,10 +39,7 @@ impl Nothing {
             Self::Matches => (Icon::Search, "No tickets match", "Try other words, or clear a filter.".to_owned()),
             _ if !may_contribute() => first_use("They will show here as the team adds them."),
             Self::InProject => first_use("Create one here, or set this project on a ticket that exists."),
-            Self::AtAll => {
-                let import = format!("baton import FILE --workspace {}", use_workspace().slug());
-                first_use(&format!("Create the first one, or bring another tracker's with “{import}”."))
-            }
+            Self::AtAll => first_use("Create the first one, or bring another tracker's under Settings, Import."),
         };
         view! { <Empty icon title text /> }.into_any()
     }

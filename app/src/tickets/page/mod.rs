@@ -27,6 +27,7 @@ use crate::assignments::TicketAssignments;
 use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
+use crate::sync::{Syncing, TicketSync};
 use crate::ui::{Icon, until_hydrated, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
@@ -38,6 +39,7 @@ pub struct TicketView {
     timeline: Page<Entry>,
     handoff: Option<HandoffView>,
     chain: Option<Delegations>,
+    sync: Syncing,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -56,7 +58,8 @@ async fn read_ticket(
         None => None,
     };
     detail.assignments = detail.assignments.into_iter().map(crate::assignments::abridged).collect();
-    Ok(TicketView { detail, description, timeline, handoff, chain })
+    let sync = Syncing::of(&baton, &actor, &detail.ticket).await?;
+    Ok(TicketView { detail, description, timeline, handoff, chain, sync })
 }
 
 #[component]
@@ -109,6 +112,8 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let ticket = Memo::new(move |_| view.read().detail.ticket.clone());
     let id = ticket.read_untracked().id;
     let assignments = Memo::new(move |_| view.read().detail.assignments.clone());
+    let sync = Memo::new(move |_| view.read().sync.clone());
+    provide_context(sync);
     let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
     let failure = move || {
         let ticket = ticket.read();
@@ -133,6 +138,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
                 <relations::Relations id key=ticket.read_untracked().key.clone() all=Memo::new(move |_| relations::of(&view.read().detail)) />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
+                <TicketSync ticket sync />
                 <properties::Origin ticket />
             </aside>
             <div class="ticket-column">

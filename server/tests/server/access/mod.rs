@@ -22,6 +22,7 @@ struct Contents {
     agent: String,
     invitation: String,
     token: String,
+    connection: String,
     /// Vera.
     viewer: Client,
     /// Olga.
@@ -39,6 +40,11 @@ impl Contents {
             agent: make("/agents", json!({ "name": CONFIDENTIAL })).await,
             invitation: make("/invitations", json!({ "role": "member" })).await,
             token: make("/tokens", json!({ "name": CONFIDENTIAL })).await,
+            connection: make(
+                "/connections",
+                json!({ "provider": "gitea", "base_url": "http://127.0.0.1:1", "target": "our/repo", "token": CONFIDENTIAL }),
+            )
+            .await,
             viewer: app.person("Vera", Role::Viewer).await,
             outsider: app.outsider().await,
         }

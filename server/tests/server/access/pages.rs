@@ -67,6 +67,9 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         // The first event edited no text, which only a member is told.
         ("diff", Json(json!({ "slug": slug, "seq": 1 })), [401, 422, 404]),
         ("preview_redaction", Json(json!({ "slug": slug, "redaction": { "text": CONFIDENTIAL } })), WRITE),
+        ("connections", Json(json!({ "slug": slug })), READ),
+        ("test_connection", Json(json!({ "slug": slug, "connection": acme.connection })), WRITE),
+        ("sync_now", Json(json!({ "slug": slug, "connection": acme.connection })), WRITE),
         ("tokens", Json(json!({ "slug": slug })), READ),
         ("invitations", Json(json!({ "slug": slug })), READ),
         ("run", Json(json!({ "slug": slug, "command": { "DeleteTicket": { "ticket": ticket } } })), WRITE),
@@ -146,7 +149,7 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
         let acme = Contents::of(&app).await;
         let [nobody, viewer, outsider] = browsers(&app.url).await;
         let project = format!("projects/{}", acme.project);
-        let settings = ["settings", "settings/members", "settings/tokens"];
+        let settings = ["settings", "settings/members", "settings/tokens", "settings/import", "settings/connections"];
         let others = ["tickets", "tickets/new", "tickets/ACME-1", "trash", "projects", &project, "audit"];
         let [channel, assignment] = work_in(&app, &acme).await;
         let (channel, run_log) = (format!("channels/{channel}"), format!("assignments/{assignment}"));
@@ -163,6 +166,10 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
         for (browser, status) in [nobody, viewer, outsider].iter().zip(READ) {
             assert_eq!(status_of(browser.at(Method::GET, "/w/acme/events")).await, status);
             assert_eq!(status_of(browser.at(Method::GET, "/w/acme/audit/export")).await, status);
+            assert_eq!(status_of(browser.at(Method::GET, "/w/acme/export")).await, status);
+        }
+        for (browser, status) in browsers(&app.url).await.iter().zip(WRITE) {
+            assert_eq!(status_of(browser.at(Method::POST, "/w/acme/import").body("Title\nNew")).await, status);
         }
     })
     .await;

@@ -109,6 +109,7 @@ pub const TABLES: &[Table] = &[
     Table { key: BY_SEQ, ticket: "r.ticket_id", json: &["content"], sequel: Sequel::Event, ..table("events", "event") },
     Table { text: &["label"], ..index("ticket_labels", Key::Text("label")) },
     Table { scope: "scope = 'label' AND workspace_id", text: NAME, ..index("tallies", Key::Text("name")) },
+    Table { text: &["person"], ..index("awaited_people", Key::Text("person")) },
     Table { json: CHAIN, ..index("watches", BY_TICKET) },
     Table { json: CHAIN, ..index("ticket_chains", BY_TICKET) },
     Table { json: CHAIN, ..index("mention_chains", Key::Text("chain")) },

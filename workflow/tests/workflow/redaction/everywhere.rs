@@ -13,7 +13,8 @@ use crate::shorthand::*;
 
 /// The columns that hold only what Baton makes: words, dates, keys, hashes and secrets of its own. A new text column
 /// belongs here, or else among what is planted and in the redaction's own list of tables.
-const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.status channel_autonomy.autonomy \
+const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.status awaited_people.role \
+    channel_autonomy.autonomy \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
     handoffs.request_hash idempotency_keys.caller idempotency_keys.command_hash inbox.kind invitations.role \
     invitations.secret_hash links.type messages.kind messages.told presence.connection principals.kind \
@@ -22,6 +23,10 @@ const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.st
     tickets.import_digest tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
     timers.kind tokens.secret_hash users.password_hash workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
+
+/// Names and errors of other trackers, digests, and encrypted credentials. Rewriting them would break a sync.
+const OTHER_TRACKERS: &str = "connections.base_url connections.last_error connections.provider connections.target \
+    credentials.name credentials.sealed deliveries.digest tickets.exported_as ties.handle ties.record ties.remote_id";
 
 /// An account is its person's, in whichever workspaces they are.
 const ACCOUNTS: [&str; 2] = ["users.email", "users.name"];
@@ -75,10 +80,13 @@ async fn plant_in_the_tracker(app: &Fixture, text: &str) -> Actor {
     app.ok(owner, delete(&app.new_ticket(text).await)).await;
 
     let said = || Some(text.to_owned());
-    let remark = ImportedComment { external_id: text.into(), author: said(), content: text.into(), created_at: None };
+    let remark =
+        ImportedComment { external_id: text.into(), author: said(), content: text.into(), ..Default::default() };
     let blank = ImportedTicket::new(1, SECRET.into(), text.into());
     let (assignee, creator, raw_status, comments) = (said(), said(), said(), vec![remark]);
-    let tickets = vec![ImportedTicket { url: Some(url), assignee, creator, raw_status, comments, ..blank }];
+    let collaborators = vec![ImportedCollaborator { person: text.into(), role: CollaboratorRole::Reviewer }];
+    let tickets =
+        vec![ImportedTicket { url: Some(url), collaborators, assignee, creator, raw_status, comments, ..blank }];
     let import = Import { provider: "test".into(), tickets, ..Import::default() };
     app.import(&app.system_actor("acme", Via::Import).await.unwrap(), import, false, |_, _| ()).await.unwrap();
 
@@ -128,7 +136,9 @@ async fn a_redacted_text_is_left_in_no_column_of_any_table() {
         plant_in_agents_work(app, &text).await;
         let planted = columns_with_the_secret(app).await;
         let untouched: Vec<_> = text_columns(app).await.difference(&planted).cloned().collect();
-        assert_eq!(untouched, BATONS_OWN.split(' ').collect::<Vec<_>>());
+        let mut expected: Vec<_> = BATONS_OWN.split(' ').chain(OTHER_TRACKERS.split(' ')).collect();
+        expected.sort_unstable();
+        assert_eq!(untouched, expected);
 
         let found = app.preview_redaction(&app.owner, &redact(SECRET)).await.unwrap();
         assert!(!json!(found).to_string().contains(&SECRET[..10]));

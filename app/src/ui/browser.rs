@@ -1,4 +1,4 @@
-//! The little of the browser's storage and file interfaces that a Markdown field uses.
+//! The little of the browser's storage, file and stream interfaces that pages use.
 
 use wasm_bindgen::prelude::*;
 
@@ -25,6 +25,25 @@ extern "C" {
     pub fn size(this: &File) -> f64;
     #[wasm_bindgen(method, getter, js_name = "type")]
     pub fn content_type(this: &File) -> String;
+
+    type Stream;
+    #[wasm_bindgen(method, js_name = getReader)]
+    fn get_reader(this: &Stream) -> Reader;
+    pub type Reader;
+    #[wasm_bindgen(method)]
+    fn read(this: &Reader) -> js_sys::Promise;
+}
+
+impl Reader {
+    pub fn of(body: JsValue) -> Self {
+        body.unchecked_into::<Stream>().get_reader()
+    }
+
+    /// Nothing at the end, or if the connection breaks.
+    pub async fn chunk(&self) -> Option<Vec<u8>> {
+        let result = js_sys::futures::JsFuture::from(self.read()).await.ok()?;
+        property::<js_sys::Uint8Array>(&result, "value").map(|bytes| bytes.to_vec())
+    }
 }
 
 /// None where the browser forbids it.

@@ -1,0 +1,145 @@
+//! Moving tickets in and out: a file's preview, its import, and the exports.
+
+mod report;
+mod upload;
+
+use baton_domain::import::{DateOrder, ImportOptions, ImportReport};
+use baton_domain::members::Role;
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::settings::SettingsPage;
+use crate::ui::browser::files_of;
+use crate::ui::{Field, Icon, Notice, Section, options, time_zone, until_hydrated};
+use crate::workspace::{Framed, use_frame, use_workspace};
+
+#[derive(Clone, PartialEq)]
+enum Stage {
+    Choosing,
+    Reading,
+    Previewed(ImportReport),
+    Importing,
+    Imported(ImportReport),
+    Refused(String),
+}
+
+#[component]
+pub fn ImportPage() -> impl IntoView {
+    let import = || match use_frame().read_untracked().role >= Role::Admin {
+        true => importer(),
+        false => view! { <p class="muted">"Only an admin or an owner can import."</p> }.into_any(),
+    };
+    view! {
+        <SettingsPage>
+            <Framed>
+                <Section
+                    title="Import"
+                    text="An export from Jira, Linear, GitHub, Beads or Baton, or any CSV with a title column. \
+                          You see what would happen first, and importing a file again makes no copies."
+                >
+                    {import()}
+                </Section>
+                {exports()}
+            </Framed>
+        </SettingsPage>
+    }
+}
+
+fn importer() -> AnyView {
+    let (workspace, picker) = (use_workspace(), NodeRef::<html::Input>::new());
+    let (stage, share, chosen) =
+        (RwSignal::new(Stage::Choosing), RwSignal::new(0.0), RwSignal::new(ImportOptions::default()));
+    let send = move |dry_run: bool| {
+        let Some(file) = picker.get_untracked().and_then(|picker| files_of(&picker).pop()) else {
+            return stage.set(Stage::Choosing);
+        };
+        stage.set(if dry_run { Stage::Reading } else { Stage::Importing });
+        share.set(0.0);
+        let (route, chosen) =
+            (workspace.url("import"), ImportOptions { time_zone: time_zone(), ..chosen.get_untracked() });
+        spawn_local(async move {
+            let progress = |done: usize, total: usize| _ = share.try_set(done as f64 / total.max(1) as f64);
+            stage.try_set(match upload::send(&route, &file, &chosen, dry_run, progress).await {
+                Ok(report) if dry_run => Stage::Previewed(report),
+                Ok(report) => Stage::Imported(report),
+                Err(reason) => Stage::Refused(reason),
+            });
+        });
+    };
+    let asleep = until_hydrated();
+    let busy = move || asleep() || matches!(*stage.read(), Stage::Reading | Stage::Importing);
+    let orders = [
+        ("", "As the file shows"),
+        (DateOrder::DayFirst.as_str(), "Day first"),
+        (DateOrder::MonthFirst.as_str(), "Month first"),
+    ];
+    let outcome = move || match stage.get() {
+        Stage::Choosing => ().into_any(),
+        Stage::Reading => view! { <p class="muted">"Reading the file…"</p> }.into_any(),
+        Stage::Importing => {
+            view! { <progress class="import-progress" aria-label="Importing" value=share></progress> }.into_any()
+        }
+        Stage::Refused(reason) => view! { <Notice>{reason}</Notice> }.into_any(),
+        Stage::Previewed(preview) => view! {
+            {report::summary(&preview, true)}
+            {report::mapping(&preview, chosen)}
+            {report::notes(&preview)}
+            <div><button type="button" class="button primary" on:click=move |_| send(false)>"Import"</button></div>
+        }
+        .into_any(),
+        Stage::Imported(done) => view! {
+            {report::summary(&done, false)}
+            {report::notes(&done)}
+            <div><a class="button primary" href=workspace.url("tickets")>"See the tickets"</a></div>
+        }
+        .into_any(),
+    };
+    view! {
+        <div class="inline-form">
+            <Field label="File">
+                <input
+                    class="input"
+                    type="file"
+                    disabled=busy
+                    node_ref=picker
+                    on:change=move |_| {
+                        chosen.write().statuses.clear();
+                        send(true);
+                    }
+                />
+            </Field>
+            <Field label="Dates like 01/02/2026">
+                <select
+                    class="input"
+                    disabled=busy
+                    on:change=move |event| {
+                        chosen.write().date_order = event_target_value(&event).parse().ok();
+                        send(true);
+                    }
+                >
+                    {options(orders, "")}
+                </select>
+            </Field>
+        </div>
+        <div class="import-outcome" aria-live="polite">{outcome}</div>
+    }
+    .into_any()
+}
+
+fn exports() -> AnyView {
+    let link = |format: &str, label: &'static str| {
+        let url = use_workspace().url(&format!("export?format={format}"));
+        view! { <a class="button" href=url rel="external" download="">{Icon::Download.view()} {label}</a> }
+    };
+    view! {
+        <Section
+            title="Export"
+            text="JSON Lines has every ticket, project, link, collaborator and comment, and imports into another workspace. \
+                  For a filtered CSV, use the button on the Tickets page."
+        >
+            <div class="cluster">{link("jsonl", "JSON Lines")} {link("csv", "CSV")}</div>
+        </Section>
+    }
+    .into_any()
+}

@@ -1,0 +1,56 @@
+//! Baton's own export: JSON Lines between a header and an end, by which a file that was cut short is told.
+
+use baton_domain::ids::WorkspaceId;
+use baton_domain::import::{Import, ImportOptions, ImportedProject, ImportedTicket, native_provider};
+use serde::{Deserialize, Serialize};
+
+use crate::{Format, ReadError, json_lines};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Line {
+    BatonExport { version: u32, workspace_id: WorkspaceId, workspace: String },
+    Project(ImportedProject),
+    Ticket(Box<ImportedTicket>),
+    End,
+}
+
+pub(crate) struct Native;
+
+impl Format for Native {
+    fn name(&self) -> &'static str {
+        "Baton's JSON Lines"
+    }
+
+    fn recognises(&self, text: &str) -> bool {
+        let is_header = |line: &str| line.len() < 2_000 && line.starts_with('{') && line.contains("\"baton_export\"");
+        json_lines(text).next().is_some_and(|(_, line)| is_header(line))
+    }
+
+    fn read(&self, text: &str, _: &ImportOptions) -> Result<Import, ReadError> {
+        let (mut import, mut last, mut ended) = (Import { format: self.name(), ..Import::default() }, 0, false);
+        for (row, line) in json_lines(text) {
+            let damaged = |reason: &str| Err(ReadError::Damaged { line: row, reason: reason.to_owned() });
+            last = row;
+            match serde_json::from_str(line).map_err(|error| ReadError::in_json(row, &error))? {
+                _ if ended => return damaged("it follows the end of the export"),
+                Line::BatonExport { version: VERSION, workspace_id, .. } if import.provider.is_empty() => {
+                    import.provider = native_provider(workspace_id);
+                }
+                Line::BatonExport { version: VERSION, .. } => return damaged("another export begins here"),
+                Line::BatonExport { .. } => {
+                    return damaged("the export is from a newer release of Baton. Upgrade first");
+                }
+                _ if import.provider.is_empty() => return damaged("the export's header is missing"),
+                Line::Project(project) => import.projects.push(ImportedProject { row, ..project }),
+                Line::Ticket(ticket) => import.tickets.push(ImportedTicket { row, ..*ticket }),
+                Line::End => ended = true,
+            }
+        }
+        let cut_short =
+            || ReadError::Damaged { line: last + 1, reason: "the export breaks off before its end".to_owned() };
+        ended.then_some(import).ok_or_else(cut_short)
+    }
+}

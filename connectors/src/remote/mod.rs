@@ -1,0 +1,110 @@
+//! The one interface to other trackers' APIs.
+
+mod guard;
+mod http;
+pub mod webhook;
+
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use baton_domain::audit::Field;
+use baton_domain::members::Secret;
+use baton_domain::sync::Fate;
+use baton_domain::sync::{Connection, Mirror, Provider, RemoteComment, RemoteName, RemoteTicket};
+use jiff::{SignedDuration, Timestamp};
+use uuid::Uuid;
+
+pub use self::guard::is_public;
+pub(crate) use self::http::{Answer, Http};
+use crate::github::Forge;
+use crate::linear::Linear;
+
+pub type Result<T, E = RemoteError> = std::result::Result<T, E>;
+
+/// No message holds a credential.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RemoteError {
+    #[error("The tracker's rate limit is used up. Sync goes on when it ends.")]
+    RateLimited(Wait),
+    /// This request is refused, though others may pass.
+    #[error("{0}")]
+    Refused(String),
+    /// Nothing more can be done for now: the token is bad, or the tracker is not answering.
+    #[error("{0}")]
+    Stopped(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Wait {
+    For(SignedDuration),
+    Until(Timestamp),
+    /// The tracker did not say.
+    Unknown,
+}
+
+/// Asked before every request, so that a new token counts at once.
+#[async_trait]
+pub trait Credential: Send + Sync {
+    async fn token(&self) -> Result<Secret>;
+}
+
+/// A page, and what to ask for the next with.
+pub struct Batch<T> {
+    pub items: Vec<T>,
+    pub next: Option<String>,
+}
+
+pub enum Found {
+    Here(Box<RemoteTicket>),
+    Gone(Fate),
+}
+
+#[async_trait]
+pub trait Tracker: Send + Sync {
+    /// Succeeds if the token can read the repository or the team.
+    async fn check(&self) -> Result<()>;
+
+    /// Those that changed at or after `since`. No ticket on the first page changed after the listing began.
+    async fn tickets(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteTicket>>;
+
+    async fn comments(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteComment>>;
+
+    async fn ticket(&self, id: &str, handle: &str) -> Result<Found>;
+
+    /// With its title and description only. It carries `token` whenever it is listed.
+    async fn create(&self, token: Uuid, mirror: &Mirror) -> Result<RemoteTicket>;
+
+    /// Sets `fields` and no others.
+    async fn update(&self, ticket: &RemoteName, mirror: &Mirror, fields: &[Field]) -> Result<RemoteTicket>;
+
+    async fn comment(&self, ticket: &RemoteName, token: Uuid, content: &str) -> Result<()>;
+}
+
+/// The way out to addresses that users configure.
+pub struct Gateway {
+    allow_private: bool,
+    /// Made on first use, since it needs the system's certificates, which a server without sync may lack.
+    client: OnceLock<Result<reqwest::Client>>,
+}
+
+impl Gateway {
+    pub fn new(allow_private: bool) -> Self {
+        Self { allow_private, client: OnceLock::new() }
+    }
+
+    pub fn tracker(&self, connection: &Connection, credential: Arc<dyn Credential>) -> Result<Box<dyn Tracker>> {
+        let base = connection
+            .base_url
+            .parse()
+            .map_err(|why| RemoteError::Stopped(format!("The address is invalid: {why}.")))?;
+        if !self.allow_private {
+            guard::check_literal(&base)?;
+        }
+        let client = self.client.get_or_init(|| http::client(self.allow_private)).clone()?;
+        let http = Http { client, base, provider: connection.provider, credential };
+        Ok(match connection.provider {
+            Provider::GitHub | Provider::Gitea => Box::new(Forge::new(http, &connection.target)),
+            Provider::Linear => Box::new(Linear::new(http, &connection.target)),
+        })
+    }
+}

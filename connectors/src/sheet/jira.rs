@@ -1,0 +1,141 @@
+//! What only Jira's CSV has: status categories, typed links, comments, attachments and wiki markup.
+
+use std::collections::HashMap;
+
+use baton_domain::import::{ImportedComment, ImportedRelation};
+use baton_domain::links::RelationKind;
+use baton_domain::tickets::Status;
+
+use super::jira_markup::Markup;
+use super::table::{Column, Row, Table, plain};
+use super::{Draft, words};
+
+const KEPT: [&str; 7] =
+    ["sprint", "fixversions", "affectsversions", "environment", "originalestimate", "remainingestimate", "timespent"];
+/// Custom fields in which Jira keeps its own books.
+const INTERNAL: [&str; 6] =
+    ["rank", "development", "issuecolor", "epiccolor", "epicstatus", "chartdateoffirstresponse"];
+
+pub struct Jira {
+    issue_type: Column,
+    components: Column,
+    category: Column,
+    resolution: Column,
+    comments: Column,
+    attachments: Column,
+    links: Vec<(RelationKind, Column)>,
+    /// Display names by account id, which is all that comments and mentions have.
+    people: HashMap<String, String>,
+}
+
+impl Jira {
+    pub fn of(table: &Table) -> Self {
+        let mut names: Vec<_> = table.names.iter().filter_map(|name| Some((link(name)?, name))).collect();
+        names.dedup();
+        Self {
+            issue_type: table.take(&["issuetype"]),
+            components: table.take(&["components", "component"]),
+            category: table.take(&["statuscategory"]),
+            resolution: table.take(&["resolution"]),
+            comments: table.take(&["comment"]),
+            attachments: table.take(&["attachment"]),
+            links: names.into_iter().map(|(kind, name)| (kind, table.take(&[name.as_str()]))).collect(),
+            people: people(table),
+        }
+    }
+
+    pub fn keeps(name: &str) -> bool {
+        KEPT.contains(&name) || name.strip_prefix("customfield").is_some_and(|field| !INTERNAL.contains(&field))
+    }
+
+    pub fn read(&self, row: &Row, draft: &mut Draft) {
+        // `date;author;name;address`, where the name may hold semicolons.
+        let attachments: Vec<_> =
+            row.all(&self.attachments).map(|cell| cell.splitn(3, ';').last().unwrap_or(cell)).collect();
+        let files: Vec<_> = attachments.iter().map(|file| file.rsplit_once(';').unwrap_or((file, file))).collect();
+        draft.facts.extend(files.iter().map(|(name, address)| format!("- Attachment: [{name}](<{address}>)")));
+
+        let markup = Markup { people: &self.people, files: &files };
+        draft.ticket.description = markup.to_markdown(&draft.ticket.description);
+        for cell in row.all(&self.comments) {
+            let comment = self.comment(cell, &markup, draft);
+            draft.ticket.comments.push(comment);
+        }
+
+        let ticket = &mut draft.ticket;
+        ticket.labels.splice(..0, row.get(&self.issue_type).map(str::to_lowercase));
+        ticket.labels.extend(row.all(&self.components).map(str::to_owned));
+        for (kind, column) in &self.links {
+            ticket
+                .relations
+                .extend(row.list(column).map(|key| ImportedRelation { kind: *kind, target: key.to_owned() }));
+        }
+        draft.status = self.status(row, ticket.raw_status.as_deref().and_then(words::status)).or(draft.status);
+    }
+
+    /// The category decides, and the name or the resolution can only make it more exact.
+    fn status(&self, row: &Row, named: Option<Status>) -> Option<Status> {
+        use Status::*;
+        let abandoned = row.get(&self.resolution).and_then(words::status) == Some(Cancelled);
+        match (row.get(&self.category).map(plain).as_deref(), named) {
+            (Some("done"), Some(Cancelled)) => named,
+            (Some("done"), _) | (None, Some(Done)) => Some(if abandoned { Cancelled } else { Done }),
+            (Some("inprogress"), Some(InReview | Blocked)) | (Some("todo"), Some(Backlog | Blocked)) => named,
+            (Some("inprogress"), _) => Some(InProgress),
+            (Some("todo"), _) => Some(Open),
+            _ => None,
+        }
+    }
+
+    /// `date;account id;text`, or just the text. It has no id, so its time and author stand for one.
+    fn comment(&self, cell: &str, markup: &Markup, draft: &mut Draft) -> ImportedComment {
+        let (at, author, text) = match cell.splitn(3, ';').collect::<Vec<_>>()[..] {
+            [at, author, text] if at.starts_with(|c: char| c.is_ascii_digit()) && at.len() < 40 => {
+                (Some(at), Some(author), text)
+            }
+            _ => (None, None, cell),
+        };
+        let dates = draft.dates;
+        let created_at = draft.read("comment's time", at, |at| dates.instant(at));
+        let stamp = format!("{} {} ", created_at.unwrap_or_default(), author.unwrap_or_default());
+        let earlier = draft.ticket.comments.iter().filter(|it| it.external_id.starts_with(&stamp)).count();
+        ImportedComment {
+            external_id: format!("{stamp}{earlier}"),
+            author: author
+                .filter(|id| !id.is_empty())
+                .map(|id| self.people.get(id).map_or(id, String::as_str).to_owned()),
+            content: markup.to_markdown(text),
+            created_at,
+            ..ImportedComment::default()
+        }
+    }
+}
+
+/// An outward link is the one that its type's name describes: "this blocks that".
+fn link(heading: &str) -> Option<RelationKind> {
+    let (direction, kind) = heading.split_once("issuelink")?;
+    Some(match (direction, kind.starts_with("block"), kind.starts_with("duplicate")) {
+        ("outward", true, _) => RelationKind::Blocking,
+        ("inward", true, _) => RelationKind::BlockedBy,
+        ("outward", _, true) => RelationKind::DuplicateOf,
+        ("inward", _, true) => RelationKind::DuplicatedBy,
+        ("outward" | "inward", ..) => RelationKind::RelatedTo,
+        _ => return None,
+    })
+}
+
+/// From the columns of names that have a twin of ids.
+fn people(table: &Table) -> HashMap<String, String> {
+    let places = |name: String| (0..table.names.len()).filter(move |&place| table.names[place] == name);
+    let roles = ["assignee", "reporter", "creator", "projectlead", "watchers"];
+    let twins: Vec<_> =
+        roles.iter().flat_map(|role| places(format!("{role}id")).zip(places((*role).to_owned()))).collect();
+    table.take_where(|name| name.strip_suffix("id").is_some_and(|role| roles.contains(&role)));
+    let mut people = HashMap::new();
+    for row in table.rows().take_while(|_| !twins.is_empty()) {
+        people.extend(
+            twins.iter().filter_map(|&(id, name)| Some((row.cell(id)?.to_owned(), row.cell(name)?.to_owned()))),
+        );
+    }
+    people
+}

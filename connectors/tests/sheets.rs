@@ -1,0 +1,101 @@
+//! Reading CSV files: Jira's, Linear's and plain ones, as people really save them.
+#![cfg(test)]
+
+use baton_connectors::ReadError;
+use baton_domain::import::{DateOrder, Import, ImportOptions, ImportedTicket};
+use baton_domain::links::RelationKind;
+use baton_domain::tickets::{Priority, Status};
+
+const JIRA: &str = "\
+Summary,Issue key,Issue id,Parent id,Status,Status Category,Priority,Labels,Labels,Created,Description,Comment
+Doors,SHOP-1,101,,Deploy,In Progress,Highest,door,metal,13/Mar/25 4:05 PM,h1. Plan,14/Mar/25 9:00 AM;ada;Looks fine
+Oil the hinge,SHOP-2,102,101,Done,Done,Low,,,14/Mar/25 9:00 AM,\"Top one
+only\",
+";
+const LINEAR: &str = "\
+ID,Team,Title,Description,Status,Priority,Project ID,Project,Created,Parent issue
+ENG-1,Shop,Doors,,In Progress,Urgent,p1,Launch,2025-03-13T16:05:00.000Z,
+ENG-2,Shop,Oil the hinge,Top one,Canceled,Low,,,2025-03-14T09:00:00.000Z,ENG-1
+";
+const PLAIN: &str = "Title,Status,Due date\nDoors,done,2025-03-13\nOil the hinge,open,\n";
+
+fn read(text: impl AsRef<[u8]>) -> Result<Import, ReadError> {
+    baton_connectors::read(text.as_ref(), &ImportOptions::default())
+}
+
+/// Without their rows, which blank lines and titles move.
+fn tickets(text: impl AsRef<[u8]>) -> Vec<ImportedTicket> {
+    read(text).unwrap().tickets.into_iter().map(|ticket| ImportedTicket { row: 0, ..ticket }).collect()
+}
+
+#[test]
+fn jira_is_read_by_status_category_with_repeated_columns() {
+    let [doors, hinge] = &tickets(JIRA)[..] else { panic!("two tickets") };
+    assert_eq!((doors.status, doors.priority), (Status::InProgress, Priority::Urgent));
+    assert_eq!((doors.raw_status.as_deref(), doors.description.as_str()), (Some("Deploy"), "# Plan"));
+    assert_eq!(doors.labels, ["door", "metal"]);
+    assert_eq!(doors.created_at.unwrap().to_string(), "2025-03-13T16:05:00Z");
+    assert_eq!(doors.comments[0].content, "Looks fine");
+    assert_eq!((hinge.relations[0].kind, &*hinge.relations[0].target), (RelationKind::SubIssueOf, "SHOP-1"));
+}
+
+#[test]
+fn linear_keeps_projects_and_parents() {
+    let [doors, hinge] = &tickets(LINEAR)[..] else { panic!("two tickets") };
+    assert_eq!((doors.status, doors.project.as_deref()), (Status::InProgress, Some("Launch")));
+    assert_eq!((hinge.status, &*hinge.relations[0].target), (Status::Cancelled, "ENG-1"));
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_same_tickets() {
+    for clean in [JIRA, LINEAR, PLAIN] {
+        let (header, rows) = clean.split_once('\n').unwrap();
+        let quoted = clean.replace("14/Mar/25 9:00 AM;ada;Looks fine", "\"14/Mar/25 9:00 AM;ada;Looks fine\"");
+        let variants = [
+            quoted.replace(',', ";"),
+            clean.replace(',', "\t"),
+            clean.replace('\n', "\r\n"),
+            clean.replace(",\n", "\n"),
+            format!("\u{feff}{clean}"),
+            format!("{}\n{rows}", header.to_uppercase().replace(',', " , ")),
+            format!("{header}\n\n{rows}\n,,\n"),
+            format!("Our backlog\n\n{clean}"),
+        ];
+        for variant in variants {
+            assert_eq!(tickets(&variant), tickets(clean), "{variant}");
+        }
+        let utf16: Vec<_> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(tickets(utf16), tickets(clean));
+    }
+}
+
+#[test]
+fn day_and_month_are_settled_by_the_file_or_asked_for() {
+    let due = |import: Import| import.tickets[0].due_date.unwrap().to_string();
+    let ambiguous = "Title,Due date\nDoors,01/02/2026\n";
+    assert!(matches!(read(ambiguous), Err(ReadError::AmbiguousDates { row: 2, .. })));
+    assert_eq!(due(read(format!("{ambiguous}Hinge,13/02/2026")).unwrap()), "2026-02-01");
+    assert_eq!(due(read(format!("{ambiguous}Hinge,02/13/2026")).unwrap()), "2026-01-02");
+    let options = ImportOptions { date_order: Some(DateOrder::DayFirst), ..ImportOptions::default() };
+    assert_eq!(due(baton_connectors::read(ambiguous.as_bytes(), &options).unwrap()), "2026-02-01");
+}
+
+#[test]
+fn a_damaged_file_is_refused_with_its_cause() {
+    assert_eq!(read("Title,Description\nDoors,\"cut sho").err(), Some(ReadError::OpenQuote { row: 2 }));
+    assert_eq!(read(b"Title\nCaf\xe9\n").err(), Some(ReadError::NotUnicode { line: 2 }));
+}
+
+#[test]
+fn a_row_of_data_is_not_taken_for_a_header_that_lacks_its_title() {
+    assert_eq!(
+        read("Issue key,Issue Type,Status\nSHOP-1,Task,Done\nSHOP-2,Bug,Done").err(),
+        Some(ReadError::UnknownFormat)
+    );
+}
+
+#[test]
+fn a_total_below_a_trackers_rows_is_no_ticket() {
+    let import = read(format!("{JIRA}Total,,\n")).unwrap();
+    assert_eq!((import.tickets.len(), &*import.skipped[0].reason), (2, "It has no key."));
+}

@@ -1,0 +1,192 @@
+//! What a file holds. Baton's own export is these types as JSON, so their fields are never renamed.
+
+use jiff::{Timestamp, civil::Date};
+use serde::{Deserialize, Serialize};
+
+use super::Note;
+use crate::{
+    channels::MessageKind,
+    collaborators::CollaboratorRole,
+    ids::WorkspaceId,
+    links::RelationKind,
+    members::{Member, PrincipalKind},
+    projects::{Color, ProjectStatus},
+    tickets::{Priority, Status, Ticket},
+};
+
+const NATIVE: &str = "baton:";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Import {
+    /// The kind of file, as people call it.
+    pub format: &'static str,
+    /// The tracker, such as `beads`. With an external key it identifies a ticket from one import to the next.
+    pub provider: String,
+    /// Projects of which the file has more than a name.
+    pub projects: Vec<ImportedProject>,
+    pub tickets: Vec<ImportedTicket>,
+    /// Rows that are not tickets.
+    pub skipped: Vec<Note>,
+    /// Parts of rows that were dropped or changed.
+    pub warnings: Vec<Note>,
+}
+
+/// The provider of a Baton workspace's own export.
+pub fn native_provider(workspace: WorkspaceId) -> String {
+    format!("{NATIVE}{workspace}")
+}
+
+pub fn is_native(provider: &str) -> bool {
+    provider.starts_with(NATIVE)
+}
+
+/// How a file names a member: a person by e-mail address, and an agent as `@name`. Other text matches nobody.
+pub fn name_in_files(member: &Member) -> String {
+    match (&member.email, member.kind) {
+        (Some(email), _) => email.clone(),
+        (None, PrincipalKind::Agent) => format!("@{}", member.name),
+        (None, PrincipalKind::Human) => member.name.clone(),
+    }
+}
+
+/// People are named as [`name_in_files`] says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportedTicket {
+    /// Its line or row in the file, from 1.
+    #[serde(skip)]
+    pub row: usize,
+    #[serde(rename = "key")]
+    pub external_key: String,
+    /// Its number in the workspace that exported it, which it keeps if that is free.
+    pub number: Option<i64>,
+    pub title: String,
+    pub description: String,
+    pub status: Status,
+    pub raw_status: Option<String>,
+    pub priority: Priority,
+    pub labels: Vec<String>,
+    pub due_date: Option<Date>,
+    pub url: Option<String>,
+    /// The tracker that the exporting workspace had it from.
+    pub origin: Option<Origin>,
+    pub created_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
+    pub started_at: Option<Timestamp>,
+    pub blocked_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    pub error_message: Option<String>,
+    pub assignee: Option<String>,
+    pub creator: Option<String>,
+    /// A project's name.
+    pub project: Option<String>,
+    pub linked_prs: Vec<String>,
+    pub budget_cents: Option<i64>,
+    /// Its parent (`SubIssueOf`) and links. Of several parents the first that exists is kept.
+    pub relations: Vec<ImportedRelation>,
+    pub collaborators: Vec<ImportedCollaborator>,
+    pub comments: Vec<ImportedComment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub provider: String,
+    pub key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportedRelation {
+    pub kind: RelationKind,
+    /// The other ticket's key in the file.
+    pub target: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ImportedCollaborator {
+    pub person: String,
+    pub role: CollaboratorRole,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImportedComment {
+    /// Identifies it among its ticket's comments from one import to the next.
+    #[serde(rename = "id")]
+    pub external_id: String,
+    pub author: Option<String>,
+    pub content: String,
+    /// Plain text, if absent.
+    pub kind: Option<MessageKind>,
+    pub created_at: Option<Timestamp>,
+    pub edited_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportedProject {
+    #[serde(skip)]
+    pub row: usize,
+    pub name: String,
+    pub description: String,
+    pub color: Color,
+    pub lead: Option<String>,
+    pub target_date: Option<Date>,
+    pub status: ProjectStatus,
+    pub created_at: Timestamp,
+}
+
+impl ImportedTicket {
+    /// An open ticket with nothing but a key and a title.
+    pub fn new(row: usize, external_key: String, title: String) -> Self {
+        Self {
+            row,
+            external_key,
+            number: None,
+            title,
+            description: String::new(),
+            status: Status::Open,
+            raw_status: None,
+            priority: Priority::None,
+            labels: Vec::new(),
+            due_date: None,
+            url: None,
+            origin: None,
+            created_at: None,
+            updated_at: None,
+            started_at: None,
+            blocked_at: None,
+            finished_at: None,
+            error_message: None,
+            assignee: None,
+            creator: None,
+            project: None,
+            linked_prs: Vec::new(),
+            budget_cents: None,
+            relations: Vec::new(),
+            collaborators: Vec::new(),
+            comments: Vec::new(),
+        }
+    }
+
+    pub fn note(&self, reason: &str) -> Note {
+        Note::on(self.row, &self.external_key, reason)
+    }
+
+    /// The key of its parent.
+    pub fn parent(&self) -> Option<&str> {
+        self.relations.iter().find(|it| it.kind == RelationKind::SubIssueOf).map(|it| it.target.as_str())
+    }
+
+    /// Copies the fields for which the file is the source.
+    pub fn copy_to(&self, ticket: &mut Ticket, now: Timestamp) {
+        ticket.title.clone_from(&self.title);
+        ticket.description.clone_from(&self.description);
+        ticket.priority = self.priority;
+        ticket.labels.clone_from(&self.labels);
+        ticket.due_date = self.due_date;
+        ticket.url.clone_from(&self.url);
+        ticket.raw_status.clone_from(&self.raw_status);
+        ticket.started_at = ticket.started_at.or(self.started_at);
+        if ticket.status != self.status {
+            let since = self.blocked_at.or(self.finished_at).or(self.updated_at).unwrap_or(now);
+            ticket.enter(self.status, self.error_message.as_deref(), since);
+        }
+    }
+}

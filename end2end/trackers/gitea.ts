@@ -1,0 +1,71 @@
+// A real Gitea on loopback, with the user `acme` and the repository `acme/shop`.
+
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect } from "@playwright/test";
+import { type Json, fetched } from "./stand-in.ts";
+
+const NOBODY = 65534;
+
+export class Gitea {
+  url = "";
+  token = "";
+  private readonly home = mkdtempSync(path.join(tmpdir(), "baton-gitea-"));
+  private process: ChildProcess | undefined;
+
+  async start(): Promise<this> {
+    const probe = createServer().listen(0, "127.0.0.1");
+    await once(probe, "listening");
+    const port = String((probe.address() as AddressInfo).port);
+    probe.close();
+    this.url = `http://127.0.0.1:${port}`;
+
+    // Gitea refuses to run as root, and another user may not reach the cache.
+    const [binary, settings] = [path.join(this.home, "gitea"), path.join(this.home, "app.ini")];
+    copyFileSync(fetched("gitea"), binary);
+    const sections = {
+      server: `HTTP_ADDR=127.0.0.1\nHTTP_PORT=${port}\nROOT_URL=${this.url}/\nDISABLE_SSH=true\nOFFLINE_MODE=true`,
+      database: `DB_TYPE=sqlite3\nPATH=${this.home}/gitea.db\nSQLITE_JOURNAL_MODE=WAL\nSQLITE_TIMEOUT=20000`,
+      api: "MAX_RESPONSE_ITEMS=2",
+      indexer: "ISSUE_INDEXER_TYPE=db",
+      security: "INSTALL_LOCK=true",
+      webhook: "ALLOWED_HOST_LIST=loopback",
+      "cron.update_checker": "ENABLED=false",
+    };
+    writeFileSync(settings, Object.entries(sections).map(([name, lines]) => `[${name}]\n${lines}\n`).join(""));
+    const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+    if (user.uid) execFileSync("chown", ["-R", String(NOBODY), this.home]);
+    chmodSync(binary, 0o755);
+    const options = { ...user, cwd: this.home, env: { PATH: process.env.PATH, HOME: this.home, USER: "nobody", GITEA_WORK_DIR: this.home } };
+    const run = (words: string) => execFileSync(binary, [...words.split(" "), "-c", settings], options).toString().trim();
+    run("migrate");
+    run("admin user create --username acme --password a-test-password --email acme@example.com --must-change-password=false");
+    this.token = run("admin user generate-access-token -u acme --scopes all --raw").split("\n").at(-1) ?? "";
+    this.process = spawn(binary, ["web", "-c", settings], { ...options, stdio: "ignore" });
+    await expect.poll(() => fetch(`${this.url}/api/healthz`).then(({ ok }) => ok, () => false), { timeout: 60_000 }).toBe(true);
+    await this.call("POST", "/user/repos", { name: "shop" });
+    return this;
+  }
+
+  async stop(): Promise<void> {
+    if (this.process?.kill("SIGKILL")) await once(this.process, "exit");
+    rmSync(this.home, { recursive: true });
+  }
+
+  /** Calls a route of the repository. */
+  repository(method: string, route: string, body?: object): Promise<Json> {
+    return this.call(method, `/repos/acme/shop${route}`, body);
+  }
+
+  private async call(method: string, route: string, body?: object): Promise<Json> {
+    const headers = { authorization: `token ${this.token}`, "content-type": "application/json" };
+    const response = await fetch(`${this.url}/api/v1${route}`, { method, headers, body: body && JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`Gitea answered ${method} ${route} with ${text}`);
+    return JSON.parse(text || "{}") as Json;
+  }
+}

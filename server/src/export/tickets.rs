@@ -1,0 +1,67 @@
+//! Tickets as a file: a list for a spreadsheet, or all of a workspace for another Baton.
+
+use axum::response::Response;
+use baton_connectors::native::{Line, VERSION};
+use baton_domain::import::ImportedTicket;
+use baton_domain::members::Actor;
+use baton_domain::tickets::{Sort, TicketFilter};
+use baton_workflow::{Baton, Error};
+use futures::{StreamExt, TryStreamExt, stream};
+
+use super::{Chunks, Export, Format, csv_rows, download, json_lines, or_blank};
+
+type Column = (&'static str, fn(&ImportedTicket) -> String);
+
+/// Under headings that an import knows.
+const COLUMNS: &[Column] = &[
+    ("Key", |it| it.external_key.clone()),
+    ("Title", |it| it.title.clone()),
+    ("Status", |it| it.status.label().to_owned()),
+    ("Priority", |it| it.priority.label().to_owned()),
+    ("Assignee", |it| or_blank(it.assignee.as_ref())),
+    ("Labels", |it| it.labels.join(", ")),
+    ("Project", |it| or_blank(it.project.as_ref())),
+    ("Parent", |it| or_blank(it.parent())),
+    ("Due date", |it| or_blank(it.due_date)),
+    ("Creator", |it| or_blank(it.creator.as_ref())),
+    ("Created", |it| or_blank(it.created_at)),
+    ("Updated", |it| or_blank(it.updated_at)),
+    ("Finished", |it| or_blank(it.finished_at)),
+    ("URL", |it| or_blank(it.url.as_ref())),
+    ("Description", |it| it.description.clone()),
+];
+
+/// Without it, Excel reads a CSV in the system's legacy encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+impl Export {
+    pub async fn tickets(self, baton: &Baton, actor: &Actor, filter: TicketFilter) -> Result<Response, Error> {
+        Ok(download(baton, actor, "tickets", self.format, ticket_file(baton, actor, filter, self.format).await?))
+    }
+}
+
+pub async fn ticket_file(
+    baton: &Baton,
+    actor: &Actor,
+    mut filter: TicketFilter,
+    format: Format,
+) -> Result<Chunks, Error> {
+    filter.sort.get_or_insert(Sort::Oldest);
+    let batches = baton.export_tickets(actor, &filter).await?.err_into::<anyhow::Error>();
+    Ok(match format {
+        Format::Csv => {
+            let heading = csv_rows([COLUMNS.iter().map(|(name, _)| (*name).to_owned()).collect()]);
+            let cells = |ticket: &ImportedTicket| COLUMNS.iter().map(|(_, cell)| cell(ticket)).collect();
+            let rows = batches.map(move |batch| csv_rows(batch?.iter().map(cells)));
+            stream::iter([Ok(BYTE_ORDER_MARK.into()), heading]).chain(rows).boxed()
+        }
+        Format::Jsonl => {
+            let (workspace_id, workspace) = (actor.workspace.id, actor.workspace.name.clone());
+            let mut opening = vec![Line::BatonExport { version: VERSION, workspace_id, workspace }];
+            opening.extend(baton.export_projects(actor).await?.into_iter().map(Line::Project));
+            let lines = |batch: Vec<_>| batch.into_iter().map(Box::new).map(Line::Ticket).collect::<Vec<_>>();
+            let tickets = batches.map(move |batch| json_lines(&lines(batch?)));
+            stream::iter([json_lines(&opening)]).chain(tickets).chain(stream::iter([json_lines(&[Line::End])])).boxed()
+        }
+    })
+}

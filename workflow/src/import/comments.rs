@@ -1,0 +1,83 @@
+//! Stores comments that were written elsewhere. They mention nobody and run no command.
+
+use std::collections::HashMap;
+
+use baton_domain::{
+    audit::{Change, EventKind, Field},
+    channels::{Message, MessageKind},
+    import::ImportedComment,
+    tickets::Ticket,
+};
+
+use super::People;
+use crate::{Result, audit::Entry, channels::MESSAGE, search::Indexed, transaction::Writer};
+
+pub(super) struct NewComments<'a> {
+    pub ticket: &'a Ticket,
+    pub last_position: i64,
+    pub comments: Vec<&'a ImportedComment>,
+}
+
+impl Writer {
+    pub(super) async fn insert_comments(&mut self, all: Vec<NewComments<'_>>, people: &mut People) -> Result<()> {
+        let (mut events, mut rows, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+        for NewComments { ticket, last_position, comments } in all {
+            for (position, comment) in (last_position + 1..).zip(comments) {
+                let (author, text) = people.find(comment.author.as_deref());
+                let message = Message {
+                    author_name: author.as_ref().map(|author| author.name.clone()).or(text).unwrap_or("Unknown".into()),
+                    author,
+                    kind: comment.kind.unwrap_or(MessageKind::Text),
+                    created_at: comment.created_at.unwrap_or(self.now),
+                    edited_at: comment.edited_at,
+                    ..self.draft_message(ticket.id.into(), comment.content.clone())
+                };
+                let content = Change::added(Field::Content, &comment.content);
+                events.push(Entry::on_ticket(EventKind::MessagePosted, ticket).changes([content]));
+                let place = columns! { position: position, seq: self.counters.head.seq + events.len() as i64 };
+                rows.push(self.message_row(&message, Some(&comment.external_id)).and(place));
+                texts.push(Indexed::comment(ticket.number, position, &comment.content));
+            }
+        }
+        self.record_all(events).await?;
+        self.db.insert_all("messages", rows, "").await?;
+        self.index(texts).await
+    }
+
+    /// Adds those that the ticket lacks, and takes the new text of those that were edited since it last changed here.
+    pub async fn merge_comments(
+        &mut self,
+        ticket: &Ticket,
+        mut comments: Vec<&ImportedComment>,
+        people: &mut People,
+    ) -> Result<()> {
+        let query = sql!(
+            "SELECT m.external_id, m.position, {MESSAGE} FROM messages m LEFT JOIN principals p ON p.id = m.author_id
+             WHERE m.workspace_id = ? AND m.channel_id = ?",
+            self.workspace,
+            ticket.id
+        );
+        let stored: Vec<(Option<String>, i64, Message)> = self.db.all(query).await?;
+        let last_position = stored.iter().map(|&(_, position, _)| position).max().unwrap_or(0);
+        let stored: HashMap<_, _> =
+            stored.into_iter().filter_map(|(id, position, it)| Some((id?, (position, it)))).collect();
+
+        for comment in &comments {
+            let Some((position, before)) = stored.get(&comment.external_id) else { continue };
+            if comment.content == before.content || comment.edited_at <= before.edited_at {
+                continue;
+            }
+            let changes = [
+                Change::added(Field::Message, before.id),
+                Change::new(Field::Content, &before.content, &comment.content),
+            ];
+            self.record(Entry::on_ticket(EventKind::MessageEdited, ticket).changes(changes)).await?;
+            let edited =
+                columns! { content: comment.content, version: before.version + 1, edited_at: comment.edited_at };
+            self.db.execute(sql!("UPDATE messages SET ? WHERE id = ?", edited.assignments(), before.id)).await?;
+            self.index_comment(ticket.number, *position, &comment.content).await?;
+        }
+        comments.retain(|comment| !stored.contains_key(&comment.external_id));
+        self.insert_comments(vec![NewComments { ticket, last_position, comments }], people).await
+    }
+}

@@ -1,0 +1,86 @@
+//! An export imports into an empty workspace, and nothing is lost on the way.
+
+use baton_connectors::native::{Line, VERSION};
+use baton_domain::import::{ImportedProject, ImportedTicket};
+use futures::TryStreamExt;
+use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
+use serde_json::{Value, json};
+
+use crate::{random_commands, shorthand::*};
+
+fn fields() -> impl Strategy<Value = Value> {
+    let text = || "[a-zé=\"'<,;\\\\😀]([a-z \n\t\"#*\u{2028}]{0,20}[a-z])?";
+    let due = select(vec![None, Some("2026-04-01"), Some("2024-02-29")]);
+    let assignee = select(vec![None, Some("owner@example.com")]);
+    ("[A-Zé=\"😀][a-z,;\"]{0,12}", text(), select(Priority::ALL), due, assignee).prop_map(
+        |(title, description, priority, due_date, assignee)| {
+            json!({
+                "title": title, "description": description, "priority": priority, "due_date": due_date, "assignee": assignee,
+            })
+        },
+    )
+}
+
+async fn export(app: &Fixture) -> (Vec<ImportedProject>, Vec<ImportedTicket>) {
+    let batches = app.export_tickets(&app.owner, &TicketFilter::default()).await.unwrap();
+    (app.export_projects(&app.owner).await.unwrap(), batches.try_concat().await.unwrap())
+}
+
+async fn file_of(app: &Fixture) -> String {
+    let (projects, tickets) = export(app).await;
+    let header = Line::BatonExport { version: VERSION, workspace_id: app.owner.workspace.id, workspace: "acme".into() };
+    let body = projects.into_iter().map(Line::Project).chain(tickets.into_iter().map(|it| Line::Ticket(it.into())));
+    let lines = [header].into_iter().chain(body).chain([Line::End]);
+    lines.map(|line| serde_json::to_string(&line).unwrap() + "\n").collect()
+}
+
+/// What people see of each ticket, read without the export, so that a field which that forgets is missed here.
+async fn seen(app: &Fixture) -> Vec<Value> {
+    let mut rows = app.tickets(&app.owner, &TicketFilter::default(), &Paging::default()).await.unwrap().items;
+    rows.sort_by(|a, b| a.key.cmp(&b.key));
+    let mut seen = Vec::new();
+    for row in rows {
+        let (key, it) = (row.id.into(), app.get(&row.id.into()).await);
+        let relations = app.relations(&app.owner, &key).await.unwrap();
+        let mut relations: Vec<_> = relations.iter().map(|it| format!("{} {}", it.kind, it.key)).collect();
+        relations.sort();
+        let comments = app.comments(&app.owner, &key, &Paging::default()).await.unwrap().items;
+        let comments: Vec<_> = comments.iter().map(|it| json!([it.content, it.created_at])).collect();
+        seen.push(json!({
+            "text": [it.key, it.title, it.description], "state": [it.status, it.priority, it.labels, it.due_date],
+            "people": [it.assignee.map(|it| it.name), it.created_by.map(|it| it.name)],
+            "times": [it.created_at, it.updated_at], "tree": [row.parent, row.project.is_some()],
+            "relations": relations, "comments": comments,
+        }));
+    }
+    seen
+}
+
+#[tokio::test]
+async fn an_export_imports_without_loss() {
+    let mut seeded = TestRunner::deterministic();
+    for backend in Backend::all().into_iter().cycle().take(4) {
+        let (source, target) = (Fixture::new(backend).await, Fixture::new(backend).await);
+        source.ok(&source.owner, CreateProject::named("Launch")).await;
+        for ticket in tickets::<8>(&source).await {
+            let patch = fields().new_tree(&mut seeded).unwrap().current();
+            source.ok(&source.owner, comment(&ticket, patch["description"].as_str().unwrap())).await;
+            source.ok(&source.owner, edit(&ticket, patch)).await;
+        }
+        for command in prop::collection::vec(random_commands::command(), 80).new_tree(&mut seeded).unwrap().current() {
+            source.clock.advance(mins(1));
+            let outcome = source.run(&source.owner, command, None).await;
+            assert!(matches!(outcome, Ok(_) | Err(Error::Refused(_))), "{outcome:?}");
+        }
+
+        let import = baton_connectors::read(file_of(&source).await.as_bytes(), &Default::default()).unwrap();
+        let importer = target.system_actor("acme", Via::Import).await.unwrap();
+        let report = target.import(&importer, import, false, |_, _| ()).await.unwrap();
+        assert!(report.created > 0 && report.skipped == 0 && report.warnings.is_empty(), "{report:?}");
+        assert_eq!(seen(&target).await, seen(&source).await);
+        assert_eq!(export(&target).await.0, export(&source).await.0);
+        target.check_invariants().await;
+        source.baton.close().await;
+        target.baton.close().await;
+    }
+}

@@ -1,0 +1,133 @@
+//! What a refresh from another tracker may and may not do to a ticket.
+
+use baton_domain::sync::*;
+use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
+use serde_json::{Value, json};
+
+use crate::shorthand::*;
+
+/// A connection whose one remote ticket has been pulled, as ACME-1.
+struct Synced<'a> {
+    app: &'a Fixture,
+    connection: ConnectionId,
+    ticket: TicketRef,
+}
+
+fn mirror(title: &str) -> Mirror {
+    Mirror {
+        title: title.into(),
+        description: String::new(),
+        status: Status::Open,
+        priority: Priority::High,
+        labels: Vec::new(),
+        due_date: None,
+        url: None,
+        raw_status: None,
+    }
+}
+
+impl<'a> Synced<'a> {
+    async fn new(app: &'a Fixture, provider: Provider, read_only: bool) -> Self {
+        let target = if provider == Provider::Linear { "ENG" } else { "acme/shop" }.into();
+        let token = Some(Secret("a-token".into()));
+        let create = CreateConnection { provider, base_url: None, target, token, webhook_secret: None, read_only };
+        let synced = Self { app, connection: app.ok(&app.owner, create).await.id, ticket: "ACME-1".into() };
+        synced.refresh(mirror("Theirs")).await;
+        synced
+    }
+
+    async fn refresh(&self, mirror: Mirror) {
+        self.app.clock.advance(secs(1));
+        let (name, now) = (RemoteName { id: "1".into(), handle: "1".into(), key: "ENG-1".into() }, self.app.now());
+        let remote =
+            RemoteTicket { name, mirror, token: None, creator: None, created_at: now, updated_at: now, fate: None };
+        let sync = self.app.system_actor("acme", Via::Sync).await.unwrap();
+        self.app.ok(&sync, RefreshTickets { connection: self.connection, tickets: vec![remote] }).await;
+    }
+
+    /// The whole ticket and its relations, less the mirror and the times that follow from it.
+    async fn overlay(&self) -> Value {
+        let mut ticket = json!(self.app.get(&self.ticket).await);
+        let mirrored = json!(mirror(""));
+        let follows = ["version", "updated_at", "started_at", "blocked_at", "finished_at"];
+        ticket.as_object_mut().unwrap().retain(|name, _| mirrored.get(name).is_none() && !follows.contains(&&**name));
+        json!([ticket, self.app.relations(&self.app.owner, &self.ticket).await.unwrap()])
+    }
+}
+
+#[tokio::test]
+async fn no_refresh_changes_the_overlay() {
+    Fixture::each(async |app| {
+        let synced = Synced::new(app, Provider::Linear, false).await;
+        let [parent, related] = tickets(app).await;
+        app.ok(&app.owner, CreateProject::named("Launch")).await;
+        let local = json!({ "assignee": "owner@example.com", "project": "Launch", "parent": parent });
+        app.ok(&app.owner, edit(&synced.ticket, local)).await;
+        app.ok(&app.owner, relate(&synced.ticket, RelationKind::RelatedTo, &related)).await;
+        let before = synced.overlay().await;
+
+        let states = select(&[Status::Backlog, Status::Open, Status::InProgress, Status::Done, Status::Cancelled]);
+        let labels = prop::collection::btree_set("[a-c]", 0..3);
+        let (mut seeded, fields) = (TestRunner::deterministic(), ("[a-z]{1,9}", states, select(Priority::ALL), labels));
+        for _ in 0..60 {
+            let (title, status, priority, labels) = fields.new_tree(&mut seeded).unwrap().current();
+            let theirs = Mirror { status, priority, labels: Vec::from_iter(labels), ..mirror(&title) };
+            synced.refresh(theirs.clone()).await;
+            assert_eq!(app.get(&synced.ticket).await.mirror(), theirs);
+            assert_eq!(synced.overlay().await, before);
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn github_leaves_alone_what_it_cannot_express() {
+    Fixture::each(async |app| {
+        let synced = Synced::new(app, Provider::GitHub, false).await;
+        app.ok(&app.owner, force(&synced.ticket, Status::InProgress)).await;
+        app.ok(&app.owner, edit(&synced.ticket, json!({ "priority": "urgent" }))).await;
+        synced.refresh(mirror("Renamed")).await;
+        let ticket = app.get(&synced.ticket).await;
+        assert_eq!((&*ticket.title, ticket.status, ticket.priority), ("Renamed", Status::InProgress, Priority::Urgent));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_waiting_edit_stays_until_the_same_field_changes_remotely() {
+    Fixture::each(async |app| {
+        let synced = Synced::new(app, Provider::GitHub, false).await;
+        app.ok(&app.owner, edit(&synced.ticket, json!({ "title": "Ours" }))).await;
+        synced.refresh(mirror("Theirs")).await;
+        assert_eq!(app.get(&synced.ticket).await.title, "Ours");
+
+        synced.refresh(mirror("Theirs, again")).await;
+        assert_eq!(app.get(&synced.ticket).await.title, "Theirs, again");
+        let told = inbox(app, &app.owner).await;
+        assert!(told.iter().any(|it| it.kind == InboxKind::EditReplaced && json!(it).to_string().contains("Ours")));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_read_only_connection_locks_the_mirror_alone() {
+    Fixture::each(async |app| {
+        let synced = Synced::new(app, Provider::GitHub, true).await;
+        let renamed = app.refused(&app.owner, edit(&synced.ticket, json!({ "title": "Ours" }))).await;
+        assert_eq!(renamed.code, Code::Forbidden);
+        app.ok(&app.owner, edit(&synced.ticket, json!({ "assignee": "owner@example.com" }))).await;
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_deleted_ticket_returns_when_it_changes_remotely() {
+    Fixture::each(async |app| {
+        let synced = Synced::new(app, Provider::GitHub, false).await;
+        app.ok(&app.owner, delete(&synced.ticket)).await;
+        assert!(listed(app, json!({})).await.is_empty());
+        synced.refresh(mirror("Renamed")).await;
+        assert_eq!(listed(app, json!({})).await, ["ACME-1"]);
+    })
+    .await;
+}
