@@ -114,11 +114,14 @@ test("a draft belongs to one person and place, and ends on sending or signing ou
   await reload(page);
   await expect(text).toHaveValue("");
 
+  // An open page navigates by itself when its session ends, which would abort the test's own navigation.
+  await page.goto("about:blank");
   await signIn(page, server.createUser("Member", "member"));
   await open(page, "tickets/ACME-1");
   await expect(text).toHaveValue("");
+  await page.goto("about:blank");
   await signIn(page, owner);
-  await reload(page);
+  await open(page, "tickets/ACME-1");
   await expect(text).toHaveValue("For one");
   await button(page, "Sign out").click();
   await expect(page).toHaveURL(/login/);
