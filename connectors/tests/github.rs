@@ -38,3 +38,19 @@ fn pages_may_follow_one_another_and_pull_requests_are_skipped() {
     let import = read(&format!("{}{pull}", json!([rest()])));
     assert_eq!((import.tickets.len(), &*import.skipped[0].reason), (1, "It is a pull request."));
 }
+
+#[test]
+fn comments_among_the_issues_find_theirs() {
+    let comment = json!({
+        "id": 1, "issue_url": "https://api.github.com/repos/acme/shop/issues/7", "body": "One\r\ntwo", "user": null,
+    });
+    let import = read(&json!([comment, rest()]).to_string());
+    assert_eq!(import.tickets[0].comments[0].content, "One\ntwo");
+}
+
+#[test]
+fn a_file_with_no_state_says_so() {
+    let import = read(r#"[{ "number": 7, "title": "Oil the hinge" }]"#);
+    assert_eq!(import.tickets[0].status, Status::Open);
+    assert!(import.warnings[0].reason.contains("no `state`"));
+}

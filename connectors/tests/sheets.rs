@@ -99,3 +99,26 @@ fn a_total_below_a_trackers_rows_is_no_ticket() {
     let import = read(format!("{JIRA}Total,,\n")).unwrap();
     assert_eq!((import.tickets.len(), &*import.skipped[0].reason), (2, "It has no key."));
 }
+
+#[test]
+fn linears_current_layout_keeps_relations_labels_and_text_that_starts_like_a_formula() {
+    let file = "\
+ID,Team,Title,Description,Status,Priority,Project ID,Labels,Started,Parent issue,UUID,Related to,Blocked by,Duplicate of
+ENG-3,Shop,'=SUM is wrong,'- one,Cooking,No priority,,\"door, metal\",Tue May 14 2024 08:53:33 GMT+0000 (GMT),,u,\"ENG-1, ENG-2\",ENG-4,ENG-5";
+    let ticket = tickets(file).remove(0);
+    assert_eq!((&*ticket.title, &*ticket.description), ("=SUM is wrong", "- one"));
+    assert_eq!((ticket.status, ticket.priority), (Status::InProgress, Priority::None));
+    assert_eq!(ticket.labels, ["door", "metal"]);
+    let relations: Vec<_> = ticket.relations.iter().map(|it| format!("{} {}", it.kind, it.target)).collect();
+    assert_eq!(relations, ["blockedBy ENG-4", "relatedTo ENG-1", "relatedTo ENG-2", "duplicateOf ENG-5"]);
+}
+
+#[test]
+fn a_jira_comment_keeps_its_semicolons_and_finds_its_author() {
+    let file = "\
+Summary,Issue key,Issue id,Status,Reporter,Reporter Id,Comment,Outward issue link (Blocks),Outward issue link (Blocks)
+Doors,SHOP-1,101,To Do,Ada,557058:a1,14/Mar/25 9:00 AM;557058:a1;Oil; then wait,SHOP-2,SHOP-3";
+    let ticket = tickets(file).remove(0);
+    assert_eq!((ticket.comments[0].author.as_deref(), &*ticket.comments[0].content), (Some("Ada"), "Oil; then wait"));
+    assert_eq!(ticket.relations.iter().map(|it| it.kind).collect::<Vec<_>>(), [RelationKind::Blocking; 2]);
+}

@@ -1,7 +1,12 @@
 //! An export imports into an empty workspace, and nothing is lost on the way.
 
+use std::collections::BTreeMap;
+
 use baton_connectors::native::{Line, VERSION};
-use baton_domain::import::{ImportedProject, ImportedTicket};
+use baton_domain::{
+    Command,
+    import::{ImportedProject, ImportedTicket},
+};
 use futures::TryStreamExt;
 use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
 use serde_json::{Value, json};
@@ -12,13 +17,33 @@ fn fields() -> impl Strategy<Value = Value> {
     let text = || "[a-zé=\"'<,;\\\\😀]([a-z \n\t\"#*\u{2028}]{0,20}[a-z])?";
     let due = select(vec![None, Some("2026-04-01"), Some("2024-02-29")]);
     let assignee = select(vec![None, Some("owner@example.com")]);
-    ("[A-Zé=\"😀][a-z,;\"]{0,12}", text(), select(Priority::ALL), due, assignee).prop_map(
-        |(title, description, priority, due_date, assignee)| {
+    let pulls = prop::collection::btree_set("https://example\\.com/pull/[1-9]", 0..3);
+    ("[A-Zé=\"😀][a-z,;\"]{0,12}", text(), select(Priority::ALL), due, assignee, pulls).prop_map(
+        |(title, description, priority, due_date, assignee, pulls)| {
             json!({
                 "title": title, "description": description, "priority": priority, "due_date": due_date, "assignee": assignee,
+                "linked_prs": pulls,
             })
         },
     )
+}
+
+/// A budget, and a role for each of a person and an agent.
+fn overlay(ticket: TicketRef) -> impl Strategy<Value = Vec<Command>> {
+    let roles = select(&[CollaboratorRole::Collaborator, CollaboratorRole::Reviewer]);
+    let people = prop::collection::btree_map(select(&["ada@example.com", "scout"]), roles, 0..3);
+    (prop::option::of(0..5_000_i64), people).prop_map(move |(budget_cents, people)| {
+        let role = |(name, role): (&str, _)| SetCollaborator { ticket: ticket.clone(), principal: name.into(), role };
+        let budget = SetTicketBudget { ticket: ticket.clone(), budget_cents };
+        people.into_iter().map(role).map(Command::from).chain([budget.into()]).collect()
+    })
+}
+
+async fn workspace(backend: Backend) -> Fixture {
+    let app = Fixture::new(backend).await;
+    app.person("ada", Role::Member).await;
+    app.agent("scout").await;
+    app
 }
 
 async fn export(app: &Fixture) -> (Vec<ImportedProject>, Vec<ImportedTicket>) {
@@ -46,11 +71,14 @@ async fn seen(app: &Fixture) -> Vec<Value> {
         relations.sort();
         let comments = app.comments(&app.owner, &key, &Paging::default()).await.unwrap().items;
         let comments: Vec<_> = comments.iter().map(|it| json!([it.content, it.created_at])).collect();
+        let collaborators = app.ticket_detail(&app.owner, &key).await.unwrap().collaborators;
+        let collaborators: BTreeMap<_, _> = collaborators.into_iter().map(|it| (it.name, it.role)).collect();
         seen.push(json!({
             "text": [it.key, it.title, it.description], "state": [it.status, it.priority, it.labels, it.due_date],
             "people": [it.assignee.map(|it| it.name), it.created_by.map(|it| it.name)],
             "times": [it.created_at, it.updated_at], "tree": [row.parent, row.project.is_some()],
-            "relations": relations, "comments": comments,
+            "relations": relations, "comments": comments, "collaborators": collaborators,
+            "work": [it.budget_cents, it.linked_prs, it.started_at, it.blocked_at, it.finished_at, it.error_message],
         }));
     }
     seen
@@ -60,12 +88,15 @@ async fn seen(app: &Fixture) -> Vec<Value> {
 async fn an_export_imports_without_loss() {
     let mut seeded = TestRunner::deterministic();
     for backend in Backend::all().into_iter().cycle().take(4) {
-        let (source, target) = (Fixture::new(backend).await, Fixture::new(backend).await);
+        let (source, target) = (workspace(backend).await, workspace(backend).await);
         source.ok(&source.owner, CreateProject::named("Launch")).await;
         for ticket in tickets::<8>(&source).await {
             let patch = fields().new_tree(&mut seeded).unwrap().current();
             source.ok(&source.owner, comment(&ticket, patch["description"].as_str().unwrap())).await;
             source.ok(&source.owner, edit(&ticket, patch)).await;
+            for command in overlay(ticket).new_tree(&mut seeded).unwrap().current() {
+                source.run(&source.owner, command, None).await.unwrap();
+            }
         }
         for command in prop::collection::vec(random_commands::command(), 80).new_tree(&mut seeded).unwrap().current() {
             source.clock.advance(mins(1));

@@ -1,6 +1,6 @@
 //! What a refresh from another tracker may and may not do to a ticket.
 
-use baton_domain::sync::*;
+use baton_domain::{import::*, sync::*};
 use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
 use serde_json::{Value, json};
 
@@ -128,6 +128,58 @@ async fn a_deleted_ticket_returns_when_it_changes_remotely() {
         assert!(listed(app, json!({})).await.is_empty());
         synced.refresh(mirror("Renamed")).await;
         assert_eq!(listed(app, json!({})).await, ["ACME-1"]);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_new_connection_adopts_imported_tickets() {
+    Fixture::each(async |app| {
+        let tickets = vec![ImportedTicket::new(1, "ENG-1".into(), "As exported".into())];
+        let importer = app.system_actor("acme", Via::Import).await.unwrap();
+        app.ok(&importer, ImportTickets { provider: "linear".into(), tickets }).await;
+        let synced = Synced::new(app, Provider::Linear, false).await;
+        assert_eq!(listed(app, json!({})).await, ["ACME-1"]);
+        assert_eq!(app.get(&synced.ticket).await.title, "Theirs");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_tied_ticket_takes_the_place_of_the_copy() {
+    Fixture::each(async |app| {
+        let synced = Synced::new(app, Provider::Linear, false).await;
+        let local = app.new_ticket("Ours").await;
+        app.ok(&app.owner, TieTicket { ticket: local.clone(), remote: "eng-1".into() }).await;
+        synced.refresh(mirror("Renamed")).await;
+
+        let (tied, copy) = (app.get(&local).await, app.get(&synced.ticket).await);
+        assert_eq!((&*tied.title, tied.external_key.as_deref()), ("Renamed", Some("ENG-1")));
+        assert_eq!((&*copy.title, copy.status, copy.external_key), ("Theirs", Status::Cancelled, None));
+        assert_eq!(app.sync_state(&app.owner, &local).await.unwrap().unwrap().pending, []);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn the_environment_seeds_only_an_empty_store_of_the_first_workspace() {
+    Fixture::each(async |app| {
+        let stranger = app.stranger().await;
+        for token in ["first", "second"] {
+            assert!(app.seed_credentials(&[(Provider::Linear, Secret(token.into()))]).await.unwrap());
+        }
+        let connect = |base_url: Option<&str>| CreateConnection {
+            provider: Provider::Linear,
+            base_url: base_url.map(Into::into),
+            target: "ENG".into(),
+            token: None,
+            webhook_secret: None,
+            read_only: false,
+        };
+        let connection = app.ok(&app.owner, connect(None)).await;
+        assert_eq!(app.token_for(app.owner.workspace.id, &connection).await.unwrap().0, "first");
+        assert_eq!(app.refused(&stranger, connect(None)).await.code, Code::Invalid);
+        assert_eq!(app.refused(&app.owner, connect(Some("https://linear.example.com"))).await.code, Code::Invalid);
     })
     .await;
 }
