@@ -6,6 +6,7 @@
 mod agents;
 mod assignments;
 mod audit;
+mod automation;
 mod channels;
 mod delegation;
 mod entry;

@@ -1,6 +1,6 @@
 //! The client comes in parts, so that a visit downloads only the code of the pages that it shows.
 //!
-//! `server/build.rs` moves whatever only some parts use out of the main module. Pages that are visited together, or that
+//! `server/build/main.rs` moves whatever only some parts use out of the main module. Pages that are visited together, or that
 //! share much code, belong in one part; every combination of parts can need a file of its own, so keep them few.
 
 use baton_domain::{Code, Refusal};
@@ -71,13 +71,26 @@ parts! {
     }
     work {
         Inbox => inbox::InboxPage,
-        Channels => channels::ChannelsPage,
-        Channel => channels::ChannelPage,
         Assignments => assignments::AssignmentsPage,
-        RunLog => assignments::RunLogPage,
         Agents => agents::AgentsPage,
     }
-    occasional {
+    talk {
+        Channels => channels::ChannelsPage,
+        Channel => channels::ChannelPage,
+        RunLog => assignments::RunLogPage,
+    }
+    automating {
+        Pipelines => automation::PipelinesPage,
+        NewPipeline => automation::NewPipelinePage,
+        Pipeline => automation::PipelinePage,
+        Runs => automation::RunsPage,
+        Run => automation::RunPage,
+        Teams => automation::TeamsPage,
+        Webhooks => automation::WebhooksPage,
+        Deliveries => automation::DeliveriesPage,
+        Undo => automation::UndoPage,
+    }
+    records {
         SignIn => entry::SignInPage,
         SetUp => entry::SetUpPage,
         Invitation => entry::InvitationPage,
@@ -86,6 +99,8 @@ parts! {
         Audit => audit::AuditPage,
         Redaction => audit::RedactionPage,
         PastTicket => audit::PastTicketPage,
+    }
+    setting_up {
         General => settings::GeneralPage,
         Members => settings::MembersPage,
         Tokens => settings::TokensPage,

@@ -47,6 +47,15 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/assignments/:assignment") view=Page::RunLog />
                     <Route path=path!("/agents") view=Page::Agents />
                     <Route path=path!("/agents/figures") view=Page::AgentFigures />
+                    <Route path=path!("/automation") view=Page::Pipelines />
+                    <Route path=path!("/automation/pipelines/new") view=Page::NewPipeline />
+                    <Route path=path!("/automation/pipelines/:pipeline") view=Page::Pipeline />
+                    <Route path=path!("/automation/runs") view=Page::Runs />
+                    <Route path=path!("/automation/runs/:run") view=Page::Run />
+                    <Route path=path!("/automation/teams") view=Page::Teams />
+                    <Route path=path!("/automation/webhooks") view=Page::Webhooks />
+                    <Route path=path!("/automation/webhooks/:webhook") view=Page::Deliveries />
+                    <Route path=path!("/automation/undo") view=Page::Undo />
                     <Route path=path!("/audit") view=Page::Audit />
                     <Route path=path!("/audit/redact") view=Page::Redaction />
                     <Route path=path!("/tickets/:key/at/:seq") view=Page::PastTicket />

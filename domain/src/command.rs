@@ -5,11 +5,14 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::audit::{Redact, Redacted};
 use crate::{
     agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
-    links::*, members::*, projects::*, sync::*, tickets::*, views::*,
+    links::*, members::*, pipelines::*, projects::*, sync::*, teams::*, tickets::*, undo::*, views::*, webhooks::*,
 };
 
 /// One kind of command, with the type of its answer.
-pub trait Action: Into<Command> {
+pub trait Action: Into<Command> + Serialize {
+    /// Its variant of [`Command`].
+    const NAME: &str;
+
     type Reply: Serialize + DeserializeOwned;
 
     /// The answer, if `reply` is to this kind of command.
@@ -98,6 +101,28 @@ macro_rules! with_commands {
             ReassignHandoff(Contributor) -> Handoff,
             CancelHandoff(Contributor) -> Handoff,
 
+            CreateTeam(Admin) -> Team,
+            EditTeam(Admin) -> Team,
+            DeleteTeam(Admin) -> (),
+            Undo(HumanContributor) -> UndoReport,
+
+            CreatePipeline(HumanContributor) -> Pipeline,
+            EditPipeline(HumanContributor) -> Pipeline,
+            DeletePipeline(HumanContributor) -> (),
+            RetryRun(HumanContributor) -> Run,
+            CancelRun(HumanContributor) -> Run,
+            DecideStep(HumanContributor) -> Run,
+            FollowLog(System) -> bool,
+
+            CreateWebhook(Admin) -> KeyedWebhook,
+            EditWebhook(Admin) -> Webhook,
+            DeleteWebhook(Admin) -> (),
+            RotateWebhookSecret(Admin) -> KeyedWebhook,
+            PingWebhook(Admin) -> WebhookDelivery,
+            ResendDelivery(Admin) -> WebhookDelivery,
+            ClaimDelivery(System) -> Option<WebhookDelivery>,
+            SettleDelivery(System) -> (),
+
             MarkRead(Anyone) -> (),
             Dismiss(Anyone) -> (),
 
@@ -160,6 +185,8 @@ macro_rules! declare {
             }
 
             impl Action for $name {
+                const NAME: &str = stringify!($name);
+
                 type Reply = $reply;
 
                 fn reply(reply: Reply) -> Option<$reply> {
@@ -181,6 +208,7 @@ impl Reply {
             Self::Invite(issued) => issued.token = None,
             Self::CreateToken(issued) => issued.token = None,
             Self::RotateJoinToken(issued) => issued.token = None,
+            Self::CreateWebhook(keyed) | Self::RotateWebhookSecret(keyed) => keyed.secret = None,
             Self::CloseJoin(joined) => joined.iter_mut().for_each(|issued| issued.token = None),
             _ => {}
         }

@@ -67,6 +67,12 @@ ids! {
     InboxItemId,
     ApprovalId,
     ConnectionId,
+    TeamId,
+    PipelineId,
+    /// A run of a pipeline.
+    RunId,
+    WebhookId,
+    DeliveryId,
 }
 
 /// A ticket's comments are a channel, which has the ticket's own id.
@@ -129,4 +135,6 @@ references! {
     ProjectRef => ProjectId,
     /// A channel's id or name. A ticket's key or id names its comments.
     ChannelRef => ChannelId,
+    /// A team's id or name.
+    TeamRef => TeamId,
 }

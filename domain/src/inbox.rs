@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Refusal,
     channels::ChannelTag,
-    ids::{ApprovalId, AssignmentId, InboxItemId},
+    ids::{ApprovalId, AssignmentId, InboxItemId, RunId},
 };
 
 vocabulary! {
@@ -38,6 +38,11 @@ vocabulary! {
         /// For the coordinator: a handoff has failed.
         HandoffFailed = "handoff_failed",
         BudgetStop = "budget_stop",
+        /// A pipeline's run waits at an approval step.
+        PipelineApproval = "pipeline_approval",
+        PipelineFailed = "pipeline_failed",
+        /// A webhook's receiver has answered 410.
+        WebhookGone = "webhook_gone",
     }
 }
 
@@ -69,11 +74,13 @@ impl InboxKind {
             Self::LoopBreaker => "Loop stopped",
             Self::Reminder => "Reminder",
             Self::EditReplaced => "Edit replaced",
-            Self::Approval => "Approval needed",
+            Self::Approval | Self::PipelineApproval => "Approval needed",
             Self::Receipt => "Receipt to verify",
             Self::Deadline => "Past its deadline",
             Self::HandoffFailed => "Handoff failed",
             Self::BudgetStop => "Budget spent",
+            Self::PipelineFailed => "Pipeline failed",
+            Self::WebhookGone => "Webhook turned off",
         }
     }
 
@@ -81,7 +88,9 @@ impl InboxKind {
     pub fn check_dismissal(self) -> Result<(), Refusal> {
         match self {
             Self::Escalation => Err(Refusal::invalid("An escalation is not dismissed. Resolve it on its assignment.")),
-            Self::Approval => Err(Refusal::invalid("An approval is not dismissed. Approve or reject it.")),
+            Self::Approval | Self::PipelineApproval => {
+                Err(Refusal::invalid("An approval is not dismissed. Approve or reject it."))
+            }
             Self::Receipt => Err(Refusal::invalid("A receipt is not dismissed. Verify or reject it.")),
             _ => Ok(()),
         }
@@ -101,7 +110,7 @@ pub struct InboxItem {
     pub text: String,
     /// Who caused it.
     pub from: String,
-    /// Absent only for an approval of something that happens in no channel.
+    /// Absent for something that happens in no channel.
     pub channel: Option<ChannelTag>,
     /// The key of the ticket that it is about.
     pub ticket: Option<String>,
@@ -111,6 +120,9 @@ pub struct InboxItem {
     /// The handoff that it is about.
     #[serde(default)]
     pub task_id: Option<String>,
+    /// The pipeline's run that it is about.
+    #[serde(default)]
+    pub run_id: Option<RunId>,
     pub created_at: Timestamp,
     pub read: bool,
 }

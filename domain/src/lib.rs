@@ -21,11 +21,15 @@ pub mod members;
 pub mod page;
 mod patch;
 pub mod pictures;
+pub mod pipelines;
 pub mod projects;
 pub mod search;
 pub mod sync;
+pub mod teams;
 pub mod tickets;
+pub mod undo;
 pub mod views;
+pub mod webhooks;
 
 pub use command::{Action, Command, Reply};
 pub use error::{Code, Refusal};

@@ -47,6 +47,14 @@ pub fn prose(what: &str, text: &str) -> Result<String, Refusal> {
     Ok(text.to_owned())
 }
 
+/// Free text under a tighter limit.
+pub fn short_prose(what: &str, text: &str, most_bytes: usize) -> Result<String, Refusal> {
+    if text.len() > most_bytes {
+        return Err(Refusal::over_limit(format!("The {what} has {} bytes; the limit is {most_bytes}.", text.len())));
+    }
+    prose(what, text)
+}
+
 /// Free text that must say something.
 pub fn required_prose(what: &str, text: &str) -> Result<String, Refusal> {
     if text.trim().is_empty() {

@@ -1,6 +1,6 @@
 // The demo workspace, with what it lacks for every page to have content, and with text that strains a layout.
 
-import type { Page } from "@playwright/test";
+import { type Page, expect } from "@playwright/test";
 import type { Server } from "./server.ts";
 import { button, hydrated } from "./visitor.ts";
 
@@ -21,7 +21,7 @@ ${"|---".repeat(12)}|
 ${"| content ".repeat(12)}|`;
 
 /** What the addresses of pages need. */
-export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation", string>;
+export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation" | "pipeline" | "run" | "webhook", string>;
 
 /** Signs `page` in to a server that was started with `--demo`, and adds to its workspace. */
 export async function crowd(page: Page, server: Server): Promise<Names> {
@@ -60,6 +60,21 @@ export async function crowd(page: Page, server: Server): Promise<Names> {
   }
   const invitation = await post("/invitations", { role: "member", email: `${NAME}@example.com` });
 
-  const ids = { project: project.id, channel: channel.id, assignment: assignment.id };
+  const webhook = await post("/webhooks", { name: NAME, url: `http://127.0.0.1:1/${WORD}`, kinds: ["TicketCancelled"] });
+  await post("/teams", { name: NAME, leader: NAME, members: [{ principal: "me", role: WORD.slice(0, 100) }], protocol: MARKDOWN });
+  const steps = [
+    { type: "message", content: MARKDOWN },
+    { type: "approval", text: "Go on with {{ ticket.title }}?" },
+    { type: "dispatch", agent: NAME, description: WORD },
+    { type: "webhook", webhook: webhook.id },
+  ];
+  const pipeline = await post("/pipelines", { name: NAME, trigger: "TicketCancelled", filter: { label: NAME }, steps });
+  await post(`/tickets/${parent}/status`, { status: "cancelled" });
+  await call("PATCH", `/tickets/${parent}`, { priority: "low" }, agent.token);
+  const runs = async () => ((await call("GET", "/pipeline-runs")) as unknown as { items: { id: string }[] }).items;
+  await expect.poll(runs).toHaveLength(1);
+  const automation = { pipeline: pipeline.id, run: (await runs())[0]?.id ?? "", webhook: webhook.id };
+
+  const ids = { ...automation, project: project.id, channel: channel.id, assignment: assignment.id };
   return { ...ids, ticket: key, handoff: "DEMO-25", invitation: invitation.token };
 }

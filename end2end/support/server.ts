@@ -42,8 +42,8 @@ export class Server {
     throw new Error(`baton did not start:\n${this.log}`);
   }
 
-  async stop(): Promise<void> {
-    if (this.process?.kill()) await once(this.process, "exit");
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    if (this.process?.kill(signal)) await once(this.process, "exit");
   }
 
   async dispose(): Promise<void> {

@@ -71,6 +71,18 @@ const PAGES: Record<string, Listed[]> = {
     { name: "run log", at: "/w/demo/assignments/{assignment}" },
     { name: "agents", at: "/w/demo/agents", opens: { profile: (page) => button(region(page, "Your agents"), "Edit").first().click() } },
   ],
+  "the pages of automation": [
+    { name: "pipelines", at: "/w/demo/automation" },
+    { name: "new pipeline", at: "/w/demo/automation/pipelines/new?from=triage" },
+    { name: "pipeline", at: "/w/demo/automation/pipelines/{pipeline}" },
+    { name: "runs", at: "/w/demo/automation/runs" },
+    { name: "run", at: "/w/demo/automation/runs/{run}" },
+    { name: "teams", at: "/w/demo/automation/teams", opens: { "new team": press("New team") } },
+    { name: "webhooks", at: "/w/demo/automation/webhooks", opens: { "new webhook": press("Add webhook") } },
+    { name: "deliveries", at: "/w/demo/automation/webhooks/{webhook}" },
+    { name: "undo", at: "/w/demo/automation/undo" },
+    { name: "undo of a run", at: "/w/demo/automation/undo?assignment={assignment}" },
+  ],
   "the audit trail and the settings": [
     { name: "audit", at: "/w/demo/audit" },
     { name: "settings", at: "/w/demo/settings" },

@@ -21,6 +21,7 @@ mod signing;
 mod state;
 mod sync;
 mod tls;
+mod webhooks;
 
 pub use cli::Cli;
 pub use server::{Server, Settings};

@@ -2,11 +2,13 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::serve::ListenerExt;
+use baton_connectors::remote::Gateway;
 use baton_domain::members::Secret;
 use baton_domain::sync::Provider;
 use baton_workflow::Baton;
@@ -18,6 +20,7 @@ use url::Url;
 use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
 use crate::state::{AppState, Entry};
+use crate::webhooks::Courier;
 use crate::{artifacts, bridge, health, layers, mcp, pages, rest, sync};
 
 /// How long requests in flight get to finish once the server is told to stop.
@@ -45,6 +48,7 @@ pub struct Server {
     listener: TcpListener,
     router: Router,
     state: AppState,
+    courier: Arc<Courier>,
     url: Url,
 }
 
@@ -75,7 +79,10 @@ impl Server {
             .merge(sync::router(&state))
             .merge(health::router(&state));
         let router = layers::apply(routes, artifacts::router(&state).merge(attachments), &state.public_url)?;
-        Ok(Self { listener, router, state, url })
+        let (gateway, origin) =
+            (Gateway::new(settings.allow_private_urls), state.public_url.origin().ascii_serialization());
+        let courier = Arc::new(Courier { baton: state.baton.clone(), gateway, origin });
+        Ok(Self { listener, router, state, courier, url })
     }
 
     /// Where this machine reaches it.
@@ -92,7 +99,7 @@ impl Server {
         pages::entry_link(&self.state)
     }
 
-    /// Serves, fires timers and syncs until `stop` completes. Then it ends streams and sockets, and lets requests finish.
+    /// Serves, fires timers, syncs and delivers until `stop` completes. Then it ends streams and sockets, and lets requests finish.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
         // With Nagle's algorithm, each streamed page would wait 40 ms for a delayed acknowledgement.
         let listener = self.listener.tap_io(|socket| _ = socket.set_nodelay(true));
@@ -102,8 +109,9 @@ impl Server {
         let finished = async {
             let timers = AbortOnDropHandle::new(tokio::spawn(async move { baton.run_timers().await }));
             let syncing = AbortOnDropHandle::new(tokio::spawn(self.state.syncer.clone().keep_syncing()));
+            let delivering = AbortOnDropHandle::new(tokio::spawn(self.courier.keep_delivering()));
             serving.await?;
-            drop((timers, syncing));
+            drop((timers, syncing, delivering));
             self.state.tasks.close();
             self.state.tasks.wait().await;
             self.state.baton.close().await;

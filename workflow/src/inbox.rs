@@ -7,11 +7,12 @@ use baton_domain::{
     channels::ChannelTag,
     delegation::Approval,
     handoffs::Handoff,
-    ids::{ApprovalId, AssignmentId, PrincipalId, TicketId},
+    ids::{ApprovalId, AssignmentId, PrincipalId, RunId, TicketId},
     inbox::{Dismiss, InboxCounts, InboxItem, InboxKind, MarkRead},
     limits,
     members::{Actor, Principal},
     page::{Page, Paging, Pair},
+    pipelines::Run,
     tickets::Ticket,
 };
 use uuid::Uuid;
@@ -37,10 +38,11 @@ pub(crate) struct Letter {
     assignment: Option<AssignmentId>,
     approval: Option<ApprovalId>,
     task_id: Option<String>,
+    run: Option<RunId>,
 }
 
 impl Letter {
-    fn new(kind: InboxKind, channel: Option<&ChannelTag>, subject: String, about: Uuid, text: &str) -> Self {
+    pub fn new(kind: InboxKind, channel: Option<&ChannelTag>, subject: String, about: Uuid, text: &str) -> Self {
         let (text, ticket) =
             (limits::clipped(text, limits::SUMMARY_CHARS), channel.and_then(|channel| channel.ticket_id));
         Self {
@@ -53,6 +55,7 @@ impl Letter {
             assignment: None,
             approval: None,
             task_id: None,
+            run: None,
         }
     }
 
@@ -75,6 +78,10 @@ impl Letter {
             task_id: Some(handoff.contract.task_id.clone()),
             ..Self::in_channel(kind, &handoff.channel(), text)
         }
+    }
+
+    pub fn on_run(kind: InboxKind, run: &Run, text: &str) -> Self {
+        Self { run: Some(run.id), ..Self::new(kind, Some(&run.channel()), run.name.clone(), run.id.into(), text) }
     }
 
     pub fn on_ticket(kind: InboxKind, ticket: &Ticket, text: &str) -> Self {
@@ -189,6 +196,7 @@ impl Writer {
             assignment_id: letter.assignment,
             approval_id: letter.approval,
             task_id: letter.task_id,
+            run_id: letter.run,
             created_at: self.now,
             read: false,
         };

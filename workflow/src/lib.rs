@@ -11,6 +11,7 @@ mod audit;
 mod channels;
 mod clock;
 mod collaborators;
+mod credentials;
 mod delegation;
 mod error;
 mod execute;
@@ -22,18 +23,23 @@ mod inbox;
 mod links;
 mod members;
 mod pictures;
+mod pipelines;
 mod projects;
 mod samples;
 mod search;
 mod secrets;
+mod subscribers;
 mod sync;
+mod teams;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tickets;
 mod timers;
 mod trace;
 mod transaction;
+mod undo;
 mod views;
+mod webhooks;
 
 use std::sync::{Arc, OnceLock};
 
@@ -44,6 +50,7 @@ use jiff::Timestamp;
 pub use secrets::random_secret;
 pub use store::{Location, Pools};
 pub use sync::{Lease, Outgoing, Setback};
+pub use webhooks::Parcel;
 
 /// One node's handle on the database. Clones are cheap and share everything.
 #[derive(Clone)]
@@ -55,7 +62,7 @@ struct Node {
     lanes: execute::Lanes,
     feeds: feed::Feeds,
     hubs: agents::Hubs,
-    vault: OnceLock<sync::Vault>,
+    vault: OnceLock<credentials::Vault>,
 }
 
 impl Baton {

@@ -7,7 +7,7 @@ use std::ops::Deref;
 use baton_domain::{
     Action, Refusal,
     agents::CreateAgent,
-    ids::{AssignmentId, TicketId, TicketRef},
+    ids::{AssignmentId, RunId, TicketId, TicketRef},
     members::{Actor, NewAccount, NewUser, Role, Secret, Via},
     tickets::{CreateTicket, Ticket},
 };
@@ -99,6 +99,18 @@ impl Fixture {
         self.fire_due_timers().await.unwrap();
     }
 
+    /// Lets pipelines and webhooks act on all that has happened, and on what that leads to.
+    pub async fn catch_up(&self) {
+        loop {
+            let head = self.chain_head(&self.owner).await.unwrap();
+            while self.follow_logs().await.unwrap() {}
+            self.fire_due_timers().await.unwrap();
+            if self.chain_head(&self.owner).await.unwrap().seq == head.seq {
+                return;
+            }
+        }
+    }
+
     /// A new person in `acme`, whose address is `NAME@example.com`.
     pub async fn person(&self, name: &str, role: Role) -> Actor {
         person(self, "acme", name, role).await
@@ -169,4 +181,12 @@ pub async fn check_nothing_is_dropped(baton: &Baton) {
          AND NOT EXISTS (SELECT 1 FROM {DECISIONS} AND i.ticket_id = t.id)"
     );
     assert_eq!(db.all::<TicketId>(tickets).await.unwrap(), [], "tickets with no timer and no person");
+    let runs = sql!(
+        "SELECT r.id FROM pipeline_runs r WHERE r.status = 'running'
+         AND NOT EXISTS (SELECT 1 FROM timers WHERE subject_id = r.id)
+         AND NOT EXISTS (SELECT 1 FROM assignments WHERE channel_id = r.ticket_id AND finished_at IS NULL)
+         AND NOT EXISTS (SELECT 1 FROM webhook_deliveries WHERE due_at IS NOT NULL)
+         AND NOT EXISTS (SELECT 1 FROM {DECISIONS} AND i.about_id = r.id)"
+    );
+    assert_eq!(db.all::<RunId>(runs).await.unwrap(), [], "runs that wait for nothing");
 }

@@ -18,13 +18,16 @@ const TICK: Duration = Duration::from_millis(200);
 const AT_ONCE: usize = 256;
 
 impl Baton {
-    /// Fires timers as they fall due, until it is dropped.
+    /// Follows the logs, and fires timers as they fall due, until it is dropped.
     pub async fn run_timers(&self) -> ! {
         loop {
+            let behind = self.follow_logs().await.inspect_err(|cause| tracing::error!(%cause, "a log is not followed"));
             if let Err(cause) = self.fire_due_timers().await {
                 tracing::error!(%cause, "a timer failed, and stays due");
             }
-            tokio::time::sleep(TICK).await;
+            if !matches!(behind, Ok(true)) {
+                tokio::time::sleep(TICK).await;
+            }
         }
     }
 
@@ -85,6 +88,7 @@ impl Handle for FireTimer {
             TimerKind::Ticket => writer.report_unattended(self.subject.into()).await,
             TimerKind::HandoffReminder => writer.remind_receiver(self.subject.into()).await,
             TimerKind::HandoffDeadline => writer.report_deadline(self.subject.into()).await,
+            TimerKind::PipelineStep => writer.take_step(self.subject.into()).await,
             TimerKind::Artifact => writer.settle_upload(self.subject.into()).await,
         }
     }

@@ -133,6 +133,14 @@ impl Writer {
         self.trace.residue.take()
     }
 
+    /// For a command that goes on after a guard has refused a part of it.
+    pub async fn record_refusal(&mut self, under: Option<AssignmentId>) -> Result<()> {
+        if let Some(Residue::Event(refusal)) = self.take_residue() {
+            self.record(refusal.under(under)).await?;
+        }
+        Ok(())
+    }
+
     pub async fn leave(&mut self, residue: Residue) -> Result<()> {
         self.trace = Trace::default();
         self.begin_command().await?;

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use baton_domain::{audit::ChainHead, ids::WorkspaceId, members::Actor};
+use baton_domain::{Refusal, audit::ChainHead, ids::WorkspaceId, members::Actor};
 use jiff::Timestamp;
 
 use crate::{
@@ -30,8 +30,8 @@ pub(crate) struct Writer {
     stored_seq: i64,
 }
 
-/// A [`Writer`] that acts in Baton's own name for as long as this lives.
-pub(crate) struct AsBaton<'a> {
+/// A [`Writer`] that acts in another's name for as long as this lives.
+pub(crate) struct ActingAs<'a> {
     writer: &'a mut Writer,
     caller: Actor,
 }
@@ -82,9 +82,21 @@ impl Baton {
 
 impl Writer {
     /// For what Baton does as a consequence of a command, and not its caller.
-    pub fn as_baton(&mut self) -> AsBaton<'_> {
-        let system = Actor::system(self.actor.workspace.clone(), self.actor.via);
-        AsBaton { caller: std::mem::replace(&mut self.actor, system), writer: self }
+    pub fn as_baton(&mut self) -> ActingAs<'_> {
+        self.acting_as(Actor::system(self.actor.workspace.clone(), self.actor.via))
+    }
+
+    pub fn acting_as(&mut self, actor: Actor) -> ActingAs<'_> {
+        ActingAs { caller: std::mem::replace(&mut self.actor, actor), writer: self }
+    }
+
+    /// Refuses if the workspace has as many rows in `table` as it may.
+    pub async fn check_room(&mut self, table: &'static str, most: usize) -> Result<()> {
+        let count = sql!("SELECT COUNT(*) FROM {table} WHERE workspace_id = ?", self.workspace);
+        match self.db.one::<i64>(count).await? < most as i64 {
+            true => Ok(()),
+            false => Err(Refusal::over_limit(format!("A workspace can have {most} {table}.")).into()),
+        }
     }
 
     /// Starts a part that can be undone alone. Pass the result to [`Self::end_savepoint`].
@@ -132,7 +144,7 @@ impl DerefMut for Writer {
     }
 }
 
-impl Deref for AsBaton<'_> {
+impl Deref for ActingAs<'_> {
     type Target = Writer;
 
     fn deref(&self) -> &Writer {
@@ -140,13 +152,13 @@ impl Deref for AsBaton<'_> {
     }
 }
 
-impl DerefMut for AsBaton<'_> {
+impl DerefMut for ActingAs<'_> {
     fn deref_mut(&mut self) -> &mut Writer {
         self.writer
     }
 }
 
-impl Drop for AsBaton<'_> {
+impl Drop for ActingAs<'_> {
     fn drop(&mut self) {
         std::mem::swap(&mut self.writer.actor, &mut self.caller);
     }

@@ -17,6 +17,9 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
     let place = view! {
         <a class="link truncate" href=workspace.channel_url(&first.channel)>{first.channel.to_string()}</a>
     };
+    let pipeline = first.pipeline.clone().map(|run| {
+        fact("Pipeline", view! { <a class="link truncate" href=workspace.pipeline_run_url(run.run_id)>{run.name}</a> })
+    });
     let chain = first.chain.started_by.iter().chain(&first.chain.agents);
     let chain = chain.map(|link| view! { <li class="rail-item">{name_tag(link)}</li> }).collect_view();
     let attempts = (!first.earlier_attempts.is_empty()).then(|| {
@@ -33,6 +36,7 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
                 {fact("State", move || status_badge(assignment.read().status))}
                 {fact("Agent", agent(&first))}
                 {fact("Where", place)}
+                {pipeline}
                 {fact("Created", view! { <Moment at=first.created_at /> })}
                 <dt>{move || if assignment.read().status.is_active() { "Time" } else { "Ended" }}</dt>
                 <dd class="property">{timing(assignment)}</dd>
@@ -68,6 +72,8 @@ fn origin(assignment: &Assignment) -> String {
         Trigger::Fallback => format!("A fallback for work that {by} asked for."),
         Trigger::Delegation => format!("Delegated by {by}."),
         Trigger::Handoff => format!("Handed off by {by}."),
+        Trigger::Team => format!("Assigned to its team by {by}."),
+        Trigger::Pipeline => "A step of a pipeline.".to_owned(),
         Trigger::Rejection => "Another attempt, after a receipt was rejected.".to_owned(),
     }
 }

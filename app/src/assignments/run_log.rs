@@ -57,6 +57,8 @@ fn content(run: Signal<RunLog>) -> AnyView {
     let (id, headline) = assignment.with_untracked(|it| (it.id, it.headline()));
     let editable = may_contribute();
     let may_escalate = move || editable && assignment.with(|it| it.status.is_under_way() && it.escalation.is_none());
+    let undo = use_workspace().url(&format!("automation/undo?assignment={id}"));
+    let undo = editable.then(|| view! { <a class="button quiet" href=undo>{Icon::Undo.view()} "Undo…"</a> });
     let result = move || {
         let (html, title) = (run.read().result.clone()?, assignment.read().status.label());
         Some(view! { <section class="comment" aria-label="Result"><h2>{title}</h2> <Prose html /></section> })
@@ -69,7 +71,9 @@ fn content(run: Signal<RunLog>) -> AnyView {
                 {Icon::ChevronRight.view()}
                 <span aria-current="page">"Run log"</span>
             </nav>
-            <div class="cluster push"><Show when=may_escalate><EscalateButton id /></Show> {actions(assignment)}</div>
+            <div class="cluster push">
+                <Show when=may_escalate><EscalateButton id /></Show> {actions(assignment)} {undo}
+            </div>
         </header>
         <article class="ticket">
             <div class="ticket-column">

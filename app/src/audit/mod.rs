@@ -26,7 +26,7 @@ pub use redaction::RedactionPage;
 pub use sentence::{Sentence, actor_avatar};
 
 use crate::ui::{
-    Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, time_zone, use_hydrated, use_query,
+    Each, Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, time_zone, use_hydrated, use_query,
 };
 use crate::workspace::{Framed, Loaded, PageHeader, use_frame};
 use crate::{Failure, members, projects};
@@ -62,7 +62,7 @@ pub fn AuditPage() -> impl IntoView {
     let content = move |page: Signal<Page<Event>>| {
         view! {
             <Show when=move || !page.read().items.is_empty() fallback=empty>
-                <ol aria-label="Events"><For each=move || page.get().items key=wording children=entry /></ol>
+                <ol aria-label="Events"><Each each=move || page.get().items key=wording children=entry /></ol>
             </Show>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
         }
@@ -86,8 +86,8 @@ fn filter_in(query: Query, zone: Option<String>) -> Result<AuditFilter, Refusal>
         kind: query.parsed("kind")?,
         ticket: query.text("ticket"),
         project: query.text("project"),
-        from: query.parsed("from")?,
-        to: query.parsed("to")?,
+        from: query.day("from")?,
+        to: query.day("to")?,
         zone,
         order: Some(Order::Newest),
         ..AuditFilter::default()

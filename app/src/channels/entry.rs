@@ -189,7 +189,7 @@ fn download(Artifact { id, filename, size_bytes, .. }: Artifact) -> AnyView {
     let size = match size_bytes {
         ..1_000 => format!("{size_bytes} B"),
         1_000..1_000_000 => format!("{} kB", size_bytes / 1_000),
-        _ => format!("{:.1} MB", size_bytes as f64 / 1e6),
+        _ => format!("{}.{} MB", size_bytes / 1_000_000, size_bytes / 100_000 % 10),
     };
     view! {
         <a class="artifact" href=use_workspace().url(&format!("artifacts/{id}")) rel="external" download="">

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Entry;
 use crate::Failure;
-use crate::ui::until_hydrated;
+use crate::ui::{Each, until_hydrated};
 use crate::workspace::Loaded;
 
 /// Whose timeline it is.
@@ -55,5 +55,5 @@ fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
         .into_any(),
     };
     let entry = move |entry: Entry| entry.view(source, page);
-    view! { {earlier} <For each=move || page.get().items key=Entry::key children=entry /> }.into_any()
+    view! { {earlier} <Each each=move || page.get().items key=Entry::key children=entry /> }.into_any()
 }

@@ -17,7 +17,8 @@ pub fn dollars(cents: i64) -> String {
 
 /// What the form's [`MoneyField`] holds.
 pub fn cents(fields: &Fields) -> Option<i64> {
-    fields.chosen::<f64>("budget").map(|dollars| (dollars * 100.0).round() as i64)
+    // The browser's parser, since Rust's would add 13 KB to the client.
+    fields.chosen::<String>("budget").map(|dollars| (js_sys::parse_float(&dollars) * 100.0).round() as i64)
 }
 
 /// A budget, typed in dollars. Empty is no limit.

@@ -7,12 +7,12 @@ use baton_domain::inbox::{Dismiss, InboxItem, InboxKind, MarkRead};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::agents;
 use crate::assignments::{AcceptButton, CancelButton, DispatchButton, ResolveButton};
 use crate::delegation::{DecisionButtons, preview};
 use crate::handoffs::Controls;
-use crate::ui::{Picker, Time, until_hydrated};
+use crate::ui::{Picker, Time, action_button};
 use crate::workspace::use_workspace;
+use crate::{agents, automation};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Letter {
@@ -25,8 +25,8 @@ pub struct Letter {
 
 pub fn row(letter: Memo<Letter>) -> AnyView {
     let (workspace, Letter { item, returned, approval }) = (use_workspace(), letter.get_untracked());
-    let (id, place) =
-        (item.id, item.channel.as_ref().map_or_else(|| workspace.url("inbox"), |it| workspace.channel_url(it)));
+    let elsewhere = || workspace.url(if item.kind == InboxKind::WebhookGone { "automation/webhooks" } else { "inbox" });
+    let (id, place) = (item.id, item.channel.as_ref().map_or_else(elsewhere, |it| workspace.channel_url(it)));
     let unread = move || letter.with(|it| !it.item.read && !it.item.decision);
     let mark_read = move || {
         if unread() {
@@ -35,7 +35,8 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
     };
     // A handoff is best seen on its ticket.
     let run = item.assignment_id.filter(|_| item.task_id.is_none());
-    let url = run.map_or_else(|| place.clone(), |assignment| workspace.run_log_url(assignment));
+    let url = run.map(|id| workspace.run_log_url(id)).or(item.run_id.map(|id| workspace.pipeline_run_url(id)));
+    let url = url.unwrap_or_else(|| place.clone());
     let text = approval.map_or_else(|| view! { <p class="letter-text">{item.text.clone()}</p> }.into_any(), preview);
     let (settling, badge) = (settling(&item, returned, &place), if item.decision { "badge warning" } else { "badge" });
     view! {
@@ -44,7 +45,7 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
             <div class="run-facts">
                 <span class=badge>{item.kind.label()}</span>
                 <span class="truncate">{item.from}</span>
-                <a class="run-place truncate" href=place on:click=move |_| mark_read()>{item.channel.map(|channel| channel.to_string())}</a>
+                <a class="run-place truncate" href=place hidden=item.channel.is_none() on:click=move |_| mark_read()>{item.channel.as_ref().map(ToString::to_string)}</a>
                 <Time at=item.created_at />
             </div>
             {text}
@@ -68,6 +69,8 @@ fn settling(item: &InboxItem, returned: Option<Assignment>, place: &str) -> [Opt
             .and_then(|it| it.ticket_id)
             .map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any()),
         InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval /> }.into_any()),
+        InboxKind::PipelineApproval => item.run_id.map(automation::approval_buttons),
+        InboxKind::PipelineFailed => item.run_id.map(automation::retry_button),
         InboxKind::Receipt => link("Review receipt"),
         InboxKind::Deadline => item.task_id.clone().map(|task_id| view! { <Controls task_id /> }.into_any()),
         InboxKind::BudgetStop => link("See the work"),
@@ -101,7 +104,5 @@ fn reassign(item: InboxItemId, work: Assignment) -> AnyView {
 }
 
 fn quiet_button(text: &'static str, act: impl Fn() + Send + 'static) -> AnyView {
-    let on_click = move |_| act();
-    view! { <button type="button" class="button quiet" disabled=until_hydrated() on:click=on_click>{text}</button> }
-        .into_any()
+    action_button("button quiet", text.into(), act)
 }

@@ -82,6 +82,7 @@ static GROUPS: [Group; 5] = [
         command(Icon::Channel, "Go to Channels", &["G C"], Go("channels")),
         command(Icon::Assignment, "Go to Assignments", &["G W"], Go("assignments")),
         command(Icon::Agent, "Go to Agents", &["G A"], Go("agents")),
+        command(Icon::Automation, "Go to Automation", &["G O"], Go("automation")),
         command(Icon::Audit, "Go to Audit", &["G U"], Go("audit")),
         command(Icon::Trash, "Go to Trash", &["G D"], Go("trash")),
         command(Icon::Settings, "Go to Settings", &["G S"], Go("settings")),

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::project_icon;
 use crate::members;
-use crate::ui::{ClientForm, Dialog, Field, Fields, Icon, Submit, options, until_hydrated};
+use crate::ui::{ClientForm, Dialog, Each, Field, Fields, Icon, Submit, options, until_hydrated};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 
 #[component]
@@ -69,9 +69,9 @@ pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
         <button type="button" class="button" disabled=until_hydrated() on:click=move |_| open.set(true)>"Edit"</button>
         <Dialog title="Edit project" open>
             <ClientForm label="Project" keep=true submit=save>
-                <For each=move || [seen.get()] key=move |_| edition.get() let:project>
+                <Each each=move || [seen.get()] key=move |_| edition.get() let:project>
                     <ProjectFields verb="Save" project />
-                </For>
+                </Each>
             </ClientForm>
         </Dialog>
     }

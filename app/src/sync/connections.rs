@@ -56,7 +56,7 @@ fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
             text="Keep a GitHub or Gitea repository, or a Linear team, as the source of truth. Its issues become tickets, and \
                   edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton."
         >
-            <ul class="connections">{live_list(all, |it| it.id, move |it| row(it, public_url, is_admin))}</ul>
+            <ul class="cards connections">{live_list(all, |it| it.id, move |it| row(it, public_url, is_admin))}</ul>
             <p class="muted" hidden=move || !all.read().is_empty()>"Nothing is connected."</p>
             {is_admin.then(|| view! { <div>{add_button()}</div> })}
         </Section>

@@ -17,6 +17,12 @@ pub struct Syncing {
     connections: Vec<(ConnectionId, String, bool)>,
 }
 
+impl Syncing {
+    pub fn is_tied(&self) -> bool {
+        self.state.is_some()
+    }
+}
+
 #[cfg(feature = "ssr")]
 impl Syncing {
     pub async fn of(

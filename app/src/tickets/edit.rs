@@ -1,6 +1,5 @@
 //! A change to one property of a ticket: how it shows, how it is sent, and how it is put into words.
 
-use baton_domain::Command;
 use baton_domain::audit::Field;
 use baton_domain::ids::TicketId;
 use baton_domain::members::Principal;
@@ -10,6 +9,7 @@ use jiff::civil::Date;
 
 use crate::Failure;
 use crate::ui::day;
+use crate::workspace::Order;
 
 #[derive(Clone, PartialEq)]
 pub enum Edit {
@@ -49,7 +49,7 @@ impl Edit {
         }
     }
 
-    pub(super) fn command(self, id: TicketId, seen_version: i64) -> Command {
+    pub(super) fn command(self, id: TicketId, seen_version: i64) -> Order {
         let (ticket, expected_version) = (id.into(), Some(seen_version));
         let mut patch = TicketPatch { expected_version, ..TicketPatch::default() };
         match self {

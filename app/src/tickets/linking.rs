@@ -1,6 +1,5 @@
 //! Linking tickets to another from wherever they show, with an undo.
 
-use baton_domain::Command;
 use baton_domain::ids::TicketId;
 use baton_domain::links::{AddRelation, RelationKind, RemoveRelation};
 use baton_domain::tickets::TicketRow;
@@ -11,7 +10,7 @@ use super::editor::Editor;
 use super::outcome::{Refusals, subject};
 use super::pickers;
 use crate::ui::{Choice, Choices};
-use crate::workspace::{OpenWorkspace, use_workspace};
+use crate::workspace::{OpenWorkspace, Order, use_workspace};
 
 /// The relations that are links. The parent has a picker of its own.
 pub fn links(editor: Editor) -> Choices {
@@ -49,7 +48,7 @@ fn link(workspace: OpenWorkspace, tickets: Vec<TicketRow>, kind: RelationKind, t
 fn send_for_each(
     workspace: OpenWorkspace,
     tickets: Vec<TicketRow>,
-    command: &dyn Fn(TicketId) -> Command,
+    command: &dyn Fn(TicketId) -> Order,
     then: Box<dyn FnOnce(Vec<TicketRow>)>,
 ) {
     let commands: Vec<_> = tickets.iter().map(|ticket| command(ticket.id)).collect();

@@ -8,7 +8,7 @@ use leptos::server_fn::codec::Json;
 
 use super::status_icon;
 use crate::Failure;
-use crate::ui::{Empty, Icon, Pager, Time, until_hydrated, use_query};
+use crate::ui::{Each, Empty, Icon, Pager, Time, until_hydrated, use_query};
 use crate::workspace::{Loaded, OpenWorkspace, PageHeader, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "trash", input = Json)]
@@ -61,7 +61,7 @@ pub fn TrashPage() -> impl IntoView {
                             <th>"Ticket"</th><th>"Deleted"</th><th><span class="visually-hidden">"Actions"</span></th>
                         </tr>
                     </thead>
-                    <tbody><For each=move || page.get().items key=|ticket| ticket.id children=deleted_ticket /></tbody>
+                    <tbody><Each each=move || page.get().items key=|ticket| ticket.id children=deleted_ticket /></tbody>
                 </table>
             </Show>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />

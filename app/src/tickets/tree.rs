@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::pickers::read_tickets;
 use super::row::{Rows, use_rows};
-use crate::ui::{Icon, until_hydrated};
+use crate::ui::{Each, Icon, until_hydrated};
 use crate::workspace::Loaded;
 
 /// The branches that the viewer has opened or closed, which stay so while they visit a ticket. The flag in the key
@@ -104,7 +104,7 @@ fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView
 
 fn branches(forest: Memo<Forest>, ids: impl Fn() -> Vec<TicketId> + Send + 'static) -> AnyView {
     let (rows, open) = (use_rows(), expect_context());
-    view! { <For each=ids key=|id| *id children=move |id| branch(rows, open, forest, id) /> }.into_any()
+    view! { <Each each=ids key=|id| *id children=move |id| branch(rows, open, forest, id) /> }.into_any()
 }
 
 fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<Forest>, id: TicketId) -> AnyView {

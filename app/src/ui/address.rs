@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use baton_domain::Refusal;
 use baton_domain::page::Paging;
+use jiff::civil::Date;
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_params_map};
 use leptos_router::location::Url;
@@ -29,6 +30,11 @@ impl Query {
 
     pub fn parsed<T: FromStr<Err: Display>>(self, name: &str) -> Result<Option<T>, Refusal> {
         let refuse = |error| Refusal::invalid(format!("The filter \"{name}\" cannot be used: {error}"));
+        self.text::<String>(name).map(|value| value.parse().map_err(refuse)).transpose()
+    }
+
+    pub fn day(self, name: &str) -> Result<Option<Date>, Refusal> {
+        let refuse = |_| Refusal::invalid(format!("The filter \"{name}\" cannot be used: give a day as YYYY-MM-DD."));
         self.text::<String>(name).map(|value| value.parse().map_err(refuse)).transpose()
     }
 

@@ -9,6 +9,7 @@ pub enum Icon {
     Assignment,
     Attach,
     Audit,
+    Automation,
     Board,
     Calendar,
     Channel,
@@ -68,6 +69,9 @@ impl Icon {
             }
             Self::Audit => {
                 r#"<path d="M8 1.75 2.75 3.5v4.25c0 3 2 5.25 5.25 6.5 3.25-1.25 5.25-3.5 5.25-6.5V3.5zM5.9 8l1.5 1.5 2.8-3"/>"#
+            }
+            Self::Automation => {
+                r#"<rect x="2" y="2" width="5" height="5" rx="1.25"/><rect x="9" y="9" width="5" height="5" rx="1.25"/><path d="M4.5 7v2.5a2 2 0 0 0 2 2H9"/>"#
             }
             Self::Board => r#"<path d="M2.5 2.75h4v10.5h-4zM9.5 2.75h4v6.5h-4z"/>"#,
             Self::Calendar => {

@@ -1,8 +1,40 @@
-//! Lists whose rows change in place.
+//! Lists whose rows outlast a change to the list.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::Arc;
 
 use leptos::prelude::*;
+
+/// A row's key as a hash, and the means to draw it.
+type Row = (u64, Box<dyn FnOnce() -> AnyView + Send>);
+
+/// Leptos's `For` with its types erased, so that the client carries the code for keyed lists once, and not for each use.
+#[component]
+pub fn Each<T, K, Items, View>(
+    each: impl Fn() -> Items + Send + 'static,
+    key: impl Fn(&T) -> K + Send + 'static,
+    children: impl Fn(T) -> View + Send + Sync + 'static,
+) -> impl IntoView
+where
+    T: Send + 'static,
+    K: Hash,
+    Items: IntoIterator<Item = T>,
+    View: IntoView + 'static,
+{
+    let children = Arc::new(children);
+    keyed(Box::new(move || {
+        let row = |item: T| -> Row {
+            let (hash, children) =
+                (BuildHasherDefault::<DefaultHasher>::default().hash_one(key(&item)), children.clone());
+            (hash, Box::new(move || children(item).into_any()))
+        };
+        each().into_iter().map(row).collect()
+    }))
+}
+
+fn keyed(rows: Box<dyn Fn() -> Vec<Row> + Send>) -> AnyView {
+    view! { <For each=rows key=|row: &Row| row.0 children=|(_, draw): Row| draw() /> }.into_any()
+}
 
 /// Renders each row once and hands it its item's changes, so its open pickers and dialogs outlast a live update.
 pub fn live_list<T, K>(
@@ -20,5 +52,5 @@ where
         // An item leaves the list a moment before its row does.
         row(Memo::new(move |last| items.read().iter().find(|it| key(it) == own).or(last).unwrap_or(&first).clone()))
     };
-    view! { <For each=move || items.get() key children /> }.into_any()
+    view! { <Each each=move || items.get() key children /> }.into_any()
 }

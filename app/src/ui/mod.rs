@@ -2,6 +2,7 @@
 
 mod address;
 pub mod browser;
+mod button;
 mod copy;
 mod dialog;
 pub mod dom;
@@ -20,6 +21,7 @@ mod toast;
 mod typed;
 
 pub use address::{Query, use_path_part, use_query};
+pub use button::action_button;
 pub use copy::{ShownOnce, Snippet};
 pub use dialog::{Confirm, Dialog, FormDialog};
 pub use empty::Empty;
@@ -28,7 +30,7 @@ pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Subm
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
 pub use keycaps::keycaps;
-pub use live_list::live_list;
+pub use live_list::{Each, live_list};
 pub use load_more::load_more;
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};

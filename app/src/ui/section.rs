@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::ui::Each;
+
 #[component]
 pub fn Section(title: &'static str, #[prop(into)] text: String, children: Children) -> impl IntoView {
     view! {
@@ -36,7 +38,7 @@ where
                             <th><span class="visually-hidden">"Actions"</span></th>
                         </tr>
                     </thead>
-                    <tbody><For each=move || items.get() key children=row /></tbody>
+                    <tbody><Each each=move || items.get() key children=row /></tbody>
                 </table>
             </Show>
         </div>

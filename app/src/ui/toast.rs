@@ -6,6 +6,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 
 use super::Icon;
+use crate::ui::Each;
 
 const LIFETIME: Duration = Duration::from_secs(10);
 const MOST_UNDOS: usize = 50;
@@ -138,7 +139,7 @@ pub fn ToastStack() -> impl IntoView {
     };
     view! {
         <div class="toasts" aria-live="polite">
-            <For each=move || toasts.shown.get() key=|toast| toast.id children=toast />
+            <Each each=move || toasts.shown.get() key=|toast| toast.id children=toast />
         </div>
     }
 }

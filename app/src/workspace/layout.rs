@@ -85,6 +85,7 @@ fn Sidebar() -> impl IntoView {
             {entry("channels", Icon::Channel, "Channels")}
             {entry("assignments", Icon::Assignment, "Assignments")}
             {entry("agents", Icon::Agent, "Agents")}
+            {entry("automation", Icon::Automation, "Automation")}
             {entry("audit", Icon::Audit, "Audit")}
             <div class="sidebar-bottom">
                 {entry("trash", Icon::Trash, "Trash")}

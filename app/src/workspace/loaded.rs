@@ -9,7 +9,7 @@ use super::first_read::first_read;
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
 use crate::failure::{Failure, FailurePage, caught};
-use crate::ui::Notice;
+use crate::ui::{Each, Notice};
 
 /// Reads what `key` names, and renders the children once for it. Later reads only change the signal that the children
 /// are given, so focus, open pickers and typed text stay. When the key changes, the old content shows until the new is
@@ -61,7 +61,7 @@ where
                     Ok(data) => untrack(|| children(data.into()).into_any()),
                     Err(failure) => view! { <FailurePage failure /> }.into_any(),
                 };
-                view! { {stale} <For each=move || [shown.read().serial] key=|serial| *serial children=render /> }
+                view! { {stale} <Each each=move || [shown.read().serial] key=|serial| *serial children=render /> }
                     .into_any()
             }),
         ))

@@ -7,9 +7,11 @@ mod layout;
 mod live;
 mod loaded;
 mod open;
+mod order;
 
 pub use frame::{Frame, Framed, Locked, framed_workspace, may_contribute, use_frame};
 pub use layout::{PageHeader, WorkspaceLayout};
 pub use live::sleep;
 pub use loaded::Loaded;
 pub use open::{OpenWorkspace, use_workspace};
+pub use order::Order;

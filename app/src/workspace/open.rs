@@ -2,45 +2,23 @@
 
 use std::sync::Arc;
 
+use baton_domain::Action;
 use baton_domain::channels::ChannelTag;
-use baton_domain::ids::AssignmentId;
-use baton_domain::{Action, Code, Command, Refusal};
+use baton_domain::ids::{AssignmentId, RunId};
 use futures::future::LocalBoxFuture;
 use futures::lock::Mutex;
 use futures::{FutureExt, StreamExt, TryFutureExt, stream};
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_navigate;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::live::Live;
+use super::order::{Answer, Order, run};
 use crate::Failure;
 use crate::ui::{Toasts, use_toasts};
 
 /// How many commands of one turn are on their way at a time.
 const MOST_AT_ONCE: usize = 16;
-
-/// A command's answer as JSON. Few are ever read, and the client carries a parser only for those.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Answer(String);
-
-impl Answer {
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        let unknown =
-            |_| Refusal::new(Code::Internal, "The server's answer is not understood. Reload the page.").into();
-        serde_json::from_slice(self.0.as_bytes()).map_err(unknown)
-    }
-}
-
-/// Every write from the client.
-#[server(prefix = "/fn", endpoint = "run", input = Json)]
-async fn run(slug: String, command: Command) -> Result<Answer, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
-    let reply = baton.run(&actor, command, None).await?;
-    Ok(Answer(reply.to_json().map_err(|cause| baton_workflow::Error::Fault(cause.to_string()))?))
-}
 
 #[derive(Clone, Copy)]
 pub struct OpenWorkspace {
@@ -90,6 +68,10 @@ impl OpenWorkspace {
         self.url(&format!("assignments/{assignment}"))
     }
 
+    pub fn pipeline_run_url(self, run: RunId) -> String {
+        self.url(&format!("automation/runs/{run}"))
+    }
+
     pub fn go_to(self, page: &str) {
         if let Some(slug) = self.slug.try_get_value() {
             self.navigate.run(format!("/w/{slug}/{page}"));
@@ -99,7 +81,7 @@ impl OpenWorkspace {
     /// Sends edits one at a time, in order. Each is made when its turn comes, so it can build on the one before.
     ///
     /// An edit waits out a lost connection and is then sent again, so it must be harmless to repeat.
-    pub fn run_in_turn<Make: FnOnce() -> Command>(
+    pub fn run_in_turn<Make: FnOnce() -> Order>(
         self,
         command: Make,
     ) -> impl Future<Output = Result<Answer, Failure>> + use<Make> {
@@ -112,50 +94,52 @@ impl OpenWorkspace {
     }
 
     /// Sends a command once, after the edits that came before. Without a connection it fails, and a form keeps its text.
-    fn run_once(self, command: Command) -> impl Future<Output = Result<Answer, Failure>> + use<> {
+    fn run_once(self, command: Order) -> LocalBoxFuture<'static, Result<Answer, Failure>> {
         let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
-        self.live.writing(async move {
+        Box::pin(self.live.writing(async move {
             if connection.is_stalled() {
                 return Err(Failure::unreachable());
             }
             let _turn = turn.lock().await;
             run(slug, command).await
-        })
+        }))
     }
 
     /// As [`Self::run_in_turn`], for edits that do not depend on each other. The answers are in their order.
     pub fn run_all(
         self,
-        commands: Box<dyn FnOnce() -> Vec<Command>>,
+        commands: Box<dyn FnOnce() -> Vec<Order>>,
     ) -> LocalBoxFuture<'static, Vec<Result<Answer, Failure>>> {
         let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
         Box::pin(self.live.writing(connection.awaiting(async move {
             let _turn = turn.lock().await;
             let slug = &slug;
-            let send = |command: Command| connection.insist(move || run(slug.clone(), command.clone()));
+            let send = |command: Order| connection.insist(move || run(slug.clone(), command.clone()));
             stream::iter(commands()).map(send).buffered(MOST_AT_ONCE).collect().await
         })))
     }
 
     pub fn run<A: Action>(self, action: A) -> impl Future<Output = Result<A::Reply, Failure>> + use<A> {
-        let answer = self.run_once(action.into());
+        let answer = self.run_once(Order::from(action));
         async move { answer.await?.read() }
     }
 
     /// As [`Self::run`], for a caller that needs only to know that it was done.
-    pub fn perform<A: Action>(self, action: A) -> LocalBoxFuture<'static, Result<(), Failure>> {
+    pub fn perform(self, action: impl Into<Order>) -> LocalBoxFuture<'static, Result<(), Failure>> {
         self.run_once(action.into()).map_ok(drop).boxed_local()
     }
 
     /// Runs a command, and shows the reason if it is refused.
-    pub fn send<A: Action + 'static>(self, action: A) {
-        let done = self.perform(action);
+    pub fn send(self, action: impl Into<Order>) {
+        self.report(self.perform(action));
+    }
+
+    fn report(self, done: LocalBoxFuture<'static, Result<(), Failure>>) {
         spawn_local(async move { done.await.unwrap_or_else(|failure| self.toasts.failed(failure)) });
     }
 
     /// `then` may run after the component that asked is gone.
     pub fn send_then<A: Action + 'static>(self, action: A, then: impl FnOnce(A::Reply) + 'static) {
-        let reply = self.run(action);
-        spawn_local(async move { reply.await.map_or_else(|failure| self.toasts.failed(failure), then) });
+        self.report(self.run(action).map_ok(then).boxed_local());
     }
 }

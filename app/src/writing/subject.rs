@@ -1,6 +1,5 @@
 //! A saved text that can be changed in place, and how it is read and replaced.
 
-use baton_domain::Command;
 use baton_domain::channels::EditMessage;
 use baton_domain::ids::{MessageId, TicketId};
 use baton_domain::tickets::{EditTicket, TicketPatch};
@@ -9,6 +8,7 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use crate::Failure;
+use crate::workspace::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Subject {
@@ -25,7 +25,7 @@ pub async fn read_source(slug: String, subject: Subject) -> Result<(String, i64)
 
 impl Subject {
     /// The command that replaces the text, unless it has changed since version `seen`.
-    pub(super) fn replace(self, text: String, seen: i64) -> Command {
+    pub(super) fn replace(self, text: String, seen: i64) -> Order {
         let expected_version = Some(seen);
         match self {
             Self::Description(ticket) => {

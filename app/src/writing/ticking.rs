@@ -27,7 +27,7 @@ async fn tick(slug: String, subject: Subject, task: String, done: bool) -> Resul
     for _ in 0..ROUNDS {
         let (text, version) = subject.read(&baton, &actor).await?;
         let Some(ticked) = crate::markdown::tasks::ticked(&text, &task, done) else { break };
-        match baton.run(&actor, subject.replace(ticked, version), None).await.map_err(Failure::from) {
+        match baton.run(&actor, subject.replace(ticked, version).command()?, None).await.map_err(Failure::from) {
             Err(failure) if failure.code() == Code::VersionConflict => {}
             outcome => return outcome.map(drop),
         }

@@ -107,11 +107,15 @@ async fn read(mut response: Response) -> Result<String> {
 }
 
 fn unreachable(error: reqwest::Error) -> RemoteError {
+    unanswered("tracker", error)
+}
+
+pub(super) fn unanswered(who: &str, error: reqwest::Error) -> RemoteError {
     let error = error.without_url();
     let cause = std::iter::successors(Some(&error as &(dyn Error + 'static)), |&error| error.source()).last();
     match cause.and_then(|cause| cause.downcast_ref::<RemoteError>()) {
         Some(guarded) => guarded.clone(),
-        None => RemoteError::Stopped(format!("The tracker cannot be reached: {}.", cause.unwrap_or(&error))),
+        None => RemoteError::Stopped(format!("The {who} cannot be reached: {}.", cause.unwrap_or(&error))),
     }
 }
 

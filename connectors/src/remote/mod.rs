@@ -1,5 +1,6 @@
-//! The one interface to other trackers' APIs.
+//! The way out: the one interface to other trackers' APIs, and webhooks' deliveries.
 
+mod deliver;
 mod guard;
 mod http;
 pub mod webhook;
@@ -92,15 +93,16 @@ impl Gateway {
         Self { allow_private, client: OnceLock::new() }
     }
 
-    pub fn tracker(&self, connection: &Connection, credential: Arc<dyn Credential>) -> Result<Box<dyn Tracker>> {
-        let base = connection
-            .base_url
-            .parse()
-            .map_err(|why| RemoteError::Stopped(format!("The address is invalid: {why}.")))?;
+    fn client_for(&self, url: &str) -> Result<(reqwest::Client, url::Url)> {
+        let url = url.parse().map_err(|why| RemoteError::Stopped(format!("The address is invalid: {why}.")))?;
         if !self.allow_private {
-            guard::check_literal(&base)?;
+            guard::check_literal(&url)?;
         }
-        let client = self.client.get_or_init(|| http::client(self.allow_private)).clone()?;
+        Ok((self.client.get_or_init(|| http::client(self.allow_private)).clone()?, url))
+    }
+
+    pub fn tracker(&self, connection: &Connection, credential: Arc<dyn Credential>) -> Result<Box<dyn Tracker>> {
+        let (client, base) = self.client_for(&connection.base_url)?;
         let http = Http { client, base, provider: connection.provider, credential };
         Ok(match connection.provider {
             Provider::GitHub | Provider::Gitea => Box::new(Forge::new(http, &connection.target)),

@@ -9,6 +9,7 @@ use crate::{
     channels::ChannelTag,
     ids::{AssignmentId, ChainId, ChannelId, ChannelRef, PrincipalId, PrincipalRef, TicketId, TicketRef},
     members::Principal,
+    pipelines::RunTag,
     tickets::AnyOf,
 };
 
@@ -64,6 +65,9 @@ vocabulary! {
         Handoff = "handoff",
         /// The rejection of an earlier attempt's receipt.
         Rejection = "rejection",
+        /// Assigning a ticket to the team that the agent leads.
+        Team = "team",
+        Pipeline = "pipeline",
     }
 }
 
@@ -92,6 +96,9 @@ pub struct Assignment {
     /// Set if it is an attempt at a handoff, whose limits then replace its own.
     #[serde(default)]
     pub handoff: Option<HandoffTerms>,
+    /// Set if it is a step of a pipeline.
+    #[serde(default)]
+    pub pipeline: Option<RunTag>,
 
     pub created_at: Timestamp,
     /// When it was pushed to its agent. Work that is pulled or claimed never is.

@@ -18,6 +18,8 @@ vocabulary! {
         /// A handoff's receiver is late to acknowledge. The subject is its ticket, as for the next.
         HandoffReminder = "handoff_reminder",
         HandoffDeadline = "handoff_deadline",
+        /// A run has a step to start.
+        PipelineStep = "pipeline_step",
     }
 }
 

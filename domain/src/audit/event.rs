@@ -89,6 +89,15 @@ impl Change {
         Self::new(field, value, ())
     }
 
+    /// Cuts long texts short.
+    pub fn abridge(&mut self) {
+        for value in [&mut self.before, &mut self.after] {
+            if let Value::String(text) = value {
+                *text = limits::clipped(text, limits::TITLE_CHARS);
+            }
+        }
+    }
+
     /// Whether the field holds a text of any length.
     fn is_prose(&self) -> bool {
         matches!(self.field, Field::Description | Field::Content)
@@ -133,11 +142,7 @@ impl Event {
     /// The event with its long texts cut short, for lists that do not show them whole.
     #[must_use]
     pub fn abridged(mut self) -> Self {
-        for value in self.changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
-            if let Value::String(text) = value {
-                *text = limits::clipped(text, limits::TITLE_CHARS);
-            }
-        }
+        self.changes.iter_mut().for_each(Change::abridge);
         self.note = self.note.map(|note| limits::clipped(&note, limits::SUMMARY_CHARS));
         self
     }

@@ -10,6 +10,7 @@ use crate::{
     links::{Relation, RelationKind},
     members::Principal,
     projects::ProjectTag,
+    teams::TeamTag,
     tickets::{Priority, Status, TicketTag},
 };
 
@@ -42,6 +43,7 @@ pub struct PastTicket {
     pub labels: Vec<String>,
     pub due_date: Option<Date>,
     pub assignee: Option<Principal>,
+    pub team: Option<TeamTag>,
     pub external_assignee: Option<String>,
     /// The parent's key.
     pub parent: Option<String>,
@@ -105,6 +107,7 @@ impl Replay {
             labels: Vec::new(),
             due_date: None,
             assignee: None,
+            team: None,
             external_assignee: None,
             parent: None,
             project: None,
@@ -140,6 +143,7 @@ impl Replay {
             Field::Labels => ticket.labels = read(after)?,
             Field::DueDate => ticket.due_date = read(after)?,
             Field::Assignee => ticket.assignee = read(after)?,
+            Field::Team => ticket.team = read(after)?,
             Field::ExternalAssignee => ticket.external_assignee = read(after)?,
             Field::Parent => ticket.parent = read(after)?,
             Field::Project => ticket.project = read(after)?,

@@ -94,6 +94,28 @@ vocabulary! {
         TicketPushRefused = "TicketPushRefused",
         TicketGoneRemotely = "TicketGoneRemotely",
         CommentShared = "CommentShared",
+        TeamCreated = "TeamCreated",
+        TeamUpdated = "TeamUpdated",
+        TeamDeleted = "TeamDeleted",
+        PipelineCreated = "PipelineCreated",
+        PipelineUpdated = "PipelineUpdated",
+        PipelineDeleted = "PipelineDeleted",
+        PipelineRunStarted = "PipelineRunStarted",
+        PipelineStepCompleted = "PipelineStepCompleted",
+        PipelineStepApproved = "PipelineStepApproved",
+        PipelineCalled = "PipelineCalled",
+        PipelineRunCompleted = "PipelineRunCompleted",
+        PipelineRunFailed = "PipelineRunFailed",
+        PipelineRunCancelled = "PipelineRunCancelled",
+        PipelineRunRetried = "PipelineRunRetried",
+        WebhookCreated = "WebhookCreated",
+        WebhookUpdated = "WebhookUpdated",
+        WebhookDeleted = "WebhookDeleted",
+        WebhookDisabled = "WebhookDisabled",
+        WebhookSecretRotated = "WebhookSecretRotated",
+        WebhookPinged = "WebhookPinged",
+        DeliveryResent = "DeliveryResent",
+        ChangesUndone = "ChangesUndone",
     }
 }
 
@@ -202,6 +224,10 @@ vocabulary! {
         TicketLoopLimit = "ticket_loop_limit",
         ChannelLoopLimit = "channel_loop_limit",
         ChainLoopLimit = "chain_loop_limit",
+        Team = "team",
+        Pipeline = "pipeline",
+        Step = "step",
+        Definition = "definition",
     }
 }
 

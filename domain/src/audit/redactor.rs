@@ -15,10 +15,11 @@ const CONTEXT: usize = 40;
 /// The fields that people and agents write freely. There even a UUID is text: some credentials are one.
 const FREE_TEXT: &str = "acceptance_criteria capabilities content content_type context description error_message \
     evidence external_id external_key failure filename handoff idempotency_key key label labels message name note \
-    notes outcome output_format q raw_status reason result runtime subject summary task task_id text title";
+    notes outcome output_format protocol q question raw_status reason result runtime subject summary \
+    task task_id text title";
 /// The fields that hold a name, or an id in its place.
 const NAMES: &str = "actor_name agent assignee author_name by channel completed_by external_assignee external_creator \
-    fallback_agent from lead principal project";
+    fallback_agent from lead principal project roster";
 /// The fields that Baton looks things up by, whatever their shape.
 const SETTINGS: &str = "key_prefix slug time_zone";
 

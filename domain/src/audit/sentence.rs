@@ -65,9 +65,13 @@ impl Event {
         let after = |field| show(field, self.change(field).map_or(&Value::Null, |change| &change.after));
         let (agent, handoff) = (|| after(Field::Agent), || after(Field::Handoff));
         let from_to = |verb, it, field| vec![words(verb), it, words("from"), before(field), words("to"), after(field)];
+        let of_run = |verb, it| vec![words(format!("{verb} the pipeline")), after(Field::Pipeline), words("in"), it];
         match self.kind {
             TicketCreated if matches!(self.via, Via::Import | Via::Sync) => vec![words("imported"), it],
             TicketCreated => vec![words("created"), it],
+            TicketAssigned if self.change(Field::Team).is_some_and(|team| !team.after.is_null()) => {
+                vec![words("assigned"), it, words("to the team"), after(Field::Team)]
+            }
             TicketAssigned => vec![words("assigned"), it, words("to"), after(Field::Assignee)],
             TicketUnassigned => vec![words("unassigned"), before(Field::Assignee), words("from"), it],
             TicketStatusChanged | TicketCompleted | TicketFailed | TicketCancelled => {
@@ -162,6 +166,28 @@ impl Event {
             TicketGoneRemotely => vec![words("found"), it, words("gone from"), after(Field::Tracker)],
             CommentShared => vec![words("sent a comment on"), it, words("to"), after(Field::Tracker)],
             ContentRedacted => vec![words("redacted a text in"), it],
+            TeamCreated => vec![words("created the team"), it],
+            TeamUpdated => vec![words("changed the team"), it],
+            TeamDeleted => vec![words("deleted the team"), it],
+            PipelineCreated => vec![words("created the pipeline"), it],
+            PipelineUpdated => vec![words("changed the pipeline"), it],
+            PipelineDeleted => vec![words("deleted the pipeline"), it],
+            PipelineRunStarted => of_run("started", it),
+            PipelineStepCompleted => vec![words("completed step"), after(Field::Step), words("of the pipeline"), it],
+            PipelineStepApproved => of_run("approved a step of", it),
+            PipelineCalled => of_run("called a webhook for", it),
+            PipelineRunCompleted => of_run("finished", it),
+            PipelineRunFailed => of_run("could not finish", it),
+            PipelineRunCancelled => of_run("stopped", it),
+            PipelineRunRetried => of_run("retried", it),
+            WebhookCreated => vec![words("created the webhook"), it],
+            WebhookUpdated => vec![words("changed the webhook"), it],
+            WebhookDeleted => vec![words("deleted the webhook"), it],
+            WebhookDisabled => vec![words("turned off the webhook"), it],
+            WebhookSecretRotated => vec![words("made a new secret for the webhook"), it],
+            WebhookPinged => vec![words("sent a test to the webhook"), it],
+            DeliveryResent => vec![words("sent a delivery again to"), it],
+            ChangesUndone => vec![words("undid the work of"), it],
         }
     }
 }
@@ -170,6 +196,24 @@ impl Change {
     /// The new value, as a sentence would give it.
     pub fn shown_after(&self) -> Phrase {
         show(self.field, &self.after)
+    }
+
+    /// As a step of an undo: "Change the priority from “High” back to “Low”".
+    pub fn as_undoing(&self) -> String {
+        let (label, is_removal) = (self.field.label(), self.after.is_null());
+        let (from, to) = (show(self.field, &self.before), self.shown_after());
+        let (verb, value) = if is_removal { ("Remove", &self.before) } else { ("Put back", &self.after) };
+        match self.field {
+            Field::Description => "Put back the description".into(),
+            Field::Relation => {
+                let kind = text(&value["kind"]).parse().map_or("Linked to", RelationKind::label);
+                format!("{verb} the link “{kind} {}”", text(&value["key"]))
+            }
+            Field::Collaborator => format!("{verb} {} as {}", text(value), text(&value["role"])),
+            _ if is_blank(&self.after) => format!("Clear the {label}, “{}”", from.text()),
+            _ if is_blank(&self.before) => format!("Put back the {label}, “{}”", to.text()),
+            _ => format!("Change the {label} from “{}” back to “{}”", from.text(), to.text()),
+        }
     }
 }
 

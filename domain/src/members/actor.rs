@@ -37,6 +37,7 @@ vocabulary! {
         Pipeline = "pipeline",
         Timer = "timer",
         CommandLine = "cli",
+        Undo = "undo",
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Priority, Status, Ticket, check_date, check_labels, check_pull_requests, check_title};
 use crate::{
     Refusal,
-    ids::{PrincipalRef, ProjectRef, TicketRef},
+    ids::{PrincipalRef, ProjectRef, TeamRef, TicketRef},
     limits,
     patch::present,
 };
@@ -23,6 +23,9 @@ pub struct CreateTicket {
     pub labels: Option<Vec<String>>,
     pub due_date: Option<Date>,
     pub assignee: Option<PrincipalRef>,
+    /// In place of an assignee. Its leader is dispatched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<TeamRef>,
     pub parent: Option<TicketRef>,
     pub project: Option<ProjectRef>,
     pub linked_prs: Option<Vec<String>>,
@@ -44,6 +47,7 @@ impl CreateTicket {
             linked_prs: self.linked_prs,
             due_date: Some(self.due_date),
             assignee: Some(self.assignee),
+            team: self.team.map(Some),
             parent: Some(self.parent),
             project: Some(self.project),
         }
@@ -76,6 +80,9 @@ pub struct TicketPatch {
     pub due_date: Option<Option<Date>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub assignee: Option<Option<PrincipalRef>>,
+    /// Makes the team's leader the assignee, and dispatches it. The same team again does nothing.
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub team: Option<Option<TeamRef>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub parent: Option<Option<TicketRef>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -83,8 +90,11 @@ pub struct TicketPatch {
 }
 
 impl TicketPatch {
-    /// Checks and sets the fields that refer to nothing else. The assignee, parent and project need looking up.
+    /// Checks and sets the fields that refer to nothing else. The rest need looking up.
     pub fn apply_values(&self, ticket: &mut Ticket) -> Result<(), Refusal> {
+        if let (Some(Some(_)), Some(Some(_))) = (&self.assignee, &self.team) {
+            return Err(Refusal::invalid("Give either `assignee` or `team`: a team's leader becomes the assignee."));
+        }
         if let Some(title) = &self.title {
             ticket.title = check_title(title)?;
         }

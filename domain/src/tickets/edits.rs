@@ -18,6 +18,7 @@ impl Ticket {
             Change::between(Field::Labels, &self.labels, &after.labels),
             Change::between(Field::DueDate, &self.due_date, &after.due_date),
             Change::between(Field::Assignee, &self.assignee, &after.assignee),
+            Change::between(Field::Team, &self.team, &after.team),
             Change::between(Field::Parent, &self.parent, &after.parent),
             Change::between(Field::Project, &self.project, &after.project),
             Change::between(Field::LinkedPrs, &self.linked_prs, &after.linked_prs),

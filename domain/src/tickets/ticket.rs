@@ -11,6 +11,7 @@ use crate::{
     ids::{ChannelId, TicketId},
     members::{Actor, Principal},
     projects::ProjectTag,
+    teams::TeamTag,
 };
 
 /// A plain record of work. Setting its assignee records ownership and starts nothing.
@@ -45,6 +46,9 @@ pub struct Ticket {
     pub external_creator: Option<String>,
 
     pub assignee: Option<Principal>,
+    /// The team that it was assigned to, whose leader became its assignee.
+    #[serde(default)]
+    pub team: Option<TeamTag>,
     /// The parent's key.
     pub parent: Option<String>,
     pub parent_id: Option<TicketId>,
@@ -99,6 +103,7 @@ impl Ticket {
             external_assignee: None,
             external_creator: None,
             assignee: None,
+            team: None,
             parent: None,
             parent_id: None,
             project: None,
@@ -150,7 +155,9 @@ impl Ticket {
         self.parent_id = parent.map(|parent| parent.id);
     }
 
+    /// Giving a team's ticket to anyone else takes it from the team.
     pub fn set_assignee(&mut self, assignee: Option<Principal>) {
+        self.team.take_if(|_| assignee != self.assignee);
         self.assignee = assignee;
         self.external_assignee = None;
     }

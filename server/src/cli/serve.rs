@@ -28,7 +28,7 @@ pub struct Serve {
     /// Requests a second for each API token. 0 turns the limit off
     #[arg(long, env = "BATON_RATE_LIMIT", default_value_t = limits::REQUESTS_PER_SECOND, value_name = "N")]
     rate_limit: u32,
-    /// Let connections reach loopback, private and link-local addresses, such as a Gitea on your own network
+    /// Let connections and webhooks reach loopback, private and link-local addresses, such as a Gitea on your own network
     #[arg(long, env = "BATON_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
     allow_private_urls: bool,
     /// Serve a throwaway workspace of made-up data, and print a link that signs in. Your data is not touched

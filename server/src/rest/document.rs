@@ -2,6 +2,7 @@
 
 use axum::http::Method;
 use baton_domain::audit::Order;
+use baton_domain::pipelines::RunStatus;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, OpenApi, Paths, Ref, RefOr, Required, ResponseBuilder};
@@ -11,7 +12,7 @@ use super::caller::IDEMPOTENCY_KEY;
 use crate::problem::{self, AwaitingApproval, Problem};
 
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "Baton"), security(("token" = [])), components(schemas(Problem, AwaitingApproval, Order)))]
+#[openapi(info(title = "Baton"), security(("token" = [])), components(schemas(Problem, AwaitingApproval, Order, RunStatus)))]
 struct Base;
 
 pub fn base() -> OpenApi {
@@ -78,6 +79,7 @@ fn meaning(path_parameter: &str) -> &'static str {
         "key" | "target" => "A ticket's key or id.",
         "type" => "A type of link, or a kind of relation.",
         "project" => "A project's id or name.",
+        "team" => "A team's id or name.",
         "agent" => "An agent's id or name, or `me`.",
         "channel" => "A channel's id or name, or a ticket's key or id.",
         "principal" => "A principal's id, an agent's name, a person's e-mail address, or `me`.",

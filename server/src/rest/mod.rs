@@ -22,12 +22,16 @@ mod members;
 mod messages;
 mod parameters;
 mod pictures;
+mod pipelines;
 mod projects;
 mod reports;
 mod similar;
 mod sync;
+mod teams;
 mod tickets;
+mod undo;
 mod views;
+mod webhooks;
 mod workspace;
 
 use axum::body::Bytes;
@@ -71,6 +75,10 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(artifacts::routes())
         .merge(inbox::routes())
         .merge(credentials::routes())
+        .merge(teams::routes())
+        .merge(pipelines::routes())
+        .merge(webhooks::routes())
+        .merge(undo::routes())
         .merge(export::routes())
         .merge(sync::routes())
         .merge(audit::routes());

@@ -10,10 +10,7 @@ use baton_domain::{
 };
 
 use super::starting::Work;
-use crate::{
-    Error, Result, audit::Entry, delegation::Proposal, inbox::Letter, tickets::Grounds, trace::Residue,
-    transaction::Writer,
-};
+use crate::{Error, Result, audit::Entry, delegation::Proposal, inbox::Letter, tickets::Grounds, transaction::Writer};
 
 impl Writer {
     pub async fn end(
@@ -83,10 +80,7 @@ impl Writer {
     /// False if the attempt is refused. A guard's refusal is recorded, and the command goes on.
     pub async fn try_to_retry(&mut self, ended: &Assignment, agent: Agent, trigger: Trigger) -> Result<bool> {
         let started = Error::unless_refused(self.retry(ended, agent, trigger).await)?.is_some();
-        if let Some(Residue::Event(refusal)) = self.take_residue() {
-            self.record(refusal.under(Some(ended.id))).await?;
-        }
-        Ok(started)
+        self.record_refusal(Some(ended.id)).await.map(|()| started)
     }
 
     /// Starts the attempt that follows `ended`. A refusal comes before any write.
@@ -106,6 +100,7 @@ impl Writer {
             assigned_by: ended.assigned_by.clone(),
             overrides: ended.limits.overrides,
             handoff: self.handoff_of(ended).await?.map(|handoff| handoff.contract.terms(self.now)),
+            pipeline: ended.pipeline.clone(),
             earlier_attempts: ended.attempts(),
         };
         self.start(cleared, work).await
@@ -113,6 +108,9 @@ impl Writer {
 
     /// The work's last attempt has ended: moves its ticket, and tells whoever waits.
     async fn conclude(&mut self, last: &Assignment) -> Result<()> {
+        if let Some(tag) = &last.pipeline {
+            return self.conclude_step(tag.run_id, last).await;
+        }
         if let Some(ticket) = last.ticket_id
             && self.active_on(ticket).await?.is_empty()
         {
@@ -167,7 +165,9 @@ impl Writer {
         }
         let mut after = before.clone();
         after.enter(Status::Open, None, self.now);
-        after.assignee.take_if(|assignee| assignee.id == claim.agent_id);
+        if after.assignee.as_ref().is_some_and(|assignee| assignee.id == claim.agent_id) {
+            after.set_assignee(None);
+        }
         let grounds = Grounds { reason: Some("The claim was undone.".into()), ..Grounds::under(claim.id) };
         self.as_baton().update_ticket_on(grounds, &before, after).await.map(drop)
     }

@@ -13,6 +13,7 @@ use baton_domain::{
     inbox::InboxKind,
     limits,
     members::{Actor, Principal},
+    pipelines::RunTag,
     tickets::Ticket,
 };
 
@@ -35,11 +36,12 @@ pub(crate) struct Work {
     pub assigned_by: Option<Principal>,
     pub overrides: Overrides,
     pub handoff: Option<HandoffTerms>,
+    pub pipeline: Option<RunTag>,
     pub earlier_attempts: Vec<Attempt>,
 }
 
 impl Work {
-    fn in_channel(channel: ChannelTag, description: String, trigger: Trigger, by: &Actor) -> Self {
+    pub fn in_channel(channel: ChannelTag, description: String, trigger: Trigger, by: &Actor) -> Self {
         let (assigned_by, overrides) = (by.principal.clone(), Overrides::default());
         Self {
             channel,
@@ -49,6 +51,7 @@ impl Work {
             assigned_by,
             overrides,
             handoff: None,
+            pipeline: None,
             earlier_attempts: Vec::new(),
         }
     }
@@ -124,7 +127,17 @@ impl Writer {
     /// The one place where an assignment is made.
     pub async fn start(&mut self, cleared: Cleared, work: Work) -> Result<Assignment> {
         let Cleared { agent, chain, policy, .. } = cleared;
-        let Work { channel, on_ticket, description, trigger, assigned_by, overrides, handoff, earlier_attempts } = work;
+        let Work {
+            channel,
+            on_ticket,
+            description,
+            trigger,
+            assigned_by,
+            overrides,
+            handoff,
+            pipeline,
+            earlier_attempts,
+        } = work;
         let ticket_id = channel.ticket_id.filter(|_| on_ticket);
         let mut assignment = Assignment {
             id: new_id(),
@@ -142,6 +155,7 @@ impl Writer {
             earlier_attempts,
             limits: TimeLimits::new(overrides, &agent, &policy, trigger),
             handoff,
+            pipeline,
             created_at: self.now,
             dispatched_at: None,
             accepted_at: None,
@@ -165,6 +179,7 @@ impl Writer {
             self.send(&mut assignment).await?;
         }
         self.insert_assignment(&assignment, seq).await?;
+        self.follow_step(&assignment).await?;
         self.listen(assignment.channel_id, agent.id).await?;
         if let Some(ticket) = ticket_id {
             self.watch(ticket, &assignment.chain).await?;

@@ -27,11 +27,7 @@ impl Writer {
                 }
             }
         }
-        self.insert_message(channel, &message).await?;
-        for recipient in told.iter().chain(&message.mentions) {
-            self.notify(recipient.id, Letter::in_channel(InboxKind::Mention, channel, &message.content)).await?;
-        }
-        Ok(message)
+        self.insert_and_tell(channel, &message, &told).await.map(|()| message)
     }
 
     /// Baton mentions an agent with news of work in `chain`. No other name in the text is a mention.
@@ -45,8 +41,36 @@ impl Writer {
         baton.insert_message(channel, &message).await
     }
 
+    /// Baton posts for a pipeline that runs in `chain`. It mentions those `called` whom the text names, and nobody else.
+    pub async fn announce(
+        &mut self,
+        channel: &ChannelTag,
+        chain: &Chain,
+        text: String,
+        called: Vec<Principal>,
+    ) -> Result<()> {
+        let mut told = self.mentioned(&text).await?;
+        told.retain(|named| called.contains(named));
+        let (mut message, policy) = (self.draft_message(channel.id, text), self.policy().await?);
+        for agent in told.extract_if(.., |it| it.kind == PrincipalKind::Agent).collect::<Vec<_>>() {
+            if self.call_on(&agent, channel, chain).await? {
+                self.count_hop(channel, &chain.clone().extended(agent.clone()), &policy).await?;
+                message.mentions.push(agent);
+            }
+        }
+        self.insert_and_tell(channel, &message, &told).await
+    }
+
+    async fn insert_and_tell(&mut self, channel: &ChannelTag, message: &Message, people: &[Principal]) -> Result<()> {
+        self.insert_message(channel, message).await?;
+        for recipient in people.iter().chain(&message.mentions) {
+            self.notify(recipient.id, Letter::in_channel(InboxKind::Mention, channel, &message.content)).await?;
+        }
+        Ok(())
+    }
+
     /// A person answers to their name without spaces, and to the first part of their e-mail address.
-    pub(super) async fn mentioned(&mut self, content: &str) -> Result<Vec<Principal>> {
+    pub async fn mentioned(&mut self, content: &str) -> Result<Vec<Principal>> {
         let names: Vec<_> = mentioned_names(content).into_iter().map(fold).collect();
         if names.is_empty() {
             return Ok(Vec::new());

@@ -6,7 +6,7 @@ use baton_domain::{
     collaborators::CollaboratorRole,
     ids::{ProjectId, WorkspaceId},
     import::{ImportedTicket, name_in_files},
-    members::{Member, Principal},
+    members::{Actor, Member, Principal, Via},
     projects::{EditProject, ProjectPatch},
     tickets::Ticket,
 };
@@ -91,7 +91,8 @@ impl Writer {
             name
         );
         let awaited: Vec<(Uuid, String)> = self.db.all(take).await?;
-        let mut baton = self.as_baton();
+        let importer = Actor::system(self.actor.workspace.clone(), Via::Import);
+        let mut baton = self.acting_as(importer);
         for (subject, role) in awaited {
             match (role.as_str(), role.parse::<CollaboratorRole>()) {
                 (_, Ok(role)) => {

@@ -141,6 +141,7 @@ impl Baton {
         // An agent that tries to reopen finished work is ignored, which the audit trail shows.
         self.execute(player(CODER), SetStatus { ticket: key(4), change: StatusChange::to(Status::Open) }).await?;
         self.play_handoff([&me, player(CODER), player(TESTER)], key(12)).await?;
+        self.set_up_automation([&me, player(CODER), player(TESTER)]).await?;
         Ok((account, workspace))
     }
 

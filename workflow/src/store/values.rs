@@ -1,7 +1,8 @@
 //! How each of Baton's types is kept in a column.
 
 use baton_domain::{
-    assignments, audit, channels, collaborators, delegation, ids, inbox, links, members, projects, sync, tickets,
+    assignments, audit, channels, collaborators, delegation, ids, inbox, links, members, pipelines, projects, sync,
+    tickets,
 };
 use jiff::{Timestamp, civil::Date};
 use serde::{Serialize, de::DeserializeOwned};
@@ -72,6 +73,7 @@ stored_as!(
     links::LinkType,
     members::PrincipalKind,
     members::Role,
+    pipelines::RunStatus,
     projects::Color,
     projects::ProjectStatus,
     sync::Provider,
@@ -97,6 +99,11 @@ stored_as!(
     ids::TicketId,
     ids::TokenId,
     ids::UserId,
+    ids::DeliveryId,
+    ids::PipelineId,
+    ids::RunId,
+    ids::TeamId,
+    ids::WebhookId,
     ids::ViewId,
     ids::WorkspaceId,
 );

@@ -8,10 +8,10 @@ use baton_domain::{
     sync::{Connection, CreateConnection, DeleteConnection, EditConnection, MOST_CONNECTIONS, PUSH_DELAY},
 };
 
-use super::credentials::Slot;
 use crate::{
     Baton, Result,
     audit::Entry,
+    credentials::Slot,
     execute::Handle,
     secrets::new_id,
     store::Sql,

@@ -8,8 +8,8 @@ use baton_domain::{
 };
 use jiff::{SignedDuration, Timestamp};
 
-use super::{connections::CONNECTION, credentials::Slot};
-use crate::{Baton, Result, members::WORKSPACE, secrets::sha256, store::Sql};
+use super::connections::CONNECTION;
+use crate::{Baton, Result, credentials::Slot, members::WORKSPACE, secrets::sha256, store::Sql};
 
 /// A longer run may be joined by another node's. That wastes requests, and harms nothing.
 const LEASE: SignedDuration = SignedDuration::from_mins(2);

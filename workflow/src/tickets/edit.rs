@@ -21,7 +21,7 @@ impl Handle for CreateTicket {
             let chain = writer.chain_below(ticket.parent_id).await?;
             writer.record_chain(ticket.id, &chain).await?;
         }
-        Ok(ticket)
+        writer.set_team_to_work(None, &ticket).await.map(|()| ticket)
     }
 }
 
@@ -32,7 +32,8 @@ impl Handle for EditTicket {
         writer.apply_patch(&self.patch, &mut after).await?;
         before.check_version(&fields_of(&before.changes_to(&after)), self.patch.expected_version, &writer.actor)?;
         writer.check_unlocked(&before, &after).await?;
-        writer.update_ticket(&before, after).await
+        let after = writer.update_ticket(&before, after).await?;
+        writer.set_team_to_work(before.team.as_ref(), &after).await.map(|()| after)
     }
 }
 
@@ -64,6 +65,11 @@ impl Writer {
         match &patch.assignee {
             Some(Some(assignee)) => ticket.set_assignee(Some(self.principal(assignee).await?)),
             Some(None) => ticket.set_assignee(None),
+            None => {}
+        }
+        match &patch.team {
+            Some(Some(team)) => self.place_with(ticket, team).await?,
+            Some(None) => ticket.team = None,
             None => {}
         }
         match &patch.project {

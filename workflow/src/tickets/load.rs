@@ -28,10 +28,10 @@ pub(crate) const ROW_JOINS: &str = "LEFT JOIN principals assignee ON assignee.id
 const REST: &str = "author.id, author.name, author.kind, t.description, t.provider, t.url, t.raw_status, \
     t.external_assignee, t.external_creator, t.parent_id, t.channel_id, t.linked_prs, t.started_at, t.blocked_at, \
     t.finished_at, t.error_message, t.field_versions, \
-    delegator.id, delegator.name, delegator.kind, t.delegation_depth, t.delegation_root, t.budget_cents";
+    delegator.id, delegator.name, delegator.kind, t.delegation_depth, t.delegation_root, t.budget_cents, team.id, team.name";
 
 const REST_JOINS: &str = "LEFT JOIN principals author ON author.id = t.created_by \
-    LEFT JOIN principals delegator ON delegator.id = t.delegated_by";
+    LEFT JOIN principals delegator ON delegator.id = t.delegated_by LEFT JOIN teams team ON team.id = t.team_id";
 
 load_fields!(TicketTag { id, key, title, status });
 load_fields!(Progress { done, total, cancelled });
@@ -102,6 +102,7 @@ impl Load for Ticket {
             delegation_depth: row.take()?,
             delegation_root: row.take()?,
             budget_cents: row.take()?,
+            team: row.take()?,
         })
     }
 }

@@ -65,7 +65,8 @@ impl Writer {
 
             let blank = Ticket::new(ticket.id, ticket.number, String::new(), &self.actor, self.now);
             let fields = blank.changes_to(ticket).into_iter().map(|change| Change::added(change.field, change.after));
-            let (assigned, rest): (Vec<_>, Vec<_>) = fields.partition(|change| change.field == Field::Assignee);
+            let (assigned, rest): (Vec<_>, Vec<_>) =
+                fields.partition(|change| matches!(change.field, Field::Assignee | Field::Team));
             events.push(Entry::on_ticket(EventKind::TicketCreated, ticket).changes(rest));
             if !assigned.is_empty() {
                 events.push(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned));
@@ -104,6 +105,7 @@ impl Writer {
         let kind_of = |change: &Change| match change.field {
             Field::Status | Field::ErrorMessage => moved,
             Field::Assignee => assigned,
+            Field::Team if after.team.is_some() || after.assignee != before.assignee => assigned,
             Field::Parent => EventKind::TicketParentChanged,
             _ => EventKind::TicketUpdated,
         };
@@ -161,6 +163,7 @@ fn mutable_columns(ticket: &Ticket) -> Columns {
         external_assignee: ticket.external_assignee,
         external_creator: ticket.external_creator,
         assignee_id: ticket.assignee.as_ref().map(|assignee| assignee.id),
+        team_id: ticket.team.as_ref().map(|team| team.id),
         parent_id: ticket.parent_id,
         project_id: ticket.project.as_ref().map(|project| project.id),
         linked_prs: Json(&ticket.linked_prs),

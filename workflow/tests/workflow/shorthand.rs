@@ -2,9 +2,14 @@
 
 pub use baton_domain::{
     Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, handoffs::*, ids::*,
-    inbox::*, links::*, members::*, page::*, projects::*, tickets::*, views::*,
+    inbox::*, links::*, members::*, page::*, pipelines::*, projects::*, teams::*, tickets::*, undo::*, views::*,
+    webhooks::*,
 };
 pub use baton_workflow::{Error, testing::*};
+
+pub fn from<T: serde::de::DeserializeOwned>(fields: serde_json::Value) -> T {
+    serde_json::from_value(fields).unwrap()
+}
 
 pub fn edit(ticket: &TicketRef, patch: serde_json::Value) -> EditTicket {
     EditTicket { ticket: ticket.clone(), patch: serde_json::from_value(patch).unwrap() }
@@ -193,4 +198,21 @@ pub fn verdict(accept: bool, reason: &str) -> VerifyReceipt {
 
 pub fn over_mcp(actor: &Actor) -> Actor {
     Actor { via: Via::Mcp, ..actor.clone() }
+}
+
+pub async fn pipeline(app: &Fixture, trigger: &str, filter: serde_json::Value, steps: serde_json::Value) -> Pipeline {
+    let fields = serde_json::json!({ "name": trigger, "trigger": trigger, "filter": filter, "steps": steps });
+    app.ok(&app.owner, from::<CreatePipeline>(fields)).await
+}
+
+/// Oldest first, once the pipelines have caught up.
+pub async fn runs(app: &Fixture) -> Vec<Run> {
+    app.catch_up().await;
+    app.pipeline_runs(&app.owner, &RunFilter::default(), &Paging::first(200))
+        .await
+        .unwrap()
+        .items
+        .into_iter()
+        .rev()
+        .collect()
 }

@@ -11,6 +11,7 @@ mod text;
 
 use baton_domain::ids::TicketRef;
 use baton_domain::page::Page;
+use baton_domain::teams::TeamTag;
 use baton_domain::tickets::{Status, TicketDetail};
 #[cfg(feature = "ssr")]
 pub use collaborators::label as role_label;
@@ -28,7 +29,7 @@ use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Icon, until_hydrated, use_hydrated, use_path_part};
+use crate::ui::{Each, Icon, until_hydrated, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,8 @@ pub struct TicketView {
     handoff: Option<HandoffView>,
     chain: Option<Delegations>,
     sync: Syncing,
+    /// Those that it can be assigned to.
+    teams: Vec<TeamTag>,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -59,7 +62,8 @@ async fn read_ticket(
     };
     detail.assignments = detail.assignments.into_iter().map(crate::assignments::abridged).collect();
     let sync = Syncing::of(&baton, &actor, &detail.ticket).await?;
-    Ok(TicketView { detail, description, timeline, handoff, chain, sync })
+    let teams = baton.teams(&actor).await?.iter().map(|team| team.tag()).collect();
+    Ok(TicketView { detail, description, timeline, handoff, chain, sync, teams })
 }
 
 #[component]
@@ -101,9 +105,9 @@ fn content(view: Signal<TicketView>) -> impl IntoView {
     let locked = Memo::new(move |before| in_trash.get() && before != Some(&false));
     view! {
         <Header view in_trash />
-        <For each=move || [locked.get()] key=|locked| *locked let:locked>
+        <Each each=move || [locked.get()] key=|locked| *locked let:locked>
             <Provider value=Locked(locked)><Body view /></Provider>
-        </For>
+        </Each>
     }
 }
 
@@ -132,7 +136,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
             <aside class="rail" aria-label="Properties">
-                <properties::Properties ticket readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
+                <properties::Properties ticket teams=Memo::new(move |_| view.read().teams.clone()) readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
                 <TicketAssignments ticket all=assignments />
                 <TicketBudget ticket=id standing=Memo::new(move |_| view.read().detail.meter) />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />

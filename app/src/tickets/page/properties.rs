@@ -1,19 +1,22 @@
 //! The fields at the top of the rail, and where the ticket came from.
 
-use baton_domain::tickets::{Readiness, Ticket};
+use baton_domain::ids::TeamId;
+use baton_domain::teams::TeamTag;
+use baton_domain::tickets::{EditTicket, Readiness, Ticket, TicketPatch};
 use leptos::prelude::*;
 
 use super::status::StatusControl;
 use crate::members::{avatar, name_tag};
 use crate::projects::project_icon;
+use crate::sync::Syncing;
 use crate::tickets::editor::{Editor, use_edits};
 use crate::tickets::marks::{label_chip, priority_icon};
 use crate::tickets::{pickers, use_selection};
-use crate::ui::{Choices, Icon, Picker, Time, day, use_clock};
+use crate::ui::{Choice, Choices, Icon, Picker, Time, day, use_clock};
 use crate::workspace::{may_contribute, use_workspace};
 
 #[component]
-pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl IntoView {
+pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Memo<Readiness>) -> impl IntoView {
     let editor = Editor::new(Signal::derive(move || vec![ticket.read().row()])).quiet();
     let (edits, clock) = (use_edits(), use_clock());
     let row = Memo::new(move |_| edits.over(&ticket.read().row()));
@@ -27,6 +30,11 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
         (None, Some(outsider)) => shown(outsider, avatar(None)),
         (None, None) => unset("Unassigned", avatar(None)),
     };
+    let team = move || match &ticket.read().team {
+        Some(team) => shown(&team.name, Icon::People.view()),
+        None => unset("No team", Icon::People.view()),
+    };
+    let has_teams = Memo::new(move |_| !teams.read().is_empty());
     let project = move || match &row.read().project {
         Some(project) => shown(&project.name, project_icon(project.color)),
         None => unset("No project", Icon::Project.view()),
@@ -70,6 +78,7 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
             <dd><StatusControl editor row /></dd>
             {property("Priority", pickers::priorities(editor), priority)}
             {property("Assignee", pickers::assignees(editor), assignee)}
+            {move || has_teams.get().then(|| property("Team", team_choices(ticket, teams), team))}
             {property("Project", pickers::projects(editor), project)}
             {property("Labels", pickers::labels(editor), labels)}
             {property("Due date", pickers::due_dates(editor), due_date)}
@@ -77,6 +86,23 @@ pub fn Properties(ticket: Memo<Ticket>, readiness: Memo<Readiness>) -> impl Into
         </dl>
         {readiness}
     }
+}
+
+/// Choosing a team starts work, so it is not shown ahead of the server's answer, and has no undo.
+fn team_choices(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> Choices {
+    let workspace = use_workspace();
+    let choice = move |name: &str, team: Option<TeamId>| {
+        let patch = TicketPatch { team: Some(team.map(Into::into)), ..TicketPatch::default() };
+        let edit = EditTicket { ticket: ticket.read().id.into(), patch };
+        Choice::new(name, move || workspace.send(edit.clone()))
+            .selected(ticket.read().team.as_ref().map(|it| it.id) == team)
+    };
+    Choices::among("Assign to a team, and start its leader", move || {
+        [choice("No team", None)]
+            .into_iter()
+            .chain(teams.read().iter().map(|it| choice(&it.name, Some(it.id))))
+            .collect()
+    })
 }
 
 /// A property's value in words, and as it is drawn.
@@ -101,16 +127,22 @@ fn property(name: &'static str, choices: Choices, value: impl Fn() -> Value + Co
 
 #[component]
 pub fn Origin(ticket: Memo<Ticket>) -> impl IntoView {
-    let workspace = use_workspace();
+    // A synced ticket has a section of its own for its source.
+    let (workspace, sync) = (use_workspace(), use_context::<Memo<Syncing>>());
     move || {
         let ticket = ticket.read();
         let author = ticket.created_by.as_ref().map(|author| &author.name).or(ticket.external_creator.as_ref());
         let (author, at) = (author.map(|author| format!(" by {author}")), ticket.created_at);
-        let source = ticket.provider.as_ref().zip(ticket.external_key.clone()).map(|(provider, key)| {
-            let url = ticket.url.as_ref().and_then(|url| baton_domain::limits::web_address("link", url).ok());
-            let class = url.is_some().then_some("link");
-            view! { <p>{format!("From {provider}: ")} <a class=class href=url rel="noreferrer">{key}</a></p> }
-        });
+        let source = ticket
+            .provider
+            .as_ref()
+            .filter(|_| !sync.is_some_and(|sync| sync.read().is_tied()))
+            .zip(ticket.external_key.clone())
+            .map(|(provider, key)| {
+                let url = ticket.url.as_ref().and_then(|url| baton_domain::limits::web_address("link", url).ok());
+                let class = url.is_some().then_some("link");
+                view! { <p>{format!("From {provider}: ")} <a class=class href=url rel="noreferrer">{key}</a></p> }
+            });
         let delegation = ticket.delegated_by.as_ref().map(|by| {
             let root = ticket.delegation_root.clone().filter(|root| *root != ticket.key);
             let root =

@@ -9,7 +9,7 @@ use web_sys::{Element, HtmlDialogElement, HtmlElement};
 
 use super::choices::{Choices, Outcome};
 use super::combobox::Combobox;
-use crate::ui::dom;
+use crate::ui::{Each, dom};
 
 /// The height of a full panel, as `picker.css` limits it.
 const TALLEST: f64 = 320.0;
@@ -73,9 +73,9 @@ pub fn Panel(
             on:keydown=on_keydown
             on:click=close_on_backdrop
         >
-            <For each=move || [step.get()] key=|choices| choices.prompt let:choices>
+            <Each each=move || [step.get()] key=|choices| choices.prompt let:choices>
                 <Combobox choices choose />
-            </For>
+            </Each>
         </dialog>
     }
 }

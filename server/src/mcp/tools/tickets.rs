@@ -36,7 +36,7 @@ pub fn tools() -> Vec<Tool> {
             "create_ticket",
             Effect::Creates,
             create_ticket,
-            "Create a ticket. Give `parent` to split one into parts. This starts no work, even with an assignee: \
+            "Create a ticket. Give `parent` to split one into parts. Only a `team` starts work, and an assignee does not: \
              to have another agent do it, use `delegate_task` instead.",
         ),
         Tool::new(
@@ -44,7 +44,8 @@ pub fn tools() -> Vec<Tool> {
             Effect::Changes,
             update_ticket,
             "Change a ticket's fields. One that is left out stays, null clears one, and a list is replaced whole. \
-             A new title or description needs `expected_version`, from `get_ticket`. For the status, use `set_ticket_status`.",
+             A new title or description needs `expected_version`, from `get_ticket`. For the status, use `set_ticket_status`. \
+             Setting `team` dispatches that team's leader.",
         ),
         Tool::new(
             "assign_ticket",

@@ -23,6 +23,7 @@ struct Contents {
     invitation: String,
     token: String,
     connection: String,
+    automation: Automation,
     /// Vera.
     viewer: Client,
     /// Olga.
@@ -45,8 +46,40 @@ impl Contents {
                 json!({ "provider": "gitea", "base_url": "http://127.0.0.1:1", "target": "our/repo", "token": CONFIDENTIAL }),
             )
             .await,
+            automation: Automation::of(app).await,
             viewer: app.person("Vera", Role::Viewer).await,
             outsider: app.outsider().await,
+        }
+    }
+}
+
+struct Automation {
+    team: String,
+    pipeline: String,
+    run: String,
+    webhook: String,
+    delivery: String,
+}
+
+impl Automation {
+    async fn of(app: &App) -> Self {
+        let id = |thing: &Value| thing["id"].as_str().unwrap().to_owned();
+        let post = async |route: &str, body, status| id(&app.owner.post(route, body).await.expect(status));
+        let steps = json!([{ "type": "message", "content": CONFIDENTIAL }]);
+        let pipeline =
+            post("/pipelines", json!({ "name": CONFIDENTIAL, "trigger": "TicketAssigned", "steps": steps }), 201).await;
+        post("/tickets", json!({ "title": CONFIDENTIAL, "assignee": "me" }), 201).await;
+        app.baton.follow_logs().await.unwrap();
+        app.baton.fire_due_timers().await.unwrap();
+        app.owner.patch(&format!("/pipelines/{pipeline}"), json!({ "enabled": false })).await.expect(200);
+        let webhook =
+            post("/webhooks", json!({ "name": CONFIDENTIAL, "url": "http://127.0.0.1:1", "kinds": [] }), 201).await;
+        Self {
+            team: post("/teams", json!({ "name": CONFIDENTIAL, "leader": CONFIDENTIAL }), 201).await,
+            run: id(&app.owner.get("/pipeline-runs").await.expect(200)["items"][0]),
+            delivery: post(&format!("/webhooks/{webhook}/ping"), json!({}), 200).await,
+            pipeline,
+            webhook,
         }
     }
 }

@@ -70,6 +70,11 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("connections", Json(json!({ "slug": slug })), READ),
         ("test_connection", Json(json!({ "slug": slug, "connection": acme.connection })), WRITE),
         ("sync_now", Json(json!({ "slug": slug, "connection": acme.connection })), WRITE),
+        ("automation", Json(json!({ "slug": slug })), READ),
+        ("pipeline_runs", Json(json!({ "slug": slug, "paging": {} })), READ),
+        ("pipeline_run", Json(json!({ "slug": slug, "run": acme.automation.run })), READ),
+        ("deliveries", Json(json!({ "slug": slug, "webhook": acme.automation.webhook, "paging": {} })), WRITE),
+        ("preview_undo", Json(json!({ "slug": slug, "undo": { "assignment": assignment } })), WRITE),
         ("tokens", Json(json!({ "slug": slug })), READ),
         ("invitations", Json(json!({ "slug": slug })), READ),
         ("run", Json(json!({ "slug": slug, "command": { "DeleteTicket": { "ticket": ticket } } })), WRITE),
@@ -156,7 +161,10 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
         let work = ["inbox", "channels", &channel, "assignments", &run_log, "agents"];
         let (graph, burn_up) = (format!("{project}/dependencies"), format!("{project}/burn-up"));
         let pictures = ["tickets/ACME-1/dependencies", &graph, &burn_up, "agents/figures"];
-        for page in others.into_iter().chain(pictures).chain(work).chain(settings) {
+        let run = format!("automation/runs/{}", acme.automation.run);
+        let automation =
+            ["automation", "automation/runs", &run, "automation/teams", "automation/webhooks", "automation/undo"];
+        for page in others.into_iter().chain(automation).chain(pictures).chain(work).chain(settings) {
             let path = format!("/w/acme/{page}");
             let (unknown, foreign) = (nobody.open(&path).await, outsider.open(&path).await);
             assert_eq!([unknown.status, viewer.open(&path).await.status, foreign.status], [303, 200, 404], "{path}");

@@ -97,6 +97,10 @@ pub const TABLES: &[Table] = &[
     Table { key: BY_SEQ, ticket: "r.ticket_id", json: RECORD, ..table("assignments", "assignment") },
     Table { key: BY_TICKET, ticket: "r.ticket_id", text: &["task_id"], json: RECORD, ..table("handoffs", "handoff") },
     Table { json: RECORD, ..table("approvals", "approval") },
+    Table { text: &["name", "protocol"], json: &["roster"], sequel: Sequel::Name, ..table("teams", "team") },
+    Table { json: RECORD, ..table("pipelines", "pipeline") },
+    Table { ticket: "r.ticket_id", json: RECORD, ..table("pipeline_runs", "run of a pipeline") },
+    Table { json: RECORD, ..table("webhooks", "webhook") },
     Table { json: RECORD, ..table("artifacts", "file name") },
     Table { ticket: "r.ticket_id", json: RECORD, ..table("inbox", "inbox item") },
     // The hash of the request stays, so that a retry is still answered from here and does not bring the text back.

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use baton_domain::{import::*, views::SaveView};
 use baton_workflow::Pools;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 use sqlx::AssertSqlSafe;
 
 use super::{SECRET, redact};
@@ -17,11 +16,11 @@ const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.st
     channel_autonomy.autonomy \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
     handoffs.request_hash idempotency_keys.caller idempotency_keys.command_hash inbox.kind invitations.role \
-    invitations.secret_hash links.type messages.kind messages.told presence.connection principals.kind \
+    invitations.secret_hash links.type messages.kind messages.told pipeline_runs.status presence.connection principals.kind \
     principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
     tickets.import_digest tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
-    timers.kind tokens.secret_hash users.password_hash workspaces.join_token_hash workspaces.key_prefix \
+    timers.kind tokens.secret_hash users.password_hash webhook_deliveries.record workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
 
 /// Names and errors of other trackers, digests, and encrypted credentials. Rewriting them would break a sync.
@@ -57,10 +56,6 @@ async fn columns_with_the_secret(app: &Fixture) -> BTreeSet<String> {
     };
     let query = text_columns(app).await.iter().map(probe).collect::<Vec<_>>().join(" UNION ");
     strings(app, query.clone(), query).await
-}
-
-fn from<T: DeserializeOwned>(fields: Value) -> T {
-    serde_json::from_value(fields).unwrap()
 }
 
 /// Returns the coordinator, who is named after the secret.
@@ -128,12 +123,27 @@ async fn plant_in_agents_work(app: &Fixture, text: &str) {
     assert_eq!(app.refused(&asker, CreateTicket::titled(text)).await.code, Code::AwaitingApproval);
 }
 
+async fn plant_in_automation(app: &Fixture, text: &str) {
+    let members = json!([{ "principal": "asker", "role": text }]);
+    app.ok(
+        &app.owner,
+        from::<CreateTeam>(json!({ "name": text, "leader": "helper", "members": members, "protocol": text })),
+    )
+    .await;
+    let hook = json!({ "name": text, "url": "https://example.com", "kinds": ["TicketCancelled"] });
+    app.ok(&app.owner, from::<CreateWebhook>(hook)).await;
+    pipeline(app, "TicketCancelled", json!({}), json!([{ "type": "approval", "text": text }])).await;
+    app.ok(&app.owner, step(&app.new_ticket(text).await, Status::Cancelled)).await;
+    app.catch_up().await;
+}
+
 #[tokio::test]
 async fn a_redacted_text_is_left_in_no_column_of_any_table() {
     Fixture::each(async |app| {
         let text = format!("Use {SECRET} here");
         let coordinator = plant_in_the_tracker(app, &text).await;
         plant_in_agents_work(app, &text).await;
+        plant_in_automation(app, &text).await;
         let planted = columns_with_the_secret(app).await;
         let untouched: Vec<_> = text_columns(app).await.difference(&planted).cloned().collect();
         let mut expected: Vec<_> = BATONS_OWN.split(' ').chain(OTHER_TRACKERS.split(' ')).collect();

@@ -1,8 +1,8 @@
-//! Other trackers' tokens and webhook secrets, encrypted under a key that the database never sees.
+//! Other trackers' tokens, and webhooks' addresses and secrets, encrypted under a key that the database never sees.
 
 use baton_domain::{
     Code, Refusal,
-    ids::{ConnectionId, WorkspaceId},
+    ids::{ConnectionId, WebhookId, WorkspaceId},
     members::Secret,
     sync::{Connection, Provider, check_credential},
 };
@@ -14,7 +14,7 @@ use crate::{Baton, Error, Result, store, transaction::Writer};
 pub(crate) struct Vault([u8; 32]);
 
 /// A credential's place in the store. It is bound into the ciphertext, which is worthless anywhere else.
-pub(super) struct Slot(String);
+pub(crate) struct Slot(String);
 
 impl Slot {
     /// With its address, so that a token cannot follow a connection to another.
@@ -24,6 +24,14 @@ impl Slot {
 
     pub fn webhook_secret(connection: ConnectionId) -> Self {
         Self(format!("{connection} webhook"))
+    }
+
+    pub fn address(webhook: WebhookId) -> Self {
+        Self(format!("{webhook} address"))
+    }
+
+    pub fn signing_secret(webhook: WebhookId) -> Self {
+        Self(format!("{webhook} signing"))
     }
 
     /// A token from the environment, for connections to the provider's own service.
@@ -81,7 +89,7 @@ impl Baton {
         self.0.vault.get().ok_or_else(|| Error::fault("the credential store has no key"))
     }
 
-    pub(super) async fn credential(
+    pub(crate) async fn credential(
         &self,
         db: &mut store::Connection,
         workspace: WorkspaceId,
@@ -111,12 +119,12 @@ impl Baton {
 }
 
 impl Writer {
-    pub(super) async fn keep_credential(&mut self, what: &str, slot: &Slot, secret: &Secret) -> Result<()> {
+    pub(crate) async fn keep_credential(&mut self, what: &str, slot: &Slot, secret: &Secret) -> Result<()> {
         let (baton, workspace) = (self.baton.clone(), self.workspace);
         baton.keep_credential(&mut self.db, workspace, slot, check_credential(what, secret)?).await
     }
 
-    pub(super) async fn forget_credential(&mut self, Slot(name): &Slot) -> Result<()> {
+    pub(crate) async fn forget_credential(&mut self, Slot(name): &Slot) -> Result<()> {
         let delete = sql!("DELETE FROM credentials WHERE workspace_id = ? AND name = ?", self.workspace, name);
         self.db.execute(delete).await.map(drop)
     }

@@ -1,5 +1,7 @@
 //! Builds what the browser downloads, the stylesheet and the WASM client, and lists it for `pages::assets` to embed.
 
+mod shrink;
+
 use std::fmt::Write as _;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write as _;
@@ -73,7 +75,7 @@ impl Build {
             fs::remove_dir_all(&folder)?;
         }
         // `app/src/parts.rs` says where to split.
-        let whole = fs::read(self.compile_client()?)?;
+        let whole = shrink::prune(fs::read(self.compile_client()?)?)?;
         let mut split = wasm_split_cli_support::Options::new(&whole);
         (split.output_dir, split.main_out_path, split.main_module) = (&folder, &main, "./client.js");
         wasm_split_cli_support::transform(split).map_err(|error| anyhow!("could not split the client: {error:?}"))?;
@@ -90,7 +92,7 @@ impl Build {
         for entry in fs::read_dir(&folder)? {
             let entry = entry?;
             let (name, content) = (entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?);
-            let content = if name.ends_with(".wasm") { trim(&content)? } else { content };
+            let content = if name.ends_with(".wasm") { shrink::strip(&content)? } else { content };
             files.push((name, content));
         }
         files.sort();
@@ -148,25 +150,6 @@ impl Build {
         fs::write(&path, content)?;
         Ok(format!("include_bytes!({path:?})"))
     }
-}
-
-/// Drops a module's symbols, and its code for `hydrate_async`. Leptos links that for every view although the client
-/// hydrates synchronously, and it is a fourteenth of the whole.
-fn trim(wasm: &[u8]) -> Result<Vec<u8>> {
-    let mut config = walrus::ModuleConfig::new();
-    let mut module = config.generate_name_section(false).generate_producers_section(false).parse(wasm)?;
-    for function in module.funcs.iter_mut() {
-        // Only the entry points: the optimizer may have merged their helpers with equal ones that are in use.
-        let is_unused = |name: &str| name.contains("into_any13hydrate_async") && !name.contains("drop_in_place");
-        if let (true, walrus::FunctionKind::Local(code)) =
-            (function.name.as_deref().is_some_and(is_unused), &mut function.kind)
-        {
-            let mut body = code.builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-        }
-    }
-    Ok(module.emit_wasm())
 }
 
 fn wasm_standard_library() -> Result<PathBuf> {

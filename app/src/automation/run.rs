@@ -1,0 +1,102 @@
+//! One run, with its steps as they are taken.
+
+use baton_domain::ids::RunId;
+use baton_domain::pipelines::{CancelRun, DecideStep, RetryRun, Run, RunStatus, RunStep};
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+
+use super::pipelines::describe;
+use super::runs::badge;
+use super::{Catalog, below};
+use crate::Failure;
+use crate::markdown::{Html, Prose};
+use crate::ui::{Field, Fields, FormDialog, Time, action_button, use_path_part};
+use crate::workspace::{Loaded, may_contribute, use_frame, use_workspace};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunView {
+    run: Run,
+    /// For each step, its result or else the question that it asks.
+    said: Vec<Option<Html>>,
+    catalog: Catalog,
+}
+
+#[server(prefix = "/fn", endpoint = "pipeline_run", input = Json)]
+async fn read_run(slug: String, run: String) -> Result<RunView, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    let id = run.parse().map_err(|_| baton_domain::Refusal::not_found("run", run))?;
+    let mut run = baton.pipeline_run(&actor, id).await?;
+    let render =
+        |step: &mut RunStep| Some(Html::from_markdown(&step.result.take().or(step.question.take())?, &actor.workspace));
+    Ok(RunView { said: run.steps.iter_mut().map(render).collect(), run, catalog: super::read_catalog(slug).await? })
+}
+
+#[component]
+pub fn RunPage() -> impl IntoView {
+    let run = use_path_part("run");
+    view! { <Loaded key=move || run.get() read=read_run children=content /> }
+}
+
+fn content(view: Signal<RunView>) -> AnyView {
+    let (workspace, frame, editable) = (use_workspace(), use_frame(), may_contribute());
+    let Run { id, name, ticket, trigger, by, created_at, .. } = view.get_untracked().run;
+    let state = Memo::new(move |_| view.with(|it| (it.run.status, it.run.awaits_approval())));
+    let controls = move || {
+        let cancel =
+            || action_button("button quiet", "Cancel run".into(), move || workspace.send(CancelRun { run: id }));
+        match state.get() {
+            _ if !editable => vec![],
+            (_, true) => vec![approval_buttons(id)],
+            (RunStatus::Running, _) => vec![cancel()],
+            (RunStatus::Failed, _) => vec![retry_button(id), cancel()],
+            _ => vec![],
+        }
+    };
+    let steps = move || {
+        let RunView { run, said, catalog } = view.get();
+        let asks = run.awaits_approval();
+        let steps = run.steps.into_iter().zip(said).enumerate().map(|(index, (step, said))| {
+            let RunStep { step, status, assignment_id, started_at, finished_at, .. } = step;
+            let log = assignment_id.map(|id| view! { <a class="link" href=workspace.run_log_url(id)>"Run log"</a> });
+            view! {
+                <li class="card" aria-label=format!("Step {}", index + 1)>
+                    <h2>{format!("{}. {}", index + 1, describe(&step, &catalog, &frame.read()))}</h2>
+                    <div class="run-facts">{badge(status, asks)} {finished_at.or(started_at).map(|at| view! { <Time at /> })} {log}</div>
+                    {said.map(|html| view! { <Prose html /> })}
+                </li>
+            }
+        });
+        steps.collect_view()
+    };
+    let content = view! {
+        <section class="settings-section" aria-label="Run">
+            <div class="cluster wrapping">
+                <span role="status">{move || state.with(|&(status, asks)| badge(status, asks))}</span>
+                <a class="link truncate" href=workspace.ticket_url(&ticket.key)>{format!("{} {}", ticket.key, ticket.title)}</a>
+                <div class="cluster push">{controls}</div>
+            </div>
+            <p class="meta">{format!("{} by {by} · ", trigger.kind().label())} <Time at=created_at /></p>
+            <ol class="cards" aria-label="Steps">{steps}</ol>
+        </section>
+    };
+    below(("automation/runs", "Runs"), name, content.into_any())
+}
+
+pub fn retry_button(run: RunId) -> AnyView {
+    let workspace = use_workspace();
+    action_button("button", "Retry".into(), move || workspace.send(RetryRun { run }))
+}
+
+pub fn approval_buttons(run: RunId) -> AnyView {
+    let workspace = use_workspace();
+    let submit =
+        move |fields: Fields| workspace.perform(DecideStep { run, approve: false, reason: fields.chosen("reason") });
+    view! {
+        {action_button("button", "Approve".into(), move || workspace.send(DecideStep { run, approve: true, reason: None }))}
+        <FormDialog button="Reject" class="button quiet" title="Reject the step" verb="Reject and stop" submit>
+            <Field label="Reason" hint="Optional. The run stops here."><textarea class="input" name="reason" autofocus></textarea></Field>
+        </FormDialog>
+    }
+    .into_any()
+}

@@ -1,0 +1,112 @@
+//! Teams, and the form that makes one.
+
+use baton_domain::members::Member;
+use baton_domain::teams::{CreateTeam, DeleteTeam, EditTeam, Seat, Team, TeamMember};
+use leptos::prelude::*;
+
+use super::{Catalog, is_admin, tabbed, with_catalog};
+use crate::members::name_tag;
+use crate::ui::{Confirm, Field, Fields, FormDialog, Section, live_list, options};
+use crate::workspace::{use_frame, use_workspace};
+
+#[component]
+pub fn TeamsPage() -> impl IntoView {
+    tabbed(|| with_catalog(Signal::default(), content))
+}
+
+fn content(catalog: Signal<Catalog>) -> AnyView {
+    let all = Signal::derive(move || catalog.read().teams.clone());
+    view! {
+        <Section
+            title="Teams"
+            text="Assign a ticket to a team, and its leader is dispatched with the ticket, the protocol and the roster."
+        >
+            <ul class="cards">{live_list(all, |it| it.id, row)}</ul>
+            <p class="muted" hidden=move || !all.read().is_empty()>"There are no teams."</p>
+            {is_admin().then(|| view! { <div>{form(None)}</div> })}
+        </Section>
+    }
+    .into_any()
+}
+
+fn row(team: Memo<Team>) -> AnyView {
+    let (workspace, Team { id, name, .. }) = (use_workspace(), team.get_untracked());
+    let facts = move || {
+        let Team { name, leader, members, protocol, .. } = team.get();
+        let warning = leader
+            .is_none()
+            .then(|| view! { <p class="notice warning">"Its leader has been removed. Choose another."</p> });
+        let leader = leader.map(|principal| TeamMember { principal, role: "Leader".into() });
+        let seats = leader.into_iter().chain(members).map(|TeamMember { principal, role }| {
+            view! { <li class="cluster wrapping">{name_tag(&principal)} <span class="meta">{role}</span></li> }
+        });
+        view! { <h3>{name}</h3> {warning} <ul class="seats">{seats.collect_view()}</ul> <p class="muted as-typed">{protocol}</p> }
+    };
+    let controls = is_admin().then(|| {
+        view! {
+            <div class="cluster">
+                {move || form(Some(team.get()))}
+                <Confirm
+                    verb="Delete"
+                    object=name
+                    consequence="Its tickets stay with their assignee, and work under way goes on."
+                    confirmed=move || workspace.send(DeleteTeam { team: id.into() })
+                />
+            </div>
+        }
+    });
+    view! { <li class="card" aria-label=move || team.read().name.clone()>{facts} {controls}</li> }.into_any()
+}
+
+fn form(saved: Option<Team>) -> AnyView {
+    let (workspace, frame, id) = (use_workspace(), use_frame(), saved.as_ref().map(|it| it.id));
+    let submit = move |fields: Fields| {
+        let leader = fields.text("leader");
+        let ids: Vec<_> = frame.read_untracked().members.iter().map(|it| it.id.to_string()).collect();
+        let seated = ids.into_iter().filter(|id| *id != leader && !fields.text(&format!("in-{id}")).is_empty());
+        let members = seated
+            .map(|id| Seat::WithRole { role: fields.text(&format!("role-{id}")), principal: id.into() })
+            .collect();
+        let new =
+            CreateTeam { name: fields.text("name"), leader: leader.into(), members, protocol: fields.text("protocol") };
+        match id {
+            Some(id) => workspace.perform(EditTeam { team: id.into(), patch: new.into() }),
+            None => workspace.perform(new),
+        }
+    };
+    let (button, class, title) = match id {
+        Some(_) => ("Edit", "button", "Edit the team"),
+        None => ("New team", "button primary", "New team"),
+    };
+    view! { <FormDialog button class title verb="Save team" submit>{fields(saved.clone())}</FormDialog> }.into_any()
+}
+
+fn fields(saved: Option<Team>) -> AnyView {
+    let frame = use_frame().get_untracked();
+    let (name, leader, members, protocol) =
+        saved.map(|it| (it.name, it.leader, it.members, it.protocol)).unwrap_or_default();
+    let agents = frame.agents().map(|it| (it.id.to_string(), it.name.as_str()));
+    let leaders = options(
+        [(String::new(), "Choose an agent")].into_iter().chain(agents),
+        leader.map(|it| it.id.to_string()).unwrap_or_default(),
+    );
+    let seat = |Member { id, name, .. }: &Member| {
+        let role = members.iter().find(|it| it.principal.id == *id).map(|it| it.role.clone());
+        view! {
+            <label class="cluster">
+                <input type="checkbox" name=format!("in-{id}") checked=role.is_some() /> <span class="truncate">{name.clone()}</span>
+            </label>
+            <input class="input" name=format!("role-{id}") value=role aria-label=format!("Role of {name}") placeholder="Role" autocomplete="off" />
+        }
+    };
+    let seats = frame.members.iter().map(seat).collect_view();
+    view! {
+        <Field label="Name"><input class="input" name="name" value=name autocomplete="off" required autofocus /></Field>
+        <Field label="Leader"><select class="input" name="leader" required>{leaders}</select></Field>
+        <fieldset class="choices"><legend>"Members"</legend> <div>{seats}</div></fieldset>
+        <Field label="Operating protocol" hint="How the team works. The leader is sent it with every ticket.">
+            <textarea class="input" name="protocol">{protocol}</textarea>
+        </Field>
+    }
+    .into_any()
+}

@@ -1,0 +1,143 @@
+//! Webhooks, and the form that adds one. An address is typed in, and never shown again.
+
+use baton_domain::audit::EventKind;
+use baton_domain::members::Secret;
+use baton_domain::webhooks::{
+    CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, RotateWebhookSecret, Webhook, WebhookFormat, WebhookPatch,
+};
+use futures::{FutureExt, TryFutureExt};
+use leptos::prelude::*;
+
+use super::{Catalog, is_admin, tabbed, with_catalog};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Section, ShownOnce, action_button, live_list, options};
+use crate::workspace::use_workspace;
+
+type NewSecret = RwSignal<Option<String>>;
+
+#[component]
+pub fn WebhooksPage() -> impl IntoView {
+    tabbed(|| with_catalog(Signal::default(), content))
+}
+
+fn content(catalog: Signal<Catalog>) -> AnyView {
+    let (all, secret) = (Signal::derive(move || catalog.read().webhooks.clone()), RwSignal::new(None));
+    view! {
+        <Section
+            title="Webhooks"
+            text="Send events to your own service, signed as Standard Webhooks, or to Slack, so that escalations and \
+                  approvals reach people who have no tab open."
+        >
+            <ShownOnce label="Signing secret" secret />
+            <ul class="cards">{live_list(all, |it| it.id, move |it| row(it, secret))}</ul>
+            <p class="muted" hidden=move || !all.read().is_empty()>"There are no webhooks."</p>
+            {is_admin().then(|| view! { <div>{form(None, secret)}</div> })}
+        </Section>
+    }
+    .into_any()
+}
+
+fn show(secret: NewSecret, keyed: KeyedWebhook) {
+    // Slack checks no signature.
+    secret.try_set(keyed.secret.filter(|_| keyed.webhook.format == WebhookFormat::Json).map(|Secret(text)| text));
+}
+
+fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
+    let (workspace, Webhook { id, name, .. }) = (use_workspace(), webhook.get_untracked());
+    let facts = move || {
+        let Webhook { name, host, format, kinds, enabled, .. } = webhook.get();
+        let kinds = match kinds.is_empty() {
+            true => "Only pipelines call it.".to_owned(),
+            false => kinds.iter().map(|kind| kind.label()).collect::<Vec<_>>().join(", "),
+        };
+        view! {
+            <h3 class="cluster">{name} {(!enabled).then(|| view! { <span class="badge">"Off"</span> })}</h3>
+            <p class="meta">{format!("{host} · {}", label(format))}</p>
+            <p>{kinds}</p>
+        }
+    };
+    let toggle = move || {
+        let patch = WebhookPatch { enabled: Some(!webhook.read_untracked().enabled), ..WebhookPatch::default() };
+        workspace.send(EditWebhook { webhook: id, patch });
+    };
+    let controls = is_admin().then(|| {
+        view! {
+            <div class="cluster">
+                <a class="button" href=workspace.url(&format!("automation/webhooks/{id}"))>"Deliveries"</a>
+                {move || form(Some(webhook.get()), secret)}
+                {action_button("button quiet", Signal::derive(move || if webhook.read().enabled { "Turn off" } else { "Turn on" }), toggle)}
+                <span hidden=move || webhook.read().format == WebhookFormat::Slack>
+                    <Confirm
+                        verb="Replace secret"
+                        object=format!("of {name}")
+                        consequence="Deliveries are signed with the new secret at once, so the receiver must be given it."
+                        confirmed=move || workspace.send_then(RotateWebhookSecret { webhook: id }, move |keyed| show(secret, keyed))
+                    />
+                </span>
+                <Confirm
+                    verb="Delete"
+                    object=name.clone()
+                    consequence="Its deliveries go with it, and a pipeline's step that calls it will fail."
+                    confirmed=move || workspace.send(DeleteWebhook { webhook: id })
+                />
+            </div>
+        }
+    });
+    view! { <li class="card" aria-label=move || webhook.read().name.clone()>{facts} {controls}</li> }.into_any()
+}
+
+const fn label(format: WebhookFormat) -> &'static str {
+    match format {
+        WebhookFormat::Json => "Signed JSON",
+        WebhookFormat::Slack => "Slack message",
+    }
+}
+
+fn form(saved: Option<Webhook>, secret: NewSecret) -> AnyView {
+    let (workspace, id) = (use_workspace(), saved.as_ref().map(|it| it.id));
+    let submit = move |fields: Fields| {
+        let kinds =
+            Some(EventKind::ALL.iter().copied().filter(|kind| !fields.text(kind.as_str()).is_empty()).collect());
+        let (url, name, format) = (fields.chosen("url").map(Secret), fields.chosen("name"), fields.chosen("format"));
+        match id {
+            Some(webhook) => workspace
+                .perform(EditWebhook { webhook, patch: WebhookPatch { url, name, format, kinds, enabled: None } }),
+            None => {
+                let new = CreateWebhook { url: Secret(fields.text("url")), name, format, kinds };
+                workspace.run(new).map_ok(move |keyed| show(secret, keyed)).boxed_local()
+            }
+        }
+    };
+    let (button, class, title) = match id {
+        Some(_) => ("Edit", "button quiet", "Edit the webhook"),
+        None => ("Add webhook", "button primary", "Add a webhook"),
+    };
+    view! { <FormDialog button class title verb="Save webhook" submit>{fields(saved.clone())}</FormDialog> }.into_any()
+}
+
+fn fields(saved: Option<Webhook>) -> AnyView {
+    let is_new = saved.is_none();
+    let usual = (String::new(), WebhookFormat::Json, vec![EventKind::DecisionRequested]);
+    let (name, format, kinds) = saved.map_or(usual, |it| (it.name, it.format, it.kinds));
+    let mut all = EventKind::ALL.to_vec();
+    all.sort_by_key(|kind| !kinds.contains(kind));
+    let boxes = all.into_iter().map(|kind| {
+        view! { <label class="cluster"><input type="checkbox" name=kind.as_str() checked=kinds.contains(&kind) /> {kind.label()}</label> }
+    });
+    let (boxes, formats) =
+        (boxes.collect_view(), options(WebhookFormat::ALL.iter().map(|&it| (it, label(it))), format));
+    view! {
+        <Field label="Address" hint=if is_new { "Only its host is shown afterwards." } else { "Leave it empty to keep the stored one." }>
+            <input class="input" type="url" name="url" required=is_new autocomplete="off" autofocus />
+        </Field>
+        <div class="form-row">
+            <Field label="Name"><input class="input" name="name" value=name placeholder="Its host" autocomplete="off" /></Field>
+            <Field label="Format"><select class="input" name="format">{formats}</select></Field>
+        </div>
+        <fieldset class="choices">
+            <legend>"Events"</legend>
+            <div>{boxes}</div>
+            <span class="meta">"“Decision requested” covers escalations, approvals and all else that waits for a person."</span>
+        </fieldset>
+    }
+    .into_any()
+}

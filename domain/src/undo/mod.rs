@@ -1,0 +1,7 @@
+//! Taking back what an agent did to tickets. An undo is made of new events; history is never rewritten.
+
+mod report;
+mod reversal;
+
+pub use report::*;
+pub use reversal::*;

@@ -1,0 +1,96 @@
+//! Finds the events that an undo takes back.
+
+use std::collections::{BTreeSet, HashMap};
+
+use baton_domain::{
+    Refusal,
+    assignments::Assignment,
+    audit::{Event, Replay},
+    ids::{AssignmentId, TicketId},
+    undo::{MOST_UNDONE, Reversal, UndoScope},
+};
+
+use crate::{Result, audit::RECORD, store::Sql, transaction::Writer};
+
+pub(super) struct Gathered {
+    pub agent: String,
+    pub cancelled: usize,
+    /// Oldest change first.
+    pub tickets: Vec<(TicketId, Reversal)>,
+}
+
+impl Writer {
+    /// A run that is still going is stopped first, or it would go on making changes.
+    pub(super) async fn stop_and_gather(&mut self, scope: UndoScope<'_>) -> Result<Gathered> {
+        let (agent, cancelled, conditions) = match scope {
+            UndoScope::Run { assignment, delegated } => {
+                let top = self.assignment(assignment).await?;
+                let agent = top.agent.clone();
+                let mut runs = if delegated { self.with_delegated(top).await? } else { vec![top] };
+                let ids: Vec<AssignmentId> = runs.iter().map(|run| run.id).collect();
+                runs.retain(|run| run.status.is_active());
+                let (cancelled, reason) = (runs.len(), format!("{} undid this work.", self.actor.name()));
+                self.cancel_each(runs, &reason).await?;
+                (agent, cancelled, vec![sql!("assignment_id IN ?", ids.as_slice())])
+            }
+            UndoScope::Span { agent, since, until } => {
+                let id = self.principal_past_or_present(agent).await?;
+                let name = self.db.one(sql!("SELECT name FROM principals WHERE id = ?", id)).await?;
+                let span = sql!("at >= ? AND at < ?", since, until);
+                let runs =
+                    sql!("SELECT id FROM assignments WHERE workspace_id = ? AND agent_id = ?", self.workspace, id);
+                // What a person's token did over MCP was an agent's doing too. So were the moves that its work caused.
+                let own = sql!("actor_id = ? AND (actor_kind = 'agent' OR via = 'mcp') AND ?", id, span);
+                (name, 0, vec![own, sql!("assignment_id IN (?) AND actor_kind = 'system' AND ?", runs, span)])
+            }
+        };
+        Ok(Gathered { agent, cancelled, tickets: self.reversals(conditions).await? })
+    }
+
+    async fn with_delegated(&mut self, top: Assignment) -> Result<Vec<Assignment>> {
+        let mut runs = vec![top.clone()];
+        // Oldest first, so each comes after the one that delegated it.
+        for other in self.assignments_where(sql!("root_id = ?", top.chain.root)).await? {
+            if runs.iter().any(|run| Some(run.id) == other.chain.parent) {
+                runs.push(other);
+            }
+        }
+        Ok(runs)
+    }
+
+    async fn reversals(&mut self, conditions: Vec<Sql>) -> Result<Vec<(TicketId, Reversal)>> {
+        let changes = sql!("workspace_id = ? AND kind || '' IN ?", self.workspace, Replay::KINDS);
+        let mut to_undo = HashMap::<TicketId, BTreeSet<i64>>::new();
+        for condition in conditions {
+            let query = sql!("SELECT ticket_id, seq FROM events WHERE ? AND ?", changes, condition);
+            for (ticket, seq) in self.db.all::<(_, _)>(query).await? {
+                to_undo.entry(ticket).or_default().insert(seq);
+            }
+        }
+        if to_undo.len() > MOST_UNDONE {
+            let count = to_undo.len();
+            let detail =
+                format!("That is {count} tickets; one undo takes {MOST_UNDONE}. Undo shorter spans, the latest first.");
+            return Err(Refusal::over_limit(detail).into());
+        }
+        let mut to_undo: Vec<_> = to_undo.into_iter().collect();
+        to_undo.sort_by_key(|(_, seqs)| seqs.first().copied());
+
+        let mut reversals = Vec::new();
+        for (ticket, seqs) in to_undo {
+            let query = sql!(
+                "SELECT {RECORD} FROM events e WHERE ? AND ticket_id = ? AND seq >= ? ORDER BY seq",
+                changes,
+                ticket,
+                seqs.first()
+            );
+            let mut reversal = Reversal::default();
+            for event in self.db.all::<Event>(query).await? {
+                let is_undone = seqs.contains(&event.seq);
+                reversal.read(event, is_undone);
+            }
+            reversals.push((ticket, reversal));
+        }
+        Ok(reversals)
+    }
+}

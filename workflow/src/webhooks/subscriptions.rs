@@ -1,0 +1,141 @@
+//! Making, changing and removing webhooks.
+
+use baton_domain::{
+    Refusal,
+    audit::{Change, EventKind, Field},
+    ids::WebhookId,
+    inbox::InboxKind,
+    members::Actor,
+    webhooks::{
+        CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, MOST_WEBHOOKS, PingWebhook, RotateWebhookSecret,
+        Webhook, WebhookDelivery,
+    },
+};
+use uuid::Uuid;
+
+use crate::{
+    Baton, Result,
+    audit::Entry,
+    credentials::Slot,
+    execute::Handle,
+    inbox::Letter,
+    secrets::{issue, new_id},
+    subscribers::Subscriber,
+    transaction::{Reader, Writer},
+};
+
+impl Subscriber for Webhook {
+    const TABLE: &str = "webhooks";
+
+    fn id(&self) -> Uuid {
+        self.id.into()
+    }
+
+    fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+}
+
+impl Baton {
+    /// Oldest first.
+    pub async fn webhooks(&self, actor: &Actor) -> Result<Vec<Webhook>> {
+        self.reader(actor).await?.subscribers().await
+    }
+
+    pub async fn webhook(&self, actor: &Actor, id: WebhookId) -> Result<Webhook> {
+        self.reader(actor).await?.webhook(id).await
+    }
+}
+
+impl Reader {
+    pub async fn webhook(&mut self, id: WebhookId) -> Result<Webhook> {
+        Ok(self.subscriber(id).await?.ok_or_else(|| Refusal::not_found("webhook", id))?)
+    }
+}
+
+impl Writer {
+    async fn give_secret(&mut self, webhook: Webhook) -> Result<KeyedWebhook> {
+        // Standard Webhooks wants base64 after the prefix, and 48 hex digits are that.
+        let (secret, _) = issue("whsec");
+        self.keep_credential("secret", &Slot::signing_secret(webhook.id), &secret).await?;
+        Ok(KeyedWebhook { webhook, secret: Some(secret) })
+    }
+
+    /// Its receiver has answered 410.
+    pub(super) async fn retire_webhook(&mut self, id: WebhookId) -> Result<()> {
+        let webhook = self.webhook(id).await?;
+        if !webhook.enabled {
+            return Ok(());
+        }
+        let why = format!("{} answered 410 Gone, so nothing more is sent until an admin turns it on.", webhook.host);
+        self.store_subscriber(&Webhook { enabled: false, ..webhook.clone() }).await?;
+        self.record(Entry::new(EventKind::WebhookDisabled, &webhook.name).note(Some(why.clone()))).await?;
+        self.abandon_deliveries(id, &why).await?;
+        let coordinator = self.coordinator().await?;
+        self.ask_person(&coordinator, Letter::new(InboxKind::WebhookGone, None, webhook.name, id.into(), &why)).await
+    }
+}
+
+impl Handle for CreateWebhook {
+    async fn handle(self, writer: &mut Writer) -> Result<KeyedWebhook> {
+        writer.check_room("webhooks", MOST_WEBHOOKS).await?;
+        let (webhook, url) = self.webhook(new_id())?;
+        writer.keep_credential("address", &Slot::address(webhook.id), &url).await?;
+        let created = Entry::new(EventKind::WebhookCreated, &webhook.name);
+        writer.record(created.changes([Change::added(Field::Definition, &webhook)])).await?;
+        writer.store_subscriber(&webhook).await?;
+        writer.give_secret(webhook).await
+    }
+}
+
+impl Handle for EditWebhook {
+    async fn handle(self, writer: &mut Writer) -> Result<Webhook> {
+        let before = writer.webhook(self.webhook).await?;
+        let mut after = before.clone();
+        let url = self.patch.apply(&mut after)?;
+        if let Some(url) = &url {
+            writer.keep_credential("address", &Slot::address(after.id), url).await?;
+        }
+        let (change, note) =
+            (Change::between(Field::Definition, &before, &after), url.map(|_| "A new address.".into()));
+        if change.is_some() || note.is_some() {
+            writer.record(Entry::new(EventKind::WebhookUpdated, &after.name).changes(change).note(note)).await?;
+            writer.store_subscriber(&after).await?;
+        }
+        match after.enabled {
+            true => writer.settle(after.id, &[InboxKind::WebhookGone]).await?,
+            false => writer.abandon_deliveries(after.id, "The webhook was turned off.").await?,
+        }
+        Ok(after)
+    }
+}
+
+impl Handle for DeleteWebhook {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let Webhook { id, name, .. } = writer.webhook(self.webhook).await?;
+        writer.abandon_deliveries(id, "The webhook was deleted.").await?;
+        writer.db.execute(sql!("DELETE FROM webhook_deliveries WHERE webhook_id = ?", id)).await?;
+        writer.db.execute(sql!("DELETE FROM webhooks WHERE id = ?", id)).await?;
+        writer.forget_credential(&Slot::address(id)).await?;
+        writer.forget_credential(&Slot::signing_secret(id)).await?;
+        writer.settle(id, &[InboxKind::WebhookGone]).await?;
+        writer.record(Entry::new(EventKind::WebhookDeleted, &name)).await.map(drop)
+    }
+}
+
+impl Handle for RotateWebhookSecret {
+    async fn handle(self, writer: &mut Writer) -> Result<KeyedWebhook> {
+        let webhook = writer.webhook(self.webhook).await?;
+        writer.record(Entry::new(EventKind::WebhookSecretRotated, &webhook.name)).await?;
+        writer.give_secret(webhook).await
+    }
+}
+
+impl Handle for PingWebhook {
+    async fn handle(self, writer: &mut Writer) -> Result<WebhookDelivery> {
+        let (webhook, kind) = (writer.webhook(self.webhook).await?, EventKind::WebhookPinged);
+        webhook.check_enabled()?;
+        let seq = writer.record(Entry::new(kind, &webhook.name)).await?;
+        writer.queue_delivery(webhook.id, seq, kind, None).await
+    }
+}
