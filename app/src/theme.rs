@@ -52,15 +52,7 @@ impl Theme {
 
     #[cfg(feature = "ssr")]
     pub(crate) fn of_request(headers: &axum::http::HeaderMap) -> Self {
-        let lines = headers.get_all(axum::http::header::COOKIE).iter().map(|line| line.as_bytes());
-        let mut cookies = lines
-            .filter_map(|line| str::from_utf8(line).ok())
-            .flat_map(tower_sessions::cookie::Cookie::split_parse)
-            .flatten();
-        cookies
-            .find(|cookie| cookie.name() == COOKIE)
-            .and_then(|cookie| Self::named(cookie.value()))
-            .unwrap_or_default()
+        crate::host::cookie(headers, COOKIE).and_then(|word| Self::named(&word)).unwrap_or_default()
     }
 
     /// The theme that this page was served in.

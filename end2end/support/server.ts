@@ -25,8 +25,11 @@ export class Server {
   entryLink: string | null = null;
   log = "";
 
-  private readonly data = mkdtempSync(path.join(tmpdir(), "baton-end2end-"));
-  private process: ChildProcess | undefined;
+  readonly data = mkdtempSync(path.join(tmpdir(), "baton-end2end-"));
+  process: ChildProcess | undefined;
+
+  /** `settings` are environment variables for each of its commands. */
+  constructor(readonly settings: Record<string, string> = {}) {}
 
   /** Starts it. After a `stop`, it comes back on the same port with the same data. */
   async start(...options: string[]): Promise<void> {
@@ -83,9 +86,21 @@ export class Server {
     return text ? JSON.parse(text) : null;
   }
 
+  /** Every item of a list, over all its pages. */
+  async all(user: User, route: string): Promise<Record<string, unknown>[]> {
+    const items = [];
+    for (let cursor: string | null = ""; cursor !== null; ) {
+      const query: string = `${route.includes("?") ? "&" : "?"}limit=200${cursor && `&cursor=${encodeURIComponent(cursor)}`}`;
+      const page = (await this.rest(user, "GET", route + query)) as { items: Record<string, unknown>[]; next_cursor: string | null };
+      items.push(...page.items);
+      cursor = page.next_cursor;
+    }
+    return items;
+  }
+
   /** Without the caller's settings and tokens, which could point a test at real data. */
   private environment(): NodeJS.ProcessEnv {
-    const inherited = Object.entries(process.env).filter(([name]) => !/^(BATON_.*|GITHUB_TOKEN|LINEAR_API_KEY)$/.test(name));
-    return { ...Object.fromEntries(inherited), BATON_DATA: this.data };
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(BATON_.*|AWS_.*|GITHUB_TOKEN|LINEAR_API_KEY)$/.test(name));
+    return { ...Object.fromEntries(inherited), BATON_DATA: this.data, ...this.settings };
   }
 }

@@ -3,10 +3,10 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect } from "@playwright/test";
+import { freePorts } from "../support/ports.ts";
 import { type Json, fetched } from "./stand-in.ts";
 
 const NOBODY = 65534;
@@ -14,14 +14,13 @@ const NOBODY = 65534;
 export class Gitea {
   url = "";
   token = "";
+  readonly password = "a-test-password";
   private readonly home = mkdtempSync(path.join(tmpdir(), "baton-gitea-"));
-  private process: ChildProcess | undefined;
+  process: ChildProcess | undefined;
 
-  async start(): Promise<this> {
-    const probe = createServer().listen(0, "127.0.0.1");
-    await once(probe, "listening");
-    const port = String((probe.address() as AddressInfo).port);
-    probe.close();
+  /** `prepare` may fill its database before it serves. A short page makes a few issues need several. */
+  async start(pageSize = 2, prepare?: (database: string) => void): Promise<this> {
+    const [port = ""] = await freePorts(1);
     this.url = `http://127.0.0.1:${port}`;
 
     // Gitea refuses to run as root, and another user may not reach the cache.
@@ -30,7 +29,8 @@ export class Gitea {
     const sections = {
       server: `HTTP_ADDR=127.0.0.1\nHTTP_PORT=${port}\nROOT_URL=${this.url}/\nDISABLE_SSH=true\nOFFLINE_MODE=true`,
       database: `DB_TYPE=sqlite3\nPATH=${this.home}/gitea.db\nSQLITE_JOURNAL_MODE=WAL\nSQLITE_TIMEOUT=20000`,
-      api: "MAX_RESPONSE_ITEMS=2",
+      api: `MAX_RESPONSE_ITEMS=${String(pageSize)}`,
+      log: "LEVEL=Error",
       indexer: "ISSUE_INDEXER_TYPE=db",
       security: "INSTALL_LOCK=true",
       webhook: "ALLOWED_HOST_LIST=loopback",
@@ -43,17 +43,29 @@ export class Gitea {
     const options = { ...user, cwd: this.home, env: { PATH: process.env.PATH, HOME: this.home, USER: "nobody", GITEA_WORK_DIR: this.home } };
     const run = (words: string) => execFileSync(binary, [...words.split(" "), "-c", settings], options).toString().trim();
     run("migrate");
-    run("admin user create --username acme --password a-test-password --email acme@example.com --must-change-password=false");
+    run(`admin user create --username acme --password ${this.password} --email acme@example.com --must-change-password=false`);
     this.token = run("admin user generate-access-token -u acme --scopes all --raw").split("\n").at(-1) ?? "";
-    this.process = spawn(binary, ["web", "-c", settings], { ...options, stdio: "ignore" });
-    await expect.poll(() => fetch(`${this.url}/api/healthz`).then(({ ok }) => ok, () => false), { timeout: 60_000 }).toBe(true);
-    await this.call("POST", "/user/repos", { name: "shop" });
+    const serve = async () => {
+      this.process = spawn(binary, ["web", "-c", settings], { ...options, stdio: "ignore" });
+      await expect.poll(() => fetch(`${this.url}/api/healthz`).then(({ ok }) => ok, () => false), { timeout: 60_000 }).toBe(true);
+    };
+    await serve();
+    await this.call("POST", "/user/repos", { name: "shop", private: true });
+    if (prepare) {
+      await this.end("SIGTERM");
+      prepare(path.join(this.home, "gitea.db"));
+      await serve();
+    }
     return this;
   }
 
   async stop(): Promise<void> {
-    if (this.process?.kill("SIGKILL")) await once(this.process, "exit");
+    await this.end("SIGKILL");
     rmSync(this.home, { recursive: true });
+  }
+
+  private async end(signal: NodeJS.Signals): Promise<void> {
+    if (this.process?.kill(signal)) await once(this.process, "exit");
   }
 
   /** Calls a route of the repository. */

@@ -4,6 +4,7 @@
 
 mod agent;
 mod artifacts;
+mod backup;
 mod bridge;
 mod cli;
 mod export;
@@ -11,6 +12,8 @@ mod health;
 mod layers;
 mod live;
 mod mcp;
+mod metrics;
+mod oidc;
 mod origin;
 mod pages;
 mod problem;
@@ -23,7 +26,9 @@ mod sync;
 mod tls;
 mod webhooks;
 
+pub use artifacts::Place;
 pub use cli::Cli;
+pub use oidc::Registration;
 pub use server::{Server, Settings};
 pub use state::Entry;
 pub use tls::install_tls_provider;

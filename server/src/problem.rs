@@ -70,8 +70,8 @@ impl IntoResponse for Problem {
         }
         let advice = match self.code {
             Code::Unauthenticated => Some([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))]),
-            // An allowance counted by the second is whole again within one.
-            Code::RateLimited => Some([(header::RETRY_AFTER, HeaderValue::from_static("1"))]),
+            // An allowance counted by the second is whole again within one, and a queue is soon worked off.
+            Code::RateLimited | Code::Unavailable => Some([(header::RETRY_AFTER, HeaderValue::from_static("1"))]),
             _ => None,
         };
         (status_of(self.code), [(header::CONTENT_TYPE, CONTENT_TYPE)], advice, Json(self)).into_response()

@@ -1,7 +1,6 @@
 //! Puts the routes together, listens, and stops gracefully.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,7 +20,7 @@ use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
 use crate::state::{AppState, Entry};
 use crate::webhooks::Courier;
-use crate::{artifacts, bridge, health, layers, mcp, pages, rest, sync};
+use crate::{artifacts, bridge, health, layers, mcp, metrics, oidc, pages, rest, sync};
 
 /// How long requests in flight get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -33,14 +32,17 @@ pub struct Settings {
     pub public_url: Option<Url>,
     /// Requests a second for each token, or 0 for no limit.
     pub rate_limit: u32,
-    /// The folder for uploaded files. Nodes that share a database must share this too.
-    pub artifacts: PathBuf,
+    /// Nodes that share a database must share this too.
+    pub artifacts: artifacts::Place,
     /// Encrypts other trackers' credentials. Nodes that share a database must share this too.
     pub secret_key: Secret,
     /// Tokens for an empty credential store.
     pub seeds: Vec<(Provider, Secret)>,
     /// Lets addresses that users configure be on this machine or its network.
     pub allow_private_urls: bool,
+    pub oidc: Option<oidc::Registration>,
+    /// What a scraper must send to read `/metrics`.
+    pub metrics_token: Option<Secret>,
 }
 
 /// A server that holds its port and has yet to answer.
@@ -58,27 +60,32 @@ impl Server {
             .await
             .with_context(|| format!("cannot listen on {} (choose another address with --listen)", settings.listen))?;
         let url = local_url(listener.local_addr()?)?;
+        let public_url = settings.public_url.as_ref().unwrap_or(&url).clone();
         baton.unlock(&settings.secret_key);
         let state = AppState {
             syncer: sync::Syncer::new(baton.clone(), settings.allow_private_urls, settings.seeds).await?,
             signer: Signer::of(&baton).await?,
             baton,
-            artifacts: artifacts::store_in(&settings.artifacts)?,
+            artifacts: settings.artifacts.open().await?,
             public_url_is_given: settings.public_url.is_some(),
-            public_url: settings.public_url.unwrap_or_else(|| url.clone()),
+            provider: settings.oidc.map(|registration| oidc::Provider::new(registration, &public_url)).transpose()?,
+            public_url,
             entry,
             rate_limit: RateLimit::per_second(settings.rate_limit),
+            metrics: Default::default(),
             shutdown: CancellationToken::new(),
             tasks: TaskTracker::new(),
         };
-        let (pages, attachments) = pages::routers(&state).await?;
+        let (pages, attachments) = pages::routers(&state);
         let routes = pages
             .merge(rest::router(&state)?)
             .merge(mcp::router(&state))
             .merge(bridge::router(&state))
             .merge(sync::router(&state))
-            .merge(health::router(&state));
-        let router = layers::apply(routes, artifacts::router(&state).merge(attachments), &state.public_url)?;
+            .merge(health::router(&state))
+            .merge(metrics::router(&state, settings.metrics_token));
+        let streaming = artifacts::router(&state).merge(attachments);
+        let router = layers::apply(routes, streaming, &state.public_url, state.metrics.clone())?;
         let (gateway, origin) =
             (Gateway::new(settings.allow_private_urls), state.public_url.origin().ascii_serialization());
         let courier = Arc::new(Courier { baton: state.baton.clone(), gateway, origin });

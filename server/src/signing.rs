@@ -33,7 +33,7 @@ pub struct Signer(Arc<(EncodingKey, DecodingKey)>);
 
 impl Signer {
     pub async fn of(baton: &Baton) -> Result<Self, Error> {
-        let key = baton.signing_key().await?;
+        let key = baton.shared_secret("signing").await?;
         Ok(Self(Arc::new((EncodingKey::from_secret(key.as_bytes()), DecodingKey::from_secret(key.as_bytes())))))
     }
 

@@ -7,6 +7,8 @@ use tokio_util::task::TaskTracker;
 use url::Url;
 
 use crate::artifacts::Store;
+use crate::metrics::Metrics;
+use crate::oidc::Provider;
 use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
 use crate::sync::Syncer;
@@ -21,7 +23,9 @@ pub struct AppState {
     pub signer: Signer,
     pub syncer: Syncer,
     pub entry: Entry,
+    pub provider: Option<Provider>,
     pub rate_limit: RateLimit,
+    pub metrics: Metrics,
     /// Cancelled when the server stops. Whatever outlives a request must end with it.
     pub shutdown: CancellationToken,
     /// What outlives a request, and needs the database until it has ended.
@@ -42,7 +46,11 @@ pub enum Entry {
 impl Entry {
     /// The way into a server with this data: set-up while it is empty, and sign-in after that.
     pub async fn of(baton: &Baton) -> Result<Self, Error> {
-        Ok(if baton.is_empty().await? { Self::SetUp { secret: random_secret() } } else { Self::Normal })
+        Ok(if baton.is_empty().await? {
+            Self::SetUp { secret: baton.shared_secret("set-up").await? }
+        } else {
+            Self::Normal
+        })
     }
 
     /// Fills `baton` with the demo, and gives the way into it.

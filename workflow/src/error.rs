@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use baton_domain::{Code, Refusal};
+use rusqlite::ErrorCode;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,6 +14,8 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Database(Arc<sqlx::Error>),
+    #[error(transparent)]
+    Sqlite(Arc<rusqlite::Error>),
     #[error("{0}")]
     Fault(String),
 }
@@ -22,6 +25,15 @@ impl From<sqlx::Error> for Error {
         Self::Database(Arc::new(error))
     }
 }
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(Arc::new(error))
+    }
+}
+
+const DISK_FULL: &str = "The database's disk is full, so nothing was changed. Ask the operator to make room.";
+const NO_ANSWER: &str = "The database is not answering. Try again shortly.";
 
 impl Error {
     pub(crate) fn fault(cause: impl ToString) -> Self {
@@ -42,11 +54,30 @@ impl Error {
             return refusal;
         }
         tracing::error!(cause = %self, "a request failed");
-        match &self {
-            Self::Database(cause) if matches!(**cause, sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)) => {
-                Refusal::new(Code::Unavailable, "The database is not answering. Try again shortly.")
-            }
-            _ => Refusal::new(Code::Internal, "Baton failed to do this. The server's log has the cause."),
+        match self.outage() {
+            Some(detail) => Refusal::new(Code::Unavailable, detail),
+            None => Refusal::new(Code::Internal, "Baton failed to do this. The server's log has the cause."),
+        }
+    }
+
+    /// What is wrong, if it is the database's condition and no mistake of Baton's.
+    fn outage(&self) -> Option<&'static str> {
+        match self {
+            Self::Sqlite(cause) => match cause.sqlite_error_code()? {
+                ErrorCode::DiskFull => Some(DISK_FULL),
+                ErrorCode::DatabaseBusy => Some(NO_ANSWER),
+                ErrorCode::SystemIoFailure => Some("The database's disk has failed, or is full. Tell the operator."),
+                _ => None,
+            },
+            Self::Database(cause) => match &**cause {
+                sqlx::Error::PoolTimedOut | sqlx::Error::Io(_) => Some(NO_ANSWER),
+                other => match &*other.as_database_error()?.code()? {
+                    "53100" => Some(DISK_FULL),
+                    // PostgreSQL's classes for connections, resources, and shutting down or starting.
+                    code => ["08", "53", "57"].iter().any(|class| code.starts_with(class)).then_some(NO_ANSWER),
+                },
+            },
+            Self::Refused(_) | Self::Fault(_) => None,
         }
     }
 }

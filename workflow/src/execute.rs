@@ -55,6 +55,10 @@ impl Lanes {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn waiting(&self) -> usize {
+        self.lock().values().map(VecDeque::len).sum()
+    }
+
     /// Takes the next batch, or closes the lane if nothing waits.
     fn next_batch(&self, workspace: WorkspaceId) -> Option<Waiting> {
         let mut lanes = self.lock();
@@ -131,7 +135,10 @@ impl Writer {
         self.trace = trace;
         let before = self.savepoint().await?;
         let reply = self.carry_out_once(command, key).await;
-        self.end_savepoint(before, reply.is_ok()).await?;
+        if let Err(spoilt) = self.end_savepoint(before, reply.is_ok()).await {
+            // A full disk takes the transaction with it, and the lost savepoint would hide that cause.
+            return Err(Error::unless_refused(reply).err().unwrap_or(spoilt));
+        }
 
         let Some(residue) = self.take_residue() else { return Ok(reply) };
         let before = self.savepoint().await?;

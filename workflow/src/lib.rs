@@ -11,6 +11,7 @@ mod audit;
 mod channels;
 mod clock;
 mod collaborators;
+mod copy;
 mod credentials;
 mod delegation;
 mod error;
@@ -39,17 +40,21 @@ mod trace;
 mod transaction;
 mod undo;
 mod views;
+mod vitals;
 mod webhooks;
 
 use std::sync::{Arc, OnceLock};
 
 pub use agents::{AgentLink, Parting, Push};
 pub use clock::Clock;
+pub use copy::Copied;
 pub use error::{Error, Result};
 use jiff::Timestamp;
 pub use secrets::random_secret;
-pub use store::{Location, Pools};
+pub use store::Location;
+use store::Pools;
 pub use sync::{Lease, Outgoing, Setback};
+pub use vitals::Vitals;
 pub use webhooks::Parcel;
 
 /// One node's handle on the database. Clones are cheap and share everything.
@@ -86,26 +91,20 @@ impl Baton {
         self.0.clock.now()
     }
 
-    /// For the session store, which keeps a table of its own.
-    pub fn pools(&self) -> &Pools {
+    fn pools(&self) -> &Pools {
         &self.0.pools
     }
 
-    /// A secret that every node of this server shares, for signing. It is made on first use.
-    pub async fn signing_key(&self) -> Result<String> {
+    /// A secret that every node of this server shares. It is made on first use.
+    pub async fn shared_secret(&self, name: &str) -> Result<String> {
         let mut db = self.pools().begin().await?;
-        let row = columns! { name: "signing", secret: random_secret() };
+        let row = columns! { name: name, secret: random_secret() };
         db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("server_keys"))).await?;
-        let key = db.one(sql!("SELECT secret FROM server_keys WHERE name = 'signing'")).await?;
-        db.commit().await.map(|()| key)
+        let secret = db.one(sql!("SELECT secret FROM server_keys WHERE name = ?", name)).await?;
+        db.commit().await.map(|()| secret)
     }
 
-    /// Succeeds if the database answers.
-    pub async fn ping(&self) -> Result<()> {
-        self.pools().read().await?.execute(sql!("SELECT 1")).await.map(drop)
-    }
-
-    /// Waits for the queries under way, then closes every connection.
+    /// Closes every connection, each once its query is done.
     pub async fn close(&self) {
         self.pools().close().await;
     }

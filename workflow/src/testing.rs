@@ -11,7 +11,7 @@ use baton_domain::{
     members::{Actor, NewAccount, NewUser, Role, Secret, Via},
     tickets::{CreateTicket, Ticket},
 };
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, Row, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
 
 use crate::{Baton, Clock, Error, Location, random_secret};
@@ -57,6 +57,28 @@ impl TestDatabase {
             }
         };
         Self { location, folder }
+    }
+
+    /// Runs statements behind Baton's back, and gives the first column of any rows, which must be text.
+    pub async fn raw(&self, statements: &str) -> Vec<String> {
+        let statements = sqlx::raw_sql(AssertSqlSafe(statements));
+        match &self.location {
+            Location::Sqlite(path) => {
+                let mut connection = SqliteConnectOptions::new().filename(path).connect().await.unwrap();
+                let rows = statements.fetch_all(&mut connection).await.unwrap();
+                connection.close().await.unwrap();
+                rows.iter().map(|row| row.get(0)).collect()
+            }
+            Location::Postgres(url) => {
+                let mut connection = PgConnection::connect(url).await.unwrap();
+                statements.fetch_all(&mut connection).await.unwrap().iter().map(|row| row.get(0)).collect()
+            }
+        }
+    }
+
+    /// As [`Self::raw`], where the two databases need different words.
+    pub async fn either(&self, sqlite: &str, postgres: &str) -> Vec<String> {
+        self.raw(if matches!(self.location, Location::Sqlite(_)) { sqlite } else { postgres }).await
     }
 }
 
@@ -109,6 +131,12 @@ impl Fixture {
                 return;
             }
         }
+    }
+
+    /// Makes SQLite behave as if its disk were full, or had room again.
+    pub async fn fill_disk(&self, full: bool) {
+        let pages = if full { 1 } else { u32::MAX - 1 };
+        self.pools().begin().await.unwrap().execute(sql!("PRAGMA max_page_count = {pages}")).await.unwrap();
     }
 
     /// A new person in `acme`, whose address is `NAME@example.com`.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use crate::{
     Baton, Result,
+    search::Unstored,
     store::{Connection, Dialect},
     trace::Trace,
 };
@@ -27,6 +28,7 @@ pub(crate) struct Writer {
     pub ordinal: i64,
     pub counters: Counters,
     pub trace: Trace,
+    pub unstored: Unstored,
     stored_seq: i64,
 }
 
@@ -41,6 +43,12 @@ pub(crate) struct ActingAs<'a> {
 pub(crate) struct Counters {
     pub last_number: i64,
     pub head: ChainHead,
+}
+
+/// What a part of a transaction has to put back in memory if it is undone.
+pub(crate) struct Savepoint {
+    counters: Counters,
+    unstored: usize,
 }
 
 load_fields!(ChainHead { seq, hash });
@@ -70,6 +78,7 @@ impl Baton {
             baton: self.clone(),
             ordinal,
             trace: Trace::default(),
+            unstored: Unstored::default(),
             stored_seq: head.seq,
             counters: Counters { last_number, head },
         })
@@ -100,22 +109,24 @@ impl Writer {
     }
 
     /// Starts a part that can be undone alone. Pass the result to [`Self::end_savepoint`].
-    pub async fn savepoint(&mut self) -> Result<Counters> {
+    pub async fn savepoint(&mut self) -> Result<Savepoint> {
         self.db.execute(sql!("SAVEPOINT part")).await?;
-        Ok(self.counters.clone())
+        Ok(Savepoint { counters: self.counters.clone(), unstored: self.unstored.0.len() })
     }
 
-    pub async fn end_savepoint(&mut self, before: Counters, keep: bool) -> Result<()> {
+    pub async fn end_savepoint(&mut self, before: Savepoint, keep: bool) -> Result<()> {
         if !keep {
             self.db.execute(sql!("ROLLBACK TO SAVEPOINT part")).await?;
-            self.counters = before;
+            self.counters = before.counters;
+            self.unstored.0.truncate(before.unstored);
         }
         self.db.execute(sql!("RELEASE SAVEPOINT part")).await.map(drop)
     }
 
     /// Returns once everything is durable, and wakes whoever follows the workspace's events.
     pub async fn commit(self) -> Result<()> {
-        let Self { reader: Reader { mut db, workspace, .. }, baton, counters, stored_seq, .. } = self;
+        let Self { reader: Reader { mut db, workspace, .. }, baton, counters, unstored, stored_seq, .. } = self;
+        unstored.store(&mut db).await?;
         if counters.head.seq == stored_seq {
             return db.commit().await;
         }

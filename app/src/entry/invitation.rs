@@ -2,19 +2,27 @@
 
 use baton_domain::members::InvitationPreview;
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{Card, NewAccountFields, entry_page, leaving_action};
+use super::{Card, NewAccountFields, continue_with, entry_page, leaving_action};
 use crate::failure::{Failure, sign_in_url};
 use crate::ui::{ActionError, use_query};
 
-/// The invitation, and the e-mail address of whoever is signed in, if it admits them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Welcome {
+    preview: InvitationPreview,
+    /// The e-mail address of whoever is signed in, if the invitation admits them.
+    signed_in: Option<String>,
+    provider: Option<String>,
+}
+
 #[server(prefix = "/fn", endpoint = "invitation")]
-async fn read_invitation(#[server(default)] token: String) -> Result<(InvitationPreview, Option<String>), Failure> {
+async fn read_invitation(#[server(default)] token: String) -> Result<Welcome, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let preview = visitor.host.baton.invitation(&token).await?;
     let email = visitor.signed_in().await?.map(|account| account.email);
-    let admitted = email.filter(|email| preview.invitation.admits(email).is_ok());
-    Ok((preview, admitted))
+    let signed_in = email.filter(|email| preview.invitation.admits(email).is_ok());
+    Ok(Welcome { preview, signed_in, provider: visitor.host.provider_name.as_deref().map(Into::into) })
 }
 
 #[server(prefix = "/fn", endpoint = "accept_invitation")]
@@ -42,7 +50,10 @@ pub fn InvitationPage() -> impl IntoView {
     let action = leaving_action::<AcceptInvitation>();
     let token: String = untrack(|| use_query().text("token")).unwrap_or_default();
     let sign_in = untrack(sign_in_url);
-    entry_page(read_invitation(token.clone()), move |(InvitationPreview { workspace, invitation }, signed_in)| {
+    entry_page(read_invitation(token.clone()), move |Welcome { preview, signed_in, provider }| {
+        let InvitationPreview { workspace, invitation } = preview;
+        let provider =
+            provider.filter(|_| signed_in.is_none()).map(|name| continue_with(&name, "invitation", token.clone()));
         let text = format!("{} invited you as {}.", invitation.invited_by, invitation.role);
         let (fields, other_way) = match signed_in {
             Some(email) => {
@@ -52,6 +63,7 @@ pub fn InvitationPage() -> impl IntoView {
         };
         view! {
             <Card title=format!("Join {}", workspace.name) text>
+                {provider}
                 <ActionForm action attr:class="form">
                     <input type="hidden" name="token" value=token />
                     {fields}

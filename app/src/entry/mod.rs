@@ -51,6 +51,17 @@ where
     view! { <main class="entry"><Suspense>{content}</Suspense> {theme_switch()}</main> }
 }
 
+/// The button that leads to the OpenID Connect provider, and takes one field along.
+fn continue_with(provider: &str, field: &'static str, value: String) -> AnyView {
+    view! {
+        <form class="form" method="post" action="/oidc/start">
+            <input type="hidden" name=field value=value />
+            <button class="button">{format!("Continue with {provider}")}</button>
+        </form>
+    }
+    .into_any()
+}
+
 /// An action that, once it succeeds, loads the page that it answered with.
 fn leaving_action<S>() -> ServerAction<S>
 where

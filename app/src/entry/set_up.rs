@@ -16,9 +16,7 @@ async fn check_set_up_link(#[server(default)] token: String) -> Result<(), Failu
         return Err(Refusal::forbidden("This server is already set up. Sign in instead.").into());
     }
     if !host.set_up_secret.is_some_and(|secret| crate::host::is_secret(&secret, &token)) {
-        return Err(
-            Refusal::forbidden("This set-up link is not valid. Use the one that the server printed last.").into()
-        );
+        return Err(Refusal::forbidden("This set-up link is not valid. Use the one that the server printed.").into());
     }
     Ok(())
 }

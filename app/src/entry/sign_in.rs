@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 
-use super::{Card, entry_page, leaving_action};
+use super::{Card, continue_with, entry_page, leaving_action};
 use crate::Failure;
 use crate::ui::{ActionError, Field, Icon, typed, use_query};
 
-#[server(prefix = "/fn", endpoint = "awaits_set_up")]
-async fn awaits_set_up() -> Result<bool, Failure> {
-    Ok(crate::host::Host::current()?.baton.is_empty().await?)
+/// Whether the server has yet to be set up, and the name of its OpenID Connect provider.
+#[server(prefix = "/fn", endpoint = "ways_in")]
+async fn ways_in() -> Result<(bool, Option<String>), Failure> {
+    let host = crate::host::Host::current()?;
+    Ok((host.baton.is_empty().await?, host.provider_name.as_deref().map(Into::into)))
 }
 
 #[server(prefix = "/fn", endpoint = "sign_in")]
@@ -16,14 +18,7 @@ async fn sign_in(email: String, password: String, #[server(default)] next: Strin
     let visitor = crate::host::Visitor::current()?;
     let account = visitor.throttled(&email, visitor.host.baton.verify_password(&email, &password)).await?;
     visitor.sign_in(&account).await?;
-    Ok(crate::host::proceed_to(if is_local(&next) { next } else { "/".to_owned() }))
-}
-
-/// Whether a browser would take `url` for a path on this server. It reads `//host` and `/\host` as another server,
-/// and skips tabs and line breaks in doing so.
-#[cfg(feature = "ssr")]
-fn is_local(url: &str) -> bool {
-    url.starts_with('/') && !url.starts_with("//") && url.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+    Ok(crate::host::proceed_to(crate::host::local_or_home(next)))
 }
 
 #[server(prefix = "/fn", endpoint = "sign_out")]
@@ -36,7 +31,7 @@ async fn sign_out() -> Result<String, Failure> {
 pub fn SignInPage() -> impl IntoView {
     let action = leaving_action::<SignIn>();
     let next = untrack(|| use_query().text::<String>("next"));
-    entry_page(awaits_set_up(), move |empty| {
+    entry_page(ways_in(), move |(empty, provider)| {
         if empty {
             return view! {
                 <Card title="Baton is not set up yet" text="Nobody has an account on this server.">
@@ -45,8 +40,10 @@ pub fn SignInPage() -> impl IntoView {
             }
             .into_any();
         }
+        let provider = provider.map(|name| continue_with(&name, "next", next.clone().unwrap_or_default()));
         view! {
             <Card title="Sign in" text="Welcome back to Baton.">
+                {provider}
                 <ActionForm action attr:class="form">
                     <input type="hidden" name="next" value=next />
                     <Field label="Email">
@@ -85,16 +82,5 @@ pub fn SignOutButton() -> impl IntoView {
         <ActionForm action attr:class="cluster">
             <button class="icon-button" aria-label="Sign out" title="Sign out">{Icon::SignOut.view()}</button>
         </ActionForm>
-    }
-}
-
-#[cfg(all(test, feature = "ssr"))]
-mod tests {
-    #[test]
-    fn sign_in_leads_only_to_this_server() {
-        assert!(super::is_local("/w/acme/tickets?q=a%20b"));
-        for url in ["", "https://example.com", "//example.com", "/\\example.com", "/\t/example.com", "javascript:1"] {
-            assert!(!super::is_local(url), "{url}");
-        }
     }
 }

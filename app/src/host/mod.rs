@@ -6,7 +6,7 @@ mod throttle;
 use std::sync::Arc;
 
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use baton_domain::ids::ConnectionId;
 use baton_domain::members::Actor;
 use baton_domain::sync::Connection;
@@ -30,6 +30,8 @@ pub struct Host {
     pub public_url: Arc<str>,
     /// Present if the server was empty when it started.
     pub set_up_secret: Option<Arc<str>>,
+    /// What to call the OpenID Connect provider, if there is one.
+    pub provider_name: Option<Arc<str>>,
     pub throttle: Arc<Throttle>,
     pub remotes: Arc<dyn Remotes>,
 }
@@ -62,6 +64,19 @@ impl Host {
 /// Compares in a time that does not tell how much of a guess was right.
 pub fn is_secret(secret: &str, guess: &str) -> bool {
     subtle::ConstantTimeEq::ct_eq(secret.as_bytes(), guess.as_bytes()).into()
+}
+
+pub fn cookie(request: &HeaderMap, name: &str) -> Option<String> {
+    let lines = request.get_all(header::COOKIE).iter().filter_map(|line| str::from_utf8(line.as_bytes()).ok());
+    let found = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
+    found.map(|cookie| cookie.value().to_owned())
+}
+
+/// `url`, if a browser would take it for a path on this server. It reads `//host` and `/\host` as another server, and
+/// skips tabs and line breaks in doing so.
+pub fn local_or_home(url: String) -> String {
+    let is_plain = url.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if url.starts_with('/') && !url.starts_with("//") && is_plain { url } else { "/".to_owned() }
 }
 
 pub(crate) fn set_status(status: u16) {
@@ -103,4 +118,17 @@ pub(crate) fn proceed_to(url: String) -> String {
 pub(crate) fn fault(cause: impl std::fmt::Display) -> Failure {
     tracing::error!(%cause, "a page could not be served");
     Refusal::new(Code::Internal, "Something went wrong on the server. Try again.").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::local_or_home;
+
+    #[test]
+    fn sign_in_leads_only_to_this_server() {
+        assert_eq!(local_or_home("/w/acme/tickets?q=a%20b".into()), "/w/acme/tickets?q=a%20b");
+        for url in ["", "https://example.com", "//example.com", "/\\example.com", "/\t/example.com", "javascript:1"] {
+            assert_eq!(local_or_home(url.into()), "/", "{url}");
+        }
+    }
 }

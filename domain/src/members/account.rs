@@ -38,6 +38,27 @@ impl NewAccount {
     }
 }
 
+/// A person as an OpenID Connect provider vouches for them.
+#[derive(Clone, Debug, Default)]
+pub struct Identity {
+    pub issuer: String,
+    /// Names the person at the issuer for good, which an address does not.
+    pub subject: String,
+    pub email: Option<String>,
+    pub email_verified: bool,
+    pub name: Option<String>,
+}
+
+impl Identity {
+    /// The account that this person would have. Only a verified address may claim an account or an invitation.
+    pub fn account(&self, password: String) -> Result<NewAccount, Refusal> {
+        let unverified = || Refusal::forbidden("Your provider did not give a verified e-mail address for you.");
+        let email = email_address(self.email.as_deref().filter(|_| self.email_verified).ok_or_else(unverified)?)?;
+        let name = self.name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(&email);
+        Ok(NewAccount { name: limits::clipped(name, limits::NAME_CHARS - 1), email, password })
+    }
+}
+
 /// The first account and workspace of an empty server.
 #[derive(Clone)]
 pub struct SetUp {

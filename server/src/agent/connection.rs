@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use baton_domain::Code;
 use baton_domain::members::Secret;
 use futures::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
@@ -117,10 +118,14 @@ impl Connection {
     }
 
     /// Hands an answer to whoever waits for it, and gives back any other frame.
-    fn settle(&mut self, frame: FromServer) -> Result<Option<FromServer>, TurnedAway> {
+    fn settle(&mut self, frame: FromServer) -> Result<Option<FromServer>> {
         let id = match &frame {
             FromServer::BridgeError { code, message, .. } if code == REPLACED || code == REVOKED => {
-                return Err(TurnedAway(message.clone()));
+                bail!(TurnedAway(message.clone()))
+            }
+            // The server is busy or has lost its database. Connecting again waits a little, and sends the request again.
+            FromServer::BridgeError { code, message, .. } if code == Code::Unavailable.as_str() => {
+                bail!(message.clone())
             }
             FromServer::Ack { id, .. }
             | FromServer::BridgeError { id: Some(id), .. }

@@ -3,23 +3,48 @@
 mod download;
 mod upload;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use baton_workflow::Error;
 use object_store::ObjectStore;
+use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
+use object_store::path::Path;
+use object_store::prefix::PrefixStore;
+use url::Url;
 
 pub use download::{download, show};
 pub use upload::{STALL, attach, router, upload_url};
 
 pub type Store = Arc<dyn ObjectStore>;
 
-pub fn store_in(folder: &Path) -> anyhow::Result<Store> {
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    // The database will say that the file is there, also after a power cut.
-    Ok(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)))
+pub enum Place {
+    Folder(PathBuf),
+    /// `s3://BUCKET/PREFIX`. The endpoint and the credentials come from AWS's environment variables.
+    Bucket(Url),
+}
+
+impl Place {
+    pub async fn open(&self) -> anyhow::Result<Store> {
+        match self {
+            Self::Folder(folder) => {
+                std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+                // The database will say that the file is there, also after a power cut.
+                Ok(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)))
+            }
+            Self::Bucket(url) => {
+                ensure!(url.scheme() == "s3", "--artifacts-url must be like s3://BUCKET/PREFIX");
+                crate::install_tls_provider();
+                let bucket = AmazonS3Builder::from_env().with_url(url.as_str()).build()?;
+                let store = PrefixStore::new(bucket, Path::from_url_path(url.path())?);
+                // A wrong bucket or key should stop the start, and not the first upload.
+                store.list_with_delimiter(None).await.context("cannot read the bucket of --artifacts-url")?;
+                Ok(Arc::new(store))
+            }
+        }
+    }
 }
 
 fn fault(cause: object_store::Error) -> Error {

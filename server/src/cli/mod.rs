@@ -3,18 +3,20 @@
 mod admin;
 mod agent;
 mod audit;
+mod backup;
 mod export;
 mod import;
+mod logging;
 mod output;
 mod serve;
 mod signals;
 mod storage;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use self::output::Output;
 use self::storage::Storage;
@@ -29,9 +31,8 @@ pub struct Cli {
     storage: Storage,
     #[command(flatten)]
     output: Output,
-    /// What to log, as a level or a list of `target=level`
-    #[arg(long, env = "BATON_LOG", global = true, default_value = "warn,baton=info", value_name = "FILTER")]
-    log: String,
+    #[command(flatten)]
+    logging: logging::Logging,
 }
 
 #[derive(Subcommand)]
@@ -51,16 +52,18 @@ enum Command {
     /// Verify or export a workspace's audit trail
     #[command(subcommand)]
     Audit(audit::Audit),
+    /// Write all the data to one file, also while serving
+    Backup(backup::Archive),
+    /// Fill an empty SQLite or PostgreSQL database from a backup
+    Restore(backup::Archive),
+    /// Print a shell's completions for this program
+    Completions { shell: Shell },
 }
 
 impl Cli {
     pub async fn run(self) -> ExitCode {
-        let Self { command, storage, output, log } = self;
-        tracing_subscriber::fmt()
-            .with_env_filter(EnvFilter::new(log))
-            .with_writer(io::stderr)
-            .with_ansi(io::stderr().is_terminal())
-            .init();
+        let Self { command, storage, output, logging } = self;
+        logging.start();
 
         let result = match command {
             Command::Serve(serve) => serve.run(&storage, output).await,
@@ -69,6 +72,9 @@ impl Cli {
             Command::Import(import) => import.run(&storage, output).await,
             Command::Export(export) => export.run(&storage).await,
             Command::Audit(audit) => audit.run(&storage, output).await,
+            Command::Backup(archive) => archive.back_up(&storage, output).await,
+            Command::Restore(archive) => archive.restore(&storage, output).await,
+            Command::Completions { shell } => print_completions(shell),
         };
         let Err(error) = result else { return ExitCode::SUCCESS };
         // A reader that has had enough, such as `head`, needs no message.
@@ -77,4 +83,11 @@ impl Cli {
         }
         ExitCode::FAILURE
     }
+}
+
+fn print_completions(shell: Shell) -> anyhow::Result<()> {
+    // The generator panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "baton", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }

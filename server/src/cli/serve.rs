@@ -6,7 +6,7 @@ use anyhow::Result;
 use baton_domain::limits;
 use baton_domain::members::Secret;
 use baton_domain::sync::Provider;
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use futures::FutureExt;
 use serde::Serialize;
 use tempfile::TempDir;
@@ -15,7 +15,7 @@ use url::Url;
 use super::signals::stop_signal;
 use super::{Output, Storage};
 use crate::agent::{self, Scripted};
-use crate::{Entry, Server, Settings};
+use crate::{Entry, Registration, Server, Settings};
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -34,6 +34,38 @@ pub struct Serve {
     /// Serve a throwaway workspace of made-up data, and print a link that signs in. Your data is not touched
     #[arg(long, env = "BATON_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
+    /// Serve /metrics to whoever sends this as a bearer token
+    #[arg(long, env = "BATON_METRICS_TOKEN", value_name = "TOKEN", hide_env_values = true, value_parser = NonEmptyStringValueParser::new())]
+    metrics_token: Option<String>,
+    #[command(flatten, next_help_heading = "Sign-in through OpenID Connect")]
+    oidc: Oidc,
+}
+
+#[derive(clap::Args)]
+struct Oidc {
+    /// The provider's issuer. Register PUBLIC_URL/oidc/callback with it
+    #[arg(long, env = "BATON_OIDC_ISSUER", value_name = "URL", requires = "oidc_client_id")]
+    oidc_issuer: Option<String>,
+    /// Baton's id at the provider
+    #[arg(long, env = "BATON_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
+    oidc_client_id: Option<String>,
+    /// Baton's secret at the provider, unless it is a public client
+    #[arg(long, env = "BATON_OIDC_CLIENT_SECRET", value_name = "SECRET", hide_env_values = true)]
+    oidc_client_secret: Option<String>,
+    /// What the sign-in button calls the provider
+    #[arg(long, env = "BATON_OIDC_NAME", value_name = "NAME", default_value = "single sign-on")]
+    oidc_name: String,
+}
+
+impl Oidc {
+    fn registration(self) -> Option<Registration> {
+        Some(Registration {
+            name: self.oidc_name,
+            issuer: self.oidc_issuer?,
+            client_id: self.oidc_client_id?,
+            client_secret: self.oidc_client_secret.map(Secret),
+        })
+    }
 }
 
 impl Serve {
@@ -53,10 +85,12 @@ impl Serve {
             listen: self.listen,
             public_url: self.public_url,
             rate_limit: self.rate_limit,
-            artifacts: storage.artifacts_folder()?,
+            artifacts: storage.artifacts()?,
             secret_key: storage.secret_key()?,
             seeds: if self.demo { Vec::new() } else { seeds() },
             allow_private_urls: self.allow_private_urls,
+            oidc: self.oidc.registration(),
+            metrics_token: self.metrics_token.map(Secret),
         };
         let server = Server::bind(baton, entry, settings).await?;
 

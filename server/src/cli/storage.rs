@@ -9,7 +9,12 @@ use baton_domain::members::{Actor, Secret, Via};
 use baton_workflow::{Baton, Clock, Location, random_secret};
 use directories::ProjectDirs;
 use tempfile::NamedTempFile;
+use url::Url;
 
+use crate::artifacts::Place;
+use crate::backup::{ARTIFACTS, DATABASE, SECRET_KEY};
+
+const KEY_VARIABLE: &str = "BATON_SECRET_KEY";
 const SHORTEST_KEY: usize = 32;
 
 #[derive(clap::Args)]
@@ -20,17 +25,20 @@ pub struct Storage {
     /// A postgres:// or sqlite: URL, in place of the database in the data folder
     #[arg(long, env = "BATON_DATABASE_URL", global = true, value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
+    /// An s3://BUCKET/PREFIX for uploaded files, in place of the data folder. AWS_* variables say how to reach it
+    #[arg(long, env = "BATON_ARTIFACTS_URL", global = true, value_name = "URL")]
+    artifacts_url: Option<Url>,
 }
 
 impl Storage {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { data: Some(folder.to_owned()), database_url: None }
+        Self { data: Some(folder.to_owned()), database_url: None, artifacts_url: None }
     }
 
     pub async fn open(&self) -> Result<Baton> {
         let location = match &self.database_url {
             Some(url) => Location::from_url(url)?,
-            None => Location::Sqlite(self.data_folder()?.join("baton.db")),
+            None => Location::Sqlite(self.data_folder()?.join(DATABASE)),
         };
         Baton::open(&location, Clock::system()).await.context("cannot open the database")
     }
@@ -42,31 +50,53 @@ impl Storage {
         Ok((baton, actor))
     }
 
-    /// Uploaded files stay in the data folder, wherever the database is.
-    pub fn artifacts_folder(&self) -> Result<PathBuf> {
-        Ok(self.data_folder()?.join("artifacts"))
+    pub fn artifacts(&self) -> Result<Place> {
+        Ok(match &self.artifacts_url {
+            Some(url) => Place::Bucket(url.clone()),
+            None => Place::Folder(self.data_folder()?.join(ARTIFACTS)),
+        })
     }
 
-    /// From `BATON_SECRET_KEY`, or else from a file in the data folder, which is made on first use.
+    /// From the environment, or else from a file in the data folder, which is made on first use.
     pub fn secret_key(&self) -> Result<Secret> {
-        let key = std::env::var("BATON_SECRET_KEY").or_else(|_| {
-            let folder = self.data_folder()?;
-            let path = folder.join("secret.key");
-            if !path.exists() {
-                // It is for its owner's eyes only, and appears whole. Of two servers that start at once, one wins.
-                let mut file = NamedTempFile::new_in(folder)?;
-                writeln!(file, "{}", random_secret())?;
-                file.as_file().sync_all()?;
-                _ = file.persist_noclobber(&path);
-            }
-            std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
-        })?;
+        let key = std::env::var(KEY_VARIABLE).or_else(|_| self.key_from_file(&random_secret()))?;
         ensure!(key.trim().len() >= SHORTEST_KEY, "the secret key must have at least {SHORTEST_KEY} characters");
         Ok(Secret(key.trim().to_owned()))
     }
 
+    pub fn key_file_in_use(&self) -> Result<Option<PathBuf>> {
+        let path = self.data_folder()?.join(SECRET_KEY);
+        Ok((path.exists() && std::env::var_os(KEY_VARIABLE).is_none()).then_some(path))
+    }
+
+    /// Takes over a backup's key. Another that was here is kept beside it.
+    pub fn adopt_secret_key(&self, key: &str) -> Result<()> {
+        let (key, path) = (key.trim(), self.data_folder()?.join(SECRET_KEY));
+        if self.key_from_file(key)?.trim() != key {
+            std::fs::rename(&path, path.with_added_extension(jiff::Timestamp::now().as_second().to_string()))?;
+            self.key_from_file(key)?;
+        }
+        if std::env::var(KEY_VARIABLE).is_ok_and(|set| set.trim() != key) {
+            tracing::warn!("{KEY_VARIABLE} is not the backup's key, which is now in {}", path.display());
+        }
+        Ok(())
+    }
+
+    fn key_from_file(&self, if_absent: &str) -> Result<String> {
+        let folder = self.data_folder()?;
+        let path = folder.join(SECRET_KEY);
+        if !path.exists() {
+            // It is for its owner's eyes only, and appears whole. Of two servers that start at once, one wins.
+            let mut file = NamedTempFile::new_in(folder)?;
+            writeln!(file, "{if_absent}")?;
+            file.as_file().sync_all()?;
+            _ = file.persist_noclobber(&path);
+        }
+        std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+    }
+
     /// Makes the folder if need be, for its owner's eyes only.
-    fn data_folder(&self) -> Result<PathBuf> {
+    pub fn data_folder(&self) -> Result<PathBuf> {
         let default = || ProjectDirs::from("", "", "baton").map(|folders| folders.data_dir().to_owned());
         let folder = self.data.clone().or_else(default).context("there is no home folder; give --data")?;
         let mut builder = DirBuilder::new();

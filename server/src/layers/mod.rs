@@ -1,9 +1,10 @@
-//! What holds for every route: tracing, security headers, no cross-site writes, a bounded body, and no panic escaping.
+//! What holds for every route: an id, security headers, no cross-site writes, bounded load, and no panic escaping.
 
+mod admission;
 mod body_limit;
+mod observe;
 
 use anyhow::Result;
-use axum::extract::{MatchedPath, Request};
 use axum::http::{HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, middleware};
@@ -11,10 +12,11 @@ use baton_domain::Code;
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::csrf::CsrfLayer;
-use tower_http::trace::TraceLayer;
+use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use url::Url;
 
 pub use self::body_limit::discard;
+use crate::metrics::Metrics;
 use crate::pages::error_page;
 use crate::problem::Problem;
 
@@ -29,7 +31,7 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
 ];
 
 /// The `streaming` routes read their own bodies, and so must bound them.
-pub fn apply(routes: Router, streaming: Router, public_url: &Url) -> Result<Router> {
+pub fn apply(routes: Router, streaming: Router, public_url: &Url, metrics: Metrics) -> Result<Router> {
     let https = public_url.scheme() == "https";
     // A request's own host is always trusted. The public one is added for proxies that rewrite `Host`.
     let same_site_writes =
@@ -39,18 +41,15 @@ pub fn apply(routes: Router, streaming: Router, public_url: &Url) -> Result<Rout
 
     Ok(routes.layer(middleware::from_fn(body_limit::read_whole_body)).merge(streaming).layer(
         ServiceBuilder::new()
-            .layer(TraceLayer::new_for_http().make_span_with(span))
+            .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid))
+            .layer(PropagateRequestIdLayer::x_request_id())
+            .layer(middleware::from_fn_with_state(metrics, observe::observe))
             .map_response(move |response: Response<_>| secure(response, https))
             .layer(middleware::from_fn(error_page::for_browsers))
+            .layer(middleware::from_fn_with_state(admission::Room::default(), admission::admit))
             .layer(CatchPanicLayer::custom(|_| refuse(Code::Internal, "Baton failed. Its log has the cause.")))
             .layer(same_site_writes),
     ))
-}
-
-/// Names the route's pattern and never the address, because set-up, invitation and upload links hold secrets.
-fn span(request: &Request) -> tracing::Span {
-    let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str);
-    tracing::info_span!("request", method = %request.method(), route)
 }
 
 fn secure<B>(mut response: Response<B>, https: bool) -> Response<B> {
@@ -68,6 +67,7 @@ fn refuse(code: Code, detail: &str) -> Response {
 #[cfg(test)]
 mod tests {
     use axum::body::{Body, to_bytes};
+    use axum::extract::Request;
     use axum::routing::get;
     use tower::ServiceExt;
 
@@ -79,7 +79,7 @@ mod tests {
             panic!("a secret")
         }
         let routes = Router::new().route("/", get(broken));
-        let server = apply(routes, Router::new(), &"http://localhost".parse().unwrap()).unwrap();
+        let server = apply(routes, Router::new(), &"http://localhost".parse().unwrap(), Metrics::default()).unwrap();
         for (accept, start) in [("text/html,*/*", "<!DOCTYPE html>"), ("*/*", "{")] {
             let request = Request::get("/").header("accept", accept).body(Body::empty()).unwrap();
             let response = server.clone().oneshot(request).await.unwrap();

@@ -4,6 +4,7 @@ mod assets;
 mod attachments;
 pub mod error_page;
 mod import;
+mod oidc;
 mod refused_form;
 mod sessions;
 mod visitor;
@@ -21,10 +22,14 @@ use baton_app::host::Host;
 use leptos::prelude::{FromServerFnError, provide_context};
 use leptos::server_fn::axum::server_fn_paths;
 use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
+use tokio::sync::Semaphore;
 use tower::Layer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::state::{AppState, Entry};
+
+/// A page under way holds far more memory than a request that waits for its turn.
+const RENDERED_AT_ONCE: usize = 32;
 
 #[derive(Clone)]
 struct Pages {
@@ -33,7 +38,7 @@ struct Pages {
 }
 
 /// The routes whose bodies are read whole, and those that stream theirs.
-pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
+pub fn routers(state: &AppState) -> (Router, Router) {
     // It fails only if it has been done, as when one process runs several servers.
     _ = any_spawner::Executor::init_tokio();
     let files = assets::files();
@@ -50,12 +55,17 @@ pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
         move || provide_context(host.clone())
     };
     let page = leptos_axum::render_app_async_with_context(context.clone(), move || baton_app::shell(files));
+    let turns = Arc::new(Semaphore::new(RENDERED_AT_ONCE));
+    let page = move |request: Request| async move {
+        let _turn = turns.acquire().await;
+        page(request).await
+    };
     let function = move |request: Request| async move {
         let response = leptos_axum::handle_server_fns_with_context(context, request).await.into_response();
         with_status(refused_form::send_back(response)).await
     };
 
-    let sessions = sessions::layer(state).await?;
+    let sessions = sessions::layer(state);
     let uploads = Router::new()
         .route("/w/{slug}/attachments", post(attachments::attach))
         .route("/w/{slug}/import", post(import::upload))
@@ -65,6 +75,8 @@ pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
         .fold(Router::new(), |router, (path, _)| router.route(path, post(function.clone())))
         .route("/", get(visitor::home))
         .route("/demo", get(visitor::demo))
+        .route("/oidc/start", post(oidc::start))
+        .route(crate::oidc::CALLBACK, get(oidc::finish))
         .route("/w/{slug}", get(to_tickets))
         .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
         .route("/w/{slug}/audit/export", get(visitor::audit_export))
@@ -77,7 +89,7 @@ pub async fn routers(state: &AppState) -> anyhow::Result<(Router, Router)> {
             HeaderValue::from_static("private, no-cache"),
         ))
         .with_state(Pages { app: state.clone(), host });
-    Ok((pages.merge(assets::router()), uploads))
+    (pages.merge(assets::router()), uploads)
 }
 
 /// The link that gets the first visitor in, if there is one.
@@ -103,6 +115,7 @@ fn host(state: &AppState) -> Host {
         baton: state.baton.clone(),
         public_url: origin(state).into(),
         set_up_secret,
+        provider_name: state.provider.as_ref().map(|provider| provider.name().into()),
         throttle: Default::default(),
         remotes: Arc::new(state.syncer.clone()),
     }

@@ -1,81 +1,62 @@
 //! The session cookie, and the sessions' place in the database.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::fmt;
 
 use async_trait::async_trait;
-use baton_workflow::Pools;
-use tokio_util::sync::CancellationToken;
-use tower_sessions::cookie::{SameSite, time};
+use baton_workflow::Baton;
+use jiff::Timestamp;
+use tower_sessions::cookie::SameSite;
+use tower_sessions::cookie::time::{Duration, OffsetDateTime};
 use tower_sessions::session::{Id, Record};
-use tower_sessions::session_store::Result;
-use tower_sessions::{ExpiredDeletion, Expiry, SessionManagerLayer, SessionStore};
-use tower_sessions_sqlx_store::{PostgresStore, SqliteStore};
+use tower_sessions::session_store::{Error, Result};
+use tower_sessions::{Expiry, SessionManagerLayer, SessionStore};
 
 use crate::state::AppState;
 
-const LIFETIME: time::Duration = time::Duration::days(30);
-const SWEEP_INTERVAL: Duration = Duration::from_secs(60 * 60);
+const LIFETIME: Duration = Duration::days(30);
 
-pub async fn layer(state: &AppState) -> anyhow::Result<SessionManagerLayer<Store>> {
-    let store = match state.baton.pools() {
-        Pools::Sqlite { writer, readers } => {
-            let writer = SqliteStore::new(writer.clone());
-            writer.migrate().await?;
-            Store::new(SqliteStore::new(readers.clone()), writer, &state.shutdown)
-        }
-        Pools::Postgres(pool) => {
-            let store = PostgresStore::new(pool.clone());
-            store.migrate().await?;
-            Store::new(store.clone(), store, &state.shutdown)
-        }
-    };
-    Ok(SessionManagerLayer::new(store)
+pub fn layer(state: &AppState) -> SessionManagerLayer<Store> {
+    SessionManagerLayer::new(Store(state.baton.clone()))
         .with_name("baton_session")
         .with_http_only(true)
         .with_same_site(SameSite::Lax)
         .with_secure(state.public_url.scheme() == "https")
-        .with_expiry(Expiry::OnInactivity(LIFETIME)))
+        .with_expiry(Expiry::OnInactivity(LIFETIME))
 }
 
-/// Every page loads a session, and on SQLite that must not wait for the one connection that writes.
-#[derive(Clone, Debug)]
-pub struct Store {
-    reader: Arc<dyn SessionStore>,
-    writer: Arc<dyn SessionStore>,
-}
+#[derive(Clone)]
+pub struct Store(Baton);
 
-impl Store {
-    fn new<S: ExpiredDeletion + Clone>(reader: S, writer: S, shutdown: &CancellationToken) -> Self {
-        tokio::spawn(shutdown.clone().run_until_cancelled_owned(sweep(writer.clone())));
-        Self { reader: Arc::new(reader), writer: Arc::new(writer) }
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Store")
     }
 }
 
-async fn sweep(store: impl ExpiredDeletion) {
-    loop {
-        tokio::time::sleep(SWEEP_INTERVAL).await;
-        if let Err(error) = store.delete_expired().await {
-            tracing::warn!(%error, "could not delete expired sessions");
-        }
-    }
+fn failed(cause: impl ToString) -> Error {
+    Error::Backend(cause.to_string())
 }
 
 #[async_trait]
 impl SessionStore for Store {
+    /// An id has 128 random bits, so no new one is taken.
     async fn create(&self, record: &mut Record) -> Result<()> {
-        self.writer.create(record).await
+        self.save(record).await
     }
 
     async fn save(&self, record: &Record) -> Result<()> {
-        self.writer.save(record).await
+        let data = serde_json::to_string(&record.data).map_err(failed)?;
+        let expires_at = Timestamp::from_second(record.expiry_date.unix_timestamp()).map_err(failed)?;
+        self.0.save_session(&record.id.to_string(), &data, expires_at).await.map_err(failed)
     }
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
-        self.reader.load(id).await
+        let Some((data, expires_at)) = self.0.session(&id.to_string()).await.map_err(failed)? else { return Ok(None) };
+        let expiry_date = OffsetDateTime::from_unix_timestamp(expires_at.as_second()).map_err(failed)?;
+        Ok(Some(Record { id: *id, data: serde_json::from_str(&data).map_err(failed)?, expiry_date }))
     }
 
     async fn delete(&self, id: &Id) -> Result<()> {
-        self.writer.delete(id).await
+        self.0.end_session(&id.to_string()).await.map_err(failed)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use baton::{Entry, Server, Settings};
+use baton::{Entry, Place, Server, Settings};
 use baton_domain::members::{NewAccount, NewUser, Role, Secret};
 use baton_workflow::testing::{Backend, PASSWORD, TestDatabase};
 use baton_workflow::{Baton, Clock};
@@ -17,7 +17,7 @@ pub struct App {
     pub clock: Clock,
     /// Ada, who owns the workspace `acme`.
     pub owner: Client,
-    baton: Baton,
+    pub baton: Baton,
     stop: CancellationToken,
     serving: JoinHandle<anyhow::Result<()>>,
     /// Stops the other nodes, when this is dropped.
@@ -48,10 +48,12 @@ impl Builder {
             listen: "127.0.0.1:0".to_owned(),
             public_url: self.public_url.map(|url| url.parse().unwrap()),
             rate_limit: self.rate_limit,
-            artifacts: artifacts_of(database),
+            artifacts: Place::Folder(artifacts_of(database)),
             secret_key: Secret("a test key".to_owned()),
             seeds: Vec::new(),
             allow_private_urls: false,
+            oidc: None,
+            metrics_token: None,
         };
         (baton.clone(), Server::bind(baton, Entry::Normal, settings).await.unwrap())
     }

@@ -1,85 +1,20 @@
 //! The `baton` binary, as a real process.
 
 use std::fs;
-use std::process::{Output, Stdio};
 
-use baton_workflow::Location;
-use baton_workflow::testing::{Backend, PASSWORD, TestDatabase};
+use baton_workflow::testing::PASSWORD;
 use reqwest::Method;
-use serde_json::{Value, json};
-use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use serde_json::json;
+use tokio::process::Command;
 
 use crate::browser::Browser;
 use crate::client::{Client, send};
+use crate::site::on_each_database;
 
 const EXPORT: &str = r#"{"id":"x-1","title":"Door","status":"open","priority":1,"issue_type":"epic"}
 {"id":"x-2","title":"Hinge","status":"closed","dependencies":[{"depends_on_id":"x-1","type":"parent-child"}]}
 {"id":"x-3","title":"Gone","status":"tombstone"}
 "#;
-
-/// An installation: a folder to work in, which holds the data unless that is in PostgreSQL.
-struct Site {
-    folder: TempDir,
-    database: TestDatabase,
-}
-
-async fn on_each_database(test: impl AsyncFn(Site)) {
-    for backend in Backend::all() {
-        test(Site { folder: TempDir::new().unwrap(), database: TestDatabase::new(backend).await }).await;
-    }
-}
-
-impl Site {
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_baton"));
-        command.args(arguments.split(' ')).current_dir(&self.folder).kill_on_drop(true);
-        command.env_clear().env("BATON_DATA", "data").env("BATON_JSON", "1").env("BATON_LOG", "error");
-        if let Location::Postgres(url) = &self.database.location {
-            command.env("BATON_DATABASE_URL", url);
-        }
-        command
-    }
-
-    fn write(&self, name: &str, content: &str) {
-        fs::write(self.folder.path().join(name), content).unwrap();
-    }
-
-    async fn run(&self, arguments: &str, input: &str) -> Output {
-        self.write("stdin", input);
-        let stdin = fs::File::open(self.folder.path().join("stdin")).unwrap();
-        let mut command = self.command(arguments);
-        command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.spawn().unwrap().wait_with_output().await.unwrap()
-    }
-
-    async fn succeed(&self, arguments: &str, input: &str) -> Value {
-        let output = self.run(arguments, input).await;
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
-    }
-
-    /// Checks that the command exits 1, with `words` in what it prints.
-    async fn fail(&self, arguments: &str, words: &str) {
-        let output = self.run(arguments, "").await;
-        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(output.status.code() == Some(1) && printed.contains(words), "{}: {printed}", output.status);
-    }
-
-    async fn create_owner(&self) -> Value {
-        let arguments = "admin create-user --email ada@example.com --name Ada --workspace acme --password-stdin";
-        self.succeed(arguments, &format!("{PASSWORD}\n")).await
-    }
-
-    /// Starts a server, and gives what it printed once ready.
-    async fn serve(&self, arguments: &str) -> (Child, Value) {
-        let mut server =
-            self.command(arguments).env("BATON_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).spawn().unwrap();
-        let ready = BufReader::new(server.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
-        (server, serde_json::from_str(&ready).unwrap())
-    }
-}
 
 #[tokio::test]
 async fn commands_work_beside_a_running_server() {
@@ -185,6 +120,17 @@ async fn verifying_an_export_names_the_first_event_that_is_wrong() {
             site.write("log", &log);
             site.fail(&verify, words).await;
         }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn completions_are_a_script_that_bash_takes() {
+    on_each_database(async |site| {
+        site.write("completions", str::from_utf8(&site.run("completions bash", "").await.stdout).unwrap());
+        let script = ". ./completions; COMP_WORDS=(baton res) COMP_CWORD=1; _baton baton res baton; echo $COMPREPLY";
+        let completed = Command::new("bash").args(["-c", script]).current_dir(&site.folder).output().await.unwrap();
+        assert_eq!(completed.stdout, b"restore\n");
     })
     .await;
 }

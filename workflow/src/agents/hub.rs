@@ -55,6 +55,10 @@ impl Hubs {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn connected(&self) -> usize {
+        self.lock().values().map(|hub| hub.lines.len()).sum()
+    }
+
     pub(super) fn leave(&self, workspace: WorkspaceId, agent: PrincipalId, connection: &str) {
         let mut hubs = self.lock();
         let Some(hub) = hubs.get_mut(&workspace) else { return };

@@ -53,7 +53,7 @@ impl Handle for EditMessage {
             columns! { content: after.content, version: after.version, edited_at: after.edited_at, told: Json(&told) };
         let update = sql!("UPDATE messages SET ? WHERE id = ? RETURNING position", changed.assignments(), after.id);
         let position = writer.db.one(update).await?;
-        writer.index_message(&channel, position, &after.content).await.map(|()| after)
+        writer.index_message(&channel, position, &after.content).map(|()| after)
     }
 }
 

@@ -15,6 +15,7 @@ use crate::{
     Baton, Result,
     audit::Entry,
     execute::Handle,
+    search::Indexed,
     secrets::new_id,
     store::{Columns, Json, Load, Row, Sql},
     transaction::{Reader, Writer},
@@ -147,7 +148,7 @@ impl Writer {
         let place = columns! { position: sql!("? + 1", self.last_position(channel.id)), seq: seq };
         let row = self.message_row(message, None).and(place);
         let position = self.db.one(sql!("? RETURNING position", row.insert_into("messages"))).await?;
-        self.index_message(channel, position, &message.content).await
+        self.index_message(channel, position, &message.content)
     }
 
     /// All of a message's columns but its position and its event.
@@ -169,9 +170,9 @@ impl Writer {
     }
 
     /// Only a ticket's comments can be searched.
-    pub(super) async fn index_message(&mut self, channel: &ChannelTag, position: i64, content: &str) -> Result<()> {
+    pub(super) fn index_message(&mut self, channel: &ChannelTag, position: i64, content: &str) -> Result<()> {
         match channel.ticket_id.and(self.actor.workspace.ticket_number(&channel.name)) {
-            Some(number) => self.index_comment(number, position, content).await,
+            Some(number) => self.index(Indexed::comment(number, position, content)),
             None => Ok(()),
         }
     }

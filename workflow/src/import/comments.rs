@@ -20,7 +20,7 @@ pub(super) struct NewComments<'a> {
 
 impl Writer {
     pub(super) async fn insert_comments(&mut self, all: Vec<NewComments<'_>>, people: &mut People) -> Result<()> {
-        let (mut events, mut rows, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut events, mut rows) = (Vec::new(), Vec::new());
         for NewComments { ticket, last_position, comments } in all {
             for (position, comment) in (last_position + 1..).zip(comments) {
                 let (author, text) = people.find(comment.author.as_deref());
@@ -36,12 +36,12 @@ impl Writer {
                 events.push(Entry::on_ticket(EventKind::MessagePosted, ticket).changes([content]));
                 let place = columns! { position: position, seq: self.counters.head.seq + events.len() as i64 };
                 rows.push(self.message_row(&message, Some(&comment.external_id)).and(place));
-                texts.push(Indexed::comment(ticket.number, position, &comment.content));
+                self.index(Indexed::comment(ticket.number, position, &comment.content))?;
             }
         }
         self.record_all(events).await?;
         self.db.insert_all("messages", rows, "").await?;
-        self.index(texts).await
+        Ok(())
     }
 
     /// Adds those that the ticket lacks, and takes the new text of those that were edited since it last changed here.
@@ -75,7 +75,7 @@ impl Writer {
             let edited =
                 columns! { content: comment.content, version: before.version + 1, edited_at: comment.edited_at };
             self.db.execute(sql!("UPDATE messages SET ? WHERE id = ?", edited.assignments(), before.id)).await?;
-            self.index_comment(ticket.number, *position, &comment.content).await?;
+            self.index(Indexed::comment(ticket.number, *position, &comment.content))?;
         }
         comments.retain(|comment| !stored.contains_key(&comment.external_id));
         self.insert_comments(vec![NewComments { ticket, last_position, comments }], people).await

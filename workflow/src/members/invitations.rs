@@ -24,6 +24,7 @@ const INVITATION: &str = "i.id, i.email, i.role, COALESCE(p.name, 'Baton'), i.cr
 const INVITATIONS: &str = "invitations i LEFT JOIN principals p ON p.id = i.invited_by";
 
 load_fields!(Invitation { id, email, role, invited_by, created_at, expires_at });
+load_fields!(InvitationPreview { workspace, invitation });
 
 fn spent() -> Refusal {
     Refusal::new(Code::NotFound, "This invitation has been used, was revoked or has expired. Ask for a new one.")
@@ -37,18 +38,32 @@ impl Baton {
     }
 
     pub async fn invitation(&self, secret: &str) -> Result<InvitationPreview> {
+        Ok(self.previews(sql!("i.secret_hash = ?", sha256(secret))).await?.pop().ok_or_else(spent)?)
+    }
+
+    /// The latest from each workspace.
+    pub(super) async fn invitations_to(&self, email: &str) -> Result<Vec<InvitationPreview>> {
+        let mut found = self.previews(sql!("i.email = ?", email)).await?;
+        found.dedup_by_key(|preview| preview.workspace.id);
+        Ok(found)
+    }
+
+    async fn previews(&self, condition: Sql) -> Result<Vec<InvitationPreview>> {
         let query = sql!(
             "SELECT {WORKSPACE}, {INVITATION} FROM {INVITATIONS} JOIN workspaces w ON w.id = i.workspace_id
-             WHERE i.secret_hash = ? AND i.expires_at > ?",
-            sha256(secret),
+             WHERE ? AND i.expires_at > ? ORDER BY w.id, i.id DESC",
+            condition,
             self.now()
         );
-        let (workspace, invitation) = self.pools().read().await?.first(query).await?.ok_or_else(spent)?;
-        Ok(InvitationPreview { workspace, invitation })
+        self.pools().read().await?.all(query).await
     }
 
     pub async fn accept_invitation(&self, secret: &str, joiner: Joiner) -> Result<(Account, Workspace)> {
-        let InvitationPreview { workspace, invitation } = self.invitation(secret).await?;
+        self.take_up(self.invitation(secret).await?, joiner).await
+    }
+
+    pub(super) async fn take_up(&self, preview: InvitationPreview, joiner: Joiner) -> Result<(Account, Workspace)> {
+        let InvitationPreview { workspace, invitation } = preview;
         let (account, registration) = match joiner {
             Joiner::Account(user) => (self.existing_account(user).await?, None),
             Joiner::New(new) => Registration::new(&new).await.map(|it| (it.account.clone(), Some(it)))?,

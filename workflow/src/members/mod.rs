@@ -2,8 +2,10 @@
 
 mod accounts;
 mod actors;
+mod identities;
 mod invitations;
 mod membership;
+mod sessions;
 mod tokens;
 mod workspaces;
 

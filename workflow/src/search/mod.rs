@@ -1,5 +1,6 @@
 //! The search index: FTS5 on SQLite and a GIN index on PostgreSQL, over the same opaque tokens.
 
+mod index;
 mod similar;
 
 use std::fmt::Write;
@@ -7,15 +8,16 @@ use std::fmt::Write;
 use baton_domain::{
     Refusal,
     page::{Page, Paging, Pair},
-    search::{self, Pattern, Query, Token},
-    tickets::{Ticket, TicketRow},
+    search::{Pattern, Query, Token},
+    tickets::TicketRow,
 };
 
+pub(crate) use self::index::{Indexed, Unstored, rebuild};
 use crate::{
     Result,
     store::{Dialect, Sql},
     tickets::{ROW, ROW_JOINS},
-    transaction::{Reader, Writer},
+    transaction::Reader,
 };
 
 // A row's id is the workspace's ordinal, the ticket's number, and the comment's position (0 for the ticket itself).
@@ -37,57 +39,6 @@ pub(crate) fn check_capacity(ordinal: i64, number: i64, position: i64) -> Result
     match parts.into_iter().find(|(value, bits, _)| value >> bits != 0) {
         Some((_, bits, what)) => Err(Refusal::over_limit(format!("There can be fewer than {} {what}.", 1 << bits))),
         None => Ok(()),
-    }
-}
-
-/// A text to find a ticket by.
-pub(crate) struct Indexed<'a> {
-    number: i64,
-    position: i64,
-    title: &'a str,
-    body: &'a str,
-}
-
-impl<'a> Indexed<'a> {
-    pub fn ticket(ticket: &'a Ticket) -> Self {
-        Self { number: ticket.number, position: 0, title: &ticket.title, body: &ticket.description }
-    }
-
-    pub fn comment(number: i64, position: i64, content: &'a str) -> Self {
-        Self { number, position, title: "", body: content }
-    }
-}
-
-impl Writer {
-    pub async fn index_ticket(&mut self, ticket: &Ticket) -> Result<()> {
-        self.index(vec![Indexed::ticket(ticket)]).await
-    }
-
-    pub async fn index_comment(&mut self, number: i64, position: i64, content: &str) -> Result<()> {
-        self.index(vec![Indexed::comment(number, position, content)]).await
-    }
-
-    pub async fn index(&mut self, texts: Vec<Indexed<'_>>) -> Result<()> {
-        let (dialect, mut rows) = (self.db.dialect(), Vec::new());
-        for Indexed { number, position, title, body } in texts {
-            check_capacity(self.ordinal, number, position)?;
-            let (id, tokens) = (row_id(self.ordinal, number, position), spaced(&search::index(title, body)));
-            rows.push(match dialect {
-                Dialect::Sqlite => sql!("(?, ?)", id, tokens),
-                Dialect::Postgres => sql!("(?, string_to_array(?, ' '))", id, tokens),
-            });
-        }
-        for batch in Sql::batches(&rows) {
-            let upsert = match dialect {
-                Dialect::Sqlite => sql!("INSERT OR REPLACE INTO search (rowid, tokens) VALUES ?", batch),
-                Dialect::Postgres => sql!(
-                    "INSERT INTO search (rowid, tokens) VALUES ? ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens",
-                    batch
-                ),
-            };
-            self.db.execute(upsert).await?;
-        }
-        Ok(())
     }
 }
 

@@ -5,13 +5,9 @@ use std::fmt::Write;
 use baton_domain::limits;
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
-use sqlx::{
-    AssertSqlSafe, Database, Encode, PgConnection, Postgres, Sqlite, SqliteConnection, Transaction, Type,
-    pool::PoolConnection, query::Query,
-};
-use uuid::Uuid;
+use sqlx::{AssertSqlSafe, Postgres, Transaction, pool::PoolConnection, postgres::PgArguments, query::Query};
 
-use super::{Columns, Json, Load, Row, Sql, row::Native, sql::Value};
+use super::{Columns, Json, Load, Row, Sql, Value, row::Native, sqlite};
 use crate::Result;
 
 /// Queries differ by dialect only for locking, search and wake-ups.
@@ -23,21 +19,15 @@ pub(crate) enum Dialect {
 
 /// A transaction that is dropped without [`Self::commit`] is rolled back.
 pub(crate) enum Connection {
-    Sqlite(PoolConnection<Sqlite>),
-    SqliteTransaction(Transaction<'static, Sqlite>),
+    Sqlite(sqlite::Link),
     Postgres(PoolConnection<Postgres>),
     PostgresTransaction(Transaction<'static, Postgres>),
-}
-
-enum Link<'a> {
-    Sqlite(&'a mut SqliteConnection),
-    Postgres(&'a mut PgConnection),
 }
 
 impl Connection {
     pub fn dialect(&self) -> Dialect {
         match self {
-            Self::Sqlite(_) | Self::SqliteTransaction(_) => Dialect::Sqlite,
+            Self::Sqlite(_) => Dialect::Sqlite,
             Self::Postgres(_) | Self::PostgresTransaction(_) => Dialect::Postgres,
         }
     }
@@ -45,9 +35,11 @@ impl Connection {
     /// Runs a statement, and returns how many rows it changed.
     pub fn execute(&mut self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
         Box::pin(async move {
-            Ok(match self.link() {
-                Link::Sqlite(link) => prepare(sql)?.execute(link).await?.rows_affected(),
-                Link::Postgres(link) => prepare(numbered(sql))?.execute(link).await?.rows_affected(),
+            refuse_nul(&sql)?;
+            Ok(match self {
+                Self::Sqlite(link) => link.run(sql).await?.changed,
+                Self::Postgres(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
+                Self::PostgresTransaction(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
             })
         })
     }
@@ -91,9 +83,9 @@ impl Connection {
 
     pub async fn commit(self) -> Result<()> {
         match self {
-            Self::SqliteTransaction(transaction) => transaction.commit().await?,
+            Self::Sqlite(mut link) => link.run_aside(sql!("COMMIT")).await.map(drop)?,
             Self::PostgresTransaction(transaction) => transaction.commit().await?,
-            Self::Sqlite(_) | Self::Postgres(_) => {}
+            Self::Postgres(_) => {}
         }
         Ok(())
     }
@@ -101,27 +93,29 @@ impl Connection {
     // Boxed, so that the drivers' large futures are compiled once and not into every caller.
     fn rows(&mut self, sql: Sql) -> BoxFuture<'_, Result<Vec<Native>>> {
         Box::pin(async move {
-            Ok(match self.link() {
-                Link::Sqlite(link) => prepare(sql)?.fetch_all(link).await?.into_iter().map(Native::Sqlite).collect(),
-                Link::Postgres(link) => {
-                    prepare(numbered(sql))?.fetch_all(link).await?.into_iter().map(Native::Postgres).collect()
-                }
-            })
+            refuse_nul(&sql)?;
+            let rows = match self {
+                Self::Sqlite(link) => return Ok(link.run(sql).await?.rows.into_iter().map(Native::Sqlite).collect()),
+                Self::Postgres(link) => prepare(sql).fetch_all(&mut **link).await?,
+                Self::PostgresTransaction(link) => prepare(sql).fetch_all(&mut **link).await?,
+            };
+            Ok(rows.into_iter().map(Native::Postgres).collect())
         })
-    }
-
-    fn link(&mut self) -> Link<'_> {
-        match self {
-            Self::Sqlite(connection) => Link::Sqlite(connection),
-            Self::SqliteTransaction(transaction) => Link::Sqlite(transaction),
-            Self::Postgres(connection) => Link::Postgres(connection),
-            Self::PostgresTransaction(transaction) => Link::Postgres(transaction),
-        }
     }
 }
 
-/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on.
-fn numbered(sql: Sql) -> Sql {
+/// PostgreSQL fails on a NUL, even in a name that is only looked up. Both databases must answer alike.
+fn refuse_nul(sql: &Sql) -> Result<()> {
+    for value in &sql.values {
+        if let Value::Text(Some(text)) = value {
+            limits::refuse_nul("request", text)?;
+        }
+    }
+    Ok(())
+}
+
+/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on, and binds the values.
+fn prepare(sql: Sql) -> Query<'static, Postgres, PgArguments> {
     let mut text = String::with_capacity(sql.text.len() + 3 * sql.values.len());
     for (index, piece) in sql.text.split('?').enumerate() {
         if index > 0 {
@@ -129,24 +123,9 @@ fn numbered(sql: Sql) -> Sql {
         }
         text.push_str(piece);
     }
-    Sql { text, ..sql }
-}
-
-fn prepare<DB: Database>(sql: Sql) -> Result<Query<'static, DB, DB::Arguments>>
-where
-    Option<i64>: Encode<'static, DB> + Type<DB>,
-    Option<String>: Encode<'static, DB> + Type<DB>,
-    Option<Uuid>: Encode<'static, DB> + Type<DB>,
-{
-    sql.values.into_iter().try_fold(sqlx::query(AssertSqlSafe(sql.text)), |query, value| {
-        Ok(match value {
-            Value::Int(number) => query.bind(number),
-            Value::Id(id) => query.bind(id),
-            Value::Text(text) => {
-                // PostgreSQL fails on a NUL, even in a name that is only looked up.
-                limits::refuse_nul("request", text.as_deref().unwrap_or_default())?;
-                query.bind(text)
-            }
-        })
+    sql.values.into_iter().fold(sqlx::query(AssertSqlSafe(text)), |query, value| match value {
+        Value::Int(number) => query.bind(number),
+        Value::Id(id) => query.bind(id),
+        Value::Text(text) => query.bind(text),
     })
 }

@@ -7,10 +7,12 @@ mod erasure;
 mod pools;
 #[macro_use]
 mod row;
+mod sqlite;
 mod values;
 
 pub(crate) use connection::{Connection, Dialect};
-pub use pools::{Location, Pools};
+pub use pools::Location;
+pub(crate) use pools::Pools;
 pub(crate) use row::{Load, Row};
-pub(crate) use sql::{Arg, Columns, Sql};
+pub(crate) use sql::{Arg, Columns, Sql, Value};
 pub(crate) use values::Json;

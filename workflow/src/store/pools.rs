@@ -1,21 +1,25 @@
 //! Where the database is, and opening it.
 
-use std::{fmt, path::PathBuf, time::Duration};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use baton_domain::Refusal;
 use sqlx::{
-    ConnectOptions, PgPool, SqlitePool,
+    ConnectOptions, Connection as _, PgPool,
     migrate::MigrateError,
     postgres::{PgConnectOptions, PgPoolOptions},
-    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
+    sqlite::{SqliteConnectOptions, SqliteJournalMode},
 };
 
-use super::Connection;
+use super::{Connection, sqlite};
 use crate::{Error, Result};
 
 /// How long a request waits for a connection, or for another process's write.
-const PATIENCE: Duration = Duration::from_secs(30);
-const CACHED_STATEMENTS: usize = 300;
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const CACHED_STATEMENTS: usize = 300;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Location {
@@ -44,72 +48,77 @@ impl fmt::Debug for Location {
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum Pools {
-    /// SQLite takes one writer at a time, so writers queue for one connection and not for the file.
-    Sqlite {
-        writer: SqlitePool,
-        readers: SqlitePool,
-    },
+#[derive(Clone)]
+pub(crate) enum Pools {
+    Sqlite { writer: sqlite::Pool, readers: sqlite::Pool },
     Postgres(PgPool),
 }
 
 impl Pools {
-    pub(crate) async fn open(location: &Location) -> Result<Self> {
+    pub async fn open(location: &Location) -> Result<Self> {
         match location {
-            Location::Sqlite(path) => {
-                if let Some(folder) = path.parent() {
-                    let unusable = |error| Error::fault(format!("cannot create {}: {error}", folder.display()));
-                    tokio::fs::create_dir_all(folder).await.map_err(unusable)?;
-                }
-                let options = SqliteConnectOptions::new()
-                    .filename(path)
-                    .busy_timeout(PATIENCE)
-                    .statement_cache_capacity(CACHED_STATEMENTS)
-                    .disable_statement_logging();
-                let durable = options
-                    .clone()
-                    .create_if_missing(true)
-                    .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full)
-                    .pragma("cache_size", "-16000")
-                    // A redaction cannot reach the copies of a text that earlier edits have left in freed pages.
-                    .pragma("secure_delete", "ON")
-                    // Savepoints keep their undo pages in a temporary file otherwise.
-                    .pragma("temp_store", "MEMORY");
-                let pool = || SqlitePoolOptions::new().acquire_timeout(PATIENCE).test_before_acquire(false);
-                let writer = pool().max_connections(1).connect_with(durable).await?;
-                sqlx::migrate!("../migrations/sqlite").run(&writer).await.map_err(explain)?;
-                let readers = pool().max_connections(8).connect_lazy_with(options.read_only(true));
-                Ok(Self::Sqlite { writer, readers })
-            }
-            Location::Postgres(url) => {
-                let options: PgConnectOptions = url.parse()?;
-                let options = options.statement_cache_capacity(CACHED_STATEMENTS).disable_statement_logging();
-                // A pool retries a refused connection in silence; a single connection says what is wrong.
-                let mut first = options.connect().await?;
-                sqlx::migrate!("../migrations/postgres").run_direct(None, &mut first, false).await.map_err(explain)?;
-                let pool = PgPoolOptions::new().acquire_timeout(PATIENCE).max_connections(16);
-                Ok(Self::Postgres(pool.connect_lazy_with(options)))
-            }
+            Location::Sqlite(path) => Self::open_sqlite(path).await,
+            Location::Postgres(url) => Self::open_postgres(url).await,
         }
     }
 
-    pub(crate) async fn read(&self) -> Result<Connection> {
+    async fn open_sqlite(path: &Path) -> Result<Self> {
+        if let Some(folder) = path.parent() {
+            let unusable = |error| Error::fault(format!("cannot create {}: {error}", folder.display()));
+            tokio::fs::create_dir_all(folder).await.map_err(unusable)?;
+        }
+        let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(PATIENCE);
+        let mut first = options.journal_mode(SqliteJournalMode::Wal).disable_statement_logging().connect().await?;
+        sqlx::migrate!("../migrations/sqlite").run_direct(None, &mut first, false).await.map_err(explain)?;
+        first.close().await?;
+        Ok(Self::Sqlite { writer: sqlite::Pool::writer(path), readers: sqlite::Pool::readers(path) })
+    }
+
+    async fn open_postgres(url: &str) -> Result<Self> {
+        let options: PgConnectOptions = url.parse()?;
+        let options = options.statement_cache_capacity(CACHED_STATEMENTS).disable_statement_logging();
+        // A pool retries a refused connection in silence; a single connection says what is wrong.
+        let mut first = options.connect().await?;
+        // Migrating takes an advisory lock, so of nodes that start together one migrates and the others wait.
+        sqlx::migrate!("../migrations/postgres").run_direct(None, &mut first, false).await.map_err(explain)?;
+        first.close().await?;
+        let pool = PgPoolOptions::new().acquire_timeout(PATIENCE).max_connections(16);
+        Ok(Self::Postgres(pool.connect_lazy_with(options)))
+    }
+
+    pub async fn read(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite { readers, .. } => Connection::Sqlite(readers.acquire().await?),
             Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
         })
     }
 
-    pub(crate) async fn begin(&self) -> Result<Connection> {
+    /// A transaction whose reads all see one moment, and which holds up no write.
+    pub async fn snapshot(&self) -> Result<Connection> {
         Ok(match self {
-            Self::Sqlite { writer, .. } => Connection::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?),
+            Self::Sqlite { readers, .. } => {
+                let mut link = readers.acquire().await?;
+                link.run(sql!("BEGIN")).await?;
+                Connection::Sqlite(link)
+            }
+            Self::Postgres(pool) => Connection::PostgresTransaction(
+                pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
+            ),
+        })
+    }
+
+    pub async fn begin(&self) -> Result<Connection> {
+        Ok(match self {
+            Self::Sqlite { writer, .. } => {
+                let mut link = writer.acquire().await?;
+                link.run_aside(sql!("BEGIN IMMEDIATE")).await?;
+                Connection::Sqlite(link)
+            }
             Self::Postgres(pool) => Connection::PostgresTransaction(pool.begin().await?),
         })
     }
 
-    pub(crate) async fn close(&self) {
+    pub async fn close(&self) {
         match self {
             Self::Sqlite { writer, readers } => {
                 readers.close().await;

@@ -1,10 +1,12 @@
 //! Reads a row from left to right into Baton's types.
 
+use rusqlite::types::Value as Cell;
 use serde::de::DeserializeOwned;
-use sqlx::{Decode, Postgres, Row as _, Sqlite, Type, ValueRef, postgres::PgRow, sqlite::SqliteRow};
+use sqlx::{Decode, Postgres, Row as _, Type, ValueRef, postgres::PgRow};
+use uuid::Uuid;
 
 use super::Json;
-use crate::Result;
+use crate::{Error, Result};
 
 pub(crate) struct Row {
     native: Native,
@@ -12,7 +14,7 @@ pub(crate) struct Row {
 }
 
 pub(super) enum Native {
-    Sqlite(SqliteRow),
+    Sqlite(Vec<Cell>),
     Postgres(PgRow),
 }
 
@@ -50,15 +52,39 @@ impl Row {
         self.take().map(|Json(value)| value)
     }
 
-    pub(super) fn column<T>(&mut self) -> Result<T>
-    where
-        T: for<'r> Decode<'r, Sqlite> + Type<Sqlite> + for<'r> Decode<'r, Postgres> + Type<Postgres>,
-    {
+    pub(super) fn column<T: Column>(&mut self) -> Result<T> {
+        let index = self.next;
         self.next += 1;
-        Ok(match &self.native {
-            Native::Sqlite(row) => row.try_get(self.next - 1)?,
-            Native::Postgres(row) => row.try_get(self.next - 1)?,
-        })
+        match &mut self.native {
+            Native::Sqlite(cells) => cells
+                .get_mut(index)
+                .and_then(|cell| T::from_cell(std::mem::replace(cell, Cell::Null)))
+                .ok_or_else(|| Error::fault(format!("column {index} holds no {}", std::any::type_name::<T>()))),
+            Native::Postgres(row) => Ok(row.try_get(index)?),
+        }
+    }
+}
+
+/// What one column holds, in either database.
+pub(super) trait Column: for<'r> Decode<'r, Postgres> + Type<Postgres> {
+    fn from_cell(cell: Cell) -> Option<Self>;
+}
+
+impl Column for i64 {
+    fn from_cell(cell: Cell) -> Option<Self> {
+        if let Cell::Integer(number) = cell { Some(number) } else { None }
+    }
+}
+
+impl Column for String {
+    fn from_cell(cell: Cell) -> Option<Self> {
+        if let Cell::Text(text) = cell { Some(text) } else { None }
+    }
+}
+
+impl Column for Uuid {
+    fn from_cell(cell: Cell) -> Option<Self> {
+        if let Cell::Blob(bytes) = cell { Self::from_slice(&bytes).ok() } else { None }
     }
 }
 
@@ -66,7 +92,7 @@ impl Row {
 impl<T: Load> Load for Option<T> {
     fn load(row: &mut Row) -> Result<Self> {
         let absent = match &row.native {
-            Native::Sqlite(native) => native.try_get_raw(row.next)?.is_null(),
+            Native::Sqlite(cells) => matches!(cells.get(row.next), Some(Cell::Null)),
             Native::Postgres(native) => native.try_get_raw(row.next)?.is_null(),
         };
         if absent {

@@ -87,6 +87,12 @@ impl Sql {
     }
 }
 
+impl Arg for Value {
+    fn write(&self, sql: &mut Sql) {
+        sql.bind(self.clone());
+    }
+}
+
 impl Arg for Sql {
     fn write(&self, sql: &mut Sql) {
         sql.text.push_str(&self.text);

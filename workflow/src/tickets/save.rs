@@ -62,6 +62,7 @@ impl Writer {
             };
             rows.push(identity.and(mutable_columns(ticket)).and(more));
             tickets.push(ticket);
+            self.index(Indexed::ticket(ticket))?;
 
             let blank = Ticket::new(ticket.id, ticket.number, String::new(), &self.actor, self.now);
             let fields = blank.changes_to(ticket).into_iter().map(|change| Change::added(change.field, change.after));
@@ -72,10 +73,8 @@ impl Writer {
                 events.push(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned));
             }
         }
-        let texts = tickets.iter().map(|ticket| Indexed::ticket(ticket)).collect();
         self.db.insert_all("tickets", rows, "").await?;
         self.count_tickets(&tickets, 1).await?;
-        self.index(texts).await?;
         self.record_all(events).await.map(drop)
     }
 
@@ -138,7 +137,7 @@ impl Writer {
         }
         self.recount_ticket(before, after).await?;
         if (&before.title, &before.description) != (&after.title, &after.description) {
-            self.index_ticket(after).await?;
+            self.index(Indexed::ticket(after))?;
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ async fn verification_names_the_first_event_that_was_tampered_with() {
         for (statement, seq) in table {
             let app = Fixture::new(backend).await;
             assert_eq!(log(&app).await.len(), 7);
-            tamper(&app, statement).await;
+            app.database.raw(statement).await;
             assert_eq!(app.verify_chain(&app.owner, None).await.unwrap().problem.unwrap().seq, seq, "{statement}");
         }
     }

@@ -69,14 +69,6 @@ pub async fn events(app: &Fixture, filter: serde_json::Value) -> Vec<Event> {
     app.audit(&app.owner, &filter, &Paging::first(200)).await.unwrap().items.into_iter().rev().collect()
 }
 
-/// Goes behind Baton's back.
-pub async fn tamper(app: &Fixture, statement: &'static str) {
-    match app.pools() {
-        baton_workflow::Pools::Sqlite { writer, .. } => drop(sqlx::raw_sql(statement).execute(writer).await.unwrap()),
-        baton_workflow::Pools::Postgres(pool) => drop(sqlx::raw_sql(statement).execute(pool).await.unwrap()),
-    }
-}
-
 /// Another node on the same database, whose writes do not queue with this one's.
 pub async fn second_node(app: &Fixture) -> baton_workflow::Baton {
     baton_workflow::Baton::open(&app.database.location, app.clock.clone()).await.unwrap()

@@ -98,6 +98,9 @@ class Link:
             self._outgoing.put_nowait(Frame("heartbeat", {}).text())
 
     def _receive(self, frame: Frame, on_push: Callable[[Frame], None]) -> None:
+        if frame.type == "bridge_error" and frame.payload["code"] == "unavailable":
+            # The server is busy or has lost its database. Connecting again waits a little, and sends requests again.
+            raise ConnectionError(frame.payload["message"])
         request = self._unanswered.get(frame.payload.get("request_id") or frame.payload.get("id", ""))
         if request and not request.answer.done():
             if frame.type == request.answer_type:

@@ -91,7 +91,7 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("change_password", Json(json!({ "current": "a wrong guess", "new": "12345678" })), [401, 403, 403]),
         ("create_workspace", Form(json!({ "workspace": "Acme" })), [401, 409, 409]),
         // These are for people who have yet to sign in, and being signed in adds nothing.
-        ("awaits_set_up", Form(json!({})), [200; 3]),
+        ("ways_in", Form(json!({})), [200; 3]),
         ("check_set_up_link", Form(json!({ "token": "guess" })), [403; 3]),
         ("set_up", Form(guess.clone()), [403; 3]),
         ("invitation", Form(json!({ "token": "guess" })), [404; 3]),

@@ -15,6 +15,7 @@ use super::{Entry, RECORD, append::new_salt};
 use crate::{
     Baton, Error, Result,
     execute::Handle,
+    search::Indexed,
     store::{Columns, Json, Sql},
     transaction::Writer,
 };
@@ -85,7 +86,7 @@ impl Writer {
                 after.raise_version(&before.changes_to(&after));
                 let versions = columns! { version: after.version, field_versions: Json(&after.field_versions) };
                 self.db.execute(update(versions)).await?;
-                self.index_ticket(&after).await?;
+                self.index(Indexed::ticket(&after))?;
             }
             Sequel::Message => {
                 let query = sql!(
@@ -94,7 +95,7 @@ impl Writer {
                     row
                 );
                 if let (Some(number), position, content) = self.db.one::<(_, _, String)>(query).await? {
-                    self.index_comment(number, position, &content).await?;
+                    self.index(Indexed::comment(number, position, &content))?;
                 }
             }
             Sequel::Event => {

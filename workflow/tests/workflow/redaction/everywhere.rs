@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use baton_domain::{import::*, views::SaveView};
-use baton_workflow::Pools;
 use serde_json::json;
-use sqlx::AssertSqlSafe;
 
 use super::{SECRET, redact};
 use crate::shorthand::*;
@@ -13,7 +11,7 @@ use crate::shorthand::*;
 /// The columns that hold only what Baton makes: words, dates, keys, hashes and secrets of its own. A new text column
 /// belongs here, or else among what is planted and in the redaction's own list of tables.
 const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.status awaited_people.role \
-    channel_autonomy.autonomy \
+    channel_autonomy.autonomy sessions.data sessions.id_hash \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
     handoffs.request_hash idempotency_keys.caller idempotency_keys.command_hash inbox.kind invitations.role \
     invitations.secret_hash links.type messages.kind messages.told pipeline_runs.status presence.connection principals.kind \
@@ -23,27 +21,19 @@ const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.st
     timers.kind tokens.secret_hash users.password_hash webhook_deliveries.record workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
 
-/// Names and errors of other trackers, digests, and encrypted credentials. Rewriting them would break a sync.
+/// Names and errors of other systems, digests, and encrypted credentials. Rewriting them would break a sync or a sign-in.
 const OTHER_TRACKERS: &str = "connections.base_url connections.last_error connections.provider connections.target \
-    credentials.name credentials.sealed deliveries.digest tickets.exported_as ties.handle ties.record ties.remote_id";
+    identities.issuer identities.subject credentials.name credentials.sealed deliveries.digest tickets.exported_as ties.handle ties.record ties.remote_id";
 
 /// An account is its person's, in whichever workspaces they are.
 const ACCOUNTS: [&str; 2] = ["users.email", "users.name"];
-
-async fn strings(app: &Fixture, sqlite: String, postgres: String) -> BTreeSet<String> {
-    let rows: Vec<String> = match app.pools() {
-        Pools::Sqlite { readers, .. } => sqlx::query_scalar(AssertSqlSafe(sqlite)).fetch_all(readers).await.unwrap(),
-        Pools::Postgres(pool) => sqlx::query_scalar(AssertSqlSafe(postgres)).fetch_all(pool).await.unwrap(),
-    };
-    rows.into_iter().collect()
-}
 
 async fn text_columns(app: &Fixture) -> BTreeSet<String> {
     let sqlite = "SELECT t.name || '.' || c.name FROM sqlite_master t, pragma_table_info(t.name) c
                   WHERE t.type = 'table' AND c.type = 'TEXT'";
     let postgres = "SELECT table_name || '.' || column_name FROM information_schema.columns
                     WHERE table_schema = 'public' AND data_type = 'text'";
-    let mut columns = strings(app, sqlite.into(), postgres.into()).await;
+    let mut columns = BTreeSet::from_iter(app.database.either(sqlite, postgres).await);
     columns.retain(|column| !column.starts_with("_sqlx"));
     columns
 }
@@ -55,7 +45,7 @@ async fn columns_with_the_secret(app: &Fixture) -> BTreeSet<String> {
         format!("SELECT '{name}' FROM {table} WHERE LOWER({column}) LIKE '%{SECRET:.10}%'")
     };
     let query = text_columns(app).await.iter().map(probe).collect::<Vec<_>>().join(" UNION ");
-    strings(app, query.clone(), query).await
+    app.database.raw(&query).await.into_iter().collect()
 }
 
 /// Returns the coordinator, who is named after the secret.
@@ -157,8 +147,7 @@ async fn a_redacted_text_is_left_in_no_column_of_any_table() {
         assert_eq!(done.records, found.records);
         assert_eq!(columns_with_the_secret(app).await, ACCOUNTS.map(String::from).into());
         assert_eq!(listed(app, json!({ "q": SECRET })).await, [""; 0]);
-        let keys = "SELECT key FROM idempotency_keys".to_owned();
-        assert_eq!(strings(app, keys.clone(), keys).await, done.marker.clone().into_iter().collect());
+        assert_eq!(app.database.raw("SELECT key FROM idempotency_keys").await, done.marker.as_slice());
 
         // What was rewritten is still read and used, under its new name.
         let marker = done.marker.unwrap();

@@ -1,0 +1,99 @@
+// Sign-in through a real OpenID Connect provider on loopback.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Page } from "@playwright/test";
+import Provider from "oidc-provider";
+import { test as base, button, expect, hydrated } from "../support/visitor.ts";
+
+/** Whoever is named in `person` signs in at once, with the address NAME@example.com. Nobody is refused. */
+interface Directory {
+  person: string | null;
+}
+
+const test = base.extend<{ directory: Directory }>({
+  directory: async ({ server, expectedErrors }, use) => {
+    expectedErrors.push(/status of 403.*\/oidc\/callback/);
+    const directory: Directory = { person: null };
+    const http = createServer();
+    await once(http.listen(0, "127.0.0.1"), "listening");
+    // Another site than Baton's, as the browser's rules for cookies see it.
+    const issuer = `http://localhost:${String((http.address() as AddressInfo).port)}`;
+    const provider = new Provider(issuer, {
+      clients: [{ client_id: "baton", client_secret: "a client secret", redirect_uris: [`${server.url}/oidc/callback`] }],
+      claims: { email: ["email", "email_verified"], profile: ["name"] },
+      features: { devInteractions: { enabled: false } },
+      findAccount: (_, sub) => ({
+        accountId: sub,
+        claims: () => ({ sub, name: sub.toUpperCase(), email: `${sub}@example.com`, email_verified: sub !== "unverified" }),
+      }),
+    });
+    const serve = provider.callback();
+    http.on("request", (request, response) => {
+      void (async () => {
+        if (!request.url?.startsWith("/interaction/")) return serve(request, response);
+        const accountId = directory.person;
+        if (!accountId) return provider.interactionFinished(request, response, { error: "access_denied" });
+        const grant = new provider.Grant({ accountId, clientId: "baton" });
+        grant.addOIDCScope("openid email profile");
+        return provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
+      })();
+    });
+
+    await server.stop();
+    server.settings.BATON_OIDC_CLIENT_SECRET = "a client secret";
+    await server.start("--oidc-issuer", issuer, "--oidc-client-id", "baton", "--oidc-name", "Example ID");
+    await use(directory);
+    http.close().closeAllConnections();
+  },
+});
+
+async function continueAs(page: Page, directory: Directory, person: string | null, address = "/login"): Promise<void> {
+  directory.person = person;
+  await page.goto("about:blank");
+  await page.context().clearCookies();
+  await page.goto(address);
+  await hydrated(page);
+  await button(page, "Continue with Example ID").click();
+}
+
+test("members and invited people get in, and nobody else", async ({ page, directory, api }) => {
+  await api("POST", "/invitations", { email: "named@example.com", role: "viewer" });
+  await api("POST", "/invitations", { email: "unverified@example.com", role: "viewer" });
+  const { token } = await api("POST", "/invitations", { role: "member" });
+
+  for (const [person, why] of [["stranger", "has not been invited"], ["unverified", "verified e-mail"], [null, "did not sign you in"]] as const) {
+    await continueAs(page, directory, person);
+    await expect(page.getByRole("main")).toContainText(why);
+  }
+  for (const [person, from, to, name] of [
+    ["owner", "/w/acme/projects", "projects", "Owner"],
+    ["named", "/login", "tickets", "NAMED"],
+    ["linked", `/invite?token=${token as string}`, "tickets", "LINKED"],
+    ["linked", "/login?next=//example.com", "tickets", "LINKED"],
+  ] as const) {
+    await continueAs(page, directory, person, from);
+    await expect(page).toHaveURL(`/w/acme/${to}`);
+    await expect(page.locator(".sidebar-account")).toContainText(name);
+    await hydrated(page);
+  }
+  const members = (await api("GET", "/members")).items as { role: string }[];
+  expect(members.map((member) => member.role).sort()).toEqual(["member", "owner", "viewer"]);
+});
+
+test("an answer counts only in the browser that asked, and only once", async ({ page, request, directory, owner, server }) => {
+  const answered = page.waitForRequest(/\/oidc\/callback/);
+  await continueAs(page, directory, owner.name.toLowerCase());
+  await expect(page).toHaveURL("/w/acme/tickets");
+  await hydrated(page);
+  const answer = await answered;
+  const { cookie = "" } = await answer.allHeaders();
+
+  const replay = async (url: string, headers = {}) => (await request.get(url, { headers, maxRedirects: 0 })).status();
+  expect(await replay(answer.url())).toBe(403);
+  expect(await replay(answer.url().replace("state=", "state=x"), { cookie })).toBe(403);
+  expect(await replay(answer.url(), { cookie })).toBe(503);
+  expect(server.log).toContain("invalid_grant");
+  expect(server.log).not.toContain(new URL(answer.url()).searchParams.get("code"));
+});

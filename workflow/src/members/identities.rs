@@ -1,0 +1,59 @@
+//! Signing in as someone whom a provider vouches for. The provider says who; only an invitation lets them in.
+
+use baton_domain::{
+    Refusal,
+    ids::UserId,
+    members::{Account, Identity, Joiner, Workspace},
+};
+
+use crate::{Baton, Result, random_secret};
+
+impl Baton {
+    /// The person's account, and the workspace that they have just joined, if any.
+    ///
+    /// The first time, their address finds their account or else the invitations that name it. Later only the subject counts.
+    pub async fn sign_in_as(&self, identity: &Identity, link: Option<&str>) -> Result<(Account, Option<Workspace>)> {
+        let mut joiner = self.joiner(identity).await?;
+        let invitations = match (link, &joiner) {
+            (Some(secret), _) => vec![self.invitation(secret).await?],
+            (None, Joiner::New(new)) => self.invitations_to(&new.email).await?,
+            (None, Joiner::Account(_)) => Vec::new(),
+        };
+        let mut joined = None;
+        for invitation in invitations {
+            let (account, workspace) = self.take_up(invitation, joiner).await?;
+            (joiner, joined) = (Joiner::Account(account.id), Some(workspace));
+        }
+        let user = match joiner {
+            Joiner::Account(user) => user,
+            Joiner::New(new) => {
+                let detail = format!("{} has not been invited. Ask an admin of your workspace.", new.email);
+                return Err(Refusal::forbidden(detail).into());
+            }
+        };
+        let row = columns! { issuer: identity.issuer, subject: identity.subject, user_id: user };
+        let mut db = self.pools().begin().await?;
+        db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("identities"))).await?;
+        db.commit().await?;
+        Ok((self.existing_account(user).await?, joined))
+    }
+
+    async fn joiner(&self, identity: &Identity) -> Result<Joiner> {
+        let Identity { issuer, subject, .. } = identity;
+        let mut db = self.pools().read().await?;
+        let known = sql!("SELECT user_id FROM identities WHERE issuer = ? AND subject = ?", issuer, subject);
+        if let Some(user) = db.first(known).await? {
+            return Ok(Joiner::Account(user));
+        }
+        // Nobody learns the password, so the provider is the only way in.
+        let new = identity.account(random_secret())?;
+        let Some(user) = db.first::<UserId>(sql!("SELECT id FROM users WHERE email = ?", new.email)).await? else {
+            return Ok(Joiner::New(new));
+        };
+        if db.exists(sql!("identities WHERE user_id = ? AND issuer = ?", user, issuer)).await? {
+            let detail = format!("The account of {} belongs to another person at your provider.", new.email);
+            return Err(Refusal::forbidden(detail).into());
+        }
+        Ok(Joiner::Account(user))
+    }
+}

@@ -1,0 +1,97 @@
+//! Keeps the index in step with the texts.
+
+use std::collections::BTreeMap;
+
+use baton_domain::{Refusal, ids::WorkspaceId, search, tickets::Ticket};
+
+use super::{check_capacity, row_id, spaced};
+use crate::{
+    Result,
+    store::{Connection, Dialect, Sql},
+    transaction::Writer,
+};
+
+/// Tickets that a rebuild reads at once.
+const STRETCH: i64 = 256;
+
+/// A text to find a ticket by.
+pub(crate) struct Indexed<'a> {
+    number: i64,
+    position: i64,
+    title: &'a str,
+    body: &'a str,
+}
+
+impl<'a> Indexed<'a> {
+    pub fn ticket(ticket: &'a Ticket) -> Self {
+        Self { number: ticket.number, position: 0, title: &ticket.title, body: &ticket.description }
+    }
+
+    pub fn comment(number: i64, position: i64, content: &'a str) -> Self {
+        Self { number, position, title: "", body: content }
+    }
+}
+
+/// Index rows that wait for the commit. FTS5 would otherwise write a segment for each command's savepoint.
+#[derive(Default)]
+pub(crate) struct Unstored(pub Vec<(i64, String)>);
+
+impl Unstored {
+    fn add(&mut self, ordinal: i64, Indexed { number, position, title, body }: Indexed) -> Result<(), Refusal> {
+        check_capacity(ordinal, number, position)?;
+        self.0.push((row_id(ordinal, number, position), spaced(&search::index(title, body))));
+        Ok(())
+    }
+
+    pub async fn store(self, db: &mut Connection) -> Result<()> {
+        let dialect = db.dialect();
+        let row = |(id, tokens): (i64, String)| match dialect {
+            Dialect::Sqlite => sql!("(?, ?)", id, tokens),
+            Dialect::Postgres => sql!("(?, string_to_array(?, ' '))", id, tokens),
+        };
+        // Each row's last text, in the rising order that FTS5 takes fastest.
+        let rows: Vec<_> = BTreeMap::from_iter(self.0).into_iter().map(row).collect();
+        for batch in Sql::batches(&rows) {
+            let upsert = match dialect {
+                Dialect::Sqlite => sql!("INSERT OR REPLACE INTO search (rowid, tokens) VALUES ?", batch),
+                Dialect::Postgres => sql!(
+                    "INSERT INTO search (rowid, tokens) VALUES ? ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens",
+                    batch
+                ),
+            };
+            db.execute(upsert).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Writer {
+    pub fn index(&mut self, text: Indexed) -> Result<()> {
+        Ok(self.unstored.add(self.ordinal, text)?)
+    }
+}
+
+/// Indexes every ticket and comment of every workspace.
+pub(crate) async fn rebuild(db: &mut Connection) -> Result<()> {
+    let workspaces: Vec<(WorkspaceId, i64, i64)> =
+        db.all(sql!("SELECT id, ordinal, last_number FROM workspaces")).await?;
+    for (workspace, ordinal, last_number) in workspaces {
+        for first in (1..=last_number).step_by(STRETCH as usize) {
+            let these =
+                sql!("t.workspace_id = ? AND t.number >= ? AND t.number < ?", workspace, first, first + STRETCH);
+            let texts = sql!(
+                "SELECT number, CAST(0 AS BIGINT), title, description FROM tickets t WHERE ?
+                 UNION ALL SELECT number, position, '', content FROM tickets t CROSS JOIN messages m
+                 WHERE ? AND m.workspace_id = t.workspace_id AND m.channel_id = t.id",
+                these,
+                these
+            );
+            let mut rows = Unstored::default();
+            for (number, position, title, body) in db.all::<(i64, i64, String, String)>(texts).await? {
+                rows.add(ordinal, Indexed { number, position, title: &title, body: &body })?;
+            }
+            rows.store(db).await?;
+        }
+    }
+    Ok(())
+}
