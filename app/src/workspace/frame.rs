@@ -12,6 +12,7 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::OpenWorkspace;
+use super::awaited::{awaited, nothing};
 use super::first_read::{FirstRead, first_read};
 use crate::failure::{Failure, caught};
 
@@ -108,8 +109,7 @@ impl FrameSource {
 #[component]
 pub fn Framed(children: Children) -> impl IntoView {
     let source = expect_context::<FrameSource>();
-    let content = Suspend::new(async move { source.ready().await.ok().map(|frame| with_frame(frame, children)) });
-    view! { <Suspense>{content}</Suspense> }
+    awaited(nothing, async move { source.ready().await.ok().map(|frame| with_frame(frame, children)) })
 }
 
 pub(super) fn with_frame(frame: ArcRwSignal<Frame>, children: Children) -> AnyView {

@@ -6,6 +6,7 @@ use leptos_meta::Title;
 use leptos_router::components::{A, Outlet};
 use leptos_router::hooks::{use_location, use_params_map};
 
+use super::awaited::{awaited, nothing};
 use super::frame::FrameSource;
 use super::{Framed, OpenWorkspace, use_frame, use_workspace};
 use crate::entry::SignOutButton;
@@ -35,14 +36,15 @@ pub fn WorkspaceLayout() -> impl IntoView {
     let frame = FrameSource::new(workspace);
     provide_context(frame);
 
-    let denied = Suspend::new(async move {
-        frame.ready().await.err().map(|failure| view! { <div class="denied"><FailurePage failure /></div> })
-    });
+    let denied = async move {
+        let failure = frame.ready().await.err()?;
+        Some(view! { <div class="denied"><FailurePage failure /></div> }.into_any())
+    };
     view! {
         <a class="button skip-link" href="#page" rel="external">"Skip to the page"</a>
         <div class="frame">
             <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
-            <main id="page" tabindex="-1"><Suspense>{denied}</Suspense> <Outlet /></main>
+            <main id="page" tabindex="-1">{awaited(nothing, denied)} <Outlet /></main>
         </div>
         <Framed><OpenRowPicker /> <Keyboard /></Framed>
         <ToastStack />

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::awaited::awaited;
 use super::first_read::first_read;
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
@@ -34,7 +35,8 @@ where
     let first_key = key.get_untracked();
     let first = first_read(caught(read(workspace.slug(), first_key.clone())));
 
-    let content = Suspend::new(async move {
+    let loading = || view! { <p class="loading">"Loading…"</p> }.into_any();
+    awaited(loading, async move {
         let (frame, first) = (frame.ready().await.ok()?, first.await);
         Some(with_frame(
             frame,
@@ -65,8 +67,7 @@ where
                     .into_any()
             }),
         ))
-    });
-    view! { <Suspense fallback=|| view! { <p class="loading">"Loading…"</p> }>{content}</Suspense> }
+    })
 }
 
 struct Shown<K, T> {

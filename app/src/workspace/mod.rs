@@ -1,5 +1,6 @@
 //! The workspace that a page is in: its frame, how pages read from it and write to it, and how they stay live.
 
+mod awaited;
 mod connection;
 mod first_read;
 mod frame;
