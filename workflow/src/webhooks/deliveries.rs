@@ -69,10 +69,13 @@ impl Baton {
         let secret = self.credential(&mut reader.db, workspace, &Slot::signing_secret(id)).await?.ok_or_else(gone)?;
         let mut question = None;
         if event.kind == EventKind::DecisionRequested {
+            // Only the index by recipient has the seq, and the decision may have passed to someone else since.
             let asked = sql!(
-                "SELECT record FROM inbox WHERE workspace_id = ? AND decision = 1 AND seq = ?",
+                "SELECT record FROM inbox WHERE workspace_id = ? AND decision = 1 AND seq = ?
+                 AND recipient_id IN (SELECT id FROM principals WHERE workspace_id = ?)",
                 workspace,
-                event.seq
+                event.seq,
+                workspace
             );
             question = reader.db.records::<InboxItem>(asked).await?.pop().map(|item| item.text);
         }
