@@ -12,7 +12,7 @@ use baton_domain::{
 use jiff::Timestamp;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Baton, Result, random_secret, store::Sql};
+use crate::{Baton, Result, random_secret};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Push {
@@ -67,7 +67,7 @@ impl Baton {
         // The hub takes over before the backlog is read, so that no assignment can fall between the two.
         let (connection, head) = (random_secret(), self.chain_head(actor).await?.seq);
         let present = columns! { connection: connection, seen_at: self.now() };
-        self.write_presence(columns! { agent_id: agent.id }.upsert_into("presence", present)).await?;
+        self.pools().write(columns! { agent_id: agent.id }.upsert_into("presence", present)).await?;
         let (pushes, parting) = self.join_hub(actor, agent.id, &connection, head);
         let mut link = AgentLink {
             baton: self.clone(),
@@ -102,12 +102,6 @@ impl Baton {
         }
         Ok(link)
     }
-
-    async fn write_presence(&self, statement: Sql) -> Result<bool> {
-        let mut db = self.pools().begin().await?;
-        let changed = db.execute(statement).await?;
-        db.commit().await.map(|()| changed > 0)
-    }
 }
 
 impl AgentLink {
@@ -137,7 +131,7 @@ impl AgentLink {
         let present = columns! { connection: connection, seen_at: self.baton.now() }.assignments();
         let update =
             sql!("UPDATE presence SET ? WHERE agent_id = ? AND connection = ?", present, self.agent, self.connection);
-        self.baton.write_presence(update).await
+        Ok(self.baton.pools().write(update).await? > 0)
     }
 }
 

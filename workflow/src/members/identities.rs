@@ -32,9 +32,7 @@ impl Baton {
             }
         };
         let row = columns! { issuer: identity.issuer, subject: identity.subject, user_id: user };
-        let mut db = self.pools().begin().await?;
-        db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("identities"))).await?;
-        db.commit().await?;
+        self.pools().write(sql!("? ON CONFLICT DO NOTHING", row.insert_into("identities"))).await?;
         Ok((self.existing_account(user).await?, joined))
     }
 

@@ -22,8 +22,6 @@ impl Baton {
     }
 
     pub async fn end_session(&self, id: &str) -> Result<()> {
-        let mut db = self.pools().begin().await?;
-        db.execute(sql!("DELETE FROM sessions WHERE id_hash = ?", sha256(id))).await?;
-        db.commit().await
+        self.pools().write(sql!("DELETE FROM sessions WHERE id_hash = ?", sha256(id))).await.map(drop)
     }
 }

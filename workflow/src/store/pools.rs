@@ -14,7 +14,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode},
 };
 
-use super::{Connection, sqlite};
+use super::{Connection, Sql, sqlite};
 use crate::{Error, Result};
 
 /// How long a request waits for a connection, or for another process's write.
@@ -116,6 +116,13 @@ impl Pools {
             }
             Self::Postgres(pool) => Connection::PostgresTransaction(pool.begin().await?),
         })
+    }
+
+    /// Commits one statement, without any workspace's lock, and returns how many rows it changed.
+    pub async fn write(&self, statement: Sql) -> Result<u64> {
+        let mut db = self.begin().await?;
+        let changed = db.execute(statement).await?;
+        db.commit().await.map(|()| changed)
     }
 
     pub async fn close(&self) {

@@ -124,8 +124,6 @@ impl Baton {
     }
 
     async fn update_connection(&self, id: ConnectionId, assignments: Sql) -> Result<()> {
-        let mut db = self.pools().begin().await?;
-        db.execute(sql!("UPDATE connections SET ? WHERE id = ?", assignments, id)).await?;
-        db.commit().await
+        self.pools().write(sql!("UPDATE connections SET ? WHERE id = ?", assignments, id)).await.map(drop)
     }
 }
