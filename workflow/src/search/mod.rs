@@ -58,7 +58,7 @@ impl Reader {
         let unseen = keyed.iter().filter(|row| first_tier == BY_KEY && row.number < bound(BY_KEY));
         let mut found: Vec<_> = unseen.map(|row| (BY_KEY, row.clone())).collect();
 
-        let ordinal = self.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", self.workspace)).await?;
+        let ordinal = self.workspace_ordinal().await?;
         for (tier, pattern) in [(IN_TITLE, query.in_title()), (ELSEWHERE, query.anywhere())] {
             let mut below = (tier >= first_tier && !query.is_wordless()).then(|| bound(tier));
             while let Some(number) = below.filter(|_| found.len() <= size) {
@@ -80,7 +80,7 @@ impl Reader {
         let keyed: Vec<_> = self.by_key(text.trim(), &sql!("TRUE")).await?.iter().map(|row| row.id).collect();
         let mut numbers = sql!("SELECT number FROM tickets WHERE id IN ?", keyed.as_slice());
         if !query.is_wordless() {
-            let ordinal = self.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", self.workspace)).await?;
+            let ordinal = self.workspace_ordinal().await?;
             numbers = sql!(
                 "? UNION ALL SELECT (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} FROM search
                  WHERE ? AND search.rowid >= ? AND search.rowid < ?",
@@ -91,6 +91,10 @@ impl Reader {
             );
         }
         Ok(sql!("t.number IN (?)", numbers))
+    }
+
+    async fn workspace_ordinal(&mut self) -> Result<i64> {
+        self.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", self.workspace)).await
     }
 
     async fn by_key(&mut self, text: &str, conditions: &Sql) -> Result<Vec<TicketRow>> {

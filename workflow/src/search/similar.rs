@@ -20,7 +20,7 @@ impl Baton {
             return Ok(Vec::new());
         }
         let mut reader = self.reader(actor).await?;
-        let ordinal = reader.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", reader.workspace)).await?;
+        let ordinal = reader.workspace_ordinal().await?;
         let dialect = reader.db.dialect();
         let matches = patterns.iter().map(|(words, pattern)| {
             sql!(
