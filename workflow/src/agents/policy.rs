@@ -7,6 +7,7 @@ use baton_domain::{
     audit::EventKind,
     members::{Actor, Member, Principal, Role},
 };
+use jiff::tz::TimeZone;
 
 use crate::{
     Baton, Error, Result,
@@ -26,6 +27,14 @@ impl Reader {
     pub async fn policy(&mut self) -> Result<Policy> {
         let query = sql!("SELECT agent_policy FROM workspaces WHERE id = ?", self.workspace);
         self.db.one(query).await.map(|Json(policy)| policy)
+    }
+
+    /// The zone of this name, or the workspace's.
+    pub async fn time_zone(&mut self, name: Option<&str>) -> Result<TimeZone> {
+        let default = self.policy().await?.time_zone;
+        let name = name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&default);
+        let unknown = |_| Refusal::invalid(format!("\"{name:.80}\" is not a time zone. Name one like Europe/Paris."));
+        Ok(TimeZone::get(name).map_err(unknown)?)
     }
 
     /// Whoever started the chain, if they can still decide, or else the coordinator.

@@ -10,28 +10,11 @@ use baton_domain::{
     limits,
     tickets::{SetStatus, Status, StatusChange},
 };
-use jiff::tz::TimeZone;
 
 use super::records::entry;
 use crate::{
-    Result,
-    assignments::Work,
-    execute::Handle,
-    random_secret,
-    secrets::sha256,
-    store::Json,
-    transaction::{Reader, Writer},
+    Result, assignments::Work, execute::Handle, random_secret, secrets::sha256, store::Json, transaction::Writer,
 };
-
-impl Reader {
-    /// The zone of this name, or the workspace's.
-    pub async fn time_zone(&mut self, name: Option<&str>) -> Result<TimeZone> {
-        let default = self.policy().await?.time_zone;
-        let name = name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&default);
-        let unknown = |_| Refusal::invalid(format!("\"{name:.80}\" is not a time zone. Name one like Europe/Paris."));
-        Ok(TimeZone::get(name).map_err(unknown)?)
-    }
-}
 
 impl Handle for SendHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
