@@ -48,7 +48,6 @@ type Client =
 
 impl Provider {
     pub fn new(registration: Registration, public_url: &Url) -> Result<Self> {
-        crate::install_tls_provider();
         let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build()?;
         Ok(Self {
             issuer: IssuerUrl::new(registration.issuer.clone()).context("--oidc-issuer is not a URL")?,

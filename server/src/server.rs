@@ -56,6 +56,8 @@ pub struct Server {
 
 impl Server {
     pub async fn bind(baton: Baton, entry: Entry, settings: Settings) -> Result<Self> {
+        // For the clients of sync, webhooks and OpenID Connect, which cannot be made without it.
+        crate::install_tls_provider();
         let listener = TcpListener::bind(&settings.listen)
             .await
             .with_context(|| format!("cannot listen on {} (choose another address with --listen)", settings.listen))?;

@@ -51,7 +51,6 @@ impl Syncer {
     }
 
     pub(super) fn tracker(&self, actor: &Actor, connection: &Connection) -> Result<Box<dyn Tracker>, RemoteError> {
-        crate::install_tls_provider();
         let (baton, workspace) = (self.0.baton.clone(), actor.workspace.id);
         self.0.gateway.tracker(connection, Arc::new(StoredToken { baton, workspace, connection: connection.clone() }))
     }
