@@ -74,8 +74,9 @@ impl Backup {
         let unpack = || -> io::Result<()> {
             for entry in archive.entries()? {
                 let mut entry = entry?;
-                // A link could make any file of this machine an artifact.
-                if entry.header().entry_type().is_file() {
+                let kind = entry.header().entry_type();
+                // A link could make any file of this machine an artifact. A file with holes is packed as sparse.
+                if kind.is_file() || kind.is_gnu_sparse() {
                     entry.unpack_in(backup.0.path())?;
                 }
             }
