@@ -6,7 +6,9 @@ use axum::Router;
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::{Path, State};
 use axum::routing::put;
-use baton_domain::channels::{AnnounceArtifact, Artifact, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW};
+use baton_domain::channels::{
+    AnnounceArtifact, Artifact, ArtifactState, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW,
+};
 use baton_domain::ids::{ArtifactId, TokenId};
 use baton_domain::members::{Actor, Secret, Via};
 use baton_domain::{Code, Refusal};
@@ -115,10 +117,21 @@ async fn receive(
     }
     file.finish().await.map_err(fault)?;
     if let Err(error) = state.baton.execute(system, MarkArtifactStored { artifact: artifact.id }).await {
-        state.artifacts.delete(&key).await.map_err(fault)?;
+        if is_unrecorded(state, system, id).await {
+            state.artifacts.delete(&key).await.map_err(fault)?;
+        }
         return Err(error);
     }
     Ok(())
+}
+
+/// Only if that is certain: a write that failed may have been stored, and another upload may have recorded the file.
+async fn is_unrecorded(state: &AppState, system: &Actor, id: ArtifactId) -> bool {
+    match state.baton.artifact(system, id).await {
+        Ok(artifact) => artifact.state == ArtifactState::Announced,
+        Err(Error::Refused(refusal)) => refusal.code == Code::NotFound,
+        Err(_) => false,
+    }
 }
 
 async fn copy(chunks: &mut BodyDataStream, file: &mut WriteMultipart, stated: u64) -> Result<(), Error> {
