@@ -5,6 +5,7 @@
 mod agent;
 mod artifacts;
 mod backup;
+mod bearer;
 mod bridge;
 mod cli;
 mod export;

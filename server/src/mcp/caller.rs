@@ -10,9 +10,9 @@ use baton_domain::page::Paging;
 use baton_domain::{Action, Refusal};
 use baton_workflow::{Baton, Error};
 
+use crate::bearer::token_holder;
 use crate::origin::Origin;
 use crate::problem::Problem;
-use crate::rest::bearer_token;
 use crate::state::AppState;
 
 /// The holder of a valid token. It counts as automation, also if it is a person.
@@ -28,8 +28,7 @@ impl FromRequestParts<AppState> for Caller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, Problem> {
-        let actor = state.baton.actor_for_token(bearer_token(&parts.headers)?, Via::Mcp).await?;
-        actor.token.map_or(Ok(()), |token| state.rate_limit.admit(token))?;
+        let actor = token_holder(state, &parts.headers, Via::Mcp).await?;
         let Ok(origin) = Origin::from_request_parts(parts, state).await;
         Ok(Self { state: state.clone(), actor, origin, idempotency_key: None })
     }

@@ -2,13 +2,14 @@
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{Method, StatusCode};
 use baton_domain::members::{Actor, Via};
 use baton_domain::{Action, Code, Refusal};
 use baton_workflow::Baton;
 use serde::Deserialize;
 
 use super::extract::{Answer, Created, Json, Path};
+use crate::bearer::token_holder;
 use crate::problem::Problem;
 use crate::state::AppState;
 
@@ -47,8 +48,7 @@ impl FromRequestParts<AppState> for Caller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, Problem> {
-        let actor = state.baton.actor_for_token(bearer_token(&parts.headers)?, Via::Rest).await?;
-        actor.token.map_or(Ok(()), |token| state.rate_limit.admit(token))?;
+        let actor = token_holder(state, &parts.headers, Via::Rest).await?;
 
         let Path(InWorkspace { slug }) = Path::from_request_parts(parts, state).await?;
         if !actor.workspace.slug.eq_ignore_ascii_case(&slug) {
@@ -56,15 +56,6 @@ impl FromRequestParts<AppState> for Caller {
         }
         Ok(Self { baton: state.baton.clone(), actor, idempotency_key: idempotency_key(parts)? })
     }
-}
-
-pub fn bearer_token(headers: &HeaderMap) -> Result<&str, Problem> {
-    headers
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| token.trim())
-        .ok_or_else(|| Problem::new(Code::Unauthenticated, "Send an API token as `Authorization: Bearer TOKEN`."))
 }
 
 fn idempotency_key(parts: &Parts) -> Result<Option<String>, Problem> {

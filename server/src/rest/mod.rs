@@ -42,7 +42,6 @@ use axum::{Router, middleware};
 use baton_domain::Code;
 use utoipa_axum::router::OpenApiRouter;
 
-pub use self::caller::bearer_token;
 use self::parameters::KnownParameters;
 use crate::problem::Problem;
 use crate::state::AppState;
