@@ -8,7 +8,7 @@ use url::{Host, Url};
 use super::{RemoteError, Result};
 
 /// Whether an address is on the open internet: not loopback, private, link-local or otherwise set aside.
-pub fn is_public(address: IpAddr) -> bool {
+fn is_public(address: IpAddr) -> bool {
     let embedded = |high: u16, low: u16| is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
     match address {
         IpAddr::V4(v4) => {

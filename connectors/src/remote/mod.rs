@@ -15,7 +15,6 @@ use baton_domain::sync::{Connection, Mirror, Provider, RemoteComment, RemoteName
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-pub use self::guard::is_public;
 pub(crate) use self::http::{Answer, Http};
 use crate::github::Forge;
 use crate::linear::Linear;

@@ -137,5 +137,5 @@ async fn with_status(response: Response) -> Response {
 }
 
 fn status_of(failure: &Failure) -> StatusCode {
-    StatusCode::from_u16(failure.code().http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    crate::problem::status_of(failure.code())
 }
