@@ -3,6 +3,7 @@
 mod assignment;
 mod briefing;
 mod chain;
+mod channel_event;
 mod commands;
 mod lifecycle;
 mod loop_breaker;
@@ -12,6 +13,7 @@ mod tools;
 pub use assignment::*;
 pub use briefing::*;
 pub use chain::*;
+pub use channel_event::*;
 pub use commands::*;
 pub use lifecycle::*;
 pub use loop_breaker::*;
