@@ -3,11 +3,13 @@
 mod artifacts;
 mod channel;
 mod edits;
+mod mentions;
 mod message;
 mod slash;
 
 pub use artifacts::*;
 pub use channel::*;
 pub use edits::*;
+pub use mentions::*;
 pub use message::*;
 pub use slash::*;
