@@ -36,9 +36,15 @@ pub struct ChannelTag {
     pub ticket_id: Option<TicketId>,
 }
 
+impl ChannelTag {
+    pub(crate) fn of_ticket(id: TicketId, key: &str) -> Self {
+        Self { id: id.into(), name: key.to_owned(), ticket_id: Some(id) }
+    }
+}
+
 impl From<&Ticket> for ChannelTag {
     fn from(ticket: &Ticket) -> Self {
-        Self { id: ticket.id.into(), name: ticket.key.clone(), ticket_id: Some(ticket.id) }
+        Self::of_ticket(ticket.id, &ticket.key)
     }
 }
 

@@ -92,7 +92,7 @@ impl Contract {
 
 impl Handoff {
     pub fn channel(&self) -> ChannelTag {
-        ChannelTag { id: self.ticket_id.into(), name: self.ticket.clone(), ticket_id: Some(self.ticket_id) }
+        ChannelTag::of_ticket(self.ticket_id, &self.ticket)
     }
 
     pub fn is_open(&self) -> bool {

@@ -114,7 +114,7 @@ impl Run {
 
     /// The ticket's channel, in which its work and its events are.
     pub fn channel(&self) -> ChannelTag {
-        ChannelTag { id: self.ticket.id.into(), name: self.ticket.key.clone(), ticket_id: Some(self.ticket.id) }
+        ChannelTag::of_ticket(self.ticket.id, &self.ticket.key)
     }
 
     /// Whether the run goes on, and its current step is in this state.
