@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Refusal, members::Secret};
+use crate::{Refusal, limits::counted, members::Secret};
 
 /// The most records that one redaction changes. A text that is in more is a common phrase, and no credential.
 pub const MOST_REDACTED: usize = 10_000;
@@ -84,6 +84,6 @@ impl Findings {
 impl Place {
     /// "4 events".
     pub fn summary(&self) -> String {
-        format!("{} {}{}", self.records, self.kind, if self.records == 1 { "" } else { "s" })
+        counted(self.records, &self.kind)
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     Refusal,
     audit::{Change, Field},
     ids::{AssignmentId, PrincipalRef},
+    limits::counted,
     tickets::TicketTag,
 };
 
@@ -97,15 +98,14 @@ impl UndoReport {
     }
 
     pub fn summary(&self) -> String {
-        let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let trashed = self.tickets.iter().filter(|ticket| ticket.trashed).count();
         let kept = self.tickets.iter().map(|ticket| ticket.kept.len()).sum();
-        let mut text = format!("{} restored", count(self.changed() - trashed, "ticket"));
+        let mut text = format!("{} restored", counted(self.changed() - trashed, "ticket"));
         for (number, noun, what) in
             [(trashed, "ticket", "to the trash"), (self.cancelled, "assignment", "cancelled"), (kept, "change", "kept")]
         {
             if number > 0 {
-                text += &format!(", {} {what}", count(number, noun));
+                text += &format!(", {} {what}", counted(number, noun));
             }
         }
         text + "."
