@@ -10,10 +10,10 @@ use crate::{
 };
 
 /// How long work may stay queued before its responsible person hears of it.
-pub const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 /// Updates renew the run limit up to this long after the acknowledgement.
-pub const LONGEST_RENEWAL: SignedDuration = SignedDuration::from_hours(8);
-pub const MOST_ATTEMPTS: usize = 3;
+const LONGEST_RENEWAL: SignedDuration = SignedDuration::from_hours(8);
+const MOST_ATTEMPTS: usize = 3;
 
 /// What a report of completion amounts to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Refusal, limits::counted, members::Secret};
 
 /// The most records that one redaction changes. A text that is in more is a common phrase, and no credential.
-pub const MOST_REDACTED: usize = 10_000;
+const MOST_REDACTED: usize = 10_000;
 
 /// Replaces a text wherever the workspace stores it. It cannot be undone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ use crate::{
 
 pub const ACK_MINUTES: u32 = 5;
 /// All of a contract's criteria together. They are never cut short on their way to the agent.
-pub const CRITERIA_CHARS: usize = 4_000;
+const CRITERIA_CHARS: usize = 4_000;
 
 vocabulary! {
     pub enum Urgency("priority") {
