@@ -87,3 +87,16 @@ impl Place {
         counted(self.records, &self.kind)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_in_over_ten_thousand_records_is_refused() {
+        let mut findings = Findings::default();
+        let mut add = || findings.add("event", Sighting { ticket: None, before: String::new(), after: String::new() });
+        assert!((0..10_000).all(|_| add().is_ok()));
+        assert!(add().unwrap_err().detail.contains("more than 10000 records"));
+    }
+}
