@@ -42,7 +42,8 @@ CREATE TABLE pipeline_runs (
 CREATE UNIQUE INDEX pipeline_runs_by_event ON pipeline_runs (pipeline_id, seq);
 CREATE INDEX pipeline_runs_by_age ON pipeline_runs (workspace_id, id);
 CREATE INDEX pipeline_runs_by_pipeline ON pipeline_runs (pipeline_id, id);
-CREATE INDEX pipeline_runs_by_ticket ON pipeline_runs (ticket_id);
+CREATE INDEX pipeline_runs_by_ticket ON pipeline_runs (ticket_id, id);
+CREATE INDEX pipeline_runs_by_status ON pipeline_runs (workspace_id, status, id);
 
 -- Its address and its secret are in `credentials`.
 CREATE TABLE webhooks (

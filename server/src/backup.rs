@@ -53,11 +53,15 @@ impl Backup {
         let file = std::path::absolute(file)?;
         let folder = file.parent().filter(|_| !file.is_dir()).context("that is a folder; give a file's name")?;
         let backup = Self::in_folder(folder)?;
-        let copy = backup.database().await?;
+        let (copy, has_files) = (backup.database().await?, baton.has_files().await?);
         let copied = baton.copy_into(&copy).await;
         copy.close().await;
         // A file is stored before the database names it, and never changes. So copying them second misses none.
         let contents = Contents { copied: copied?, files: copy_files(artifacts, &backup.artifacts().await?).await? };
+        ensure!(
+            contents.files > 0 || !has_files,
+            "none of the uploaded files is here. Check --data and --artifacts-url"
+        );
 
         let packed = NamedTempFile::new_in(folder)?;
         let mut archive = tar::Builder::new(GzEncoder::new(BufWriter::new(packed.as_file()), Compression::fast()));

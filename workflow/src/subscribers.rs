@@ -18,7 +18,7 @@ use crate::{
     audit::RECORD,
     execute::Handle,
     members::WORKSPACE,
-    store::Json,
+    store::{Json, Sql},
     transaction::{Reader, Writer},
 };
 
@@ -36,8 +36,14 @@ pub(crate) trait Subscriber: Serialize + DeserializeOwned {
 impl Baton {
     /// Takes each workspace that is behind a stretch further. True if one has more to come.
     pub async fn follow_logs(&self) -> Result<bool> {
+        self.follow_logs_where(&sql!("TRUE")).await
+    }
+
+    pub(crate) async fn follow_logs_where(&self, workspaces: &Sql) -> Result<bool> {
         let behind = sql!(
-            "SELECT {WORKSPACE} FROM log_cursors c CROSS JOIN workspaces w WHERE w.id = c.workspace_id AND c.seq < w.last_seq"
+            "SELECT {WORKSPACE} FROM log_cursors c CROSS JOIN workspaces w
+             WHERE w.id = c.workspace_id AND c.seq < w.last_seq AND ?",
+            workspaces
         );
         let behind = self.pools().read().await?.all(behind).await?;
         let follow = async |workspace| self.execute(&Actor::system(workspace, Via::Pipeline), FollowLog).await;

@@ -1,44 +1,84 @@
 //! Durable timers. A timer is a row, and firing it deletes that row in the same transaction as its effect. So any
 //! number of nodes may try to fire it, and a crash at any point leaves it either fired or still due.
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use baton_domain::{
     assignments::{FireTimer, TimerKind},
-    members::{Actor, Via},
+    members::{Actor, Via, Workspace},
 };
 use futures::future::join_all;
 use jiff::Timestamp;
+use tokio::task::{AbortHandle, JoinSet};
+use tracing::error;
 use uuid::Uuid;
 
-use crate::{Baton, Result, execute::Handle, members::WORKSPACE, store::Columns, transaction::Writer};
+use crate::{
+    Baton, Result,
+    execute::Handle,
+    members::WORKSPACE,
+    store::{Columns, Sql},
+    transaction::Writer,
+};
 
 /// How late a timer can fire on a server that is not overloaded.
 const TICK: Duration = Duration::from_millis(200);
 const AT_ONCE: usize = 256;
 
 impl Baton {
-    /// Follows the logs, and fires timers as they fall due, until it is dropped.
+    /// Follows the logs, and fires timers as they fall due, until it is dropped. Each workspace has a task of its own, so
+    /// one that is locked for long holds up no other.
     pub async fn run_timers(&self) -> ! {
+        let (mut tasks, mut tending) = (JoinSet::new(), HashMap::new());
         loop {
-            let behind = self.follow_logs().await.inspect_err(|cause| tracing::error!(%cause, "a log is not followed"));
-            if let Err(cause) = self.fire_due_timers().await {
-                tracing::error!(%cause, "a timer failed, and stays due");
+            let waiting = self.waiting_workspaces().await.inspect_err(|cause| error!(%cause, "timers are not read"));
+            while tasks.try_join_next().is_some() {}
+            tending.retain(|_, task: &mut AbortHandle| !task.is_finished());
+            for workspace in waiting.unwrap_or_default() {
+                tending.entry(workspace.id).or_insert_with(|| tasks.spawn(self.clone().tend(workspace)));
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    async fn waiting_workspaces(&self) -> Result<Vec<Workspace>> {
+        let query = sql!(
+            "SELECT {WORKSPACE} FROM workspaces w WHERE w.id IN (
+                 SELECT workspace_id FROM timers WHERE due_at <= ?
+                 UNION SELECT c.workspace_id FROM log_cursors c CROSS JOIN workspaces o
+                 WHERE o.id = c.workspace_id AND c.seq < o.last_seq)",
+            self.now()
+        );
+        self.pools().read().await?.all(query).await
+    }
+
+    async fn tend(self, workspace: Workspace) {
+        let only = sql!("w.id = ?", workspace.id);
+        loop {
+            let behind =
+                self.follow_logs_where(&only).await.inspect_err(|cause| error!(%cause, "a log is not followed"));
+            if let Err(cause) = self.fire_timers_where(&only).await {
+                error!(%cause, "a timer failed, and stays due");
             }
             if !matches!(behind, Ok(true)) {
-                tokio::time::sleep(TICK).await;
+                return;
             }
         }
     }
 
     /// Fires all that is due by the clock, and whatever that makes due. One that fails holds up no other.
     pub async fn fire_due_timers(&self) -> Result<()> {
+        self.fire_timers_where(&sql!("TRUE")).await
+    }
+
+    async fn fire_timers_where(&self, workspaces: &Sql) -> Result<()> {
         let mut failures = Vec::new();
         loop {
             let query = sql!(
                 "SELECT {WORKSPACE}, t.kind, t.subject_id FROM timers t CROSS JOIN workspaces w
-                 WHERE t.due_at <= ? AND w.id = t.workspace_id ORDER BY t.due_at LIMIT ? OFFSET ?",
+                 WHERE t.due_at <= ? AND w.id = t.workspace_id AND ? ORDER BY t.due_at LIMIT ? OFFSET ?",
                 self.now(),
+                workspaces,
                 AT_ONCE,
                 failures.len()
             );
@@ -90,6 +130,40 @@ impl Handle for FireTimer {
             TimerKind::HandoffDeadline => writer.report_deadline(self.subject.into()).await,
             TimerKind::PipelineStep => writer.take_step(self.subject.into()).await,
             TimerKind::Artifact => writer.settle_upload(self.subject.into()).await,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use baton_domain::tickets::CreateTicket;
+
+    use super::*;
+    use crate::testing::{Backend, Fixture};
+
+    #[tokio::test]
+    async fn a_locked_workspace_holds_up_no_other() {
+        // SQLite has one lock for all.
+        for backend in Backend::all().into_iter().filter(|&backend| backend == Backend::Postgres) {
+            let app = Fixture::new(backend).await;
+            let set_due = async |actor: &Actor| {
+                let id = app.ok(actor, CreateTicket::titled("Due")).await.id;
+                let row = columns! { workspace_id: actor.workspace.id, kind: TimerKind::Ticket, subject_id: id };
+                let insert = row.and(columns! { due_at: app.now() }).insert_into("timers");
+                app.pools().read().await.unwrap().execute(insert).await.unwrap();
+                sql!("timers WHERE subject_id = ?", id)
+            };
+            let (stranger, held_up) = (app.stranger().await, set_due(&app.owner).await);
+            let _locked = app.writer(&app.owner).await.unwrap();
+
+            let others_fire = async {
+                for _ in 0..2 {
+                    let timer = set_due(&stranger).await;
+                    while app.pools().read().await.unwrap().exists(timer.clone()).await.unwrap() {}
+                }
+            };
+            tokio::select! { () = others_fire => {}, never = app.run_timers() => never }
+            assert!(app.pools().read().await.unwrap().exists(held_up).await.unwrap());
         }
     }
 }

@@ -42,12 +42,13 @@ fn content(view: Signal<RunView>) -> AnyView {
     let (workspace, frame, editable) = (use_workspace(), use_frame(), may_contribute());
     let Run { id, name, ticket, trigger, by, created_at, .. } = view.get_untracked().run;
     let state = Memo::new(move |_| view.with(|it| (it.run.status, it.run.awaits_approval())));
+    let position = Memo::new(move |_| view.read().run.position());
     let controls = move || {
         let cancel =
             || action_button("button quiet", "Cancel run".into(), move || workspace.send(CancelRun { run: id }));
         match state.get() {
             _ if !editable => vec![],
-            (_, true) => vec![approval_buttons(id)],
+            (_, true) => vec![approval_buttons(id, Some(position.get() + 1))],
             (RunStatus::Running, _) => vec![cancel()],
             (RunStatus::Failed, _) => vec![retry_button(id), cancel()],
             _ => vec![],
@@ -88,12 +89,13 @@ pub fn retry_button(run: RunId) -> AnyView {
     action_button("button", "Retry".into(), move || workspace.send(RetryRun { run }))
 }
 
-pub fn approval_buttons(run: RunId) -> AnyView {
+pub fn approval_buttons(run: RunId, step: Option<usize>) -> AnyView {
     let workspace = use_workspace();
-    let submit =
-        move |fields: Fields| workspace.perform(DecideStep { run, approve: false, reason: fields.chosen("reason") });
+    let submit = move |fields: Fields| {
+        workspace.perform(DecideStep { run, step, approve: false, reason: fields.chosen("reason") })
+    };
     view! {
-        {action_button("button", "Approve".into(), move || workspace.send(DecideStep { run, approve: true, reason: None }))}
+        {action_button("button", "Approve".into(), move || workspace.send(DecideStep { run, step, approve: true, reason: None }))}
         <FormDialog button="Reject" class="button quiet" title="Reject the step" verb="Reject and stop" submit>
             <Field label="Reason" hint="Optional. The run stops here."><textarea class="input" name="reason" autofocus></textarea></Field>
         </FormDialog>

@@ -69,7 +69,7 @@ fn settling(item: &InboxItem, returned: Option<Assignment>, place: &str) -> [Opt
             .and_then(|it| it.ticket_id)
             .map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any()),
         InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval /> }.into_any()),
-        InboxKind::PipelineApproval => item.run_id.map(automation::approval_buttons),
+        InboxKind::PipelineApproval => item.run_id.map(|run| automation::approval_buttons(run, None)),
         InboxKind::PipelineFailed => item.run_id.map(automation::retry_button),
         InboxKind::Receipt => link("Review receipt"),
         InboxKind::Deadline => item.task_id.clone().map(|task_id| view! { <Controls task_id /> }.into_any()),

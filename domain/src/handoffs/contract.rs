@@ -51,6 +51,16 @@ impl Texts {
             Self::Several(texts) => texts,
         }
     }
+
+    /// Without the blanks around and among them.
+    fn trimmed(&self) -> Self {
+        match self {
+            Self::One(text) => Self::One(text.trim().to_owned()),
+            Self::Several(texts) => {
+                Self::Several(texts.iter().filter_map(|text| filled(Some(text))).map(str::to_owned).collect())
+            }
+        }
+    }
 }
 
 /// The required fields are optional here, so that a refusal can list every missing one at once.
@@ -123,11 +133,12 @@ impl SendHandoff {
             let names: Vec<_> = missing.iter().filter(|(_, missing)| *missing).map(|(name, _)| *name).collect();
             return Err(Refusal::invalid(format!("The handoff lacks: {}.", names.join(", "))));
         };
+        let criteria = criteria.trimmed();
         limits::line("list of acceptance criteria", &criteria.items().join("\n"), CRITERIA_CHARS)?;
         let contract = Contract {
             task_id: check_task_id(filled(self.task_id.as_deref()).unwrap_or(spare_id))?,
             task: limits::prose("task", task)?,
-            acceptance_criteria: criteria.clone(),
+            acceptance_criteria: criteria,
             deadline: parse_deadline(deadline, now, zone)?,
             priority,
             context: limits::optional_prose("context", self.context.as_deref())?,

@@ -186,10 +186,10 @@ impl Run {
         Ok(())
     }
 
-    pub fn check_awaits_approval(&self) -> Result<(), Refusal> {
-        match self.awaits_approval() {
+    pub fn check_awaits_approval(&self, step: Option<usize>) -> Result<(), Refusal> {
+        match self.awaits_approval() && step.is_none_or(|step| step == self.position() + 1) {
             true => Ok(()),
-            false => Err(Refusal::new(Code::AlreadyDecided, "This run is not waiting for an approval.")),
+            false => Err(Refusal::new(Code::AlreadyDecided, "This run is not waiting for that approval.")),
         }
     }
 }
@@ -218,6 +218,8 @@ pub struct CancelRun {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DecideStep {
     pub run: RunId,
+    /// The step that is meant, from 1, so that a late or repeated answer does not decide the next one.
+    pub step: Option<usize>,
     pub approve: bool,
     pub reason: Option<String>,
 }

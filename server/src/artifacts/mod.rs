@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use baton_workflow::Error;
-use object_store::ObjectStore;
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
+use object_store::{ClientConfigKey, ObjectStore};
 use url::Url;
 
 pub use download::{download, show};
@@ -37,7 +37,12 @@ impl Place {
             Self::Bucket(url) => {
                 ensure!(url.scheme() == "s3", "--artifacts-url must be like s3://BUCKET/PREFIX");
                 crate::install_tls_provider();
-                let bucket = AmazonS3Builder::from_env().with_url(url.as_str()).build()?;
+                // The usual limit on a whole request would cut off a slow download.
+                let bucket = AmazonS3Builder::from_env()
+                    .with_url(url.as_str())
+                    .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1day")
+                    .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::ReadTimeout), "60s")
+                    .build()?;
                 let store = PrefixStore::new(bucket, Path::from_url_path(url.path())?);
                 // A wrong bucket or key should stop the start, and not the first upload.
                 store.list_with_delimiter(None).await.context("cannot read the bucket of --artifacts-url")?;

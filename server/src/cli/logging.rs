@@ -23,7 +23,9 @@ enum Format {
 
 impl Logging {
     pub fn start(self) {
-        let log = tracing_subscriber::fmt().with_env_filter(EnvFilter::new(self.log)).with_writer(io::stderr);
+        // Whatever is logged must name its request, and a filter could leave out the span that does.
+        let filter = EnvFilter::new(format!("{},baton::layers::observe=error", self.log));
+        let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
         match self.log_format {
             Format::Text => log.with_ansi(io::stderr().is_terminal()).init(),
             Format::Json => log.json().flatten_event(true).with_span_list(false).init(),

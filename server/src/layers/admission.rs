@@ -16,6 +16,8 @@ use crate::problem::Problem;
 const PLACES: usize = 1024;
 /// A request takes one place, and one more for each of these that its body may bring.
 const PLACE_BYTES: u64 = 64 * 1024;
+/// Left to small requests, so that slow uploads cannot fill the node.
+const RESERVED: usize = 64;
 /// A busy node is not a dead one, and its figures are then wanted most.
 const ALWAYS: [&str; 2] = ["/healthz", "/metrics"];
 
@@ -31,8 +33,9 @@ impl Default for Room {
 /// A stream or a socket gives its place back once its answer has begun.
 pub async fn admit(State(Room(room)): State<Room>, request: Request, next: Next) -> Result<Response, Problem> {
     let held_bytes = request.body().size_hint().upper().unwrap_or(u64::MAX).min(BODY_BYTES as u64);
-    let places = room.try_acquire_many(1 + (held_bytes / PLACE_BYTES) as u32);
-    if places.is_err() && !ALWAYS.contains(&request.uri().path()) {
+    let wanted = 1 + (held_bytes / PLACE_BYTES) as u32;
+    let places = room.try_acquire_many(wanted).ok().filter(|_| wanted == 1 || room.available_permits() >= RESERVED);
+    if places.is_none() && !ALWAYS.contains(&request.uri().path()) {
         discard(request.into_body().into_data_stream());
         return Err(Problem::new(Code::Unavailable, "Baton has too many requests under way. Try again shortly."));
     }

@@ -15,7 +15,6 @@ pub async fn observe(State(metrics): State<Metrics>, request: Request, next: Nex
     let (began, method, matched) = (Instant::now(), request.method().clone(), request.extensions().get().cloned());
     let route = matched.as_ref().map_or("page", MatchedPath::as_str);
     let id = request.extensions().get::<RequestId>().and_then(|id| id.header_value().to_str().ok());
-    // At this level, no filter lets an event through and drops its request.
     let span = tracing::error_span!("request", request_id = id, %method, route);
     let response = next.run(request).instrument(span.clone()).await;
 

@@ -92,6 +92,8 @@ async fn cancel_run(caller: Caller, Path((_, run)): PathTo<RunId>, _: NoBody) ->
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct StepVerdict {
+    /// The step that is meant, from 1. If the run waits at another, nothing is decided.
+    step: Option<usize>,
     reason: Option<String>,
 }
 
@@ -103,7 +105,7 @@ async fn approve_step(
     Path((_, run)): PathTo<RunId>,
     OrEmpty(said): OrEmpty<StepVerdict>,
 ) -> Answer<Run> {
-    caller.execute(DecideStep { run, approve: true, reason: said.reason }).await
+    caller.execute(DecideStep { run, step: said.step, approve: true, reason: said.reason }).await
 }
 
 /// Reject the step that a run waits at, which cancels the run
@@ -114,5 +116,5 @@ async fn reject_step(
     Path((_, run)): PathTo<RunId>,
     OrEmpty(said): OrEmpty<StepVerdict>,
 ) -> Answer<Run> {
-    caller.execute(DecideStep { run, approve: false, reason: said.reason }).await
+    caller.execute(DecideStep { run, step: said.step, approve: false, reason: said.reason }).await
 }

@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{Answer, Created, Json, Path, PathTo, Query};
+use super::extract::{Answer, Created, Json, NoBody, Path, PathTo, Query};
 
 pub type TicketPath = PathTo<TicketRef>;
 
@@ -118,7 +118,7 @@ async fn list_trash(caller: Caller, Query(paging): Query<Paging>) -> Answer<Page
 
 /// Restore a ticket, with all that was deleted with it
 #[utoipa::path(post, path = "/tickets/{key}/restore", tag = "Tickets", responses((status = OK, body = Restored)))]
-async fn restore_ticket(caller: Caller, Path((_, ticket)): TicketPath) -> Answer<Restored> {
+async fn restore_ticket(caller: Caller, Path((_, ticket)): TicketPath, _: NoBody) -> Answer<Restored> {
     caller.execute(RestoreTicket { ticket }).await
 }
 

@@ -53,6 +53,8 @@ async fn a_backup_made_under_writes_restores_whole_into_either_database() {
             let next = ada.post("/tickets", json!({ "title": "Next" })).await.expect(201);
             assert_eq!(next["number"], saved["tickets"].as_i64().unwrap() + 1);
             other.fail("restore saved", "in use").await;
+            fs::remove_dir_all(other.path("data/artifacts")).unwrap();
+            other.fail("backup saved", "none of the uploaded files").await;
         }
     })
     .await;

@@ -66,9 +66,14 @@ async fn a_line_of_the_log_names_its_request_and_no_secret() {
 #[tokio::test]
 async fn a_full_server_turns_requests_away_and_recovers() {
     app::on_each_database(async |app| {
-        // The server asks for a body once it has admitted its request. 60 of a megabyte and 4 small ones fill it.
+        // The server asks for a body once it has admitted its request. 56 of a megabyte and 72 small ones fill it.
         let mut held = Vec::new();
-        for bytes in [1 << 20; 60].into_iter().chain([1; 4]) {
+        for bytes in [1 << 20; 56].into_iter().chain([1; 72]) {
+            if held.len() == 56 {
+                let large = json!({ "title": "Large", "description": "a".repeat(900_000) });
+                app.owner.post("/tickets", large).await.expect_problem(503, "unavailable", "too many requests");
+                app.owner.get("/me").await.expect(200);
+            }
             let mut socket = TcpStream::connect(app.url.trim_start_matches("http://")).await.unwrap();
             let head =
                 format!("POST /mcp HTTP/1.1\r\nhost: a\r\nexpect: 100-continue\r\ncontent-length: {bytes}\r\n\r\n");

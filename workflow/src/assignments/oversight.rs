@@ -83,7 +83,7 @@ impl Handle for AcceptLateResult {
         if let Some(terms) = &assignment.handoff {
             let handoff = writer.handoff(&terms.task_id).await?;
             if !writer.ticket(&handoff.ticket_id.into()).await?.status.is_terminal() {
-                writer.submit_receipt(handoff, &assignment, summary, at).await?;
+                writer.submit_receipt(handoff, &assignment, summary.clone(), at).await?;
             }
         }
         let mut attempts = writer.assignments_where(sql!("root_id = ?", assignment.chain.root)).await?;
@@ -93,6 +93,10 @@ impl Handle for AcceptLateResult {
         for attempt in attempts {
             writer.settle(attempt.id, &[InboxKind::Returned, InboxKind::LateResult]).await?;
             if attempt.status.is_active() {
+                // Before the cancellation, which would fail the step.
+                if let Some(step) = &attempt.pipeline {
+                    writer.end_step(step.run_id, Ok(summary.clone())).await?;
+                }
                 writer
                     .end(attempt, AssignmentStatus::Cancelled, format!("{}'s result was accepted.", assignment.agent))
                     .await?;

@@ -25,6 +25,11 @@ impl Baton {
     pub async fn artifact(&self, actor: &Actor, id: ArtifactId) -> Result<Artifact> {
         self.reader(actor).await?.artifact(id).await.map(|(artifact, _)| artifact)
     }
+
+    /// Whether any workspace has a published file. Every other has a timer.
+    pub async fn has_files(&self) -> Result<bool> {
+        self.pools().read().await?.exists(sql!("artifacts WHERE id NOT IN (SELECT subject_id FROM timers)")).await
+    }
 }
 
 impl Reader {

@@ -129,7 +129,7 @@ impl Writer {
 impl Handle for DecideStep {
     async fn handle(self, writer: &mut Writer) -> Result<Run> {
         let run = writer.run(self.run).await?;
-        run.check_awaits_approval()?;
+        run.check_awaits_approval(self.step)?;
         if !writer.is_asked_about(run.id).await? {
             let theirs = |_| Refusal::forbidden("This approval is for the person who was asked, or an admin.");
             writer.actor.authorize(Access::Admin).map_err(theirs)?;

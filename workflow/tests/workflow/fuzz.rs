@@ -136,7 +136,7 @@ const FILES: &[&str] = &[
     "ID,Team,Title,Status,Priority,Project,Labels,Created,Parent issue,Blocked by\n\
      ENG-1,Shop,Doors,Todo,Urgent,Launch,\"a, b\",Thu Mar 13 2025 16:05:00 GMT+0000 (GMT),ENG-2,ENG-2\n\
      ENG-2,Shop,Hinge,Canceled,Low,,,2025-03-14T09:00:00.000Z,,\n",
-    "sep=;\nTitle;Status;Due date;Assignee\nDoors;done;13.03.2025;owner@example.com\nHinge;open;1/14/25 9:00 PM;\n",
+    "sep=;\nTitle;Status;Due date;Assignee\nDoors;done;13.03.2025;owner@example.com\nHinge;open;14/1/25 9:00 PM;\n",
     r#"[{"number":7,"html_url":"https://github.com/acme/shop/issues/7","title":"Hinge","body":null,"state":"closed",
      "labels":[{"name":"door"}],"milestone":{"title":"One"},"created_at":"2025-03-13T16:05:00Z"}]"#,
     concat!(
@@ -148,7 +148,7 @@ const FILES: &[&str] = &[
     concat!(
         r#"{"type":"baton_export","version":1,"workspace_id":"01900000-0000-7000-8000-000000000000","workspace":"a"}"#,
         "\n",
-        r#"{"type":"ticket","external_key":"A-1","title":"Door","status":"open","labels":["a"]}"#,
+        r#"{"type":"ticket","key":"A-1","title":"Door","status":"open","labels":["a"]}"#,
         "\n",
         r#"{"type":"end"}"#,
     ),

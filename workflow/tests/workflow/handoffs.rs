@@ -35,6 +35,10 @@ async fn a_refusal_lists_every_missing_field_and_a_repeat_returns_the_first() {
         app.clock.advance(secs(5));
         assert_eq!(app.ok(&app.owner, handoff("bot", json!({ "context": "For the board" }))).await, first);
         assert_eq!(app.refused(&app.owner, handoff("bot", json!({ "task": "Other" }))).await.code, Code::AlreadyExists);
+
+        // Blanks do not count against the limit, so they must not be kept.
+        let padded = json!({ "task_id": "P", "acceptance_criteria": [format!("Short{}", " ".repeat(9000)), " "] });
+        assert_eq!(app.ok(&app.owner, handoff("bot", padded)).await.contract.acceptance_criteria.items(), ["Short"]);
     })
     .await;
 }

@@ -48,7 +48,9 @@ async fn steps_run_in_order_pass_results_on_and_leave_the_ticket_alone() {
         assert_eq!(work.pipeline.unwrap().run_id, run.id);
         assert_eq!(inbox(app, &app.owner).await[0].text, "Publish /assign @writer more?");
 
-        let verdict = DecideStep { run: run.id, approve: true, reason: None };
+        let verdict = DecideStep { run: run.id, step: Some(2), approve: true, reason: None };
+        let stale = DecideStep { step: Some(1), ..verdict.clone() };
+        assert_eq!(app.refused(&app.owner, stale).await.code, Code::AlreadyDecided);
         assert_eq!(app.refused(&app.person("mia", Role::Member).await, verdict.clone()).await.code, Code::Forbidden);
         app.ok(&app.owner, verdict.clone()).await;
         assert_eq!(app.refused(&app.owner, verdict).await.code, Code::AlreadyDecided);
@@ -136,6 +138,27 @@ async fn a_failed_step_tells_the_owner_who_retries_from_there() {
 }
 
 #[tokio::test]
+async fn a_late_result_that_is_accepted_completes_its_step() {
+    Fixture::each(async |app| {
+        let [slow, second] = team(app, ["slow", "second"]).await;
+        configure(app, "slow", json!({ "fallback_agent": "second" })).await;
+        let steps = json!([dispatch("slow", "Go"), message("{{ previous.result }}")]);
+        pipeline(app, "TicketCancelled", json!({}), steps).await;
+        let ticket = cancelled(app, json!({ "title": "One" })).await;
+        let work = take_up(app, &slow).await.unwrap();
+        app.clock.advance(jiff::SignedDuration::from_hours(24));
+        let fallback = take_up(app, &second).await.unwrap();
+
+        app.ok(&slow, complete(work.id, "Done after all")).await;
+        app.ok(&app.owner, baton_domain::assignments::AcceptLateResult { assignment: work.id }).await;
+        assert_eq!(state(app, fallback.id).await, AssignmentStatus::Cancelled);
+        assert_eq!(runs(app).await[0].status, RunStatus::Completed);
+        assert_eq!(comments(app, &ticket).await.pop().unwrap().content, "Done after all");
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_run_ends_when_it_is_cancelled_or_rejected_or_its_pipeline_goes() {
     Fixture::each(async |app| {
         let [writer] = team(app, ["writer"]).await;
@@ -146,7 +169,7 @@ async fn a_run_ends_when_it_is_cancelled_or_rejected_or_its_pipeline_goes() {
         }
         let all = runs(app).await;
         for (run, approve) in [(all[0].id, false), (all[1].id, true)] {
-            app.ok(&app.owner, DecideStep { run, approve, reason: None }).await;
+            app.ok(&app.owner, DecideStep { run, step: None, approve, reason: None }).await;
         }
         let work = take_up(app, &writer).await.unwrap();
         app.ok(&app.owner, CancelRun { run: all[1].id }).await;

@@ -63,7 +63,7 @@ async fn a_team_outlasts_its_members_and_its_tickets_outlast_it() {
         }
 
         for name in ["lead", "tester"] {
-            app.ok(&app.owner, from::<RemoveMember>(json!({ "principal": name }))).await;
+            app.ok(&app.owner, from::<RemoveMember>(json!({ "member": name }))).await;
         }
         let left = app.team(&app.owner, &"Crew".into()).await.unwrap();
         assert_eq!((left.leader, left.members.len()), (None, 1));
