@@ -7,6 +7,7 @@ import { type APIRequestContext, expect, test } from "@playwright/test";
 import { Gitea } from "../trackers/gitea.ts";
 
 const { URL = "", TOKEN = "", EMAIL = "", PASSWORD = "", TICKETS = "", SERVER_PID = "", DURATION = "5" } = process.env;
+const ROUNDS = 3;
 const WORDS = "fix add remove test the billing search login export upload retry timeout error queue index worker case".split(" ");
 
 /** Words that differ from one `seed` to the next. */
@@ -28,6 +29,16 @@ function seedGitea(database: string): void {
 
 function megabytes(pid: unknown, field: "VmRSS" | "VmHWM"): number {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${String(pid)}/status`, "utf8"))?.[1]) / 1024;
+}
+
+/** Waits until a process takes no more processor time: the requests that wrk left behind must not weigh on the next figure. */
+async function idle(pid: unknown): Promise<void> {
+  const ticks = () => readFileSync(`/proc/${String(pid)}/stat`, "utf8").split(" ").slice(13, 15).reduce((sum, it) => sum + Number(it), 0);
+  let before;
+  do {
+    before = ticks();
+    await pause(300);
+  } while (ticks() - before > 1);
 }
 
 interface Target {
@@ -93,15 +104,16 @@ test("Baton beside Gitea", async ({ playwright }) => {
       ["Search for a common word", apis, [`${issues}?limit=50&type=issues&state=all&q=billing`, `${tickets}?q=billing`], 1],
       ["Create", apis, [issues, tickets], 16, [{ title, body }, { title, description: body }]],
     ] as const) {
-      const figures = [];
-      for (const side of [0, 1] as const) {
-        const { rate, median, refused, failed } = wrk(targets[side], paths[side], connections, bodies?.[side]);
-        expect.soft(refused + failed, `${name}: errors of ${targets[side].url}`).toBe(0);
-        figures.push(connections === 1 ? median : rate);
-        // The requests that wrk left behind must not weigh on the next figure.
-        await pause(side === 0 ? 4000 : 500);
+      const figures: [number[], number[]] = [[], []];
+      for (let round = 0; round < ROUNDS; round++) {
+        for (const side of [0, 1] as const) {
+          const { rate, median, refused, failed } = wrk(targets[side], paths[side], connections, bodies?.[side]);
+          expect.soft(refused + failed, `${name}: errors of ${targets[side].url}`).toBe(0);
+          figures[side].push(connections === 1 ? median : rate);
+          await idle(side === 0 ? gitea.process?.pid : SERVER_PID);
+        }
       }
-      print(name, figures, connections === 1 ? "ms" : "a second");
+      print(name, figures.map((all) => all.sort((a, b) => a - b)[ROUNDS >> 1] ?? 0), connections === 1 ? "ms" : "a second");
     }
     print("Memory at rest", atRest, "MB");
 

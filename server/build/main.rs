@@ -1,5 +1,6 @@
 //! Builds what the browser downloads, the stylesheet and the WASM client, and lists it for `pages::assets` to embed.
 
+mod pack;
 mod shrink;
 
 use std::fmt::Write as _;
@@ -78,7 +79,8 @@ impl Build {
         let whole = shrink::prune(fs::read(self.compile_client()?)?)?;
         let mut split = wasm_split_cli_support::Options::new(&whole);
         (split.output_dir, split.main_out_path, split.main_module) = (&folder, &main, "./client.js");
-        wasm_split_cli_support::transform(split).map_err(|error| anyhow!("could not split the client: {error:?}"))?;
+        let split = wasm_split_cli_support::transform(split)
+            .map_err(|error| anyhow!("could not split the client: {error:?}"))?;
         wasm_bindgen_cli_support::Bindgen::new()
             .input_path(&main)
             .out_name("client")
@@ -88,14 +90,9 @@ impl Build {
             .keep_lld_exports(true)
             .generate(&folder)?;
 
-        let mut files = Vec::new();
-        for entry in fs::read_dir(&folder)? {
-            let entry = entry?;
-            let (name, content) = (entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?);
-            let content = if name.ends_with(".wasm") { shrink::strip(&content)? } else { content };
-            files.push((name, content));
-        }
-        files.sort();
+        let mut files = pack::packs(split, &folder)?;
+        files.push(("client.js".to_owned(), fs::read(folder.join("client.js"))?));
+        files.push(("client_bg.wasm".to_owned(), shrink::strip(&fs::read(folder.join("client_bg.wasm"))?)?));
         Ok(files)
     }
 

@@ -14,13 +14,15 @@ const END: u8 = 0x0b;
 
 /// Parts of mangled names, and what becomes of those functions. Only name one that is like no other: the optimizer merges
 /// equal functions under one of their names.
-const UNUSED: [(&str, &[u8]); 4] = [
+const UNUSED: [(&str, &[u8]); 5] = [
     // Leptos links these for every view and route, though the client hydrates synchronously and lists no routes.
     ("into_any13hydrate_async", TRAP),
     ("into_any_nested_route15generate_routes", TRAP),
     // The client words its own message for a bad date, and jiff's are 25 KB.
     ("jiff..error..Error$u20$as$u20$core..fmt..Display", SAY_NOTHING),
     ("jiff..error..Error$u20$as$u20$core..fmt..Debug", SAY_NOTHING),
+    // The client formats no `f64`. Only serde's message for one in the wrong place would, with 15 KB of code and tables.
+    ("float_to_decimal_common", TRAP),
 ];
 
 /// Empties the unused functions and drops their relocations, so that splitting leaves out all that only they reach.

@@ -57,7 +57,7 @@ pub struct ClientPaths {
 
 impl Host {
     pub(crate) fn current() -> Result<Self, Failure> {
-        use_context().ok_or_else(|| fault("a page ran without its host"))
+        use_context().ok_or_else(abandoned)
     }
 }
 
@@ -112,6 +112,11 @@ pub(crate) fn proceed_to(url: String) -> String {
         see_other(&url);
     }
     url
+}
+
+/// A page's reads can start after its visitor has hung up, when its context is gone.
+fn abandoned() -> Failure {
+    Refusal::new(Code::Unavailable, "The request has ended.").into()
 }
 
 /// Logs the cause, which the visitor does not see.

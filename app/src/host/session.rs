@@ -12,7 +12,7 @@ use leptos::prelude::with_context;
 use serde::{Deserialize, Serialize};
 use tower_sessions::Session;
 
-use super::{Host, fault};
+use super::{Host, abandoned, fault};
 use crate::Failure;
 
 const KEY: &str = "account";
@@ -46,8 +46,7 @@ impl Visitor {
 
     pub(crate) fn current() -> Result<Self, Failure> {
         let host = Host::current()?;
-        with_context(|request: &Parts| Self::new(host, request))
-            .ok_or_else(|| fault("a page ran without its request"))?
+        with_context(|request: &Parts| Self::new(host, request)).ok_or_else(abandoned)?
     }
 
     /// The account, unless its password has changed since this browser signed in.

@@ -49,17 +49,17 @@ pub fn ImportPage() -> impl IntoView {
 fn importer() -> AnyView {
     let (workspace, picker) = (use_workspace(), NodeRef::<html::Input>::new());
     let (stage, share, chosen) =
-        (RwSignal::new(Stage::Choosing), RwSignal::new(0.0), RwSignal::new(ImportOptions::default()));
+        (RwSignal::new(Stage::Choosing), RwSignal::new(0_u64), RwSignal::new(ImportOptions::default()));
     let send = move |dry_run: bool| {
         let Some(file) = picker.get_untracked().and_then(|picker| files_of(&picker).pop()) else {
             return stage.set(Stage::Choosing);
         };
         stage.set(if dry_run { Stage::Reading } else { Stage::Importing });
-        share.set(0.0);
+        share.set(0);
         let (route, chosen) =
             (workspace.url("import"), ImportOptions { time_zone: time_zone(), ..chosen.get_untracked() });
         spawn_local(async move {
-            let progress = |done: usize, total: usize| _ = share.try_set(done as f64 / total.max(1) as f64);
+            let progress = |done: usize, total: usize| _ = share.try_set(100 * (done as u64) / total.max(1) as u64);
             stage.try_set(match upload::send(&route, &file, &chosen, dry_run, progress).await {
                 Ok(report) if dry_run => Stage::Previewed(report),
                 Ok(report) => Stage::Imported(report),
@@ -78,7 +78,8 @@ fn importer() -> AnyView {
         Stage::Choosing => ().into_any(),
         Stage::Reading => view! { <p class="muted">"Reading the file…"</p> }.into_any(),
         Stage::Importing => {
-            view! { <progress class="import-progress" aria-label="Importing" value=share></progress> }.into_any()
+            view! { <progress class="import-progress" aria-label="Importing" max="100" value=share></progress> }
+                .into_any()
         }
         Stage::Refused(reason) => view! { <Notice>{reason}</Notice> }.into_any(),
         Stage::Previewed(preview) => view! {

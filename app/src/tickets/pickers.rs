@@ -93,7 +93,9 @@ pub fn labels(editor: Editor) -> Choices {
         Signal::derive(move || {
             let (tickets, typed) = (editor.tickets(), typed.read().trim().to_owned());
             let current = tickets.iter().flat_map(|ticket| &ticket.labels);
-            let known: std::collections::BTreeSet<_> = frame.read().labels.iter().chain(current).cloned().collect();
+            // `collect` would put a sorting routine into the client.
+            let mut known = std::collections::BTreeSet::new();
+            known.extend(frame.read().labels.iter().chain(current).cloned());
             let choice = |label: &String| {
                 let class = format!("dot {}", hue(label));
                 Choice::toggle(label, toggle(label.clone()))

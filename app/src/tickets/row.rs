@@ -80,7 +80,7 @@ impl Rows {
             (false, true) => "row finished",
             (false, false) => "row",
         };
-        let ticket = Arc::new(ticket);
+        let (ticket, asleep) = (Arc::new(ticket), self.asleep());
         let property = |name: &str, value: &str, mark: AnyView, offer: Offer| {
             let (label, ticket) = (format!("{name}: {value}"), ticket.clone());
             let Some(picker) = self.picker else {
@@ -98,7 +98,7 @@ impl Rows {
                     title=label.clone()
                     aria-label=label
                     aria-haspopup="dialog"
-                    disabled=self.asleep()
+                    disabled=asleep
                     on:click=open
                 >
                     {mark}

@@ -1,6 +1,7 @@
 //! Icons, drawn as strokes on a 16 by 16 grid.
 
 use leptos::prelude::*;
+use leptos::tachys::html::InertElement;
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -143,7 +144,8 @@ impl Icon {
     }
 }
 
-/// A decorative image. `shapes` is markup, which is why it can only be a constant.
+/// A decorative image. It is written as markup, which is why its parts can only be constants.
 pub fn svg(class: &'static str, shapes: &'static str) -> AnyView {
-    view! { <svg class=class viewBox="0 0 16 16" aria-hidden="true" inner_html=shapes></svg> }.into_any()
+    let markup = [r#"<svg viewBox="0 0 16 16" aria-hidden="true" class=""#, class, r#"">"#, shapes, "</svg>"];
+    InertElement::new(markup.concat()).into_any()
 }

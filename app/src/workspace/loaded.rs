@@ -16,7 +16,7 @@ use crate::ui::{Each, Notice};
 /// are given, so focus, open pickers and typed text stay. When the key changes, the old content shows until the new is
 /// there.
 ///
-/// On the server, do not put one inside another: hydration pairs them with their data by the order of their creation.
+/// On the server, do not put one inside another, or inside `Framed`: it would be left out of the page.
 #[component]
 pub fn Loaded<K, T, Read, Content>(
     key: impl Fn() -> K + Send + Sync + 'static,

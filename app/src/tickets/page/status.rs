@@ -46,13 +46,13 @@ pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
         view! {
             <details class="menu">
                 <summary class="property" aria-label=label>{value}</summary>
-                <ActionForm action attr:class="menu-list">
+                <form class="menu-list" method="post" action="/fn/set_status">
                     <input type="hidden" name="slug" value=slug />
                     <input type="hidden" name="ticket" value=ticket.key />
                     <input type="hidden" name="force" value="true" />
                     <input type="hidden" name="expected_version" value=ticket.version />
                     {Status::PICKABLE.map(button).collect_view()}
-                </ActionForm>
+                </form>
             </details>
         }
     };
