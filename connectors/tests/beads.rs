@@ -129,6 +129,14 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn an_array_or_other_line_ends_give_the_same_tickets() {
+    let lines = [issue("x-1", json!({ "status": "in_progress" })), issue("x-2", json!({ "priority": 0 }))];
+    for text in [lines.join("\r"), lines.join("\r\n"), format!("[\n{}\n]", lines.join(",\n"))] {
+        assert_eq!(read(text.as_bytes()).unwrap(), import(&lines), "{text}");
+    }
+}
+
+#[test]
 fn an_unreadable_file_is_refused_whole_and_the_line_is_named() {
     let good = issue("x-1", json!({}));
     for (text, line) in [(format!("{good}\n\n{}", &good[..20]), 3), (format!("<<<<<<< ours\n{good}"), 1)] {

@@ -3,14 +3,13 @@
 use baton_domain::audit::Event;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
 use super::looking_back::{changes, past_url};
 use super::markup::Markup;
 use super::{Sentence, actor_avatar};
 use crate::Failure;
-use crate::ui::{Icon, Moment, use_path_part};
+use crate::ui::{Icon, Moment, live_title, use_path_part};
 use crate::workspace::{Loaded, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +61,7 @@ fn content(view: Signal<PastView>) -> AnyView {
     };
     let name = move || format!("As it stood at event {}", view.read().event.seq);
     view! {
-        <Title text=move || format!("{} at event {}", view.read().key, view.read().event.seq) />
+        {live_title(move || format!("{} at event {}", view.read().key, view.read().event.seq))}
         <header class="page-header">
             <nav class="breadcrumbs" aria-label="Breadcrumbs">
                 <a href=workspace.ticket_url(&key)>{key.clone()}</a>

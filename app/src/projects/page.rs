@@ -5,7 +5,6 @@ use baton_domain::projects::{DeleteProject, EditProject, Project, ProjectPatch, 
 use baton_domain::tickets::Status;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos_meta::Title;
 use leptos_router::components::{A, Outlet};
 use leptos_router::location::Url;
 
@@ -15,7 +14,7 @@ use crate::Failure;
 use crate::markdown::{Html, Prose};
 use crate::members::name_tag;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
-use crate::ui::{Confirm, Icon, day, until_hydrated, use_path_part};
+use crate::ui::{Confirm, Icon, day, live_title, until_hydrated, use_path_part};
 use crate::views::SaveViewButton;
 use crate::workspace::{Loaded, may_contribute, use_workspace};
 
@@ -73,7 +72,7 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
         }
     };
     view! {
-        <Title text=name />
+        {live_title(name)}
         <header class="page-header">
             <nav class="breadcrumbs" aria-label="Breadcrumbs">
                 <a href=use_workspace().url("projects")>"Projects"</a>

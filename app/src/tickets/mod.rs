@@ -20,6 +20,8 @@ mod search;
 mod selection;
 mod trash;
 mod tree;
+#[cfg(feature = "ssr")]
+mod written;
 
 pub use browser::{Scrolled, TicketBrowser, TicketsPage};
 pub use create::NewTicketPage;

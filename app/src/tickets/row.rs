@@ -21,6 +21,18 @@ use crate::workspace::{OpenWorkspace, may_contribute, use_workspace};
 
 const LABELS_SHOWN: usize = 2;
 
+/// Where a row stands in its list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Flat,
+    InTree {
+        /// It is there only because something below it matches.
+        context: bool,
+        /// Nothing for a leaf.
+        open: Option<bool>,
+    },
+}
+
 /// What the rows of a list share.
 #[derive(Clone, Copy)]
 pub struct Rows {
@@ -73,12 +85,46 @@ impl Rows {
         Some(checkbox.into_any())
     }
 
-    /// A row of `context` is there only because something below it matches. `lead` comes first: the tree's arrow.
-    pub fn row(self, ticket: TicketRow, context: bool, lead: AnyView) -> AnyView {
-        let class = match (context, ticket.status.is_terminal()) {
-            (true, _) => "row context",
-            (false, true) => "row finished",
-            (false, false) => "row",
+    /// `toggle` opens or closes its branch.
+    #[cfg(feature = "ssr")]
+    pub fn row(self, ticket: TicketRow, place: Place, toggle: impl Fn() + 'static) -> AnyView {
+        let (slug, editable) = (self.workspace.slug(), self.picker.is_some());
+        let (age, today) = (self.clock.age_in_words(ticket.created_at), self.clock.today());
+        let facts = super::written::Facts { ticket, place, slug, editable, age, today };
+        super::written::row(facts, |ticket| self.draw(ticket, place, Box::new(toggle)))
+    }
+
+    #[cfg(not(feature = "ssr"))]
+    pub fn row(self, ticket: TicketRow, place: Place, toggle: impl Fn() + 'static) -> AnyView {
+        self.draw(ticket, place, Box::new(toggle))
+    }
+
+    fn arrow(self, key: &str, place: Place, toggle: Box<dyn Fn()>) -> AnyView {
+        match place {
+            Place::Flat => ().into_any(),
+            Place::InTree { open: None, .. } => view! { <span class="row-slot"></span> }.into_any(),
+            Place::InTree { open: Some(open), .. } => view! {
+                <button
+                    type="button"
+                    class="icon-button disclosure"
+                    aria-label=format!("Sub-tickets of {key}")
+                    aria-expanded=if open { "true" } else { "false" }
+                    disabled=self.asleep()
+                    on:click=move |_| toggle()
+                >
+                    {Icon::ChevronRight.view()}
+                </button>
+            }
+            .into_any(),
+        }
+    }
+
+    /// Whatever this depends on must be among the facts in `written.rs`.
+    fn draw(self, ticket: TicketRow, place: Place, toggle: Box<dyn Fn()>) -> AnyView {
+        let class = match place {
+            Place::InTree { context: true, .. } => "row context",
+            _ if ticket.status.is_terminal() => "row finished",
+            _ => "row",
         };
         let (ticket, asleep) = (Arc::new(ticket), self.asleep());
         let property = |name: &str, value: &str, mark: AnyView, offer: Offer| {
@@ -111,7 +157,7 @@ impl Rows {
         view! {
             <div class=class data-key=ticket.key.clone()>
                 {self.checkbox(&ticket.key)}
-                {lead}
+                {self.arrow(&ticket.key, place, toggle)}
                 {property("Priority", ticket.priority.label(), priority_icon(ticket.priority), pickers::priorities)}
                 <span class="key">{ticket.key.clone()}</span>
                 {property("Status", ticket.status.label(), status_icon(ticket.status), pickers::statuses)}

@@ -8,8 +8,8 @@ use baton_domain::tickets::{TicketFilter, TicketRow, TreePage};
 use leptos::prelude::*;
 
 use super::pickers::read_tickets;
-use super::row::{Rows, use_rows};
-use crate::ui::{Each, Icon, until_hydrated};
+use super::row::{Place, Rows, use_rows};
+use crate::ui::{Each, until_hydrated};
 use crate::workspace::Loaded;
 
 /// The branches that the viewer has opened or closed, which stay so while they visit a ticket. The flag in the key
@@ -120,23 +120,9 @@ fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<For
     let shown = Memo::new(move |_| forest.read().nodes.get(&id).map(|node| (rows.shown(&node.ticket), node.matches)));
     let row = move || {
         let (ticket, matches) = shown.get()?;
-        let arrow = match state.get() {
-            None => view! { <span class="row-slot"></span> }.into_any(),
-            Some((of_matches, open)) => view! {
-                <button
-                    type="button"
-                    class="icon-button disclosure"
-                    aria-label=format!("Sub-tickets of {}", ticket.key)
-                    aria-expanded=if open { "true" } else { "false" }
-                    disabled=rows.asleep()
-                    on:click=move |_| _ = branches_set.write().insert((id, of_matches), !open)
-                >
-                    {Icon::ChevronRight.view()}
-                </button>
-            }
-            .into_any(),
-        };
-        Some(rows.row(ticket, !matches, arrow))
+        let state = state.get();
+        let toggle = move || branches_set.write().extend(state.map(|(of_matches, open)| ((id, of_matches), !open)));
+        Some(rows.row(ticket, Place::InTree { context: !matches, open: state.map(|(_, open)| open) }, toggle))
     };
     let below = move || {
         let (of_matches, _) = state.get().filter(|&(_, open)| open)?;

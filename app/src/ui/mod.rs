@@ -17,6 +17,7 @@ mod load_more;
 mod picker;
 mod section;
 mod time;
+mod title;
 mod toast;
 mod typed;
 
@@ -35,6 +36,7 @@ pub use load_more::load_more;
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
 pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
+pub use title::live_title;
 pub use toast::{ToastId, ToastStack, Toasts, use_toasts};
 #[cfg(feature = "ssr")]
 pub use typed::RefusedForm;

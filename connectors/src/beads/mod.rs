@@ -1,4 +1,4 @@
-//! Beads' `issues.jsonl`: one JSON object a line.
+//! Beads' `issues.jsonl`: one JSON object a line. The same objects in an array are read too.
 
 mod issue;
 
@@ -19,6 +19,9 @@ impl Format for Beads {
     }
 
     fn recognises(&self, text: &str) -> bool {
+        if is_array(text) {
+            return text.contains("\"issue_type\":");
+        }
         let is_issue = |record: Record| {
             record.contains_key("issue_type") || ["id", "title", "status"].iter().all(|key| record.contains_key(*key))
         };
@@ -29,8 +32,8 @@ impl Format for Beads {
 
     fn read(&self, text: &str, _: &ImportOptions) -> Result<Import, ReadError> {
         let mut import = Import { format: self.name(), provider: "beads".to_owned(), ..Import::default() };
-        for (row, line) in json_lines(text) {
-            let record: Record = serde_json::from_str(line).map_err(|error| ReadError::in_json(row, &error))?;
+        for record in records(text)? {
+            let (row, record) = record?;
             let id = record.get("id").and_then(Value::as_str).map(|id| format!("{id:.100}: ")).unwrap_or_default();
             match live_issue(record) {
                 Ok(issue) => import.tickets.push(issue.into_ticket(row, &mut import.warnings)),
@@ -39,6 +42,22 @@ impl Format for Beads {
         }
         Ok(import)
     }
+}
+
+fn is_array(text: &str) -> bool {
+    text.trim_start().starts_with('[')
+}
+
+type Numbered = Result<(usize, Record), ReadError>;
+
+/// Each with its line, or its place in the array.
+fn records(text: &str) -> Result<Box<dyn Iterator<Item = Numbered> + '_>, ReadError> {
+    if is_array(text) {
+        let all: Vec<Record> = serde_json::from_str(text).map_err(|error| ReadError::in_json(error.line(), &error))?;
+        return Ok(Box::new((1..).zip(all).map(Ok)));
+    }
+    let parse = |(row, line)| Ok((row, serde_json::from_str(line).map_err(|error| ReadError::in_json(row, &error))?));
+    Ok(Box::new(json_lines(text).map(parse)))
 }
 
 /// The issue that a record holds, or the reason that it is no ticket.

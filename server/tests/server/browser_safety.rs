@@ -1,5 +1,6 @@
 //! What protects a person in a browser: the cookie, the content policy, the refusal of other sites, the throttle.
 
+use baton_domain::members::Role;
 use baton_workflow::testing::PASSWORD;
 use jiff::SignedDuration;
 use reqwest::Method;
@@ -115,6 +116,31 @@ async fn a_form_is_bound_by_the_body_limit_too() {
     on_each_database(async |app| {
         let reply = Browser::new(&app.url).sign_in("ada", &"x".repeat(1 << 20)).await;
         reply.expect_problem(413, "too_large", "1 MB");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_row_that_was_written_before_follows_its_ticket_its_reader_and_the_clock() {
+    on_each_database(async |app| {
+        app.owner.create_tickets(&["First"]).await;
+        app.person("Vic", Role::Viewer).await;
+        let (ada, vic) = (Browser::signed_in(&app.url, "ada").await, Browser::signed_in(&app.url, "vic").await);
+        let row = async |browser: &Browser| {
+            let page = browser.open("/w/acme/tickets").await.text;
+            page.split_once(r#"data-key="ACME-1""#).unwrap().1.split_once("</li>").unwrap().0.to_owned()
+        };
+        let first = row(&ada).await;
+        assert!(first.contains(">First<") && first.contains(">now<") && first.contains("<button"), "{first}");
+        assert_eq!(row(&ada).await, first);
+        assert!(!row(&vic).await.contains("<button"));
+        assert_eq!(row(&ada).await, first);
+
+        app.clock.advance(SignedDuration::from_mins(5));
+        assert!(row(&ada).await.contains(">5m<"));
+        app.owner.patch("/tickets/ACME-1", json!({ "title": "Second" })).await.expect(200);
+        assert!(row(&ada).await.contains(">Second<"));
+        assert!(ada.open("/w/acme/tickets/ACME-1").await.text.contains("<title>ACME-1 Second · Baton</title>"));
     })
     .await;
 }

@@ -9,7 +9,7 @@ use super::counts::figure;
 use crate::members::avatar;
 use crate::projects::project_icon;
 use crate::tickets::marks::{priority_icon, status_icon};
-use crate::tickets::row::use_rows;
+use crate::tickets::row::{Place, use_rows};
 use crate::tickets::tree::Tree;
 use crate::ui::{Icon, Pager, hue, live_list, load_more, until_hydrated, use_hydrated};
 
@@ -85,7 +85,7 @@ fn flat(tickets: Memo<Vec<TicketRow>>) -> AnyView {
     let rows = use_rows();
     let item = move |saved: Memo<TicketRow>| {
         let shown = Memo::new(move |_| rows.shown(&saved.read()));
-        view! { <li>{move || rows.row(shown.get(), false, ().into_any())}</li> }.into_any()
+        view! { <li>{move || rows.row(shown.get(), Place::Flat, || ())}</li> }.into_any()
     };
     view! { <ul class="tree" aria-label="Tickets">{live_list(tickets, |ticket| ticket.id, item)}</ul> }.into_any()
 }

@@ -18,7 +18,6 @@ pub use collaborators::label as role_label;
 use leptos::context::Provider;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
 use self::description::{Rendered, Wanted};
@@ -29,7 +28,7 @@ use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Each, Icon, until_hydrated, use_hydrated, use_path_part};
+use crate::ui::{Each, Icon, live_title, until_hydrated, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +124,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
         Some(view! { <p class="notice error">{Icon::Alert.view()} <span><b>"Failed: "</b> {reason}</span></p> })
     };
     view! {
-        <Title text=move || ticket.with(|ticket| format!("{} {}", ticket.key, ticket.title)) />
+        {live_title(move || ticket.with(|ticket| format!("{} {}", ticket.key, ticket.title)))}
         <article class="ticket">
             <div class="ticket-column">
                 <text::TicketTitle ticket />
