@@ -60,7 +60,7 @@ class Load {
     expect(tickets[0]?.number, "a gap in the keys").toBe(tickets.length);
 
     for (const [kind, ofAbsent] of [["AssignmentTimedOut", true], ["AssignmentCompleted", false]] as const) {
-      const theirs = assignments.filter((it) => ((it.agent as { name: string }).name === "absent") === ofAbsent);
+      const theirs = assignments.filter((it) => (it.agent === "absent") === ofAbsent);
       const ends = await all(`/audit?kind=${kind}`);
       expect(ends.map((it) => it.assignment_id).sort(), `one ${kind} for each`).toEqual(theirs.map((it) => it.id).sort());
     }

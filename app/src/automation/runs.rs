@@ -1,7 +1,7 @@
 //! The runs of all pipelines, or of one.
 
 use baton_domain::page::{Page, Paging};
-use baton_domain::pipelines::{Run, RunFilter, RunStatus};
+use baton_domain::pipelines::{Run, RunStatus};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
@@ -13,7 +13,10 @@ use crate::workspace::{Loaded, use_workspace};
 #[server(prefix = "/fn", endpoint = "pipeline_runs", input = Json)]
 async fn read_runs(slug: String, pipeline: Option<String>, paging: Paging) -> Result<Page<Run>, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let filter = RunFilter { pipeline: pipeline.map(|id| id.parse()).transpose()?, ..RunFilter::default() };
+    let filter = baton_domain::pipelines::RunFilter {
+        pipeline: pipeline.map(|id| id.parse()).transpose()?,
+        ..Default::default()
+    };
     let mut runs = baton.pipeline_runs(&actor, &filter, &paging).await?;
     runs.items.iter_mut().flat_map(|run| &mut run.steps).for_each(|step| step.result = None);
     Ok(runs)

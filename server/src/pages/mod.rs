@@ -74,6 +74,8 @@ pub fn routers(state: &AppState) -> (Router, Router) {
     let pages = server_fn_paths()
         .fold(Router::new(), |router, (path, _)| router.route(path, post(function.clone())))
         .route("/", get(visitor::home))
+        // Pages name their own icon. A browser asks for this one when it shows plain text or a file.
+        .route("/favicon.ico", get(StatusCode::NO_CONTENT))
         .route("/demo", get(visitor::demo))
         .route("/oidc/start", post(oidc::start))
         .route(crate::oidc::CALLBACK, get(oidc::finish))

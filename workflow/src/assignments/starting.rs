@@ -23,6 +23,7 @@ use crate::{
     delegation::{Cleared, Proposal},
     execute::Handle,
     secrets::new_id,
+    tickets::Grounds,
     transaction::Writer,
 };
 
@@ -80,10 +81,12 @@ impl Handle for ClaimTicket {
         let work = Work::on_ticket(&ticket, Trigger::Claim, &writer.actor);
         let cleared = writer.clear(Proposal { is_claim: true, ..Proposal::new(agent, chain, &work.channel) }).await?;
 
+        // Taking the ticket is part of the run, and is undone with it.
+        let assignment = writer.start(cleared, work).await?;
+        let ticket = writer.ticket(&ticket.id.into()).await?;
         let mut claimed = ticket.clone();
         claimed.set_assignee(Some(claimer));
-        writer.update_ticket(&ticket, claimed).await?;
-        let assignment = writer.start(cleared, work).await?;
+        writer.update_ticket_on(Grounds::under(assignment.id), &ticket, claimed).await?;
         writer.accept(assignment).await
     }
 }
