@@ -148,7 +148,12 @@ const FILES: &[&str] = &[
     concat!(
         r#"{"type":"baton_export","version":1,"workspace_id":"01900000-0000-7000-8000-000000000000","workspace":"a"}"#,
         "\n",
-        r#"{"type":"ticket","key":"A-1","title":"Door","status":"open","labels":["a"]}"#,
+        r#"{"type":"ticket","key":"ACME-2","number":2,"title":"Oil the hinge","description":"","status":"done""#,
+        r#","raw_status":"done","priority":"low","labels":["chore"],"due_date":"2026-03-25","url":null"#,
+        r#","origin":{"provider":"csv","key":"Oil the hinge"},"created_at":"2026-12-27T11:32:48.274526Z""#,
+        r#","updated_at":"2026-12-27T11:32:48.274526Z","started_at":null,"blocked_at":null"#,
+        r#","finished_at":"2026-12-27T11:32:48.274526Z","error_message":null,"assignee":null,"creator":null"#,
+        r#","project":null,"linked_prs":[],"budget_cents":null,"relations":[],"collaborators":[],"comments":[]}"#,
         "\n",
         r#"{"type":"end"}"#,
     ),

@@ -149,7 +149,7 @@ async fn a_late_result_that_is_accepted_completes_its_step() {
         app.clock.advance(jiff::SignedDuration::from_hours(24));
         let fallback = take_up(app, &second).await.unwrap();
 
-        app.ok(&slow, complete(work.id, "Done after all")).await;
+        assert_eq!(app.refused(&slow, complete(work.id, "Done after all")).await.code, Code::AssignmentFinished);
         app.ok(&app.owner, baton_domain::assignments::AcceptLateResult { assignment: work.id }).await;
         assert_eq!(state(app, fallback.id).await, AssignmentStatus::Cancelled);
         assert_eq!(runs(app).await[0].status, RunStatus::Completed);
