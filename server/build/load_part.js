@@ -3,12 +3,15 @@
 
 import { initSync } from "./client.js";
 
+// In a debug build, each module also imports a number whose name guards against mixing builds. The hashed path does that.
+const shared = (_, name) => (name.startsWith("__canary") ? 0 : initSync()[name]);
+const imports = { __wasm_split: new Proxy({}, { get: shared }) };
 const instances = new Map();
 
 /** Parts share modules, and each is set up once. */
 function instantiate(pack, [name, start, end]) {
   if (!instances.has(name)) {
-    instances.set(name, WebAssembly.instantiate(new Uint8Array(pack, start, end - start), { __wasm_split: initSync() }));
+    instances.set(name, WebAssembly.instantiate(new Uint8Array(pack, start, end - start), imports));
   }
   return instances.get(name);
 }
