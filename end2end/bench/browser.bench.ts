@@ -46,14 +46,15 @@ test.beforeAll(async ({ request }) => {
 });
 
 test("download", async ({ browser }) => {
-  console.log("| First page | Client KB |\n|---|--:|");
+  console.log("| First page | Client KB | Stylesheet KB |\n|---|--:|--:|");
   for (const route of ["tickets", `tickets/${key(0)}`, "inbox", "audit"]) {
     const page = await visit(browser, route);
-    const bytes = await page.evaluate(() => {
+    const sizes = await page.evaluate(() => {
       const all = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
-      return all.filter(({ name }) => name.includes("/pkg/")).reduce((sum, file) => sum + file.encodedBodySize, 0);
+      const sent = (kind: RegExp) => all.filter(({ name }) => kind.test(name)).reduce((sum, file) => sum + file.encodedBodySize, 0);
+      return [sent(/\/pkg\/.*\.(js|wasm|bin)$/), sent(/\/pkg\/.*\.css$/)];
     });
-    console.log(`| ${route} | ${(bytes / 1000).toFixed(0)} |`);
+    console.log(`| ${route} | ${sizes.map((bytes) => (bytes / 1000).toFixed(0)).join(" | ")} |`);
     await page.close();
   }
 });

@@ -146,6 +146,10 @@ impl Icon {
 
 /// A decorative image. It is written as markup, which is why its parts can only be constants.
 pub fn svg(class: &'static str, shapes: &'static str) -> AnyView {
-    let markup = [r#"<svg viewBox="0 0 16 16" aria-hidden="true" class=""#, class, r#"">"#, shapes, "</svg>"];
-    InertElement::new(markup.concat()).into_any()
+    // One string is quicker to write. In the browser it is slower: Leptos copies every cached template to find one.
+    if cfg!(feature = "ssr") {
+        let markup = [r#"<svg viewBox="0 0 16 16" aria-hidden="true" class=""#, class, r#"">"#, shapes, "</svg>"];
+        return InertElement::new(markup.concat()).into_any();
+    }
+    view! { <svg class=class viewBox="0 0 16 16" aria-hidden="true" inner_html=shapes></svg> }.into_any()
 }
