@@ -8,10 +8,11 @@ use crate::Refusal;
 
 /// Declares an enum with its noun for error messages, and each variant's word and synonyms.
 macro_rules! vocabulary {
+    // utoipa overlooks a `rename` that comes as a `literal` fragment, so `$word` is a `tt`.
     (
         $(#[$meta:meta])*
         pub enum $name:ident($noun:literal) {
-            $($(#[$variant_meta:meta])* $variant:ident = $word:literal $(| $synonym:literal)*,)+
+            $($(#[$variant_meta:meta])* $variant:ident = $word:tt $(| $synonym:literal)*,)+
         }
     ) => {
         $(#[$meta])*

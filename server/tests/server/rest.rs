@@ -214,6 +214,17 @@ async fn every_reference_in_the_openapi_document_resolves() {
 }
 
 #[tokio::test]
+async fn the_openapi_document_spells_words_as_the_api_does() {
+    on_each_database(async |app| {
+        let document = send(app.anonymous().at(Method::GET, "/api/v1/openapi.json")).await.expect(200);
+        let schemas = &document["components"]["schemas"];
+        assert_eq!(schemas["Status"]["enum"], json!(baton_domain::tickets::Status::ALL));
+        assert_eq!(schemas["Code"]["enum"], json!(baton_domain::Code::ALL));
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn health_checks_need_no_credential() {
     on_each_database(async |app| {
         for path in ["/healthz", "/readyz"] {
