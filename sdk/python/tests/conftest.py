@@ -69,6 +69,8 @@ class Relay:
         self.deaf = self.mute = False
         self.lost = asyncio.Event()
         self.writers = []
+        # Is given each connection's first request head and both its ends, and returns whether it has dealt with it.
+        self.intercept = None
 
     def cut(self):
         self.deaf = self.mute = False
@@ -78,6 +80,11 @@ class Relay:
     async def accept(self, near_reader, near_writer):
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.port)
         self.writers += [near_writer, far_writer]
+        if self.intercept:
+            head = await near_reader.readuntil(b"\r\n\r\n")
+            if await self.intercept(head, near_reader, near_writer, far_reader, far_writer):
+                return
+            far_writer.write(head)
         await asyncio.gather(self.copy(near_reader, far_writer, False), self.copy(far_reader, near_writer, True))
 
     async def copy(self, reader, writer, from_server):

@@ -88,7 +88,10 @@ class AssignmentContext(_InChannel):
         await self._report("assignment_escalate", reason=reason)
 
     async def upload_artifact(self, filename: str, content: bytes | Path, content_type: str | None = None) -> str:
-        """Shares a file in the channel, and returns its id. Its type is guessed from its name unless given."""
+        """Shares a file in the channel, and returns its id. Its type is guessed from its name unless given.
+
+        A transfer that breaks is tried again, and the file shows once. If every try breaks, it raises `Refused`.
+        """
         return await _artifacts.upload(self._link, self.channel_id, self.assignment_id, filename, content, content_type)
 
     async def complete(self, summary: str, *, success: bool = True) -> None:
