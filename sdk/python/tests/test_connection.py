@@ -10,7 +10,8 @@ import stat
 
 import pytest
 
-from baton_agent import AuthenticationFailed, Bridge, JoinRejected, Replaced
+from baton_agent import AuthenticationFailed, Bridge, JoinRejected, Replaced, _bridge
+from baton_agent._frames import Frame
 
 
 def echo(bridge):
@@ -172,6 +173,50 @@ async def test_an_assignment_that_is_sent_twice_runs_once(workspace, start, rela
     relay.cut()
     assert (await workspace.ended(assignment))["status"] == "completed"
     assert runs == [assignment]
+
+
+async def test_only_unfinished_and_recent_assignments_are_remembered(workspace, start, monkeypatch):
+    monkeypatch.setattr(_bridge, "REMEMBERED_ASSIGNMENTS", 2)
+    await workspace.call("PATCH", "/agents/bot", max_parallel=2)
+    bridge, runs, release = Bridge(workspace.url, token=workspace.token), [], asyncio.Event()
+
+    @bridge.on_assignment
+    async def handle(work):
+        runs.append(work)
+        if work.description == "Slow":
+            await work.update("Waiting")
+            await release.wait()
+
+    start(bridge)
+    slow = await workspace.assign("Slow")
+    await workspace.until(f"/assignments/{slow}", lambda found: found["status"] == "running")
+    quick = [(await workspace.ended(await workspace.assign()))["id"] for _ in range(4)]
+    await workspace.until("/agents/bot", lambda _: list(bridge._working) == [slow] and len(bridge._tasks) == 1)
+    assert list(bridge._acknowledged) == quick[-2:]
+
+    # Late copies, of one that is older than the memory but still runs, and of one that has ended.
+    for work in (runs[0], runs[-1]):
+        bridge._on_push(Frame("assignment", work.payload))
+    release.set()
+    await workspace.until("/agents/bot", lambda _: not bridge._tasks)
+    assert [work.assignment_id for work in runs] == [slow, *quick]
+    assert not bridge._working
+
+
+async def test_a_forgotten_assignment_does_not_come_back_after_reconnecting(workspace, start, relay, monkeypatch):
+    monkeypatch.setattr(_bridge, "REMEMBERED_ASSIGNMENTS", 0)
+    bridge, runs = Bridge(relay.url, token=workspace.token), []
+
+    @bridge.on_assignment
+    async def handle(work):
+        runs.append(work.assignment_id)
+
+    start(bridge)
+    first = (await workspace.ended(await workspace.assign()))["id"]
+    await workspace.until("/agents/bot", lambda _: not bridge._tasks)
+    relay.cut()
+    second = (await workspace.ended(await workspace.assign()))["id"]
+    assert runs == [first, second]
 
 
 async def test_a_result_is_kept_while_the_agent_is_paused(workspace, start):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import NoReturn, TypeVar
@@ -24,6 +25,9 @@ _OnAssignment = TypeVar("_OnAssignment", bound=AssignmentHandler)
 _OnMention = TypeVar("_OnMention", bound=MentionHandler)
 
 REASON_CHARS = 2000
+# The server sends no assignment that has been acknowledged, but a copy may be on its way by then. This is more than the
+# 512 frames that it lets pile up for an agent.
+REMEMBERED_ASSIGNMENTS = 1024
 
 
 class Bridge(Delegating):
@@ -56,7 +60,7 @@ class Bridge(Delegating):
         self._link = Link(url, identity)
         self._assignment_handler: AssignmentHandler | None = None
         self._mention_handler: MentionHandler | None = None
-        self._taken: set[str] = set()
+        self._acknowledged: deque[str] = deque(maxlen=REMEMBERED_ASSIGNMENTS)
         self._tasks: set[asyncio.Task[None]] = set()
         self._working: dict[str, asyncio.Task[None]] = {}
 
@@ -93,8 +97,7 @@ class Bridge(Delegating):
         match frame.type:
             case "bridge_welcome":
                 self._rest.enter(frame.payload["workspace_slug"])
-            case "assignment" if self._assignment_handler and assignment_id not in self._taken:
-                self._taken.add(assignment_id)
+            case "assignment" if self._assignment_handler and not self._is_taken(assignment_id):
                 context = AssignmentContext(self._link, self._rest, frame.payload)
                 task = self._spawn(self._work(self._assignment_handler, context))
                 self._working[assignment_id] = task
@@ -104,6 +107,9 @@ class Bridge(Delegating):
                 self._working[assignment_id].cancel()
             case "channel_event" if self._mention_handler and frame.payload.get("is_mentioned"):
                 self._spawn(self._answer(self._mention_handler, MentionContext(self._link, self._rest, frame.payload)))
+
+    def _is_taken(self, assignment_id: str) -> bool:
+        return assignment_id in self._working or assignment_id in self._acknowledged
 
     def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -116,8 +122,8 @@ class Bridge(Delegating):
             await self._link.request("assignment_ack", assignment_id=context.assignment_id)
         except Refused as refusal:
             log.warning("Not starting assignment %s: %s", context.assignment_id, refusal)
-            self._taken.discard(context.assignment_id)
             return
+        self._acknowledged.append(context.assignment_id)
         try:
             result = await handler(context)
             # A result that is ready is worth sending even after a cancellation: the server keeps it as late.
