@@ -2,11 +2,16 @@
 
 import logging
 import os
+import sys
 from collections import Counter
 
-from baton_agent import AssignmentContext, Bridge, MentionContext
+from baton_agent import AssignmentContext, BatonError, Bridge, MentionContext
 
-bridge = Bridge(os.environ["BATON_URL"], token=os.environ["BATON_TOKEN"])
+url, token = os.environ.get("BATON_URL"), os.environ.get("BATON_TOKEN")
+if not url or not token:
+    sys.exit("Set BATON_URL to the server's address, and BATON_TOKEN to an agent's token from the Agents page.")
+
+bridge = Bridge(url, token=token)
 
 
 @bridge.on_assignment
@@ -26,4 +31,7 @@ async def introduce(mention: MentionContext) -> str:
 if __name__ == "__main__":
     logging.basicConfig(level=logging.WARNING)
     logging.getLogger("baton_agent").setLevel(logging.INFO)
-    bridge.run()
+    try:
+        bridge.run()
+    except BatonError as error:
+        sys.exit(str(error))
