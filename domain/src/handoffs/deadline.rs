@@ -17,10 +17,11 @@ pub fn parse_deadline(text: &str, now: Timestamp, zone: &TimeZone) -> Result<Tim
     let words = text.to_lowercase();
     let deadline =
         iso(&text, zone).or_else(|| after_span(&words, now, zone)).or_else(|| day_and_time(&words, now, zone));
-    match deadline {
+    // Times are stored to the microsecond.
+    match deadline.map(|at| Timestamp::from_microsecond(at.as_microsecond()).unwrap_or(at)) {
         Some(at) if at <= now => Err(Refusal::invalid(format!("The deadline \"{text}\" is {at}, which has passed."))),
         Some(at) if at > now + FURTHEST => Err(Refusal::over_limit(format!("The deadline {at} is over a year away."))),
-        Some(at) => Ok(Timestamp::from_microsecond(at.as_microsecond()).unwrap_or(at)),
+        Some(at) => Ok(at),
         None => Err(Refusal::invalid(format!(
             "The deadline \"{text}\" is unclear. Write it like 2026-03-05T17:00:00Z, 2h, 90m or \"tomorrow 9am\"."
         ))),
@@ -118,7 +119,7 @@ mod tests {
         {
             assert!(read(text).unwrap_err().detail.contains("unclear"), "{text}");
         }
-        for text in ["today 9am", "2h ago", "0m", "2020-01-01"] {
+        for text in ["today 9am", "2h ago", "0m", "9ns", "2020-01-01"] {
             assert!(read(text).unwrap_err().detail.contains("has passed"), "{text}");
         }
     }
