@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Format, ReadError, json_lines};
 
 pub const VERSION: u32 = 1;
+/// Bytes from the start of the file.
+const HEADER_WITHIN: usize = 300;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -25,8 +27,8 @@ impl Format for Native {
     }
 
     fn recognises(&self, text: &str) -> bool {
-        let is_header = |line: &str| line.len() < 2_000 && line.starts_with('{') && line.contains("\"baton_export\"");
-        json_lines(text).next().is_some_and(|(_, line)| is_header(line))
+        let start = &text[..text.floor_char_boundary(HEADER_WITHIN)];
+        start.trim_start().starts_with(['{', '[']) && start.contains("\"baton_export\"")
     }
 
     fn read(&self, text: &str, _: &ImportOptions) -> Result<Import, ReadError> {
@@ -34,6 +36,9 @@ impl Format for Native {
         for (row, line) in json_lines(text) {
             let damaged = |reason: &str| Err(ReadError::Damaged { line: row, reason: reason.to_owned() });
             last = row;
+            if import.provider.is_empty() && (line.starts_with('[') || line == "{") {
+                return damaged("the export has been reformatted. Import it as Baton wrote it, a record to a line");
+            }
             match serde_json::from_str(line).map_err(|error| ReadError::in_json(row, &error))? {
                 _ if ended => return damaged("it follows the end of the export"),
                 Line::BatonExport { version: VERSION, workspace_id, .. } if import.provider.is_empty() => {

@@ -70,6 +70,11 @@ fn a_file_as_people_save_it_gives_the_same_tickets() {
 }
 
 #[test]
+fn the_fence_around_a_pasted_file_is_no_ticket() {
+    assert_eq!(tickets(format!("```csv\n{PLAIN}```\n")), tickets(PLAIN));
+}
+
+#[test]
 fn day_and_month_are_settled_by_the_file_or_asked_for() {
     let due = |import: Import| import.tickets[0].due_date.unwrap().to_string();
     let ambiguous = "Title,Due date\nDoors,01/02/2026\n";

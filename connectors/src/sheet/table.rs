@@ -1,4 +1,4 @@
-//! A delimited file as people save it: any delimiter, a title above the header, blank and short rows, repeated headings.
+//! A delimited file as people save it: any delimiter, a title above the header, short rows, repeated headings.
 
 use std::cell::Cell;
 use std::io::Read;
@@ -98,6 +98,9 @@ impl<'a> Table<'a> {
     pub fn fault_in(&self, row: &Row) -> Option<&'static str> {
         if (self.names.len()..row.cells.len()).any(|place| row.cell(place).is_some()) {
             return Some("It has more cells than the header. Put quotes around a value that holds the delimiter.");
+        }
+        if row.filled().eq(["```"]) {
+            return Some("It ends a Markdown code block.");
         }
         row.filled().eq(self.header.filled()).then_some("It repeats the header.")
     }
