@@ -64,7 +64,7 @@ impl Mirror {
         let title = limits::line("title", &fit(&self.title, limits::TITLE_CHARS), limits::TITLE_CHARS);
         Self {
             title: title.unwrap_or_else(|_| "Untitled".to_owned()),
-            description: fit(&self.description, limits::TEXT_BYTES),
+            description: fit_prose(&self.description),
             labels,
             due_date: self.due_date.filter(|date| date.year() >= 1),
             url: self.url.and_then(|url| limits::web_address("link", &url).ok()),
@@ -74,13 +74,16 @@ impl Mirror {
     }
 }
 
-/// Without NULs, and at most `limit` long: in bytes for prose, and otherwise in characters.
-pub fn fit(text: &str, limit: usize) -> String {
-    let text = text.replace('\0', "");
-    match limit {
-        limits::TEXT_BYTES => text[..text.floor_char_boundary(limit)].to_owned(),
-        _ => text.chars().take(limit).collect(),
-    }
+/// Without NULs, and at most so many characters long.
+pub fn fit(text: &str, chars: usize) -> String {
+    text.chars().filter(|&c| c != '\0').take(chars).collect()
+}
+
+/// Without NULs, and no longer than a description may be.
+pub fn fit_prose(text: &str) -> String {
+    let mut text = text.replace('\0', "");
+    text.truncate(text.floor_char_boundary(limits::TEXT_BYTES));
+    text
 }
 
 impl Ticket {

@@ -7,7 +7,10 @@ use baton_domain::{
     import::ImportedComment,
     inbox::InboxKind,
     limits,
-    sync::{Connection, Fate, Lost, MarkGone, RefreshComments, RefreshTickets, RemoteComment, RemoteTicket, Tie, fit},
+    sync::{
+        Connection, Fate, Lost, MarkGone, RefreshComments, RefreshTickets, RemoteComment, RemoteTicket, Tie, fit,
+        fit_prose,
+    },
     tickets::{OriginKind, RestoreTicket, Ticket},
 };
 
@@ -125,7 +128,7 @@ impl Handle for RefreshComments {
                     _ if theirs.iter().any(|it: &ImportedComment| it.external_id == comment.external_id) => {}
                     _ => theirs.push(ImportedComment {
                         author: comment.author.as_deref().map(|name| fit(name, limits::NAME_CHARS)),
-                        content: fit(&comment.content, limits::TEXT_BYTES),
+                        content: fit_prose(&comment.content),
                         ..comment
                     }),
                 }
