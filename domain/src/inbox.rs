@@ -123,6 +123,9 @@ pub struct InboxItem {
     /// The pipeline's run that it is about.
     #[serde(default)]
     pub run_id: Option<RunId>,
+    /// The step of that run, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<usize>,
     pub created_at: Timestamp,
     pub read: bool,
 }

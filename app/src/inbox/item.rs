@@ -45,7 +45,9 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
             <div class="run-facts">
                 <span class=badge>{item.kind.label()}</span>
                 <span class="truncate">{item.from}</span>
-                <a class="run-place truncate" href=place hidden=item.channel.is_none() on:click=move |_| mark_read()>{item.channel.as_ref().map(ToString::to_string)}</a>
+                <a class="run-place truncate" href=place hidden=item.channel.is_none() on:click=move |_| mark_read()>
+                    {item.channel.as_ref().map(ToString::to_string)}
+                </a>
                 <Time at=item.created_at />
             </div>
             {text}
@@ -69,7 +71,7 @@ fn settling(item: &InboxItem, returned: Option<Assignment>, place: &str) -> [Opt
             .and_then(|it| it.ticket_id)
             .map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any()),
         InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval /> }.into_any()),
-        InboxKind::PipelineApproval => item.run_id.map(|run| automation::approval_buttons(run, None)),
+        InboxKind::PipelineApproval => item.run_id.map(|run| automation::approval_buttons(run, item.step)),
         InboxKind::PipelineFailed => item.run_id.map(automation::retry_button),
         InboxKind::Receipt => link("Review receipt"),
         InboxKind::Deadline => item.task_id.clone().map(|task_id| view! { <Controls task_id /> }.into_any()),

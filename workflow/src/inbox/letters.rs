@@ -30,6 +30,7 @@ pub(crate) struct Letter {
     approval: Option<ApprovalId>,
     task_id: Option<String>,
     run: Option<RunId>,
+    step: Option<usize>,
 }
 
 impl Letter {
@@ -47,6 +48,7 @@ impl Letter {
             approval: None,
             task_id: None,
             run: None,
+            step: None,
         }
     }
 
@@ -72,7 +74,11 @@ impl Letter {
     }
 
     pub fn on_run(kind: InboxKind, run: &Run, text: &str) -> Self {
-        Self { run: Some(run.id), ..Self::new(kind, Some(&run.channel()), run.name.clone(), run.id.into(), text) }
+        Self {
+            run: Some(run.id),
+            step: Some(run.position() + 1),
+            ..Self::new(kind, Some(&run.channel()), run.name.clone(), run.id.into(), text)
+        }
     }
 
     pub fn on_ticket(kind: InboxKind, ticket: &Ticket, text: &str) -> Self {
@@ -132,6 +138,7 @@ impl Writer {
             approval_id: letter.approval,
             task_id: letter.task_id,
             run_id: letter.run,
+            step: letter.step,
             created_at: self.now,
             read: false,
         };

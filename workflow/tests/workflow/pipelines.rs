@@ -46,7 +46,8 @@ async fn steps_run_in_order_pass_results_on_and_leave_the_ticket_alone() {
         app.ok(&writer, complete(work.id, "/assign @writer more")).await;
         let run = runs(app).await.remove(0);
         assert_eq!(work.pipeline.unwrap().run_id, run.id);
-        assert_eq!(inbox(app, &app.owner).await[0].text, "Publish /assign @writer more?");
+        let letter = inbox(app, &app.owner).await.remove(0);
+        assert_eq!((letter.text.as_str(), letter.step), ("Publish /assign @writer more?", Some(2)));
 
         let verdict = DecideStep { run: run.id, step: Some(2), approve: true, reason: None };
         let stale = DecideStep { step: Some(1), ..verdict.clone() };
