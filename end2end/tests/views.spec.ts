@@ -178,6 +178,19 @@ test.describe("with more tickets than a page holds", () => {
     });
   }
 
+  test("coming back draws as far as the row that was opened, and no further", async ({ page }) => {
+    await open(page, "tickets");
+    await row(page, "ACME-131").scrollIntoViewIfNeeded();
+    await titles(row(page, "ACME-100")).click();
+    await expect(page.getByRole("heading", { level: 1, name: "One of many" })).toBeVisible();
+
+    const read = page.waitForRequest("**/fn/listing");
+    await page.goBack();
+    expect((await read).postDataJSON()).toMatchObject({ reach: { rows: 80 + 24 } });
+    await expect(titles(row(page, "ACME-100"))).toBeFocused();
+    await expect(row(page, "ACME-100")).toBeInViewport();
+  });
+
   test("a group counts the tickets that are not loaded too, and follows changes", async ({ page, api }) => {
     await open(page, "tickets?layout=list&group=priority");
     await expect(heading(page, "High")).toHaveText(/High\s*120$/);

@@ -38,6 +38,12 @@ impl Item {
         self.0.get_attribute("data-key")
     }
 
+    /// How many are above it in its list or column.
+    pub fn depth(&self) -> usize {
+        let column = |item: &Self| around(&item.0, ".column");
+        Self::all().iter().take_while(|item| *item != self).filter(|item| column(item) == column(self)).count()
+    }
+
     pub fn is_selectable(&self) -> bool {
         find_in(&self.0, ".row-check").is_some()
     }

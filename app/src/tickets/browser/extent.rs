@@ -2,8 +2,11 @@
 
 use baton_domain::views::{Layout, Reach};
 use leptos::prelude::*;
+use web_sys::Event;
 
 use super::bar::layout_in;
+use crate::tickets::cursor::Item;
+use crate::ui::dom::{hit, listen};
 use crate::ui::{Query, use_hydrated, use_query};
 use crate::workspace::{OpenWorkspace, use_workspace};
 
@@ -18,7 +21,32 @@ pub type Place = (String, Option<String>);
 
 /// The reach of the last view to be scrolled, which is there again when the viewer comes back from a ticket.
 #[derive(Clone, Copy, Default)]
-pub struct Scrolled(RwSignal<Option<(Place, Reach)>>);
+pub struct Scrolled {
+    reach: RwSignal<Option<(Place, Reach)>>,
+    /// Of the lowest row or card that the viewer went to.
+    depth: StoredValue<usize>,
+}
+
+impl Scrolled {
+    /// Every row delays the page, so a visit starts with a screenful past the row that it may return to.
+    fn begin_visit(self) {
+        let depth = std::mem::take(&mut *self.depth.write_value());
+        if let Some((_, reach)) = self.reach.write_untracked().as_mut() {
+            reach.rows = reach.rows.min(depth + FIRST_ROWS);
+            reach.columns.iter_mut().for_each(|(_, cards)| *cards = (depth + FIRST_CARDS).min(*cards));
+            // A moved card stays in sight only for the visit in which it was moved.
+            reach.moved.clear();
+        }
+        // Safari gives no focus to a clicked link.
+        for name in ["focusin", "pointerup"] {
+            listen(name, move |event: Event| {
+                if let Some(item) = hit(&event, "*").as_ref().and_then(Item::holding) {
+                    self.depth.update_value(|depth| *depth = item.depth().max(*depth));
+                }
+            });
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -32,12 +60,8 @@ pub struct Extent {
 
 impl Extent {
     pub fn new(settings: Memo<String>) -> Self {
-        let scrolled = expect_context::<Scrolled>();
-        // A moved card stays in sight only for the visit in which it was moved.
-        if let Some((_, reach)) = scrolled.0.write_untracked().as_mut() {
-            reach.moved.clear();
-        }
-        let query = use_query();
+        let (scrolled, query) = (expect_context::<Scrolled>(), use_query());
+        scrolled.begin_visit();
         let served = untrack(|| (!use_hydrated().get()).then(|| (settings.get(), query.paging().cursor)));
         Self { settings, query, scrolled, workspace: use_workspace(), served: StoredValue::new(served) }
     }
@@ -48,7 +72,7 @@ impl Extent {
 
     pub fn get(self) -> Reach {
         let place = self.place();
-        match self.scrolled.0.get() {
+        match self.scrolled.reach.get() {
             Some((scrolled, reach)) if scrolled == place => reach,
             _ => {
                 let rows = match layout_in(self.query) {
@@ -69,7 +93,7 @@ impl Extent {
     pub fn change(self, change: impl FnOnce(&mut Reach)) {
         let mut reach = self.reach();
         change(&mut reach);
-        self.scrolled.0.set(Some((untrack(|| self.place()), reach)));
+        self.scrolled.reach.set(Some((untrack(|| self.place()), reach)));
         self.workspace.live.refresh();
     }
 }
