@@ -238,6 +238,11 @@ test("the palette runs actions, and finds pages, tickets, projects and channels"
   await press(page, "Control+k");
   await expect(page.getByRole("dialog")).toContainText("New ticket");
   await expect(page.getByRole("dialog")).not.toContainText("Change status");
+  await choose(page, "dark");
+  await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
+  await press(page, "Control+k");
+  await choose(page, "my tickets");
+  await expect(page).toHaveURL(/view=mine/);
 });
 
 test("quick create starts from the page's project or ticket, and keeps what was typed", async ({ page, api }) => {

@@ -1,4 +1,4 @@
-//! The command palette: one field that finds actions, pages, projects, channels and tickets.
+//! The command palette: one field that finds actions, pages, views, projects, channels and tickets.
 
 use baton_domain::channels::ChannelTag;
 use baton_domain::projects::ProjectTag;
@@ -10,11 +10,13 @@ use super::actions::{Action, Deed, actions};
 use super::scope::Scope;
 use crate::channels::read_channels;
 use crate::projects::project_icon;
+use crate::theme::{ChosenTheme, Theme};
 use crate::tickets::{search, subject, ticket_choice};
 use crate::ui::{Choice, Choices, Icon, Listing, Panel, until_hydrated};
+use crate::views::NamedView;
 use crate::workspace::use_frame;
 
-/// Of projects, and of channels, so that tickets are not pushed out of sight.
+/// Of views, of projects and of channels, so that tickets are not pushed out of sight.
 const MOST_OF_A_KIND: usize = 5;
 
 #[derive(Clone, Copy, Default)]
@@ -59,6 +61,10 @@ fn choices(scope: Scope) -> Choices {
         let (page, color) = (format!("projects/{}", project.id), project.color);
         Choice::new(&project.name, move || workspace.go_to(&page)).lead(move || project_icon(color))
     };
+    let view = move |view: NamedView| {
+        let (page, icon) = (view.page(), view.icon());
+        Choice::new(view.name, move || workspace.go_to(&page)).lead(move || icon.view())
+    };
     let channel = move |channel: &ChannelTag| {
         let page = format!("channels/{}", channel.id);
         Choice::new(&channel.name, move || workspace.go_to(&page)).lead(|| Icon::Channel.view())
@@ -77,6 +83,7 @@ fn choices(scope: Scope) -> Choices {
             let (typed, frame, channels) = (typed.read(), frame.read(), channels.read());
             let matching = |choice: &Choice| choice.matches(&typed);
             let mut own: Vec<_> = commands.get_value().into_iter().filter(matching).collect();
+            own.extend(NamedView::all(&frame).map(view).filter(matching).take(MOST_OF_A_KIND));
             own.extend(frame.projects.iter().map(|(it, _)| project(it)).filter(matching).take(MOST_OF_A_KIND));
             // What comes later is added below, so that nothing moves under a finger that is about to press Enter.
             let Some(channels) = &*channels else { return Listing::Pending(own) };
@@ -97,5 +104,7 @@ fn commands(scope: Scope) -> Vec<Choice> {
         let choice = Choice::new(action.name, move || action.run(scope)).note(note);
         Some(choice.lead(move || icon.view()).shortcut(action.shortcuts.first().copied()))
     };
-    actions(scope).filter_map(choice).collect()
+    let chosen = expect_context::<ChosenTheme>();
+    let theme = |theme: Theme| Choice::new(theme.label(), move || chosen.set(theme)).lead(move || theme.icon().view());
+    actions(scope).filter_map(choice).chain(Theme::ALL.map(theme)).collect()
 }
