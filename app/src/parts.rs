@@ -1,7 +1,7 @@
 //! The client comes in parts, so that a visit downloads only the code of the pages that it shows.
 //!
-//! `server/build/main.rs` moves whatever only some parts use out of the main module. Pages that are visited together, or that
-//! share much code, belong in one part, because what two parts share is downloaded with each.
+//! `server/build/main.rs` moves whatever only some parts use out of the main module. Pages that are visited together,
+//! or that share much code, belong in one part, because what two parts share is downloaded with each.
 
 use baton_domain::{Code, Refusal};
 use leptos::prelude::*;

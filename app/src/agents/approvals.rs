@@ -5,7 +5,7 @@ use baton_domain::members::PrincipalKind;
 use leptos::prelude::*;
 
 use crate::members::named_avatar;
-use crate::ui::{Confirm, Field, Fields, FormDialog, Section, Time, live_list, until_hydrated};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Section, Time, action_button, live_list};
 use crate::workspace::use_workspace;
 
 #[component]
@@ -33,11 +33,9 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
             let confirmed = move || workspace.send(approval(None, true));
             return view! { <Confirm verb="Replace" object consequence confirmed /> }.into_any();
         }
-        let on_click = move |_| workspace.send(approval(None, false));
-        view! { <button type="button" class="button" disabled=until_hydrated() on:click=on_click>"Approve"</button> }
-            .into_any()
+        action_button("button", "Approve".into(), move || workspace.send(approval(None, false)))
     };
-    let reject = move |_| workspace.send(RejectJoin { request: id });
+    let reject = move || workspace.send(RejectJoin { request: id });
     let details = [description, capabilities.join(", "), runtime].into_iter().filter(|part| !part.is_empty());
     view! {
         <li class="agent-row">
@@ -57,7 +55,7 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
                         <input class="input" name="name" autocomplete="off" required autofocus />
                     </Field>
                 </FormDialog>
-                <button type="button" class="button quiet" disabled=until_hydrated() on:click=reject>"Reject"</button>
+                {action_button("button quiet", "Reject".into(), reject)}
             </div>
         </li>
     }

@@ -24,7 +24,11 @@ pub fn Connecting(
     view! {
         <Section title="Connect over MCP" text="Create an agent above, and give its token to your coding agent.">
             <Snippet title="Claude Code." hint="Run this in a terminal." text=claude />
-            <Snippet title="Codex." hint="Run this in a terminal. Codex reads the variable each time it starts." text=codex />
+            <Snippet
+                title="Codex."
+                hint="Run this in a terminal. Codex reads the variable each time it starts."
+                text=codex
+            />
             <Snippet title="Cursor." hint="Put this in ~/.cursor/mcp.json." text=cursor />
         </Section>
         <Section title="Connect an agent" text="To have work pushed to an agent, give its token to one of these.">

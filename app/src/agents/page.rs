@@ -5,7 +5,6 @@ use std::time::Duration;
 use baton_domain::agents::{Agent, CreateAgent, JoinRequest, Policy, SetPaused};
 use baton_domain::delegation::Meter;
 use baton_domain::ids::PrincipalId;
-use baton_domain::members::Role;
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -17,8 +16,8 @@ use super::policy::PolicyForm;
 use super::protocol::Protocol;
 use super::roster::Roster;
 use crate::Failure;
-use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, every, until_hydrated};
-use crate::workspace::{Loaded, PageHeader, may_contribute, use_frame, use_workspace};
+use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, action_button, every};
+use crate::workspace::{Loaded, PageHeader, may_contribute, may_manage, use_workspace};
 
 /// Coming and going writes no event, so the page has to ask.
 const PRESENCE_POLL: Duration = Duration::from_secs(4);
@@ -41,7 +40,10 @@ async fn read_agents(slug: String) -> Result<AgentsView, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let (agents, meters, policy) =
         futures::try_join!(baton.agents(&actor), baton.agent_meters(&actor), baton.policy(&actor))?;
-    let requests = if actor.role >= Role::Admin { baton.join_requests(&actor).await? } else { Vec::new() };
+    let requests = match actor.authorize(baton_domain::members::Access::Admin) {
+        Ok(()) => baton.join_requests(&actor).await?,
+        Err(_) => Vec::new(),
+    };
     Ok(AgentsView { agents, meters, requests, policy, public_url, protocol: Protocol::current() })
 }
 
@@ -63,7 +65,7 @@ pub fn AgentsPage() -> impl IntoView {
 
 fn content(view: Signal<AgentsView>) -> AnyView {
     let (workspace, token) = (use_workspace(), RwSignal::new(None));
-    let manages = use_frame().read_untracked().role >= Role::Admin;
+    let manages = may_manage();
     let policy = Memo::new(move |_| view.read().policy.clone());
     let all_paused = Memo::new(move |_| policy.read().all_paused);
     let meters = Memo::new(move |_| view.read().meters.clone());
@@ -99,18 +101,13 @@ fn content(view: Signal<AgentsView>) -> AnyView {
 #[component]
 fn Brake(all_paused: Memo<bool>) -> impl IntoView {
     let workspace = use_workspace();
-    let toggle = move |_| workspace.send(SetPaused { agent: None, paused: !all_paused.get() });
+    let toggle = move || workspace.send(SetPaused { agent: None, paused: !all_paused.get() });
     let text = move || match all_paused.get() {
         true => "All agents are paused. They get no new work, and their changes are refused.",
         false => "Pausing stops new work and refuses an agent’s changes until you resume it.",
     };
-    let button = may_contribute().then(|| {
-        view! {
-            <button type="button" class="button push" disabled=until_hydrated() on:click=toggle>
-                {move || if all_paused.get() { "Resume all" } else { "Pause all" }}
-            </button>
-        }
-    });
+    let verb = Signal::derive(move || if all_paused.get() { "Resume all" } else { "Pause all" });
+    let button = may_contribute().then(|| action_button("button push", verb, toggle));
     view! {
         <div class=move || if all_paused.get() { "brake notice warning" } else { "brake notice" }>
             {Icon::Pause.view()} <span>{text}</span> {button}

@@ -7,7 +7,7 @@ use baton_domain::ids::AssignmentId;
 use baton_domain::limits::span;
 use leptos::prelude::*;
 
-use crate::ui::{Choice, Choices, Field, Fields, FormDialog, Picker, until_hydrated};
+use crate::ui::{Choice, Choices, Field, Fields, FormDialog, Picker, ReasonField, action_button};
 use crate::workspace::{may_contribute, use_workspace};
 
 const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
@@ -30,16 +30,11 @@ pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
     })
 }
 
-fn optional(text: String) -> Option<String> {
-    Some(text).filter(|text| !text.trim().is_empty())
-}
-
 #[component]
 pub fn ResolveButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
-    let submit = move |fields: Fields| {
-        workspace.perform(ResolveEscalation { assignment: id, note: optional(fields.text("note")) })
-    };
+    let submit =
+        move |fields: Fields| workspace.perform(ResolveEscalation { assignment: id, note: fields.chosen("note") });
     view! {
         <FormDialog button="Resolve" title="Resolve the escalation" verb="Resolve escalation" submit>
             <Field label="Note" hint="Optional. It goes on the timeline.">
@@ -52,14 +47,11 @@ pub fn ResolveButton(id: AssignmentId) -> impl IntoView {
 #[component]
 pub fn CancelButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
-    let submit = move |fields: Fields| {
-        workspace.perform(CancelAssignment { assignment: id, reason: optional(fields.text("reason")) })
-    };
+    let submit =
+        move |fields: Fields| workspace.perform(CancelAssignment { assignment: id, reason: fields.chosen("reason") });
     view! {
         <FormDialog button="Cancel" class="button quiet" title="Cancel the assignment" verb="Cancel assignment" submit>
-            <Field label="Reason" hint="Optional. The agent is told to stop, and no fallback takes over.">
-                <input class="input" name="reason" autocomplete="off" autofocus />
-            </Field>
+            <ReasonField hint="Optional. The agent is told to stop, and no fallback takes over." />
         </FormDialog>
     }
 }
@@ -70,9 +62,7 @@ pub fn EscalateButton(id: AssignmentId) -> impl IntoView {
     let submit = move |fields: Fields| workspace.perform(Escalate { assignment: id, reason: fields.text("reason") });
     view! {
         <FormDialog button="Escalate" class="button quiet" title="Escalate the assignment" verb="Escalate" submit>
-            <Field label="Reason" hint="It keeps running, and the person responsible is asked to look.">
-                <textarea class="input" name="reason" required autofocus></textarea>
-            </Field>
+            <ReasonField required=true hint="It keeps running, and the person responsible is asked to look." />
         </FormDialog>
     }
 }
@@ -89,6 +79,5 @@ fn ExtendButton(id: AssignmentId) -> impl IntoView {
 #[component]
 pub fn AcceptButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
-    let accept = move |_| workspace.send(AcceptLateResult { assignment: id });
-    view! { <button type="button" class="button" disabled=until_hydrated() on:click=accept>"Accept result"</button> }
+    action_button("button", "Accept result".into(), move || workspace.send(AcceptLateResult { assignment: id }))
 }

@@ -25,9 +25,8 @@ pub fn TicketAssignments(ticket: Memo<Ticket>, all: Memo<Vec<Assignment>>) -> im
         let ticket = ticket.read();
         let idle = editable && all.read().is_empty() && !ticket.status.is_terminal();
         let agent = ticket.assignee.as_ref().filter(|assignee| idle && assignee.kind == PrincipalKind::Agent)?;
-        Some(
-            view! { <p class="meta sentence">{format!("{} has not started. Dispatch sends it the work.", agent.name)}</p> },
-        )
+        let text = format!("{} has not started. Dispatch sends it the work.", agent.name);
+        Some(view! { <p class="meta sentence">{text}</p> })
     };
     view! {
         <section aria-label="Assignments" hidden=move || !editable && all.read().is_empty()>

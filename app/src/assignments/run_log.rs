@@ -16,7 +16,7 @@ use crate::channels::{Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations};
 use crate::markdown::{Html, Prose};
 use crate::ui::{Icon, Time, use_path_part};
-use crate::workspace::{Loaded, may_contribute, use_workspace};
+use crate::workspace::{Breadcrumbs, Loaded, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunLog {
@@ -66,11 +66,9 @@ fn content(run: Signal<RunLog>) -> AnyView {
     view! {
         <Title text=headline.clone() />
         <header class="page-header">
-            <nav class="breadcrumbs" aria-label="Breadcrumbs">
-                <a href=use_workspace().url("assignments")>"Assignments"</a>
-                {Icon::ChevronRight.view()}
+            <Breadcrumbs page="assignments" name="Assignments">
                 <span aria-current="page">"Run log"</span>
-            </nav>
+            </Breadcrumbs>
             <div class="cluster push">
                 <Show when=may_escalate><EscalateButton id /></Show> {actions(assignment)} {undo}
             </div>

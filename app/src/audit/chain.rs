@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use crate::Failure;
-use crate::ui::{Icon, Notice, use_hydrated};
+use crate::ui::{Icon, Notice, counted, use_hydrated};
 use crate::workspace::use_workspace;
 
 #[server(prefix = "/fn", endpoint = "verify_chain", input = Json)]
@@ -32,7 +32,7 @@ pub fn Chain(head: Signal<ChainHead>) -> impl IntoView {
     view! {
         <section class="chain" aria-label="Hash chain">
             {Icon::Audit.view()}
-            <b>{move || format!("{} events in a SHA-256 chain", head.read().seq)}</b>
+            <b>{move || format!("{} in a SHA-256 chain", counted(head.read().seq, "event"))}</b>
             <code class="muted truncate" title="The newest hash. Keep it elsewhere to detect a shortened log.">
                 {move || head.get().hash}
             </code>

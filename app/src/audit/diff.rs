@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use leptos::prelude::*;
 use similar::{ChangeTag, DiffTag, InlineChange, TextDiff};
 
-use crate::ui::Icon;
+use crate::ui::{Icon, counted};
 
 /// After this the comparison gets coarser, and stays right.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -40,7 +40,7 @@ pub fn compare(before: &str, after: &str) -> AnyView {
     }
     let summary = match (added, removed) {
         (0, 0) => "No line differs.".to_owned(),
-        _ => format!("{added} {} added, {removed} removed", if added == 1 { "line" } else { "lines" }),
+        _ => format!("{} added, {removed} removed", counted(added as i64, "line")),
     };
     view! { <p class="diff-summary">{summary}</p> {rows} }.into_any()
 }

@@ -1,5 +1,6 @@
 //! Where a text is stored, as an owner sees it before redacting.
 
+use crate::ui::counted;
 use baton_domain::audit::{Findings, Place, Sighting};
 use leptos::prelude::*;
 
@@ -14,7 +15,7 @@ pub fn view(findings: Findings, slug: &str) -> AnyView {
         let sightings = place.sightings.into_iter().map(sighting).collect_view();
         view! { <h4>{title.clone()}</h4> <ul aria-label=title.clone()>{sightings}</ul> }
     };
-    let title = format!("Found in {} {}", findings.records, if findings.records == 1 { "record" } else { "records" });
+    let title = format!("Found in {}", counted(findings.records as i64, "record"));
     let places = findings.places.into_iter().map(place).collect_view();
     view! { <h3>{title}</h3> {places} }.into_any()
 }

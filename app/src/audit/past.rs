@@ -10,7 +10,7 @@ use super::markup::Markup;
 use super::{Sentence, actor_avatar};
 use crate::Failure;
 use crate::ui::{Icon, Moment, live_title, use_path_part};
-use crate::workspace::{Loaded, use_workspace};
+use crate::workspace::{Breadcrumbs, Loaded, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PastView {
@@ -63,11 +63,9 @@ fn content(view: Signal<PastView>) -> AnyView {
     view! {
         {live_title(move || format!("{} at event {}", view.read().key, view.read().event.seq))}
         <header class="page-header">
-            <nav class="breadcrumbs" aria-label="Breadcrumbs">
-                <a href=workspace.ticket_url(&key)>{key.clone()}</a>
-                {Icon::ChevronRight.view()}
+            <Breadcrumbs page=format!("tickets/{key}") name=key.clone()>
                 <span aria-current="page">"History"</span>
-            </nav>
+            </Breadcrumbs>
             <a class="button push" href=workspace.ticket_url(&key)>"Back to the present"</a>
         </header>
         <section class="past" aria-label="The past">

@@ -2,7 +2,7 @@
 
 use baton_domain::audit::{PastTicket, Snapshot};
 use baton_domain::collaborators::CollaboratorRole;
-use baton_domain::links::{Relation, RelationKind};
+use baton_domain::links::RelationKind;
 use baton_domain::members::Workspace;
 use leptos::prelude::*;
 
@@ -11,7 +11,7 @@ use crate::markdown::{Html, Prose};
 use crate::members::{avatar, name_tag};
 use crate::projects::project_icon;
 use crate::rail::group;
-use crate::tickets::{label_chip, priority_icon, role_label, status_icon};
+use crate::tickets::{label_chip, priority_icon, role_label, status_icon, ticket_link};
 use crate::ui::{Icon, day};
 
 pub fn view(snapshot: &Snapshot, workspace: &Workspace) -> AnyView {
@@ -32,7 +32,7 @@ pub fn view(snapshot: &Snapshot, workspace: &Workspace) -> AnyView {
     });
     let links = RelationKind::ALL.iter().filter_map(|&kind| {
         let of_kind = snapshot.links.iter().filter(|link| link.kind == kind);
-        group(kind.label(), of_kind.map(|link| item(relation(link.clone(), then(&link.key)))).collect())
+        group(kind.label(), of_kind.map(|it| item(ticket_link(then(&it.key), &it.key, &it.title, it.status))).collect())
     });
     let pull_requests = ticket.linked_prs.iter().map(|url| {
         let address = baton_domain::limits::web_address("link", url).ok();
@@ -73,15 +73,6 @@ fn properties(ticket: &PastTicket, parent: Option<AnyView>) -> AnyView {
         view! { <dt>{name}</dt> <dd class="property">{value}</dd> }
     };
     view! { <dl>{rows.map(row).collect_view()}</dl> }.into_any()
-}
-
-fn relation(Relation { key, title, status, .. }: Relation, url: String) -> AnyView {
-    view! {
-        <a class="cluster" href=url title=format!("{title} ({})", status.label())>
-            {status_icon(status)} <span class="key">{key}</span> <span class="truncate">{title.clone()}</span>
-        </a>
-    }
-    .into_any()
 }
 
 fn item(content: AnyView) -> AnyView {

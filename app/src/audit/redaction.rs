@@ -80,11 +80,14 @@ fn steps() -> AnyView {
         <div class="page-column redaction">
             <Section
                 title="Take a text out of the workspace"
-                text="For a credential that was pasted by mistake. It is replaced in tickets, messages, agents’ work and \
-                      the audit trail, whose chain still verifies."
+                text="For a credential that was pasted by mistake. It is replaced in tickets, messages, agents’ work \
+                      and the audit trail, whose chain still verifies."
             >
                 <ClientForm label="Find the text" keep=true submit=find>
-                    <Field label="Text" hint=format!("Exactly as it was written, and at least {SHORTEST_REDACTED} characters.")>
+                    <Field
+                        label="Text"
+                        hint=format!("Exactly as it was written, and at least {SHORTEST_REDACTED} characters.")
+                    >
                         <textarea
                             class="input short"
                             name="text"

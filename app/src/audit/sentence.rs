@@ -43,7 +43,9 @@ pub fn Sentence(event: Event, phrases: Vec<Phrase>, #[prop(optional)] children: 
                 <span class="badge warning" title="A person left the status graph">"Forced"</span>
             })}
             {event.kind.is_refusal().then(|| view! { <span class="badge error">"Refused"</span> })}
-            {event.approved_by.map(|by| view! { <span class="badge success">{format!("Approved by {}", by.name)}</span> })}
+            {event.approved_by.map(|by| view! {
+                <span class="badge success">{format!("Approved by {}", by.name)}</span>
+            })}
             {children.map(|children| children())}
         </p>
     }

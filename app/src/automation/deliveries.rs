@@ -9,7 +9,7 @@ use leptos::server_fn::codec::Json;
 
 use super::below;
 use crate::Failure;
-use crate::ui::{Moment, Pager, Time, action_button, every, live_list, use_path_part, use_query};
+use crate::ui::{Moment, Pager, Time, action_button, every, listed, use_path_part, use_query};
 use crate::workspace::{Loaded, use_workspace};
 
 /// A try leaves no event to tell of it.
@@ -35,14 +35,14 @@ pub fn DeliveriesPage() -> impl IntoView {
 fn content(log: Signal<Log>) -> AnyView {
     let (workspace, Webhook { id, name, .. }) = (use_workspace(), log.get_untracked().0);
     let all = Signal::derive(move || log.read().1.items.clone());
+    let ping = move || workspace.send(PingWebhook { webhook: id });
     let content = view! {
         <section class="settings-section" aria-label="Deliveries">
             <div class="cluster">
                 <h2>"Deliveries"</h2>
-                {action_button("button push", "Send a test".into(), move || workspace.send(PingWebhook { webhook: id }))}
+                {action_button("button push", "Send a test".into(), ping)}
             </div>
-            <ul class="card runs">{live_list(all, |it| it.id, row)}</ul>
-            <p class="muted" hidden=move || !all.read().is_empty()>"Nothing has been sent in the last 30 days."</p>
+            {listed(("card runs", "Nothing has been sent in the last 30 days."), all, |it| it.id, row)}
             <Pager next=Signal::derive(move || log.read().1.next_cursor.clone()) />
         </section>
     };
@@ -51,6 +51,7 @@ fn content(log: Signal<Log>) -> AnyView {
 
 fn row(delivery: Memo<WebhookDelivery>) -> AnyView {
     let (workspace, WebhookDelivery { id, kind, seq, created_at, .. }) = (use_workspace(), delivery.get_untracked());
+    let resend = move || workspace.send(ResendDelivery { delivery: id });
     let state = move || {
         let WebhookDelivery { status, next_try_at, tries, failures, .. } = delivery.get();
         let (class, text) = match status {
@@ -71,9 +72,7 @@ fn row(delivery: Memo<WebhookDelivery>) -> AnyView {
         <li class="run">
             <span class="run-title">{kind.label()}</span>
             {state}
-            <div class="run-actions">
-                {action_button("button quiet", "Resend".into(), move || workspace.send(ResendDelivery { delivery: id }))}
-            </div>
+            <div class="run-actions">{action_button("button quiet", "Resend".into(), resend)}</div>
         </li>
     }
     .into_any()

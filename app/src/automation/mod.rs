@@ -19,7 +19,6 @@ use baton_domain::webhooks::Webhook;
 pub use deliveries::DeliveriesPage;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos_router::components::A;
 pub use pipeline_form::{NewPipelinePage, PipelinePage};
 pub use pipelines::PipelinesPage;
 pub use run::{RunPage, approval_buttons, retry_button};
@@ -30,8 +29,9 @@ pub use undo::UndoPage;
 pub use webhooks::WebhooksPage;
 
 use crate::Failure;
-use crate::ui::Icon;
-use crate::workspace::{Frame, Loaded, PageHeader, use_frame, use_workspace};
+use crate::ui::action_button;
+use crate::workspace::{Breadcrumbs, Frame, Loaded, PageHeader, may_manage, tabs, use_frame, use_workspace};
+use baton_domain::tickets::TicketTag;
 
 /// All that a workspace has set up. Each list is short.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,21 +60,10 @@ fn with_catalog(key: Signal<String>, content: fn(Signal<Catalog>) -> AnyView) ->
 }
 
 fn tabbed(content: impl FnOnce() -> AnyView) -> AnyView {
-    let workspace = use_workspace();
-    let tab = move |(page, label): (&str, &'static str)| {
-        view! { <A href=workspace.url(page) exact=true attr:class="nav-item">{label}</A> }
-    };
-    let tabs = [
-        ("automation", "Pipelines"),
-        ("automation/runs", "Runs"),
-        ("automation/teams", "Teams"),
-        ("automation/webhooks", "Webhooks"),
-        ("automation/undo", "Undo"),
-    ];
+    let pages =
+        &[("", "Pipelines"), ("/runs", "Runs"), ("/teams", "Teams"), ("/webhooks", "Webhooks"), ("/undo", "Undo")];
     view! {
-        <PageHeader title="Automation">
-            <nav class="tabs" aria-label="Automation">{tabs.map(tab).collect_view()}</nav>
-        </PageHeader>
+        <PageHeader title="Automation">{tabs("tabs", "Automation", "automation", pages)}</PageHeader>
         <div class="page-column">{content()}</div>
     }
     .into_any()
@@ -85,23 +74,24 @@ fn below((page, tab): (&str, &'static str), title: String, content: AnyView) -> 
     view! {
         <leptos_meta::Title text=title.clone() />
         <header class="page-header">
-            <nav class="breadcrumbs" aria-label="Breadcrumbs">
-                <a href=use_workspace().url(page)>{tab}</a>
-                {Icon::ChevronRight.view()}
-            </nav>
-            <h1 class="truncate">{title}</h1>
+            <Breadcrumbs page name=tab><h1 class="truncate" aria-current="page">{title}</h1></Breadcrumbs>
         </header>
         <div class="page-column">{content}</div>
     }
     .into_any()
 }
 
-fn is_admin() -> bool {
-    use_frame().read_untracked().role >= Role::Admin
-}
-
 /// Whether to offer the controls of something that `owner` owns.
 fn may_keep(owner: &baton_domain::members::Principal) -> bool {
     let is_mine = |frame: &Frame| frame.role >= Role::Member && frame.me.as_ref().is_some_and(|me| me.id == owner.id);
-    is_admin() || use_frame().with_untracked(is_mine)
+    may_manage() || use_frame().with_untracked(is_mine)
+}
+
+fn on_off_button(enabled: Signal<bool>, set: impl Fn(bool) + Send + 'static) -> AnyView {
+    let verb = Signal::derive(move || if enabled.get() { "Turn off" } else { "Turn on" });
+    action_button("button quiet", verb, move || set(!enabled.get_untracked()))
+}
+
+fn ticket_link(class: &'static str, TicketTag { key, title, .. }: TicketTag) -> AnyView {
+    view! { <a class=class href=use_workspace().ticket_url(&key)>{format!("{key} {title}")}</a> }.into_any()
 }

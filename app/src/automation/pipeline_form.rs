@@ -74,7 +74,11 @@ fn form(
             drafts.write().push(Draft::new(serials.get_value(), kind, ""));
         };
         let is_full = move || asleep() || drafts.read().len() >= MOST_STEPS;
-        view! { <button type="button" class="button" disabled=is_full on:click=add>{Icon::Plus.view()} {kind.title()}</button> }
+        view! {
+            <button type="button" class="button" disabled=is_full on:click=add>
+                {Icon::Plus.view()} {kind.title()}
+            </button>
+        }
     };
     let (triggers, filter) = (PipelineTrigger::ALL.iter().map(|it| (it, it.label())), saved.map(|it| it.filter));
     view! {
@@ -84,13 +88,19 @@ fn form(
             {filter_fields(filter.unwrap_or_default())}
             <h2>"Steps"</h2>
             <ol class="cards">
-                <Each each=move || drafts.get() key=|draft| draft.serial children=move |draft| step(draft, drafts, catalog) />
+                <Each
+                    each=move || drafts.get()
+                    key=|draft| draft.serial
+                    children=move |draft| step(draft, drafts, catalog)
+                />
             </ol>
-            <div class="cluster wrapping" role="group" aria-label="Add a step">{Kind::ALL.map(adder).collect_view()}</div>
+            <div class="cluster wrapping" role="group" aria-label="Add a step">
+                {Kind::ALL.map(adder).collect_view()}
+            </div>
             <p class="meta">
                 "A text can use " <code>"{{ ticket.title }}"</code>
-                " (or key, description, status, priority, labels, assignee, team, project, parent, due_date, error_message, \
-                 pull_requests), " <code>"{{ actor }}"</code> ", " <code>"{{ previous.result }}"</code> ", "
+                " (or key, description, status, priority, labels, assignee, team, project, parent, due_date, \
+                 error_message, pull_requests), " <code>"{{ actor }}"</code> ", " <code>"{{ previous.result }}"</code> ", "
                 <code>"{{ step1.result }}"</code> " and " <code>"{% if … %}"</code> "."
             </p>
             <div class="form-actions">
@@ -114,7 +124,9 @@ fn filter_fields(PipelineFilter { project, label, priority, assignee }: Pipeline
     view! {
         <div class="form-row" role="group" aria-label="Only tickets with">
             {select("Project", "project", projects, project.map(|it| it.to_string()))}
-            <Field label="Label"><input class="input" name="label" value=label placeholder="Any" autocomplete="off" /></Field>
+            <Field label="Label">
+                <input class="input" name="label" value=label placeholder="Any" autocomplete="off" />
+            </Field>
             {select("Priority", "priority", priorities, priority.map(|it| it.to_string()))}
             {select("Assignee", "assignee", select_pairs(&[], &frame.members), assignee.map(|it| it.to_string()))}
         </div>
@@ -134,7 +146,14 @@ fn step(draft: Draft, drafts: RwSignal<Vec<Draft>>, catalog: Signal<Catalog>) ->
         <li class="card" aria-label=move || format!("Step {}", index.get() + 1)>
             <div class="cluster">
                 <h3>{move || format!("{}. {title}", index.get() + 1)}</h3>
-                <button type="button" class="button quiet push" disabled=move || asleep() || index.get() == 0 on:click=move_up>"Move up"</button>
+                <button
+                    type="button"
+                    class="button quiet push"
+                    disabled=move || asleep() || index.get() == 0
+                    on:click=move_up
+                >
+                    "Move up"
+                </button>
                 <button type="button" class="button quiet" disabled=asleep on:click=remove>"Remove"</button>
             </div>
             {draft.fields(&catalog.get_untracked())}

@@ -5,8 +5,8 @@ use baton_domain::pipelines::{DeletePipeline, EditPipeline, Pipeline, PipelineFi
 use leptos::prelude::*;
 
 use super::starters::STARTERS;
-use super::{Catalog, may_keep, tabbed, with_catalog};
-use crate::ui::{Confirm, Section, action_button, live_list};
+use super::{Catalog, may_keep, on_off_button, tabbed, with_catalog};
+use crate::ui::{Confirm, Section, listed};
 use crate::workspace::{Frame, may_contribute, use_frame, use_workspace};
 
 #[component]
@@ -28,9 +28,11 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
     let starters =
         may_contribute().then(|| view! { <h3>"New pipeline"</h3> <ul class="starters">{starters.collect_view()}</ul> });
     view! {
-        <Section title="Pipelines" text="Steps that start by themselves when something happens to a ticket. No step changes a ticket.">
-            <ul class="cards">{live_list(all, |it| it.id, move |it| row(it, catalog))}</ul>
-            <p class="muted" hidden=move || !all.read().is_empty()>"There are no pipelines."</p>
+        <Section
+            title="Pipelines"
+            text="Steps that start by themselves when something happens to a ticket. No step changes a ticket."
+        >
+            {listed(("cards", "There are no pipelines."), all, |it| it.id, move |it| row(it, catalog))}
             {starters}
         </Section>
     }
@@ -46,18 +48,20 @@ fn row(pipeline: Memo<Pipeline>, catalog: Signal<Catalog>) -> AnyView {
             steps.iter().map(|step| view! { <li>{describe(step, &catalog.read(), &frame)}</li> }).collect_view();
         view! {
             <h3 class="cluster">{name} {(!enabled).then(|| view! { <span class="badge">"Off"</span> })}</h3>
-            <p class="meta">{format!("{}{} · Owned by {}", trigger.label(), conditions(&filter, &frame), owner.name)}</p>
+            <p class="meta">
+                {format!("{}{} · Owned by {}", trigger.label(), conditions(&filter, &frame), owner.name)}
+            </p>
             <ol class="numbered">{steps}</ol>
         }
     };
-    let toggle = move || {
-        let patch = PipelinePatch { enabled: Some(!pipeline.read_untracked().enabled), ..PipelinePatch::default() };
+    let set_enabled = move |enabled| {
+        let patch = PipelinePatch { enabled: Some(enabled), ..PipelinePatch::default() };
         workspace.send(EditPipeline { pipeline: id, patch });
     };
     let controls = may_keep(&owner).then(|| {
         view! {
             <a class="button quiet" href=workspace.url(&format!("automation/pipelines/{id}"))>"Edit"</a>
-            {action_button("button quiet", Signal::derive(move || if pipeline.read().enabled { "Turn off" } else { "Turn on" }), toggle)}
+            {on_off_button(Signal::derive(move || pipeline.read().enabled), set_enabled)}
             <Confirm
                 verb="Delete"
                 object=name.clone()

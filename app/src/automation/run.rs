@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::pipelines::describe;
 use super::runs::badge;
-use super::{Catalog, below};
+use super::{Catalog, below, ticket_link};
 use crate::Failure;
 use crate::markdown::{Html, Prose};
-use crate::ui::{Field, Fields, FormDialog, Time, action_button, use_path_part};
+use crate::ui::{Fields, FormDialog, ReasonField, Time, action_button, use_path_part};
 use crate::workspace::{Loaded, may_contribute, use_frame, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,7 +63,9 @@ fn content(view: Signal<RunView>) -> AnyView {
             view! {
                 <li class="card" aria-label=format!("Step {}", index + 1)>
                     <h2>{format!("{}. {}", index + 1, describe(&step, &catalog, &frame.read()))}</h2>
-                    <div class="run-facts">{badge(status, asks)} {finished_at.or(started_at).map(|at| view! { <Time at /> })} {log}</div>
+                    <div class="run-facts">
+                        {badge(status, asks)} {finished_at.or(started_at).map(|at| view! { <Time at /> })} {log}
+                    </div>
                     {said.map(|html| view! { <Prose html /> })}
                 </li>
             }
@@ -74,7 +76,7 @@ fn content(view: Signal<RunView>) -> AnyView {
         <section class="settings-section" aria-label="Run">
             <div class="cluster wrapping">
                 <span role="status">{move || state.with(|&(status, asks)| badge(status, asks))}</span>
-                <a class="link truncate" href=workspace.ticket_url(&ticket.key)>{format!("{} {}", ticket.key, ticket.title)}</a>
+                {ticket_link("link truncate", ticket)}
                 <div class="cluster push">{controls}</div>
             </div>
             <p class="meta">{format!("{} by {by} · ", trigger.kind().label())} <Time at=created_at /></p>
@@ -91,13 +93,14 @@ pub fn retry_button(run: RunId) -> AnyView {
 
 pub fn approval_buttons(run: RunId, step: Option<usize>) -> AnyView {
     let workspace = use_workspace();
+    let approve = move || workspace.send(DecideStep { run, step, approve: true, reason: None });
     let submit = move |fields: Fields| {
         workspace.perform(DecideStep { run, step, approve: false, reason: fields.chosen("reason") })
     };
     view! {
-        {action_button("button", "Approve".into(), move || workspace.send(DecideStep { run, step, approve: true, reason: None }))}
+        {action_button("button", "Approve".into(), approve)}
         <FormDialog button="Reject" class="button quiet" title="Reject the step" verb="Reject and stop" submit>
-            <Field label="Reason" hint="Optional. The run stops here."><textarea class="input" name="reason" autofocus></textarea></Field>
+            <ReasonField hint="Optional. The run stops here." />
         </FormDialog>
     }
     .into_any()

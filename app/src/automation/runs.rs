@@ -5,9 +5,9 @@ use baton_domain::pipelines::{Run, RunStatus};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::tabbed;
+use super::{tabbed, ticket_link};
 use crate::Failure;
-use crate::ui::{Pager, Section, Time, live_list, use_query};
+use crate::ui::{Pager, Section, Time, counted, listed, use_query};
 use crate::workspace::{Loaded, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "pipeline_runs", input = Json)]
@@ -36,8 +36,7 @@ fn content(page: Signal<Page<Run>>) -> AnyView {
     let runs = Signal::derive(move || page.get().items);
     view! {
         <Section title="Runs" text="One for each event that started a pipeline, newest first.">
-            <ul class="card runs">{live_list(runs, |run| run.id, row)}</ul>
-            <p class="muted" hidden=move || !runs.read().is_empty()>"Nothing has run yet."</p>
+            {listed(("card runs", "Nothing has run yet."), runs, |run| run.id, row)}
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
         </Section>
     }
@@ -46,14 +45,14 @@ fn content(page: Signal<Page<Run>>) -> AnyView {
 
 fn row(run: Memo<Run>) -> AnyView {
     let (workspace, Run { id, name, ticket, created_at, .. }) = (use_workspace(), run.get_untracked());
-    let progress = move || run.with(|run| format!("{} of {} steps", run.position(), run.steps.len()));
+    let progress = move || run.with(|run| format!("{} of {}", run.position(), counted(run.steps.len() as i64, "step")));
     view! {
         <li class="run">
             <a class="run-title truncate" href=workspace.pipeline_run_url(id)>{name}</a>
             <div class="run-facts">
                 {move || run.with(|run| badge(run.status, run.awaits_approval()))}
                 <span>{progress}</span>
-                <a class="run-place truncate" href=workspace.ticket_url(&ticket.key)>{format!("{} {}", ticket.key, ticket.title)}</a>
+                {ticket_link("run-place truncate", ticket)}
                 <Time at=created_at />
             </div>
         </li>

@@ -40,8 +40,8 @@ pub const STARTERS: [Starter; 4] = [
         steps: &[
             (
                 Dispatch,
-                "Triage {{ ticket.key }}, \"{{ ticket.title }}\"\n\nIt failed: {{ ticket.error_message | default('no reason \
-                 was given') }}\n\nFind the likely cause, and propose one next step.\n\n{{ ticket.description }}",
+                "Triage {{ ticket.key }}, \"{{ ticket.title }}\"\n\nIt failed: {{ ticket.error_message | default('no \
+                 reason was given') }}\n\nFind the likely cause, and propose one next step.\n\n{{ ticket.description }}",
             ),
             (Approval, "Is this the way forward for {{ ticket.key }}?\n\n{{ previous.result }}"),
             (Message, "The triage is accepted. {{ previous.result }}"),

@@ -95,10 +95,14 @@ impl Draft {
         let choices = options(with_current(targets, &self.target), &self.target);
         view! {
             <Field label>
-                <select class="input" name=target required=matches!(kind, Kind::Dispatch | Kind::Webhook)>{choices}</select>
+                <select class="input" name=target required=matches!(kind, Kind::Dispatch | Kind::Webhook)>
+                    {choices}
+                </select>
             </Field>
             <Field label=text_label>
-                <textarea class="input" name=text required={kind != Kind::Webhook} spellcheck="false">{self.text}</textarea>
+                <textarea class="input" name=text required={kind != Kind::Webhook} spellcheck="false">
+                    {self.text}
+                </textarea>
             </Field>
         }
         .into_any()

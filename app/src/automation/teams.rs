@@ -4,10 +4,10 @@ use baton_domain::members::Member;
 use baton_domain::teams::{CreateTeam, DeleteTeam, EditTeam, Seat, Team, TeamMember};
 use leptos::prelude::*;
 
-use super::{Catalog, is_admin, tabbed, with_catalog};
+use super::{Catalog, tabbed, with_catalog};
 use crate::members::name_tag;
-use crate::ui::{Confirm, Field, Fields, FormDialog, Section, live_list, options};
-use crate::workspace::{use_frame, use_workspace};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Section, listed, options};
+use crate::workspace::{may_manage, use_frame, use_workspace};
 
 #[component]
 pub fn TeamsPage() -> impl IntoView {
@@ -21,9 +21,8 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
             title="Teams"
             text="Assign a ticket to a team, and its leader is dispatched with the ticket, the protocol and the roster."
         >
-            <ul class="cards">{live_list(all, |it| it.id, row)}</ul>
-            <p class="muted" hidden=move || !all.read().is_empty()>"There are no teams."</p>
-            {is_admin().then(|| view! { <div>{form(None)}</div> })}
+            {listed(("cards", "There are no teams."), all, |it| it.id, row)}
+            {may_manage().then(|| view! { <div>{form(None)}</div> })}
         </Section>
     }
     .into_any()
@@ -40,9 +39,14 @@ fn row(team: Memo<Team>) -> AnyView {
         let seats = leader.into_iter().chain(members).map(|TeamMember { principal, role }| {
             view! { <li class="cluster wrapping">{name_tag(&principal)} <span class="meta">{role}</span></li> }
         });
-        view! { <h3>{name}</h3> {warning} <ul class="seats">{seats.collect_view()}</ul> <p class="muted as-typed">{protocol}</p> }
+        view! {
+            <h3>{name}</h3>
+            {warning}
+            <ul class="seats">{seats.collect_view()}</ul>
+            <p class="muted as-typed">{protocol}</p>
+        }
     };
-    let controls = is_admin().then(|| {
+    let controls = may_manage().then(|| {
         view! {
             <div class="cluster">
                 {move || form(Some(team.get()))}
@@ -63,7 +67,7 @@ fn form(saved: Option<Team>) -> AnyView {
     let submit = move |fields: Fields| {
         let leader = fields.text("leader");
         let ids: Vec<_> = frame.read_untracked().members.iter().map(|it| it.id.to_string()).collect();
-        let seated = ids.into_iter().filter(|id| *id != leader && !fields.text(&format!("in-{id}")).is_empty());
+        let seated = ids.into_iter().filter(|id| *id != leader && fields.is_ticked(&format!("in-{id}")));
         let members = seated
             .map(|id| Seat::WithRole { role: fields.text(&format!("role-{id}")), principal: id.into() })
             .collect();
@@ -94,9 +98,17 @@ fn fields(saved: Option<Team>) -> AnyView {
         let role = members.iter().find(|it| it.principal.id == *id).map(|it| it.role.clone());
         view! {
             <label class="cluster">
-                <input type="checkbox" name=format!("in-{id}") checked=role.is_some() /> <span class="truncate">{name.clone()}</span>
+                <input type="checkbox" name=format!("in-{id}") checked=role.is_some() />
+                <span class="truncate">{name.clone()}</span>
             </label>
-            <input class="input" name=format!("role-{id}") value=role aria-label=format!("Role of {name}") placeholder="Role" autocomplete="off" />
+            <input
+                class="input"
+                name=format!("role-{id}")
+                value=role
+                aria-label=format!("Role of {name}")
+                placeholder="Role"
+                autocomplete="off"
+            />
         }
     };
     let seats = frame.members.iter().map(seat).collect_view();

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 
-use super::tabbed;
+use super::{tabbed, ticket_link};
 use crate::Failure;
 use crate::ui::{Field, Fields, Icon, Notice, Section, action_button, options, use_query};
 use crate::workspace::{Framed, may_contribute, use_frame, use_workspace};
@@ -66,41 +66,51 @@ fn content(assignment: Option<String>) -> AnyView {
         stage.set(Stage::Waiting);
         spawn_local(async move { _ = stage.try_set(done.await.map_or_else(Stage::Failed, Stage::Done)) });
     };
-    let outcome = move || {
-        match stage.get() {
-        Stage::Unchosen => view! { <p class="muted">"Choose an agent and a time to see what would be undone."</p> }.into_any(),
-        Stage::Waiting => view! { <p class="muted">"Working…"</p> }.into_any(),
+    view! {
+        <Section
+            title="Undo"
+            text="Take back an agent’s changes to tickets. What anyone has changed since is kept, tickets that it \
+                  created go to the trash, and comments stay."
+        >
+            <form
+                aria-label="What to undo"
+                node_ref=form
+                on:change=move |_| preview()
+                on:submit=|event| event.prevent_default()
+            >
+                {inputs}
+            </form>
+            {move || outcome(stage.get(), apply)}
+        </Section>
+    }
+    .into_any()
+}
+
+fn outcome(stage: Stage, apply: impl Fn() + Send + 'static) -> AnyView {
+    let remark = |text: &'static str| view! { <p class="muted">{text}</p> }.into_any();
+    match stage {
+        Stage::Unchosen => remark("Choose an agent and a time to see what would be undone."),
+        Stage::Waiting => remark("Working…"),
         Stage::Failed(failure) => view! { <Notice>{failure.to_string()}</Notice> }.into_any(),
         Stage::Previewed(_, report) if report.changed() + report.cancelled == 0 => {
             view! { <p>"There is nothing to undo."</p> {tickets(report)} }.into_any()
         }
         Stage::Previewed(_, report) => view! {
             <div class="cluster wrapping">
-                <p><b>"Preview: "</b> {report.summary()}</p> {action_button("button danger push", "Undo these changes".into(), apply)}
+                <p><b>"Preview: "</b> {report.summary()}</p>
+                {action_button("button danger push", "Undo these changes".into(), apply)}
             </div>
             {tickets(report)}
         }
         .into_any(),
         Stage::Done(report) => view! {
-            <p class="notice success" role="status">{Icon::Check.view()} <span><b>"Undone: "</b> {report.summary()}</span></p>
+            <p class="notice success" role="status">
+                {Icon::Check.view()} <span><b>"Undone: "</b> {report.summary()}</span>
+            </p>
             {tickets(report)}
         }
         .into_any(),
     }
-    };
-    view! {
-        <Section
-            title="Undo"
-            text="Take back an agent’s changes to tickets. What anyone has changed since is kept, tickets that it created go to \
-                  the trash, and comments stay."
-        >
-            <form aria-label="What to undo" node_ref=form on:change=move |_| preview() on:submit=|event| event.prevent_default()>
-                {inputs}
-            </form>
-            {outcome}
-        </Section>
-    }
-    .into_any()
 }
 
 fn inputs(assignment: Option<&str>) -> AnyView {
@@ -121,7 +131,9 @@ fn inputs(assignment: Option<&str>) -> AnyView {
         <div class="form-row wide">
             <Field label="Agent"><select class="input" name="agent">{agents}</select></Field>
             <Field label="From"><input class="input" type="datetime-local" name="since" /></Field>
-            <Field label="Until" hint="Empty for now."><input class="input" type="datetime-local" name="until" /></Field>
+            <Field label="Until" hint="Empty for now.">
+                <input class="input" type="datetime-local" name="until" />
+            </Field>
         </div>
     }
     .into_any()
@@ -130,7 +142,7 @@ fn inputs(assignment: Option<&str>) -> AnyView {
 /// Nothing while the form is incomplete.
 fn chosen(assignment: Option<&str>, fields: &Fields) -> Option<Result<Undo, Failure>> {
     if let Some(id) = assignment {
-        let delegated = !fields.text("delegated").is_empty();
+        let delegated = fields.is_ticked("delegated");
         return Some(id.parse().map(|id| Undo { assignment: Some(id), delegated, ..Undo::default() }).map_err(Failure));
     }
     // The browser reads a date and time without an offset in the viewer's zone.
@@ -141,7 +153,6 @@ fn chosen(assignment: Option<&str>, fields: &Fields) -> Option<Result<Undo, Fail
 
 /// Those with something kept come first, since they are the ones to look at.
 fn tickets(mut report: UndoReport) -> AnyView {
-    let workspace = use_workspace();
     report.tickets.sort_by_key(|it| it.kept.is_empty());
     let row = |UndoneTicket { ticket, trashed, restored, kept }| {
         let kept = kept.into_iter().map(|Kept { field, reason }| {
@@ -154,8 +165,10 @@ fn tickets(mut report: UndoReport) -> AnyView {
             .chain(restored.iter().map(|it| it.as_undoing()));
         view! {
             <li class="run">
-                <a class="run-title truncate" href=workspace.ticket_url(&ticket.key)>{format!("{} {}", ticket.key, ticket.title)}</a>
-                <ul class="meta">{kept.collect_view()} {undone.map(|line| view! { <li>{line}</li> }).collect_view()}</ul>
+                {ticket_link("run-title truncate", ticket)}
+                <ul class="meta">
+                    {kept.collect_view()} {undone.map(|line| view! { <li>{line}</li> }).collect_view()}
+                </ul>
             </li>
         }
     };

@@ -8,9 +8,9 @@ use baton_domain::webhooks::{
 use futures::{FutureExt, TryFutureExt};
 use leptos::prelude::*;
 
-use super::{Catalog, is_admin, tabbed, with_catalog};
-use crate::ui::{Confirm, Field, Fields, FormDialog, Section, ShownOnce, action_button, live_list, options};
-use crate::workspace::use_workspace;
+use super::{Catalog, on_off_button, tabbed, with_catalog};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Section, ShownOnce, listed, options};
+use crate::workspace::{may_manage, use_workspace};
 
 type NewSecret = RwSignal<Option<String>>;
 
@@ -28,9 +28,8 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
                   approvals reach people who have no tab open."
         >
             <ShownOnce label="Signing secret" secret />
-            <ul class="cards">{live_list(all, |it| it.id, move |it| row(it, secret))}</ul>
-            <p class="muted" hidden=move || !all.read().is_empty()>"There are no webhooks."</p>
-            {is_admin().then(|| view! { <div>{form(None, secret)}</div> })}
+            {listed(("cards", "There are no webhooks."), all, |it| it.id, move |it| row(it, secret))}
+            {may_manage().then(|| view! { <div>{form(None, secret)}</div> })}
         </Section>
     }
     .into_any()
@@ -55,22 +54,23 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
             <p>{kinds}</p>
         }
     };
-    let toggle = move || {
-        let patch = WebhookPatch { enabled: Some(!webhook.read_untracked().enabled), ..WebhookPatch::default() };
+    let set_enabled = move |enabled| {
+        let patch = WebhookPatch { enabled: Some(enabled), ..WebhookPatch::default() };
         workspace.send(EditWebhook { webhook: id, patch });
     };
-    let controls = is_admin().then(|| {
+    let rotate = move || workspace.send_then(RotateWebhookSecret { webhook: id }, move |keyed| show(secret, keyed));
+    let controls = may_manage().then(|| {
         view! {
             <div class="cluster">
                 <a class="button" href=workspace.url(&format!("automation/webhooks/{id}"))>"Deliveries"</a>
                 {move || form(Some(webhook.get()), secret)}
-                {action_button("button quiet", Signal::derive(move || if webhook.read().enabled { "Turn off" } else { "Turn on" }), toggle)}
+                {on_off_button(Signal::derive(move || webhook.read().enabled), set_enabled)}
                 <span hidden=move || webhook.read().format == WebhookFormat::Slack>
                     <Confirm
                         verb="Replace secret"
                         object=format!("of {name}")
                         consequence="Deliveries are signed with the new secret at once, so the receiver must be given it."
-                        confirmed=move || workspace.send_then(RotateWebhookSecret { webhook: id }, move |keyed| show(secret, keyed))
+                        confirmed=rotate
                     />
                 </span>
                 <Confirm
@@ -95,8 +95,7 @@ const fn label(format: WebhookFormat) -> &'static str {
 fn form(saved: Option<Webhook>, secret: NewSecret) -> AnyView {
     let (workspace, id) = (use_workspace(), saved.as_ref().map(|it| it.id));
     let submit = move |fields: Fields| {
-        let kinds =
-            Some(EventKind::ALL.iter().copied().filter(|kind| !fields.text(kind.as_str()).is_empty()).collect());
+        let kinds = Some(EventKind::ALL.iter().copied().filter(|kind| fields.is_ticked(kind.as_str())).collect());
         let (url, name, format) = (fields.chosen("url").map(Secret), fields.chosen("name"), fields.chosen("format"));
         match id {
             Some(webhook) => workspace
@@ -116,27 +115,36 @@ fn form(saved: Option<Webhook>, secret: NewSecret) -> AnyView {
 
 fn fields(saved: Option<Webhook>) -> AnyView {
     let is_new = saved.is_none();
+    let hint = if is_new { "Only its host is shown afterwards." } else { "Leave it empty to keep the stored one." };
     let usual = (String::new(), WebhookFormat::Json, vec![EventKind::DecisionRequested]);
     let (name, format, kinds) = saved.map_or(usual, |it| (it.name, it.format, it.kinds));
     let mut all = EventKind::ALL.to_vec();
     all.sort_by_key(|kind| !kinds.contains(kind));
     let boxes = all.into_iter().map(|kind| {
-        view! { <label class="cluster"><input type="checkbox" name=kind.as_str() checked=kinds.contains(&kind) /> {kind.label()}</label> }
+        view! {
+            <label class="cluster">
+                <input type="checkbox" name=kind.as_str() checked=kinds.contains(&kind) /> {kind.label()}
+            </label>
+        }
     });
     let (boxes, formats) =
         (boxes.collect_view(), options(WebhookFormat::ALL.iter().map(|&it| (it, label(it))), format));
     view! {
-        <Field label="Address" hint=if is_new { "Only its host is shown afterwards." } else { "Leave it empty to keep the stored one." }>
+        <Field label="Address" hint>
             <input class="input" type="url" name="url" required=is_new autocomplete="off" autofocus />
         </Field>
         <div class="form-row">
-            <Field label="Name"><input class="input" name="name" value=name placeholder="Its host" autocomplete="off" /></Field>
+            <Field label="Name">
+                <input class="input" name="name" value=name placeholder="Its host" autocomplete="off" />
+            </Field>
             <Field label="Format"><select class="input" name="format">{formats}</select></Field>
         </div>
         <fieldset class="choices">
             <legend>"Events"</legend>
             <div>{boxes}</div>
-            <span class="meta">"“Decision requested” covers escalations, approvals and all else that waits for a person."</span>
+            <span class="meta">
+                "“Decision requested” covers escalations, approvals and all else that waits for a person."
+            </span>
         </fieldset>
     }
     .into_any()

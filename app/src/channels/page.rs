@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::ChannelLevels;
 use crate::members::name_tag;
-use crate::ui::{Icon, use_path_part};
-use crate::workspace::{Loaded, use_workspace};
+use crate::ui::use_path_part;
+use crate::workspace::{Breadcrumbs, Loaded, use_workspace};
 use crate::{Failure, agents, assignments, rail};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,11 +56,9 @@ fn content(view: Signal<ChannelView>) -> AnyView {
     view! {
         <Title text=format!("#{name}") />
         <header class="page-header">
-            <nav class="breadcrumbs" aria-label="Breadcrumbs">
-                <a href=use_workspace().url("channels")>"Channels"</a>
-                {Icon::ChevronRight.view()}
+            <Breadcrumbs page="channels" name="Channels">
                 <h1 class="truncate" aria-current="page">{format!("#{name}")}</h1>
-            </nav>
+            </Breadcrumbs>
         </header>
         <div class="channel">
             <section class="conversation" aria-label="Activity" tabindex="0" node_ref=conversation>

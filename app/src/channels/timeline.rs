@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Entry;
 use crate::Failure;
-use crate::ui::{Each, until_hydrated};
-use crate::workspace::Loaded;
+use crate::ui::Each;
+use crate::workspace::{Loaded, further};
 
 /// Whose timeline it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,23 +37,14 @@ pub fn Timeline(source: Source, latest: Memo<Page<Entry>>) -> impl IntoView {
 }
 
 fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
-    let cursor = Memo::new(move |_| page.read().next_cursor.clone());
-    let (has_earlier, wanted) = (Memo::new(move |_| cursor.read().is_some()), RwSignal::new(false));
-    let earlier = move || match (has_earlier.get(), wanted.get()) {
-        (false, _) => ().into_any(),
-        (true, true) => {
-            let read = move |slug, cursor| read_timeline(slug, source, cursor);
+    let read = move |slug, cursor| read_timeline(slug, source, cursor);
+    let earlier = further(
+        ("button quiet", "Show earlier activity"),
+        move || page.read().next_cursor.clone(),
+        move |cursor| {
             view! { <Loaded key=move || cursor.get() read children=move |page| entries(source, page) /> }.into_any()
-        }
-        (true, false) => view! {
-            <li>
-                <button type="button" class="button quiet" disabled=until_hydrated() on:click=move |_| wanted.set(true)>
-                    "Show earlier activity"
-                </button>
-            </li>
-        }
-        .into_any(),
-    };
+        },
+    );
     let entry = move |entry: Entry| entry.view(source, page);
     view! { {earlier} <Each each=move || page.get().items key=Entry::key children=entry /> }.into_any()
 }

@@ -6,7 +6,7 @@ use baton_domain::ids::ApprovalId;
 use leptos::prelude::*;
 
 use crate::audit::Sentence;
-use crate::ui::{Field, Fields, FormDialog, until_hydrated};
+use crate::ui::{Fields, FormDialog, ReasonField, action_button};
 use crate::workspace::use_workspace;
 
 pub fn preview(Approval { preview, .. }: Approval) -> AnyView {
@@ -45,16 +45,14 @@ pub fn DecisionButtons(approval: ApprovalId) -> impl IntoView {
         ApprovalStatus::Refused => workspace.toasts.failed(decided.outcome.unwrap_or_default()),
         _ => workspace.toasts.done("Approved. The change has been made."),
     };
-    let approve = move |_| workspace.send_then(DecideApproval { approval, approve: true, reason: None }, tell);
+    let approve = move || workspace.send_then(DecideApproval { approval, approve: true, reason: None }, tell);
     let submit = move |fields: Fields| {
         workspace.perform(DecideApproval { approval, approve: false, reason: fields.chosen("reason") })
     };
     view! {
-        <button type="button" class="button" disabled=until_hydrated() on:click=approve>"Approve"</button>
+        {action_button("button", "Approve".into(), approve)}
         <FormDialog button="Reject" class="button quiet" title="Reject the change" verb="Reject change" submit>
-            <Field label="Reason" hint="Optional. The agent is told.">
-                <textarea class="input" name="reason" autofocus></textarea>
-            </Field>
+            <ReasonField hint="Optional. The agent is told." />
         </FormDialog>
     }
     .into_any()

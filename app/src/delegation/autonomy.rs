@@ -2,14 +2,14 @@
 
 use baton_domain::delegation::{Autonomy, ChannelAutonomy, SetChannelAutonomy};
 use baton_domain::ids::{ChannelId, PrincipalId};
-use baton_domain::members::{Member, Role};
+use baton_domain::members::Member;
 use leptos::context::Provider;
 use leptos::prelude::*;
 
 use crate::members::avatar;
 use crate::rail;
 use crate::ui::{Choice, Choices};
-use crate::workspace::{Locked, use_frame, use_workspace};
+use crate::workspace::{Locked, may_manage, use_frame, use_workspace};
 
 #[component]
 pub fn ChannelLevels(channel: ChannelId, all: Memo<Vec<ChannelAutonomy>>) -> impl IntoView {
@@ -34,7 +34,7 @@ pub fn ChannelLevels(channel: ChannelId, all: Memo<Vec<ChannelAutonomy>>) -> imp
         };
         rail::item(content.into_any(), &format!("the level of {}", agent.name), move || set(agent.id, None))
     };
-    let (locked, empty) = (frame.read_untracked().role < Role::Admin, Signal::derive(move || all.read().is_empty()));
+    let (locked, empty) = (!may_manage(), Signal::derive(move || all.read().is_empty()));
     view! {
         <Provider value=Locked(locked)>
             <rail::Section title="Autonomy here" add=("Set an agent’s level", choices) empty>

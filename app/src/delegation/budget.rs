@@ -4,7 +4,7 @@ use baton_domain::delegation::{Meter, SetTicketBudget};
 use baton_domain::ids::TicketId;
 use leptos::prelude::*;
 
-use crate::ui::{Field, Fields, FormDialog};
+use crate::ui::{Field, Fields, FormDialog, counted};
 use crate::workspace::{may_contribute, use_workspace};
 
 fn decimal(cents: i64) -> String {
@@ -51,8 +51,9 @@ pub fn meter(meter: Meter) -> AnyView {
         }
     });
     let gap = (unreported_runs > 0).then(|| {
-        let runs = format!("{unreported_runs} run{} reported no cost", if unreported_runs == 1 { "" } else { "s" });
-        view! { <p>{budget_cents.map(|_| view! { <span class="badge warning">"Not enforced"</span> })} <span>{runs}</span></p> }
+        let runs = format!("{} reported no cost", counted(unreported_runs, "run"));
+        let badge = budget_cents.map(|_| view! { <span class="badge warning">"Not enforced"</span> });
+        view! { <p>{badge} <span>{runs}</span></p> }
     });
     view! {
         <div class="meter" role="group" aria-label="Spending">

@@ -83,7 +83,14 @@ fn NewAccountFields(#[prop(optional_no_strip)] email: Option<String>) -> impl In
             <input class="input" name="name" autocomplete="name" required autofocus value=typed("name") />
         </Field>
         <Field label="Email">
-            <input class="input" type="email" name="email" autocomplete="username" required value=typed("email").or(email) />
+            <input
+                class="input"
+                type="email"
+                name="email"
+                autocomplete="username"
+                required
+                value=typed("email").or(email)
+            />
         </Field>
         <NewPasswordField label="Password" />
     }

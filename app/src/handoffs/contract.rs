@@ -58,7 +58,9 @@ pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Assig
                 {move || standing(&handoff.read())}
                 <div class="run-actions push"><Show when=may_act><Controls task_id=task_id() finished /></Show></div>
             </header>
-            <dl class="terms">{move || parties(&handoff.read())} {move || view.get().terms.into_iter().map(term).collect_view()}</dl>
+            <dl class="terms">
+                {move || parties(&handoff.read())} {move || view.get().terms.into_iter().map(term).collect_view()}
+            </dl>
             {move || criteria(&handoff.read())}
             {move || submitted.get().map(|(submitted, html)| receipt(submitted, html))}
             <Show when=move || may_act() && finished.get()><Verdict task_id=task_id() /></Show>

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::form::DeadlineField;
 use crate::agents;
-use crate::ui::{Field, Fields, FormDialog, Picker, time_zone};
+use crate::ui::{Fields, FormDialog, Picker, ReasonField, time_zone};
 use crate::workspace::use_workspace;
 
 #[component]
@@ -30,15 +30,19 @@ pub fn Controls(
     };
     view! {
         <Show when=move || !finished.get()>
-            <FormDialog button="Extend" class="button quiet" title="Extend the handoff" verb="Set deadline" submit=extend>
+            <FormDialog
+                button="Extend"
+                class="button quiet"
+                title="Extend the handoff"
+                verb="Set deadline"
+                submit=extend
+            >
                 <DeadlineField autofocus=true />
             </FormDialog>
             <Picker class="button quiet" label="Reassign" choices=reassign()>"Reassign"</Picker>
         </Show>
         <FormDialog button="Cancel" class="button quiet" title="Cancel the handoff" verb="Cancel handoff" submit=cancel>
-            <Field label="Reason" hint="Optional. The agent is told to stop, and the ticket is cancelled.">
-                <input class="input" name="reason" autocomplete="off" autofocus />
-            </Field>
+            <ReasonField hint="Optional. The agent is told to stop, and the ticket is cancelled." />
         </FormDialog>
     }
     .into_any()

@@ -58,13 +58,17 @@ fn fields() -> AnyView {
     let priorities = options(Urgency::ALL.iter().map(|&it| (it, Priority::from(it).label())), Urgency::Normal);
     view! {
         <p class="notice" hidden=move || !all.read().is_empty()>
-            <a class="link" href=use_workspace().url("agents")>"Connect an agent first: there is none to receive it."</a>
+            <a class="link" href=use_workspace().url("agents")>
+                "Connect an agent first: there is none to receive it."
+            </a>
         </p>
         <Field label="Receiver">
             <select class="input" name="agent" required autofocus>{agents("Choose an agent")}</select>
         </Field>
         <Field label="Task">
-            <textarea class="input short" name="task" placeholder="Its first line names the ticket." required></textarea>
+            <textarea class="input short" name="task" placeholder="Its first line names the ticket." required>
+
+            </textarea>
         </Field>
         <Field label="Acceptance criteria" hint="One to a line. You will check the receipt against each.">
             <textarea class="input short" name="criteria" required></textarea>

@@ -4,7 +4,7 @@ use baton_domain::handoffs::{Handoff, Receipt, Rejection, VerifyReceipt};
 use leptos::prelude::*;
 
 use crate::markdown::{Html, Prose};
-use crate::ui::{Field, Fields, FormDialog, Icon, until_hydrated};
+use crate::ui::{Fields, FormDialog, Icon, ReasonField, until_hydrated};
 use crate::workspace::use_workspace;
 
 /// Each criterion and, once a receipt gives any evidence, the evidence for it.
@@ -68,9 +68,10 @@ pub fn Verdict(task_id: String) -> impl IntoView {
         <div class="form-actions verdict">
             <span class="meta">"The ticket is done only when you verify this."</span>
             <FormDialog button="Reject" title="Reject the receipt" verb="Reject receipt" submit>
-                <Field label="Reason" hint="The next attempt is given this. A handoff has three attempts in all.">
-                    <textarea class="input" name="reason" required autofocus></textarea>
-                </Field>
+                <ReasonField
+                    required=true
+                    hint="The next attempt is given this. A handoff has three attempts in all."
+                />
             </FormDialog>
             <button type="button" class="button primary" disabled=until_hydrated() on:click=verify>
                 {Icon::Check.view()} "Verify"

@@ -4,7 +4,6 @@ mod report;
 mod upload;
 
 use baton_domain::import::{DateOrder, ImportOptions, ImportReport};
-use baton_domain::members::Role;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -12,7 +11,7 @@ use leptos::task::spawn_local;
 use crate::settings::SettingsPage;
 use crate::ui::browser::files_of;
 use crate::ui::{Field, Icon, Notice, Section, options, time_zone, until_hydrated};
-use crate::workspace::{Framed, use_frame, use_workspace};
+use crate::workspace::{Framed, may_manage, use_workspace};
 
 #[derive(Clone, PartialEq)]
 enum Stage {
@@ -26,7 +25,7 @@ enum Stage {
 
 #[component]
 pub fn ImportPage() -> impl IntoView {
-    let import = || match use_frame().read_untracked().role >= Role::Admin {
+    let import = || match may_manage() {
         true => importer(),
         false => view! { <p class="muted">"Only an admin or an owner can import."</p> }.into_any(),
     };
@@ -136,8 +135,8 @@ fn exports() -> AnyView {
     view! {
         <Section
             title="Export"
-            text="JSON Lines has every ticket, project, link, collaborator and comment, and imports into another workspace. \
-                  For a filtered CSV, use the button on the Tickets page."
+            text="JSON Lines has every ticket, project, link, collaborator and comment, and imports into another \
+                  workspace. For a filtered CSV, use the button on the Tickets page."
         >
             <div class="cluster">{link("jsonl", "JSON Lines")} {link("csv", "CSV")}</div>
         </Section>

@@ -1,12 +1,11 @@
 //! The words of a Markdown text without its markup, for places with room for a line or two.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
 /// At most `most` characters, on one line.
 pub fn excerpt(markdown: &str, most: usize) -> String {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut words = String::new();
-    for event in Parser::new_ext(markdown, options) {
+    for event in super::render::parse(markdown) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => words += &text,
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}

@@ -34,7 +34,9 @@ pub fn AgentFiguresPage() -> impl IntoView {
     let tab = move |days: u32| {
         let chosen = move || query.parsed("days").is_ok_and(|asked| asked.unwrap_or(Period::USUAL_DAYS) == days);
         let href = workspace.url(&format!("agents/figures?days={days}"));
-        view! { <a class="nav-item" href=href aria-current=move || chosen().then_some("true")>{format!("{days} days")}</a> }
+        view! {
+            <a class="nav-item" href=href aria-current=move || chosen().then_some("true")>{format!("{days} days")}</a>
+        }
     };
     view! {
         <PageHeader title="Agent figures">

@@ -53,7 +53,9 @@ fn parts(picture: Signal<Picture>) -> AnyView {
             {part("picture-drawing", |picture| &picture.drawing)}
             <details hidden=move || picture.read().table.is_empty()>
                 <summary class="button quiet">{Icon::ChevronRight.view()} "Show as a table"</summary>
-                <div class="card" role="group" aria-label="Table" tabindex="0">{part("", |picture| &picture.table)}</div>
+                <div class="card" role="group" aria-label="Table" tabindex="0">
+                    {part("", |picture| &picture.table)}
+                </div>
             </details>
         </div>
     }

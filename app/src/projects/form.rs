@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::project_icon;
 use crate::members;
-use crate::ui::{ClientForm, Dialog, Each, Field, Fields, Icon, Submit, options, until_hydrated};
+use crate::ui::{ClientForm, Dialog, Each, Field, Fields, Icon, Submit, action_button, options, until_hydrated};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 
 #[component]
@@ -66,7 +66,7 @@ pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
         workspace.perform(EditProject { project: seen.id.into(), patch }).map_ok(move |()| _ = open.try_set(false))
     };
     view! {
-        <button type="button" class="button" disabled=until_hydrated() on:click=move |_| open.set(true)>"Edit"</button>
+        {action_button("button", "Edit".into(), move || open.set(true))}
         <Dialog title="Edit project" open>
             <ClientForm label="Project" keep=true submit=save>
                 <Each each=move || [seen.get()] key=move |_| edition.get() let:project>

@@ -5,7 +5,7 @@ use baton_domain::projects::{DeleteProject, EditProject, Project, ProjectPatch, 
 use baton_domain::tickets::Status;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos_router::components::{A, Outlet};
+use leptos_router::components::Outlet;
 use leptos_router::location::Url;
 
 use super::form::EditProjectButton;
@@ -14,9 +14,9 @@ use crate::Failure;
 use crate::markdown::{Html, Prose};
 use crate::members::name_tag;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
-use crate::ui::{Confirm, Icon, day, live_title, until_hydrated, use_path_part};
+use crate::ui::{Confirm, action_button, day, live_title, use_path_part};
 use crate::views::SaveViewButton;
-use crate::workspace::{Loaded, may_contribute, use_workspace};
+use crate::workspace::{Breadcrumbs, Loaded, may_contribute, tabs, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "project", input = Json)]
 async fn read_project(slug: String, project: ProjectRef) -> Result<(Project, Html), Failure> {
@@ -44,15 +44,10 @@ pub fn TicketsTab() -> impl IntoView {
     view! { <TicketBrowser project=Signal::derive(move || Some(ProjectRef::from(name.get()))) /> }
 }
 
-fn tabs() -> AnyView {
-    let (workspace, name) = (use_workspace(), use_path_part("project"));
-    let tab = move |(page, label): (&'static str, &'static str)| {
-        let href = workspace.url(&format!("projects/{}{page}", Url::escape(&name.read_untracked())));
-        view! { <A href exact=true attr:class="nav-item">{label}</A> }
-    };
-    let tabs = [("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up")];
-    view! { <nav class="tabs project-tabs" aria-label="Views of the project">{tabs.map(tab).collect_view()}</nav> }
-        .into_any()
+fn views() -> AnyView {
+    let root = format!("projects/{}", Url::escape(&use_path_part("project").read_untracked()));
+    let pages = &[("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up")];
+    tabs("tabs project-tabs", "Views of the project", &root, pages)
 }
 
 fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
@@ -74,11 +69,9 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
     view! {
         {live_title(name)}
         <header class="page-header">
-            <nav class="breadcrumbs" aria-label="Breadcrumbs">
-                <a href=use_workspace().url("projects")>"Projects"</a>
-                {Icon::ChevronRight.view()}
+            <Breadcrumbs page="projects" name="Projects">
                 <span class="truncate" aria-current="page">{name}</span>
-            </nav>
+            </Breadcrumbs>
             <div class="view-controls"><SaveViewButton project=project.read_untracked().id.into() /></div>
             <NewTicketButton project=project.read_untracked().id.to_string() />
         </header>
@@ -90,7 +83,7 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
             </div>
             <Prose html=Memo::new(move |_| data.read().1.clone()) />
             <dl class="facts">{facts}</dl>
-            {tabs()}
+            {views()}
         </section>
     }
 }
@@ -100,8 +93,8 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
     let (workspace, id) = (use_workspace(), project.read_untracked().id);
     let button = move |&(label, status): &(&'static str, ProjectStatus)| {
         let patch = ProjectPatch { status: Some(status), ..ProjectPatch::default() };
-        let on_click = move |_| workspace.send(EditProject { project: id.into(), patch: patch.clone() });
-        view! { <button type="button" class="button" disabled=until_hydrated() on:click=on_click>{label}</button> }
+        let change = move || workspace.send(EditProject { project: id.into(), patch: patch.clone() });
+        action_button("button", label.into(), change)
     };
     let moves = move || {
         let moves: &[_] = match project.read().status {

@@ -1,6 +1,6 @@
 //! The viewer's name and password, and the workspace's name.
 
-use baton_domain::members::{RenameSelf, RenameWorkspace, Role};
+use baton_domain::members::{RenameSelf, RenameWorkspace};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -9,7 +9,7 @@ use super::SettingsPage;
 use crate::Failure;
 use crate::entry::NewPasswordField;
 use crate::ui::{ClientForm, Field, Fields, Section, Submit};
-use crate::workspace::{Framed, use_frame, use_workspace};
+use crate::workspace::{Framed, may_manage, use_frame, use_workspace};
 
 /// Ends the account's other sessions, and renews this one.
 #[server(prefix = "/fn", endpoint = "change_password", input = Json)]
@@ -85,7 +85,7 @@ fn WorkspaceName() -> impl IntoView {
             .run(RenameWorkspace { name: fields.text("name") })
             .map_ok(move |_| workspace.toasts.done("The workspace is renamed."))
     };
-    let name = (frame.role >= Role::Admin).then(|| frame.workspace.name.clone());
+    let name = may_manage().then(|| frame.workspace.name.clone());
     let form = name.map(|name| {
         view! {
             <ClientForm label="Rename workspace" keep=true submit=rename>

@@ -1,6 +1,6 @@
 //! API tokens: the viewer's own and, for an admin, the agents'.
 
-use baton_domain::members::{CreateToken, PrincipalKind, RevokeToken, Role, Token};
+use baton_domain::members::{CreateToken, PrincipalKind, RevokeToken, Token};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -9,7 +9,7 @@ use super::SettingsPage;
 use crate::Failure;
 use crate::members::{self, name_tag};
 use crate::ui::{ClientForm, Confirm, Field, Fields, Section, ShownOnce, Submit, Table, Time, options};
-use crate::workspace::{Loaded, use_frame, use_workspace};
+use crate::workspace::{Loaded, may_manage, use_frame, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "tokens", input = Json)]
 async fn read_tokens(slug: String) -> Result<Vec<Token>, Failure> {
@@ -30,7 +30,7 @@ fn section(items: Signal<Vec<Token>>) -> impl IntoView {
         workspace.run(token).map_ok(move |issued| _ = secret.try_set(issued.token.map(|secret| secret.0)))
     };
     let agents: Vec<_> = frame.members.into_iter().filter(|member| member.kind == PrincipalKind::Agent).collect();
-    let holder = (frame.role >= Role::Admin && !agents.is_empty()).then(|| {
+    let holder = (may_manage() && !agents.is_empty()).then(|| {
         let holders = options(members::select_pairs(&[("", "Me")], &agents), "");
         view! { <Field label="Acts as"><select class="input" name="holder">{holders}</select></Field> }
     });

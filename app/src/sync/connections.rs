@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use baton_domain::ids::ConnectionId;
-use baton_domain::members::Role;
 use baton_domain::sync::{Connection, DeleteConnection};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -12,8 +11,8 @@ use leptos::task::spawn_local;
 use super::forms::{add_button, edit_button};
 use crate::Failure;
 use crate::settings::SettingsPage;
-use crate::ui::{Confirm, Icon, Section, Time, every, live_list, until_hydrated};
-use crate::workspace::{Loaded, use_frame, use_workspace};
+use crate::ui::{Confirm, Icon, Section, Time, every, listed, until_hydrated};
+use crate::workspace::{Loaded, may_manage, use_workspace};
 
 /// A run that changes nothing leaves no event to tell of it.
 const REREAD: Duration = Duration::from_secs(5);
@@ -49,15 +48,20 @@ pub fn ConnectionsPage() -> impl IntoView {
 
 fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
     let (all, public_url) = (Signal::derive(move || data.read().1.clone()), StoredValue::new(data.get_untracked().0));
-    let is_admin = use_frame().read_untracked().role >= Role::Admin;
+    let is_admin = may_manage();
+    let list = listed(
+        ("cards connections", "Nothing is connected."),
+        all,
+        |it| it.id,
+        move |it| row(it, public_url, is_admin),
+    );
     view! {
         <Section
             title="Connections"
-            text="Keep a GitHub or Gitea repository, or a Linear team, as the source of truth. Its issues become tickets, and \
-                  edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton."
+            text="Keep a GitHub or Gitea repository, or a Linear team, as the source of truth. Its issues become \
+                  tickets, and edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton."
         >
-            <ul class="cards connections">{live_list(all, |it| it.id, move |it| row(it, public_url, is_admin))}</ul>
-            <p class="muted" hidden=move || !all.read().is_empty()>"Nothing is connected."</p>
+            {list}
             {is_admin.then(|| view! { <div>{add_button()}</div> })}
         </Section>
     }

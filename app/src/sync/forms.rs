@@ -19,7 +19,9 @@ pub fn add_button() -> AnyView {
         || Provider::ALL.iter().map(|it| (it, if *it == Provider::Gitea { "Gitea or Forgejo" } else { it.label() }));
     view! {
         <FormDialog button="Add connection" class="button primary" title="Add a connection" verb="Connect" submit>
-            <Field label="Tracker"><select class="input" name="provider">{options(providers(), Provider::GitHub)}</select></Field>
+            <Field label="Tracker">
+                <select class="input" name="provider">{options(providers(), Provider::GitHub)}</select>
+            </Field>
             <Field label="Repository or team" hint="owner/repo, or a Linear team's key such as ENG.">
                 <input class="input" name="target" autocomplete="off" required />
             </Field>
@@ -48,7 +50,10 @@ fn fields(connection: Signal<Option<Connection>>, without_token: &'static str) -
         <Field label="Token" hint=without_token>
             <input class="input" type="password" name="token" autocomplete="new-password" />
         </Field>
-        <Field label="Webhook secret" hint="Optional. With a webhook, changes arrive in seconds and not within a minute.">
+        <Field
+            label="Webhook secret"
+            hint="Optional. With a webhook, changes arrive in seconds and not within a minute."
+        >
             <input class="input" type="password" name="webhook_secret" autocomplete="new-password" />
         </Field>
         <label class="cluster">
@@ -64,6 +69,6 @@ fn settings(fields: &Fields) -> ConnectionPatch {
         base_url: fields.chosen("base_url"),
         token: fields.chosen("token").map(Secret),
         webhook_secret: fields.chosen("webhook_secret").map(Secret),
-        read_only: Some(!fields.text("read_only").is_empty()),
+        read_only: Some(fields.is_ticked("read_only")),
     }
 }

@@ -45,7 +45,11 @@ pub fn TicketSync(ticket: Memo<Ticket>, sync: Memo<Syncing>) -> impl IntoView {
     let is_free = Memo::new(move |_| sync.read().state.as_ref().is_none_or(|state| state.fate.is_some()));
     let button = move || {
         (editable && is_free.get()).then(|| {
-            view! { <Picker class="icon-button push" label="Sync this ticket" choices=ways.get_value()>{Icon::Plus.view()}</Picker> }
+            view! {
+                <Picker class="icon-button push" label="Sync this ticket" choices=ways.get_value()>
+                    {Icon::Plus.view()}
+                </Picker>
+            }
         })
     };
     let hidden = move || sync.with(|it| it.state.is_none() && (it.connections.is_empty() || !editable));
@@ -116,7 +120,8 @@ pub fn sharing(message: MessageId, is_mine: bool) -> Option<AnyView> {
         }
         let send = move |_| workspace.send(SendComment { message });
         (is_mine && !state.read_only && state.fate.is_none()).then(|| {
-            view! { <button type="button" class="button quiet" disabled=asleep on:click=send>{format!("Send to {tracker}")}</button> }
+            let text = format!("Send to {tracker}");
+            view! { <button type="button" class="button quiet" disabled=asleep on:click=send>{text}</button> }
                 .into_any()
         })
     };

@@ -85,7 +85,11 @@ pub(super) fn TicketForm(
     let projects = options(frame.open_projects().map(|project| (project.id, &project.name)), project);
     let parent = parent.map(|key| {
         let label = format!("Sub-ticket of {key}");
-        view! { <label class="cluster offered-parent"><input type="checkbox" name="parent" value=key checked /> {label}</label> }
+        view! {
+            <label class="cluster offered-parent">
+                <input type="checkbox" name="parent" value=key checked /> {label}
+            </label>
+        }
     });
     view! {
         <ActionForm action attr:class="form">

@@ -47,6 +47,18 @@ pub fn priority_icon(priority: Priority) -> AnyView {
     }
 }
 
+/// A link that shows a ticket's status, key and title.
+pub fn ticket_link(url: String, key: &str, title: &str, status: Status) -> AnyView {
+    view! {
+        <a class="cluster" href=url title=format!("{title} ({})", status.label())>
+            {status_icon(status)}
+            <span class="key">{key.to_owned()}</span>
+            <span class="truncate">{title.to_owned()}</span>
+        </a>
+    }
+    .into_any()
+}
+
 pub fn label_chip(label: &str) -> AnyView {
     view! { <span class=format!("chip label {}", hue(label))><span class="truncate">{label.to_owned()}</span></span> }
         .into_any()

@@ -29,7 +29,7 @@ pub use editor::Edits;
 pub use linking::links;
 pub use marks::status_icon;
 #[cfg(feature = "ssr")]
-pub use marks::{label_chip, priority_icon};
+pub use marks::{label_chip, priority_icon, ticket_link};
 pub use outcome::subject;
 pub use page::TicketPage;
 #[cfg(feature = "ssr")]

@@ -9,8 +9,8 @@ use leptos::prelude::*;
 
 use super::pickers::read_tickets;
 use super::row::{Place, Rows, use_rows};
-use crate::ui::{Each, until_hydrated};
-use crate::workspace::Loaded;
+use crate::ui::Each;
+use crate::workspace::{Loaded, further};
 
 /// The branches that the viewer has opened or closed, which stay so while they visit a ticket. The flag in the key
 /// tells a branch of matches, which starts open, from a whole branch, which starts closed.
@@ -69,25 +69,11 @@ pub fn Tree(page: Signal<TreePage>) -> impl IntoView {
 /// List items for one page of a ticket's children, and a way to the next.
 pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
     let forest = Memo::new(move |_| Forest::new(&page.read().items, &[]));
-    let cursor = Memo::new(move |_| page.read().next_cursor.clone());
-    let (has_more, wanted) = (Memo::new(move |_| cursor.read().is_some()), RwSignal::new(false));
-    let more = move || match (has_more.get(), wanted.get()) {
-        (false, _) => ().into_any(),
-        (true, true) => read_sub_tickets(parent, cursor.into()),
-        (true, false) => view! {
-            <li>
-                <button
-                    type="button"
-                    class="button quiet row-note"
-                    disabled=until_hydrated()
-                    on:click=move |_| wanted.set(true)
-                >
-                    "Show more sub-tickets"
-                </button>
-            </li>
-        }
-        .into_any(),
-    };
+    let more = further(
+        ("button quiet row-note", "Show more sub-tickets"),
+        move || page.read().next_cursor.clone(),
+        move |cursor| read_sub_tickets(parent, cursor),
+    );
     view! { {branches(forest, move || forest.read().roots.clone())} {more} }.into_any()
 }
 

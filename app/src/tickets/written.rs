@@ -1,8 +1,8 @@
 //! The rows that the server has written lately. Everyone's lists start with the same ones, and writing them is half the
 //! work of a page.
 //!
-//! The tickets are read and authorized afresh for every request. A row is used again only if all that it is drawn from is
-//! equal, so none can be stale, and nothing has to tell this memory of a change.
+//! The tickets are read and authorized afresh for every request. A row is used again only if all that it is drawn from
+//! is equal, so none can be stale, and nothing has to tell this memory of a change.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};

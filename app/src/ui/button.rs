@@ -5,9 +5,12 @@ use leptos::prelude::*;
 use super::until_hydrated;
 
 pub fn action_button(class: &'static str, text: Signal<&'static str>, act: impl Fn() + Send + 'static) -> AnyView {
-    fn button(class: &'static str, text: Signal<&'static str>, act: Box<dyn Fn() + Send>) -> AnyView {
-        view! { <button type="button" class=class disabled=until_hydrated() on:click=move |_| act()>{move || text.get()}</button> }
-            .into_any()
-    }
     button(class, text, Box::new(act))
+}
+
+/// Not generic, so that the client carries it once.
+fn button(class: &'static str, text: Signal<&'static str>, act: Box<dyn Fn() + Send>) -> AnyView {
+    let text = move || text.get();
+    view! { <button type="button" class=class disabled=until_hydrated() on:click=move |_| act()>{text}</button> }
+        .into_any()
 }

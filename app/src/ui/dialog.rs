@@ -4,7 +4,7 @@ use futures::TryFutureExt;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::{ClientForm, Fields, Icon, Submit, until_hydrated};
+use super::{ClientForm, Fields, Icon, Submit, action_button, until_hydrated};
 use crate::Failure;
 
 /// The content is rendered when the dialog first opens and then kept, so closing it by accident loses no typing.
@@ -55,7 +55,7 @@ where
     let (open, fields) = (RwSignal::new(false), StoredValue::new(children));
     let submit = move |fields| submit(fields).map_ok(move |()| _ = open.try_set(false));
     view! {
-        <button type="button" class=class disabled=until_hydrated() on:click=move |_| open.set(true)>{button}</button>
+        {action_button(class, button.into(), move || open.set(true))}
         <Dialog title open>
             <ClientForm label=title submit>
                 {fields.read_value()()}

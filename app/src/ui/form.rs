@@ -26,9 +26,13 @@ impl Fields {
         self.0.as_ref().and_then(|fields| fields.get(name).as_string()).unwrap_or_default()
     }
 
-    /// The value of a select, a date or a number, which the browser lets through only if it is valid or empty.
+    /// Nothing if the field is blank. The browser lets a select, a date or a number through only if it is valid.
     pub fn chosen<T: FromStr>(&self, name: &str) -> Option<T> {
-        Some(self.text(name)).filter(|text| !text.is_empty())?.parse().ok()
+        Some(self.text(name)).filter(|text| !text.trim().is_empty())?.parse().ok()
+    }
+
+    pub fn is_ticked(&self, name: &str) -> bool {
+        !self.text(name).is_empty()
     }
 }
 
@@ -140,6 +144,17 @@ pub fn options<V: ToString, L: ToString>(pairs: impl IntoIterator<Item = (V, L)>
     let selected = selected.to_string();
     let pairs = pairs.into_iter().map(|(value, label)| (value.to_string(), label.to_string()));
     pairs.map(|(value, label)| option(value.clone(), label, value == selected)).collect_view().into_any()
+}
+
+/// The field `reason`.
+#[component]
+pub fn ReasonField(hint: &'static str, #[prop(optional)] required: bool) -> impl IntoView {
+    view! {
+        <Field label="Reason" hint>
+            <textarea class="input short" name="reason" required=required autofocus></textarea>
+        </Field>
+    }
+    .into_any()
 }
 
 /// A whole number from 1 up.

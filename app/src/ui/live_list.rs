@@ -8,7 +8,7 @@ use leptos::prelude::*;
 /// A row's key as a hash, and the means to draw it.
 type Row = (u64, Box<dyn FnOnce() -> AnyView + Send>);
 
-/// Leptos's `For` with its types erased, so that the client carries the code for keyed lists once, and not for each use.
+/// Leptos's `For` with its types erased, so that the client carries the code for keyed lists once.
 #[component]
 pub fn Each<T, K, Items, View>(
     each: impl Fn() -> Items + Send + 'static,
@@ -53,4 +53,22 @@ where
         row(Memo::new(move |last| items.read().iter().find(|it| key(it) == own).or(last).unwrap_or(&first).clone()))
     };
     view! { <Each each=move || items.get() key children /> }.into_any()
+}
+
+/// A [`live_list`] in its element, and a remark for when it is empty.
+pub fn listed<T, K>(
+    (class, remark): (&'static str, &'static str),
+    items: Signal<Vec<T>>,
+    key: fn(&T) -> K,
+    row: impl Fn(Memo<T>) -> AnyView + Copy + Send + Sync + 'static,
+) -> AnyView
+where
+    T: Clone + PartialEq + Send + Sync + 'static,
+    K: Eq + Hash + Send + Sync + 'static,
+{
+    view! {
+        <ul class=class>{live_list(items, key, row)}</ul>
+        <p class="muted" hidden=move || !items.read().is_empty()>{remark}</p>
+    }
+    .into_any()
 }

@@ -27,11 +27,13 @@ pub use copy::{ShownOnce, Snippet};
 pub use dialog::{Confirm, Dialog, FormDialog};
 pub use empty::Empty;
 pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
-pub use form::{ActionError, ClientForm, Field, Fields, Notice, NumberField, Submit, options, submit_on_ctrl_enter};
+pub use form::{
+    ActionError, ClientForm, Field, Fields, Notice, NumberField, ReasonField, Submit, options, submit_on_ctrl_enter,
+};
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};
 pub use icon::{Icon, svg};
 pub use keycaps::keycaps;
-pub use live_list::{Each, live_list};
+pub use live_list::{Each, listed, live_list};
 pub use load_more::load_more;
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
@@ -46,4 +48,9 @@ pub use typed::typed;
 pub fn hue(name: &str) -> &'static str {
     const HUES: [&str; 6] = ["hue-0", "hue-1", "hue-2", "hue-3", "hue-4", "hue-5"];
     HUES[name.bytes().map(usize::from).sum::<usize>() % HUES.len()]
+}
+
+/// "1 ticket", "2 tickets".
+pub fn counted(count: i64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

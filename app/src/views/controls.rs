@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 
 use super::{NamedView, settings_in};
-use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, until_hydrated, use_query};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, action_button, use_query};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 
 #[component]
@@ -51,7 +51,7 @@ pub fn SaveViewButton(#[prop(optional)] project: Option<ProjectRef>) -> impl Int
     let (workspace, query, project) = (use_workspace(), use_query(), StoredValue::new(project));
     let submit = move |fields: Fields| {
         let query = settings_in(query, project.get_value());
-        let view = SaveView { name: fields.text("name"), shared: is_shared(&fields), query };
+        let view = SaveView { name: fields.text("name"), shared: fields.is_ticked("shared"), query };
         workspace.run(view).map_ok(move |view: SavedView| workspace.go_to(&NamedView::saved(&view).page()))
     };
     view! {
@@ -63,21 +63,21 @@ pub fn SaveViewButton(#[prop(optional)] project: Option<ProjectRef>) -> impl Int
 
 fn update(view: ViewId) -> AnyView {
     let (workspace, query) = (use_workspace(), use_query());
-    let update = move |_| {
+    let update = move || {
         let patch = ViewPatch { query: Some(settings_in(query, None)), ..ViewPatch::default() };
         workspace.send_then(EditView { view, patch }, move |view| {
             workspace.toasts.done(format!("Updated “{}”.", view.name));
             workspace.go_to(&NamedView::saved(&view).page());
         });
     };
-    view! { <button type="button" class="button" disabled=until_hydrated() on:click=update>"Update view"</button> }
-        .into_any()
+    action_button("button", "Update view".into(), update)
 }
 
 fn edit(view: ViewId, open: Memo<Option<NamedView>>) -> AnyView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
-        let patch = ViewPatch { name: Some(fields.text("name")), shared: Some(is_shared(&fields)), query: None };
+        let patch =
+            ViewPatch { name: Some(fields.text("name")), shared: Some(fields.is_ticked("shared")), query: None };
         workspace.perform(EditView { view, patch })
     };
     let delete = move || workspace.send_then(DeleteView { view }, move |()| workspace.go_to("tickets"));
@@ -103,12 +103,10 @@ fn fields(view: Signal<Option<NamedView>>) -> AnyView {
             <input class="input" name="name" value=name autocomplete="off" maxlength=NAME_CHARS required autofocus />
         </Field>
         {may_contribute().then(|| view! {
-            <label class="cluster"><input type="checkbox" name="shared" checked=shared /> "Share with the workspace"</label>
+            <label class="cluster">
+                <input type="checkbox" name="shared" checked=shared /> "Share with the workspace"
+            </label>
         })}
     }
     .into_any()
-}
-
-fn is_shared(fields: &Fields) -> bool {
-    !fields.text("shared").is_empty()
 }

@@ -133,3 +133,8 @@ pub struct Locked(pub bool);
 pub fn may_contribute() -> bool {
     use_context() != Some(Locked(true)) && expect_context::<ArcRwSignal<Frame>>().read_untracked().role >= Role::Member
 }
+
+/// Whether to show an admin's controls.
+pub fn may_manage() -> bool {
+    expect_context::<ArcRwSignal<Frame>>().read_untracked().role >= Role::Admin
+}

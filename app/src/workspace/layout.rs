@@ -2,7 +2,6 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use leptos_meta::Title;
 use leptos_router::components::{A, Outlet};
 use leptos_router::hooks::{use_location, use_params_map};
 
@@ -134,17 +133,5 @@ fn Switcher() -> impl IntoView {
                 <a class="menu-item" href="/workspaces/new" rel="external">{Icon::Plus.view()} "New workspace"</a>
             </div>
         </details>
-    }
-}
-
-/// The bar at the top of a page. Its children may use the frame.
-#[component]
-pub fn PageHeader(title: &'static str, #[prop(optional)] children: Option<Children>) -> impl IntoView {
-    view! {
-        <Title text=title />
-        <header class="page-header">
-            <h1>{title}</h1>
-            {children.map(|children| view! { <Framed>{children()}</Framed> })}
-        </header>
     }
 }

@@ -93,7 +93,7 @@ impl OpenWorkspace {
         }))
     }
 
-    /// Sends a command once, after the edits that came before. Without a connection it fails, and a form keeps its text.
+    /// Sends a command once, after the edits before it. Without a connection it fails, and a form keeps its text.
     fn run_once(self, command: Order) -> LocalBoxFuture<'static, Result<Answer, Failure>> {
         let (slug, turn, connection) = (self.slug(), self.turn.get_value(), self.live.connection);
         Box::pin(self.live.writing(async move {

@@ -1,11 +1,9 @@
-//! Completes the word at the caret: a command, a name after `@`, or a ticket's key.
+//! The list of suggestions under the caret, and its keys.
 
 use std::time::Duration;
 
-use baton_domain::channels::{SLASH_COMMANDS, handle};
-use baton_domain::members::{Member, Principal, PrincipalKind};
 use baton_domain::page::Paging;
-use baton_domain::tickets::{Status, TicketFilter, TicketRow};
+use baton_domain::tickets::{TicketFilter, TicketRow};
 use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
@@ -13,75 +11,14 @@ use leptos::task::spawn_local;
 
 use super::Purpose;
 use super::attachments::utf16_length;
+use super::suggestions::{Lead, MOST_OFFERED, Suggestion, Wanted, commands, last_word, names, wanted};
 use crate::members::avatar;
 use crate::tickets::{read_tickets, status_icon};
 use crate::workspace::{Frame, OpenWorkspace, sleep, use_frame, use_workspace};
 
-const MOST_OFFERED: usize = 6;
 const TYPING_PAUSE: Duration = Duration::from_millis(100);
 /// Finding the caret lays the text out a second time. Past this many bytes, the list hangs below the field instead.
 const MOST_MIRRORED: usize = 20_000;
-
-/// What the last word asks for, with the part of it to match.
-#[derive(Debug, PartialEq)]
-enum Wanted<'a> {
-    Command(&'a str),
-    Agent(&'a str),
-    Anyone(&'a str),
-    Ticket(&'a str),
-}
-
-fn last_word(text: &str) -> &str {
-    text.rsplit(char::is_whitespace).next().unwrap_or_default()
-}
-
-fn wanted<'a>(text: &'a str, key_prefix: &str) -> Option<Wanted<'a>> {
-    let word = last_word(text);
-    let before = text[..text.len() - word.len()].trim();
-    match word.split_at_checked(1)? {
-        ("/", _) if before.is_empty() => Some(Wanted::Command(word)),
-        ("@", name) if SLASH_COMMANDS.iter().any(|(command, ..)| *command == before) => Some(Wanted::Agent(name)),
-        ("@", name) => Some(Wanted::Anyone(name)),
-        ("#", words) if !words.starts_with('#') => Some(Wanted::Ticket(words)),
-        _ => {
-            let (_, number) = word.split_once('-').filter(|(prefix, _)| prefix.eq_ignore_ascii_case(key_prefix))?;
-            Some(Wanted::Ticket(if number.is_empty() { "" } else { word }))
-        }
-    }
-}
-
-#[derive(Clone)]
-struct Suggestion {
-    /// Takes the place of the word.
-    text: String,
-    detail: String,
-    lead: Option<Lead>,
-}
-
-#[derive(Clone)]
-enum Lead {
-    Avatar(Principal),
-    Status(Status),
-}
-
-fn commands(typed: &str) -> Vec<Suggestion> {
-    let matching = SLASH_COMMANDS.iter().filter(|(word, ..)| word.starts_with(&typed.to_lowercase()));
-    matching.map(|&(word, _, purpose)| Suggestion { text: word.into(), detail: purpose.into(), lead: None }).collect()
-}
-
-/// Names that begin with what is typed come first, and agents before people.
-fn names<'a>(members: impl Iterator<Item = &'a Member>, typed: &str) -> Vec<Suggestion> {
-    let typed = typed.to_lowercase();
-    let mut found: Vec<_> =
-        members.filter_map(|it| Some((handle(&it.name).to_lowercase().find(&typed)?, it))).collect();
-    found.sort_by_key(|&(at, member)| (at > 0, member.kind != PrincipalKind::Agent, member.name.len()));
-    let suggestion = |(_, member): (usize, &Member)| Suggestion {
-        text: format!("@{}", handle(&member.name)),
-        detail: if member.kind == PrincipalKind::Agent { "Agent".into() } else { member.name.clone() },
-        lead: Some(Lead::Avatar(member.principal())),
-    };
-    found.into_iter().take(MOST_OFFERED).map(suggestion).collect()
-}
 
 #[derive(Clone, Copy)]
 pub struct Completion {
@@ -228,29 +165,4 @@ impl Completion {
 
 fn option_id(index: usize) -> String {
     format!("suggestion-{index}")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Wanted::*;
-    use super::*;
-
-    #[test]
-    fn only_the_word_at_the_caret_is_completed() {
-        for (text, expected) in [
-            (" /as", Some(Command("/as"))),
-            ("see /usr", None),
-            ("/assign @bo", Some(Agent("bo"))),
-            ("/assign @bot ask @", Some(Anyone(""))),
-            ("me@example", None),
-            ("@bot ", None),
-            ("é acme-", Some(Ticket(""))),
-            ("ACME-12", Some(Ticket("ACME-12"))),
-            ("see\n#retry", Some(Ticket("retry"))),
-            ("##", None),
-            ("UTF-8", None),
-        ] {
-            assert_eq!(wanted(text, "ACME"), expected, "{text}");
-        }
-    }
 }

@@ -51,7 +51,7 @@ pub fn MarkdownField(
             }
         >
             <div class="writing-text">
-                // Out of sight but not hidden, so that the browser can still bring it back to say what is wrong with it.
+                // Out of sight but not hidden, so that the browser can bring it back to say what is wrong with it.
                 <textarea
                     class:visually-hidden=previewing
                     tabindex=move || previewing().then_some("-1")

@@ -8,6 +8,7 @@ mod field;
 mod rewrite;
 mod state;
 mod subject;
+mod suggestions;
 mod ticking;
 
 pub use conflict::{Conflict, editor_actions};

@@ -9,6 +9,7 @@ use leptos::task::spawn_local;
 use super::subject::read_source;
 use super::{Conflict, Draft, MarkdownField, Purpose, Subject, Writing, editor_actions};
 use crate::ui::ClientForm;
+use crate::ui::dom::composing;
 use crate::workspace::{OpenWorkspace, use_workspace};
 
 #[derive(Clone, PartialEq)]
@@ -101,7 +102,7 @@ impl Rewrite {
             }
         };
         let on_keydown = move |event: KeyboardEvent| {
-            if event.key() == "Escape" && !event.is_composing() && writing.is_untouched() {
+            if event.key() == "Escape" && !composing(&event) && writing.is_untouched() {
                 self.close();
             }
         };

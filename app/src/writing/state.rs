@@ -11,6 +11,7 @@ use super::Draft;
 use super::completion::Completion;
 use crate::Failure;
 use crate::markdown::Html;
+use crate::ui::dom::composing;
 use crate::workspace::{OpenWorkspace, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "preview", input = Json)]
@@ -131,7 +132,7 @@ impl Writing {
     }
 
     pub(super) fn on_keydown(self, event: KeyboardEvent) {
-        let Some(area) = self.area.get_untracked().filter(|_| !event.is_composing()) else { return };
+        let Some(area) = self.area.get_untracked().filter(|_| !composing(&event)) else { return };
         if self.completion.takes(&event) {
             return event.stop_propagation();
         }

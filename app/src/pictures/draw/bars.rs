@@ -26,13 +26,15 @@ pub fn bars(
         let piece = |(class, amount): (&'static str, i64)| {
             let height = (amount as f64 * 100.0 / tallest).max(SLIVER);
             top -= height;
-            view! { <rect class=class x=percent(left + band * 0.1) y=percent(top) width=percent(band * 0.8) height=percent(height) /> }
+            let [x, y, width, height] = [left + band * 0.1, top, band * 0.8, height].map(percent);
+            view! { <rect class=class x=x y=y width=width height=height /> }
         };
         let pieces = stack(&day.figures).into_iter().map(piece).collect_view();
         let text = format!("{}: {}", short_day(day.date), words(&day.figures)?);
-        Some(
-            view! { {pieces} <rect class="tip" x=percent(left) width=percent(band) height="100%"><title>{text}</title></rect> },
-        )
+        Some(view! {
+            {pieces}
+            <rect class="tip" x=percent(left) width=percent(band) height="100%"><title>{text}</title></rect>
+        })
     };
     view! {
         <svg class="bars" role="img" aria-label=format!("{name} by day")>

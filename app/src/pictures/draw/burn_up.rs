@@ -5,9 +5,9 @@ use jiff::Span;
 use jiff::civil::Date;
 use leptos::prelude::*;
 
-use super::parts::{counted, days_between, empty, legend, percent, short_day, table};
+use super::parts::{days_between, empty, legend, percent, short_day, table};
 use crate::pictures::picture::Picture;
-use crate::ui::{Icon, day};
+use crate::ui::{Icon, counted, day};
 
 /// The days along the chart, and the tickets up it. Each day is a band, so a project's first day already shows.
 struct Axes {
@@ -112,7 +112,9 @@ fn chart(burn_up: &BurnUp, axes: &Axes, label: String) -> String {
     };
     let tip = |&(point, start, end): &(&BurnUpPoint, f64, f64)| {
         let text = format!("{}: {} of {} done", day(point.date), point.done, point.scope);
-        view! { <rect class="tip" x=percent(start) width=percent(end - start) height="100%"><title>{text}</title></rect> }
+        view! {
+            <rect class="tip" x=percent(start) width=percent(end - start) height="100%"><title>{text}</title></rect>
+        }
     };
     view! {
         <div class="burn-up">

@@ -5,11 +5,11 @@ use baton_domain::pictures::{AgentFigures, Figures, MOST_RUNS, Period};
 use leptos::prelude::*;
 
 use super::bars::{Stack, bars};
-use super::parts::{counted, empty, legend, table};
+use super::parts::{empty, legend, table};
 use crate::delegation::dollars;
 use crate::members::name_tag;
 use crate::pictures::picture::Picture;
-use crate::ui::{Icon, day};
+use crate::ui::{Icon, counted, day};
 
 const NO_DATA: &str = "No data";
 

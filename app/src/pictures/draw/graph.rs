@@ -54,7 +54,15 @@ impl Scene {
 
         let head = |class: &'static str| {
             view! {
-                <marker id=format!("head-{class}") class=class markerUnits="userSpaceOnUse" markerWidth="8" markerHeight="8" refX="1" refY="4">
+                <marker
+                    id=format!("head-{class}")
+                    class=class
+                    markerUnits="userSpaceOnUse"
+                    markerWidth="8"
+                    markerHeight="8"
+                    refX="1"
+                    refY="4"
+                >
                     <path d="M0 0l8 4-8 4z" />
                 </marker>
             }

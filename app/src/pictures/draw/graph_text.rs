@@ -5,9 +5,9 @@ use baton_domain::tickets::Status;
 use leptos::prelude::*;
 
 use super::graph::{Scene, project_name};
-use super::parts::{counted, legend, table};
-use crate::tickets::status_icon;
-use crate::ui::Icon;
+use super::parts::{legend, table};
+use crate::tickets::ticket_link;
+use crate::ui::{Icon, counted};
 
 /// The caption names so many tickets of the chain. The table numbers the rest.
 const NAMED_STEPS: usize = 12;
@@ -84,13 +84,7 @@ impl Scene {
 
     /// `place` makes its id unique in the page.
     fn ticket_link(&self, place: &str, key: &str, title: &str, status: Status) -> AnyView {
-        view! {
-            <a id=format!("{place}-{key}") class="cluster" href=self.url(key) title=format!("{title} ({})", status.label())>
-                {status_icon(status)}
-                <span class="key">{key.to_owned()}</span>
-                <span class="truncate">{title.to_owned()}</span>
-            </a>
-        }
-        .into_any()
+        let id = leptos::attr::id(format!("{place}-{key}"));
+        ticket_link(self.url(key), key, title, status).add_any_attr(id).into_any()
     }
 }

@@ -13,7 +13,9 @@ pub fn empty(icon: Icon, title: &'static str, text: &'static str) -> Picture {
 
 /// Each entry is the class of a swatch, and what it stands for.
 pub fn legend(entries: impl IntoIterator<Item = (&'static str, &'static str)>) -> AnyView {
-    let entry = |(class, meaning): (&str, &'static str)| view! { <li><span class=format!("swatch {class}")></span> {meaning}</li> };
+    let entry = |(class, meaning): (&str, &'static str)| {
+        view! { <li><span class=format!("swatch {class}")></span> {meaning}</li> }
+    };
     view! { <ul class="legend" aria-label="Legend">{entries.into_iter().map(entry).collect_view()}</ul> }.into_any()
 }
 
@@ -26,11 +28,6 @@ pub fn table<const N: usize>(columns: [&'static str; N], rows: impl Iterator<Ite
         </table>
     }
     .to_html()
-}
-
-/// "1 ticket", "2 tickets".
-pub fn counted(count: i64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// "Mar 2".

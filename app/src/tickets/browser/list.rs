@@ -72,7 +72,9 @@ fn group(Browsing { listing, counts, extent }: Browsing, group: Memo<Group>) -> 
                     {Icon::ChevronRight.view()}
                     <span class="row-slot">{move || mark(grouping, &group.read())}</span>
                     <span class="truncate">{name}</span>
-                    <span class="count">{move || counts.read().as_ref().map(|counts| figure(counts.of(&value())))}</span>
+                    <span class="count">
+                        {move || counts.read().as_ref().map(|counts| figure(counts.of(&value())))}
+                    </span>
                 </button>
             </h2>
             {move || open.get().then(|| untrack(tickets))}

@@ -2,6 +2,7 @@
 
 mod collaborators;
 mod description;
+mod header;
 mod properties;
 mod pull_requests;
 mod relations;
@@ -21,15 +22,14 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use self::description::{Rendered, Wanted};
-use super::trash;
 use crate::Failure;
 use crate::assignments::TicketAssignments;
 use crate::channels::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Each, Icon, live_title, until_hydrated, use_hydrated, use_path_part};
-use crate::workspace::{Loaded, Locked, may_contribute, use_workspace};
+use crate::ui::{Each, Icon, live_title, use_hydrated, use_path_part};
+use crate::workspace::{Loaded, Locked, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TicketView {
@@ -103,7 +103,7 @@ fn content(view: Signal<TicketView>) -> impl IntoView {
     // A ticket that is deleted while it is open keeps its controls, and with them whatever is being typed.
     let locked = Memo::new(move |before| in_trash.get() && before != Some(&false));
     view! {
-        <Header view in_trash />
+        <header::Header view in_trash />
         <Each each=move || [locked.get()] key=|locked| *locked let:locked>
             <Provider value=Locked(locked)><Body view /></Provider>
         </Each>
@@ -135,11 +135,19 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
             <aside class="rail" aria-label="Properties">
-                <properties::Properties ticket teams=Memo::new(move |_| view.read().teams.clone()) readiness=Memo::new(move |_| view.read().detail.readiness.clone()) />
+                <properties::Properties
+                    ticket
+                    teams=Memo::new(move |_| view.read().teams.clone())
+                    readiness=Memo::new(move |_| view.read().detail.readiness.clone())
+                />
                 <TicketAssignments ticket all=assignments />
                 <TicketBudget ticket=id standing=Memo::new(move |_| view.read().detail.meter) />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
-                <relations::Relations id key=ticket.read_untracked().key.clone() all=Memo::new(move |_| relations::of(&view.read().detail)) />
+                <relations::Relations
+                    id
+                    key=ticket.read_untracked().key.clone()
+                    all=Memo::new(move |_| relations::of(&view.read().detail))
+                />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
                 <TicketSync ticket sync />
                 <properties::Origin ticket />
@@ -156,48 +164,5 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 </section>
             </div>
         </article>
-    }
-}
-
-#[component]
-fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
-    let workspace = use_workspace();
-    let (id, key) = view.with_untracked(|view| (view.detail.ticket.id, view.detail.ticket.key.clone()));
-    let ancestors = move || {
-        let crumbs = view.read().detail.ancestors.clone().into_iter().map(|ancestor| {
-            view! {
-                <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>{ancestor.key.clone()}</a>
-                {Icon::ChevronRight.view()}
-            }
-        });
-        crumbs.collect_view()
-    };
-    let on_click = move |_| if in_trash.get() { trash::restore(workspace, id) } else { trash::delete(workspace, id) };
-    let button = may_contribute().then(|| {
-        view! {
-            <button
-                type="button"
-                class="button push"
-                class:quiet=move || !in_trash.get()
-                disabled=until_hydrated()
-                on:click=on_click
-            >
-                {Icon::Trash.view()} {move || if in_trash.get() { "Restore" } else { "Delete" }}
-            </button>
-        }
-    });
-    view! {
-        <header class="page-header">
-            <nav class="breadcrumbs" aria-label="Breadcrumbs">
-                <a href=workspace.url("tickets")>"Tickets"</a>
-                {Icon::ChevronRight.view()}
-                {ancestors}
-                <span aria-current="page">{key}</span>
-            </nav>
-            {button}
-        </header>
-        <Show when=move || in_trash.get()>
-            <p class="notice warning stale" role="status">{Icon::Trash.view()} "This ticket is in the trash."</p>
-        </Show>
     }
 }

@@ -6,7 +6,8 @@ use baton_domain::tickets::TicketDetail;
 use leptos::prelude::*;
 
 use crate::rail::{Section, group, item};
-use crate::tickets::{pickers, status_icon};
+use crate::tickets::marks::ticket_link;
+use crate::tickets::pickers;
 use crate::ui::{Choice, Choices, Icon};
 use crate::workspace::use_workspace;
 
@@ -40,14 +41,7 @@ pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl In
                 workspace.toasts.undoable("Removed the relation.", move || add(kind, target.to_string()));
             });
         };
-        let link = view! {
-            <a class="cluster" href=workspace.ticket_url(&key) title=format!("{title} ({})", status.label())>
-                {status_icon(status)}
-                <span class="key">{key.clone()}</span>
-                <span class="truncate">{title.clone()}</span>
-            </a>
-        };
-        item(link.into_any(), &key, remove)
+        item(ticket_link(workspace.ticket_url(&key), &key, &title, status), &key, remove)
     };
     let groups = move || {
         let of_kind = |&kind: &RelationKind| {

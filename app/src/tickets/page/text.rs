@@ -7,6 +7,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use crate::markdown::Html;
+use crate::ui::dom::composing;
 use crate::ui::{ClientForm, Fields, Icon, until_hydrated};
 use crate::workspace::{may_contribute, use_workspace};
 use crate::writing::{Conflict, Rewrite, Subject, editor_actions, prose_with_tasks, refocus_after};
@@ -119,7 +120,7 @@ fn TitleForm(ticket: Ticket, editing: RwSignal<bool>, sent: RwSignal<Option<Sent
         }
     };
     let on_keydown = move |event: KeyboardEvent| {
-        let Some(area) = area.get().filter(|_| !event.is_composing()) else { return };
+        let Some(area) = area.get().filter(|_| !composing(&event)) else { return };
         match event.key().as_str() {
             "Escape" => editing.set(false),
             "Enter" => {

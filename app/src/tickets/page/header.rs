@@ -1,0 +1,46 @@
+//! Over a ticket's page: its ancestors, and the way to and from the trash.
+
+use leptos::prelude::*;
+
+use super::TicketView;
+use crate::tickets::trash;
+use crate::ui::{Icon, until_hydrated};
+use crate::workspace::{Breadcrumbs, may_contribute, use_workspace};
+
+#[component]
+pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
+    let workspace = use_workspace();
+    let (id, key) = view.with_untracked(|view| (view.detail.ticket.id, view.detail.ticket.key.clone()));
+    let ancestors = move || {
+        let crumbs = view.read().detail.ancestors.clone().into_iter().map(|ancestor| {
+            view! {
+                <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>{ancestor.key.clone()}</a>
+                {Icon::ChevronRight.view()}
+            }
+        });
+        crumbs.collect_view()
+    };
+    let on_click = move |_| if in_trash.get() { trash::restore(workspace, id) } else { trash::delete(workspace, id) };
+    let button = may_contribute().then(|| {
+        view! {
+            <button
+                type="button"
+                class="button push"
+                class:quiet=move || !in_trash.get()
+                disabled=until_hydrated()
+                on:click=on_click
+            >
+                {Icon::Trash.view()} {move || if in_trash.get() { "Restore" } else { "Delete" }}
+            </button>
+        }
+    });
+    view! {
+        <header class="page-header">
+            <Breadcrumbs page="tickets" name="Tickets">{ancestors} <span aria-current="page">{key}</span></Breadcrumbs>
+            {button}
+        </header>
+        <Show when=move || in_trash.get()>
+            <p class="notice warning stale" role="status">{Icon::Trash.view()} "This ticket is in the trash."</p>
+        </Show>
+    }
+}

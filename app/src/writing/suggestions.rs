@@ -1,0 +1,93 @@
+//! What the word at the caret could become: a command, a name after `@`, or a ticket's key.
+
+use baton_domain::channels::{SLASH_COMMANDS, handle};
+use baton_domain::members::{Member, Principal, PrincipalKind};
+use baton_domain::tickets::Status;
+
+pub const MOST_OFFERED: usize = 6;
+
+/// What the last word asks for, with the part of it to match.
+#[derive(Debug, PartialEq)]
+pub enum Wanted<'a> {
+    Command(&'a str),
+    Agent(&'a str),
+    Anyone(&'a str),
+    Ticket(&'a str),
+}
+
+pub fn last_word(text: &str) -> &str {
+    text.rsplit(char::is_whitespace).next().unwrap_or_default()
+}
+
+pub fn wanted<'a>(text: &'a str, key_prefix: &str) -> Option<Wanted<'a>> {
+    let word = last_word(text);
+    let before = text[..text.len() - word.len()].trim();
+    match word.split_at_checked(1)? {
+        ("/", _) if before.is_empty() => Some(Wanted::Command(word)),
+        ("@", name) if SLASH_COMMANDS.iter().any(|(command, ..)| *command == before) => Some(Wanted::Agent(name)),
+        ("@", name) => Some(Wanted::Anyone(name)),
+        ("#", words) if !words.starts_with('#') => Some(Wanted::Ticket(words)),
+        _ => {
+            let (_, number) = word.split_once('-').filter(|(prefix, _)| prefix.eq_ignore_ascii_case(key_prefix))?;
+            Some(Wanted::Ticket(if number.is_empty() { "" } else { word }))
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Suggestion {
+    /// Takes the place of the word.
+    pub text: String,
+    pub detail: String,
+    pub lead: Option<Lead>,
+}
+
+#[derive(Clone)]
+pub enum Lead {
+    Avatar(Principal),
+    Status(Status),
+}
+
+pub fn commands(typed: &str) -> Vec<Suggestion> {
+    let matching = SLASH_COMMANDS.iter().filter(|(word, ..)| word.starts_with(&typed.to_lowercase()));
+    matching.map(|&(word, _, purpose)| Suggestion { text: word.into(), detail: purpose.into(), lead: None }).collect()
+}
+
+/// Names that begin with what is typed come first, and agents before people.
+pub fn names<'a>(members: impl Iterator<Item = &'a Member>, typed: &str) -> Vec<Suggestion> {
+    let typed = typed.to_lowercase();
+    let mut found: Vec<_> =
+        members.filter_map(|it| Some((handle(&it.name).to_lowercase().find(&typed)?, it))).collect();
+    found.sort_by_key(|&(at, member)| (at > 0, member.kind != PrincipalKind::Agent, member.name.len()));
+    let suggestion = |(_, member): (usize, &Member)| Suggestion {
+        text: format!("@{}", handle(&member.name)),
+        detail: if member.kind == PrincipalKind::Agent { "Agent".into() } else { member.name.clone() },
+        lead: Some(Lead::Avatar(member.principal())),
+    };
+    found.into_iter().take(MOST_OFFERED).map(suggestion).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wanted::*;
+    use super::*;
+
+    #[test]
+    fn only_the_word_at_the_caret_is_completed() {
+        for (text, expected) in [
+            (" /as", Some(Command("/as"))),
+            ("see /usr", None),
+            ("/assign @bo", Some(Agent("bo"))),
+            ("/assign @bot ask @", Some(Anyone(""))),
+            ("me@example", None),
+            ("@bot ", None),
+            ("é acme-", Some(Ticket(""))),
+            ("ACME-12", Some(Ticket("ACME-12"))),
+            ("see\n#retry", Some(Ticket("retry"))),
+            ("##", None),
+            ("UTF-8", None),
+        ] {
+            assert_eq!(wanted(text, "ACME"), expected, "{text}");
+        }
+    }
+}
