@@ -20,6 +20,23 @@ test("what is not found is a 404 inside the frame, with a way back to the same w
   await expect(page).toHaveURL(/login/);
 });
 
+test("a workspace that is not there is not taken for a lost connection", async ({ page, owner, expectedErrors }) => {
+  expectedErrors.push(/404/);
+  const reread = page.waitForResponse("**/fn/frame");
+  await page.goto(`/w/${owner.id}/tickets`);
+  await reread;
+  await expect(page.getByRole("heading", { name: "Not found" })).toBeVisible();
+  await expect(page.getByText("Reconnecting")).toHaveCount(0);
+});
+
+test("a project's open tab is marked, whether the address has its id or its name", async ({ page, api }) => {
+  const { id } = await api("POST", "/projects", { name: "Year-end v1.2" });
+  for (const project of [String(id), "Year-end v1.2"]) {
+    await open(page, `projects/${project}/burn-up`);
+    await expect(page.locator(".project-tabs [aria-current]")).toHaveText("Burn-up");
+  }
+});
+
 test("a client that does not load says so", async ({ page, expectedErrors }) => {
   expectedErrors.push(/net::ERR_|Failed to fetch/);
   await page.route(/\.wasm$/, (route) => route.abort());

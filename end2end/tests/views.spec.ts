@@ -140,6 +140,19 @@ test.describe("with a few tickets", () => {
     await other.context().close();
   });
 
+  test("on a phone a filter shows only if it is in use or asked for", async ({ page }) => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    await open(page, "tickets?status=open");
+    const filters = page.getByRole("search").getByRole("combobox");
+    await expect(filters).toHaveCount(1);
+
+    await page.getByText("Filters", { exact: true }).click();
+    await page.getByRole("combobox", { name: "Priority" }).selectOption("high");
+    await expect(page).toHaveURL(/priority=high/);
+    await page.getByText("Filters", { exact: true }).click();
+    await expect(filters).toHaveCount(2);
+  });
+
   test("on a phone the board scrolls in its own box", async ({ page }) => {
     await page.setViewportSize({ width: 390, height: 800 });
     await open(page, "tickets?layout=board");

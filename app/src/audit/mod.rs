@@ -128,7 +128,7 @@ fn entry(event: Event) -> impl IntoView {
     view! {
         <li class="audit-entry">
             <span class="meta seq wide-only" title=event.hash.clone()>{seq}</span>
-            {actor_avatar(&event.actor)}
+            {actor_avatar(&event.actor.name, event.actor.kind)}
             <Sentence event phrases>{title} {past} {button}</Sentence>
             <span class="meta wide-only">{via}</span>
             <span class="meta when"><Moment at /></span>

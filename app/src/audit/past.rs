@@ -56,7 +56,7 @@ fn content(view: Signal<PastView>) -> AnyView {
     let happening = move || {
         let event = view.read().event.clone();
         let (at, phrases, avatar, (button, diff)) =
-            (event.at, event.sentence_in_place(), actor_avatar(&event.actor), changes(&event));
+            (event.at, event.sentence_in_place(), actor_avatar(&event.actor.name, event.actor.kind), changes(&event));
         view! { {avatar} <Sentence event phrases>" · " <Moment at /> {button}</Sentence> {diff} }.into_any()
     };
     let name = move || format!("As it stood at event {}", view.read().event.seq);

@@ -1,6 +1,6 @@
 //! An event in words, for the Audit page and for timelines.
 
-use baton_domain::audit::{ActorKind, Event, EventActor, Field, Phrase};
+use baton_domain::audit::{ActorKind, Event, Field, Phrase};
 use baton_domain::members::PrincipalKind;
 use jiff::Timestamp;
 use leptos::prelude::*;
@@ -10,10 +10,10 @@ use crate::tickets::status_icon;
 use crate::ui::{Icon, Moment};
 use crate::workspace::use_workspace;
 
-pub fn actor_avatar(actor: &EventActor) -> AnyView {
-    match actor.kind {
-        ActorKind::Human => named_avatar(&actor.name, PrincipalKind::Human),
-        ActorKind::Agent => named_avatar(&actor.name, PrincipalKind::Agent),
+pub fn actor_avatar(name: &str, kind: ActorKind) -> AnyView {
+    match kind {
+        ActorKind::Human => named_avatar(name, PrincipalKind::Human),
+        ActorKind::Agent => named_avatar(name, PrincipalKind::Agent),
         ActorKind::System => view! { <span class="logo">{Icon::Logo.view()}</span> }.into_any(),
     }
 }

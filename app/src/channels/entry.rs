@@ -1,9 +1,8 @@
 //! One item of a timeline: a message, a command, a result, a file or an event.
 
-use baton_domain::audit::{Event, EventKind, Field, Phrase};
+use baton_domain::audit::{ActorKind, Event, EventKind, Field, Phrase};
 use baton_domain::channels::{Artifact, MessageKind};
 use baton_domain::ids::{AssignmentId, MessageId, PrincipalId};
-use baton_domain::members::PrincipalKind;
 use baton_domain::page::Page;
 #[cfg(feature = "ssr")]
 use baton_domain::{channels::TimelineEntry, members::Workspace};
@@ -15,7 +14,6 @@ use super::Source;
 use crate::audit::{Sentence, actor_avatar, changes, past_link, wording};
 use crate::delegation::dollars;
 use crate::markdown::Html;
-use crate::members::named_avatar;
 use crate::ui::{Icon, Time, until_hydrated};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 use crate::writing::{Rewrite, Subject, prose_with_tasks, refocus_after};
@@ -32,7 +30,7 @@ pub struct Said {
     id: MessageId,
     kind: MessageKind,
     author: String,
-    author_kind: PrincipalKind,
+    author_kind: ActorKind,
     html: Html,
     /// Who may edit it.
     editor: Option<PrincipalId>,
@@ -45,6 +43,8 @@ impl Entry {
     /// An event that follows a command does not repeat the command's words.
     #[cfg(feature = "ssr")]
     pub fn page(page: Page<TimelineEntry>, workspace: &Workspace) -> Page<Self> {
+        use baton_domain::members::{PrincipalKind, SYSTEM_NAME};
+
         let mut command = None::<String>;
         page.map(|entry| match entry {
             TimelineEntry::Event(mut event) => {
@@ -56,11 +56,16 @@ impl Entry {
                 let html = Html::from_markdown(&message.content, workspace);
                 let editor = message.editor();
                 command = (message.kind == MessageKind::Command).then_some(message.content);
+                let author_kind = match message.author.map(|author| author.kind) {
+                    Some(PrincipalKind::Agent) => ActorKind::Agent,
+                    None if message.author_name == SYSTEM_NAME => ActorKind::System,
+                    _ => ActorKind::Human,
+                };
                 Self::Message(Said {
                     id: message.id,
                     kind: message.kind,
                     author: message.author_name,
-                    author_kind: message.author.map_or(PrincipalKind::Human, |author| author.kind),
+                    author_kind,
                     html,
                     editor,
                     edited: message.edited_at.is_some(),
@@ -140,9 +145,9 @@ fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> Any
     view! {
         <li class="comment" data-kind=kind.as_str()>
             <div class="cluster">
-                {named_avatar(&author, author_kind)}
+                {actor_avatar(&author, author_kind)}
                 <b class="truncate">{author}</b>
-                {(author_kind == PrincipalKind::Agent).then(|| badge("badge", "Agent"))}
+                {(author_kind == ActorKind::Agent).then(|| badge("badge", "Agent"))}
                 {mark}
                 <span class="meta"><Time at /> {move || said.read().edited.then_some(" · edited")}</span>
                 {link}
@@ -177,7 +182,7 @@ fn happening(event: Event, link: Option<AnyView>) -> AnyView {
     let (past, (button, diff)) = (past_link(&event), changes(&event));
     view! {
         <li class=class>
-            {actor_avatar(&event.actor)}
+            {actor_avatar(&event.actor.name, event.actor.kind)}
             <Sentence event phrases>" · " <Time at /> {past} {button} {link} {artifact.map(download)}</Sentence>
             {diff}
         </li>

@@ -6,7 +6,7 @@ use baton_domain::tickets::Status;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_router::components::Outlet;
-use leptos_router::location::Url;
+use leptos_router::hooks::use_location;
 
 use super::form::EditProjectButton;
 use super::{progress_bar, project_icon, status_badge};
@@ -45,7 +45,9 @@ pub fn TicketsTab() -> impl IntoView {
 }
 
 fn views() -> AnyView {
-    let root = format!("projects/{}", Url::escape(&use_path_part("project").read_untracked()));
+    // A tab is the open one only if it spells the project as the address does.
+    let path = use_location().pathname.get_untracked();
+    let root = format!("projects/{}", path.split('/').nth(4).unwrap_or_default());
     let pages = &[("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up")];
     tabs("tabs project-tabs", "Views of the project", &root, pages)
 }

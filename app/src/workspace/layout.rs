@@ -45,9 +45,8 @@ pub fn WorkspaceLayout() -> impl IntoView {
             <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
             <main id="page" tabindex="-1">{awaited(nothing, denied)} <Outlet /></main>
         </div>
-        <Framed><OpenRowPicker /> <Keyboard /></Framed>
+        <Framed><OpenRowPicker /> <Keyboard /> {workspace.live.connection.notice()}</Framed>
         <ToastStack />
-        {workspace.live.connection.notice()}
     }
 }
 

@@ -8,6 +8,9 @@ use crate::{
     ids::{PrincipalId, TokenId},
 };
 
+/// The name under which Baton itself acts.
+pub const SYSTEM_NAME: &str = "Baton";
+
 vocabulary! {
     /// In rising order of rights.
     pub enum Role("role") {
@@ -93,7 +96,7 @@ impl Actor {
     }
 
     pub fn name(&self) -> &str {
-        self.principal().map_or("Baton", |principal| &principal.name)
+        self.principal().map_or(SYSTEM_NAME, |principal| &principal.name)
     }
 
     pub fn is_system(&self) -> bool {

@@ -55,6 +55,9 @@ pub fn Bar(in_project: bool) -> impl IntoView {
     view! {
         <FilterBar names=FILTERS kept=&["group", "sort", "layout", "view"]>
             <FilterInput name="q" label="Search tickets" class="filter search">{Icon::Search.view()}</FilterInput>
+            <label class="button filters-toggle">
+                <input type="checkbox" class="visually-hidden" on:input=|event| event.stop_propagation() /> "Filters"
+            </label>
             <FilterSelect name="status" label="Status" among=statuses />
             <FilterSelect name="priority" label="Priority" among=priorities />
             <FilterSelect name="assignee" label="Assignee" among=Signal::derive(assignees) />
