@@ -28,6 +28,14 @@ test.describe("with a few tickets", () => {
     await api("POST", "/tickets/ACME-4/status", { status: "failed", reason: "Out of disk" });
   });
 
+  test("a row counts its sub-tickets, until all of them are cancelled", async ({ page, api }) => {
+    await open(page, "tickets");
+    const count = row(page, "ACME-1").getByTitle("Sub-tickets done");
+    await expect(count).toHaveText("0/1");
+    await api("POST", "/tickets/ACME-2/status", { status: "cancelled" });
+    await expect(count).toHaveCount(0);
+  });
+
   test("the layout, grouping and order are kept in the URL, and outlast the filters", async ({ page }) => {
     await open(page, "tickets");
     await expect(titles(page)).toHaveText(["Medlar", "Quince", "Pear"]);

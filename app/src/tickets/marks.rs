@@ -64,7 +64,7 @@ pub fn label_chip(label: &str) -> AnyView {
         .into_any()
 }
 
-/// How many of a ticket's sub-tickets are done, if it has any.
+/// How many of a ticket's sub-tickets are done, if it has any that are not cancelled.
 pub fn progress_chip(progress: Progress) -> Option<AnyView> {
     let chip = || {
         view! {
@@ -84,5 +84,5 @@ pub fn progress_chip(progress: Progress) -> Option<AnyView> {
             </span>
         }
     };
-    (!progress.is_empty()).then(|| chip().into_any())
+    (progress.total > 0).then(|| chip().into_any())
 }
