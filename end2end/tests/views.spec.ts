@@ -148,6 +148,14 @@ test.describe("with a few tickets", () => {
     await other.context().close();
   });
 
+  test("on a small laptop the search box shrinks before the filter bar wraps", async ({ page }) => {
+    await open(page, "tickets");
+    const bar = page.getByRole("search");
+    const oneLine = (await bar.boundingBox())?.height;
+    await page.setViewportSize({ width: 1200, height: 800 });
+    expect((await bar.boundingBox())?.height).toBe(oneLine);
+  });
+
   test("on a phone a filter shows only if it is in use or asked for", async ({ page }) => {
     await page.setViewportSize({ width: 390, height: 800 });
     await open(page, "tickets?status=open");
