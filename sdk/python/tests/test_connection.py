@@ -114,6 +114,11 @@ async def test_a_wrong_token_is_final(workspace, start, newcomer):
         await start(Bridge(workspace.url, token="wrong"))
 
 
+async def test_the_address_of_a_page_leads_to_its_server(workspace, start):
+    start(echo(Bridge(f"{workspace.url}/w/acme/agents?tab=all#top", token=workspace.token)))
+    assert (await workspace.ended(await workspace.assign("Echo")))["result"] == "Echo"
+
+
 async def test_a_bridge_gives_way_to_a_newer_one(workspace, start):
     older = start(Bridge(workspace.url, token=workspace.token))
     await workspace.until("/agents/bot", lambda agent: agent["online"])

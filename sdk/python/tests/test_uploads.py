@@ -110,6 +110,11 @@ async def test_a_url_that_is_spent_without_a_file_is_replaced(workspace, upload,
     assert puts[0] == puts[1] != puts[2]
 
 
+async def test_a_last_try_whose_answer_is_lost_counts(workspace, upload, puts):
+    await assert_shared_once(workspace, await upload([answer(502)] * 4 + [lose_answer]))
+    assert len(puts) == 5
+
+
 async def test_an_upload_that_keeps_breaking_is_given_up(workspace, upload, puts):
     ended = await upload([cut] * 20)
     assert (ended["status"], len(puts)) == ("failed", 5)

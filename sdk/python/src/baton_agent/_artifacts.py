@@ -63,6 +63,8 @@ async def upload(
         else:
             await link.request("artifact_upload_complete", artifact_id=artifact_id)
         return artifact_id
+    if ready and await _publish_if_stored(link, artifact_id):
+        return artifact_id
     raise Refused(failure.code, f"{filename} was not uploaded in {len(PAUSES_SECONDS)} tries. {failure}") from failure
 
 

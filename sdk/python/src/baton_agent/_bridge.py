@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import NoReturn, TypeVar
+from urllib.parse import urljoin
 
 from ._context import AssignmentContext, MentionContext
 from ._credentials import default_path
@@ -31,7 +32,7 @@ REMEMBERED_ASSIGNMENTS = 1024
 
 
 class Bridge(Delegating):
-    """An agent's connection to the Baton server at `url`.
+    """An agent's connection to the Baton server at `url`, which may be the address of any of its pages.
 
     Give the `token` of an agent that an admin has created. Or give a `name` and the workspace's `join_token`: the
     agent then waits for an admin's approval, and keeps its credentials at `credentials_path` for later runs.
@@ -49,6 +50,7 @@ class Bridge(Delegating):
     ) -> None:
         if not url.startswith(("http://", "https://")):
             raise ValueError(f"{url!r} is not a server's address. Give one like https://baton.example.com.")
+        url = urljoin(url, "/")
         identity: Identity
         if token:
             identity = ApiToken(token)
