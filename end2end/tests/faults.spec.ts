@@ -1,7 +1,9 @@
 // The fault run. `scripts/faults` gives it 100 rounds; it is the same run, shortened, here.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { OPTIONS, expect, test as base } from "../support/cluster.ts";
@@ -94,6 +96,28 @@ test("SQLite loses nothing to kill -9 under load, and SIGTERM ends it cleanly", 
   }
   expect(server.log).toBe("");
   await load.check();
+});
+
+test("SIGTERM ends a server whose disk does not answer a request", async ({ server }) => {
+  const ada = server.createUser("Ada");
+  const file = { filename: "a.txt", content_type: "text/plain", size_bytes: 1 };
+  const { id, upload_url } = (await server.rest(ada, "POST", "/artifacts", file)) as { id: string; upload_url: string };
+  await fetch(upload_url, { method: "PUT", body: "a" });
+  await server.rest(ada, "POST", `/artifacts/${id}/complete`);
+
+  // Opening a pipe that nobody writes to never returns.
+  const names = readdirSync(server.data, { recursive: true, encoding: "utf8" });
+  const stored = path.join(server.data, String(names.find((name) => name.endsWith(id))));
+  rmSync(stored);
+  execFileSync("mkfifo", [stored]);
+  const url = `${server.url}/api/v1/workspaces/acme/artifacts/${id}/content`;
+  const download = get(url, { headers: { authorization: `Bearer ${ada.token}` } });
+  await once(download, "finish");
+  await server.rest(ada, "GET", "/tickets");
+
+  await Promise.all([once(download, "error"), server.stop()]);
+  expect(server.process?.exitCode).toBe(0);
+  expect(server.log).toContain("requests unfinished");
 });
 
 test("two nodes lose nothing when either is killed or PostgreSQL crashes while agents work", async ({ cluster, postgres, runAgent }) => {
