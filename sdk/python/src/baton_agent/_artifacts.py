@@ -11,8 +11,8 @@ import httpx
 
 from ._errors import Refused
 from ._frames import Payload
-from ._link import Link
 from ._rest import refusal_in
+from ._run import Run
 
 log = logging.getLogger("baton_agent")
 
@@ -28,9 +28,7 @@ class _Broken(Refused):
     """A transfer that is worth another try."""
 
 
-async def upload(
-    link: Link, channel_id: str, assignment_id: str, filename: str, content: bytes | Path, content_type: str | None
-) -> str:
+async def upload(run: Run, channel_id: str, filename: str, content: bytes | Path, content_type: str | None) -> str:
     """Only one announcement is ever published, so the file shows once however often it was sent."""
     size = len(content) if isinstance(content, bytes) else (await asyncio.to_thread(content.stat)).st_size
     content_type = content_type or mimetypes.guess_type(filename)[0] or "application/octet-stream"
@@ -38,10 +36,10 @@ async def upload(
     for pause in PAUSES_SECONDS:
         await asyncio.sleep(pause)
         repeated = ready is not None
-        ready = ready or await link.request(
+        ready = ready or await run.request(
             "artifact_upload_request",
             channel_id=channel_id,
-            assignment_id=assignment_id,
+            assignment_id=run.id,
             filename=filename,
             content_type=content_type,
             size_bytes=size,
@@ -57,13 +55,13 @@ async def upload(
             if not repeated or refusal.code not in SPENT:
                 raise
             # An earlier try may have arrived and lost its answer. If not, this URL is of no more use.
-            if not await _publish_if_stored(link, artifact_id):
+            if not await _publish_if_stored(run, artifact_id):
                 ready = None
                 continue
         else:
-            await link.request("artifact_upload_complete", artifact_id=artifact_id)
+            await run.request("artifact_upload_complete", artifact_id=artifact_id)
         return artifact_id
-    if ready and await _publish_if_stored(link, artifact_id):
+    if ready and await _publish_if_stored(run, artifact_id):
         return artifact_id
     raise Refused(failure.code, f"{filename} was not uploaded in {len(PAUSES_SECONDS)} tries. {failure}") from failure
 
@@ -82,9 +80,9 @@ async def _put(url: str, content: bytes | Path, size: int) -> None:
     raise refusal
 
 
-async def _publish_if_stored(link: Link, artifact_id: str) -> bool:
+async def _publish_if_stored(run: Run, artifact_id: str) -> bool:
     try:
-        await link.request("artifact_upload_complete", artifact_id=artifact_id)
+        await run.request("artifact_upload_complete", artifact_id=artifact_id)
     except Refused as refusal:
         if refusal.code != "invalid":
             raise

@@ -17,6 +17,7 @@ from ._frames import Frame
 from ._identity import ApiToken, Applicant, Identity
 from ._link import Link
 from ._rest import Rest
+from ._run import Run
 
 log = logging.getLogger("baton_agent")
 
@@ -100,8 +101,8 @@ class Bridge(Delegating):
             case "bridge_welcome":
                 self._rest.enter(frame.payload["workspace_slug"])
             case "assignment" if self._assignment_handler and not self._is_taken(assignment_id):
-                context = AssignmentContext(self._link, self._rest, frame.payload)
-                task = self._spawn(self._work(self._assignment_handler, context))
+                run = Run(self._link, self._rest, assignment_id)
+                task = self._spawn(self._work(self._assignment_handler, run, AssignmentContext(run, frame.payload)))
                 self._working[assignment_id] = task
                 task.add_done_callback(lambda _: self._working.pop(assignment_id, None))
             case "assignment_cancelled" if assignment_id in self._working:
@@ -119,9 +120,9 @@ class Bridge(Delegating):
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _work(self, handler: AssignmentHandler, context: AssignmentContext) -> None:
+    async def _work(self, handler: AssignmentHandler, run: Run, context: AssignmentContext) -> None:
         try:
-            await self._link.request("assignment_ack", assignment_id=context.assignment_id)
+            await run.request("assignment_ack", assignment_id=context.assignment_id)
         except Refused as refusal:
             log.warning("Not starting assignment %s: %s", context.assignment_id, refusal)
             return

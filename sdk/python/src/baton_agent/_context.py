@@ -14,6 +14,7 @@ from ._frames import Payload
 from ._handoffs import Contract
 from ._link import Link
 from ._rest import Rest
+from ._run import Run
 
 RETRY_SECONDS = 2
 # The refusals that a result is kept through.
@@ -29,7 +30,7 @@ class ChatMessage(TypedDict):
 class _InChannel(Delegating):
     """Each method returns once the server has committed the change, and raises `Refused` if it will not."""
 
-    def __init__(self, link: Link, rest: Rest, payload: Payload) -> None:
+    def __init__(self, link: Link | Run, rest: Rest, payload: Payload) -> None:
         super().__init__(rest, (payload.get("ticket") or {}).get("key"))
         self._link = link
         self.payload = payload
@@ -59,11 +60,12 @@ class MentionContext(_InChannel):
 
 
 class AssignmentContext(_InChannel):
-    """An assignment that this agent has acknowledged."""
+    """An assignment that this agent has acknowledged. Every call made through it names the assignment."""
 
-    def __init__(self, link: Link, rest: Rest, payload: Payload) -> None:
-        super().__init__(link, rest, payload)
-        self.assignment_id: str = payload["assignment_id"]
+    def __init__(self, run: Run, payload: Payload) -> None:
+        super().__init__(run, run.rest, payload)
+        self._run = run
+        self.assignment_id: str = run.id
         self.description: str = payload["description"]
         self.messages: list[ChatMessage] = payload["messages"]
         """The channel's latest events, oldest first, and then the assignment. Ready to pass to a model."""
@@ -92,7 +94,7 @@ class AssignmentContext(_InChannel):
 
         A transfer that breaks is tried again, and the file shows once. If every try breaks, it raises `Refused`.
         """
-        return await _artifacts.upload(self._link, self.channel_id, self.assignment_id, filename, content, content_type)
+        return await _artifacts.upload(self._run, self.channel_id, filename, content, content_type)
 
     async def complete(self, summary: str, *, success: bool = True) -> None:
         """Ends the assignment with its result, or the reason that it failed. Waits while the agent is paused."""
@@ -164,4 +166,4 @@ class AssignmentContext(_InChannel):
                 raise Refused("invalid", f"The arguments of {name} must fit this schema: {json.dumps(schemas[name])}")
 
     async def _report(self, frame_type: str, **payload: object) -> None:
-        await self._link.request(frame_type, assignment_id=self.assignment_id, **payload)
+        await self._run.request(frame_type, assignment_id=self.assignment_id, **payload)

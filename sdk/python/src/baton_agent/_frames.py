@@ -16,6 +16,8 @@ class Frame:
     type: str
     payload: Payload
     id: str | None = None
+    assignment_id: str | None = None
+    """The run that the change belongs to."""
 
     @classmethod
     def parse(cls, text: str | bytes) -> Self:
@@ -25,7 +27,7 @@ class Frame:
     def text(self) -> str:
         """Refuses a frame that the server would hang up on, since that one would be sent again for ever."""
         payload = {name: value for name, value in self.payload.items() if value is not None}
-        fields = {"type": self.type, "payload": payload, "id": self.id}
+        fields = {"type": self.type, "payload": payload, "id": self.id, "assignment_id": self.assignment_id}
         text = json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False, allow_nan=False)
         if (size := len(text.encode())) > FRAME_BYTES:
             raise Refused("too_large", f"The frame has {size} bytes; the limit is 1 MB. Upload an artifact instead.")

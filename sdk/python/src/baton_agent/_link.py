@@ -39,14 +39,17 @@ class Link:
         self._pause = FIRST_PAUSE_SECONDS
         self._running = False
 
-    async def request(self, frame_type: str, **payload: object) -> Payload:
-        """Returns once the server has committed the frame, which counts once however often it was sent."""
+    async def request(self, frame_type: str, *, under: str | None = None, **payload: object) -> Payload:
+        """Returns once the server has committed the frame, which counts once however often it was sent.
+
+        `under` is the id of the assignment that the change belongs to.
+        """
         if not self._running:
             raise BatonError("The bridge has stopped, so nothing more can be sent.")
         frame_id, answer_type = uuid4().hex, "ack"
         if frame_type == "artifact_upload_request":
             payload["request_id"], answer_type = frame_id, "artifact_upload_ready"
-        text = Frame(frame_type, payload, frame_id).text()
+        text = Frame(frame_type, payload, frame_id, under).text()
         request = self._unanswered[frame_id] = _Request(text, answer_type, asyncio.Future())
         self._outgoing.put_nowait(text)
         try:

@@ -1,6 +1,8 @@
 """Calls the REST API as the agent, for what the bridge has no frame for."""
 
 import asyncio
+import copy
+from typing import Self
 from uuid import uuid4
 
 import httpx
@@ -19,11 +21,18 @@ class Rest:
         self._identity = identity
         self._workspace = ""
         self._welcomed = asyncio.Event()
+        self._headers: dict[str, str] = {}
 
     def enter(self, workspace: str) -> None:
         """The workspace's slug is learnt from the bridge's welcome."""
         self._workspace = workspace
         self._welcomed.set()
+
+    def under(self, assignment_id: str) -> Self:
+        """A client whose calls name the assignment. It keeps the workspace, so make it after the welcome."""
+        client = copy.copy(self)
+        client._headers = {"baton-assignment": assignment_id}
+        return client
 
     async def get(self, route: str) -> Payload:
         return await self._call("GET", route, None)
@@ -39,7 +48,7 @@ class Rest:
             raise BatonError("The bridge has not connected. Is `serve` or `run` running?") from None
         url = f"{self._url}/api/v1/workspaces/{self._workspace}{route}"
         headers = {"authorization": f"Bearer {self._identity.api_token()}", "idempotency-key": uuid4().hex}
-        async with httpx.AsyncClient(headers=headers, timeout=30) as http:
+        async with httpx.AsyncClient(headers=headers | self._headers, timeout=30) as http:
             for pause in PAUSES_SECONDS:
                 await asyncio.sleep(pause)
                 try:
