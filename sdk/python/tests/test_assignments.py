@@ -41,7 +41,7 @@ async def test_an_exception_fails_the_assignment(workspace, bridge):
 
     ended = await workspace.ended(await workspace.assign())
     assert ended["status"] == "failed"
-    assert ended["result"].startswith("ValueError: no such door")
+    assert ended["result"].startswith("ValueError: no such\ufffd door")
 
 
 async def test_a_cancellation_that_comes_from_inside_the_handler_fails_the_assignment(workspace, bridge):

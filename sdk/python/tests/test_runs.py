@@ -6,7 +6,10 @@ import contextlib
 import pytest
 
 from baton_agent import Bridge
+from baton_agent._results import CUT_MARK
 from fake import Fake, until
+
+LIMIT = 256 * 1024
 
 
 @pytest.fixture
@@ -84,3 +87,58 @@ async def test_a_result_names_its_run_in_the_payload_alone(fake, bridge):
     await fake.assign("run")
     await until(lambda: fake.bodies("assignment_complete"))
     assert (fake.accepted[-1].run, fake.accepted[-1].body["assignment_id"]) == (None, "run")
+
+
+async def result_of(fake, bridge, text):
+    bridge.on_assignment(lambda work: asyncio.sleep(0, text))
+    await fake.assign("run")
+    await until(lambda: fake.bodies("assignment_complete"))
+    [sent] = fake.bodies("assignment_complete")
+    assert sent["success"], sent["result"]
+    return sent["result"]
+
+
+@pytest.mark.parametrize("text", ["x" * LIMIT, "é" * (LIMIT // 2), '"' * LIMIT], ids=["ascii", "accents", "quotes"])
+async def test_a_result_at_the_limit_is_unchanged(fake, bridge, text):
+    assert await result_of(fake, bridge, text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x" * (LIMIT + 1), *("x" * shift + "🎉" * LIMIT for shift in range(4))],
+    ids=["one over", *(f"emoji shifted by {shift}" for shift in range(4))],
+)
+async def test_a_long_result_is_cut_between_characters_and_marked(fake, bridge, text):
+    result = await result_of(fake, bridge, text)
+    assert LIMIT - 4 < len(result.encode()) <= LIMIT
+    assert result.endswith(CUT_MARK)
+    assert text.startswith(result.removesuffix(CUT_MARK))
+
+
+async def test_what_the_server_cannot_store_is_replaced(fake, bridge):
+    assert await result_of(fake, bridge, "a\0b\udcffc") == "a\ufffdb\ufffdc"
+
+
+@pytest.mark.parametrize("character", ["\0", "\x1b"], ids=["when replaced", "when escaped"])
+async def test_a_result_that_grows_on_its_way_still_fits(fake, bridge, character):
+    result = await result_of(fake, bridge, character * LIMIT)
+    assert LIMIT // 2 < len(result.encode()) <= LIMIT
+    assert result.count(CUT_MARK) == 1
+
+
+async def test_a_receipt_and_a_decline_are_made_to_fit(fake, bridge):
+    long = "\0" + "x" * LIMIT
+
+    @bridge.on_assignment
+    async def handle(work):
+        await work.submit_receipt(long, [long, "Short\0", long])
+        await work.decline(long)
+
+    await fake.assign("run")
+    await until(lambda: fake.bodies("decline"))
+    [receipt], [decline] = fake.bodies("receipt"), fake.bodies("decline")
+    assert receipt["evidence"][1] == "Short\ufffd"
+    for text in (receipt["result"], "".join(receipt["evidence"]), decline["reason"]):
+        assert len(text.encode()) <= LIMIT
+        assert text.startswith("\ufffdx")
+        assert text.endswith(CUT_MARK)

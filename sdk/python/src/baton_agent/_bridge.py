@@ -142,9 +142,8 @@ class Bridge(Delegating):
                 await self._fail(context, error)
 
     async def _fail(self, context: AssignmentContext, error: BaseException) -> None:
-        reason = f"{type(error).__name__}: {error}"[:REASON_CHARS].replace("\0", "")
         try:
-            await context.complete(reason.encode(errors="replace").decode(), success=False)
+            await context.complete(f"{type(error).__name__}: {error}"[:REASON_CHARS], success=False)
         except BatonError as refusal:
             log.warning("The failure of assignment %s was not recorded: %s", context.assignment_id, refusal)
 

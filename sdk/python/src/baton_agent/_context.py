@@ -14,6 +14,7 @@ from ._frames import Payload
 from ._handoffs import Contract
 from ._link import Link
 from ._rest import Rest
+from ._results import fit, fit_evidence
 from ._run import Run
 
 RETRY_SECONDS = 2
@@ -97,16 +98,22 @@ class AssignmentContext(_InChannel):
         return await _artifacts.upload(self._run, self.channel_id, filename, content, content_type)
 
     async def complete(self, summary: str, *, success: bool = True) -> None:
-        """Ends the assignment with its result, or the reason that it failed. Waits while the agent is paused."""
+        """Ends the assignment with its result, or the reason that it failed. Waits while the agent is paused.
+
+        A text over 256 KB is cut and marked, and NULs are replaced. So it is in `decline` and `submit_receipt`.
+        """
+        summary = fit(summary)
         await self._finish(lambda: self._report("assignment_complete", success=success, result=summary))
 
     async def decline(self, reason: str) -> None:
         """Turns the handoff down, which ends the assignment. It goes to its fallback, or back to its sender."""
+        reason = fit(reason)
         await self._finish(lambda: self._rest.post(f"{self._handoff_route()}/decline", reason=reason))
 
     async def submit_receipt(self, result: str, evidence: str | list[str] | None = None) -> None:
         """Completes the handoff's assignment, with evidence for each criterion in their order."""
         route = f"{self._handoff_route()}/receipt"
+        result, evidence = fit(result), evidence and fit_evidence(evidence)
         await self._finish(lambda: self._rest.post(route, result=result, evidence=evidence))
 
     def _handoff_route(self) -> str:
