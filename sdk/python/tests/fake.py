@@ -27,6 +27,8 @@ class Fake:
         self.accepted, self.refused = [], []
         # The code that each kind of call is refused with.
         self.refusals = {}
+        # The kinds of call that get no answer.
+        self.ignored = set()
         self.statuses = {}
         self.socket = None
 
@@ -69,6 +71,8 @@ class Fake:
             frame = json.loads(text)
             if code := self.judge(Call(frame["type"], frame.get("assignment_id"), frame["payload"])):
                 await self.push("bridge_error", id=frame["id"], code=code, message="No.")
+            elif frame["type"] in self.ignored:
+                continue
             elif frame["type"] == "artifact_upload_request":
                 url = f"{self.url}/upload"
                 await self.push("artifact_upload_ready", request_id=frame["id"], artifact_id="file", upload_url=url)
@@ -92,6 +96,8 @@ class Fake:
         method, path, _ = request.split()
         kind, body = path.rpartition("/")[2], await reader.readexactly(int(headers.get("content-length", 0)))
         code = self.judge(Call(kind, headers.get("baton-assignment"), json.loads(body) if method == "POST" else body))
+        if kind in self.ignored:
+            return await reader.read()
         text = json.dumps({"code": code, "detail": "No."} if code else {"status": self.statuses.get(kind)})
         status, media = ("403 Forbidden", "problem+json") if code else ("200 OK", "json")
         return f"HTTP/1.1 {status}\r\ncontent-type: application/{media}\r\nconnection: close\r\n\r\n{text}".encode()

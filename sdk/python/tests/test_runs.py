@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from baton_agent import Bridge
+from baton_agent import BatonError, Bridge, _run
 from baton_agent._results import CUT_MARK
 from fake import Fake, until
 
@@ -19,7 +19,9 @@ async def fake():
 
 
 @pytest.fixture
-async def bridge(fake):
+async def bridge(fake, monkeypatch):
+    monkeypatch.setattr(_run, "FIRST_PAUSE_SECONDS", 0.005)
+    monkeypatch.setattr(_run, "LONGEST_PAUSE_SECONDS", 0.02)
     bridge = Bridge(fake.url, token="token")
     fake.serving = asyncio.create_task(bridge.serve())
     yield bridge
@@ -142,3 +144,146 @@ async def test_a_receipt_and_a_decline_are_made_to_fit(fake, bridge):
         assert len(text.encode()) <= LIMIT
         assert text.startswith("\ufffdx")
         assert text.endswith(CUT_MARK)
+
+
+# What a handler does, by the kind of call that meets the pause.
+PATIENT = {
+    "assignment_escalate": lambda work: work.escalate("Stuck"),
+    "artifact_upload_request": lambda work: work.upload_artifact("a", b"file"),
+    "upload": lambda work: work.upload_artifact("a", b"file"),
+    "artifact_upload_complete": lambda work: work.upload_artifact("a", b"file"),
+    "assignment_complete": lambda work: work.complete("Done"),
+    "receipt": lambda work: work.submit_receipt("Done"),
+    "decline": lambda work: work.decline("No"),
+}
+
+
+async def held(fake, bridge, kind, handler, code="agent_paused"):
+    fake.refusals[kind] = code
+    bridge.on_assignment(handler)
+    await fake.assign("run")
+    await until(lambda: len(fake.refused) >= 2)
+
+
+@pytest.mark.parametrize("kind", PATIENT)
+async def test_a_call_waits_out_a_pause_and_counts_once(fake, bridge, kind):
+    await held(fake, bridge, kind, PATIENT[kind])
+    # More tries than a broken upload gets.
+    await until(lambda: len(fake.refused) > 5)
+    fake.refusals.clear()
+    await until(lambda: not bridge._tasks)
+    assert len(fake.bodies(kind)) == 1
+    assert fake.bodies("upload") == ([b"file"] if "upload" in kind else [])
+    assert all(result["success"] for result in fake.bodies("assignment_complete"))
+
+
+@pytest.mark.parametrize("kind", PATIENT)
+@pytest.mark.parametrize("ending", ["cancelled", "stopped"])
+async def test_a_wait_ends_with_the_run_or_the_bridge_even_in_a_task_of_its_own(fake, bridge, kind, ending):
+    waiting = []
+
+    async def handle(work):
+        waiting.append(asyncio.create_task(PATIENT[kind](work)))
+        await asyncio.Future()
+
+    await held(fake, bridge, kind, handle)
+    if ending == "cancelled":
+        await fake.end("run", "cancelled")
+    else:
+        fake.serving.cancel()
+    await until(waiting[0].done)
+    assert isinstance(waiting[0].exception(), BatonError)
+
+
+UNANSWERED = PATIENT | {
+    "message": lambda work: work.post_message("Hello"),
+    "delegations": lambda work: work.delegate_task("other", "A part"),
+}
+
+
+@pytest.mark.parametrize("kind", UNANSWERED)
+async def test_a_call_that_is_on_its_way_ends_with_the_bridge(fake, bridge, kind):
+    waiting = []
+
+    @bridge.on_assignment
+    async def handle(work):
+        waiting.append(asyncio.create_task(UNANSWERED[kind](work)))
+        await asyncio.Future()
+
+    fake.ignored.add(kind)
+    await fake.assign("run")
+    await until(lambda: fake.bodies(kind))
+    fake.serving.cancel()
+    await until(waiting[0].done)
+    with pytest.raises(BatonError, match="The bridge stopped"):
+        waiting[0].result()
+
+
+@pytest.mark.parametrize("kind", ["assignment_escalate", "upload", "receipt"])
+async def test_a_handler_that_awaits_a_call_is_cancelled_with_the_bridge(fake, bridge, kind):
+    fake.ignored.add(kind)
+    bridge.on_assignment(PATIENT[kind])
+    await fake.assign("run")
+    await until(lambda: fake.bodies(kind))
+    (handler,) = bridge._tasks
+    fake.serving.cancel()
+    await until(fake.serving.done)
+    assert handler.cancelled()
+
+
+@pytest.mark.parametrize(("status", "kept"), [("cancelled", []), ("timed_out", ["Done"])])
+async def test_a_returned_result_outwaits_a_time_out_but_not_a_cancellation(fake, bridge, status, kept):
+    await held(fake, bridge, "assignment_complete", lambda work: asyncio.sleep(0, "Done"))
+    await fake.end("run", status)
+    await until(lambda: fake.bodies("run"))
+    tries = len(fake.refused)
+    await until(lambda: len(fake.refused) > tries + 2 or not bridge._tasks)
+    fake.refusals.clear()
+    await until(lambda: not bridge._tasks)
+    assert [sent["result"] for sent in fake.bodies("assignment_complete")] == kept
+    assert all(call.body["success"] for call in fake.refused)
+    # How the run ended is asked once, and not under the run, which is over.
+    assert [call.run for call in fake.accepted if call.kind == "run"] == [None]
+
+
+async def test_a_returned_result_is_kept_while_the_server_cannot_say_how_the_run_ended(fake, bridge):
+    await held(fake, bridge, "assignment_complete", lambda work: asyncio.sleep(0, "Done"))
+    fake.refusals["run"] = "internal"
+    await fake.end("run", "timed_out")
+    await until(lambda: any(call.kind == "run" for call in fake.refused))
+    fake.refusals.clear()
+    await until(lambda: not bridge._tasks)
+    assert [sent["result"] for sent in fake.bodies("assignment_complete")] == ["Done"]
+
+
+async def test_a_failure_waits_out_a_pause(fake, bridge):
+    async def handle(work):
+        raise ValueError("No door")
+
+    await held(fake, bridge, "assignment_complete", handle)
+    fake.refusals.clear()
+    await until(lambda: not bridge._tasks)
+    (sent,) = fake.bodies("assignment_complete")
+    assert (sent["success"], sent["result"]) == (False, "ValueError: No door")
+
+
+async def test_a_result_waits_out_a_fault(fake, bridge):
+    await held(fake, bridge, "assignment_complete", PATIENT["assignment_complete"], "internal")
+    fake.refusals.clear()
+    await until(lambda: fake.bodies("assignment_complete"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "handler"),
+    [
+        ("assignment_escalate", "internal", PATIENT["assignment_escalate"]),
+        ("message", "agent_paused", lambda work: work.post_message("Hello")),
+        ("delegations", "agent_paused", lambda work: work.delegate_task("other", "A part")),
+    ],
+)
+async def test_other_refusals_are_raised_at_once(fake, bridge, kind, code, handler):
+    fake.refusals[kind] = code
+    bridge.on_assignment(handler)
+    await fake.assign("run")
+    await until(lambda: fake.bodies("assignment_complete"))
+    assert (len(fake.refused), fake.accepted[-1].body["result"]) == (1, "Refused: No.")

@@ -59,7 +59,7 @@ async def upload(run: Run, channel_id: str, filename: str, content: bytes | Path
                 ready = None
                 continue
         else:
-            await run.request("artifact_upload_complete", artifact_id=artifact_id)
+            await _publish(run, artifact_id)
         return artifact_id
     if ready and await _publish_if_stored(run, artifact_id):
         return artifact_id
@@ -80,9 +80,14 @@ async def _put(url: str, content: bytes | Path, size: int) -> None:
     raise refusal
 
 
+async def _publish(run: Run, artifact_id: str) -> None:
+    """A pause is waited out here, since starting over would store the file twice."""
+    await run.insist(lambda: run.request("artifact_upload_complete", artifact_id=artifact_id))
+
+
 async def _publish_if_stored(run: Run, artifact_id: str) -> bool:
     try:
-        await run.request("artifact_upload_complete", artifact_id=artifact_id)
+        await _publish(run, artifact_id)
     except Refused as refusal:
         if refusal.code != "invalid":
             raise

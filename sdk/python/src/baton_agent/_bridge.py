@@ -59,13 +59,13 @@ class Bridge(Delegating):
             identity = Applicant(name, description, join_token, Path(credentials_path or default_path(url, name)))
         else:
             raise ValueError("Give an agent's `token`, or a `name` and a `join_token`.")
-        super().__init__(Rest(url, identity))
         self._link = Link(url, identity)
+        super().__init__(Rest(url, identity, self._link.in_flight))
         self._assignment_handler: AssignmentHandler | None = None
         self._mention_handler: MentionHandler | None = None
         self._acknowledged: deque[str] = deque(maxlen=REMEMBERED_ASSIGNMENTS)
         self._tasks: set[asyncio.Task[None]] = set()
-        self._working: dict[str, asyncio.Task[None]] = {}
+        self._working: dict[str, Run] = {}
 
     def on_assignment(self, handler: _OnAssignment) -> _OnAssignment:
         """Runs `handler` in a task of its own for each assignment.
@@ -101,13 +101,12 @@ class Bridge(Delegating):
             case "bridge_welcome":
                 self._rest.enter(frame.payload["workspace_slug"])
             case "assignment" if self._assignment_handler and not self._is_taken(assignment_id):
-                run = Run(self._link, self._rest, assignment_id)
-                task = self._spawn(self._work(self._assignment_handler, run, AssignmentContext(run, frame.payload)))
-                self._working[assignment_id] = task
-                task.add_done_callback(lambda _: self._working.pop(assignment_id, None))
+                run = self._working[assignment_id] = Run(self._link, self._rest, assignment_id)
+                run.task = self._spawn(self._work(self._assignment_handler, run, AssignmentContext(run, frame.payload)))
+                run.task.add_done_callback(lambda _: self._working.pop(assignment_id, None))
             case "assignment_cancelled" if assignment_id in self._working:
                 log.info("Stopping assignment %s: %s", assignment_id, frame.payload["reason"])
-                self._working[assignment_id].cancel()
+                self._working[assignment_id].stop()
             case "channel_event" if self._mention_handler and frame.payload.get("is_mentioned"):
                 self._spawn(self._answer(self._mention_handler, MentionContext(self._link, self._rest, frame.payload)))
 
@@ -130,7 +129,7 @@ class Bridge(Delegating):
         try:
             result = await handler(context)
             # A result that is ready is worth sending even after a cancellation: the server keeps it as late.
-            self._working.pop(context.assignment_id, None)
+            run.task = None
             if not context.finished:
                 await context.complete(result or "")
         except (Exception, asyncio.CancelledError) as error:
@@ -138,7 +137,7 @@ class Bridge(Delegating):
             if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
                 raise
             log.exception("Assignment %s failed", context.assignment_id)
-            if not context.finished:
+            if not context.finished and not run.stopped:
                 await self._fail(context, error)
 
     async def _fail(self, context: AssignmentContext, error: BaseException) -> None:

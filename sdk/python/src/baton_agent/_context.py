@@ -1,6 +1,5 @@
 """What a handler is given: the work, and the ways to report on it."""
 
-import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
@@ -16,10 +15,6 @@ from ._link import Link
 from ._rest import Rest
 from ._results import fit, fit_evidence
 from ._run import Run
-
-RETRY_SECONDS = 2
-# The refusals that a result is kept through.
-PASSING = ("agent_paused", "internal", "unavailable")
 
 
 class ChatMessage(TypedDict):
@@ -87,15 +82,18 @@ class AssignmentContext(_InChannel):
         await self._report("usage", cost_cents=cost_cents, tokens=tokens)
 
     async def escalate(self, reason: str) -> None:
-        """Flags the assignment for its responsible person. It keeps running."""
-        await self._report("assignment_escalate", reason=reason)
+        """Flags the assignment for its responsible person. It keeps running. Waits while the agent is paused."""
+        await self._run.insist(lambda: self._report("assignment_escalate", reason=reason))
 
     async def upload_artifact(self, filename: str, content: bytes | Path, content_type: str | None = None) -> str:
         """Shares a file in the channel, and returns its id. Its type is guessed from its name unless given.
 
         A transfer that breaks is tried again, and the file shows once. If every try breaks, it raises `Refused`.
+        Waits while the agent is paused.
         """
-        return await _artifacts.upload(self._run, self.channel_id, filename, content, content_type)
+        return await self._run.insist(
+            lambda: _artifacts.upload(self._run, self.channel_id, filename, content, content_type)
+        )
 
     async def complete(self, summary: str, *, success: bool = True) -> None:
         """Ends the assignment with its result, or the reason that it failed. Waits while the agent is paused.
@@ -122,16 +120,8 @@ class AssignmentContext(_InChannel):
         return handoff_route(self.handoff["task_id"])
 
     async def _finish(self, send: Callable[[], Awaitable[object]]) -> None:
-        while True:
-            try:
-                await send()
-            except Refused as refusal:
-                if refusal.code not in PASSING:
-                    raise
-                await asyncio.sleep(RETRY_SECONDS)
-            else:
-                self.finished = True
-                return
+        await self._run.insist(send, is_result=True)
+        self.finished = True
 
     async def call_tool(
         self, name: str, arguments: str | Mapping[str, Any], *, content: bytes | Path | None = None

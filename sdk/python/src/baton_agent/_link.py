@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake
 from ._errors import BatonError, Replaced
 from ._frames import Frame, Payload
 from ._identity import Identity
+from ._in_flight import InFlight
 
 log = logging.getLogger("baton_agent")
 
@@ -37,14 +38,15 @@ class Link:
         self._unanswered: dict[str, _Request] = {}
         self._outgoing: asyncio.Queue[str] = asyncio.Queue()
         self._pause = FIRST_PAUSE_SECONDS
-        self._running = False
+        self.running = False
+        self.in_flight = InFlight()
 
     async def request(self, frame_type: str, *, under: str | None = None, **payload: object) -> Payload:
         """Returns once the server has committed the frame, which counts once however often it was sent.
 
         `under` is the id of the assignment that the change belongs to.
         """
-        if not self._running:
+        if not self.running:
             raise BatonError("The bridge has stopped, so nothing more can be sent.")
         frame_id, answer_type = uuid4().hex, "ack"
         if frame_type == "artifact_upload_request":
@@ -53,17 +55,19 @@ class Link:
         request = self._unanswered[frame_id] = _Request(text, answer_type, asyncio.Future())
         self._outgoing.put_nowait(text)
         try:
-            return await request.answer
+            async with self.in_flight.call():
+                return await request.answer
         finally:
             del self._unanswered[frame_id]
 
     async def run(self, on_push: Callable[[Frame], None]) -> NoReturn:
         """Passes on the frames that answer no request. Raises when connecting again would not help."""
-        self._running = True
+        self.running = True
         try:
             await self._stay_connected(on_push)
         finally:
-            self._running = False
+            self.running = False
+            self.in_flight.end()
 
     async def _stay_connected(self, on_push: Callable[[Frame], None]) -> NoReturn:
         while True:

@@ -10,15 +10,17 @@ import httpx
 from ._errors import AwaitingApproval, BatonError, Refused, refusal
 from ._frames import Payload
 from ._identity import Identity
+from ._in_flight import InFlight
 
 PAUSES_SECONDS = (0, 0.25, 0.5, 1, 2, 4, 8, 15)
 WELCOME_SECONDS = 60
 
 
 class Rest:
-    def __init__(self, url: str, identity: Identity) -> None:
+    def __init__(self, url: str, identity: Identity, in_flight: InFlight) -> None:
         self._url = url.rstrip("/")
         self._identity = identity
+        self._in_flight = in_flight
         self._workspace = ""
         self._welcomed = asyncio.Event()
         self._headers: dict[str, str] = {}
@@ -41,6 +43,10 @@ class Rest:
         return await self._call("POST", route, {name: value for name, value in body.items() if value is not None})
 
     async def _call(self, method: str, route: str, body: Payload | None) -> Payload:
+        async with self._in_flight.call():
+            return await self._send(method, route, body)
+
+    async def _send(self, method: str, route: str, body: Payload | None) -> Payload:
         """Every try has the same idempotency key, so a call whose answer was lost takes effect once."""
         try:
             await asyncio.wait_for(self._welcomed.wait(), WELCOME_SECONDS)
