@@ -44,3 +44,8 @@ pub fn select_pairs(first: &[(&str, &str)], members: &[Member]) -> Vec<(String, 
     let first = first.iter().map(|&(value, label)| (value.to_owned(), label.to_owned()));
     first.chain(members.iter().map(|member| (member.id.to_string(), member.name.clone()))).collect()
 }
+
+/// Values and labels for those who have left, whose past work can still be looked up.
+pub fn former_pairs<'a>(former: impl Iterator<Item = &'a Principal>) -> impl Iterator<Item = (String, String)> {
+    former.map(|it| (it.id.to_string(), format!("{} (removed)", it.name)))
+}

@@ -11,7 +11,7 @@ pub mod remote;
 mod sheet;
 
 use baton_domain::Refusal;
-use baton_domain::import::{Import, ImportOptions};
+use baton_domain::import::{Import, ImportOptions, Source};
 
 /// The first that recognises a file reads it.
 const FORMATS: &[&dyn Format] = &[&native::Native, &beads::Beads, &github::GitHubJson, &sheet::Sheet];
@@ -22,6 +22,11 @@ trait Format {
 
     /// Whether `text` is meant to be in this format, even if it is damaged.
     fn recognises(&self, text: &str) -> bool;
+
+    /// The provider, for a format that has to know how its source was read before.
+    fn provider(&self, _text: &str) -> Option<&'static str> {
+        None
+    }
 
     /// A row that is no ticket is skipped, with its reason. An error is for damage that casts doubt on the whole file.
     fn read(&self, text: &str, options: &ImportOptions) -> Result<Import, ReadError>;
@@ -63,6 +68,11 @@ impl ReadError {
 
 /// Reads an export of any known format, in UTF-8 or, with a byte-order mark, UTF-16.
 pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Import, ReadError> {
+    read_among(&[], bytes, options)
+}
+
+/// As [`read`]. A file from one of the `known` sources is read as that was, unless the options say otherwise.
+pub fn read_among(known: &[Source], bytes: &[u8], options: &ImportOptions) -> Result<Import, ReadError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without its mark is valid UTF-8, with a NUL in every other place.
     if malformed || text.chars().take(2).any(|c| c == '\0') {
@@ -73,9 +83,13 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Import, ReadError> 
         return Err(ReadError::Empty);
     }
     let format = FORMATS.iter().find(|format| format.recognises(&text)).ok_or(ReadError::UnknownFormat)?;
-    let mut import = format.read(&text, options)?;
-    import.map_statuses(&options.statuses)?;
-    Ok(import)
+    let source_of = |provider: &str| Source::of(provider, &text, options, known);
+    let source = format.provider(&text).map(source_of);
+    let mut import = format.read(&text, &source.as_ref().map_or_else(|| options.clone(), Source::options))?;
+    let source = source.unwrap_or_else(|| source_of(&import.provider));
+    import.check_mapping(&options.statuses)?;
+    import.map_statuses(&source.statuses);
+    Ok(Import { source: Some(source), ..import })
 }
 
 fn format_names() -> String {

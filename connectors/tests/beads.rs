@@ -132,7 +132,9 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 fn an_array_or_other_line_ends_give_the_same_tickets() {
     let lines = [issue("x-1", json!({ "status": "in_progress" })), issue("x-2", json!({ "priority": 0 }))];
     for text in [lines.join("\r"), lines.join("\r\n"), format!("[\n{}\n]", lines.join(",\n"))] {
-        assert_eq!(read(text.as_bytes()).unwrap(), import(&lines), "{text}");
+        let (read, expected) = (read(text.as_bytes()).unwrap(), import(&lines));
+        assert_eq!(read.source.as_ref().map(|source| &source.id), expected.source.as_ref().map(|source| &source.id));
+        assert_eq!(Import { source: None, ..read }, Import { source: None, ..expected }, "{text}");
     }
 }
 

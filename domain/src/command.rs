@@ -58,6 +58,7 @@ macro_rules! with_commands {
             CreateAgent(Admin) -> Issued<Agent>,
             EditAgent(Admin) -> Agent,
             SetPaused(HumanContributor) -> (),
+            SetCapacity(System) -> (),
             EditPolicy(Admin) -> Policy,
             RotateJoinToken(Admin) -> JoinToken,
             RequestToJoin(System) -> JoinRequest,
@@ -70,12 +71,15 @@ macro_rules! with_commands {
             PostMessage(Contributor) -> Message,
             EditMessage(Contributor) -> Message,
             AnnounceArtifact(Contributor) -> Artifact,
+            ClaimUpload(System) -> (),
             MarkArtifactStored(System) -> Artifact,
             PublishArtifact(Contributor) -> Artifact,
+            DeleteArtifact(Contributor) -> (),
 
             Assign(Contributor) -> Assignment,
             ClaimTicket(Contributor) -> Assignment,
             Acknowledge(Contributor) -> Assignment,
+            IssueRunToken(Contributor) -> Issued<RunToken>,
             ReportProgress(Contributor) -> Assignment,
             ReportUsage(Contributor) -> Assignment,
             Complete(Contributor) -> Assignment,
@@ -84,6 +88,7 @@ macro_rules! with_commands {
             ResolveEscalation(HumanContributor) -> Assignment,
             ExtendAssignment(HumanContributor) -> Assignment,
             AcceptLateResult(HumanContributor) -> Assignment,
+            GiveUp(HumanContributor) -> Assignment,
             FireTimer(System) -> (),
 
             Delegate(Contributor) -> Delegated,
@@ -127,6 +132,7 @@ macro_rules! with_commands {
             Dismiss(Anyone) -> (),
 
             RecordImport(Admin) -> (),
+            RememberSource(System) -> (),
             ImportProjects(System) -> Vec<Note>,
             ImportTickets(System) -> Stored,
             ImportRelations(System) -> Vec<Note>,
@@ -200,18 +206,24 @@ macro_rules! declare {
 with_commands!(declare);
 
 impl Reply {
+    /// The place of the secret that it shows once, if it is of a kind that has one.
+    pub fn secret(&mut self) -> Option<&mut Option<Secret>> {
+        match self {
+            Self::CreateAgent(issued) => Some(&mut issued.token),
+            Self::Invite(issued) => Some(&mut issued.token),
+            Self::CreateToken(issued) => Some(&mut issued.token),
+            Self::IssueRunToken(issued) => Some(&mut issued.token),
+            Self::RotateJoinToken(issued) => Some(&mut issued.token),
+            Self::CreateWebhook(keyed) | Self::RotateWebhookSecret(keyed) => Some(&mut keyed.secret),
+            Self::CloseJoin(joined) => Option::as_mut(joined).map(|issued| &mut issued.token),
+            _ => None,
+        }
+    }
+
     /// The reply as it may be stored.
     #[must_use]
     pub fn without_secrets(mut self) -> Self {
-        match &mut self {
-            Self::CreateAgent(issued) => issued.token = None,
-            Self::Invite(issued) => issued.token = None,
-            Self::CreateToken(issued) => issued.token = None,
-            Self::RotateJoinToken(issued) => issued.token = None,
-            Self::CreateWebhook(keyed) | Self::RotateWebhookSecret(keyed) => keyed.secret = None,
-            Self::CloseJoin(joined) => joined.iter_mut().for_each(|issued| issued.token = None),
-            _ => {}
-        }
+        self.secret().map(Option::take);
         self
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ids::ApprovalId, tickets::Ticket};
+use crate::{ids::ApprovalId, versions::Clash};
 
 vocabulary! {
     /// The kind of a refusal. These words never change.
@@ -22,6 +22,8 @@ vocabulary! {
         AssignmentFinished = "assignment_finished",
         NotAcknowledged = "not_acknowledged",
         AgentBusy = "agent_busy",
+        /// A person's dispatch is past a budget, and waits for them to confirm it.
+        OverBudget = "over_budget",
         AgentPaused = "agent_paused",
         LoopBreaker = "loop_breaker",
         DelegationDepth = "delegation_depth",
@@ -59,7 +61,8 @@ impl Code {
             | Self::NotAcknowledged
             | Self::NoReceipt
             | Self::AlreadyDecided
-            | Self::AgentBusy => 409,
+            | Self::AgentBusy
+            | Self::OverBudget => 409,
             Self::TooLarge => 413,
             Self::Invalid
             | Self::LoopBreaker
@@ -84,9 +87,12 @@ impl Code {
 pub struct Refusal {
     pub code: Code,
     pub detail: String,
-    /// For a version conflict, the ticket as it stands.
+    /// For a version conflict, the thing as it stands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub current: Option<Box<Ticket>>,
+    pub current: Option<Box<serde_json::Value>>,
+    /// For a version conflict, the fields that both edits change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clashes: Vec<Clash>,
     /// For a change that awaits approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval_id: Option<ApprovalId>,
@@ -94,7 +100,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, detail: detail.into(), current: None, approval_id: None }
+        Self { code, detail: detail.into(), current: None, clashes: Vec::new(), approval_id: None }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {

@@ -28,6 +28,7 @@ pub mod sync;
 pub mod teams;
 pub mod tickets;
 pub mod undo;
+pub mod versions;
 pub mod views;
 pub mod webhooks;
 

@@ -47,6 +47,17 @@ pub fn prose(what: &str, text: &str) -> Result<String, Refusal> {
     Ok(text.to_owned())
 }
 
+/// Free text made to pass as [`prose`], for a sender that would not hear a refusal.
+pub fn fitted(text: &str) -> String {
+    const CUT: &str = "\n\n[Cut here: a text can have 256 KB at most.]";
+    let mut text = text.replace('\0', "\u{fffd}");
+    if text.len() > TEXT_BYTES {
+        text.truncate(text.floor_char_boundary(TEXT_BYTES - CUT.len()));
+        text += CUT;
+    }
+    text
+}
+
 /// Free text under a tighter limit.
 pub fn short_prose(what: &str, text: &str, most_bytes: usize) -> Result<String, Refusal> {
     if text.len() > most_bytes {

@@ -40,6 +40,8 @@ vocabulary! {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Project {
     pub id: ProjectId,
+    #[serde(default = "crate::versions::first")]
+    pub version: i64,
     pub name: String,
     /// Markdown.
     pub description: String,
@@ -66,6 +68,7 @@ impl Project {
     pub fn blank(id: ProjectId, now: Timestamp) -> Self {
         Self {
             id,
+            version: 1,
             name: String::new(),
             description: String::new(),
             color: Color::Blue,
@@ -118,6 +121,7 @@ impl CreateProject {
 
     pub fn into_patch(self) -> ProjectPatch {
         ProjectPatch {
+            expected_version: None,
             name: Some(self.name),
             description: self.description,
             color: self.color,
@@ -133,6 +137,9 @@ impl CreateProject {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectPatch {
+    /// The version that the edit's author saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
     pub name: Option<String>,
     pub description: Option<String>,
     #[serde(alias = "colour")]

@@ -21,6 +21,8 @@ const PROTOCOL_BYTES: usize = 8_000;
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Team {
     pub id: TeamId,
+    #[serde(default = "crate::versions::first")]
+    pub version: i64,
     pub name: String,
     /// Null once that agent has been removed. The team can then take no ticket.
     pub leader: Option<Principal>,
@@ -125,7 +127,13 @@ pub struct CreateTeam {
 
 impl From<CreateTeam> for TeamPatch {
     fn from(CreateTeam { name, leader, members, protocol }: CreateTeam) -> Self {
-        Self { name: Some(name), leader: Some(leader), members: Some(members), protocol: Some(protocol) }
+        Self {
+            expected_version: None,
+            name: Some(name),
+            leader: Some(leader),
+            members: Some(members),
+            protocol: Some(protocol),
+        }
     }
 }
 
@@ -134,6 +142,9 @@ impl From<CreateTeam> for TeamPatch {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TeamPatch {
+    /// The version that the edit's author saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
     pub name: Option<String>,
     pub leader: Option<PrincipalRef>,
     /// Replaces the whole roster.

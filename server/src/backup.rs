@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use baton_workflow::{Baton, Clock, Copied, Location};
@@ -14,10 +14,11 @@ use flate2::write::GzEncoder;
 use futures::TryStreamExt;
 use object_store::{ObjectStoreExt, buffered};
 use serde::Serialize;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 
 use crate::artifacts::{Place, Store};
+use crate::scratch::Scratch;
 
 pub const DATABASE: &str = "baton.db";
 pub const ARTIFACTS: &str = "artifacts";
@@ -31,49 +32,51 @@ pub struct Contents {
 }
 
 /// A backup's files, unpacked or yet to be packed.
-pub struct Backup(TempDir);
+pub struct Backup(PathBuf);
 
 impl Backup {
-    /// Not in the system's temporary folder, which is often small.
-    fn in_folder(folder: &Path) -> Result<Self> {
-        let made = TempDir::with_prefix_in(".baton-backup-", folder);
-        made.map(Self).with_context(|| format!("cannot write in {}", folder.display()))
+    pub fn in_folder(scratch: &Scratch) -> Result<Self> {
+        let folder = scratch.path().join("backup");
+        std::fs::create_dir(&folder)?;
+        Ok(Self(folder))
     }
 
     async fn database(&self) -> Result<Baton> {
-        Ok(Baton::open(&Location::Sqlite(self.0.path().join(DATABASE)), Clock::system()).await?)
+        Ok(Baton::open(&Location::Sqlite(self.0.join(DATABASE)), Clock::system()).await?)
     }
 
     async fn artifacts(&self) -> Result<Store> {
-        Place::Folder(self.0.path().join(ARTIFACTS)).open().await
+        Place::Folder(self.0.join(ARTIFACTS)).open().await
     }
 
     /// `file` appears whole or not at all, and is for its owner's eyes only.
-    pub async fn write(file: &Path, baton: &Baton, artifacts: &Store, key_file: Option<&Path>) -> Result<Contents> {
-        let file = std::path::absolute(file)?;
-        let folder = file.parent().filter(|_| !file.is_dir()).context("that is a folder; give a file's name")?;
-        let backup = Self::in_folder(folder)?;
-        let (copy, has_files) = (backup.database().await?, baton.has_files().await?);
+    pub async fn write(
+        &self,
+        file: &Path,
+        baton: &Baton,
+        artifacts: &Store,
+        key_file: Option<&Path>,
+    ) -> Result<Contents> {
+        let (copy, has_files) = (self.database().await?, baton.has_files().await?);
         let copied = baton.copy_into(&copy).await;
         copy.close().await;
         // A file is stored before the database names it, and never changes. So copying them second misses none.
-        let contents = Contents { copied: copied?, files: copy_files(artifacts, &backup.artifacts().await?).await? };
+        let contents = Contents { copied: copied?, files: copy_files(artifacts, &self.artifacts().await?).await? };
         ensure!(
             contents.files > 0 || !has_files,
             "none of the uploaded files is here. Check --data and --artifacts-url"
         );
 
-        let packed = NamedTempFile::new_in(folder)?;
+        let packed = NamedTempFile::new_in(self.0.parent().unwrap_or(&self.0))?;
         let mut archive = tar::Builder::new(GzEncoder::new(BufWriter::new(packed.as_file()), Compression::fast()));
-        archive.append_dir_all(".", backup.0.path())?;
+        archive.append_dir_all(".", &self.0)?;
         key_file.map(|key_file| archive.append_path_with_name(key_file, SECRET_KEY)).transpose()?;
         archive.into_inner()?.finish()?.into_inner().map_err(|cause| cause.into_error())?.sync_all()?;
         packed.persist(file)?;
         Ok(contents)
     }
 
-    pub fn unpack(file: &Path, within: &Path) -> Result<Self> {
-        let backup = Self::in_folder(within)?;
+    pub fn unpack(&self, file: &Path) -> Result<()> {
         let mut archive = tar::Archive::new(GzDecoder::new(File::open(file)?));
         let unpack = || -> io::Result<()> {
             for entry in archive.entries()? {
@@ -81,19 +84,19 @@ impl Backup {
                 let kind = entry.header().entry_type();
                 // A link could make any file of this machine an artifact. A file with holes is packed as sparse.
                 if kind.is_file() || kind.is_gnu_sparse() {
-                    entry.unpack_in(backup.0.path())?;
+                    entry.unpack_in(&self.0)?;
                 }
             }
             // The checksum is at the very end.
             io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop)
         };
         unpack().context("it is not a whole backup, or there is no room to unpack it")?;
-        ensure!(backup.0.path().join(DATABASE).exists(), "it is not a backup of Baton: it holds no {DATABASE}");
-        Ok(backup)
+        ensure!(self.0.join(DATABASE).exists(), "it is not a backup of Baton: it holds no {DATABASE}");
+        Ok(())
     }
 
     pub fn secret_key(&self) -> Option<String> {
-        std::fs::read_to_string(self.0.path().join(SECRET_KEY)).ok()
+        std::fs::read_to_string(self.0.join(SECRET_KEY)).ok()
     }
 
     /// The database comes last and in one transaction, so a restore that fails can be run again.

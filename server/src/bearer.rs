@@ -7,11 +7,17 @@ use baton_domain::members::{Actor, Via};
 use crate::problem::Problem;
 use crate::state::AppState;
 
+/// Names the run that a request's changes belong to.
+pub const ASSIGNMENT: &str = "Baton-Assignment";
+
 /// The request counts against the token's rate limit.
 pub async fn token_holder(state: &AppState, headers: &HeaderMap, via: Via) -> Result<Actor, Problem> {
     let actor = state.baton.actor_for_token(bearer_token(headers)?, via).await?;
     actor.token.map_or(Ok(()), |token| state.rate_limit.admit(token))?;
-    Ok(actor)
+    let named = headers.get(ASSIGNMENT).map(|id| id.to_str().unwrap_or_default().trim().parse()).transpose();
+    let named =
+        named.map_err(|_| Problem::new(Code::Invalid, format!("`{ASSIGNMENT}` must be an assignment's id.")))?;
+    Ok(actor.in_run(named)?)
 }
 
 pub fn bearer_token(headers: &HeaderMap) -> Result<&str, Problem> {

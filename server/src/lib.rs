@@ -20,6 +20,7 @@ mod pages;
 mod problem;
 mod rate_limit;
 mod rest;
+mod scratch;
 mod server;
 mod signing;
 mod state;

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use baton_domain::ids::ApprovalId;
-use baton_domain::tickets::Ticket;
+use baton_domain::versions::Clash;
 use baton_domain::{Code, Refusal};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -21,9 +21,13 @@ pub struct Problem {
     code: Code,
     /// What was refused, why, and what to do next.
     detail: String,
-    /// For a version conflict, the ticket as it stands.
+    /// For a version conflict, the thing as it stands.
     #[serde(skip_serializing_if = "Option::is_none")]
-    current: Option<Box<Ticket>>,
+    #[schema(value_type = Option<Object>)]
+    current: Option<Box<serde_json::Value>>,
+    /// For a version conflict, the fields that both edits change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    clashes: Vec<Clash>,
     /// Makes the answer an [`AwaitingApproval`], which reaches a handler by the same path as a refusal.
     #[serde(skip)]
     approval_id: Option<ApprovalId>,
@@ -49,10 +53,10 @@ pub fn status_of(code: Code) -> StatusCode {
 }
 
 impl From<Refusal> for Problem {
-    fn from(Refusal { code, detail, current, approval_id }: Refusal) -> Self {
+    fn from(Refusal { code, detail, current, clashes, approval_id }: Refusal) -> Self {
         let status = status_of(code);
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), code, detail, current, approval_id }
+        Self { r#type: "about:blank", title, status: status.as_u16(), code, detail, current, clashes, approval_id }
     }
 }
 

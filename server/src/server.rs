@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::Router;
 use axum::serve::ListenerExt;
+use axum::{Router, middleware};
 use baton_connectors::remote::Gateway;
 use baton_domain::members::Secret;
 use baton_domain::sync::Provider;
 use baton_workflow::Baton;
+use ipnet::IpNet;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
@@ -30,11 +31,13 @@ pub struct Settings {
     pub listen: String,
     /// The address that it listens on, unless given.
     pub public_url: Option<Url>,
+    /// The proxies whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
     /// Requests a second for each token, or 0 for no limit.
     pub rate_limit: u32,
     /// Nodes that share a database must share this too.
     pub artifacts: artifacts::Place,
-    /// Encrypts other trackers' credentials. Nodes that share a database must share this too.
+    /// Encrypts other trackers' credentials, and signs Baton's own. Nodes that share a database must share this too.
     pub secret_key: Secret,
     /// Tokens for an empty credential store.
     pub seeds: Vec<(Provider, Secret)>,
@@ -66,7 +69,7 @@ impl Server {
         baton.unlock(&settings.secret_key);
         let state = AppState {
             syncer: sync::Syncer::new(baton.clone(), settings.allow_private_urls, settings.seeds).await?,
-            signer: Signer::of(&baton).await?,
+            signer: Signer::of(&settings.secret_key),
             baton,
             artifacts: settings.artifacts.open().await?,
             public_url_is_given: settings.public_url.is_some(),
@@ -79,6 +82,8 @@ impl Server {
             tasks: TaskTracker::new(),
         };
         let (pages, attachments) = pages::routers(&state);
+        let pages = pages
+            .layer(middleware::map_request_with_state(settings.trusted_proxies.into(), layers::note_client_address));
         let routes = pages
             .merge(rest::router(&state)?)
             .merge(mcp::router(&state))
@@ -119,8 +124,9 @@ impl Server {
             let timers = AbortOnDropHandle::new(tokio::spawn(async move { baton.run_timers().await }));
             let syncing = AbortOnDropHandle::new(tokio::spawn(self.state.syncer.clone().keep_syncing()));
             let delivering = AbortOnDropHandle::new(tokio::spawn(self.courier.keep_delivering()));
+            let sweeping = AbortOnDropHandle::new(tokio::spawn(artifacts::keep_sweeping(self.state.clone())));
             serving.await?;
-            drop((timers, syncing, delivering));
+            drop((timers, syncing, delivering, sweeping));
             self.state.tasks.close();
             self.state.tasks.wait().await;
             self.state.baton.close().await;

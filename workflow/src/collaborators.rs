@@ -8,7 +8,7 @@ use baton_domain::{
     ids::{PrincipalId, TicketId, TicketRef},
     inbox::InboxKind,
     members::{Actor, Principal},
-    tickets::Ticket,
+    tickets::{EditTicket, Ticket, TicketPatch},
 };
 
 use crate::{
@@ -66,7 +66,7 @@ impl Writer {
         Ok(())
     }
 
-    async fn set_role_on(
+    pub async fn set_role_on(
         &mut self,
         ticket: &Ticket,
         principal: &Principal,
@@ -94,19 +94,34 @@ impl Writer {
         };
         self.db.execute(statement).await?;
         self.record(Entry::on_ticket(EventKind::CollaboratorChanged, ticket).changes([change])).await?;
-        match role {
-            Some(CollaboratorRole::Reviewer) => {
-                self.notify(principal, Letter::on_ticket(InboxKind::ReviewRequested, ticket, "")).await
-            }
-            _ => Ok(()),
+        let kind = match role {
+            Some(CollaboratorRole::Reviewer) => InboxKind::ReviewRequested,
+            Some(CollaboratorRole::Assignee) => InboxKind::Assigned,
+            Some(CollaboratorRole::Collaborator) | None => return Ok(()),
+        };
+        self.notify(principal, Letter::on_ticket(kind, ticket, "")).await
+    }
+
+    /// Makes them the ticket's own assignee, in place of any role that they had.
+    async fn make_assignee(&mut self, ticket: &Ticket, principal: &Principal) -> Result<()> {
+        let is_reviewer = |row: &Collaborator| row.principal_id == principal.id && row.is_reviewer();
+        if ticket.assignee.is_none() || self.stored_collaborators(ticket).await?.iter().any(is_reviewer) {
+            self.set_role_on(ticket, principal, None).await?;
         }
+        let patch = TicketPatch { assignee: Some(Some(principal.id.into())), ..TicketPatch::default() };
+        self.perform(EditTicket { ticket: ticket.id.into(), patch }).await.map(drop)
     }
 }
 
 impl Handle for SetCollaborator {
     async fn handle(self, writer: &mut Writer) -> Result<Collaborator> {
         let (ticket, principal) = (writer.ticket(&self.ticket).await?, writer.principal(&self.principal).await?);
-        writer.set_role_on(&ticket, &principal, Some(self.role)).await?;
+        match self.role {
+            CollaboratorRole::Assignee if ticket.assignee.as_ref().is_none_or(|it| it.id == principal.id) => {
+                writer.make_assignee(&ticket, &principal).await?;
+            }
+            role => writer.set_role_on(&ticket, &principal, Some(role)).await?,
+        }
         Ok(Collaborator::new(principal, self.role))
     }
 }

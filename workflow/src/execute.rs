@@ -122,8 +122,11 @@ impl Baton {
             replies.push(writer.attempt(command, idempotency_key, Trace::default()).await?);
         }
         writer.commit().await?;
-        if replies.iter().any(|reply| matches!(reply, Ok(Reply::Redact(redacted)) if redacted.records > 0)) {
-            self.pools().erase_old_copies().await;
+        for reply in &mut replies {
+            // Also if it found nothing: redacting again is the way to finish a clean-up that was held up.
+            if let Ok(Reply::Redact(redacted)) = reply {
+                redacted.warning = self.pools().erase_old_copies().await.map(str::to_owned);
+            }
         }
         Ok(replies)
     }
@@ -160,8 +163,9 @@ impl Writer {
         if let Some(reply) = keyed.earlier_reply(self).await? {
             return Ok(reply);
         }
+        let since = self.counters.head.seq;
         let reply = self.carry_out(command, key).await?;
-        keyed.keep(self, &reply).await.map(|()| reply)
+        keyed.keep(self, &reply, since).await.map(|()| reply)
     }
 
     async fn carry_out(&mut self, command: Command, key: Option<String>) -> Result<Reply> {
@@ -169,6 +173,7 @@ impl Writer {
         self.trace.is_change = !command.is_report();
         let (since, agents_copy) = (self.counters.head.seq, self.actor.is_automation().then(|| command.clone()));
         let reply = dispatch(command, self).await?;
+        self.trace.check_run_goes_on()?;
         self.finish_command().await?;
         if let Some(command) = agents_copy {
             self.hold_to_autonomy(command, key, since).await?;

@@ -3,7 +3,12 @@
 use baton_domain::{Code, Command, Refusal, Reply, limits, members::Actor};
 use jiff::SignedDuration;
 
-use crate::{Error, Result, secrets::sha256, store::Json, transaction::Writer};
+use crate::{
+    Baton, Result,
+    secrets::fingerprint,
+    store::{Json, Sql},
+    transaction::{Reader, Writer},
+};
 
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -17,9 +22,9 @@ pub(crate) struct KeyedCommand {
 impl KeyedCommand {
     pub fn new(actor: &Actor, key: &str, command: &Command) -> Result<Self> {
         Ok(Self {
-            caller: actor.id().map(|id| id.to_string()).unwrap_or_default(),
+            caller: caller(actor),
             key: limits::line("idempotency key", key, limits::IDEMPOTENCY_KEY_CHARS)?,
-            command_hash: command_hash(command)?,
+            command_hash: fingerprint(command)?,
         })
     }
 
@@ -42,19 +47,39 @@ impl KeyedCommand {
         }
     }
 
-    pub async fn keep(self, writer: &mut Writer, reply: &Reply) -> Result<()> {
+    /// The command's events are those after `since`.
+    pub async fn keep(self, writer: &mut Writer, reply: &Reply, since: i64) -> Result<()> {
         let row = columns! {
             workspace_id: writer.workspace,
             caller: self.caller,
             key: self.key,
             command_hash: self.command_hash,
             created_at: writer.now,
+            after_seq: since,
+            last_seq: writer.counters.head.seq,
             reply: Json(reply.clone().without_secrets()),
         };
         writer.db.execute(row.insert_into("idempotency_keys")).await.map(drop)
     }
 }
 
-pub(crate) fn command_hash(command: &Command) -> Result<String> {
-    Ok(sha256(&serde_json::to_string(command).map_err(Error::fault)?))
+impl Baton {
+    /// Whether the actor's request under this key was carried out.
+    pub async fn has_answered(&self, actor: &Actor, key: &str) -> Result<bool> {
+        Ok(self.reader(actor).await?.events_of_request(key).await?.is_some())
+    }
+}
+
+impl Reader {
+    /// The condition that picks the events which the actor's request under this key made, if there was one.
+    pub async fn events_of_request(&mut self, key: &str) -> Result<Option<Sql>> {
+        let key = limits::line("idempotency key", key, limits::IDEMPOTENCY_KEY_CHARS)?;
+        let request = columns! { workspace_id: self.workspace, caller: caller(&self.actor), key: key };
+        let query = sql!("SELECT after_seq, last_seq FROM idempotency_keys WHERE ?", request.conditions());
+        Ok(self.db.first::<(i64, i64)>(query).await?.map(|(after, last)| sql!("seq > ? AND seq <= ?", after, last)))
+    }
+}
+
+fn caller(actor: &Actor) -> String {
+    actor.id().map(|id| id.to_string()).unwrap_or_default()
 }

@@ -39,6 +39,7 @@ mod timers;
 mod trace;
 mod transaction;
 mod undo;
+mod versions;
 mod views;
 mod vitals;
 mod webhooks;
@@ -50,6 +51,7 @@ pub use clock::Clock;
 pub use copy::Copied;
 pub use error::{Error, Result};
 use jiff::Timestamp;
+pub use members::Admission;
 pub use secrets::random_secret;
 pub use store::Location;
 use store::Pools;
@@ -68,6 +70,7 @@ struct Node {
     feeds: feed::Feeds,
     hubs: agents::Hubs,
     vault: OnceLock<credentials::Vault>,
+    signed_out: tokio::sync::Notify,
 }
 
 impl Baton {
@@ -84,6 +87,7 @@ impl Baton {
             feeds: Default::default(),
             hubs: Default::default(),
             vault: Default::default(),
+            signed_out: Default::default(),
         }))
     }
 

@@ -7,7 +7,6 @@ use baton_domain::{
     members::Actor,
     projects::{CreateProject, DeleteProject, EditProject, Project, ProjectPatch, ProjectTag},
     search::fold,
-    tickets::Ticket,
 };
 
 use crate::{
@@ -28,6 +27,7 @@ impl Load for Project {
     fn load(row: &mut Row) -> Result<Self> {
         let blank = Self::blank(row.take()?, row.take()?);
         Ok(Self {
+            version: row.take()?,
             name: row.take()?,
             description: row.take()?,
             color: row.take()?,
@@ -80,7 +80,8 @@ impl Reader {
 
     async fn projects_where(&mut self, condition: Sql) -> Result<Vec<Project>> {
         let query = sql!(
-            "SELECT projects.id, projects.created_at, projects.name, description, color, target_date, status, {PRINCIPAL}
+            "SELECT projects.id, projects.created_at, version, projects.name, description, color, target_date, status,
+                {PRINCIPAL}
              FROM projects LEFT JOIN principals p ON p.id = lead_id WHERE projects.workspace_id = ? AND ?",
             self.workspace,
             condition
@@ -122,6 +123,7 @@ impl Reader {
 
 fn mutable_columns(project: &Project) -> Columns {
     columns! {
+        version: project.version,
         name: project.name,
         folded_name: fold(&project.name),
         description: project.description,
@@ -148,7 +150,8 @@ impl Handle for CreateProject {
 impl Handle for EditProject {
     async fn handle(self, writer: &mut Writer) -> Result<Project> {
         let before = writer.project(&self.project).await?;
-        let after = writer.patched(&before, &self.patch).await?;
+        let mut after = writer.patched(&before, &self.patch).await?;
+        writer.revise(&before, &mut after, self.patch.expected_version).await?;
         let changes = before.changes_to(&after);
         if !changes.is_empty() {
             let update = sql!("UPDATE projects SET ? WHERE id = ?", mutable_columns(&after).assignments(), after.id);
@@ -164,8 +167,9 @@ impl Handle for DeleteProject {
         let project = writer.project(&self.project).await?;
         for id in writer.ticket_ids_where(sql!("t.project_id = ?", project.id)).await? {
             let before = writer.ticket_even_in_trash(&id.into()).await?;
-            writer.update_ticket(&before, Ticket { project: None, ..before.clone() }).await?;
+            writer.edit_ticket(&before, |ticket| ticket.project = None).await?;
         }
+        writer.forget_versions(project.id).await?;
         writer.db.execute(sql!("DELETE FROM projects WHERE id = ?", project.id)).await?;
         let changes = project.changes_to(&Project::blank(project.id, writer.now));
         writer.record(Entry::on_project(EventKind::ProjectDeleted, &project).changes(changes)).await.map(drop)

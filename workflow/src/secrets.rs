@@ -54,3 +54,8 @@ async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 's
     });
     task.await.map_err(Error::fault)
 }
+
+/// Stands for a value: two that differ never have the same one.
+pub(crate) fn fingerprint(value: &impl serde::Serialize) -> crate::Result<String> {
+    Ok(sha256(&serde_json::to_string(value).map_err(crate::Error::fault)?))
+}

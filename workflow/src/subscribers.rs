@@ -7,10 +7,11 @@ use baton_domain::{
     audit::Event,
     members::{Actor, Via},
     pipelines::{FollowLog, Pipeline},
+    versions::Versioned,
     webhooks::Webhook,
 };
 use futures::future::join_all;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::{
@@ -26,10 +27,9 @@ use crate::{
 const STRETCH: i64 = 200;
 
 /// What follows the log. Each is a row with a `record`, and the `after_seq` from which it follows.
-pub(crate) trait Subscriber: Serialize + DeserializeOwned {
+pub(crate) trait Subscriber: Versioned + DeserializeOwned {
     const TABLE: &str;
 
-    fn id(&self) -> Uuid;
     fn is_enabled(&self) -> bool;
 }
 

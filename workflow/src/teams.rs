@@ -47,11 +47,12 @@ impl Reader {
     /// Members who have left the workspace are left out.
     async fn teams_where(&mut self, condition: Sql) -> Result<Vec<Team>> {
         let query = sql!(
-            "SELECT id, name, leader_id, roster, protocol FROM teams WHERE workspace_id = ? AND ? ORDER BY folded_name",
+            "SELECT id, name, version, leader_id, roster, protocol FROM teams
+             WHERE workspace_id = ? AND ? ORDER BY folded_name",
             self.workspace,
             condition
         );
-        let rows: Vec<(TeamTag, PrincipalId, Json<Roster>, String)> = self.db.all(query).await?;
+        let rows: Vec<((TeamTag, i64), PrincipalId, Json<Roster>, String)> = self.db.all(query).await?;
         if rows.is_empty() {
             return Ok(Vec::new());
         }
@@ -59,8 +60,9 @@ impl Reader {
         let present = self.members_where(sql!("p.id IN ?", ids.collect::<Vec<_>>().as_slice())).await?;
         let find = |id| present.iter().find(|member| member.id == id).map(Member::principal);
         let member = |(id, role)| Some(TeamMember { principal: find(id)?, role });
-        let teams = rows.into_iter().map(|(TeamTag { id, name }, leader, Json(roster), protocol)| Team {
+        let teams = rows.into_iter().map(|((TeamTag { id, name }, version), leader, Json(roster), protocol)| Team {
             id,
+            version,
             name,
             leader: find(leader),
             members: roster.into_iter().filter_map(member).collect(),
@@ -94,7 +96,8 @@ impl Writer {
     }
 
     async fn save_team(&mut self, id: TeamId, before: Option<Team>, patch: TeamPatch) -> Result<Team> {
-        let blank = || Team { id, name: String::new(), leader: None, members: Vec::new(), protocol: String::new() };
+        let blank =
+            || Team { id, version: 1, name: String::new(), leader: None, members: Vec::new(), protocol: String::new() };
         let mut team = before.clone().unwrap_or_else(blank);
         patch.apply_values(&mut team)?;
         if let Some(leader) = &patch.leader {
@@ -108,6 +111,9 @@ impl Writer {
             }
         }
         team.check_roster()?;
+        if let Some(before) = &before {
+            self.revise(before, &mut team, patch.expected_version).await?;
+        }
         if before.as_ref() == Some(&team) {
             return Ok(team);
         }
@@ -117,6 +123,7 @@ impl Writer {
         let roster: Roster = team.members.iter().map(|it| (it.principal.id, it.role.clone())).collect();
         let row = columns! {
             workspace_id: self.workspace,
+            version: team.version,
             name: team.name,
             folded_name: fold(&team.name),
             leader_id: team.led_by()?.id,
@@ -149,8 +156,9 @@ impl Handle for DeleteTeam {
         let team = writer.team(&self.team).await?;
         for id in writer.ticket_ids_where(sql!("t.team_id = ?", team.id)).await? {
             let before = writer.ticket_even_in_trash(&id.into()).await?;
-            writer.update_ticket(&before, Ticket { team: None, ..before.clone() }).await?;
+            writer.edit_ticket(&before, |ticket| ticket.team = None).await?;
         }
+        writer.forget_versions(team.id).await?;
         writer.db.execute(sql!("DELETE FROM teams WHERE id = ?", team.id)).await?;
         writer.record(Entry::new(EventKind::TeamDeleted, &team.name)).await.map(drop)
     }

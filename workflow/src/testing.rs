@@ -7,6 +7,7 @@ use std::ops::Deref;
 use baton_domain::{
     Action, Refusal,
     agents::CreateAgent,
+    assignments::Assignment,
     ids::{AssignmentId, RunId, TicketId, TicketRef},
     members::{Actor, NewAccount, NewUser, Role, Secret, Via},
     tickets::{CreateTicket, Ticket},
@@ -188,7 +189,7 @@ async fn person(baton: &Baton, workspace: &str, name: &str, role: Role) -> Actor
     baton.actor_for_token(&created.token, Via::Rest).await.unwrap()
 }
 
-/// Unfinished work that was dispatched or delegated always has a running timer, or a place in the inbox of a person who can decide.
+/// A job that was dispatched or delegated, and is neither done nor called off, always has a running timer, or a place in the inbox of a person who can decide.
 ///
 /// It asks the tables directly, and so takes nothing on trust from the code that keeps the invariant.
 pub async fn check_nothing_is_dropped(baton: &Baton) {
@@ -217,4 +218,32 @@ pub async fn check_nothing_is_dropped(baton: &Baton) {
          AND NOT EXISTS (SELECT 1 FROM {DECISIONS} AND i.about_id = r.id)"
     );
     assert_eq!(db.all::<RunId>(runs).await.unwrap(), [], "runs that wait for nothing");
+
+    // A job that ended undone is not finished because its assignment, or its ticket, is.
+    let asked = "SELECT 1 FROM events d WHERE d.workspace_id = e.workspace_id AND d.ticket_id = e.ticket_id \
+        AND d.seq > e.seq AND d.kind = 'DecisionRequested'";
+    let failed = sql!(
+        "SELECT t.id FROM tickets t JOIN watches w ON w.ticket_id = t.id
+         JOIN events e ON e.workspace_id = t.workspace_id AND e.ticket_id = t.id
+         WHERE t.status = 'failed' AND t.deleted_at IS NULL AND e.kind = 'TicketFailed' AND e.actor_kind = 'agent'
+         AND e.content NOT LIKE '%approved_by%' AND NOT EXISTS ({asked})
+         AND NOT EXISTS (SELECT 1 FROM assignments WHERE ticket_id = t.id AND (finished_at IS NULL OR status = 'cancelled'))"
+    );
+    assert_eq!(db.all::<TicketId>(failed).await.unwrap(), [], "tickets that an agent failed, with nobody asked");
+
+    let in_channels: Vec<Assignment> =
+        db.records(sql!("SELECT record FROM assignments WHERE ticket_id IS NULL")).await.unwrap();
+    let held = sql!(
+        "SELECT subject_id FROM timers UNION SELECT i.about_id FROM {DECISIONS}
+         UNION SELECT assignment_id FROM events WHERE kind IN ('WorkGivenUp', 'LateResultAccepted')"
+    );
+    let held: Vec<AssignmentId> = db.all(held).await.unwrap();
+    for work in in_channels.iter().filter(|it| it.pipeline.is_none() && (it.was_dropped() || it.interrupted)) {
+        let same_job =
+            in_channels.iter().filter(|it| (it.channel_id, &it.description) == (work.channel_id, &work.description));
+        let is_taken_up = same_job.clone().any(|it| it.id > work.id && Some(it.created_at) >= work.finished_at);
+        let is_held =
+            held.contains(&work.id) || work.earlier_attempts.iter().any(|it| held.contains(&it.assignment_id));
+        assert!(is_taken_up || is_held, "a channel's work with no timer and no person: {work:?}");
+    }
 }

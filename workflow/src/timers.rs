@@ -126,9 +126,11 @@ impl Handle for FireTimer {
         match self.kind {
             TimerKind::Assignment => writer.expire(self.subject.into()).await,
             TimerKind::Ticket => writer.report_unattended(self.subject.into()).await,
+            TimerKind::Returned => writer.report_returned(self.subject.into()).await,
             TimerKind::HandoffReminder => writer.remind_receiver(self.subject.into()).await,
             TimerKind::HandoffDeadline => writer.report_deadline(self.subject.into()).await,
             TimerKind::PipelineStep => writer.take_step(self.subject.into()).await,
+            TimerKind::Attachment => writer.discard(self.subject.into()).await,
             TimerKind::Artifact => writer.settle_upload(self.subject.into()).await,
         }
     }

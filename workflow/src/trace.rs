@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use baton_domain::{
     Refusal,
     agents::Agent,
-    assignments::{Chain, LateResult},
+    assignments::{Assignment, AssignmentStatus, Chain, LateResult, TimerKind},
     audit::EventKind,
     channels::ChannelTag,
-    ids::{AssignmentId, ChannelId, TicketId},
+    ids::{ArtifactId, AssignmentId, ChannelId, TicketId},
     members::Principal,
 };
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::{Error, Result, audit::Entry, delegation::Petition, transaction::Writer};
 
@@ -22,10 +23,18 @@ pub(crate) struct Trace {
     pub tickets: BTreeSet<TicketId>,
     /// The tickets that were closed or deleted.
     closed: BTreeSet<TicketId>,
+    /// The tickets that have a new parent, and so may have come under a budget.
+    moved: BTreeSet<TicketId>,
+    /// The agents and tickets whose spending may now be past their budget.
+    pub accounts: BTreeSet<Uuid>,
+    /// The artifacts that its texts link to, which are therefore kept.
+    pub posted: BTreeSet<ArtifactId>,
     /// The channels in which something happened.
     channels: BTreeSet<ChannelId>,
     /// The actor's assignments under way, oldest first.
     working_on: Vec<(AssignmentId, ChannelTag)>,
+    /// The run that the actor names.
+    stated: Option<Assignment>,
     /// The actor, if the rules for agents bind it.
     pub agent: Option<Agent>,
     /// Whether the command does more than talk and report on the actor's own work.
@@ -41,6 +50,9 @@ pub(crate) struct Trace {
 pub(crate) struct Setting {
     pub chain: Chain,
     pub channel: Option<ChannelTag>,
+    /// The run that its change belongs to.
+    #[serde(default)]
+    pub assignment: Option<AssignmentId>,
 }
 
 /// What a refused command leaves behind, once all else that it did has been undone.
@@ -64,11 +76,34 @@ impl Trace {
         self.channels.iter().copied().chain(self.working_on.iter().rev().map(|(_, channel)| channel.id)).collect()
     }
 
-    /// The channel of the actor's latest work or, for an approved command, of its work when it asked.
+    /// The channel of the run that the actor names, of its latest work or, for an approved command, of its work when
+    /// it asked.
     pub fn current_channel(&self) -> Option<ChannelTag> {
-        match &self.setting {
-            Some(setting) => setting.channel.clone(),
-            None => self.working_on.last().map(|(_, channel)| channel.clone()),
+        match (&self.setting, &self.stated) {
+            (Some(setting), _) => setting.channel.clone(),
+            (None, Some(run)) => Some(run.channel.clone()),
+            (None, None) => self.working_on.last().map(|(_, channel)| channel.clone()),
+        }
+    }
+
+    pub fn stated_run(&self) -> Option<AssignmentId> {
+        self.stated.as_ref().map(|run| run.id).or(self.setting.as_ref().and_then(|setting| setting.assignment))
+    }
+
+    /// Whether the actor has several runs, and nothing says which one it acts in.
+    pub fn is_ambiguous(&self, channel: Option<ChannelId>) -> bool {
+        self.working_on.len() > 1 && self.assignment_for(channel).is_none()
+    }
+
+    /// A run that was stopped changes nothing more, though it may still report.
+    pub fn check_run_goes_on(&self) -> Result<(), Refusal> {
+        match &self.stated {
+            Some(run)
+                if self.is_change && matches!(run.status, AssignmentStatus::Cancelled | AssignmentStatus::TimedOut) =>
+            {
+                Err(run.ended())
+            }
+            _ => Ok(()),
         }
     }
 
@@ -83,21 +118,34 @@ impl Trace {
         ) {
             self.tickets.extend(ticket);
         }
+        if kind == TicketParentChanged {
+            self.moved.extend(ticket);
+        }
         if kind != TicketCreated {
             self.channels.extend(channel);
         }
     }
 
-    /// The assignment under which the actor does something in `channel`: the one there, or else its latest.
+    /// The run under which the actor does something in `channel`: the one that it names, its only one there, or its
+    /// only one at all. It is never guessed among several.
     pub fn assignment_for(&self, channel: Option<ChannelId>) -> Option<AssignmentId> {
-        let there = self.working_on.iter().rfind(|(_, of)| Some(of.id) == channel);
-        there.or(self.working_on.last()).map(|&(assignment, _)| assignment)
+        if self.stated.is_some() || self.setting.is_some() {
+            return self.stated_run();
+        }
+        let there: Vec<_> = self.working_on.iter().filter(|(_, of)| Some(of.id) == channel).collect();
+        match (there.as_slice(), self.working_on.as_slice()) {
+            (&[&(only, _)], _) | (_, &[(only, _)]) => Some(only),
+            _ => None,
+        }
     }
 }
 
 impl Writer {
     /// Refuses a paused agent, and learns what an agent is working on.
     pub async fn begin_command(&mut self) -> Result<()> {
+        if let Some(run) = self.actor.run {
+            self.trace.stated = Some(self.own_assignment(run.id).await?);
+        }
         let Some(id) = self.actor.id().filter(|_| self.actor.is_automation()) else { return Ok(()) };
         if let Some(agent) = self.worker(id).await? {
             agent.check_unpaused(&self.policy().await?)?;
@@ -109,6 +157,14 @@ impl Writer {
     }
 
     pub async fn finish_command(&mut self) -> Result<()> {
+        while let Some(artifact) = self.trace.posted.pop_first() {
+            self.set_timer(TimerKind::Attachment, artifact, None).await?;
+        }
+        let moved = std::mem::take(&mut self.trace.moved);
+        self.bill_to_new_ancestors(moved).await?;
+        while let Some(account) = self.trace.accounts.pop_first() {
+            self.enforce_budget(account).await?;
+        }
         while let Some(ticket) = self.trace.closed.pop_first() {
             self.stop_work_on(ticket).await?;
         }

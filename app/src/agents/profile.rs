@@ -1,23 +1,27 @@
 //! The form that changes one agent's settings.
 
-use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent, Profile};
+use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent};
 use baton_domain::delegation::Autonomy;
 use baton_domain::ids::PrincipalId;
 use leptos::prelude::*;
 
 use crate::delegation::{MoneyField, cents};
 use crate::members::select_pairs;
-use crate::ui::{Field, Fields, FormDialog, NumberField, options};
-use crate::workspace::{use_frame, use_workspace};
+use crate::ui::{Field, Fields, NumberField, Submit, action_button, options};
+use crate::workspace::use_frame;
+use crate::writing::{EditDialog, Editing};
 
 #[component]
 pub fn EditButton(agent: Memo<Agent>) -> impl IntoView {
-    let (workspace, id) = (use_workspace(), agent.read_untracked().id);
-    let submit = move |fields: Fields| workspace.perform(EditAgent { agent: id.into(), patch: patch(&fields) });
+    let (open, id) = (RwSignal::new(false), agent.read_untracked().id);
+    let edit = move |fields: &Fields| Ok(EditAgent { agent: id.into(), patch: patch(fields) }.into());
+    let editing = Editing::new(format!("agent.{id}"), Signal::derive(move || Some(agent.read().version)), edit);
     view! {
-        <FormDialog button="Edit" class="button quiet" title="Edit agent" verb="Save" submit>
-            {fields(agent)}
-        </FormDialog>
+        {action_button("button quiet", "Edit".into(), move || open.set(true))}
+        <EditDialog title="Edit agent" open editing>
+            {fields(agent.get())}
+            <div class="form-actions"><Submit>"Save"</Submit></div>
+        </EditDialog>
     }
 }
 
@@ -25,6 +29,7 @@ fn patch(fields: &Fields) -> AgentPatch {
     let capabilities = fields.text("capabilities");
     let capabilities = capabilities.split(',').map(str::trim).filter(|name| !name.is_empty());
     AgentPatch {
+        expected_version: None,
         name: Some(fields.text("name")),
         description: Some(fields.text("description")),
         capabilities: Some(capabilities.map(str::to_owned).collect()),
@@ -39,51 +44,41 @@ fn patch(fields: &Fields) -> AgentPatch {
     }
 }
 
-/// The values are the fields' defaults, which follow the agent without touching what has been typed.
-fn fields(agent: Memo<Agent>) -> AnyView {
-    let (frame, id) = (use_frame(), agent.read_untracked().id);
-    let profile = Memo::new(move |_| agent.read().profile.clone());
-    let deliveries = move || {
-        let pairs = [(Delivery::Push, "Push, over the bridge"), (Delivery::Pull, "Pull, when it asks")];
-        options(pairs, profile.read().delivery)
-    };
-    let levels = move || options(Autonomy::ALL.iter().map(|it| (it, it.label())), profile.read().autonomy);
-    let fallbacks = move || {
-        let others: Vec<_> = frame.read().agents().filter(|other| other.id != id).cloned().collect();
-        let current = profile.read().fallback_agent.as_ref().map(|fallback| fallback.id.to_string());
-        options(select_pairs(&[("", "None")], &others), current.unwrap_or_default())
-    };
-    let renewals = move || {
-        let current = profile.read().renew_on_progress.map(|renews| renews.to_string());
-        options([("", "Only if it pulls"), ("true", "Yes"), ("false", "No")], current.unwrap_or_default())
-    };
-    let number = move |label, name, blank, value: fn(&Profile) -> Option<u32>| {
-        view! { <NumberField label name blank value=move || value(&profile.read()) /> }
-    };
+fn fields(Agent { id, name, profile, .. }: Agent) -> AnyView {
+    let deliveries = [(Delivery::Push, "Push, over the bridge"), (Delivery::Pull, "Pull, when it asks")];
+    let deliveries = options(deliveries, profile.delivery);
+    let levels = options(Autonomy::ALL.iter().map(|it| (it, it.label())), profile.autonomy);
+    let others: Vec<_> = use_frame().read().agents().filter(|other| other.id != id).cloned().collect();
+    let fallback = profile.fallback_agent.map(|fallback| fallback.id.to_string());
+    let fallbacks = options(select_pairs(&[("", "None")], &others), fallback.unwrap_or_default());
+    let renews = profile.renew_on_progress.map(|renews| renews.to_string());
+    let renewals = options([("", "Only if it pulls"), ("true", "Yes"), ("false", "No")], renews.unwrap_or_default());
+    let number =
+        |label, name, blank, value: Option<u32>| view! { <NumberField label name blank value=move || value /> };
     view! {
         <Field label="Name">
-            <input class="input" name="name" autocomplete="off" required autofocus value=move || agent.get().name />
+            <input class="input" name="name" autocomplete="off" required autofocus value=name />
         </Field>
         <Field label="Description">
-            <input class="input" name="description" autocomplete="off" value=move || profile.get().description />
+            <input class="input" name="description" autocomplete="off" value=profile.description />
         </Field>
         <Field label="Capabilities" hint="With commas between.">
-            <input class="input" name="capabilities" value=move || profile.read().capabilities.join(", ") />
+            <input class="input" name="capabilities" value=profile.capabilities.join(", ") />
         </Field>
         <div class="form-row">
             <Field label="Autonomy"><select class="input" name="autonomy">{levels}</select></Field>
-            <MoneyField label="Monthly budget in dollars" cents=Signal::derive(move || profile.read().budget_cents) />
+            <MoneyField label="Monthly budget in dollars" cents=profile.budget_cents />
         </div>
         <div class="form-row">
             <Field label="Delivery"><select class="input" name="delivery">{deliveries}</select></Field>
             <Field label="Fallback agent"><select class="input" name="fallback">{fallbacks}</select></Field>
         </div>
         <div class="form-row">
-            {number("Seconds to acknowledge", "ack", "As the workspace", |it| it.ack_timeout_seconds)}
-            {number("Seconds to finish", "run", "As the workspace", |it| it.run_timeout_seconds)}
+            {number("Seconds to acknowledge", "ack", "As the workspace", profile.ack_timeout_seconds)}
+            {number("Seconds to finish", "run", "As the workspace", profile.run_timeout_seconds)}
         </div>
         <div class="form-row">
-            {number("Assignments at once", "parallel", "No limit", |it| it.max_parallel)}
+            {number("Assignments at once", "parallel", "No limit", profile.max_parallel)}
             <Field label="An update restarts the time"><select class="input" name="renew">{renewals}</select></Field>
         </div>
     }

@@ -7,7 +7,7 @@ use baton_domain::ids::AssignmentId;
 use baton_domain::limits::span;
 use leptos::prelude::*;
 
-use crate::ui::{Choice, Choices, Field, Fields, FormDialog, Picker, ReasonField, action_button};
+use crate::ui::{Choice, Choices, Each, Field, Fields, FormDialog, Picker, ReasonField, action_button};
 use crate::workspace::{may_contribute, use_workspace};
 
 const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
@@ -18,10 +18,11 @@ pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
     // An attempt at a handoff runs to the handoff's deadline, which is extended there.
     let has_own_limits = assignment.read_untracked().handoff.is_none();
     let is_timed = move || has_own_limits && status().is_active() && status() != AssignmentStatus::Queued;
+    let oldest = move || assignment.read().escalations().next().map(|it| it.reason.clone());
     may_contribute().then(|| {
         view! {
             <div class="run-actions">
-                <Show when=move || assignment.read().escalation.is_some()><ResolveButton id /></Show>
+                <Each each=oldest key=Clone::clone let:reason><ResolveButton id reason /></Each>
                 <Show when=is_timed><ExtendButton id /></Show>
                 <Show when=move || status().is_active()><CancelButton id /></Show>
             </div>
@@ -31,12 +32,18 @@ pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
 }
 
 #[component]
-pub fn ResolveButton(id: AssignmentId) -> impl IntoView {
-    let workspace = use_workspace();
-    let submit =
-        move |fields: Fields| workspace.perform(ResolveEscalation { assignment: id, note: fields.chosen("note") });
+pub fn ResolveButton(id: AssignmentId, reason: String) -> impl IntoView {
+    let (workspace, reason) = (use_workspace(), StoredValue::new(reason));
+    let submit = move |fields: Fields| {
+        workspace.perform(ResolveEscalation {
+            assignment: id,
+            note: fields.chosen("note"),
+            reason: Some(reason.get_value()),
+        })
+    };
     view! {
         <FormDialog button="Resolve" title="Resolve the escalation" verb="Resolve escalation" submit>
+            <p class="muted as-typed">{reason.get_value()}</p>
             <Field label="Note" hint="Optional. It goes on the timeline.">
                 <textarea class="input" name="note" autofocus></textarea>
             </Field>

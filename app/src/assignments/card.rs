@@ -41,7 +41,7 @@ fn card(assignment: Memo<Assignment>) -> AnyView {
                 {timing(assignment)}
             </div>
             {latest}
-            {move || assignment.get().escalation.map(escalation)}
+            {move || escalations(&assignment.read())}
             {actions(assignment)}
         </li>
     }
@@ -77,7 +77,11 @@ pub fn status_badge(status: AssignmentStatus) -> AnyView {
     view! { <span class=class>{status.label()}</span> }.into_any()
 }
 
-pub fn escalation(Escalation { reason, by, at }: Escalation) -> AnyView {
+pub fn escalations(assignment: &Assignment) -> Vec<AnyView> {
+    assignment.escalations().cloned().map(escalation).collect()
+}
+
+fn escalation(Escalation { reason, by, at }: Escalation) -> AnyView {
     let by = by.map_or("Escalated".to_owned(), |by| format!("Escalated by {}", by.name));
     view! {
         <p class="notice warning">

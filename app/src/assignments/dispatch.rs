@@ -1,5 +1,6 @@
 //! Dispatching a ticket, and the list of its assignments.
 
+use baton_domain::Code;
 use baton_domain::assignments::{Assign, Assignment};
 use baton_domain::ids::TicketId;
 use baton_domain::members::PrincipalKind;
@@ -8,14 +9,59 @@ use leptos::prelude::*;
 
 use super::cards;
 use crate::agents;
-use crate::ui::{Icon, Picker};
+use crate::ui::{Dialog, Icon, Picker, action_button};
 use crate::workspace::{may_contribute, use_workspace};
 
+/// Sends an assignment, and the dialog in which it asks first if that is past a budget.
+pub fn dispatcher() -> (Callback<Assign>, AnyView) {
+    let (workspace, open, held) = (use_workspace(), RwSignal::new(false), RwSignal::new(None::<(Assign, String)>));
+    let dispatch = Callback::new(move |assign: Assign| {
+        let sent = workspace.perform(assign.clone());
+        leptos::task::spawn_local(async move {
+            match sent.await {
+                Ok(()) => {}
+                Err(failure) if failure.code() == Code::OverBudget && !held.is_disposed() => {
+                    // The rest of the refusal is advice for programs.
+                    let standing = failure.0.detail.split(" Raise").next().unwrap_or_default().to_owned();
+                    held.set(Some((Assign { over_budget: true, ..assign }, standing)));
+                    open.set(true);
+                }
+                Err(failure) => workspace.toasts.failed(failure),
+            }
+        });
+    });
+    let confirm = move || {
+        open.set(false);
+        held.get_untracked().into_iter().for_each(|(assign, _)| workspace.send(assign));
+    };
+    let question = view! {
+        <Dialog title="Dispatch past the budget?" open>
+            <div class="form">
+                <p>{move || held.get().map(|(_, standing)| standing)}</p>
+                <div class="form-actions">
+                    {action_button("button", "Cancel".into(), move || open.set(false))}
+                    {action_button("button danger", "Dispatch anyway".into(), confirm)}
+                </div>
+            </div>
+        </Dialog>
+    };
+    (dispatch, question.into_any())
+}
+
 #[component]
-pub fn DispatchButton(ticket: TicketId, class: &'static str) -> impl IntoView {
-    let workspace = use_workspace();
-    let choices = agents::choices(move |agent| workspace.send(Assign::ticket(agent.id.into(), ticket.into())));
-    view! { <Picker class label="Dispatch to an agent" choices>{Icon::Assignment.view()} "Dispatch"</Picker> }
+pub fn DispatchButton(
+    ticket: TicketId,
+    class: &'static str,
+    #[prop(optional)] verb: Option<&'static str>,
+) -> impl IntoView {
+    let (dispatch, question) = dispatcher();
+    let choices = agents::choices(move |agent| dispatch.run(Assign::ticket(agent.id.into(), ticket.into())));
+    view! {
+        <Picker class label=verb.unwrap_or("Dispatch to an agent") choices>
+            {Icon::Assignment.view()} {verb.unwrap_or("Dispatch")}
+        </Picker>
+        {question}
+    }
 }
 
 #[component]

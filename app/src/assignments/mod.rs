@@ -11,6 +11,6 @@ pub use actions::{AcceptButton, CancelButton, ResolveButton};
 #[cfg(feature = "ssr")]
 pub use card::abridged;
 pub use card::{cards, status_badge};
-pub use dispatch::{DispatchButton, TicketAssignments};
+pub use dispatch::{DispatchButton, TicketAssignments, dispatcher};
 pub use panel::AssignmentsPage;
 pub use run_log::RunLogPage;

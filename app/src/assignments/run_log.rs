@@ -9,7 +9,7 @@ use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
 use super::actions::{AcceptButton, EscalateButton, actions};
-use super::card::escalation;
+use super::card::escalations;
 use super::run_facts::RunFacts;
 use crate::Failure;
 use crate::channels::{Entry, Source, Timeline};
@@ -77,7 +77,7 @@ fn content(run: Signal<RunLog>) -> AnyView {
             <div class="ticket-column">
                 <h1 class="title">{headline}</h1>
                 {run.read_untracked().description.clone().map(|html| view! { <Prose html /> })}
-                {move || assignment.get().escalation.map(escalation)}
+                {move || escalations(&assignment.read())}
                 {result}
                 {move || run.read().late_result.clone().map(|(late, html)| late_result(id, late, html))}
             </div>

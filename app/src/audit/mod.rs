@@ -98,7 +98,11 @@ fn filter_in(query: Query, zone: Option<String>) -> Result<AuditFilter, Refusal>
 fn Filters() -> impl IntoView {
     let frame = use_frame();
     let kinds: Vec<_> = EventKind::ALL.iter().map(|kind| (kind.to_string(), kind.label())).collect();
-    let actors = Signal::derive(move || members::select_pairs(&[("none", "Baton itself")], &frame.read().members));
+    let actors = Signal::derive(move || {
+        let mut actors = members::select_pairs(&[("none", "Baton itself")], &frame.read().members);
+        actors.extend(members::former_pairs(frame.read().former.iter()));
+        actors
+    });
     view! {
         <FilterBar names=FILTERS>
             <FilterSelect name="actor" label="Actor" among=actors />

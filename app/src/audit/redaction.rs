@@ -27,6 +27,8 @@ enum Stage {
     /// With the text that was looked for, which is the one that a confirmation redacts.
     Found(Redact, Markup),
     Over(String),
+    /// Redacted, but the database's files may still hold the text.
+    Unfinished(String),
 }
 
 #[component]
@@ -50,10 +52,15 @@ fn steps() -> AnyView {
     };
     let redact = move |redaction: Redact| {
         workspace.run(redaction).map_ok(move |redacted| {
-            stage.try_set(Stage::Over(match redacted.marker {
+            let said = match redacted.marker {
                 Some(marker) => format!("Redacted. {marker} stands wherever the text was."),
                 None => "The text was already gone.".into(),
-            }));
+            };
+            if let Some(warning) = redacted.warning {
+                stage.try_set(Stage::Unfinished(format!("{said} {warning}")));
+                return;
+            }
+            stage.try_set(Stage::Over(said));
             if let Some(field) = text.try_get_untracked().flatten() {
                 field.set_value("");
                 _ = field.focus();
@@ -63,6 +70,17 @@ fn steps() -> AnyView {
     let outcome = move || match stage.get() {
         Stage::Typing => ().into_any(),
         Stage::Over(said) => view! { <p class="notice success">{Icon::Check.view()} {said}</p> }.into_any(),
+        Stage::Unfinished(said) => {
+            let again =
+                move |_| redact(Redact { text: Secret(text.get_untracked().map(|it| it.value()).unwrap_or_default()) });
+            view! {
+                <ClientForm label="Finish the redaction" submit=again>
+                    <p class="notice warning">{Icon::Alert.view()} {said}</p>
+                    <div class="form-actions"><Submit class="button">"Redact again"</Submit></div>
+                </ClientForm>
+            }
+            .into_any()
+        }
         Stage::Found(redaction, markup) => view! {
             <ClientForm label="Confirm the redaction" submit=move |_| redact(redaction.clone())>
                 {markup.view("findings")}

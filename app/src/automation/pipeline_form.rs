@@ -12,8 +12,9 @@ use super::step_fields::{Draft, Kind, with_current};
 use super::{Catalog, below, with_catalog};
 use crate::failure::FailurePage;
 use crate::members::select_pairs;
-use crate::ui::{ClientForm, Each, Field, Fields, Icon, Submit, options, until_hydrated, use_path_part, use_query};
-use crate::workspace::{use_frame, use_workspace};
+use crate::ui::{Each, Field, Fields, Icon, Submit, options, until_hydrated, use_path_part, use_query};
+use crate::workspace::{Answer, use_frame, use_workspace};
+use crate::writing::{EditForm, Editing};
 
 const LIST: (&str, &str) = ("automation", "Pipelines");
 
@@ -50,7 +51,7 @@ fn form(
 ) -> AnyView {
     let (workspace, id) = (use_workspace(), saved.as_ref().map(|it| it.id));
     let (serials, drafts) = (StoredValue::new(steps.len()), RwSignal::new(steps));
-    let submit = move |fields: Fields| async move {
+    let order = move |fields: &Fields| {
         let (name, trigger) = (fields.text("name"), fields.chosen("trigger").unwrap_or(trigger));
         let filter = Some(PipelineFilter {
             project: fields.chosen::<String>("project").map(Into::into),
@@ -58,15 +59,26 @@ fn form(
             priority: fields.chosen("priority"),
             assignee: fields.chosen::<String>("assignee").map(Into::into),
         });
-        let steps = drafts.read_untracked().iter().map(|draft| draft.read(&fields)).collect::<Result<_, _>>()?;
+        let steps =
+            Draft::all_in(&fields.entries()).iter().map(|draft| draft.read(fields)).collect::<Result<_, _>>()?;
         let new = CreatePipeline { name, trigger, filter, steps, enabled: None };
-        match id {
-            Some(pipeline) => workspace.perform(EditPipeline { pipeline, patch: PipelinePatch::from(new) }).await?,
-            None => workspace.perform(new).await?,
-        }
-        workspace.go_to(LIST.0);
-        Ok(())
+        Ok(match id {
+            Some(pipeline) => EditPipeline { pipeline, patch: PipelinePatch::from(new) }.into(),
+            None => new.into(),
+        })
     };
+    let place = id.map_or_else(|| format!("new.pipeline.{name}"), |id| format!("pipeline.{id}"));
+    let kept = crate::writing::Draft::at(&place);
+    let editing = Editing::new(place, saved.as_ref().map(|it| it.version).into(), order);
+    // Steps that are there already stay, with any choice of theirs that is no longer offered.
+    let restore = Callback::new(move |entries: Vec<(String, String)>| {
+        let steps = Draft::all_in(&entries);
+        serials.update_value(|serial| *serial = steps.iter().map(|step| step.serial).fold(*serial, usize::max));
+        drafts.set(steps);
+    });
+    let done = move |_: Option<Answer>| workspace.go_to(LIST.0);
+    let reshaped = RwSignal::new(0);
+    Effect::watch(move || drafts.track(), move |(), _, _| *reshaped.write() += 1, false);
     let asleep = until_hydrated();
     let adder = move |kind: Kind| {
         let add = move |_| {
@@ -82,7 +94,7 @@ fn form(
     };
     let (triggers, filter) = (PipelineTrigger::ALL.iter().map(|it| (it, it.label())), saved.map(|it| it.filter));
     view! {
-        <ClientForm label="Pipeline" keep=true submit>
+        <EditForm label="Pipeline" editing done shape=(restore, reshaped.into())>
             <Field label="Name"><input class="input" name="name" value=name autocomplete="off" required /></Field>
             <Field label="When"><select class="input" name="trigger">{options(triggers, trigger)}</select></Field>
             {filter_fields(filter.unwrap_or_default())}
@@ -90,7 +102,7 @@ fn form(
             <ol class="cards">
                 <Each
                     each=move || drafts.get()
-                    key=|draft| draft.serial
+                    key=|draft| (draft.serial, draft.kind.title())
                     children=move |draft| step(draft, drafts, catalog)
                 />
             </ol>
@@ -104,9 +116,9 @@ fn form(
                 <code>"{{ step1.result }}"</code> " and " <code>"{% if … %}"</code> "."
             </p>
             <div class="form-actions">
-                <a class="button quiet" href=workspace.url(LIST.0)>"Cancel"</a> <Submit>"Save pipeline"</Submit>
+                <a class="button quiet" href=workspace.url(LIST.0) on:click=move |_| kept.discard()>"Cancel"</a> <Submit>"Save pipeline"</Submit>
             </div>
-        </ClientForm>
+        </EditForm>
     }
     .into_any()
 }

@@ -6,8 +6,11 @@ use baton_domain::pipelines::Step;
 use leptos::prelude::*;
 
 use super::Catalog;
-use crate::ui::{Field, Fields, options};
+use crate::ui::{Field, Fields, first_text, options};
 use crate::workspace::use_frame;
+
+/// With a step's serial, it names the field that tells its kind.
+const KIND: &str = "kind-";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -55,6 +58,15 @@ impl Draft {
         Self { target: target.unwrap_or_default(), ..Self::new(serial, kind, step.text()) }
     }
 
+    /// The steps that a form's fields are for, in their order. Their texts are for the form to fill in.
+    pub fn all_in(entries: &[(String, String)]) -> Vec<Self> {
+        let step = |(name, title): &(String, String)| {
+            let kind = Kind::ALL.into_iter().find(|kind| kind.title() == title)?;
+            Some(Self::new(name.strip_prefix(KIND)?.parse().ok()?, kind, ""))
+        };
+        entries.iter().filter_map(step).collect()
+    }
+
     fn names(&self) -> [String; 2] {
         ["target", "text"].map(|field| format!("{field}-{}", self.serial))
     }
@@ -94,15 +106,20 @@ impl Draft {
         let ([target, text], kind) = (self.names(), self.kind);
         let choices = options(with_current(targets, &self.target), &self.target);
         view! {
+            <input type="hidden" name=format!("{KIND}{}", self.serial) value=kind.title() />
             <Field label>
                 <select class="input" name=target required=matches!(kind, Kind::Dispatch | Kind::Webhook)>
                     {choices}
                 </select>
             </Field>
             <Field label=text_label>
-                <textarea class="input" name=text required={kind != Kind::Webhook} spellcheck="false">
-                    {self.text}
-                </textarea>
+                <textarea
+                    class="input"
+                    name=text
+                    required={kind != Kind::Webhook}
+                    spellcheck="false"
+                    inner_html=first_text(&self.text)
+                ></textarea>
             </Field>
         }
         .into_any()

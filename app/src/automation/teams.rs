@@ -6,8 +6,9 @@ use leptos::prelude::*;
 
 use super::{Catalog, tabbed, with_catalog};
 use crate::members::name_tag;
-use crate::ui::{Confirm, Field, Fields, FormDialog, Section, listed, options};
+use crate::ui::{Confirm, Field, Fields, Section, Submit, action_button, first_text, listed, options};
 use crate::workspace::{may_manage, use_frame, use_workspace};
+use crate::writing::{EditDialog, Editing};
 
 #[component]
 pub fn TeamsPage() -> impl IntoView {
@@ -49,7 +50,7 @@ fn row(team: Memo<Team>) -> AnyView {
     let controls = may_manage().then(|| {
         view! {
             <div class="cluster">
-                {move || form(Some(team.get()))}
+                {form(Some(team))}
                 <Confirm
                     verb="Delete"
                     object=name
@@ -62,9 +63,9 @@ fn row(team: Memo<Team>) -> AnyView {
     view! { <li class="card" aria-label=move || team.read().name.clone()>{facts} {controls}</li> }.into_any()
 }
 
-fn form(saved: Option<Team>) -> AnyView {
-    let (workspace, frame, id) = (use_workspace(), use_frame(), saved.as_ref().map(|it| it.id));
-    let submit = move |fields: Fields| {
+fn form(saved: Option<Memo<Team>>) -> AnyView {
+    let (frame, open, id) = (use_frame(), RwSignal::new(false), saved.map(|it| it.read_untracked().id));
+    let order = move |fields: &Fields| {
         let leader = fields.text("leader");
         let ids: Vec<_> = frame.read_untracked().members.iter().map(|it| it.id.to_string()).collect();
         let seated = ids.into_iter().filter(|id| *id != leader && fields.is_ticked(&format!("in-{id}")));
@@ -73,16 +74,25 @@ fn form(saved: Option<Team>) -> AnyView {
             .collect();
         let new =
             CreateTeam { name: fields.text("name"), leader: leader.into(), members, protocol: fields.text("protocol") };
-        match id {
-            Some(id) => workspace.perform(EditTeam { team: id.into(), patch: new.into() }),
-            None => workspace.perform(new),
-        }
+        Ok(match id {
+            Some(id) => EditTeam { team: id.into(), patch: new.into() }.into(),
+            None => new.into(),
+        })
     };
+    let place = id.map_or("new.team".to_owned(), |id| format!("team.{id}"));
+    let editing = Editing::new(place, Signal::derive(move || Some(saved?.read().version)), order);
     let (button, class, title) = match id {
         Some(_) => ("Edit", "button", "Edit the team"),
         None => ("New team", "button primary", "New team"),
     };
-    view! { <FormDialog button class title verb="Save team" submit>{fields(saved.clone())}</FormDialog> }.into_any()
+    view! {
+        {action_button(class, button.into(), move || open.set(true))}
+        <EditDialog title open editing>
+            {fields(saved.map(|it| it.get()))}
+            <div class="form-actions"><Submit>"Save team"</Submit></div>
+        </EditDialog>
+    }
+    .into_any()
 }
 
 fn fields(saved: Option<Team>) -> AnyView {
@@ -117,7 +127,7 @@ fn fields(saved: Option<Team>) -> AnyView {
         <Field label="Leader"><select class="input" name="leader" required>{leaders}</select></Field>
         <fieldset class="choices"><legend>"Members"</legend> <div>{seats}</div></fieldset>
         <Field label="Operating protocol" hint="How the team works. The leader is sent it with every ticket.">
-            <textarea class="input" name="protocol">{protocol}</textarea>
+            <textarea class="input" name="protocol" inner_html=first_text(&protocol)></textarea>
         </Field>
     }
     .into_any()

@@ -1,6 +1,8 @@
 //! Undoing a run, or an agent's changes over a span of time. Each choice is previewed as it is made.
 
-use baton_domain::undo::{Kept, Undo, UndoReport, UndoneTicket};
+use baton_domain::Code;
+use baton_domain::members::PrincipalKind;
+use baton_domain::undo::{Kept, StoppedRun, Undo, UndoReport, UndoneTicket};
 use jiff::Timestamp;
 use leptos::html;
 use leptos::prelude::*;
@@ -61,10 +63,21 @@ fn content(assignment: Option<String>) -> AnyView {
     Effect::new(preview);
 
     let apply = move || {
-        let Stage::Previewed(undo, _) = stage.get_untracked() else { return };
-        let done = workspace.run(undo);
+        let Stage::Previewed(undo, report) = stage.get_untracked() else { return };
+        let done = workspace.run(Undo { preview: Some(report.fingerprint.clone()), ..undo.clone() });
         stage.set(Stage::Waiting);
-        spawn_local(async move { _ = stage.try_set(done.await.map_or_else(Stage::Failed, Stage::Done)) });
+        spawn_local(async move {
+            match done.await {
+                Ok(report) => _ = stage.try_set(Stage::Done(report)),
+                Err(failure) => {
+                    let is_outdated = failure.code() == Code::VersionConflict;
+                    workspace.toasts.failed(failure);
+                    if stage.try_set(Stage::Previewed(undo, report)).is_none() && is_outdated {
+                        untrack(preview);
+                    }
+                }
+            }
+        });
     };
     view! {
         <Section
@@ -125,8 +138,10 @@ fn inputs(assignment: Option<&str>) -> AnyView {
         .into_any();
     }
     let frame = use_frame().get_untracked();
-    let agents = frame.agents().map(|it| (it.id.to_string(), it.name.as_str()));
-    let agents = options([(String::new(), "Choose an agent")].into_iter().chain(agents), "");
+    let agents = frame.agents().map(|it| (it.id.to_string(), it.name.clone()));
+    let agents =
+        agents.chain(crate::members::former_pairs(frame.former.iter().filter(|it| it.kind == PrincipalKind::Agent)));
+    let agents = options([(String::new(), "Choose an agent".to_owned())].into_iter().chain(agents), "");
     view! {
         <div class="form-row wide">
             <Field label="Agent"><select class="input" name="agent">{agents}</select></Field>
@@ -154,7 +169,7 @@ fn chosen(assignment: Option<&str>, fields: &Fields) -> Option<Result<Undo, Fail
 /// Those with something kept come first, since they are the ones to look at.
 fn tickets(mut report: UndoReport) -> AnyView {
     report.tickets.sort_by_key(|it| it.kept.is_empty());
-    let row = |UndoneTicket { ticket, trashed, restored, kept }| {
+    let row = |UndoneTicket { ticket, trashed, restored, kept, .. }| {
         let kept = kept.into_iter().map(|Kept { field, reason }| {
             let what = field.map_or("Kept".to_owned(), |field| format!("Kept: {}", field.label()));
             view! { <li><span class="badge warning">{what}</span> " " {reason}</li> }
@@ -172,6 +187,14 @@ fn tickets(mut report: UndoReport) -> AnyView {
             </li>
         }
     };
-    view! { <ul class="card runs" aria-label="Tickets">{report.tickets.into_iter().map(row).collect_view()}</ul> }
-        .into_any()
+    let stopped = |StoppedRun { id, agent, channel }| {
+        let text = format!("Cancel the run of {agent} in {channel}");
+        view! { <li class="run"><a class="run-title truncate" href=use_workspace().run_log_url(id)>{text}</a></li> }
+    };
+    let runs: Vec<_> = report.runs.into_iter().map(stopped).collect();
+    view! {
+        {(!runs.is_empty()).then(|| view! { <ul class="card runs" aria-label="Runs">{runs}</ul> })}
+        <ul class="card runs" aria-label="Tickets">{report.tickets.into_iter().map(row).collect_view()}</ul>
+    }
+    .into_any()
 }

@@ -5,12 +5,13 @@ use baton_domain::members::Secret;
 use baton_domain::webhooks::{
     CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, RotateWebhookSecret, Webhook, WebhookFormat, WebhookPatch,
 };
-use futures::{FutureExt, TryFutureExt};
+
 use leptos::prelude::*;
 
 use super::{Catalog, on_off_button, tabbed, with_catalog};
-use crate::ui::{Confirm, Field, Fields, FormDialog, Section, ShownOnce, listed, options};
-use crate::workspace::{may_manage, use_workspace};
+use crate::ui::{Confirm, Field, Fields, Section, ShownOnce, Submit, action_button, listed, options};
+use crate::workspace::{Answer, may_manage, use_workspace};
+use crate::writing::{EditDialog, Editing};
 
 type NewSecret = RwSignal<Option<String>>;
 
@@ -63,7 +64,7 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
         view! {
             <div class="cluster">
                 <a class="button" href=workspace.url(&format!("automation/webhooks/{id}"))>"Deliveries"</a>
-                {move || form(Some(webhook.get()), secret)}
+                {form(Some(webhook), secret)}
                 {on_off_button(Signal::derive(move || webhook.read().enabled), set_enabled)}
                 <span hidden=move || webhook.read().format == WebhookFormat::Slack>
                     <Confirm
@@ -92,25 +93,34 @@ const fn label(format: WebhookFormat) -> &'static str {
     }
 }
 
-fn form(saved: Option<Webhook>, secret: NewSecret) -> AnyView {
-    let (workspace, id) = (use_workspace(), saved.as_ref().map(|it| it.id));
-    let submit = move |fields: Fields| {
+fn form(webhook: Option<Memo<Webhook>>, secret: NewSecret) -> AnyView {
+    let (open, id) = (RwSignal::new(false), webhook.map(|it| it.read_untracked().id));
+    let order = move |fields: &Fields| {
         let kinds = Some(EventKind::ALL.iter().copied().filter(|kind| fields.is_ticked(kind.as_str())).collect());
         let (url, name, format) = (fields.chosen("url").map(Secret), fields.chosen("name"), fields.chosen("format"));
-        match id {
-            Some(webhook) => workspace
-                .perform(EditWebhook { webhook, patch: WebhookPatch { url, name, format, kinds, enabled: None } }),
-            None => {
-                let new = CreateWebhook { url: Secret(fields.text("url")), name, format, kinds };
-                workspace.run(new).map_ok(move |keyed| show(secret, keyed)).boxed_local()
+        Ok(match id {
+            Some(webhook) => {
+                EditWebhook { webhook, patch: WebhookPatch { url, name, format, kinds, ..WebhookPatch::default() } }
+                    .into()
             }
-        }
+            None => CreateWebhook { url: Secret(fields.text("url")), name, format, kinds }.into(),
+        })
     };
+    let place = id.map_or("new.webhook".to_owned(), |id| format!("webhook.{id}"));
+    let editing = Editing::new(place, Signal::derive(move || Some(webhook?.read().version)), order);
+    let saved = move |answer: Answer| _ = answer.read().ok().filter(|_| id.is_none()).map(|keyed| show(secret, keyed));
     let (button, class, title) = match id {
         Some(_) => ("Edit", "button quiet", "Edit the webhook"),
         None => ("Add webhook", "button primary", "Add a webhook"),
     };
-    view! { <FormDialog button class title verb="Save webhook" submit>{fields(saved.clone())}</FormDialog> }.into_any()
+    view! {
+        {action_button(class, button.into(), move || open.set(true))}
+        <EditDialog title open editing saved>
+            {fields(webhook.map(|it| it.get()))}
+            <div class="form-actions"><Submit>"Save webhook"</Submit></div>
+        </EditDialog>
+    }
+    .into_any()
 }
 
 fn fields(saved: Option<Webhook>) -> AnyView {

@@ -190,7 +190,9 @@ fn happening(event: Event, link: Option<AnyView>) -> AnyView {
     .into_any()
 }
 
-fn download(Artifact { id, filename, size_bytes, .. }: Artifact) -> AnyView {
+fn download(artifact: Artifact) -> AnyView {
+    let delete = crate::tickets::delete_file_button(&artifact);
+    let Artifact { id, filename, size_bytes, .. } = artifact;
     let size = match size_bytes {
         ..1_000 => format!("{size_bytes} B"),
         1_000..1_000_000 => format!("{} kB", size_bytes / 1_000),
@@ -200,6 +202,7 @@ fn download(Artifact { id, filename, size_bytes, .. }: Artifact) -> AnyView {
         <a class="artifact" href=use_workspace().url(&format!("artifacts/{id}")) rel="external" download="">
             {Icon::File.view()} <span class="truncate">{filename}</span> <span class="meta">{size}</span>
         </a>
+        {delete}
     }
     .into_any()
 }

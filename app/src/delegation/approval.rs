@@ -9,12 +9,15 @@ use crate::audit::Sentence;
 use crate::ui::{Fields, FormDialog, ReasonField, action_button};
 use crate::workspace::use_workspace;
 
-pub fn preview(Approval { preview, .. }: Approval) -> AnyView {
+pub fn preview(Approval { preview, obstacle, .. }: Approval) -> AnyView {
     let created = preview.iter().filter(|event| event.kind == EventKind::TicketCreated);
     let unborn: Vec<_> = created.filter_map(|event| event.ticket.clone()).collect();
     view! {
         <div class="preview">
-            <p class="meta">"Nothing has changed yet. If you approve, this is what happens:"</p>
+            {match obstacle {
+                Some(why) => view! { <p class="notice warning">"What was asked for cannot be done now. " {why}</p> }.into_any(),
+                None => view! { <p class="meta">"Nothing has changed yet. If you approve, this is what happens:"</p> }.into_any(),
+            }}
             <ol>{preview.into_iter().map(|event| step(event, &unborn)).collect_view()}</ol>
         </div>
     }
@@ -39,15 +42,22 @@ fn step(event: Event, unborn: &[String]) -> AnyView {
 }
 
 #[component]
-pub fn DecisionButtons(approval: ApprovalId) -> impl IntoView {
+pub fn DecisionButtons(
+    approval: ApprovalId,
+    /// The fingerprint of the preview that is shown.
+    shown: Signal<Option<String>>,
+) -> impl IntoView {
     let workspace = use_workspace();
     let tell = move |decided: Approval| match decided.status {
         ApprovalStatus::Refused => workspace.toasts.failed(decided.outcome.unwrap_or_default()),
         _ => workspace.toasts.done("Approved. The change has been made."),
     };
-    let approve = move || workspace.send_then(DecideApproval { approval, approve: true, reason: None }, tell);
+    let approve = move || {
+        workspace
+            .send_then(DecideApproval { approval, approve: true, reason: None, preview: shown.get_untracked() }, tell)
+    };
     let submit = move |fields: Fields| {
-        workspace.perform(DecideApproval { approval, approve: false, reason: fields.chosen("reason") })
+        workspace.perform(DecideApproval { approval, approve: false, reason: fields.chosen("reason"), preview: None })
     };
     view! {
         {action_button("button", "Approve".into(), approve)}

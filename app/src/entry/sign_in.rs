@@ -6,11 +6,13 @@ use super::{Card, continue_with, entry_page, leaving_action};
 use crate::Failure;
 use crate::ui::{ActionError, Field, Icon, typed, use_query};
 
-/// Whether the server has yet to be set up, and the name of its OpenID Connect provider.
+/// Whether the server has yet to be set up, the name of its OpenID Connect provider, and the address of the account
+/// that the visitor must prove to be theirs before that provider signs them in to it.
 #[server(prefix = "/fn", endpoint = "ways_in")]
-async fn ways_in() -> Result<(bool, Option<String>), Failure> {
-    let host = crate::host::Host::current()?;
-    Ok((host.baton.is_empty().await?, host.provider_name.as_deref().map(Into::into)))
+async fn ways_in() -> Result<(bool, Option<String>, Option<String>), Failure> {
+    let visitor = crate::host::Visitor::current()?;
+    let host = &visitor.host;
+    Ok((host.baton.is_empty().await?, host.provider_name.as_deref().map(Into::into), visitor.unproven().await?))
 }
 
 #[server(prefix = "/fn", endpoint = "sign_in")]
@@ -31,7 +33,7 @@ async fn sign_out() -> Result<String, Failure> {
 pub fn SignInPage() -> impl IntoView {
     let action = leaving_action::<SignIn>();
     let next = untrack(|| use_query().text::<String>("next"));
-    entry_page(ways_in(), move |(empty, provider)| {
+    entry_page(ways_in(), move |(empty, provider, unproven)| {
         if empty {
             return view! {
                 <Card title="Baton is not set up yet" text="Nobody has an account on this server.">
@@ -40,10 +42,18 @@ pub fn SignInPage() -> impl IntoView {
             }
             .into_any();
         }
+        let proof = provider.as_ref().zip(unproven.as_ref()).map(|(name, email)| {
+            let text = format!(
+                "{email} has an account with a password. Give that once, and {name} signs you in from then on. \
+                 If you never set one, ask whoever runs this server to reset it."
+            );
+            view! { <p class="notice warning">{text}</p> }
+        });
         let provider = provider.map(|name| continue_with(&name, "next", next.clone().unwrap_or_default()));
         view! {
             <Card title="Sign in" text="Welcome back to Baton.">
                 {provider}
+                {proof}
                 <ActionForm action attr:class="form">
                     <input type="hidden" name="next" value=next />
                     <Field label="Email">
@@ -54,7 +64,7 @@ pub fn SignInPage() -> impl IntoView {
                             autocomplete="username"
                             required
                             autofocus
-                            value=typed("email")
+                            value=typed("email").or(unproven)
                         />
                     </Field>
                     <Field label="Password">

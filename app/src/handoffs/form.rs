@@ -66,9 +66,7 @@ fn fields() -> AnyView {
             <select class="input" name="agent" required autofocus>{agents("Choose an agent")}</select>
         </Field>
         <Field label="Task">
-            <textarea class="input short" name="task" placeholder="Its first line names the ticket." required>
-
-            </textarea>
+            <textarea class="input short" name="task" placeholder="Its first line names the ticket." required></textarea>
         </Field>
         <Field label="Acceptance criteria" hint="One to a line. You will check the receipt against each.">
             <textarea class="input short" name="criteria" required></textarea>

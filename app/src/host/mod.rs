@@ -15,7 +15,7 @@ use baton_workflow::Baton;
 use futures::future::BoxFuture;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
-pub use session::{Visitor, enter};
+pub use session::{ClientAddress, Visitor, enter, enter_as};
 pub use throttle::Throttle;
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
@@ -103,6 +103,12 @@ pub(crate) fn set_preference(name: &'static str, value: &'static str) -> Result<
     let cookie = HeaderValue::try_from(cookie.to_string()).map_err(fault)?;
     with_context(|response: &ResponseOptions| response.append_header(header::SET_COOKIE, cookie));
     Ok(())
+}
+
+/// The idempotency key of a form that the browser itself sent. `Back` brings up the same form, and with other text in
+/// it that is another request.
+pub(crate) fn form_key(form: Option<String>, action: &impl serde::Serialize) -> Option<String> {
+    form.map(|form| format!("{form}.{}", crate::markdown::digest(&serde_json::to_string(action).unwrap_or_default())))
 }
 
 /// Where a form leads. A browser that sent the form itself is redirected; the client is told, and goes by itself.

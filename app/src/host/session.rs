@@ -1,21 +1,25 @@
 //! Who a browser is signed in as.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-
-use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
-use baton_domain::ids::UserId;
-use baton_domain::members::{Account, Actor, Via};
+use baton_domain::ids::{PrincipalId, UserId};
+use baton_domain::members::{Account, Actor, Identity, Via};
 use baton_domain::{Code, Refusal};
 use baton_workflow::Baton;
 use leptos::prelude::with_context;
 use serde::{Deserialize, Serialize};
+use std::net::IpAddr;
 use tower_sessions::Session;
 
 use super::{Host, abandoned, fault};
 use crate::Failure;
 
 const KEY: &str = "account";
+/// An account, and the provider's identity that becomes a way into it when this browser has signed in to it.
+const UNPROVEN: &str = "unproven";
+
+/// Where a request comes from, if that is known.
+#[derive(Clone, Copy)]
+pub struct ClientAddress(pub IpAddr);
 
 #[derive(Serialize, Deserialize)]
 struct SignedIn {
@@ -27,7 +31,7 @@ struct SignedIn {
 pub struct Visitor {
     pub host: Host,
     session: Session,
-    address: IpAddr,
+    address: Option<IpAddr>,
 }
 
 /// The first line of every server function that works in a workspace.
@@ -37,11 +41,21 @@ pub async fn enter(slug: &str) -> Result<(Baton, Actor), Failure> {
     Ok((visitor.host.baton, actor))
 }
 
+/// As [`enter`], to write for a page that was made for `author`. Someone else may have signed in since, in another tab.
+pub async fn enter_as(slug: &str, author: Option<PrincipalId>) -> Result<(Baton, Actor), Failure> {
+    let (baton, actor) = enter(slug).await?;
+    if author.is_some_and(|author| actor.id() != Some(author)) {
+        let detail = format!("Nothing was saved: this browser is now signed in as {}. Reload the page.", actor.name());
+        return Err(Refusal::forbidden(detail).into());
+    }
+    Ok((baton, actor))
+}
+
 impl Visitor {
     pub fn new(host: Host, request: &Parts) -> Result<Self, Failure> {
         let session = request.extensions.get().cloned().ok_or_else(|| fault("the session layer is missing"))?;
-        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
-        Ok(Self { host, session, address: peer.map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip()) })
+        let address = request.extensions.get().map(|&ClientAddress(address)| address);
+        Ok(Self { host, session, address })
     }
 
     pub(crate) fn current() -> Result<Self, Failure> {
@@ -65,8 +79,29 @@ impl Visitor {
 
     /// Signs in under a new session id, so that one planted beforehand is worthless.
     pub async fn sign_in(&self, account: &Account) -> Result<(), Failure> {
+        let unproven: Option<(UserId, Identity)> = self.session.remove(UNPROVEN).await.map_err(fault)?;
+        if let Some((_, identity)) = unproven.filter(|(user, _)| *user == account.id) {
+            self.host.baton.sign_in_as(&identity, None, Some(account.id)).await?;
+        }
         self.session.cycle_id().await.map_err(fault)?;
         self.session.insert(KEY, SignedIn { account: account.id, epoch: account.session_epoch }).await.map_err(fault)
+    }
+
+    /// Links the identity to the account when this browser next signs in to that.
+    pub async fn await_proof(&self, account: &Account, identity: Identity) -> Result<(), Failure> {
+        self.session.insert(UNPROVEN, (account.id, identity)).await.map_err(fault)
+    }
+
+    /// The address of the account that a provider's identity waits to be linked to.
+    pub(crate) async fn unproven(&self) -> Result<Option<String>, Failure> {
+        let unproven: Option<(UserId, Identity)> = self.session.get(UNPROVEN).await.map_err(fault)?;
+        Ok(unproven.and_then(|(_, identity)| identity.email))
+    }
+
+    /// Returns once this browser has signed out, or in again.
+    pub fn signed_out(&self) -> impl Future<Output = ()> + use<> {
+        let (baton, id) = (self.host.baton.clone(), self.session.id().map(|id| id.to_string()));
+        async move { baton.session_ended(&id.unwrap_or_default()).await }
     }
 
     pub(crate) async fn sign_out(&self) -> Result<(), Failure> {

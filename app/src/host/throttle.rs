@@ -25,8 +25,8 @@ struct Failures {
 }
 
 impl Subject {
-    fn both(email: &str, address: IpAddr) -> [Self; 2] {
-        [Self::Account(email.trim().chars().take(320).collect::<String>().to_lowercase()), Self::Address(address)]
+    fn account(email: &str) -> Self {
+        Self::Account(email.trim().chars().take(320).collect::<String>().to_lowercase())
     }
 
     /// A whole office can be behind one address.
@@ -41,8 +41,9 @@ impl Subject {
 impl Throttle {
     /// Admits an attempt or gives the seconds to wait. The attempt counts as failed until it is forgiven,
     /// so many sent at once gain nothing.
-    pub fn admit(&self, email: &str, address: IpAddr, now: Timestamp) -> Result<(), i64> {
-        let (now, subjects) = (now.as_second(), Subject::both(email, address));
+    pub fn admit(&self, email: &str, address: Option<IpAddr>, now: Timestamp) -> Result<(), i64> {
+        let subjects: Vec<_> = address.map(Subject::Address).into_iter().chain([Subject::account(email)]).collect();
+        let now = now.as_second();
         let mut failures = self.failures();
         failures.retain(|_, failures| now - failures.last < MEMORY_SECONDS);
 
@@ -62,11 +63,12 @@ impl Throttle {
     }
 
     /// Clears the account. The address keeps its other failures, or one good password would pay for endless guesses.
-    pub fn forgive(&self, email: &str, address: IpAddr) {
-        let [account, address] = Subject::both(email, address);
+    pub fn forgive(&self, email: &str, address: Option<IpAddr>) {
         let mut failures = self.failures();
-        failures.remove(&account);
-        failures.entry(address).and_modify(|failures| failures.count = failures.count.saturating_sub(1));
+        failures.remove(&Subject::account(email));
+        if let Some(failures) = address.and_then(|address| failures.get_mut(&Subject::Address(address))) {
+            failures.count = failures.count.saturating_sub(1);
+        }
     }
 
     fn failures(&self) -> MutexGuard<'_, HashMap<Subject, Failures>> {
@@ -82,8 +84,8 @@ mod tests {
         Timestamp::from_second(second).unwrap()
     }
 
-    fn address(last: u8) -> IpAddr {
-        IpAddr::from([127, 0, 0, last])
+    fn address(n: u8) -> Option<IpAddr> {
+        Some([192, 0, 2, n].into())
     }
 
     #[test]

@@ -55,8 +55,10 @@ fn importer() -> AnyView {
         };
         stage.set(if dry_run { Stage::Reading } else { Stage::Importing });
         share.set(0);
-        let (route, chosen) =
-            (workspace.url("import"), ImportOptions { time_zone: time_zone(), ..chosen.get_untracked() });
+        let (route, chosen) = (
+            workspace.url("import"),
+            ImportOptions { local_zone: time_zone(), file_name: Some(file.name()), ..chosen.get_untracked() },
+        );
         spawn_local(async move {
             let progress = |done: usize, total: usize| _ = share.try_set(100 * (done as u64) / total.max(1) as u64);
             stage.try_set(match upload::send(&route, &file, &chosen, dry_run, progress).await {
@@ -83,7 +85,7 @@ fn importer() -> AnyView {
         Stage::Refused(reason) => view! { <Notice>{reason}</Notice> }.into_any(),
         Stage::Previewed(preview) => view! {
             {report::summary(&preview, true)}
-            {report::mapping(&preview, chosen)}
+            {report::mapping(&preview, chosen, move || send(true))}
             {report::notes(&preview)}
             <div><button type="button" class="button primary" on:click=move |_| send(false)>"Import"</button></div>
         }
@@ -120,6 +122,17 @@ fn importer() -> AnyView {
                 >
                     {options(orders, "")}
                 </select>
+            </Field>
+            <Field label="Source">
+                <input
+                    class="input"
+                    placeholder="The tracker, or the file’s name"
+                    disabled=busy
+                    on:change=move |event| {
+                        chosen.write().source = Some(event_target_value(&event)).filter(|name| !name.trim().is_empty());
+                        send(true);
+                    }
+                />
             </Field>
         </div>
         <div class="import-outcome" aria-live="polite">{outcome}</div>

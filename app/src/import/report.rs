@@ -22,7 +22,11 @@ pub fn summary(report: &ImportReport, is_preview: bool) -> AnyView {
 }
 
 /// A choice of Baton's status for each of the file's.
-pub fn mapping(report: &ImportReport, chosen: RwSignal<ImportOptions>) -> Option<AnyView> {
+pub fn mapping(
+    report: &ImportReport,
+    chosen: RwSignal<ImportOptions>,
+    changed: impl Fn() + Copy + 'static,
+) -> Option<AnyView> {
     let row = |StatusMapping { name, status, tickets }: StatusMapping| {
         let (label, text) = (format!("Status for {name}"), name.clone());
         let choose = move |event| {
@@ -30,6 +34,7 @@ pub fn mapping(report: &ImportReport, chosen: RwSignal<ImportOptions>) -> Option
                 .write()
                 .statuses
                 .extend(event_target_value(&event).parse::<Status>().ok().map(|to| (name.clone(), to)));
+            changed();
         };
         let offered = Status::ALL.iter().filter(|&&it| it == status || Status::PICKABLE.contains(&it));
         view! {
@@ -60,10 +65,11 @@ pub fn mapping(report: &ImportReport, chosen: RwSignal<ImportOptions>) -> Option
 
 /// One text each, since there may be many thousands.
 pub fn notes(report: &ImportReport) -> AnyView {
-    let list = |title: &str, notes: &[Note]| {
-        let text: Vec<_> = notes.iter().map(|note| format!("Row {}: {}", note.row, note.reason)).collect();
-        let (title, short) = (format!("{title} ({})", notes.len()), notes.len() <= 10);
-        (!notes.is_empty()).then(|| {
+    let lines = |notes: &[Note]| notes.iter().map(|note| format!("Row {}: {}", note.row, note.reason)).collect();
+    let changed = report.changed.iter().map(|it| format!("{} {}: {}", it.key, it.title, it.summary())).collect();
+    let list = |title: &str, text: Vec<String>| {
+        let (title, short) = (format!("{title} ({})", text.len()), text.len() <= 10);
+        (!text.is_empty()).then(|| {
             view! {
                 <details class="import-notes" open=short>
                     <summary>{title}</summary>
@@ -72,5 +78,10 @@ pub fn notes(report: &ImportReport) -> AnyView {
             }
         })
     };
-    view! { {list("Skipped rows", &report.skipped_rows)} {list("Warnings", &report.warnings)} }.into_any()
+    view! {
+        {list("Changed tickets", changed)}
+        {list("Skipped rows", lines(&report.skipped_rows))}
+        {list("Warnings", lines(&report.warnings))}
+    }
+    .into_any()
 }

@@ -1,13 +1,13 @@
 //! One item of the inbox, with the actions that settle it.
 
-use baton_domain::assignments::{Assign, Assignment};
+use baton_domain::assignments::{Assign, Assignment, GiveUp};
 use baton_domain::delegation::Approval;
-use baton_domain::ids::InboxItemId;
+
 use baton_domain::inbox::{Dismiss, InboxItem, InboxKind, MarkRead};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::assignments::{AcceptButton, CancelButton, DispatchButton, ResolveButton};
+use crate::assignments::{AcceptButton, CancelButton, DispatchButton, ResolveButton, dispatcher};
 use crate::delegation::{DecisionButtons, preview};
 use crate::handoffs::Controls;
 use crate::ui::{Picker, Time, action_button};
@@ -24,7 +24,7 @@ pub struct Letter {
 }
 
 pub fn row(letter: Memo<Letter>) -> AnyView {
-    let (workspace, Letter { item, returned, approval }) = (use_workspace(), letter.get_untracked());
+    let (workspace, Letter { item, returned, .. }) = (use_workspace(), letter.get_untracked());
     let elsewhere = || workspace.url(if item.kind == InboxKind::WebhookGone { "automation/webhooks" } else { "inbox" });
     let (id, place) = (item.id, item.channel.as_ref().map_or_else(elsewhere, |it| workspace.channel_url(it)));
     let unread = move || letter.with(|it| !it.item.read && !it.item.decision);
@@ -37,8 +37,12 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
     let run = item.assignment_id.filter(|_| item.task_id.is_none());
     let url = run.map(|id| workspace.run_log_url(id)).or(item.run_id.map(|id| workspace.pipeline_run_url(id)));
     let url = url.unwrap_or_else(|| place.clone());
-    let text = approval.map_or_else(|| view! { <p class="letter-text">{item.text.clone()}</p> }.into_any(), preview);
-    let (settling, badge) = (settling(&item, returned, &place), if item.decision { "badge warning" } else { "badge" });
+    let (approval, said) = (Memo::new(move |_| letter.read().approval.clone()), item.text.clone());
+    let text =
+        move || approval.get().map_or_else(|| view! { <p class="letter-text">{said.clone()}</p> }.into_any(), preview);
+    let shown = Signal::derive(move || approval.get().map(|it| it.fingerprint).filter(|it| !it.is_empty()));
+    let (settling, badge) =
+        (settling(&item, returned, shown, &place), if item.decision { "badge warning" } else { "badge" });
     view! {
         <li class="run letter" class:unread=unread>
             <a class="run-title truncate" href=url on:click=move |_| mark_read()>{item.subject}</a>
@@ -57,26 +61,37 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
     .into_any()
 }
 
-fn settling(item: &InboxItem, returned: Option<Assignment>, place: &str) -> [Option<AnyView>; 2] {
+fn settling(
+    item: &InboxItem,
+    returned: Option<Assignment>,
+    shown: Signal<Option<String>>,
+    place: &str,
+) -> [Option<AnyView>; 2] {
     let (workspace, id, assignment) = (use_workspace(), item.id, item.assignment_id);
     let link = |text: &'static str| Some(view! { <a class="button" href=place.to_owned()>{text}</a> }.into_any());
     let decide = match item.kind {
-        InboxKind::Escalation => assignment.map(|id| view! { <ResolveButton id /> }.into_any()),
+        InboxKind::Escalation => {
+            assignment.map(|id| view! { <ResolveButton id reason=item.text.clone() /> }.into_any())
+        }
         InboxKind::Waiting => assignment.map(|id| view! { <CancelButton id /> }.into_any()),
         InboxKind::LateResult => assignment.map(|id| view! { <AcceptButton id /> }.into_any()),
-        InboxKind::Returned => returned.map(|work| reassign(id, work)),
+        InboxKind::Returned => returned.map(reassign),
         InboxKind::Unattended => item
             .channel
             .as_ref()
             .and_then(|it| it.ticket_id)
             .map(|ticket| view! { <DispatchButton ticket class="button" /> }.into_any()),
-        InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval /> }.into_any()),
+        InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval shown /> }.into_any()),
         InboxKind::PipelineApproval => item.run_id.map(|run| automation::approval_buttons(run, item.step)),
         InboxKind::PipelineFailed => item.run_id.map(automation::retry_button),
         InboxKind::Receipt => link("Review receipt"),
         InboxKind::Deadline => item.task_id.clone().map(|task_id| view! { <Controls task_id /> }.into_any()),
         InboxKind::BudgetStop => link("See the work"),
-        InboxKind::HandoffFailed => link("See attempts"),
+        InboxKind::HandoffFailed => {
+            let again = item.channel.as_ref().and_then(|it| it.ticket_id);
+            let again = again.map(|ticket| view! { <DispatchButton ticket class="button" verb="Assign again" /> });
+            Some(view! { {again} {link("See attempts")} }.into_any())
+        }
         _ => None,
     };
     let dismissal = match item.kind {
@@ -88,21 +103,21 @@ fn settling(item: &InboxItem, returned: Option<Assignment>, place: &str) -> [Opt
     [decide, item.kind.check_dismissal().ok().map(|()| quiet_button(dismissal, dismiss))]
 }
 
-fn reassign(item: InboxItemId, work: Assignment) -> AnyView {
-    let (workspace, work) = (use_workspace(), StoredValue::new(work));
+/// Giving the work out again settles its decision.
+fn reassign(work: Assignment) -> AnyView {
+    let (workspace, (dispatch, question), assignment) = (use_workspace(), dispatcher(), work.id);
+    let give_up =
+        work.ticket_id.is_none().then(|| quiet_button("Give up", move || workspace.send(GiveUp { assignment })));
+    let work = StoredValue::new(work);
     let choices = agents::choices(move |agent| {
         let Assignment { ticket_id, channel_id, description, .. } = work.get_value();
-        match ticket_id {
-            // Dispatching a ticket settles its decisions.
-            Some(ticket) => workspace
-                .send(Assign { description: Some(description), ..Assign::ticket(agent.id.into(), ticket.into()) }),
-            None => {
-                let assign = Assign::in_channel(agent.id.into(), channel_id.into(), description);
-                workspace.send_then(assign, move |_| workspace.send(Dismiss { item }));
-            }
-        }
+        dispatch.run(match ticket_id {
+            Some(ticket) => Assign { description: Some(description), ..Assign::ticket(agent.id.into(), ticket.into()) },
+            None => Assign::in_channel(agent.id.into(), channel_id.into(), description),
+        });
     });
-    view! { <Picker class="button" label="Assign again" choices>"Assign again"</Picker> }.into_any()
+    view! { <Picker class="button" label="Assign again" choices>"Assign again"</Picker> {give_up} {question} }
+        .into_any()
 }
 
 fn quiet_button(text: &'static str, act: impl Fn() + Send + 'static) -> AnyView {

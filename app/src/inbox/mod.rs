@@ -16,13 +16,20 @@ use crate::workspace::{Loaded, PageHeader, use_workspace};
 async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Letter>, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let mut page = baton.inbox(&actor, &paging).await?.map(|item| Letter { item, returned: None, approval: None });
+    // Trying a change takes the workspace's lock, so further ones are tried when they are decided.
+    let mut trials = 0..10;
     for Letter { item, returned, approval } in &mut page.items {
-        item.text = crate::markdown::excerpt(&item.text, baton_domain::limits::SUMMARY_CHARS);
+        if item.kind != baton_domain::inbox::InboxKind::Escalation {
+            item.text = crate::markdown::excerpt(&item.text, baton_domain::limits::SUMMARY_CHARS);
+        }
         if let (baton_domain::inbox::InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
             *returned = Some(baton.assignment(&actor, id).await?);
         }
         if let (baton_domain::inbox::InboxKind::Approval, Some(id)) = (item.kind, item.approval_id) {
-            *approval = Some(baton.approval(&actor, id).await?);
+            *approval = Some(match trials.next() {
+                Some(_) => baton.approval(&actor, id).await?,
+                None => baton.approval_as_asked(&actor, id).await?,
+            });
         }
     }
     Ok(page)

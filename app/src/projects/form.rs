@@ -2,28 +2,33 @@
 
 use baton_domain::ids::PrincipalId;
 use baton_domain::limits::NAME_CHARS;
-use baton_domain::projects::{Color, CreateProject, EditProject, Project, ProjectPatch};
-use futures::TryFutureExt;
+use baton_domain::projects::{Color, CreateProject, EditProject, Project};
+
 use leptos::prelude::*;
 
 use super::project_icon;
 use crate::members;
-use crate::ui::{ClientForm, Dialog, Each, Field, Fields, Icon, Submit, action_button, options, until_hydrated};
-use crate::workspace::{may_contribute, use_frame, use_workspace};
+use crate::ui::{Field, Fields, Icon, Submit, action_button, first_text, options, until_hydrated};
+use crate::workspace::{Answer, may_contribute, use_frame, use_workspace};
+use crate::writing::{EditDialog, Editing};
+
+fn read(fields: &Fields) -> CreateProject {
+    CreateProject {
+        name: fields.text("name"),
+        description: Some(fields.text("description")),
+        color: fields.chosen("color"),
+        lead: fields.chosen::<PrincipalId>("lead").map(Into::into),
+        target_date: fields.chosen("target_date"),
+        status: None,
+    }
+}
 
 #[component]
 pub fn NewProjectButton() -> impl IntoView {
     let (workspace, open) = (use_workspace(), RwSignal::new(false));
-    let create = move |fields: Fields| {
-        let project = CreateProject {
-            name: fields.text("name"),
-            description: Some(fields.text("description")),
-            color: fields.chosen("color"),
-            lead: fields.chosen::<PrincipalId>("lead").map(Into::into),
-            target_date: fields.chosen("target_date"),
-            status: None,
-        };
-        workspace.run(project).map_ok(move |project| workspace.go_to(&format!("projects/{}", project.id)))
+    let editing = Editing::new("new.project".into(), None.into(), |fields| Ok(read(fields).into()));
+    let saved = move |answer: Answer| {
+        _ = answer.read().map(|project: Project| workspace.go_to(&format!("projects/{}", project.id)))
     };
     may_contribute().then(|| {
         view! {
@@ -35,45 +40,23 @@ pub fn NewProjectButton() -> impl IntoView {
             >
                 {Icon::Plus.view()} "New project"
             </button>
-            <Dialog title="New project" open>
-                <ClientForm label="Project" submit=create><ProjectFields verb="Create project" /></ClientForm>
-            </Dialog>
+            <EditDialog title="New project" label="Project" open editing saved>
+                <ProjectFields verb="Create project" />
+            </EditDialog>
         }
     })
 }
 
 #[component]
 pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
-    let (workspace, open) = (use_workspace(), RwSignal::new(false));
-    // The project as the form shows it, which holds still while the dialog is open.
-    let seen = Memo::new(move |seen: Option<&Project>| match (open.get(), seen) {
-        (true, Some(seen)) => seen.clone(),
-        _ => project.get(),
-    });
-    let edition = Memo::new(move |last: Option<&u32>| seen.with(|_| last.map_or(0, |last| last + 1)));
-    // Only what was changed is sent, so someone else's edit to another field stays.
-    let save = move |fields: Fields| {
-        let seen = seen.get_untracked();
-        let (lead, target_date) = (fields.chosen::<PrincipalId>("lead"), fields.chosen("target_date"));
-        let patch = ProjectPatch {
-            name: Some(fields.text("name")).filter(|name| *name != seen.name),
-            description: Some(fields.text("description")).filter(|description| *description != seen.description),
-            color: fields.chosen("color").filter(|color| *color != seen.color),
-            lead: (lead != seen.lead.map(|lead| lead.id)).then(|| lead.map(Into::into)),
-            target_date: (target_date != seen.target_date).then_some(target_date),
-            status: None,
-        };
-        workspace.perform(EditProject { project: seen.id.into(), patch }).map_ok(move |()| _ = open.try_set(false))
-    };
+    let (open, id) = (RwSignal::new(false), project.read_untracked().id);
+    let edit = move |fields: &Fields| Ok(EditProject { project: id.into(), patch: read(fields).into_patch() }.into());
+    let editing = Editing::new(format!("project.{id}"), Signal::derive(move || Some(project.read().version)), edit);
     view! {
         {action_button("button", "Edit".into(), move || open.set(true))}
-        <Dialog title="Edit project" open>
-            <ClientForm label="Project" keep=true submit=save>
-                <Each each=move || [seen.get()] key=move |_| edition.get() let:project>
-                    <ProjectFields verb="Save" project />
-                </Each>
-            </ClientForm>
-        </Dialog>
+        <EditDialog title="Edit project" label="Project" open editing>
+            <ProjectFields verb="Save" project=project.get() />
+        </EditDialog>
     }
 }
 
@@ -108,7 +91,7 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
                 class="input"
                 name="description"
                 placeholder="Markdown works here."
-                prop:value=description
+                inner_html=first_text(&description)
             ></textarea>
         </Field>
         <div class="form-row">

@@ -93,6 +93,7 @@ fn standing(state: SyncState, ticket: &Ticket) -> AnyView {
         (None, Some(_)) => (!waiting.is_empty()).then(|| format!("Waiting to push: {}.", waiting.join(", "))),
     };
     let raw_status = ticket.raw_status.as_ref().map(|status| format!("“{status}” there."));
+    let former = Some(state.former_keys.join(", ")).filter(|keys| !keys.is_empty());
     let locked = state.read_only.then_some(" Read-only: change its own fields there.");
     let link = state
         .key
@@ -101,6 +102,7 @@ fn standing(state: SyncState, ticket: &Ticket) -> AnyView {
         <div class="sync-state">
             <p>{tracker} " " {link}</p>
             <p class="meta">{raw_status} {locked}</p>
+            {former.map(|keys| view! { <p class="meta">"Formerly " {keys}</p> })}
             {notice.map(|notice| view! { <p class="notice warning" role="status">{notice}</p> })}
             {state.error.map(|error| view! { <p class="notice error">{error}</p> })}
         </div>

@@ -2,21 +2,39 @@
 
 #![allow(clippy::too_many_arguments, reason = "each field of the form is an argument of its server function")]
 
+use baton_domain::Refusal;
+use baton_domain::ids::PrincipalId;
 use baton_domain::limits::TITLE_CHARS;
-use baton_domain::tickets::{Priority, Status};
+use baton_domain::tickets::{CreateTicket, Priority, Status};
 use leptos::prelude::*;
-use leptos_router::hooks::use_navigate;
 
 use super::outline::use_outline;
-use crate::ui::{ActionError, Empty, Field, Icon, options, use_query};
+use crate::ui::{ActionError, ClientForm, Empty, Field, Fields, Icon, Submit, options, use_query};
 use crate::workspace::{Framed, PageHeader, may_contribute, use_frame, use_workspace};
-use crate::writing::MarkdownField;
+use crate::writing::{MarkdownField, plain_form_fields};
 use crate::{Failure, members};
 
-/// Answers with the new ticket's page.
+/// The command, from the form's fields by their names.
+fn new_ticket(field: impl Fn(&str) -> Option<String>) -> Result<CreateTicket, Refusal> {
+    let filled = |name| field(name).filter(|text| !text.is_empty());
+    Ok(CreateTicket {
+        title: field("title").unwrap_or_default(),
+        description: field("description"),
+        status: filled("status").map(|status| status.parse()).transpose()?,
+        priority: filled("priority").map(|priority| priority.parse()).transpose()?,
+        assignee: filled("assignee").map(Into::into),
+        project: filled("project").map(Into::into),
+        parent: filled("parent").map(Into::into),
+        ..Default::default()
+    })
+}
+
+/// For a browser without the client. Answers with the new ticket's page.
 #[server(prefix = "/fn", endpoint = "create_ticket")]
 async fn submit_ticket(
     slug: String,
+    author: Option<PrincipalId>,
+    key: Option<String>,
     title: String,
     description: Option<String>,
     status: Option<String>,
@@ -25,19 +43,12 @@ async fn submit_ticket(
     project: Option<String>,
     parent: Option<String>,
 ) -> Result<String, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
-    let filled = |field: Option<String>| field.filter(|text| !text.is_empty());
-    let ticket = baton_domain::tickets::CreateTicket {
-        title,
-        description,
-        status: filled(status).map(|status| status.parse()).transpose()?,
-        priority: filled(priority).map(|priority| priority.parse()).transpose()?,
-        assignee: filled(assignee).map(Into::into),
-        project: filled(project).map(Into::into),
-        parent: filled(parent).map(Into::into),
-        ..Default::default()
-    };
-    let ticket = baton.execute(&actor, ticket).await?;
+    let (baton, actor) = crate::host::enter_as(&slug, author).await?;
+    let names = ["title", "description", "status", "priority", "assignee", "project", "parent"];
+    let fields = [Some(title), description, status, priority, assignee, project, parent];
+    let ticket = new_ticket(|name| fields[names.iter().position(|it| *it == name)?].clone())?;
+    let key = crate::host::form_key(key, &ticket);
+    let ticket = baton.execute_once(&actor, ticket, key).await?;
     Ok(crate::host::proceed_to(format!("/w/{}/tickets/{}", actor.workspace.slug, ticket.key)))
 }
 
@@ -64,22 +75,23 @@ pub(super) fn TicketForm(
     /// The key of a ticket to offer as the parent.
     #[prop(optional_no_strip)]
     parent: Option<String>,
-    /// Takes the address of the new ticket. Without this, the form goes there.
+    /// Takes the key of the new ticket. Without this, the form goes there.
     #[prop(optional)]
     created: Option<Callback<String>>,
 ) -> impl IntoView {
-    let (action, navigate, slug) = (ServerAction::<SubmitTicket>::new(), use_navigate(), use_workspace().slug());
-    let outline = use_outline();
-    Effect::new(move || {
-        if let Some(Ok(url)) = action.value().get() {
-            outline.clear();
+    let (workspace, outline) = (use_workspace(), use_outline());
+    let submit = move |fields: Fields| {
+        let sent = new_ticket(|name| Some(fields.text(name))).map(|ticket| outline.send(ticket));
+        async move {
+            let key = sent?.await?;
             match created {
-                Some(created) => created.run(url),
-                None => navigate(&url, Default::default()),
+                Some(created) => _ = created.try_run(key),
+                None if outline.title.try_get_untracked().is_some() => workspace.go_to(&format!("tickets/{key}")),
+                None => {}
             }
+            Ok(())
         }
-    });
-
+    };
     let frame = use_frame().read_untracked();
     let assignees = options(members::select_pairs(&[("", "Unassigned")], &frame.members), "");
     let projects = options(frame.open_projects().map(|project| (project.id, &project.name)), project);
@@ -92,8 +104,8 @@ pub(super) fn TicketForm(
         }
     });
     view! {
-        <ActionForm action attr:class="form">
-            <input type="hidden" name="slug" value=slug />
+        <ClientForm label="New ticket" action="/fn/create_ticket" keep=true submit>
+            {plain_form_fields()}
             <Field label="Title">
                 <input
                     class="input"
@@ -106,7 +118,7 @@ pub(super) fn TicketForm(
                     on:input=move |_| outline.follow_title()
                 />
             </Field>
-            <MarkdownField writing=outline.description sending=action.pending() />
+            <MarkdownField writing=outline.description />
             <div class="form-row">
                 <Field label="Status">
                     <select class="input" name="status">
@@ -123,12 +135,12 @@ pub(super) fn TicketForm(
                     <select class="input" name="project"><option value="">"No project"</option> {projects}</select>
                 </Field>
             </div>
-            <ActionError action />
+            <ActionError action={ServerAction::<SubmitTicket>::new()} />
             <div class="form-actions">
                 {parent}
-                <button class="button primary" disabled=action.pending()>"Create ticket"</button>
+                <Submit>"Create ticket"</Submit>
             </div>
             {outline.similar_tickets()}
-        </ActionForm>
+        </ClientForm>
     }
 }

@@ -1,10 +1,10 @@
 //! A change to one property of a ticket: how it shows, how it is sent, and how it is put into words.
 
 use baton_domain::audit::Field;
-use baton_domain::ids::TicketId;
+
 use baton_domain::members::Principal;
 use baton_domain::projects::ProjectTag;
-use baton_domain::tickets::{EditTicket, Priority, SetStatus, Status, StatusChange, TicketPatch, TicketRow};
+use baton_domain::tickets::{EditTicket, Priority, SetStatus, Status, StatusChange, Ticket, TicketPatch, TicketRow};
 use jiff::civil::Date;
 
 use crate::Failure;
@@ -49,8 +49,9 @@ impl Edit {
         }
     }
 
-    pub(super) fn command(self, id: TicketId, seen_version: i64) -> Order {
-        let (ticket, expected_version) = (id.into(), Some(seen_version));
+    /// `before` is the ticket as its author saw it.
+    pub(super) fn command(self, before: &TicketRow, seen_version: i64) -> Order {
+        let (ticket, expected_version) = (before.id.into(), Some(seen_version));
         let mut patch = TicketPatch { expected_version, ..TicketPatch::default() };
         match self {
             Self::Status(status) => {
@@ -59,7 +60,10 @@ impl Edit {
             Self::Priority(priority) => patch.priority = Some(priority),
             Self::Assignee(assignee) => patch.assignee = Some(assignee.map(|assignee| assignee.id.into())),
             Self::Project(project) => patch.project = Some(project.map(|project| project.id.into())),
-            Self::Labels(labels) => patch.labels = Some(labels),
+            Self::Labels(labels) => {
+                patch.remove_labels = before.labels.iter().filter(|label| !labels.contains(label)).cloned().collect();
+                patch.add_labels = labels.into_iter().filter(|label| !before.labels.contains(label)).collect();
+            }
             Self::DueDate(date) => patch.due_date = Some(date),
             Self::Parent(parent) => patch.parent = Some(parent.map(Into::into)),
         }
@@ -78,7 +82,14 @@ impl Edit {
 
     /// The reason for a refusal. For a conflict, it gives both values.
     pub(super) fn explain(&self, failure: &Failure) -> String {
-        let Some(current) = &failure.0.current else { return failure.to_string() };
+        let Some(current) = failure
+            .0
+            .current
+            .as_deref()
+            .and_then(|it| serde_json::from_slice::<Ticket>(it.to_string().as_bytes()).ok())
+        else {
+            return failure.to_string();
+        };
         let ((field, theirs), (_, yours)) = (self.back_to(&current.row()).words(), self.words());
         let (key, theirs, yours) = (&current.key, theirs.as_deref(), yours.as_deref());
         let (theirs, yours) = (theirs.unwrap_or("none"), yours.unwrap_or("none"));

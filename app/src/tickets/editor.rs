@@ -1,15 +1,13 @@
 //! Edits one ticket or several alike, as one change with one undo.
 
-use std::sync::Arc;
-
 use baton_domain::tickets::TicketRow;
 use leptos::prelude::*;
 
 pub use super::edit::Edit;
+use super::edits::Step;
 pub use super::edits::{Edits, use_edits};
-use super::edits::{Since, Step};
 use super::outcome::subject;
-use crate::ui::ToastId;
+
 use crate::workspace::{OpenWorkspace, use_workspace};
 
 #[derive(Clone, Copy)]
@@ -49,45 +47,20 @@ impl Editor {
     }
 
     fn take(self, steps: Vec<Step>) {
-        // The offer does not wait for the answer, or a quick Z would undo the change before this one.
-        let (offer, toasts) = (self.offer_undo(steps.clone()), self.workspace.toasts);
-        self.edits.send(
-            self.workspace,
-            steps,
-            Since::LastSeen,
-            Box::new(move |saved, refusals| {
-                refusals.report(toasts, saved.len());
-                if !refusals.is_empty() && offer.and_then(|offer| toasts.withdraw(offer)).is_some() {
-                    self.offer_undo(saved);
-                }
-            }),
-        );
-    }
-
-    /// Offers nothing if the steps change nothing.
-    fn offer_undo(self, steps: Vec<Step>) -> Option<ToastId> {
-        let change = steps.iter().find(|step| step.edit != step.edit.back_to(&step.ticket))?;
-        let text = self.toasts.then(|| change.edit.report(&subject_of(&steps)));
-        Some(self.workspace.toasts.offer_undo(text, Arc::new(move || self.undo(steps.clone()))))
-    }
-
-    fn undo(self, mut steps: Vec<Step>) {
-        for Step { ticket, edit } in &mut steps {
-            let back = edit.back_to(ticket);
-            std::mem::replace(edit, back).show_on(ticket);
-        }
         let toasts = self.workspace.toasts;
-        self.edits.send(
-            self.workspace,
-            steps,
-            Since::LastWritten,
-            Box::new(move |saved, refusals| {
-                refusals.report(toasts, saved.len());
-                if let Some(first) = saved.first() {
-                    toasts.done(format!("Restored the {} of {}.", first.edit.words().0, subject_of(&saved)));
-                }
-            }),
-        );
+        let announce =
+            move |undo, steps: &[Step]| match steps.iter().find(|step| step.edit != step.edit.back_to(&step.ticket)) {
+                Some(change) if self.toasts => toasts.announce(undo, &change.edit.report(&subject_of(steps))),
+                Some(_) => {}
+                None => _ = toasts.withdraw(undo),
+            };
+        let answered = move |undo, saved: Vec<Step>, refusals: super::outcome::Refusals| {
+            refusals.report(toasts, saved.len());
+            if !refusals.is_empty() {
+                announce(undo, &saved);
+            }
+        };
+        announce(self.edits.send(self.workspace, steps.clone(), Box::new(answered)), &steps);
     }
 }
 

@@ -9,21 +9,14 @@ use leptos::task::spawn_local;
 
 use super::edit::Edit;
 use super::outcome::Refusals;
-use crate::workspace::OpenWorkspace;
+use crate::ui::ToastId;
+use crate::workspace::{Batch, OpenWorkspace};
 
 /// An edit, and its ticket as it stood before.
 #[derive(Clone)]
 pub(super) struct Step {
     pub ticket: TicketRow,
     pub edit: Edit,
-}
-
-/// After which version someone else's change to the same property is a conflict.
-#[derive(Clone, Copy)]
-pub(super) enum Since {
-    LastSeen,
-    /// For an undo, whose ticket may have left the page and not been seen since.
-    LastWritten,
 }
 
 /// The workspace's edits that its reads do not show yet. Whatever shows a ticket lays these over it.
@@ -50,17 +43,19 @@ impl Edits {
     }
 
     /// Shows the steps and sends them. `then` is given those that were saved, and why the others were not.
+    /// Returns the offer to undo them.
     pub(super) fn send(
         self,
         workspace: OpenWorkspace,
         steps: Vec<Step>,
-        since: Since,
-        then: Box<dyn FnOnce(Vec<Step>, Refusals)>,
-    ) {
+        then: Box<dyn FnOnce(ToastId, Vec<Step>, Refusals)>,
+    ) -> ToastId {
         steps.iter().for_each(|step| self.show(step));
         let sent = steps.clone();
-        let command = move |Step { ticket, edit }| edit.command(ticket.id, self.version(&ticket, since));
-        let replies = workspace.run_all(Box::new(move || sent.into_iter().map(command).collect()));
+        let command =
+            move |Step { ticket, edit }| edit.command(&ticket, workspace.version_after(ticket.id, ticket.version));
+        let Batch { answers: replies, undo } =
+            workspace.run_all(steps.len(), Box::new(move || sent.into_iter().map(command).collect()));
         spawn_local(async move {
             let (mut saved, mut refusals) = (Vec::new(), Refusals::default());
             for (step, reply) in steps.into_iter().zip(replies.await) {
@@ -75,11 +70,13 @@ impl Edits {
                         None
                     }
                 };
+                version.inspect(|&version| workspace.made_version(step.ticket.id, version));
                 self.answered(&step, version);
                 saved.extend(version.map(|_| step));
             }
-            then(saved, refusals);
+            then(undo, saved, refusals);
         });
+        undo
     }
 
     fn show(self, Step { ticket, edit }: &Step) {
@@ -90,15 +87,6 @@ impl Edits {
         all.insert(ticket.id, Ahead { ticket, unanswered: unanswered + 1, saved_as });
     }
 
-    fn version(self, ticket: &TicketRow, since: Since) -> i64 {
-        let all = self.0.try_read_untracked();
-        match (all.as_ref().and_then(|all| all.get(&ticket.id)), since) {
-            (Some(ahead), Since::LastSeen) => ahead.ticket.version,
-            (Some(ahead), Since::LastWritten) => ahead.saved_as.max(ticket.version),
-            (None, _) => ticket.version,
-        }
-    }
-
     /// `saved_as` is absent for a refusal.
     fn answered(self, step: &Step, saved_as: Option<i64>) {
         self.0.try_update(|all| {
@@ -106,8 +94,6 @@ impl Edits {
             ahead.unanswered = ahead.unanswered.saturating_sub(1);
             let Some(version) = saved_as else { return step.edit.back_to(&step.ticket).show_on(&mut ahead.ticket) };
             ahead.saved_as = version;
-            // The next edit builds on this one, unless someone else's came between, which its author has yet to see.
-            ahead.ticket.version += i64::from(ahead.ticket.version + 1 == version);
         });
     }
 }

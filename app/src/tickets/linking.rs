@@ -1,7 +1,6 @@
 //! Linking tickets to another from wherever they show, with an undo.
 
-use baton_domain::ids::TicketId;
-use baton_domain::links::{AddRelation, RelationKind, RemoveRelation};
+use baton_domain::links::{AddRelation, RelationKind};
 use baton_domain::tickets::TicketRow;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -10,7 +9,7 @@ use super::editor::Editor;
 use super::outcome::{Refusals, subject};
 use super::pickers;
 use crate::ui::{Choice, Choices};
-use crate::workspace::{OpenWorkspace, Order, use_workspace};
+use crate::workspace::{Batch, OpenWorkspace, use_workspace};
 
 /// The relations that are links. The parent has a picker of its own.
 pub fn links(editor: Editor) -> Choices {
@@ -32,38 +31,21 @@ pub fn links(editor: Editor) -> Choices {
 
 fn link(workspace: OpenWorkspace, tickets: Vec<TicketRow>, kind: RelationKind, target: &TicketRow) {
     let (target, relation) = (target.id, format!("{} {}", kind.label().to_lowercase(), target.key));
-    let add = move |ticket: TicketId| AddRelation { ticket: ticket.into(), kind, target: target.into() }.into();
-    let remove = move |ticket: TicketId| RemoveRelation { ticket: ticket.into(), kind, target: target.into() }.into();
-    let offer_undo = move |linked: Vec<TicketRow>| {
-        let text = format!("Marked {} as {relation}.", subject(linked.iter()));
-        workspace.toasts.undoable(text, move || {
-            let done = move |_| workspace.toasts.done("Removed the relation.");
-            send_for_each(workspace, linked.clone(), &remove, Box::new(done));
-        });
-    };
-    send_for_each(workspace, tickets, &add, Box::new(offer_undo));
-}
-
-/// `then` is given the tickets whose command went through, if there are any.
-fn send_for_each(
-    workspace: OpenWorkspace,
-    tickets: Vec<TicketRow>,
-    command: &dyn Fn(TicketId) -> Order,
-    then: Box<dyn FnOnce(Vec<TicketRow>)>,
-) {
-    let commands: Vec<_> = tickets.iter().map(|ticket| command(ticket.id)).collect();
-    let replies = workspace.run_all(Box::new(|| commands));
+    let add = |ticket: &TicketRow| AddRelation { ticket: ticket.id.into(), kind, target: target.into() }.into();
+    let commands: Vec<_> = tickets.iter().map(add).collect();
+    let Batch { answers, undo } = workspace.run_all(tickets.len(), Box::new(|| commands));
     spawn_local(async move {
-        let (mut saved, mut refusals) = (Vec::new(), Refusals::default());
-        for (ticket, reply) in tickets.into_iter().zip(replies.await) {
-            match reply {
-                Ok(_) => saved.push(ticket),
+        let (mut linked, mut refusals) = (Vec::new(), Refusals::default());
+        for (ticket, answer) in tickets.into_iter().zip(answers.await) {
+            match answer {
+                Ok(_) => linked.push(ticket),
                 Err(failure) => refusals.add(&ticket.key, failure.to_string()),
             }
         }
-        refusals.report(workspace.toasts, saved.len());
-        if !saved.is_empty() {
-            then(saved);
+        refusals.report(workspace.toasts, linked.len());
+        match linked.is_empty() {
+            true => _ = workspace.toasts.withdraw(undo),
+            false => workspace.toasts.announce(undo, &format!("Marked {} as {relation}.", subject(linked.iter()))),
         }
     });
 }

@@ -31,9 +31,9 @@ pub use marks::status_icon;
 #[cfg(feature = "ssr")]
 pub use marks::{label_chip, priority_icon, ticket_link};
 pub use outcome::subject;
-pub use page::TicketPage;
 #[cfg(feature = "ssr")]
 pub use page::role_label;
+pub use page::{TicketPage, delete_file_button};
 pub use pickers::read_tickets;
 pub use quick_create::{NewTicketButton, QuickCreate, QuickCreateDialog};
 pub use reparent::RowDragging;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use baton_domain::tickets::TicketTag;
+use baton_domain::tickets::{CreateTicket, TicketTag};
 use leptos::html;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -11,7 +11,7 @@ use leptos::task::spawn_local;
 use super::status_icon;
 use crate::Failure;
 use crate::workspace::{OpenWorkspace, sleep, use_workspace};
-use crate::writing::{Draft, Purpose, Writing};
+use crate::writing::{Draft, Purpose, Writing, rest_of};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
@@ -42,6 +42,7 @@ pub fn use_outline() -> Outline {
         let Some(input) = outline.title.get() else { return };
         if input.value().is_empty() {
             input.set_value(&outline.title_draft.resume().unwrap_or_default());
+            outline.title_draft.settle(outline.workspace, move |sent| outline.take_out(sent));
         }
         outline.follow_title();
     });
@@ -71,13 +72,23 @@ impl Outline {
         });
     }
 
-    /// Call it once the ticket has been created.
-    pub fn clear(self) {
-        if let Some(input) = self.title.try_get_untracked().flatten() {
-            input.set_value("");
+    /// Creates the ticket, takes its texts out of the form and the drafts, and gives its key.
+    pub fn send(self, ticket: CreateTicket) -> impl Future<Output = Result<String, Failure>> {
+        let (title, order) = (ticket.title.clone(), ticket.into());
+        let (gone, answer) = (self.title_draft.goes_in(&order, title.clone()), self.description.send_in(order));
+        async move {
+            let created: TicketTag = answer.await?.read()?;
+            gone();
+            self.take_out(&title);
+            Ok(created.key)
         }
-        self.follow_title();
-        self.description.clear();
+    }
+
+    fn take_out(self, sent: &str) {
+        if let Some(input) = self.title.try_get_untracked().flatten() {
+            input.set_value(&rest_of(&input.value(), sent));
+            self.follow_title();
+        }
     }
 
     /// It belongs below the form's buttons, where its coming moves nothing that is about to be clicked.

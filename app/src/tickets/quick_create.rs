@@ -58,18 +58,24 @@ pub fn NewTicketButton(
 pub fn QuickCreateDialog() -> impl IntoView {
     let QuickCreate { open, follow, project, latest } = expect_context();
     let (workspace, selection, query) = (use_workspace(), use_selection(), use_query());
-    // A form that was typed in is kept when it closes. Any other starts afresh, from the page that it is opened on.
+    // A form that was typed in is kept when it closes, but only on its page: it has that page's project and parent.
+    // Any other starts afresh, and its texts come back as drafts.
     let typed_in = RwSignal::new(false);
     let wanted = Memo::new(move |_| open.get() || typed_in.get());
 
-    let created = Callback::new(move |url: String| {
-        let key = url.rsplit('/').next().unwrap_or_default().to_owned();
+    let location = leptos_router::hooks::use_location();
+    Effect::watch(
+        move || (location.pathname.get(), query.text::<String>("project")),
+        move |_, _, _| typed_in.set(false),
+        false,
+    );
+    let created = Callback::new(move |key: String| {
         open.set(false);
         typed_in.set(false);
-        workspace.live.refresh();
+
         match follow.get_value() {
             true => workspace.go_to(&format!("tickets/{key}")),
-            false => workspace.toasts.made(format!("Created {key}."), url),
+            false => workspace.toasts.made(format!("Created {key}."), workspace.ticket_url(&key)),
         }
         latest.set_value(Some(key));
     });

@@ -187,6 +187,15 @@ impl Rows {
             }
             .into_any()
         });
-        labels.chain(more).chain(due).chain(project).collect()
+        let shared = (!ticket.co_assignees.is_empty()).then(|| {
+            let names = ticket.co_assignees.join(", ");
+            view! {
+                <span class="chip" title=format!("Also assigned to {names}")>
+                    {Icon::People.view()} <span class="truncate">{names.clone()}</span>
+                </span>
+            }
+            .into_any()
+        });
+        labels.chain(more).chain(due).chain(project).chain(shared).collect()
     }
 }

@@ -18,10 +18,9 @@ async fn read_trash(slug: String, paging: Paging) -> Result<Page<TicketRow>, Fai
 }
 
 pub fn delete(workspace: OpenWorkspace, ticket: TicketId) {
-    workspace.send_then(DeleteTicket { ticket: ticket.into() }, move |deleted| {
-        let text = format!("Moved {} to the trash.", with_descendants(&deleted.key, deleted.count));
-        workspace.toasts.undoable(text, move || restore(workspace, ticket));
+    workspace.send_undoable(DeleteTicket { ticket: ticket.into() }, move |deleted| {
         workspace.go_to("tickets");
+        format!("Moved {} to the trash.", with_descendants(&deleted.key, deleted.count))
     });
 }
 
@@ -34,7 +33,7 @@ pub fn restore(workspace: OpenWorkspace, ticket: TicketId) {
 
 fn with_descendants(key: &str, count: i64) -> String {
     match count - 1 {
-        0 => key.to_owned(),
+        ..=0 => key.to_owned(),
         1 => format!("{key} and its sub-ticket"),
         descendants => format!("{key} and its {descendants} sub-tickets"),
     }

@@ -51,6 +51,25 @@ pub fn local_storage() -> Option<Storage> {
     property(&leptos::prelude::window(), "localStorage")
 }
 
+/// This tab's own. None where the browser forbids it.
+pub fn session_storage() -> Option<Storage> {
+    property(&leptos::prelude::window(), "sessionStorage")
+}
+
+impl Storage {
+    pub fn keys(&self, prefix: &str) -> Vec<String> {
+        js_sys::Object::keys(self)
+            .iter()
+            .filter_map(|key| key.as_string())
+            .filter(|key| key.starts_with(prefix))
+            .collect()
+    }
+
+    pub fn remove_all(&self, prefix: &str) {
+        self.keys(prefix).iter().for_each(|key| self.remove_item(key));
+    }
+}
+
 impl Transfer {
     pub fn of(event: &web_sys::Event) -> Option<Self> {
         property(event, "clipboardData").or_else(|| property(event, "dataTransfer"))

@@ -49,6 +49,19 @@ pub fn focus(element: &Element) {
     window.scroll_to_with_x_and_y(x, y);
 }
 
+/// Gives a form's field a value as its form data would hold it: a box is ticked by any, and a radio button by its own.
+pub fn set_field(form: &web_sys::HtmlFormElement, name: &str, value: &str) {
+    let Ok(field) =
+        js_sys::Reflect::get(form, &"elements".into()).and_then(|all| js_sys::Reflect::get(&all, &name.into()))
+    else {
+        return;
+    };
+    match field.dyn_ref::<web_sys::HtmlInputElement>().filter(|input| input.type_() == "checkbox") {
+        Some(checkbox) => checkbox.set_checked(!value.is_empty()),
+        None => _ = js_sys::Reflect::set(&field, &"value".into(), &value.into()),
+    }
+}
+
 /// Scrolls no further than it takes to show the element.
 pub fn reveal(element: &Element) {
     let options = ScrollIntoViewOptions::new();

@@ -31,13 +31,39 @@ impl Fields {
         Some(self.text(name)).filter(|text| !text.trim().is_empty())?.parse().ok()
     }
 
+    /// Each name with its text, in the form's order.
+    pub fn entries(&self) -> Vec<(String, String)> {
+        let pairs = self
+            .0
+            .iter()
+            .flat_map(|fields| js_sys::Array::from(fields).to_vec())
+            .map(|pair| js_sys::Array::from(&pair));
+        pairs.filter_map(|pair| pair.get(0).as_string().zip(pair.get(1).as_string())).collect()
+    }
+
+    /// What the form would hold if nobody had touched it.
+    pub fn untouched(form: &HtmlFormElement) -> Self {
+        let copy = form.clone_node_with_deep(true).ok().map(JsCast::unchecked_into);
+        copy.inspect(HtmlFormElement::reset).map_or(Self(None), |copy| Self::of(&copy))
+    }
+
     pub fn is_ticked(&self, name: &str) -> bool {
         !self.text(name).is_empty()
     }
 }
 
 #[derive(Clone, Copy)]
-struct Sending(Signal<bool>);
+struct Held(Signal<bool>);
+
+/// Empties a form that has been sent, but for what has been typed in it since.
+fn clear_sent(form: &HtmlFormElement, sent: &Fields) {
+    let typed_since: Vec<_> =
+        Fields::of(form).entries().into_iter().filter(|(name, text)| *text != sent.text(name)).collect();
+    form.reset();
+    for (name, text) in typed_since {
+        dom::set_field(form, &name, text.strip_prefix(&sent.text(&name)).unwrap_or(&text));
+    }
+}
 
 /// A form that the client submits. It shows why it was refused, and is emptied only on success.
 #[component]
@@ -47,19 +73,41 @@ pub fn ClientForm<Sent>(
     /// Leaves the fields as they are on success too.
     #[prop(optional)]
     keep: bool,
+    /// Where the browser itself posts it until the client is there.
+    #[prop(optional)]
+    action: Option<&'static str>,
+    #[prop(optional)] node_ref: NodeRef<leptos::html::Form>,
     submit: impl Fn(Fields) -> Sent + 'static,
     children: Children,
 ) -> impl IntoView
 where
     Sent: Future<Output = Result<(), Failure>> + 'static,
 {
-    client_form(class, label, keep, Box::new(move |fields| Box::pin(submit(fields))), children)
+    client_form(
+        Looks { class, label, action, node_ref },
+        keep,
+        Box::new(move |fields| Box::pin(submit(fields))),
+        children,
+    )
 }
 
 type Sender = Box<dyn Fn(Fields) -> LocalBoxFuture<'static, Result<(), Failure>>>;
 
-fn client_form(class: &'static str, label: &'static str, keep: bool, send: Sender, children: Children) -> AnyView {
-    let sending = RwSignal::new(false);
+struct Looks {
+    class: &'static str,
+    label: &'static str,
+    action: Option<&'static str>,
+    node_ref: NodeRef<leptos::html::Form>,
+}
+
+fn client_form(
+    Looks { class, label, action, node_ref }: Looks,
+    keep: bool,
+    send: Sender,
+    children: Children,
+) -> AnyView {
+    let (sending, hydrated) = (RwSignal::new(false), use_hydrated());
+    let is_held = Signal::derive(move || sending.get() || action.is_none() && !hydrated.get());
     let failure = RwSignal::new(None::<Failure>);
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
@@ -67,19 +115,27 @@ fn client_form(class: &'static str, label: &'static str, keep: bool, send: Sende
             return;
         }
         let form = event_target::<HtmlFormElement>(&event);
-        let sent = send(Fields::of(&form));
+        let (held, sent) = (Fields::of(&form), send(Fields::of(&form)));
         spawn_local(async move {
             let outcome = sent.await;
             if outcome.is_ok() && !keep {
-                form.reset();
+                clear_sent(&form, &held);
             }
             failure.try_set(outcome.err());
             sending.try_set(false);
         });
     };
     view! {
-        <form class=class method="post" aria-label=label on:submit=on_submit on:keydown=submit_on_ctrl_enter>
-            <Provider value=Sending(sending.into())>{children()}</Provider>
+        <form
+            class=class
+            method="post"
+            action=action
+            aria-label=label
+            node_ref=node_ref
+            on:submit=on_submit
+            on:keydown=submit_on_ctrl_enter
+        >
+            <Provider value=Held(is_held)>{children()}</Provider>
             {move || failure.get().map(refused)}
         </form>
     }
@@ -89,8 +145,8 @@ fn client_form(class: &'static str, label: &'static str, keep: bool, send: Sende
 /// The button of a [`ClientForm`].
 #[component]
 pub fn Submit(#[prop(default = "button primary")] class: &'static str, children: Children) -> impl IntoView {
-    let (hydrated, Sending(sending)) = (use_hydrated(), expect_context());
-    view! { <button class=class disabled=move || !hydrated.get() || sending.get()>{children()}</button> }
+    let Held(is_held) = expect_context();
+    view! { <button class=class disabled=is_held>{children()}</button> }
 }
 
 #[component]
@@ -134,6 +190,13 @@ pub fn submit_on_ctrl_enter(event: KeyboardEvent) {
             _ = form.unchecked_ref::<HtmlFormElement>().request_submit();
         }
     }
+}
+
+/// A text area's first text, for its `inner_html`. Leptos does not escape a text area's children, so none has any.
+pub fn first_text(text: &str) -> String {
+    // Parsing a page drops a line break that follows the tag, and setting `innerHTML` does not.
+    let opening = if cfg!(feature = "ssr") { "\n" } else { "" };
+    opening.to_owned() + &text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
 /// The options of a select, from pairs of a value and a label.
@@ -182,4 +245,23 @@ pub fn NumberField(
         </Field>
     }
     .into_any()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    fn check(path: &Path) {
+        if path.is_dir() {
+            return path.read_dir().unwrap().for_each(|entry| check(&entry.unwrap().path()));
+        }
+        let source = std::fs::read_to_string(path).unwrap();
+        let ends = source.match_indices(concat!("</", "textarea>")).map(|(at, _)| &source[..at]);
+        assert!(ends.into_iter().all(|before| before.ends_with('>')), "{} gives a text area children", path.display());
+    }
+
+    #[test]
+    fn no_text_area_has_children_because_they_are_not_escaped() {
+        check(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    }
 }

@@ -57,21 +57,22 @@ impl Toasts {
         self.show(self.next_id(), reason.to_string(), Kind::Failed);
     }
 
-    pub fn undoable(self, text: impl ToString, undo: impl Fn() + Send + Sync + 'static) {
-        self.offer_undo(Some(text.to_string()), Arc::new(undo));
-    }
-
-    /// Without a text there is no toast, and only the undo key reaches it.
-    pub fn offer_undo(self, text: Option<String>, undo: Undo) -> ToastId {
+    /// Only the undo key reaches it, until it is announced.
+    pub fn offer_undo(self, undo: Undo) -> ToastId {
         let id = self.next_id();
         self.undos.try_update_value(|undos| {
             undos.push((id, undo));
             undos.drain(..undos.len().saturating_sub(MOST_UNDOS));
         });
-        if let Some(text) = text {
-            self.show(id, text, Kind::Undoable);
-        }
         id
+    }
+
+    /// Shows a toast with the button of an undo that is still on offer.
+    pub fn announce(self, id: ToastId, text: &str) {
+        if self.undos.try_with_value(|undos| undos.iter().any(|undo| undo.0 == id)) == Some(true) {
+            self.dismiss(id);
+            self.show(id, text.to_owned(), Kind::Undoable);
+        }
     }
 
     /// Takes an offer back, and gives its undo if that is still unused.

@@ -1,5 +1,6 @@
 //! In a page's header: the open view's name, and saving, updating, sharing and deleting views.
 
+use baton_domain::Refusal;
 use baton_domain::ids::{ProjectRef, ViewId};
 use baton_domain::limits::NAME_CHARS;
 use baton_domain::views::{DeleteView, EditView, SaveView, SavedView, ViewPatch, ViewSettings};
@@ -8,8 +9,10 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 
 use super::{NamedView, settings_in};
-use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, action_button, use_query};
+use crate::Failure;
+use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, Submit, action_button, use_query};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
+use crate::writing::{EditDialog, Editing};
 
 #[component]
 pub fn ViewControls() -> impl IntoView {
@@ -37,7 +40,15 @@ pub fn ViewControls() -> impl IntoView {
         let page = open.get().filter(|_| changed.get())?.page();
         Some(view! { <a class="button quiet" href=workspace.url(&page)>"Reset"</a> })
     };
-    let edit = move || editable.get().map(|id| if changed.get() { update(id) } else { edit(id, open) });
+    // The version that the view had when the address last agreed with it.
+    let seen = Memo::new(move |before: Option<&(Option<ViewId>, Option<i64>)>| match before {
+        Some(&before) if changed.get() && before.0 == editable.get() => before,
+        _ => (editable.get(), editable.get().and_then(|id| version_of(id).get())),
+    });
+    let edit = move || {
+        editable.get().map(|id| if changed.get() { update(id, seen.get_untracked().1) } else { edit(id, open) })
+    };
+    Effect::new(move || seen.with(|_| ()));
     view! {
         {name}
         <div class="view-controls">{reset} {move || changed.get().then(|| view! { <SaveViewButton /> })} {edit}</div>
@@ -56,35 +67,65 @@ pub fn SaveViewButton(#[prop(optional)] project: Option<ProjectRef>) -> impl Int
     };
     view! {
         <FormDialog button="Save view" class="button quiet" title="Save view" verb="Save" submit>
-            {fields(Signal::stored(None))}
+            {fields(None)}
         </FormDialog>
     }
 }
 
-fn update(view: ViewId) -> AnyView {
+fn version_of(view: ViewId) -> Signal<Option<i64>> {
+    let frame = use_frame();
+    Signal::derive(move || frame.read().views.iter().find(|it| it.id == view).map(|it| it.version))
+}
+
+/// `seen` is the version that the settings in the address began from.
+fn update(view: ViewId, seen: Option<i64>) -> AnyView {
     let (workspace, query) = (use_workspace(), use_query());
+    let (seen, clashed) = (StoredValue::new(seen), RwSignal::new(false));
     let update = move || {
-        let patch = ViewPatch { query: Some(settings_in(query, None)), ..ViewPatch::default() };
-        workspace.send_then(EditView { view, patch }, move |view| {
-            workspace.toasts.done(format!("Updated “{}”.", view.name));
-            workspace.go_to(&NamedView::saved(&view).page());
+        let patch = ViewPatch {
+            expected_version: seen.get_value(),
+            query: Some(settings_in(query, None)),
+            ..ViewPatch::default()
+        };
+        let updated = workspace.run(EditView { view, patch });
+        leptos::task::spawn_local(async move {
+            match updated.await {
+                Ok(view) => {
+                    workspace.toasts.done(format!("Updated “{}”.", view.name));
+                    workspace.go_to(&NamedView::saved(&view).page());
+                }
+                Err(Failure(Refusal { current: Some(current), .. })) => {
+                    seen.try_set_value(current["version"].as_i64());
+                    clashed.try_set(true);
+                    workspace.toasts.failed(
+                        "Someone else has updated this view. “Reset” shows theirs, and “Save mine” replaces it.",
+                    );
+                }
+                Err(failure) => workspace.toasts.failed(failure),
+            }
         });
     };
-    action_button("button", "Update view".into(), update)
+    action_button("button", Signal::derive(move || if clashed.get() { "Save mine" } else { "Update view" }), update)
 }
 
 fn edit(view: ViewId, open: Memo<Option<NamedView>>) -> AnyView {
     let workspace = use_workspace();
-    let submit = move |fields: Fields| {
-        let patch =
-            ViewPatch { name: Some(fields.text("name")), shared: Some(fields.is_ticked("shared")), query: None };
-        workspace.perform(EditView { view, patch })
+    let order = move |fields: &Fields| {
+        let patch = ViewPatch {
+            name: Some(fields.text("name")),
+            shared: Some(fields.is_ticked("shared")),
+            ..ViewPatch::default()
+        };
+        Ok(EditView { view, patch }.into())
     };
+    let (editing, dialog) = (Editing::new(format!("view.{view}"), version_of(view), order), RwSignal::new(false));
     let delete = move || workspace.send_then(DeleteView { view }, move |()| workspace.go_to("tickets"));
     view! {
-        <FormDialog button="Edit view" class="button quiet" title="Edit view" verb="Save" submit>
-            {fields(open.into())}
-        </FormDialog>
+        {action_button("button quiet", "Edit view".into(), move || dialog.set(true))}
+        <EditDialog title="Edit view" open=dialog editing>
+            {fields(open.get())}
+            <div class="form-actions"><Submit>"Save"</Submit></div>
+        </EditDialog>
         <Confirm
             verb="Delete"
             object="view"
@@ -95,9 +136,8 @@ fn edit(view: ViewId, open: Memo<Option<NamedView>>) -> AnyView {
     .into_any()
 }
 
-fn fields(view: Signal<Option<NamedView>>) -> AnyView {
-    let name = move || view.get().map(|view| view.name);
-    let shared = move || view.get().is_some_and(|view| view.shared == Some(true));
+fn fields(view: Option<NamedView>) -> AnyView {
+    let (name, shared) = view.map_or((None, false), |view| (Some(view.name), view.shared == Some(true)));
     view! {
         <Field label="Name">
             <input class="input" name="name" value=name autocomplete="off" maxlength=NAME_CHARS required autofocus />

@@ -24,11 +24,14 @@ pub struct Frame {
     /// All of the viewer's workspaces.
     pub workspaces: Vec<Workspace>,
     pub members: Vec<Member>,
+    /// Those who have left or were removed.
+    pub former: Vec<Principal>,
     pub projects: Vec<(ProjectTag, ProjectStatus)>,
     pub labels: Vec<String>,
     pub views: Vec<SavedView>,
     /// How many items of the inbox call for attention.
     pub unread: i64,
+    last_redaction: Option<i64>,
 }
 
 impl Frame {
@@ -51,13 +54,15 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let (baton, account) = (&visitor.host.baton, visitor.account().await?);
     let actor = baton.actor_for_user(account.id, &slug, baton_domain::members::Via::Page).await?;
-    let (workspaces, members, projects, labels, views, inbox) = futures::try_join!(
+    let (workspaces, members, former, projects, labels, views, inbox, last_redaction) = futures::try_join!(
         baton.workspaces_of(account.id),
         baton.members(&actor),
+        baton.former_members(&actor),
         baton.projects(&actor),
         baton.labels(&actor),
         baton.views(&actor),
-        baton.inbox_counts(&actor)
+        baton.inbox_counts(&actor),
+        baton.last_redaction(&actor)
     )?;
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
     Ok(Frame {
@@ -66,16 +71,19 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         role: actor.role,
         workspaces,
         members,
+        former,
         projects,
         labels,
         views,
         unread: inbox.unread,
+        last_redaction,
     })
 }
 
 /// The frame, which is read alongside the page rather than before it.
 #[derive(Clone, Copy)]
 pub(super) struct FrameSource {
+    workspace: OpenWorkspace,
     first: FirstRead<Result<Frame, Failure>>,
     /// On the server, parts of a page wait for it on different threads, and a stored value panics if two write at once.
     current: StoredValue<OnceLock<ArcRwSignal<Frame>>>,
@@ -83,17 +91,30 @@ pub(super) struct FrameSource {
 
 impl FrameSource {
     pub fn new(workspace: OpenWorkspace) -> Self {
-        let source = Self { first: first_read(caught(read_frame(workspace.slug()))), current: StoredValue::default() };
+        let source = Self {
+            workspace,
+            first: first_read(caught(read_frame(workspace.slug()))),
+            current: StoredValue::default(),
+        };
         workspace.live.watch(move || read_frame(workspace.slug()), move |answer| source.update(answer));
         source
     }
 
-    /// A change to the viewer's own access changes every control on the page, so then the page starts over.
+    /// Another viewer, or a change to the viewer's access, changes every control on the page, so then the page starts over.
     fn update(self, answer: Result<Frame, Failure>) {
         let Some(current) = self.current.read_value().get().cloned() else { return };
         match answer {
             Ok(frame) if frame == *current.read_untracked() => {}
-            Ok(frame) if frame.role == current.read_untracked().role => current.set(frame),
+            Ok(frame)
+                if frame.role == current.read_untracked().role
+                    && frame.me.as_ref().map(|me| me.id) == self.workspace.author() =>
+            {
+                if frame.last_redaction != current.read_untracked().last_redaction {
+                    self.workspace.live.redactions.update_value(|count| *count += 1);
+                    self.workspace.live.refresh();
+                }
+                current.set(frame);
+            }
             Err(failure) if !matches!(failure.code(), Code::Unauthenticated | Code::NotFound) => {}
             _ => _ = location().reload(),
         }
@@ -101,7 +122,11 @@ impl FrameSource {
 
     pub async fn ready(self) -> Result<ArcRwSignal<Frame>, Failure> {
         let first = self.first.await?;
-        Ok(self.current.read_value().get_or_init(|| ArcRwSignal::new(first)).clone())
+        let begin = || {
+            self.workspace.author.set_value(first.me.as_ref().map(|me| me.id));
+            ArcRwSignal::new(first)
+        };
+        Ok(self.current.read_value().get_or_init(begin).clone())
     }
 }
 

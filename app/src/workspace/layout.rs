@@ -30,6 +30,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
     provide_context(Edits::default());
     provide_context(RowPicker::default());
     provide_keyboard();
+    crate::writing::hand_on_drafts();
     let workspace = OpenWorkspace::new(slug.get_untracked().unwrap_or_default());
     provide_context(workspace);
     let frame = FrameSource::new(workspace);
@@ -47,6 +48,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
         </div>
         <Framed><OpenRowPicker /> <Keyboard /> {workspace.live.connection.notice()}</Framed>
         <ToastStack />
+        {workspace.shield.view()}
     }
 }
 

@@ -24,6 +24,8 @@ const RETRY: Duration = Duration::from_secs(3);
 pub struct Live {
     pub(super) connection: Connection,
     changed: Trigger,
+    /// Rises with each redaction, after which nothing that was drawn before may stay.
+    pub(super) redactions: StoredValue<u32>,
     writes: StoredValue<Writes>,
 }
 

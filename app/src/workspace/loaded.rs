@@ -41,14 +41,21 @@ where
         Some(with_frame(
             frame,
             Box::new(move || {
-                let shown =
-                    RwSignal::new(Shown { serial: 0, key: first_key, data: first.map(ArcRwSignal::new), stale: None });
+                let shown = RwSignal::new(Shown {
+                    serial: 0,
+                    key: first_key,
+                    data: first.map(ArcRwSignal::new),
+                    stale: None,
+                    redactions: workspace.live.redactions.get_value(),
+                });
                 let read_again = move || {
-                    let key = key.get();
+                    let (key, redactions) = (key.get(), workspace.live.redactions.get_value());
                     let answer = read(workspace.slug(), key.clone());
-                    async move { (key, answer.await) }
+                    async move { (key, redactions, answer.await) }
                 };
-                workspace.live.watch(read_again, move |(key, answer)| shown.write().update(key, answer));
+                workspace
+                    .live
+                    .watch(read_again, move |(key, redactions, answer)| shown.write().update(key, redactions, answer));
                 // The key can change while the first read is under way.
                 Effect::new(move || {
                     if key.get_untracked() != shown.read_untracked().key {
@@ -77,13 +84,15 @@ struct Shown<K, T> {
     data: Result<ArcRwSignal<T>, Failure>,
     /// Why the data could not be read again.
     stale: Option<String>,
+    /// How many redactions the page had heard of when the content was rendered.
+    redactions: u32,
 }
 
 impl<K: PartialEq, T: PartialEq + 'static> Shown<K, T> {
-    fn update(&mut self, key: K, answer: Result<T, Failure>) {
+    fn update(&mut self, key: K, redactions: u32, answer: Result<T, Failure>) {
         self.stale = None;
         match (&self.data, answer) {
-            (Ok(data), Ok(fresh)) if key == self.key => {
+            (Ok(data), Ok(fresh)) if key == self.key && redactions == self.redactions => {
                 if *data.read_untracked() != fresh {
                     data.set(fresh);
                 }
@@ -93,7 +102,8 @@ impl<K: PartialEq, T: PartialEq + 'static> Shown<K, T> {
                 self.stale = (failure.code() != Code::Unavailable).then(|| failure.to_string());
             }
             (_, answer) => {
-                *self = Self { serial: self.serial + 1, key, data: answer.map(ArcRwSignal::new), stale: None }
+                *self =
+                    Self { serial: self.serial + 1, key, data: answer.map(ArcRwSignal::new), stale: None, redactions }
             }
         }
     }

@@ -1,14 +1,20 @@
 //! A command and its answer as JSON. A part of the client then carries a serializer only for the commands that it
 //! sends, and a parser only for the answers that it reads.
 
+use baton_domain::ids::PrincipalId;
 use baton_domain::{Action, Code, Refusal};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::Failure;
+
+/// The commands whose changes the server can take back.
+const UNDOABLE: &str = "CreateTicket EditTicket SetStatus LinkPullRequest UnlinkPullRequest DeleteTicket RestoreTicket \
+    AddRelation RemoveRelation SetCollaborator RemoveCollaborator SetTicketBudget";
 
 /// The JSON of a `Command`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,7 +23,6 @@ pub struct Order(Box<RawValue>);
 impl<A: Action> From<A> for Order {
     fn from(action: A) -> Self {
         struct Tagged<A>(A);
-
         impl<A: Action> Serialize for Tagged<A> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.serialize_newtype_variant("Command", 0, A::NAME, &self.0)
@@ -28,8 +33,32 @@ impl<A: Action> From<A> for Order {
     }
 }
 
-#[cfg(feature = "ssr")]
 impl Order {
+    pub(super) fn json(&self) -> &str {
+        self.0.get()
+    }
+
+    /// Its variant of `Command`.
+    pub(super) fn name(&self) -> &str {
+        self.json().split('"').nth(1).unwrap_or_default()
+    }
+
+    pub(super) fn is_undoable(&self) -> bool {
+        UNDOABLE.split(' ').any(|name| name == self.name())
+    }
+
+    /// This edit's patch with only the fields in which it differs from `untouched`'s, as of the version `seen`.
+    pub fn changes_from(&self, untouched: &Self, seen: i64) -> Self {
+        let [mut edit, untouched] =
+            [self, untouched].map(|it| serde_json::from_slice::<Value>(it.json().as_bytes()).unwrap_or_default());
+        if let Some(Value::Object(patch)) = edit.get_mut(self.name()).and_then(|edit| edit.get_mut("patch")) {
+            patch.retain(|field, value| untouched[self.name()]["patch"].get(field) != Some(value));
+            patch.insert("expected_version".to_owned(), seen.into());
+        }
+        Self(to_raw_value(&edit).unwrap_or_default())
+    }
+
+    #[cfg(feature = "ssr")]
     pub fn command(&self) -> Result<baton_domain::Command, Failure> {
         let unreadable = |why| Refusal::new(Code::BadRequest, format!("The request could not be read: {why}")).into();
         serde_json::from_str(self.0.get()).map_err(unreadable)
@@ -37,20 +66,37 @@ impl Order {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Answer(String);
+pub struct Answer {
+    json: String,
+    /// Whether it repeats an answer that was lost, and with it a secret that is shown only once.
+    pub(super) lacks_secret: bool,
+}
 
 impl Answer {
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Failure> {
         let unknown =
             |_| Refusal::new(Code::Internal, "The server's answer is not understood. Reload the page.").into();
-        serde_json::from_slice(self.0.as_bytes()).map_err(unknown)
+        serde_json::from_slice(self.json.as_bytes()).map_err(unknown)
     }
 }
 
-/// Every write from the client.
+/// Every write from the client. `author` is whom the page was made for, and `key` makes a repeat harmless.
 #[server(prefix = "/fn", endpoint = "run", input = Json)]
-pub async fn run(slug: String, command: Order) -> Result<Answer, Failure> {
+pub async fn run(
+    slug: String,
+    author: Option<PrincipalId>,
+    key: Option<String>,
+    command: Order,
+) -> Result<Answer, Failure> {
+    let (baton, actor) = crate::host::enter_as(&slug, author).await?;
+    let mut reply = baton.run(&actor, command.command()?, key).await?;
+    let json = reply.to_json().map_err(|cause| baton_workflow::Error::Fault(cause.to_string()))?;
+    Ok(Answer { json, lacks_secret: reply.secret().is_some_and(|secret| secret.is_none()) })
+}
+
+/// Whether the viewer's request under this key was carried out.
+#[server(prefix = "/fn", endpoint = "arrived", input = Json)]
+pub async fn has_arrived(slug: String, key: String) -> Result<bool, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let reply = baton.run(&actor, command.command()?, None).await?;
-    Ok(Answer(reply.to_json().map_err(|cause| baton_workflow::Error::Fault(cause.to_string()))?))
+    Ok(baton.has_answered(&actor, &key).await?)
 }

@@ -1,33 +1,50 @@
 //! Uploads files for a text. Each holds its place with a few words until its link takes it.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use baton_domain::limits;
 use leptos::prelude::*;
 use leptos::server_fn::request::browser::Request;
 use leptos::task::spawn_local;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlTextAreaElement;
 
 use super::Writing;
 use crate::ui::browser::File;
+use crate::ui::dom::find_all;
 
 const UNFINISHED: &str = "A file is still being uploaded. Wait for it, then send.";
+
+const OPENING: &str = "[Uploading ";
+const CLOSING: &str = "…]";
+
+/// In this tab, whichever page began them.
+static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
 impl Writing {
     /// Whether there were any files.
     pub(super) fn attach(self, files: Vec<File>) -> bool {
-        if files.is_empty() || self.area.get_untracked().is_none_or(|area| area.read_only()) {
+        if files.is_empty() || self.area.get_untracked().is_none() {
             return false;
         }
         self.problem.set(None);
         self.insert_lines(&files.iter().map(|file| placeholder(file) + "\n").collect::<String>());
         self.count_uploads(1);
-        let route = self.workspace.url("attachments");
+        let (route, draft, toasts) = (self.workspace.url("attachments"), self.draft.slot(), self.workspace.toasts);
+        UNDER_WAY.fetch_add(1, Ordering::Relaxed);
         spawn_local(async move {
             for file in files {
                 let link = upload(&route, &file).await.unwrap_or_else(|reason| {
-                    self.problem.try_set(Some(format!("{} was not attached. {reason}", file.name())));
+                    let unshown = self.problem.try_set(Some(format!("{} was not attached. {reason}", file.name())));
+                    unshown.flatten().inspect(|problem| toasts.failed(problem));
                     String::new()
                 });
-                self.replace(&placeholder(&file), &link);
+                // The writer may have left, and come back to another field with the same draft.
+                draft.rewrite(|text| text.replacen(&placeholder(&file), &link, 1));
+                replace_in_page(&placeholder(&file), &link);
+                self.area.try_get_untracked().flatten().inspect(|_| self.changed());
             }
+            UNDER_WAY.fetch_sub(1, Ordering::Relaxed);
             self.count_uploads(-1);
         });
         true
@@ -56,14 +73,24 @@ impl Writing {
         _ = area.focus();
         self.changed();
     }
+}
 
-    /// Does nothing if `old` has been deleted meanwhile. The caret keeps its place in the text.
-    fn replace(self, old: &str, new: &str) {
-        let Some(area) = self.area.try_get_untracked().flatten() else { return };
-        let Some(start) = area.value().split_once(old).map(|(before, _)| utf16_length(before)) else { return };
+/// Does nothing if `old` has been deleted meanwhile. The caret keeps its place in the text.
+fn replace_in_page(old: &str, new: &str) {
+    let holding = |area: HtmlTextAreaElement| Some((utf16_length(area.value().split_once(old)?.0), area));
+    if let Some((start, area)) = find_all("textarea").into_iter().map(JsCast::unchecked_into).find_map(holding) {
         _ = area.set_range_text_with_start_and_end(new, start, start + utf16_length(old));
-        self.changed();
     }
+}
+
+/// A draft without the places held for uploads that ended with their page.
+pub(super) fn without_lost_uploads(mut draft: String) -> String {
+    while let Some(start) = draft.find(OPENING).filter(|_| UNDER_WAY.load(Ordering::Relaxed) == 0)
+        && let Some(length) = draft[start..].lines().next().and_then(|line| line.find(CLOSING))
+    {
+        draft.replace_range(start..start + length + CLOSING.len(), "");
+    }
+    draft
 }
 
 /// The browser's measure of a text.
@@ -72,7 +99,7 @@ pub fn utf16_length(text: &str) -> u32 {
 }
 
 fn placeholder(file: &File) -> String {
-    format!("[Uploading {}…]", file.name())
+    format!("{OPENING}{}{CLOSING}", file.name())
 }
 
 /// The Markdown for the file, or why there is none.

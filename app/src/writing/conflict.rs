@@ -1,17 +1,38 @@
 //! Two people's texts for one place: both are shown, and the writer decides.
 
+use baton_domain::versions::Clash;
 use leptos::prelude::*;
+use serde_json::Value;
 
 use crate::ui::Submit;
 
 #[derive(Clone)]
 pub struct Conflict {
-    pub noun: &'static str,
+    pub noun: String,
     pub theirs: String,
     pub yours: String,
 }
 
+/// A value of the API's, for a person to compare with another.
+fn in_words(value: &Value) -> String {
+    let all = |parts: Vec<String>, between| {
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(between)
+    };
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => all(items.iter().map(in_words).collect(), "\n"),
+        Value::Object(fields) => {
+            fields.get("name").map_or_else(|| all(fields.values().map(in_words).collect(), " · "), in_words)
+        }
+        other => other.to_string(),
+    }
+}
+
 impl Conflict {
+    pub fn of(clash: &Clash) -> Self {
+        Self { noun: clash.label(), theirs: in_words(&clash.theirs), yours: in_words(&clash.yours) }
+    }
     pub fn view(self) -> AnyView {
         let Self { noun, theirs, yours } = self;
         view! {

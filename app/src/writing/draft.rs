@@ -1,16 +1,59 @@
 //! Unsent text, kept in the browser. Where storage is off or full, text lasts as long as its page.
+//!
+//! A tab has its own drafts, which no other tab touches. The latest of each is also kept for tabs that have none.
 
 use leptos::prelude::*;
 
-use crate::ui::browser::local_storage;
+use crate::ui::browser::{local_storage, session_storage};
+use crate::ui::dom::listen;
 use crate::workspace::use_frame;
 
+/// It is also a key by itself, there for as long as nobody has signed out.
 const PREFIX: &str = "baton.draft.";
+
+/// One draft's place in storage. Unlike a [`Draft`], it can be used after its page is gone.
+#[derive(Clone)]
+pub struct Slot(String);
+
+impl Slot {
+    pub fn get(&self) -> Option<String> {
+        session_storage().and_then(|own| own.get_item(&self.0)).or_else(|| local_storage()?.get_item(&self.0))
+    }
+
+    pub fn set(&self, value: &str) {
+        for storage in [session_storage(), local_storage()].into_iter().flatten() {
+            _ = storage.set_item(PREFIX, "").and_then(|()| storage.set_item(&self.0, value));
+        }
+    }
+
+    pub fn clear(&self) {
+        let held = self.get();
+        for storage in
+            [session_storage(), local_storage()].into_iter().flatten().filter(|it| it.get_item(&self.0) == held)
+        {
+            storage.remove_item(&self.0);
+        }
+    }
+
+    /// Changes the text that is kept, if any is.
+    pub fn rewrite(&self, change: impl FnOnce(&str) -> String) {
+        let Some(kept) = self.get() else { return };
+        match kept.split_once(' ').map(|(base, text)| (base, change(text))) {
+            Some((base, text)) if !text.is_empty() => self.set(&format!("{base} {text}")),
+            _ => self.clear(),
+        }
+    }
+
+    /// A place for a note on this draft.
+    pub fn beside(&self, name: &str) -> Self {
+        Self(format!("{}.{name}", self.0))
+    }
+}
 
 /// What one person is writing at one place of one workspace.
 #[derive(Clone, Copy)]
 pub struct Draft {
-    key: StoredValue<String>,
+    slot: StoredValue<Slot>,
     /// The version of the text that it rewrites, or 0 for a new text.
     base: StoredValue<i64>,
 }
@@ -19,10 +62,12 @@ impl Draft {
     pub fn at(place: &str) -> Self {
         let frame = use_frame().read_untracked();
         let person = frame.me.as_ref().map(|me| me.id.to_string()).unwrap_or_default();
-        Self {
-            key: StoredValue::new(format!("{PREFIX}{}.{person}.{place}", frame.workspace.id)),
-            base: StoredValue::new(0),
-        }
+        let slot = Slot(format!("{PREFIX}{}.{person}.{place}", frame.workspace.id));
+        Self { slot: StoredValue::new(slot), base: StoredValue::new(0) }
+    }
+
+    pub fn slot(self) -> Slot {
+        self.slot.get_value()
     }
 
     pub fn base(self) -> i64 {
@@ -35,31 +80,41 @@ impl Draft {
 
     /// The text that was kept. The draft goes on from the version that was kept with it.
     pub fn resume(self) -> Option<String> {
-        let kept = local_storage()?.get_item(&self.key.read_value())?;
+        let kept = self.slot().get()?;
         let (base, text) = kept.split_once(' ')?;
         self.begin_from(base.parse().ok()?);
         Some(text.to_owned())
     }
 
     pub fn keep(self, text: &str) {
-        if let Some(storage) = local_storage() {
-            _ = storage.set_item(&self.key.read_value(), &format!("{} {text}", self.base()));
-        }
+        self.slot().set(&format!("{} {text}", self.base()));
     }
 
     pub fn discard(self) {
-        if let Some((storage, key)) = local_storage().zip(self.key.try_get_value()) {
-            storage.remove_item(&key);
-        }
+        self.slot.try_with_value(Slot::clear);
     }
+}
+
+/// A tab that closes leaves its drafts for the next, even if another tab has written at the same place since. Signing
+/// out in another tab ends them.
+pub fn hand_on_drafts() {
+    Effect::new(|| {
+        listen("storage", |_: web_sys::Event| {
+            if local_storage().is_some_and(|shared| shared.get_item(PREFIX).is_none()) {
+                session_storage().inspect(|own| own.remove_all(PREFIX));
+            }
+        });
+        listen("pagehide", |_: web_sys::Event| {
+            let shared = local_storage().filter(|shared| shared.get_item(PREFIX).is_some());
+            let Some((own, shared)) = session_storage().zip(shared) else { return };
+            for key in own.keys(PREFIX) {
+                own.get_item(&key).map(|value| shared.set_item(&key, &value));
+            }
+        });
+    });
 }
 
 /// Leaves nothing of one person's for the next at this browser.
 pub fn discard_all_drafts() {
-    let Some(storage) = local_storage() else { return };
-    for key in js_sys::Object::keys(&storage).iter().filter_map(|key| key.as_string()) {
-        if key.starts_with(PREFIX) {
-            storage.remove_item(&key);
-        }
-    }
+    [session_storage(), local_storage()].iter().flatten().for_each(|storage| storage.remove_all(PREFIX));
 }

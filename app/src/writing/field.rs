@@ -13,9 +13,7 @@ use crate::ui::{Icon, Notice, until_hydrated};
 #[component]
 pub fn MarkdownField(
     writing: Writing,
-    /// Holds the text still while its form is being sent.
-    #[prop(optional, into)]
-    sending: Signal<bool>,
+
     #[prop(optional)] focused: bool,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
@@ -61,7 +59,7 @@ pub fn MarkdownField(
                     aria-activedescendant=move || completion.active_id()
                     placeholder=placeholder
                     required={purpose != Purpose::Description}
-                    readonly=sending
+
                     node_ref=area
                     on:input=move |_| {
                         writing.changed();

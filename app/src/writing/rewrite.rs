@@ -87,14 +87,28 @@ impl Rewrite {
         let save = move |_| {
             let (slug, yours) = (workspace.slug(), writing.text());
             let command = subject.replace(yours.clone(), seen.get_value().unwrap_or(draft.base()));
-            let saved = workspace.run_in_turn(move || command);
+            let (saved, slot) = (workspace.run_in_turn(move || command), draft.slot());
             async move {
                 match saved.await {
-                    Ok(_) => self.close(),
+                    // What was typed meanwhile stays, as an edit of the version just saved.
+                    Ok(answer)
+                        if self.start.try_with_untracked(Option::is_some) == Some(true) && writing.text() != yours =>
+                    {
+                        let version = answer.read::<serde_json::Value>()?["version"].as_i64();
+                        version.inspect(|&version| draft.begin_from(version));
+                        seen.try_set_value(version);
+                        conflict.try_set(None);
+                        writing.start_from(yours);
+                        writing.changed();
+                    }
+                    Ok(_) => {
+                        slot.clear();
+                        self.close();
+                    }
                     Err(failure) if failure.code() == Code::VersionConflict => {
                         let (theirs, version) = read_source(slug, subject).await?;
                         seen.try_set_value(Some(version));
-                        conflict.try_set(Some(Conflict { noun, theirs, yours }));
+                        conflict.try_set(Some(Conflict { noun: noun.to_owned(), theirs, yours }));
                     }
                     Err(failure) => return Err(failure),
                 }

@@ -7,8 +7,9 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 
-use super::Draft;
+use super::attachments::without_lost_uploads;
 use super::completion::Completion;
+use super::{Draft, rest_of};
 use crate::Failure;
 use crate::markdown::Html;
 use crate::ui::dom::composing;
@@ -53,7 +54,7 @@ impl Purpose {
 #[derive(Clone, Copy)]
 pub struct Writing {
     pub(super) purpose: Purpose,
-    draft: Draft,
+    pub(super) draft: Draft,
     /// The text that is not worth a draft.
     original: StoredValue<String>,
     pub(super) completion: Completion,
@@ -76,22 +77,23 @@ impl Writing {
         self.original.set_value(original);
     }
 
-    pub(super) fn text(self) -> String {
-        self.area.get_untracked().map(|area| area.value()).unwrap_or_default()
+    pub fn text(self) -> String {
+        self.area.try_get_untracked().flatten().map(|area| area.value()).unwrap_or_default()
     }
 
     pub(super) fn is_untouched(self) -> bool {
         self.text() == *self.original.read_value()
     }
 
-    pub fn clear(self) {
+    /// Takes out a text that has been sent, and leaves what was typed meanwhile.
+    pub(super) fn take_out(self, sent: &str) {
         if let Some(area) = self.area.try_get_untracked().flatten() {
-            area.set_value("");
+            area.set_value(&rest_of(&area.value(), sent));
             self.problem.set(None);
             self.preview.set(None);
             self.completion.follow_caret();
+            self.changed();
         }
-        self.draft.discard();
     }
 
     /// Follows a change to the text.
@@ -110,7 +112,8 @@ impl Writing {
     pub(super) fn fill(self, focused: bool) {
         let Some(area) = self.area.get() else { return };
         if area.value().is_empty() {
-            area.set_value(&self.draft.resume().unwrap_or_else(|| self.original.get_value()));
+            area.set_value(&self.draft.resume().map_or_else(|| self.original.get_value(), without_lost_uploads));
+            self.draft.settle(self.workspace, move |sent| self.take_out(sent));
         } else {
             self.changed();
         }
@@ -141,7 +144,7 @@ impl Writing {
         if event.key() == "Enter" && (chats || event.ctrl_key() || event.meta_key()) {
             event.prevent_default();
             event.stop_propagation();
-            if let Some(form) = area.form().filter(|_| !area.read_only()) {
+            if let Some(form) = area.form() {
                 _ = form.request_submit();
             }
         }

@@ -43,7 +43,9 @@ impl Subject {
         actor: &baton_domain::members::Actor,
     ) -> baton_workflow::Result<(String, i64)> {
         match self {
-            Self::Description(id) => baton.ticket(actor, &id.into()).await.map(|it| (it.description, it.version)),
+            Self::Description(id) => {
+                baton.ticket(actor, &id.into()).await.map(|it| (it.fields.description, it.version))
+            }
             Self::Message(id) => baton.message(actor, id).await.map(|it| (it.content, it.version)),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use baton_domain::ids::PrincipalId;
 use futures::lock::Mutex;
 use leptos::html;
 use leptos::prelude::*;
@@ -17,12 +18,18 @@ use crate::workspace::use_workspace;
 
 /// Changes one mark of the text as it is now, so that nobody else's change is lost.
 #[server(prefix = "/fn", endpoint = "tick", input = Json)]
-async fn tick(slug: String, subject: Subject, task: String, done: bool) -> Result<(), Failure> {
+async fn tick(
+    slug: String,
+    author: Option<PrincipalId>,
+    subject: Subject,
+    task: String,
+    done: bool,
+) -> Result<(), Failure> {
     use baton_domain::{Code, Refusal};
 
     // Each round that is lost was won by another edit.
     const ROUNDS: usize = 20;
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_as(&slug, author).await?;
     actor.authorize(baton_domain::members::Access::Contributor)?;
     for _ in 0..ROUNDS {
         let (text, version) = subject.read(&baton, &actor).await?;
@@ -64,7 +71,7 @@ pub fn prose_with_tasks(html: Memo<Html>, subject: Option<Subject>) -> AnyView {
         let (slug, turn, done) = (workspace.slug(), turn.clone(), checkbox.checked());
         spawn_local(workspace.live.writing(async move {
             let _turn = turn.lock().await;
-            if let Err(failure) = tick(slug, subject, task, done).await {
+            if let Err(failure) = tick(slug, workspace.author(), subject, task, done).await {
                 checkbox.set_checked(!done);
                 workspace.toasts.failed(failure);
             }

@@ -11,7 +11,7 @@ mod words;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use baton_domain::import::{Import, ImportOptions, ImportedTicket, Note};
+use baton_domain::import::{Import, ImportOptions, ImportedTicket, Note, PLAIN};
 use baton_domain::tickets::Status;
 use regex::Regex;
 
@@ -53,12 +53,12 @@ impl Format for Sheet {
         Table::find(text).is_some()
     }
 
+    fn provider(&self, text: &str) -> Option<&'static str> {
+        Table::find(&with_line_feeds(text)).map(|table| Dialect::of(&table).names().1)
+    }
+
     fn read(&self, text: &str, options: &ImportOptions) -> Result<Import, ReadError> {
-        let text = match (text.contains('\r'), text.contains('\n')) {
-            (false, _) => Cow::Borrowed(text),
-            (true, true) => Cow::Owned(text.replace("\r\n", "\n")),
-            (true, false) => Cow::Owned(text.replace('\r', "\n")),
-        };
+        let text = with_line_feeds(text);
         let table = Table::find(&text).ok_or(ReadError::UnknownFormat)?;
         table.check_quotes()?;
         let dialect = Dialect::of(&table);
@@ -121,7 +121,7 @@ impl Dialect {
         match self {
             Self::Jira(_) => ("Jira CSV", "jira", "Jira"),
             Self::Linear => ("Linear CSV", "linear", "Linear"),
-            Self::Plain => ("CSV", "csv", "the file"),
+            Self::Plain => ("CSV", PLAIN, "the file"),
         }
     }
 
@@ -132,6 +132,14 @@ impl Dialect {
             Self::Linear => LINEAR_KEPT.contains(&plain(heading).as_str()),
             Self::Plain => true,
         }
+    }
+}
+
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    match (text.contains('\r'), text.contains('\n')) {
+        (false, _) => Cow::Borrowed(text),
+        (true, true) => Cow::Owned(text.replace("\r\n", "\n")),
+        (true, false) => Cow::Owned(text.replace('\r', "\n")),
     }
 }
 

@@ -33,6 +33,8 @@ vocabulary! {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Agent {
     pub id: PrincipalId,
+    #[serde(default = "crate::versions::first")]
+    pub version: i64,
     pub name: String,
     /// `human` only for a person who claims a ticket.
     pub kind: PrincipalKind,
@@ -40,6 +42,9 @@ pub struct Agent {
     pub profile: Profile,
     /// Whether it holds a bridge connection.
     pub online: bool,
+    /// How many assignments its latest connection said that it takes at once.
+    #[serde(default)]
+    pub capacity: Option<i64>,
     pub last_seen_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }
@@ -84,9 +89,15 @@ impl Agent {
         Err(Refusal::new(Code::AgentPaused, format!("{who} paused. A person can resume work on the Agents page.")))
     }
 
+    /// How many assignments it may have at once, by its settings and by its own word.
+    pub fn most_at_once(&self) -> Option<usize> {
+        let set = self.profile.max_parallel.map(i64::from);
+        set.into_iter().chain(self.capacity).min().map(|most| most as usize)
+    }
+
     /// Whether it may start another assignment beside the `busy` ones that it has.
     pub fn has_room(&self, busy: usize) -> bool {
-        self.profile.max_parallel.is_none_or(|most| busy < most as usize)
+        self.most_at_once().is_none_or(|most| busy < most)
     }
 
     pub fn check_room(&self, busy: usize) -> Result<(), Refusal> {
@@ -125,6 +136,9 @@ impl Profile {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentPatch {
+    /// The version that the edit's author saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
     /// Unique among agents. It follows `@` in messages. Required for a new agent.
     pub name: Option<String>,
     pub description: Option<String>,
@@ -198,6 +212,13 @@ pub struct EditAgent {
 pub struct SetPaused {
     pub agent: Option<PrincipalRef>,
     pub paused: bool,
+}
+
+/// An agent has connected, and says how many assignments it takes at once. The rest wait in its queue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetCapacity {
+    pub agent: PrincipalId,
+    pub capacity: Option<u32>,
 }
 
 /// An agent's name, which has to work after `@` in a message.

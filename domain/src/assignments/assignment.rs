@@ -111,14 +111,20 @@ pub struct Assignment {
     pub last_update: Option<Update>,
     /// The summary, or why it failed, timed out or was cancelled.
     pub result: Option<String>,
-    /// Stays until a person resolves it.
+    /// The latest that is open. Each stays until a person resolves it.
     pub escalation: Option<Escalation>,
+    /// The others that are open, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_escalations: Vec<Escalation>,
     pub late_result: Option<LateResult>,
     /// Null is unknown, not zero: the agent has reported none.
     pub cost_cents: Option<i64>,
     pub tokens: Option<i64>,
     /// Whether its own agent has closed the ticket, so that nobody need hear if it now times out.
     pub closed_ticket: bool,
+    /// Whether it was cancelled with its work still wanted: its agent was removed, or a budget was spent.
+    #[serde(default)]
+    pub interrupted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -207,9 +213,20 @@ impl Assignment {
         crate::limits::headline(&self.description)
     }
 
-    /// Whether its agent took it up and has not said what it cost.
+    /// How it ended, in a line.
+    pub fn outcome(&self) -> String {
+        format!("{}: {}. {}", self.agent, self.status.label(), self.result.as_deref().unwrap_or_default())
+    }
+
+    /// Those that are open, oldest first.
+    pub fn escalations(&self) -> impl Iterator<Item = &Escalation> {
+        self.earlier_escalations.iter().chain(&self.escalation)
+    }
+
+    /// Whether its agent took it up and has not said what it cost. Tokens are never free, so a cost of 0 beside them
+    /// says only that the agent does not know.
     pub fn ran_unreported(&self) -> bool {
-        self.accepted_at.is_some() && self.cost_cents.is_none()
+        self.accepted_at.is_some() && self.cost_cents.is_none_or(|cents| cents == 0 && self.tokens > Some(0))
     }
 }
 

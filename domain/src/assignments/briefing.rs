@@ -12,7 +12,7 @@ use crate::{
     handoffs::{Contract, Handoff},
     ids::{AssignmentId, ChannelId},
     members::PrincipalKind,
-    tickets::{Ticket, TicketTag},
+    tickets::{Fields, Ticket, TicketTag},
 };
 
 pub const CONTEXT_EVENTS: usize = 20;
@@ -131,7 +131,7 @@ fn describe(assignment: &Assignment, ticket: Option<&Ticket>, handoff: Option<&H
     for attempt in &assignment.earlier_attempts {
         let _ = write!(text, "\n\n## Earlier attempt by {} ({})\n\n{}", attempt.agent, attempt.status, attempt.notes);
     }
-    if let Some(Ticket { key, title, status, priority, description, .. }) = ticket {
+    if let Some(Ticket { key, fields: Fields { title, status, priority, description, .. }, .. }) = ticket {
         // A handoff's ticket starts as a copy of the task.
         let description =
             description.strip_prefix(&assignment.description).filter(|_| handoff.is_some()).unwrap_or(description);

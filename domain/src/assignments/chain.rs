@@ -63,6 +63,12 @@ impl Chain {
         self
     }
 
+    /// The chain of what is done in the run that has the chain `run`. It keeps its own agents, which the guards judge.
+    #[must_use]
+    pub fn within(self, run: Self) -> Self {
+        Self { agents: self.agents, ..run }.billing(self.trees)
+    }
+
     /// The chain of work that its last agent gives to `agent`.
     #[must_use]
     pub fn extended(mut self, agent: Principal) -> Self {

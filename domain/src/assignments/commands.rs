@@ -23,12 +23,23 @@ pub struct Assign {
     pub ticket: Option<TicketRef>,
     pub ack_timeout_seconds: Option<u32>,
     pub run_timeout_seconds: Option<u32>,
+    /// A person's confirmation that the work is to start although a budget that it bills is spent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub over_budget: bool,
 }
 
 impl Assign {
     pub fn ticket(agent: PrincipalRef, ticket: TicketRef) -> Self {
         let (description, channel_id, ack_timeout_seconds, run_timeout_seconds) = (None, None, None, None);
-        Self { agent, description, channel_id, ticket: Some(ticket), ack_timeout_seconds, run_timeout_seconds }
+        Self {
+            agent,
+            description,
+            channel_id,
+            ticket: Some(ticket),
+            ack_timeout_seconds,
+            run_timeout_seconds,
+            over_budget: false,
+        }
     }
 
     pub fn in_channel(agent: PrincipalRef, channel: ChannelRef, description: impl Into<String>) -> Self {
@@ -99,6 +110,9 @@ pub struct Escalate {
 pub struct ResolveEscalation {
     pub assignment: AssignmentId,
     pub note: Option<String>,
+    /// The reason of the one to resolve. Without it, all that are open are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,4 +139,22 @@ pub struct ReportUsage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AcceptLateResult {
     pub assignment: AssignmentId,
+}
+
+/// A person's word that a channel's work which came back is not to be done.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GiveUp {
+    pub assignment: AssignmentId,
+}
+
+/// Makes a token that acts as the caller in this run alone, and ends with it. It replaces any earlier one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IssueRunToken {
+    pub assignment: AssignmentId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct RunToken {
+    pub assignment_id: AssignmentId,
 }

@@ -14,6 +14,8 @@ const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 /// Updates renew the run limit up to this long after the acknowledgement.
 const LONGEST_RENEWAL: SignedDuration = SignedDuration::from_hours(8);
 const MOST_ATTEMPTS: usize = 3;
+/// Open on one assignment, so that it cannot bury an inbox.
+const MOST_ESCALATIONS: usize = 20;
 
 /// What a report of completion amounts to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,10 +100,34 @@ impl Assignment {
         Ok(())
     }
 
-    pub fn escalate(&mut self, reason: String, by: Option<Principal>, now: Timestamp) -> Result<(), Refusal> {
+    /// False if one with this reason is open already.
+    pub fn escalate(&mut self, reason: String, by: Option<Principal>, now: Timestamp) -> Result<bool, Refusal> {
         self.check_under_way()?;
-        self.escalation = Some(Escalation { reason, by, at: now });
-        Ok(())
+        if self.escalations().any(|open| open.reason == reason) {
+            return Ok(false);
+        }
+        if self.escalations().count() >= MOST_ESCALATIONS {
+            let detail =
+                format!("{MOST_ESCALATIONS} escalations are open here already. Wait for a person, or post a message.");
+            return Err(Refusal::over_limit(detail));
+        }
+        self.earlier_escalations.extend(self.escalation.replace(Escalation { reason, by, at: now }));
+        Ok(true)
+    }
+
+    /// Resolves the escalation with this reason or, with none, all. Gives those that it resolved.
+    pub fn resolve(&mut self, reason: Option<&str>) -> Vec<Escalation> {
+        let open = &mut self.earlier_escalations;
+        open.extend(self.escalation.take());
+        let resolved = open.extract_if(.., |it| reason.is_none_or(|reason| it.reason == reason)).collect();
+        self.escalation = open.pop();
+        resolved
+    }
+
+    /// Takes back work that was sent and not acknowledged.
+    pub fn requeue(&mut self, now: Timestamp) {
+        (self.status, self.dispatched_at) = (Queued, None);
+        self.enqueue(now);
     }
 
     pub fn judge_completion(&self, status: AssignmentStatus, summary: &str) -> Result<Completion, Refusal> {
@@ -129,6 +155,7 @@ impl Assignment {
         if cost_cents.or(tokens).is_none() {
             return Err(Refusal::invalid("A usage report needs `cost_cents`, `tokens` or both."));
         }
+        let cost_cents = cost_cents.filter(|&cents| cents != 0 || tokens.unwrap_or(0) == 0);
         for (name, more, total) in
             [("cost_cents", cost_cents, &mut self.cost_cents), ("tokens", tokens, &mut self.tokens)]
         {
@@ -141,7 +168,7 @@ impl Assignment {
 
     pub fn check_worker(&self, actor: &Actor) -> Result<(), Refusal> {
         if actor.id() == Some(self.agent_id) {
-            return Ok(());
+            return actor.check_reaches(self.id);
         }
         Err(Refusal::forbidden(format!("This assignment is {}'s. Only that agent can report on it.", self.agent)))
     }
@@ -185,6 +212,19 @@ impl Assignment {
         matches!(self.status, Failed | TimedOut) && !self.closed_ticket
     }
 
+    /// Whether its job is left undone, now that it has ended as the last attempt, so that a person must decide.
+    /// `ticket` is the status of its ticket, and `giver_hears` whether a person who is still here gave the work.
+    pub fn comes_back(&self, ticket: Option<Status>, giver_hears: bool) -> bool {
+        match ticket {
+            _ if self.was_dropped() => true,
+            None => self.interrupted,
+            Some(Status::Failed) => self.status == Completed,
+            Some(Status::Cancelled) => self.closed_ticket && self.status != Cancelled && !giver_hears,
+            // The ticket is watched.
+            Some(_) => false,
+        }
+    }
+
     /// Whether `agent` may have the next attempt.
     pub fn may_fall_back_to(&self, agent: &Principal) -> bool {
         let tried = self.agent_id == agent.id || self.earlier_attempts.iter().any(|it| it.agent_id == agent.id);
@@ -197,12 +237,11 @@ impl Assignment {
 
     /// Every attempt up to and including this one, which has ended.
     pub fn attempts(&self) -> Vec<Attempt> {
-        let notes = [
-            self.result.clone(),
-            self.last_update.as_ref().map(|update| format!("Last update: {}", update.message)),
-            self.escalation.as_ref().map(|escalation| format!("Escalated: {}", escalation.reason)),
-        ];
-        let notes: Vec<_> = notes.iter().flatten().map(|note| limits::clipped(note, 2_000)).collect();
+        let notes =
+            [self.result.clone(), self.last_update.as_ref().map(|update| format!("Last update: {}", update.message))];
+        let escalated = self.escalations().map(|escalation| format!("Escalated: {}", escalation.reason));
+        let notes: Vec<_> =
+            notes.into_iter().flatten().chain(escalated).map(|note| limits::clipped(&note, 2_000)).collect();
         let this = Attempt {
             assignment_id: self.id,
             agent: self.agent.clone(),
@@ -216,10 +255,10 @@ impl Assignment {
 
     /// Where its ticket goes now that it has ended as the last attempt.
     pub fn ticket_outcome(&self) -> Option<Status> {
-        let raised_by = self.escalation.as_ref().and_then(|escalation| escalation.by.as_ref());
+        let is_stuck = self.escalations().any(|it| it.by.as_ref().is_some_and(|by| by.id == self.agent_id));
         match self.status {
             Completed if self.handoff.is_some() => Some(Status::InReview),
-            Completed if raised_by.is_some_and(|by| by.id == self.agent_id) => Some(Status::Blocked),
+            Completed if is_stuck => Some(Status::Blocked),
             Completed => Some(Status::InReview),
             Failed | TimedOut if self.attempts().iter().any(|attempt| attempt.started) => Some(Status::Blocked),
             _ => None,

@@ -13,8 +13,12 @@ vocabulary! {
         Assignment = "assignment",
         /// A ticket with neither an active assignment nor a place in an inbox.
         Ticket = "ticket",
+        /// A channel's work that came back, and was dismissed.
+        Returned = "returned",
         /// An upload that was announced and never published.
         Artifact = "artifact",
+        /// An attachment that no text links to yet.
+        Attachment = "attachment",
         /// A handoff's receiver is late to acknowledge. The subject is its ticket, as for the next.
         HandoffReminder = "handoff_reminder",
         HandoffDeadline = "handoff_deadline",

@@ -50,6 +50,17 @@ pub struct EventActor {
     pub name: String,
 }
 
+impl EventActor {
+    pub fn principal(&self) -> Option<Principal> {
+        let kind = match self.kind {
+            ActorKind::Human => PrincipalKind::Human,
+            ActorKind::Agent => PrincipalKind::Agent,
+            ActorKind::System => return None,
+        };
+        Some(Principal { id: self.id?, name: self.name.clone(), kind })
+    }
+}
+
 impl From<&Actor> for EventActor {
     fn from(actor: &Actor) -> Self {
         let kind = match actor.principal().map(|principal| principal.kind) {

@@ -1,17 +1,14 @@
 //! A ticket as it stood at a past event, replayed from its events alone.
 
-use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use std::ops::Deref;
 
 use super::{Change, Event, EventKind, Field};
 use crate::{
     collaborators::{Collaborator, with_assignee},
     ids::TicketId,
     links::{Relation, RelationKind},
-    members::Principal,
-    projects::ProjectTag,
-    teams::TeamTag,
-    tickets::{Priority, Status, TicketTag},
+    tickets::{FieldChange, Fields, TicketTag},
 };
 
 /// One step of a ticket's history.
@@ -36,24 +33,17 @@ pub struct Snapshot {
 pub struct PastTicket {
     pub id: TicketId,
     pub key: String,
-    pub title: String,
-    pub description: String,
-    pub status: Status,
-    pub priority: Priority,
-    pub labels: Vec<String>,
-    pub due_date: Option<Date>,
-    pub assignee: Option<Principal>,
-    pub team: Option<TeamTag>,
-    pub external_assignee: Option<String>,
-    /// The parent's key.
-    pub parent: Option<String>,
-    pub project: Option<ProjectTag>,
-    pub linked_prs: Vec<String>,
-    pub budget_cents: Option<i64>,
-    pub error_message: Option<String>,
-    pub url: Option<String>,
-    pub raw_status: Option<String>,
+    #[serde(flatten)]
+    pub fields: Fields,
     pub in_trash: bool,
+}
+
+impl Deref for PastTicket {
+    type Target = Fields;
+
+    fn deref(&self) -> &Fields {
+        &self.fields
+    }
 }
 
 /// A ticket part of the way through its events.
@@ -97,32 +87,15 @@ impl Replay {
 
     /// The blank ticket from which `TicketCreated` records the differences.
     pub fn new(id: TicketId, key: String) -> Self {
-        let ticket = PastTicket {
-            id,
-            key,
-            title: String::new(),
-            description: String::new(),
-            status: Status::Open,
-            priority: Priority::None,
-            labels: Vec::new(),
-            due_date: None,
-            assignee: None,
-            team: None,
-            external_assignee: None,
-            parent: None,
-            project: None,
-            linked_prs: Vec::new(),
-            budget_cents: None,
-            error_message: None,
-            url: None,
-            raw_status: None,
-            in_trash: false,
-        };
+        let ticket = PastTicket { id, key, fields: Fields::default(), in_trash: false };
         Self { ticket, links: Vec::new(), collaborators: Vec::new() }
     }
 
     /// Takes the ticket's next event. It fails only on one that was altered.
     pub fn apply(&mut self, event: Event) -> serde_json::Result<()> {
+        if event.kind == EventKind::TicketCreated {
+            self.ticket.fields.created_by = event.actor.principal();
+        }
         match event.kind {
             EventKind::TicketDeleted => self.ticket.in_trash = true,
             EventKind::TicketRestored => self.ticket.in_trash = false,
@@ -132,26 +105,13 @@ impl Replay {
         Ok(())
     }
 
-    fn change(&mut self, Change { field, before, after }: Change) -> serde_json::Result<()> {
+    fn change(&mut self, change: Change) -> serde_json::Result<()> {
         use serde_json::from_value as read;
-        let ticket = &mut self.ticket;
+        if let Some(change) = FieldChange::read(&change)? {
+            self.ticket.fields.apply(change);
+        }
+        let Change { field, before, after } = change;
         match field {
-            Field::Title => ticket.title = read(after)?,
-            Field::Description => ticket.description = read(after)?,
-            Field::Status => ticket.status = read(after)?,
-            Field::Priority => ticket.priority = read(after)?,
-            Field::Labels => ticket.labels = read(after)?,
-            Field::DueDate => ticket.due_date = read(after)?,
-            Field::Assignee => ticket.assignee = read(after)?,
-            Field::Team => ticket.team = read(after)?,
-            Field::ExternalAssignee => ticket.external_assignee = read(after)?,
-            Field::Parent => ticket.parent = read(after)?,
-            Field::Project => ticket.project = read(after)?,
-            Field::LinkedPrs => ticket.linked_prs = read(after)?,
-            Field::Budget => ticket.budget_cents = read(after)?,
-            Field::ErrorMessage => ticket.error_message = read(after)?,
-            Field::Url => ticket.url = read(after)?,
-            Field::RawStatus => ticket.raw_status = read(after)?,
             Field::Relation => {
                 let removed: Option<Tie> = read(before)?;
                 self.links.retain(|link| Some(link) != removed.as_ref());
@@ -175,7 +135,7 @@ impl Replay {
 
     /// This ticket as the far end of a link, unless it was in the trash.
     pub fn into_relation(self, kind: RelationKind) -> Option<Relation> {
-        let PastTicket { id, key, title, status, in_trash, .. } = self.ticket;
+        let PastTicket { id, key, fields: Fields { title, status, .. }, in_trash } = self.ticket;
         (!in_trash).then(|| Relation::new(kind, TicketTag { id, key, title, status }))
     }
 }

@@ -23,6 +23,9 @@ pub struct Redacted {
     pub records: usize,
     /// What stands in its place. Null if it was nowhere, and then there is no event.
     pub marker: Option<String>,
+    /// Set if the database's files may still hold the text: why, and what to do about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 /// Where a text is stored. Nothing in here holds the text itself.

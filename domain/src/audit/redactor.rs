@@ -5,23 +5,45 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::Sighting;
-use crate::{Refusal, limits, members::Workspace};
+use crate::{Refusal, limits, members::Workspace, tickets::Fields};
 
 pub const SHORTEST_REDACTED: usize = 8;
 const LONGEST_REDACTED: usize = 20_000;
 /// Characters on each side of a sighting.
 const CONTEXT: usize = 40;
 
-/// The fields that people and agents write freely. There even a UUID is text: some credentials are one.
-const FREE_TEXT: &str = "acceptance_criteria capabilities content content_type context description error_message \
-    evidence external_id external_key failure filename handoff idempotency_key key label labels message name note \
-    notes outcome output_format protocol q question raw_status reason result runtime subject summary \
-    task task_id text title";
-/// The fields that hold a name, or an id in its place.
-const NAMES: &str = "actor_name agent assignee author_name by channel completed_by external_assignee external_creator \
-    fallback_agent from lead principal project roster";
+/// Beside a ticket's own, the fields that hold [`Holds::Text`].
+const FREE_TEXT: &str = "acceptance_criteria add_labels capabilities content content_type context evidence external_id \
+    external_key failure filename handoff idempotency_key key label message name note notes outcome output_format \
+    protocol q question reason remove_labels result runtime subject summary task task_id text";
+/// Beside a ticket's own, the fields that hold a [`Holds::Name`].
+const NAMES: &str = "actor_name agent author_name by channel completed_by external_creator fallback_agent from lead \
+    principal roster";
 /// The fields that Baton looks things up by, whatever their shape.
 const SETTINGS: &str = "key_prefix slug time_zone";
+
+/// What a redaction may find in a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// What people and agents write freely. There even a UUID is text: some credentials are one.
+    Text,
+    /// A name, or an id in its place.
+    Name,
+    /// Only what Baton makes and reads again.
+    Structure,
+}
+
+impl Holds {
+    fn of(name: &str) -> Self {
+        let is_in = |list: &str| list.split(' ').any(|known| known == name);
+        match Fields::ALL.iter().find(|(field, _)| field.as_str() == name) {
+            Some(&(_, holds)) => holds,
+            None if is_in(FREE_TEXT) => Self::Text,
+            None if is_in(NAMES) => Self::Name,
+            None => Self::Structure,
+        }
+    }
+}
 
 pub struct Redactor {
     /// The text with its line breaks as they were given, as a plain form sends them, and as a title flattens them.
@@ -63,7 +85,8 @@ impl Redactor {
     /// Redacts the value of the field `name`, and says where if that changed it.
     pub fn redact(&self, name: &str, value: &mut String) -> Option<Sighting> {
         let whole = self.spellings.iter().fold(value.clone(), |value, text| value.replace(text, &self.marker));
-        let redacted: String = whole.split_inclusive('…').map(|piece| self.without_stump(piece)).collect();
+        let redacted =
+            self.without_first_line(whole.split_inclusive('…').map(|piece| self.without_stump(piece)).collect());
         if redacted == *value || self.is_structure(name, value) {
             return None;
         }
@@ -95,6 +118,13 @@ impl Redactor {
         sightings.into_iter().next()
     }
 
+    /// A headline is a text's first line, and so may end with the first line of one that has several.
+    fn without_first_line(&self, value: String) -> String {
+        let first = self.spellings.first().and_then(|text| text.split_once('\n')).map(|(first, _)| first.trim_end());
+        let first = first.filter(|first| first.chars().count() >= SHORTEST_REDACTED && !value.contains('\n'));
+        first.and_then(|first| value.strip_suffix(first)).map(|rest| format!("{rest}{}", self.marker)).unwrap_or(value)
+    }
+
     /// Headlines and notices are copies that were cut short, perhaps in the middle of the text.
     fn without_stump(&self, piece: &str) -> String {
         let stump = |kept: &str| {
@@ -113,16 +143,16 @@ impl Redactor {
     /// Whether a value is one that Baton made and reads again: a key, an id, a time, a digest or an enum's word.
     /// Shape decides for any field that is not known as text, so a new field is neither damaged nor overlooked.
     fn is_structure(&self, name: &str, value: &str) -> bool {
-        let is_in = |list: &str| list.split(' ').any(|known| known == name);
+        let is_setting = SETTINGS.split(' ').any(|known| known == name);
         let is_id = || Uuid::try_parse(value).is_ok();
         let is_time = || value.parse::<Date>().is_ok() || value.parse::<jiff::Timestamp>().is_ok();
         let is_digest = || value.len() == 64 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
         let is_word = || value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_,".contains(&byte));
-        match () {
-            () if is_in(SETTINGS) || self.workspace.ticket_number(value).is_some() => true,
-            () if is_in(FREE_TEXT) => false,
-            () if is_in(NAMES) => is_id(),
-            () => is_id() || is_time() || is_digest() || is_word(),
+        match Holds::of(name) {
+            _ if is_setting || self.workspace.ticket_number(value).is_some() => true,
+            Holds::Text => false,
+            Holds::Name => is_id(),
+            Holds::Structure => is_id() || is_time() || is_digest() || is_word(),
         }
     }
 }

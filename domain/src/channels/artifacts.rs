@@ -7,13 +7,16 @@ use crate::{
     Code, Refusal,
     ids::{ArtifactId, AssignmentId, ChannelId, ChannelRef, WorkspaceId},
     limits,
-    members::{Principal, Workspace},
+    members::{Access, Actor, Principal, Workspace},
 };
 
 /// How long after its announcement an upload may begin.
 pub const UPLOAD_WINDOW: SignedDuration = SignedDuration::from_mins(15);
 /// By then an upload has ended, one way or the other.
 pub const UPLOAD_SETTLED: SignedDuration = SignedDuration::from_hours(2);
+/// How long an attachment is kept while no text links to it. A draft may lie for some days.
+pub const UNPOSTED: SignedDuration = SignedDuration::from_hours(7 * 24);
+
 /// The types that a page shows as pictures. SVG is not among them, because it can hold a script.
 const RASTER_IMAGES: [&str; 4] = ["image/gif", "image/jpeg", "image/png", "image/webp"];
 
@@ -43,13 +46,31 @@ pub struct Artifact {
 
 impl Artifact {
     /// Where its bytes are kept. No part of it comes from the uploader.
-    pub fn storage_key(&self, workspace: WorkspaceId) -> String {
-        format!("{workspace}/{}", self.id)
+    pub fn storage_key(workspace: WorkspaceId, id: ArtifactId) -> String {
+        format!("{workspace}/{id}")
     }
 
     /// The address of every artifact's file, up to its id.
     pub fn folder(workspace: &Workspace) -> String {
         format!("/w/{}/artifacts/", workspace.slug)
+    }
+
+    /// The artifacts that a text links to.
+    pub fn ids_in(text: &str) -> impl Iterator<Item = ArtifactId> {
+        text.split("/artifacts/").skip(1).filter_map(|rest| rest.get(..uuid::fmt::Hyphenated::LENGTH)?.parse().ok())
+    }
+
+    pub fn check_deleter(&self, actor: &Actor) -> Result<(), Refusal> {
+        if actor.id() == Some(self.uploader.id) {
+            return Ok(());
+        }
+        let theirs = |_| {
+            Refusal::forbidden(format!(
+                "Only {}, who uploaded it, or an admin can delete this file.",
+                self.uploader.name
+            ))
+        };
+        actor.authorize(Access::Admin).map_err(theirs)
     }
 
     /// Its type without parameters, if that is one of these.
@@ -113,5 +134,18 @@ pub struct MarkArtifactStored {
 /// Lets members download a stored file, and shows it in its channel if it has one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PublishArtifact {
+    pub artifact: ArtifactId,
+}
+
+/// Takes the sole right to write an artifact's file or, after failing to, gives it back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClaimUpload {
+    pub artifact: ArtifactId,
+    pub claimed: bool,
+}
+
+/// Removes a file for good. Links to it stay, and lead nowhere.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeleteArtifact {
     pub artifact: ArtifactId,
 }

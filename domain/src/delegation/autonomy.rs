@@ -55,6 +55,7 @@ impl Command {
                 | AnnounceArtifact(_)
                 | PublishArtifact(_)
                 | Acknowledge(_)
+                | IssueRunToken(_)
                 | ReportProgress(_)
                 | ReportUsage(_)
                 | Complete(_)

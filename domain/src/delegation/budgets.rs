@@ -54,6 +54,21 @@ impl Funds {
         self.meter.left().unwrap_or(i64::MAX)
     }
 
+    /// A person may start work past a budget, but never unawares.
+    pub fn check_unspent(&self) -> Result<(), Refusal> {
+        let Meter { budget_cents: Some(budget), spent_cents, .. } = self.meter else { return Ok(()) };
+        let spent = spent_cents.unwrap_or(0);
+        if spent < budget {
+            return Ok(());
+        }
+        let detail = format!(
+            "The budget of {} is spent: {spent} of {budget} cents. Work under it is stopped when it reports a cost. \
+             Raise the budget, or confirm the assignment with `over_budget`.",
+            self.of
+        );
+        Err(Refusal::new(Code::OverBudget, detail))
+    }
+
     /// The budget guard.
     pub fn check(&self, asked: Option<i64>) -> Result<(), Refusal> {
         let (left, Meter { budget_cents, spent_cents, reserved_cents, .. }) = (self.left(), self.meter);

@@ -140,6 +140,14 @@ impl Handoff {
         (self.status, self.overdue, self.failure) = (HandoffStatus::Failed, false, Some(why));
     }
 
+    /// Takes a failed handoff up again. If its deadline has passed, it gets as long as it had.
+    pub fn reopen(&mut self, now: Timestamp) {
+        (self.status, self.failure, self.receipt) = (HandoffStatus::Pending, None, None);
+        if self.contract.deadline <= now {
+            self.contract.deadline = now + self.contract.deadline.duration_since(self.sent_at);
+        }
+    }
+
     /// A person's token over MCP does not speak for what that person sent from a browser.
     pub fn is_sender(&self, actor: &Actor) -> bool {
         actor.id() == Some(self.sender.id) && (actor.is_human() || !self.sent_by_person)

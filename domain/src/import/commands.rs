@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ImportedProject, ImportedRelation, ImportedTicket, Note};
+use super::{Changed, ImportedProject, ImportedRelation, ImportedTicket, Note, Source};
 
 /// Puts on record who began an import. Its other events are Baton's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,16 +12,24 @@ pub struct RecordImport {
     pub tickets: usize,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RememberSource(pub Source);
+
 /// Creates those that have no namesake yet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportProjects {
     pub projects: Vec<ImportedProject>,
+    /// Whether the source has been imported before, so that its projects may since have been renamed or deleted.
+    pub again: bool,
 }
 
 /// Creates or updates some tickets, with their comments and collaborators.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportTickets {
     pub provider: String,
+    pub source: Source,
+    /// As for [`ImportProjects`].
+    pub again: bool,
     pub tickets: Vec<ImportedTicket>,
 }
 
@@ -29,6 +37,7 @@ pub struct ImportTickets {
 pub struct Stored {
     pub warnings: Vec<Note>,
     pub unrelated: Vec<Unrelated>,
+    pub changed: Vec<Changed>,
 }
 
 /// A ticket that is stored but for some of its relations.
@@ -45,6 +54,7 @@ pub struct Unrelated {
 /// Adds parents and links, once every ticket of the import exists.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportRelations {
-    pub provider: String,
+    /// The source's id.
+    pub source: String,
     pub tickets: Vec<Unrelated>,
 }

@@ -3,7 +3,7 @@
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::Note;
+use super::{Note, Source};
 use crate::{
     channels::MessageKind,
     collaborators::CollaboratorRole,
@@ -20,8 +20,10 @@ const NATIVE: &str = "baton:";
 pub struct Import {
     /// The kind of file, as people call it.
     pub format: &'static str,
-    /// The tracker, such as `beads`. With an external key it identifies a ticket from one import to the next.
+    /// The tracker, such as `beads`.
     pub provider: String,
+    /// With an external key it identifies a ticket from one import to the next. The provider stands in for none.
+    pub source: Option<Source>,
     /// Projects of which the file has more than a name.
     pub projects: Vec<ImportedProject>,
     pub tickets: Vec<ImportedTicket>,

@@ -2,9 +2,13 @@
 
 mod commands;
 mod file;
+mod merge;
 mod report;
+mod source;
 mod vetting;
 
 pub use commands::*;
 pub use file::*;
+pub use merge::*;
 pub use report::*;
+pub use source::*;

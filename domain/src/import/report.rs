@@ -1,11 +1,11 @@
 //! What the importer is told, and what it answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Import;
-use crate::{Refusal, search::fold, tickets::Status};
+use super::{Import, ImportedTicket};
+use crate::{Refusal, audit::Field, search::fold, tickets::Status};
 
 vocabulary! {
     pub enum DateOrder("date order") {
@@ -17,6 +17,15 @@ vocabulary! {
 /// What a file cannot say for itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImportOptions {
+    /// Tells this file's tickets from others that have the same keys.
+    #[serde(default)]
+    pub source: Option<String>,
+    /// The source of a plain file, unless one is given.
+    #[serde(default)]
+    pub file_name: Option<String>,
+    /// The zone for a source that is given none and remembers none.
+    #[serde(default)]
+    pub local_zone: Option<String>,
     /// How to read 01/02/2026.
     pub date_order: Option<DateOrder>,
     /// The zone of times that have none, like `Europe/Paris`. UTC by default.
@@ -46,8 +55,33 @@ pub struct ImportReport {
     pub unchanged: usize,
     pub skipped: usize,
     pub statuses: Vec<StatusMapping>,
+    /// The zone in which times that have none were read.
+    pub time_zone: Option<String>,
+    /// Each of the tickets that are `updated`.
+    pub changed: Vec<Changed>,
     pub skipped_rows: Vec<Note>,
     pub warnings: Vec<Note>,
+}
+
+/// A ticket from an earlier import that this one changes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Changed {
+    /// Its key in Baton.
+    pub key: String,
+    pub title: String,
+    pub fields: Vec<Field>,
+}
+
+impl Changed {
+    /// "title, comments".
+    pub fn summary(&self) -> String {
+        let label = |field: &Field| match field {
+            Field::Content => "comments".to_owned(),
+            Field::Relation => "links".to_owned(),
+            field => field.label(),
+        };
+        self.fields.iter().map(label).collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// One of the file's own statuses, and what it becomes.
@@ -68,19 +102,18 @@ pub enum ImportNews {
 
 impl Import {
     /// Refuses a name that no ticket has, which is more likely a slip than a wish.
-    pub fn map_statuses(&mut self, statuses: &BTreeMap<String, Status>) -> Result<(), Refusal> {
-        for (name, &status) in statuses {
-            let (folded, mut found) = (fold(name.trim()), false);
-            for ticket in
-                self.tickets.iter_mut().filter(|it| it.raw_status.as_ref().is_some_and(|it| fold(it) == folded))
-            {
-                (ticket.status, found) = (status, true);
-            }
-            if !found {
-                return Err(Refusal::invalid(format!("No ticket in the file has the status \"{name:.60}\".")));
-            }
+    pub fn check_mapping(&self, statuses: &BTreeMap<String, Status>) -> Result<(), Refusal> {
+        let names: HashSet<_> = self.tickets.iter().filter_map(|it| it.raw_status.as_deref()).map(fold).collect();
+        match statuses.keys().find(|name| !names.contains(&fold(name.trim()))) {
+            Some(name) => Err(Refusal::invalid(format!("No ticket in the file has the status \"{name:.60}\"."))),
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    pub fn map_statuses(&mut self, statuses: &BTreeMap<String, Status>) {
+        for ticket in &mut self.tickets {
+            ticket.status = ticket.mapped_status(statuses).unwrap_or(ticket.status);
+        }
     }
 
     pub fn status_mappings(&self) -> Vec<StatusMapping> {
@@ -94,5 +127,12 @@ impl Import {
             .into_iter()
             .map(|((status, name), tickets)| StatusMapping { name: name.clone(), status, tickets })
             .collect()
+    }
+}
+
+impl ImportedTicket {
+    pub fn mapped_status(&self, statuses: &BTreeMap<String, Status>) -> Option<Status> {
+        let own = fold(self.raw_status.as_deref().filter(|_| !statuses.is_empty())?);
+        statuses.iter().find(|(name, _)| fold(name.trim()) == own).map(|(_, &status)| status)
     }
 }

@@ -39,7 +39,7 @@ impl NewAccount {
 }
 
 /// A person as an OpenID Connect provider vouches for them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Identity {
     pub issuer: String,
     /// Names the person at the issuer for good, which an address does not.

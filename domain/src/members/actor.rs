@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Workspace;
 use crate::{
     Refusal,
-    ids::{PrincipalId, TokenId},
+    ids::{AssignmentId, PrincipalId, TokenId},
 };
 
 /// The name under which Baton itself acts.
@@ -63,6 +63,15 @@ pub struct Actor {
     pub via: Via,
     /// The API token that was presented, if one was.
     pub token: Option<TokenId>,
+    /// The run that the caller's changes belong to, if it has said.
+    pub run: Option<StatedRun>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StatedRun {
+    pub id: AssignmentId,
+    /// Whether the caller has only that run's token, which stands for the API token while the run lasts.
+    pub by_token: bool,
 }
 
 /// Who may issue a command.
@@ -84,7 +93,29 @@ pub enum Access {
 
 impl Actor {
     pub fn system(workspace: Workspace, via: Via) -> Self {
-        Self { workspace, principal: None, role: Role::Owner, via, token: None }
+        Self { workspace, principal: None, role: Role::Owner, via, token: None, run: None }
+    }
+
+    /// The caller as it acts in the run that it names.
+    pub fn in_run(mut self, named: Option<AssignmentId>) -> Result<Self, Refusal> {
+        if let Some(id) = named {
+            self.check_reaches(id)?;
+            self.run = Some(StatedRun { id, by_token: self.run.is_some_and(|run| run.by_token) });
+        }
+        Ok(self)
+    }
+
+    /// A run's token speaks for no other run.
+    pub fn check_reaches(&self, assignment: AssignmentId) -> Result<(), Refusal> {
+        if self.run.is_some_and(|run| run.id == assignment) { Ok(()) } else { self.check_own_token() }
+    }
+
+    /// Refuses a run's token, for what would outlast its run.
+    pub fn check_own_token(&self) -> Result<(), Refusal> {
+        match self.run.filter(|run| run.by_token) {
+            Some(run) => Err(Refusal::forbidden(format!("This token is only for the work of assignment {}.", run.id))),
+            None => Ok(()),
+        }
     }
 
     pub fn principal(&self) -> Option<&Principal> {
@@ -103,9 +134,11 @@ impl Actor {
         self.principal.is_none()
     }
 
-    /// MCP is the automation path whoever holds the token, so a call over it is never a human's.
+    /// MCP and a run's token are for automation whoever holds them, so a call with either is never a human's.
     pub fn is_human(&self) -> bool {
-        self.via != Via::Mcp && self.principal().is_some_and(|principal| principal.kind == PrincipalKind::Human)
+        self.via != Via::Mcp
+            && self.check_own_token().is_ok()
+            && self.principal().is_some_and(|principal| principal.kind == PrincipalKind::Human)
     }
 
     /// Whether the rules for agents bind this caller.

@@ -47,6 +47,8 @@ impl PipelineTrigger {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Pipeline {
     pub id: PipelineId,
+    #[serde(default = "crate::versions::first")]
+    pub version: i64,
     pub name: String,
     /// Who made it, and is told when a run fails.
     pub owner: Principal,
@@ -140,7 +142,7 @@ pub struct CreatePipeline {
 
 impl From<CreatePipeline> for PipelinePatch {
     fn from(CreatePipeline { name, trigger, filter, steps, enabled }: CreatePipeline) -> Self {
-        Self { name: Some(name), trigger: Some(trigger), filter, steps: Some(steps), enabled }
+        Self { expected_version: None, name: Some(name), trigger: Some(trigger), filter, steps: Some(steps), enabled }
     }
 }
 
@@ -149,6 +151,9 @@ impl From<CreatePipeline> for PipelinePatch {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PipelinePatch {
+    /// The version that the edit's author saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
     pub name: Option<String>,
     pub trigger: Option<PipelineTrigger>,
     /// Replaces the whole filter.

@@ -8,7 +8,7 @@ use crate::{
     audit::Field,
     import::ImportedComment,
     limits,
-    tickets::{Priority, Status, Ticket},
+    tickets::{Fields, Priority, Status, Ticket},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,7 +107,8 @@ impl Ticket {
         if status != self.status {
             self.enter(status, None, at);
         }
-        Self { title, description, priority, labels, due_date, url, raw_status, ..self }
+        self.fields = Fields { title, description, priority, labels, due_date, url, raw_status, ..self.fields };
+        self
     }
 }
 

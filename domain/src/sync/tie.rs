@@ -211,6 +211,9 @@ pub struct SyncState {
     pub provider: Provider,
     /// Absent while it waits to be published.
     pub key: Option<String>,
+    /// The keys that it had in the trackers that it came from before.
+    #[serde(default)]
+    pub former_keys: Vec<String>,
     pub read_only: bool,
     pub fate: Option<Fate>,
     /// The fields that wait to be pushed.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Priority, Status, Ticket, check_date, check_labels, check_pull_requests, check_title};
 use crate::{
     Refusal,
+    audit::{Change, Field},
     ids::{PrincipalRef, ProjectRef, TeamRef, TicketRef},
     limits,
     patch::present,
@@ -44,6 +45,8 @@ impl CreateTicket {
             description: self.description,
             priority: self.priority,
             labels: self.labels,
+            add_labels: Vec::new(),
+            remove_labels: Vec::new(),
             linked_prs: self.linked_prs,
             due_date: Some(self.due_date),
             assignee: Some(self.assignee),
@@ -73,6 +76,12 @@ pub struct TicketPatch {
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schema(nullable = false))]
     pub labels: Option<Vec<String>>,
+    /// Added to the labels that the ticket has by then, so it never conflicts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub add_labels: Vec<String>,
+    /// Taken from the labels that the ticket has by then, so it never conflicts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remove_labels: Vec<String>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schema(nullable = false))]
     pub linked_prs: Option<Vec<String>>,
@@ -90,6 +99,11 @@ pub struct TicketPatch {
 }
 
 impl TicketPatch {
+    /// Those of the patch's changes that someone else's can clash with.
+    pub fn contested(&self, mut changes: Vec<Change>) -> Vec<Change> {
+        changes.retain(|change| change.field != Field::Labels || self.labels.is_some());
+        changes
+    }
     /// Checks and sets the fields that refer to nothing else. The rest need looking up.
     pub fn apply_values(&self, ticket: &mut Ticket) -> Result<(), Refusal> {
         if let (Some(Some(_)), Some(Some(_))) = (&self.assignee, &self.team) {
@@ -106,6 +120,11 @@ impl TicketPatch {
         }
         if let Some(labels) = &self.labels {
             ticket.labels = check_labels(labels)?;
+        }
+        if !self.add_labels.is_empty() || !self.remove_labels.is_empty() {
+            let (added, removed) = (check_labels(&self.add_labels)?, check_labels(&self.remove_labels)?);
+            ticket.labels.retain(|label| !removed.contains(label));
+            ticket.labels = check_labels(&[ticket.labels.clone(), added].concat())?;
         }
         if let Some(urls) = &self.linked_prs {
             ticket.linked_prs = check_pull_requests(urls)?;

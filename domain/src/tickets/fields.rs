@@ -1,123 +1,107 @@
-//! The values that a ticket's fields take, and the checks on them.
+//! The one list of a ticket's fields: what edits set, events record, history replays and an undo puts back.
 
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
-use super::Status;
-use crate::{Refusal, limits};
+use super::{Priority, Status};
+use crate::{
+    audit::{Change, Field, Holds},
+    members::Principal,
+    projects::ProjectTag,
+    teams::TeamTag,
+};
 
-vocabulary! {
-    /// Also accepted as 0 to 4, in this order.
-    #[derive(Default)]
-    pub enum Priority("priority") {
-        #[default]
-        None = "none" | "0" | "no priority",
-        Urgent = "urgent" | "1",
-        High = "high" | "2",
-        Medium = "medium" | "3" | "normal",
-        Low = "low" | "4",
+/// Each line gives a field's name and type, its word in events, and what a redaction may find in it.
+macro_rules! ticket_fields {
+    ($($(#[$meta:meta])* $name:ident: $type:ty = $field:ident holds $holds:ident,)+) => {
+        /// The fields that events record. The default is a blank ticket's.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(as = TicketFields))]
+        pub struct Fields {
+            $($(#[$meta])* pub $name: $type,)+
+        }
+
+        /// A [`Change`] to one of a ticket's [`Fields`], with its values in their own type.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum FieldChange {
+            $($field { before: $type, after: $type },)+
+        }
+
+        impl Fields {
+            pub const ALL: &[(Field, Holds)] = &[$((Field::$field, Holds::$holds)),+];
+
+            /// The fields in which `after` differs.
+            pub fn changes_to(&self, after: &Self) -> Vec<Change> {
+                [$(Change::between(Field::$field, &self.$name, &after.$name)),+].into_iter().flatten().collect()
+            }
+
+            pub fn apply(&mut self, change: FieldChange) {
+                match change {
+                    $(FieldChange::$field { after, .. } => self.$name = after,)+
+                }
+            }
+        }
+
+        impl FieldChange {
+            /// `None` for a change to something else, like a link. It fails only on an event that was altered.
+            pub fn read(Change { field, before, after }: &Change) -> serde_json::Result<Option<Self>> {
+                Ok(match field {
+                    $(Field::$field => Some(Self::$field { before: or_blank(before)?, after: or_blank(after)? }),)+
+                    _ => None,
+                })
+            }
+        }
+    };
+}
+
+ticket_fields! {
+    title: String = Title holds Text,
+    /// Markdown.
+    description: String = Description holds Text,
+    status: Status = Status holds Structure,
+    priority: Priority = Priority holds Structure,
+    labels: Vec<String> = Labels holds Text,
+    due_date: Option<Date> = DueDate holds Structure,
+    assignee: Option<Principal> = Assignee holds Name,
+    /// The team that it was assigned to, whose leader became its assignee.
+    team: Option<TeamTag> = Team holds Name,
+    /// The parent's key.
+    parent: Option<String> = Parent holds Structure,
+    project: Option<ProjectTag> = Project holds Name,
+    linked_prs: Vec<String> = LinkedPrs holds Text,
+    /// The most that all work on it and below it may cost.
+    budget_cents: Option<i64> = Budget holds Structure,
+    error_message: Option<String> = ErrorMessage holds Text,
+    created_by: Option<Principal> = CreatedBy holds Name,
+    /// Its status as the tracker that it came from names it.
+    raw_status: Option<String> = RawStatus holds Text,
+    url: Option<String> = Url holds Text,
+    /// Its assignee in that tracker, while no member matches.
+    external_assignee: Option<String> = ExternalAssignee holds Name,
+}
+
+/// A new ticket's event has null for every value before.
+fn or_blank<T: DeserializeOwned + Default>(value: &Value) -> serde_json::Result<T> {
+    Option::deserialize(value).map(Option::unwrap_or_default)
+}
+
+impl Fields {
+    /// Giving a team's ticket to anyone else takes it from the team.
+    pub fn set_assignee(&mut self, assignee: Option<Principal>) {
+        self.team.take_if(|_| assignee != self.assignee);
+        self.assignee = assignee;
+        self.external_assignee = None;
     }
 }
 
-impl Priority {
-    /// The most pressing first.
-    pub const RANKED: [Self; 5] = [Self::Urgent, Self::High, Self::Medium, Self::Low, Self::None];
-
-    pub const fn label(self) -> &'static str {
+impl Field {
+    /// Some fields are set together, and make sense only together. This is the one that stands for them all.
+    pub const fn family(self) -> Self {
         match self {
-            Self::None => "No priority",
-            Self::Urgent => "Urgent",
-            Self::High => "High",
-            Self::Medium => "Medium",
-            Self::Low => "Low",
-        }
-    }
-}
-
-vocabulary! {
-    /// How a ticket came to be. Only the server sets it.
-    pub enum OriginKind("origin") {
-        Manual = "manual",
-        AgentDelegation = "agentDelegation",
-        ExternalSync = "externalSync",
-        PipelineStep = "pipelineStep",
-        Recovery = "recovery",
-    }
-}
-
-/// How far a set of tickets has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
-pub struct Progress {
-    pub done: i64,
-    /// All that are not cancelled.
-    pub total: i64,
-    pub cancelled: i64,
-}
-
-impl Progress {
-    /// Counts in `count` tickets of one status, or out if it is negative.
-    pub fn add(&mut self, status: Status, count: i64) {
-        match status {
-            Status::Cancelled => self.cancelled += count,
-            Status::Done => (self.done, self.total) = (self.done + count, self.total + count),
-            _ => self.total += count,
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.total + self.cancelled == 0
-    }
-
-    pub fn percent(self) -> i64 {
-        (self.done * 100).checked_div(self.total).unwrap_or(0)
-    }
-}
-
-pub fn check_title(title: &str) -> Result<String, Refusal> {
-    limits::line("title", title, limits::TITLE_CHARS)
-}
-
-pub fn check_labels(labels: &[String]) -> Result<Vec<String>, Refusal> {
-    limits::distinct("labels", labels, limits::LABELS, |label| limits::line("label", label, limits::NAME_CHARS))
-}
-
-pub fn check_pull_requests(urls: &[String]) -> Result<Vec<String>, Refusal> {
-    limits::distinct("pull requests", urls, limits::PULL_REQUESTS, |url| {
-        limits::web_address("pull request's link", url)
-    })
-}
-
-/// A calendar day that RFC 3339 can write.
-pub fn check_date(date: Option<Date>) -> Result<Option<Date>, Refusal> {
-    match date {
-        Some(date) if date.year() < 1 => Err(Refusal::invalid(format!("The date {date} is before the year 1."))),
-        _ => Ok(date),
-    }
-}
-
-/// Refuses a tree in which `above` ancestors would sit over a subtree `height` tickets tall.
-pub fn check_depth(above: usize, height: usize) -> Result<(), Refusal> {
-    match above + height {
-        depth if depth > limits::TREE_DEPTH => Err(Refusal::over_limit(format!(
-            "The tree would be {depth} tickets deep; the limit is {}.",
-            limits::TREE_DEPTH
-        ))),
-        _ => Ok(()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_priority_is_a_word_or_a_number() {
-        for (json, expected) in [("0", Priority::None), ("1", Priority::Urgent), (r#""Normal""#, Priority::Medium)] {
-            assert_eq!(serde_json::from_str::<Priority>(json).unwrap(), expected);
-        }
-        for json in ["5", "-1", r#""-1""#, r#""soon""#] {
-            assert!(serde_json::from_str::<Priority>(json).is_err(), "{json}");
+            Self::ErrorMessage => Self::Status,
+            Self::Team | Self::ExternalAssignee => Self::Assignee,
+            alone => alone,
         }
     }
 }

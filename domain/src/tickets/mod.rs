@@ -7,11 +7,13 @@ mod listing;
 mod readiness;
 mod status;
 mod ticket;
+mod values;
 
 pub use commands::*;
-pub use edits::*;
+
 pub use fields::*;
 pub use listing::*;
 pub use readiness::*;
 pub use status::*;
 pub use ticket::*;
+pub use values::*;

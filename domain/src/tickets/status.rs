@@ -7,8 +7,10 @@ use crate::{Refusal, members::Actor};
 
 vocabulary! {
     /// Input ignores case, spaces, `-` and `_`, and takes common synonyms.
+    #[derive(Default)]
     pub enum Status("status") {
         Backlog = "backlog",
+        #[default]
         Open = "open" | "todo" | "new" | "reopened",
         InProgress = "inProgress" | "wip" | "started" | "doing",
         Blocked = "blocked",

@@ -1,17 +1,19 @@
 //! The ticket itself, and its shorter forms.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    ops::{Deref, DerefMut},
+};
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{OriginKind, Priority, Progress, Status};
+use super::{Fields, OriginKind, Priority, Progress, Status};
 use crate::{
     audit::Field,
     ids::{ChannelId, TicketId},
     members::{Actor, Principal},
     projects::ProjectTag,
-    teams::TeamTag,
 };
 
 /// A plain record of work. Setting its assignee records ownership and starts nothing.
@@ -22,54 +24,34 @@ pub struct Ticket {
     pub key: String,
     pub number: i64,
     pub version: i64,
-    pub created_by: Option<Principal>,
     pub origin_kind: OriginKind,
-
-    pub title: String,
-    /// Markdown.
-    pub description: String,
-    pub status: Status,
-    pub priority: Priority,
-    pub labels: Vec<String>,
-    pub due_date: Option<Date>,
+    #[serde(flatten)]
+    pub fields: Fields,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// The tracker that it came from.
     pub provider: Option<String>,
     pub external_key: Option<String>,
-    pub url: Option<String>,
-    /// Its status as that tracker names it.
-    pub raw_status: Option<String>,
-    /// Its assignee in that tracker, while no member matches.
-    pub external_assignee: Option<String>,
+
     /// Its author in that tracker, while no member matches.
     pub external_creator: Option<String>,
 
-    pub assignee: Option<Principal>,
-    /// The team that it was assigned to, whose leader became its assignee.
-    #[serde(default)]
-    pub team: Option<TeamTag>,
-    /// The parent's key.
-    pub parent: Option<String>,
     pub parent_id: Option<TicketId>,
-    pub project: Option<ProjectTag>,
     /// The channel that it came from.
     pub channel_id: Option<ChannelId>,
-    pub linked_prs: Vec<String>,
     pub delegated_by: Option<Principal>,
     /// The hops between agents that led to it: 0 unless an agent delegated it.
     pub delegation_depth: i64,
     /// The key of the ticket at which its delegation began.
     pub delegation_root: Option<String>,
-    /// The most that all work on it and below it may cost.
-    pub budget_cents: Option<i64>,
+
     /// Its direct sub-tickets.
     pub children: Progress,
 
     pub started_at: Option<Timestamp>,
     pub blocked_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
-    pub error_message: Option<String>,
+
     /// Set while it is in the trash.
     pub deleted_at: Option<Timestamp>,
 
@@ -86,38 +68,24 @@ impl Ticket {
             key: author.workspace.ticket_key(number),
             number,
             version: 1,
-            created_by: author.principal.clone(),
             origin_kind: OriginKind::Manual,
-            title,
-            description: String::new(),
-            status: Status::Open,
-            priority: Priority::None,
-            labels: Vec::new(),
-            due_date: None,
+            fields: Fields { title, created_by: author.principal.clone(), ..Fields::default() },
             created_at: now,
             updated_at: now,
             provider: None,
             external_key: None,
-            url: None,
-            raw_status: None,
-            external_assignee: None,
             external_creator: None,
-            assignee: None,
-            team: None,
-            parent: None,
             parent_id: None,
-            project: None,
             channel_id: None,
-            linked_prs: Vec::new(),
             delegated_by: None,
             delegation_depth: 0,
             delegation_root: None,
-            budget_cents: None,
+
             children: Progress::default(),
             started_at: None,
             blocked_at: None,
             finished_at: None,
-            error_message: None,
+
             deleted_at: None,
             field_versions: BTreeMap::new(),
         }
@@ -140,6 +108,7 @@ impl Ticket {
             labels: self.labels.clone(),
             due_date: self.due_date,
             assignee: self.assignee.clone(),
+            co_assignees: Vec::new(),
             parent: self.parent.clone(),
             project: self.project.clone(),
             children: self.children,
@@ -154,12 +123,19 @@ impl Ticket {
         self.parent = parent.map(|parent| parent.key.clone());
         self.parent_id = parent.map(|parent| parent.id);
     }
+}
 
-    /// Giving a team's ticket to anyone else takes it from the team.
-    pub fn set_assignee(&mut self, assignee: Option<Principal>) {
-        self.team.take_if(|_| assignee != self.assignee);
-        self.assignee = assignee;
-        self.external_assignee = None;
+impl Deref for Ticket {
+    type Target = Fields;
+
+    fn deref(&self) -> &Fields {
+        &self.fields
+    }
+}
+
+impl DerefMut for Ticket {
+    fn deref_mut(&mut self) -> &mut Fields {
+        &mut self.fields
     }
 }
 
@@ -178,6 +154,9 @@ pub struct TicketRow {
     pub labels: Vec<String>,
     pub due_date: Option<Date>,
     pub assignee: Option<Principal>,
+    /// The names of those who have the role `assignee` beside it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub co_assignees: Vec<String>,
     /// The parent's key.
     pub parent: Option<String>,
     pub project: Option<ProjectTag>,

@@ -1,4 +1,4 @@
-//! Taking back what an agent did to tickets. An undo is made of new events; history is never rewritten.
+//! Taking back changes to tickets. An undo is made of new events; history is never rewritten.
 
 mod report;
 mod reversal;

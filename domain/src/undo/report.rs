@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Refusal,
     audit::{Change, Field},
+    channels::ChannelTag,
     ids::{AssignmentId, PrincipalRef},
     limits::counted,
-    tickets::TicketTag,
+    tickets::{Ticket, TicketTag},
 };
 
 /// An undo is one transaction, and the workspace's other writes wait for it.
 pub const MOST_UNDONE: usize = 2_000;
 
-/// Give `assignment`, or else `agent` and `since`.
+/// Give `assignment`, or `agent` and `since`, or `requests`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
@@ -29,26 +30,39 @@ pub struct Undo {
     pub since: Option<Timestamp>,
     /// Changes before this time. The default is now.
     pub until: Option<Timestamp>,
+    /// The idempotency keys under which the caller made the changes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<String>,
+    /// The `fingerprint` of a preview. If the undo would now do anything else, it is refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preview: Option<String>,
 }
 
 pub enum UndoScope<'a> {
     Run { assignment: AssignmentId, delegated: bool },
     Span { agent: &'a PrincipalRef, since: Timestamp, until: Timestamp },
+    Requests(&'a [String]),
 }
 
 impl Undo {
     pub fn scope(&self) -> Result<UndoScope<'_>, Refusal> {
         match *self {
-            Self { assignment: Some(assignment), delegated, agent: None, since: None, until: None } => {
+            Self {
+                assignment: None, delegated: false, agent: None, since: None, until: None, ref requests, ..
+            } if (1..=MOST_UNDONE).contains(&requests.len()) => Ok(UndoScope::Requests(requests)),
+            _ if !self.requests.is_empty() => {
+                Err(Refusal::invalid(format!("Give `requests` alone, and at most {MOST_UNDONE} of them.")))
+            }
+            Self { assignment: Some(assignment), delegated, agent: None, since: None, until: None, .. } => {
                 Ok(UndoScope::Run { assignment, delegated })
             }
             Self { since: Some(since), until: Some(until), .. } if until <= since => {
                 Err(Refusal::invalid("The span ends before it begins."))
             }
-            Self { assignment: None, delegated: false, agent: Some(ref agent), since: Some(since), until } => {
+            Self { assignment: None, delegated: false, agent: Some(ref agent), since: Some(since), until, .. } => {
                 Ok(UndoScope::Span { agent, since, until: until.unwrap_or(Timestamp::MAX) })
             }
-            _ => Err(Refusal::invalid("Say what to undo: either an `assignment`, or an `agent` and `since`.")),
+            _ => Err(Refusal::invalid("Say what to undo: an `assignment`, an `agent` and `since`, or `requests`.")),
         }
     }
 }
@@ -56,19 +70,39 @@ impl Undo {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct UndoReport {
-    /// Active assignments that were cancelled first.
+    /// How many active assignments it cancels.
     pub cancelled: usize,
+    /// Each of those.
+    #[serde(default)]
+    pub runs: Vec<StoppedRun>,
     /// Those that have something to restore or to keep, oldest change first.
     pub tickets: Vec<UndoneTicket>,
+    /// Stands for all that it does. Send it back as `preview`.
+    #[serde(default)]
+    pub fingerprint: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct StoppedRun {
+    pub id: AssignmentId,
+    pub agent: String,
+    pub channel: ChannelTag,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct UndoneTicket {
     pub ticket: TicketTag,
-    /// Whether it goes to the trash, because the agent created it.
+    /// The ticket's version once its fields are put back.
+    #[serde(default)]
+    pub version: i64,
+    /// Whether it goes to the trash, because the work created or restored it.
     pub trashed: bool,
-    /// From what the agent left to what was there before. Long texts are cut short.
+    /// Whether it comes back from the trash.
+    #[serde(default)]
+    pub recovered: bool,
+    /// From what the work left to what was there before. Long texts are cut short.
     pub restored: Vec<Change>,
     pub kept: Vec<Kept>,
 }
@@ -83,12 +117,22 @@ pub struct Kept {
 }
 
 impl UndoneTicket {
+    pub fn untouched(ticket: &Ticket) -> Self {
+        Self {
+            ticket: ticket.tag(),
+            version: ticket.version,
+            trashed: false,
+            recovered: false,
+            restored: Vec::new(),
+            kept: Vec::new(),
+        }
+    }
     pub fn keep(&mut self, field: Option<Field>, reason: String) {
         self.kept.push(Kept { field, reason });
     }
 
     pub fn is_changed(&self) -> bool {
-        self.trashed || !self.restored.is_empty()
+        self.trashed || self.recovered || !self.restored.is_empty()
     }
 }
 

@@ -1,78 +1,150 @@
 //! Works out, from one ticket's events, what to put back and what someone has changed since.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
-use crate::audit::{ActorKind, Change, Event, EventKind, Field};
+use crate::{
+    audit::{ActorKind, Change, Event, EventKind, Field, Replay},
+    members::Via,
+};
+
+/// One change in the log: its event, and its place in that event's changes. An event with none has place 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mark {
+    pub seq: i64,
+    pub place: i64,
+}
 
 #[derive(Debug, Default)]
 pub struct Reversal {
-    /// Whether the ticket was created by the work that is being undone.
-    pub created: bool,
-    /// The last person to change it since that work first did.
-    pub edited_by: Option<String>,
+    /// How the work last brought the ticket into the workspace's lists or out of them, if that is not as it began.
+    pub passage: Option<Passage>,
+    /// Who last took the ticket up since the work first did, and how: "Ann has commented on it".
+    pub taken_up: Option<String>,
     strands: Vec<Strand>,
 }
 
-/// One field, link or collaborator that the work changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passage {
+    Created(Mark),
+    Deleted(Mark),
+    Restored(Mark),
+}
+
+/// One link, one role, or one family of fields that the work changed. It is put back whole or not at all.
 #[derive(Debug)]
 pub struct Strand {
-    /// From the value now to the one to put back.
-    pub way_back: Change,
+    thing: (Field, [Value; 2]),
+    /// From the values now to the ones to put back. Empty if the work left it as it was.
+    pub way_back: Vec<Change>,
+    /// The changes that this takes back, oldest first.
+    pub marks: Vec<Mark>,
     /// Who has changed it since.
     pub overtaken_by: Option<String>,
 }
 
+impl Strand {
+    pub const fn field(&self) -> Field {
+        self.thing.0
+    }
+}
+
 impl Reversal {
+    /// The kinds of event to read: those that change a ticket, and those that show that someone relies on it.
+    pub fn kinds() -> Vec<EventKind> {
+        use EventKind::*;
+        [Replay::KINDS, &[MessagePosted, AssignmentCreated, TicketPublished, TicketTied]].concat()
+    }
+
     /// Takes the ticket's next event, which is either to be undone or someone else's.
-    pub fn read(&mut self, event: Event, to_undo: bool) {
-        self.created |= to_undo && event.kind == EventKind::TicketCreated;
-        if !to_undo && event.actor.kind == ActorKind::Human {
-            self.edited_by = Some(event.actor.name.clone());
+    /// A change that was `undone` and the change that undid it cancel out, so neither counts.
+    pub fn read(&mut self, event: Event, to_undo: bool, undone: &HashSet<Mark>) {
+        let mark = |place| Mark { seq: event.seq, place };
+        let is_spent = undone.contains(&mark(0));
+        if is_spent && (event.via == Via::Undo || event.changes.is_empty()) {
+            return;
         }
-        let overtaken_by = (!to_undo).then_some(event.actor.name);
-        for Change { field, before, after } in event.changes {
-            let mut way_back = Change { field, before: after, after: before };
-            let own = self.strands.iter().position(|strand| is_same_thing(&strand.way_back, &way_back));
-            match own.map(|index| self.strands.remove(index)) {
-                // Work on top of someone else's change goes back to that change, and no further.
-                Some(strand) if to_undo && strand.overtaken_by.is_some() => {}
-                Some(strand) => way_back.after = strand.way_back.after,
-                None => {}
-            }
-            if !to_undo {
-                let tied = self.strands.iter_mut().filter(|strand| go_together(strand.way_back.field, field));
-                tied.for_each(|strand| strand.overtaken_by.clone_from(&overtaken_by));
-            }
-            if to_undo || own.is_some() {
-                self.strands.push(Strand { way_back, overtaken_by: overtaken_by.clone() });
+        let changes = if Replay::KINDS.contains(&event.kind) { event.changes.as_slice() } else { &[] };
+        let live: Vec<_> = (0..).map(mark).zip(changes).filter(|(mark, _)| !undone.contains(mark)).collect();
+        if live.is_empty() && !changes.is_empty() {
+            return;
+        }
+        self.read_passage(&event, to_undo && !is_spent);
+        if !to_undo && (event.actor.kind != ActorKind::System || matches!(event.via, Via::Sync | Via::Import)) {
+            let deed = match event.kind {
+                EventKind::MessagePosted => "commented on",
+                EventKind::AssignmentCreated => "dispatched",
+                EventKind::TicketCompleted => "completed",
+                _ => "changed",
+            };
+            self.taken_up = Some(format!("{} has {deed} it", event.actor.name));
+        }
+        for (mark, change) in live {
+            match to_undo {
+                true => self.follow(mark, change),
+                false => self.overtake(change, &event.actor.name),
             }
         }
     }
 
-    /// What differs now from what was there before, in the order in which to put it back.
+    fn read_passage(&mut self, event: &Event, to_undo: bool) {
+        let mark = Mark { seq: event.seq, place: 0 };
+        self.passage = match (event.kind, to_undo, self.passage) {
+            (EventKind::TicketCreated, true, _) => Some(Passage::Created(mark)),
+            (EventKind::TicketDeleted, true, None) => Some(Passage::Deleted(mark)),
+            (EventKind::TicketRestored, true, None) => Some(Passage::Restored(mark)),
+            (_, _, created @ Some(Passage::Created(_))) => created,
+            (EventKind::TicketDeleted | EventKind::TicketRestored, _, _) => None,
+            (_, _, passage) => passage,
+        };
+    }
+
+    fn follow(&mut self, mark: Mark, change: &Change) {
+        let thing = thing_of(change);
+        let earlier = self.strands.iter().position(|strand| strand.thing == thing).map(|at| self.strands.remove(at));
+        // Work on top of someone else's change goes back to that change, and no further.
+        let fresh = || Strand { thing, way_back: Vec::new(), marks: Vec::new(), overtaken_by: None };
+        let mut strand = earlier.filter(|strand| strand.overtaken_by.is_none()).unwrap_or_else(fresh);
+        let Change { field, before, after } = change.clone();
+        match strand.way_back.iter_mut().find(|step| step.field == field) {
+            Some(step) => step.before = after,
+            None => strand.way_back.push(Change { field, before: after, after: before }),
+        }
+        strand.marks.push(mark);
+        self.strands.push(strand);
+    }
+
+    fn overtake(&mut self, change: &Change, name: &str) {
+        let thing = thing_of(change);
+        if let Some(strand) = self.strands.iter_mut().find(|strand| strand.thing == thing) {
+            strand.overtaken_by = Some(name.to_owned());
+        }
+    }
+
+    /// Whether the work changed nothing that is still to be undone.
+    pub fn is_empty(&self) -> bool {
+        self.passage.is_none() && self.strands.is_empty()
+    }
+
+    /// In the order in which to put them back.
     pub fn into_strands(mut self) -> Vec<Strand> {
-        self.strands.retain(|strand| strand.way_back.before != strand.way_back.after);
-        // Setting a status or an assignee resets the fields that go with it, and a link that was turned round must go
-        // before the old one can come back.
-        self.strands.sort_by_key(|strand| (strand.way_back.field, !strand.way_back.after.is_null()));
+        for strand in &mut self.strands {
+            strand.way_back.retain(|step| step.before != step.after);
+        }
+        // A link that was turned round must go before the old one can come back.
+        self.strands.sort_by_key(|strand| (strand.field(), strand.way_back.iter().any(|step| !step.after.is_null())));
         self.strands
     }
 }
 
-fn is_same_thing(one: &Change, other: &Change) -> bool {
-    fn name(change: &Change) -> [&Value; 2] {
-        let value = if change.after.is_null() { &change.before } else { &change.after };
-        match change.field {
-            Field::Relation => [&value["kind"], &value["id"]],
-            Field::Collaborator => [&value["principal_id"]; 2],
-            _ => [&Value::Null; 2],
-        }
-    }
-    one.field == other.field && name(one) == name(other)
-}
-
-fn go_together(one: Field, other: Field) -> bool {
-    let families: [&[Field]; 2] =
-        [&[Field::Status, Field::ErrorMessage], &[Field::Assignee, Field::ExternalAssignee, Field::Team]];
-    families.iter().any(|family| family.contains(&one) && family.contains(&other))
+/// What a change is to: its family of fields and, for a link or a role, which one.
+fn thing_of(change: &Change) -> (Field, [Value; 2]) {
+    let value = if change.after.is_null() { &change.before } else { &change.after };
+    let name = match change.field {
+        Field::Relation => [&value["kind"], &value["id"]],
+        Field::Collaborator => [&value["principal_id"]; 2],
+        _ => [&Value::Null; 2],
+    };
+    (change.field.family(), name.map(Value::clone))
 }

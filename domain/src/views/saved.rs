@@ -18,6 +18,8 @@ pub const MOST_VIEWS: usize = 100;
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct SavedView {
     pub id: ViewId,
+    #[serde(default = "crate::versions::first")]
+    pub version: i64,
     /// Who saved it.
     pub owner_id: PrincipalId,
     pub name: String,
@@ -104,6 +106,9 @@ pub struct SaveView {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct ViewPatch {
+    /// The version that the edit's author saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
     pub name: Option<String>,
     pub shared: Option<bool>,
     pub query: Option<String>,

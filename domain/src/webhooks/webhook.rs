@@ -27,6 +27,8 @@ vocabulary! {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Webhook {
     pub id: WebhookId,
+    #[serde(default = "crate::versions::first")]
+    pub version: i64,
     pub name: String,
     /// The rest of the address is never shown, since it is often a credential.
     pub host: String,
@@ -82,7 +84,8 @@ impl CreateWebhook {
         let (url, host) = read_address(&url)?;
         let name = name.filter(|name| !name.trim().is_empty()).unwrap_or_else(|| format!("{host:.100}"));
         let format = format.unwrap_or_default();
-        let mut webhook = Webhook { id, name: String::new(), host, format, kinds: Vec::new(), enabled: true };
+        let mut webhook =
+            Webhook { id, version: 1, name: String::new(), host, format, kinds: Vec::new(), enabled: true };
         WebhookPatch { name: Some(name), kinds: Some(kinds), ..WebhookPatch::default() }.apply(&mut webhook)?;
         Ok((webhook, url))
     }
@@ -93,6 +96,9 @@ impl CreateWebhook {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct WebhookPatch {
+    /// The version that the edit's author saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
     pub url: Option<Secret>,
     pub name: Option<String>,
     pub format: Option<WebhookFormat>,

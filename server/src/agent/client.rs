@@ -25,10 +25,10 @@ pub struct Client {
 
 impl Client {
     /// Nothing is sent until the connection runs.
-    pub fn new(server: &Url, token: Secret) -> (Self, Connection) {
+    pub fn new(server: &Url, token: Secret, parallel: Option<u32>) -> (Self, Connection) {
         crate::install_tls_provider();
         let (requests, received) = mpsc::unbounded_channel();
-        (Self { requests }, Connection::new(server, token, received))
+        (Self { requests }, Connection::new(server, FromAgent::BridgeAuth { token, parallel }, received))
     }
 
     /// The server's answer, or its refusal as an error.
@@ -48,6 +48,13 @@ impl Client {
                 FromServer::BridgeError { message, .. } => bail!(message),
                 answer => return Ok(answer),
             }
+        }
+    }
+
+    pub async fn run_token(&self, briefing: &Briefing) -> Result<Secret> {
+        match self.request(FromAgent::RunTokenRequest { assignment_id: briefing.assignment_id }).await? {
+            FromServer::RunToken { token, .. } => Ok(token),
+            _ => bail!("the server gave no token for the run"),
         }
     }
 
@@ -77,11 +84,12 @@ impl Client {
     }
 }
 
-/// Whether a refusal is worth waiting out. A pause may be long, so only a result is kept through one.
+/// Whether a refusal is worth waiting out. A pause may be long, and small talk is stale by its end.
 fn will_pass(code: &str, frame: &FromAgent) -> bool {
     match code.parse() {
         Ok(Code::Unavailable) => true,
-        Ok(Code::AgentPaused | Code::Internal) => matches!(frame, FromAgent::AssignmentComplete { .. }),
+        Ok(Code::AgentPaused) => !matches!(frame, FromAgent::StatusUpdate { .. } | FromAgent::Message { .. }),
+        Ok(Code::Internal) => matches!(frame, FromAgent::AssignmentComplete { .. }),
         _ => false,
     }
 }

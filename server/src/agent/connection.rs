@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use baton_domain::Code;
-use baton_domain::members::Secret;
+
 use futures::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot};
@@ -38,7 +38,7 @@ struct TurnedAway(String);
 
 pub struct Connection {
     url: String,
-    token: Secret,
+    greeting: FromAgent,
     requests: mpsc::UnboundedReceiver<Request>,
     /// Oldest first, which is the order to send them again in.
     unanswered: Vec<Request>,
@@ -46,9 +46,9 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(server: &Url, token: Secret, requests: mpsc::UnboundedReceiver<Request>) -> Self {
+    pub fn new(server: &Url, greeting: FromAgent, requests: mpsc::UnboundedReceiver<Request>) -> Self {
         let url = format!("{}/bridge/ws", server.origin().ascii_serialization().replacen("http", "ws", 1));
-        Self { url, token, requests, unanswered: Vec::new(), pause: FIRST_PAUSE }
+        Self { url, greeting, requests, unanswered: Vec::new(), pause: FIRST_PAUSE }
     }
 
     /// Passes on the frames that answer no request. Ends only when the server turns the agent away.
@@ -104,7 +104,7 @@ impl Connection {
 
     async fn sign_in(&self) -> Result<(Socket, FromServer)> {
         let (mut socket, _) = connect_async_with_config(&self.url, None, true).await?;
-        send(&mut socket, encode(&FromAgent::BridgeAuth { token: self.token.clone() }, None)?).await?;
+        send(&mut socket, encode(&self.greeting, None)?).await?;
         loop {
             match receive(&mut socket).await? {
                 Some(welcome @ FromServer::BridgeWelcome { .. }) => return Ok((socket, welcome)),
@@ -129,6 +129,7 @@ impl Connection {
             }
             FromServer::Ack { id, .. }
             | FromServer::BridgeError { id: Some(id), .. }
+            | FromServer::RunToken { id: Some(id), .. }
             | FromServer::ArtifactUploadReady { request_id: Some(id), .. } => id,
             _ => return Ok(Some(frame)),
         };
@@ -140,7 +141,7 @@ impl Connection {
 }
 
 fn encode(frame: &FromAgent, id: Option<&FrameId>) -> Result<Message> {
-    Ok(Message::text(serde_json::to_string(&Envelope { frame: frame.clone(), id: id.cloned() })?))
+    Ok(Message::text(serde_json::to_string(&Envelope { frame: frame.clone(), id: id.cloned(), assignment_id: None })?))
 }
 
 async fn send(socket: &mut Socket, message: Message) -> Result<()> {

@@ -9,7 +9,7 @@ use baton_domain::assignments::{Briefing, ChannelEvent};
 use baton_domain::members::Secret;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -45,8 +45,17 @@ pub struct Job {
 }
 
 /// Serves as the agent that holds `token`, until `stop` completes or the server turns it away.
-pub async fn serve(worker: impl Worker, server: &Url, token: Secret, stop: impl Future<Output = ()>) -> Result<()> {
-    let (client, connection) = Client::new(server, token);
+/// It has no more than `parallel` assignments at once.
+pub async fn serve(
+    worker: impl Worker,
+    server: &Url,
+    token: Secret,
+    parallel: Option<u32>,
+    stop: impl Future<Output = ()>,
+) -> Result<()> {
+    let (client, connection) = Client::new(server, token, parallel);
+    // The server sends no more than that, but it sends the next while one that was cancelled is still stopping.
+    let room = Semaphore::new(parallel.map_or(Semaphore::MAX_PERMITS, |most| most as usize));
     let (pushes, mut pushed) = mpsc::unbounded_channel();
     let (mut connection, mut stop) = (pin!(connection.run(pushes).fuse()), pin!(stop));
     let stopping = CancellationToken::new();
@@ -67,7 +76,7 @@ pub async fn serve(worker: impl Worker, server: &Url, token: Secret, stop: impl 
                     let (id, stop) = (briefing.assignment_id, stopping.child_token());
                     taken.insert(id, stop.clone());
                     let job = Job { briefing: *briefing, workspace: workspace.clone(), client: client.clone(), stop };
-                    jobs.push(job.run(&worker, &stopping).map(move |()| id));
+                    jobs.push(job.run(&worker, &room, &stopping).map(move |()| id));
                 }
                 FromServer::AssignmentCancelled { assignment_id, reason } => {
                     if let Some(job) = taken.get(&assignment_id) {
@@ -96,8 +105,9 @@ pub async fn serve(worker: impl Worker, server: &Url, token: Secret, stop: impl 
 }
 
 impl Job {
-    async fn run(self, worker: &impl Worker, stopping: &CancellationToken) {
+    async fn run(self, worker: &impl Worker, room: &Semaphore, stopping: &CancellationToken) {
         let assignment_id = self.briefing.assignment_id;
+        let Some(_place) = self.stop.run_until_cancelled(room.acquire()).await else { return };
         if let Err(refusal) = self.client.request(FromAgent::AssignmentAck { assignment_id }).await {
             return tracing::warn!("not starting assignment {assignment_id}: {refusal}");
         }

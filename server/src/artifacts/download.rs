@@ -53,7 +53,8 @@ async fn published(state: &AppState, actor: &Actor, id: ArtifactId) -> Result<Ar
 }
 
 async fn serve(state: &AppState, actor: &Actor, artifact: &Artifact, manner: &str) -> Result<Response, Error> {
-    let file = state.artifacts.get(&artifact.storage_key(actor.workspace.id).into()).await.map_err(fault)?;
+    let file =
+        state.artifacts.get(&Artifact::storage_key(actor.workspace.id, artifact.id).into()).await.map_err(fault)?;
     let headers = [
         (header::CONTENT_TYPE, artifact.type_among(&INERT).unwrap_or("application/octet-stream").to_owned()),
         (header::CONTENT_LENGTH, file.meta.size.to_string()),

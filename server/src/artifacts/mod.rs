@@ -1,6 +1,7 @@
 //! The bytes of artifacts, streamed to and from an object store. Their records are `baton_workflow`'s.
 
 mod download;
+mod sweep;
 mod upload;
 
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ use object_store::{ClientConfigKey, ObjectStore};
 use url::Url;
 
 pub use download::{download, show};
+pub use sweep::keep_sweeping;
 pub use upload::{STALL, attach, router, upload_url};
 
 pub type Store = Arc<dyn ObjectStore>;

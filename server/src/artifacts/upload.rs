@@ -7,7 +7,7 @@ use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::{Path, State};
 use axum::routing::put;
 use baton_domain::channels::{
-    AnnounceArtifact, Artifact, ArtifactState, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW,
+    AnnounceArtifact, Artifact, ArtifactState, ClaimUpload, MarkArtifactStored, PublishArtifact, UPLOAD_WINDOW,
 };
 use baton_domain::ids::{ArtifactId, TokenId};
 use baton_domain::members::{Actor, Secret, Via};
@@ -98,34 +98,30 @@ async fn receive(
     announced: Option<u64>,
     chunks: &mut BodyDataStream,
 ) -> Result<(), Error> {
-    let began = state.baton.now();
-    let awaited = async || {
-        let artifact = state.baton.artifact(system, id).await?;
-        artifact.check_upload(began).map(|()| artifact).map_err(Error::from)
-    };
-    let artifact = awaited().await?;
+    let artifact = state.baton.artifact(system, id).await?;
+    artifact.check_upload(state.baton.now())?;
     let stated = artifact.size_bytes.unsigned_abs();
     announced.map_or(Ok(()), |size| check_size(size, stated))?;
 
-    let key = artifact.storage_key(system.workspace.id).into();
+    let key = Artifact::storage_key(system.workspace.id, id).into();
     let mut file = WriteMultipart::new(state.artifacts.put_multipart(&key).await.map_err(fault)?);
-    // Another upload to the same URL may have finished meanwhile, and must not be overwritten.
-    let copied = copy(chunks, &mut file, stated).and_then(|()| awaited()).await;
+    // Of two uploads to one URL, only the one that gets the claim writes the file.
+    let claim = |claimed| state.baton.execute(system, ClaimUpload { artifact: id, claimed });
+    let copied = copy(chunks, &mut file, stated).and_then(|()| claim(true)).await;
     if let Err(error) = copied {
         file.abort().await.map_err(fault)?;
         return Err(error);
     }
-    file.finish().await.map_err(fault)?;
-    if let Err(error) = state.baton.execute(system, MarkArtifactStored { artifact: artifact.id }).await {
-        if is_unrecorded(state, system, id).await {
-            state.artifacts.delete(&key).await.map_err(fault)?;
-        }
-        return Err(error);
+    let record = |_| state.baton.execute(system, MarkArtifactStored { artifact: id });
+    let stored = file.finish().map_err(fault).and_then(record).await;
+    if stored.is_err() && is_unrecorded(state, system, id).await {
+        _ = state.artifacts.delete(&key).await;
+        claim(false).await?;
     }
-    Ok(())
+    stored.map(drop)
 }
 
-/// Only if that is certain: a write that failed may have been stored, and another upload may have recorded the file.
+/// Only if that is certain: a write that failed may have been stored.
 async fn is_unrecorded(state: &AppState, system: &Actor, id: ArtifactId) -> bool {
     match state.baton.artifact(system, id).await {
         Ok(artifact) => artifact.state == ArtifactState::Announced,

@@ -35,14 +35,19 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// None if the token is unknown, or a person's.
+    /// None if the token is unknown, a person's, or only a run's.
     pub fn of(holder: Result<Actor, Error>) -> Result<Option<Self>, Error> {
         let actor = match holder {
             Err(Error::Refused(refusal)) if refusal.code == Code::Unauthenticated => return Ok(None),
             holder => holder?,
         };
         let agent = actor.principal().filter(|it| it.kind == PrincipalKind::Agent).map(|it| it.id);
-        Ok(agent.zip(actor.token).map(|(agent, token)| Self { actor, agent, token, renewed: None }))
+        Ok(agent.filter(|_| actor.check_own_token().is_ok()).zip(actor.token).map(|(agent, token)| Self {
+            actor,
+            agent,
+            token,
+            renewed: None,
+        }))
     }
 
     pub fn jwt(&self, state: &AppState) -> Result<Secret, Error> {

@@ -22,6 +22,9 @@ pub enum FromAgent {
     BridgeAuth {
         /// A JWT, or an agent's API token.
         token: Secret,
+        /// How many assignments this connection takes at once. The rest wait in the agent's queue.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        parallel: Option<u32>,
     },
     BridgeRefresh {
         agent_id: String,
@@ -49,6 +52,9 @@ pub enum FromAgent {
     AssignmentEscalate {
         assignment_id: AssignmentId,
         reason: String,
+    },
+    RunTokenRequest {
+        assignment_id: AssignmentId,
     },
     Usage {
         assignment_id: AssignmentId,
@@ -123,6 +129,13 @@ pub enum FromServer {
         reason: String,
     },
     ChannelEvent(Box<ChannelEvent>),
+    RunToken {
+        assignment_id: AssignmentId,
+        token: Secret,
+        /// Of the frame that asked for it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<FrameId>,
+    },
     ArtifactUploadReady {
         artifact_id: ArtifactId,
         upload_url: Secret,
@@ -178,6 +191,9 @@ pub struct Envelope {
     pub frame: FromAgent,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<FrameId>,
+    /// The run that what it does belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignment_id: Option<AssignmentId>,
 }
 
 impl Envelope {
@@ -189,7 +205,12 @@ impl Envelope {
         })?;
         let id: Option<FrameId> = serde_json::from_value(fields.remove("id").unwrap_or_default())
             .map_err(|_| refuse(Code::Invalid, "A frame's `id` is a string or an integer.".into(), None))?;
-        if text.len() > BODY_BYTES {
+        let assignment_id =
+            serde_json::from_value(fields.remove("assignment_id").unwrap_or_default()).map_err(|_| {
+                refuse(Code::Invalid, "A frame's `assignment_id` is an assignment's id.".into(), id.clone())
+            })?;
+        // A result that is too long is cut. To refuse it would leave finished work to time out.
+        if text.len() > BODY_BYTES && fields.get("type").is_none_or(|kind| kind != "assignment_complete") {
             let detail = format!("The frame has {} bytes; the limit is 1 MB ({BODY_BYTES} bytes).", text.len());
             return Err(refuse(Code::TooLarge, detail, id));
         }
@@ -198,7 +219,7 @@ impl Envelope {
             fields.remove("payload");
         }
         match serde_json::from_value(fields.into()) {
-            Ok(frame) => Ok(Self { frame, id }),
+            Ok(frame) => Ok(Self { frame, id, assignment_id }),
             Err(cause) => Err(refuse(Code::Invalid, format!("The frame is invalid: {}", brief(&cause)), id)),
         }
     }

@@ -26,16 +26,17 @@ const PACE: Duration = Duration::from_millis(10);
 /// Ends with the agent connected and welcomed.
 pub async fn admit(socket: &mut Socket, state: &AppState) -> Result<(Proof, AgentLink), Hangup> {
     let from_now = || Patience::Until(state.baton.now() + AUTHENTICATE_WITHIN);
-    let mut patience = from_now();
+    let (mut patience, mut capacity) = (from_now(), None);
     loop {
         let (proof, id) = match socket.receive(patience).await? {
-            Ok(Envelope { frame: FromAgent::BridgeAuth { token }, id }) => {
+            Ok(Envelope { frame: FromAgent::BridgeAuth { token, parallel }, id, .. }) => {
+                capacity = parallel;
                 (authenticate(socket, state, &token).await?, id)
             }
-            Ok(Envelope { frame: FromAgent::BridgeRefresh { agent_id, refresh_token }, id }) => {
+            Ok(Envelope { frame: FromAgent::BridgeRefresh { agent_id, refresh_token }, id, .. }) => {
                 (Some(refresh(socket, state, &agent_id, &refresh_token).await?), id)
             }
-            Ok(Envelope { frame: FromAgent::BridgeHello(hello), id }) => {
+            Ok(Envelope { frame: FromAgent::BridgeHello(hello), id, .. }) => {
                 join(socket, state, hello, id).await?;
                 patience = from_now();
                 continue;
@@ -46,7 +47,12 @@ pub async fn admit(socket: &mut Socket, state: &AppState) -> Result<(Proof, Agen
             sleep(PACE).await;
             continue;
         };
-        let link = state.baton.connect(&proof.actor).await?;
+        let link = match state.baton.connect(&proof.actor, capacity).await {
+            Err(Error::Refused(refusal)) if refusal.code == Code::LimitExceeded => {
+                return socket.send(&FromServer::refusal(refusal, id)).await.and(Err(Hangup::Refused));
+            }
+            link => link?,
+        };
         let welcome = async {
             proof.welcome(socket).await?;
             socket.acknowledge(id).await
@@ -139,7 +145,7 @@ async fn await_decision(
 /// Answers a frame that has come too early. A heartbeat is let pass, since a client's timer knows nothing of this.
 async fn refuse(socket: &mut Socket, early: Received, advice: &str) -> Result<(), Hangup> {
     match early {
-        Ok(Envelope { frame: FromAgent::Heartbeat, id }) => socket.acknowledge(id).await,
+        Ok(Envelope { frame: FromAgent::Heartbeat, id, .. }) => socket.acknowledge(id).await,
         Ok(Envelope { id, .. }) => {
             socket.send(&FromServer::refusal(Refusal::new(Code::Unauthenticated, advice), id)).await
         }

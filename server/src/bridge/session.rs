@@ -69,7 +69,7 @@ impl Session<'_> {
             _ => None,
         };
         let outcome = match &envelope.frame {
-            FromAgent::BridgeAuth { token } => match authenticate(self.socket, self.state, token).await? {
+            FromAgent::BridgeAuth { token, .. } => match authenticate(self.socket, self.state, token).await? {
                 Some(proof) => self.welcome_again(proof).await?,
                 None => return Ok(()),
             },

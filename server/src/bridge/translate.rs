@@ -1,9 +1,9 @@
 //! Frames into commands, and pushes into frames.
 
-use baton_domain::assignments::{Acknowledge, Complete, Escalate, Outcome, ReportProgress, ReportUsage};
+use baton_domain::assignments::{Acknowledge, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage};
 use baton_domain::channels::{AnnounceArtifact, PostMessage, PublishArtifact};
 use baton_domain::members::Actor;
-use baton_domain::{Command, Refusal};
+use baton_domain::{Command, Refusal, limits};
 use baton_workflow::{Error, Push};
 
 use super::frames::{Envelope, FromAgent, FromServer};
@@ -16,9 +16,9 @@ pub async fn carry_out(
     state: &AppState,
     origin: &Origin,
     actor: &Actor,
-    Envelope { frame, id }: Envelope,
+    Envelope { frame, id, assignment_id }: Envelope,
 ) -> Result<Option<FromServer>, Refusal> {
-    let key = id.map(|id| id.to_string());
+    let (actor, key) = (&actor.clone().in_run(assignment_id)?, id.as_ref().map(ToString::to_string));
     let command: Command = match frame {
         FromAgent::Heartbeat => return Ok(None),
         FromAgent::BridgeHello(_) | FromAgent::BridgeAuth { .. } | FromAgent::BridgeRefresh { .. } => {
@@ -32,10 +32,16 @@ pub async fn carry_out(
         }
         FromAgent::AssignmentComplete { assignment_id, success, result } => {
             let status = if success { Outcome::Completed } else { Outcome::Failed };
-            Complete { assignment: assignment_id, status, summary: result.unwrap_or_default() }.into()
+            Complete { assignment: assignment_id, status, summary: limits::fitted(&result.unwrap_or_default()) }.into()
         }
         FromAgent::AssignmentEscalate { assignment_id, reason } => {
             Escalate { assignment: assignment_id, reason }.into()
+        }
+        FromAgent::RunTokenRequest { assignment_id } => {
+            // Not under the frame's key: a repeat would be answered without the secret.
+            let issued = state.baton.execute(actor, IssueRunToken { assignment: assignment_id }).await;
+            let token = issued.map_err(Error::into_refusal)?.token;
+            return Ok(token.map(|token| FromServer::RunToken { assignment_id, token, id }));
         }
         FromAgent::Usage { assignment_id, cost_cents, tokens } => {
             ReportUsage { assignment: assignment_id, cost_cents, tokens }.into()

@@ -24,6 +24,9 @@ pub enum Agent {
         /// The agent's API token. In the environment, other users of this machine cannot see it
         #[arg(long, env = "BATON_TOKEN", hide_env_values = true)]
         token: String,
+        /// How many assignments to run at once. They share this folder. The rest wait, and do not time out
+        #[arg(long, env = "BATON_PARALLEL", default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        parallel: u32,
         /// The program and its arguments
         #[arg(last = true, required = true)]
         command: Vec<OsString>,
@@ -32,10 +35,10 @@ pub enum Agent {
 
 impl Agent {
     pub async fn run(self) -> Result<()> {
-        let Self::Run { url, token, command } = self;
+        let Self::Run { url, token, parallel, command } = self;
         let (token, mut words) = (Secret(token), command.into_iter());
         let program = words.next().context("give a command after --")?;
-        let runner = Runner { server: url.clone(), token: token.clone(), program, arguments: words.collect() };
-        agent::serve(runner, &url, token, stop_signal()?).await
+        let runner = Runner { server: url.clone(), program, arguments: words.collect() };
+        agent::serve(runner, &url, token, Some(parallel), stop_signal()?).await
     }
 }

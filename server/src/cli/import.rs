@@ -25,6 +25,10 @@ pub struct Import {
     /// The workspace to import into
     #[arg(long, env = "BATON_WORKSPACE", value_name = "SLUG")]
     workspace: String,
+    /// Tells this file's tickets from others with the same keys. A source remembers its mapping, zone and date order
+    /// [default: the tracker, or a plain file's name]
+    #[arg(long, env = "BATON_SOURCE", value_name = "NAME")]
+    source: Option<String>,
     /// Report what would happen, and change nothing
     #[arg(long, env = "BATON_DRY_RUN", value_parser = BoolishValueParser::new())]
     dry_run: bool,
@@ -47,23 +51,28 @@ fn mapping(text: &str) -> Result<(String, Status)> {
 impl Import {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
         let statuses = self.statuses.into_iter().collect();
-        let options = ImportOptions { date_order: self.date_order, time_zone: self.time_zone, statuses };
-        let import =
-            read(&self.file, &options).with_context(|| format!("nothing was imported from {}", self.file.display()))?;
+        let file_name = self.file.file_name().map(|name| name.to_string_lossy().into_owned());
+        let (source, date_order, time_zone) = (self.source, self.date_order, self.time_zone);
+        let options = ImportOptions { source, file_name, local_zone: None, date_order, time_zone, statuses };
+        let unread = || format!("nothing was imported from {}", self.file.display());
+        let bytes = read(&self.file).with_context(unread)?;
         let (baton, actor) = storage.open_workspace(&self.workspace, Via::Import).await?;
+        let sources = baton.import_sources(&actor).await?;
+        let import = baton_connectors::read_among(&sources, &bytes, &options).with_context(unread)?;
+        drop(bytes);
         let report = baton.import(&actor, import, self.dry_run, progress()).await?;
         output.print(&report, Summary { report: &report, dry_run: self.dry_run })
     }
 }
 
-fn read(path: &Path, options: &ImportOptions) -> Result<baton_domain::import::Import> {
+fn read(path: &Path) -> Result<Vec<u8>> {
     let too_large = format!("the file is over the limit of 200 MB ({IMPORT_BYTES} bytes)");
     let file = File::open(path)?;
     ensure!(file.metadata()?.len() <= IMPORT_BYTES, too_large);
     // A pipe has no length to check beforehand.
     let mut bytes = Vec::new();
     ensure!(file.take(IMPORT_BYTES + 1).read_to_end(&mut bytes)? as u64 <= IMPORT_BYTES, too_large);
-    Ok(baton_connectors::read(&bytes, options)?)
+    Ok(bytes)
 }
 
 struct Summary<'a> {
@@ -73,11 +82,28 @@ struct Summary<'a> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ImportReport { format, created, updated, unchanged, skipped, statuses, skipped_rows, warnings } =
-            self.report;
+        let ImportReport {
+            format,
+            created,
+            updated,
+            unchanged,
+            skipped,
+            statuses,
+            changed,
+            skipped_rows,
+            warnings,
+            ..
+        } = self.report;
         writeln!(f, "Read as {format}.")?;
         for StatusMapping { name, status, tickets } in statuses.iter().take(2 * NOTES_SHOWN) {
             writeln!(f, "Status {name:?} is {status}, on {tickets}.")?;
+        }
+        let verb = if self.dry_run { "Would change" } else { "Changed" };
+        for ticket in changed.iter().take(2 * NOTES_SHOWN) {
+            writeln!(f, "{verb} {} {:?}: {}.", ticket.key, ticket.title, ticket.summary())?;
+        }
+        if changed.len() > 2 * NOTES_SHOWN {
+            writeln!(f, "…and {} more. --json lists them all.", changed.len() - 2 * NOTES_SHOWN)?;
         }
         for (heading, notes) in [("Skipped", skipped_rows), ("Warning on", warnings)] {
             for note in notes.iter().take(NOTES_SHOWN) {

@@ -8,14 +8,18 @@ use baton_domain::members::Secret;
 use baton_domain::sync::Provider;
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use futures::FutureExt;
+use ipnet::IpNet;
 use serde::Serialize;
-use tempfile::TempDir;
+
 use url::Url;
 
 use super::signals::stop_signal;
 use super::{Output, Storage};
 use crate::agent::{self, Scripted};
+use crate::scratch::{Scratch, clear_abandoned};
 use crate::{Entry, Registration, Server, Settings};
+
+const NEARBY: &str = "127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,::1,fc00::/7";
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -25,6 +29,11 @@ pub struct Serve {
     /// Where people reach the server, if that is through a proxy. With https, cookies are Secure
     #[arg(long, env = "BATON_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     public_url: Option<Url>,
+    /// Believe X-Forwarded-For from these addresses or networks, so that wrong passwords slow only whoever sent them.
+    /// With no value: from this machine and private networks
+    #[arg(long, env = "BATON_TRUSTED_PROXY", value_name = "NETWORK", value_delimiter = ',', value_parser = network)]
+    #[arg(num_args = 0..=1, default_missing_value = NEARBY)]
+    trusted_proxy: Vec<IpNet>,
     /// Requests a second for each API token. 0 turns the limit off
     #[arg(long, env = "BATON_RATE_LIMIT", default_value_t = limits::REQUESTS_PER_SECOND, value_name = "N")]
     rate_limit: u32,
@@ -72,9 +81,10 @@ impl Serve {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
         #[cfg(unix)]
         raise_open_file_limit();
-        let demo_folder = self.demo.then(|| TempDir::with_prefix("baton-demo-")).transpose()?;
-        let demo_storage = demo_folder.as_ref().map(|folder| Storage::in_folder(folder.path()));
+        let demo_folder = self.demo.then(Scratch::new).transpose()?;
+        let demo_storage = demo_folder.as_ref().map(|folder| Storage::in_folder(&folder.path()));
         let storage = demo_storage.as_ref().unwrap_or(storage);
+        clear_abandoned(&storage.data_folder()?);
         let baton = storage.open().await?;
         let entry = if self.demo { Entry::demo(&baton).await? } else { Entry::of(&baton).await? };
         let scripted = match &entry {
@@ -84,6 +94,7 @@ impl Serve {
         let settings = Settings {
             listen: self.listen,
             public_url: self.public_url,
+            trusted_proxies: self.trusted_proxy,
             rate_limit: self.rate_limit,
             artifacts: storage.artifacts()?,
             secret_key: storage.secret_key()?,
@@ -109,7 +120,7 @@ impl Serve {
         let stop = stop.shared();
         server
             .run(async {
-                if let Err(error) = agent::serve(Scripted, &url, token, stop.clone()).await {
+                if let Err(error) = agent::serve(Scripted, &url, token, None, stop.clone()).await {
                     tracing::warn!("the scripted agent has left: {error}");
                     stop.await;
                 }
@@ -155,6 +166,11 @@ impl fmt::Display for Ready {
             None => Ok(()),
         }
     }
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let alone = |_| text.trim().parse::<std::net::IpAddr>().map(IpNet::from);
+    text.trim().parse().or_else(alone).or(Err("give an address or a network, like 10.0.0.5 or 10.0.0.0/8"))
 }
 
 pub fn origin(text: &str) -> Result<Url, &'static str> {

@@ -17,7 +17,7 @@ use crate::backup::{ARTIFACTS, DATABASE, SECRET_KEY};
 const KEY_VARIABLE: &str = "BATON_SECRET_KEY";
 const SHORTEST_KEY: usize = 32;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Storage {
     /// The data folder [default: the platform's, such as ~/.local/share/baton]
     #[arg(long, env = "BATON_DATA", global = true, value_name = "DIR")]

@@ -2,6 +2,7 @@
 
 mod admission;
 mod body_limit;
+mod client_address;
 mod observe;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetReques
 use url::Url;
 
 pub use self::body_limit::discard;
+pub use self::client_address::note as note_client_address;
 use crate::metrics::Metrics;
 use crate::pages::error_page;
 use crate::problem::Problem;

@@ -49,9 +49,15 @@ impl Caller {
         self.baton().execute_once(&self.actor, action, key).await
     }
 
-    /// The assignment with this id or, without one, the caller's only active one.
+    /// The id, if that assignment is the caller's.
+    pub async fn if_own(&self, id: Option<AssignmentId>) -> Option<AssignmentId> {
+        let assignment = self.baton().assignment(&self.actor, id?).await.ok()?;
+        assignment.check_worker(&self.actor).ok().and(id)
+    }
+
+    /// The assignment with this id or, without one, the run that the caller has named, or its only active one.
     pub async fn assignment(&self, id: Option<AssignmentId>) -> Result<Assignment, Error> {
-        if let Some(id) = id {
+        if let Some(id) = id.or(self.actor.run.map(|run| run.id)) {
             return self.baton().assignment(&self.actor, id).await;
         }
         let obstacle = match self.own(AssignmentFilter::active()).await?.as_slice() {

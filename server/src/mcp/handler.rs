@@ -19,7 +19,8 @@ Baton is a ticket tracker that people and agents share. Name a ticket by its key
 To get work: `list_assignments` with agent \"me\" shows what you were given; take one up with `acknowledge_assignment`. \
 Or call `list_tickets` with ready true, then `claim_ticket`. Both answer with your instructions.
 While you work: call `report_progress` every few minutes, with what you have spent. It keeps claimed and pulled work from \
-timing out, and brings you new comments. If you are stuck, call `escalate_assignment`.
+timing out, and brings you new comments. If you are stuck, call `escalate_assignment`. With several assignments, \
+give `assignment_id` in every call that changes something.
 To finish: always call `complete_assignment`, or `submit_receipt` for a handoff. The ticket then goes to review by itself.
 To share work: `delegate_task` makes a sub-ticket for another agent, and `send_handoff` adds criteria, a deadline and a \
 receipt to verify. Results come to `get_inbox`.

@@ -1,5 +1,6 @@
 //! One tool: how it is listed, how it is called, and how its outcome is told to a model.
 
+use baton_domain::ids::AssignmentId;
 use baton_domain::{Code, Refusal};
 use baton_workflow::Error;
 use futures::future::BoxFuture;
@@ -40,6 +41,12 @@ struct Keyed {
     idempotency_key: Option<String>,
 }
 
+#[derive(Deserialize, ToSchema)]
+struct InRun {
+    /// Your assignment that this is part of, if you have several.
+    assignment_id: Option<AssignmentId>,
+}
+
 type Run = dyn Fn(Caller, JsonObject) -> Result<BoxFuture<'static, Answer>, Refusal> + Send + Sync;
 
 pub struct Tool {
@@ -47,6 +54,8 @@ pub struct Tool {
     effect: Effect,
     description: &'static str,
     shape: Shape,
+    /// Whether `assignment_id` is one of its own arguments, and not only the name of the caller's run.
+    takes_assignment: bool,
     run: Box<Run>,
 }
 
@@ -58,11 +67,15 @@ impl Tool {
         description: &'static str,
     ) -> Self {
         let mut shape = A::shape();
+        let takes_assignment = shape.properties.contains_key("assignment_id");
+        if effect != Effect::Reads && !takes_assignment {
+            shape.properties.extend(InRun::shape().properties);
+        }
         if !effect.is_idempotent() {
             shape.properties.extend(Keyed::shape().properties);
         }
         let run: Box<Run> = Box::new(move |caller, given| Ok(Box::pin(run(caller, A::read(given)?))));
-        Self { name, effect, description, shape, run }
+        Self { name, effect, description, shape, takes_assignment, run }
     }
 
     /// Lists arguments as required that the command itself checks for.
@@ -98,13 +111,18 @@ impl Tool {
         }
         caller.idempotency_key =
             Keyed::read(given.remove_entry("idempotency_key").into_iter().collect())?.idempotency_key;
+        let named = match self.takes_assignment {
+            true => caller.if_own(given.get("assignment_id").and_then(|id| id.as_str()?.parse().ok())).await,
+            false => InRun::read(given.remove_entry("assignment_id").into_iter().collect())?.assignment_id,
+        };
+        caller.actor = caller.actor.in_run(named)?;
         (self.run)(caller, given)?.await
     }
 }
 
 /// The reason comes first and word for word, because some clients show their model only the text.
 fn tell(refusal: &Refusal) -> CallToolResult {
-    let current = refusal.current.as_ref().map(|ticket| format!("The ticket as it stands: {}", json!(ticket)));
+    let current = refusal.current.as_ref().map(|current| format!("As it stands: {current}"));
     let content = [refusal.detail.clone()].into_iter().chain(current).map(ContentBlock::text).collect();
     let mut result = match refusal.code {
         Code::AwaitingApproval => CallToolResult::success(content),

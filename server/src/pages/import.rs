@@ -45,7 +45,8 @@ pub async fn upload(
     let announced = body.size_hint().lower();
     let mut chunks = body.into_data_stream();
     let bytes = read(&mut chunks, announced).await.inspect_err(|_| discard(chunks))?;
-    let import = tokio::task::spawn_blocking(move || baton_connectors::read(&bytes, &options)).await;
+    let sources = app.baton.import_sources(&actor).await?;
+    let import = tokio::task::spawn_blocking(move || baton_connectors::read_among(&sources, &bytes, &options)).await;
     let import = import.map_err(|cause| Error::Fault(cause.to_string()))?;
     let import = import.map_err(|why| Refusal::invalid(format!("Nothing was imported: {why}.")))?;
 

@@ -6,7 +6,9 @@ use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::host::{Visitor, cookie, is_secret, local_or_home};
 use baton_domain::{Code, Refusal};
+use baton_workflow::Admission;
 use jiff::SignedDuration;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
@@ -66,9 +68,18 @@ pub async fn finish(
     let code = answer.code.ok_or_else(|| Refusal::forbidden(format!("{} did not sign you in.", provider.name())))?;
 
     let identity = provider.identify(code, challenge).await.map_err(|cause| failed(provider, &cause))?;
-    let (account, joined) = app.baton.sign_in_as(&identity, purpose.invitation.as_deref()).await?;
-    visitor.sign_in(&account).await?;
-    let next = joined.map_or_else(|| local_or_home(purpose.next), |workspace| format!("/w/{}/tickets", workspace.slug));
+    let proven = visitor.signed_in().await?.map(|account| account.id);
+    let next = match app.baton.sign_in_as(&identity, purpose.invitation.as_deref(), proven).await? {
+        Admission::Admitted(account, joined) => {
+            visitor.sign_in(&account).await?;
+            joined.map_or_else(|| local_or_home(purpose.next), |workspace| format!("/w/{}/tickets", workspace.slug))
+        }
+        Admission::Unproven(account) => {
+            visitor.await_proof(&account, identity).await?;
+            let next = purpose.invitation.map_or(purpose.next, |secret| format!("/invite?token={secret}"));
+            format!("/login?next={}", utf8_percent_encode(&next, NON_ALPHANUMERIC))
+        }
+    };
     Ok(([(header::SET_COOKIE, pages.cookie(String::new(), SignedDuration::ZERO))], Redirect::to(&next)).into_response())
 }
 

@@ -74,7 +74,7 @@ pub async fn events(
     Path(slug): Path<String>,
     visitor: Visitor,
 ) -> Result<Response, Refused> {
-    Ok(event_stream(&pages.app, visitor.actor(&slug).await?, None).await?)
+    Ok(event_stream(&pages.app, visitor.actor(&slug).await?, None, visitor.signed_out()).await?)
 }
 
 pub async fn audit_export(

@@ -3,7 +3,7 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use baton_domain::channels::{AnnounceArtifact, Artifact, PublishArtifact};
+use baton_domain::channels::{AnnounceArtifact, Artifact, DeleteArtifact, PublishArtifact};
 use baton_domain::members::Secret;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -21,7 +21,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(announce_artifact))
         .routes(routes!(publish_artifact))
-        .routes(routes!(get_artifact))
+        .routes(routes!(get_artifact, delete_artifact))
         .routes(routes!(download_artifact))
 }
 
@@ -57,6 +57,14 @@ async fn publish_artifact(caller: Caller, Path((_, id)): PathTo<String>, _: NoBo
 #[utoipa::path(get, path = "/artifacts/{id}", tag = "Artifacts", responses((status = OK, body = Artifact)))]
 async fn get_artifact(caller: Caller, Path((_, id)): PathTo<String>) -> Answer<Artifact> {
     Ok(Json(caller.baton.artifact(&caller.actor, id.parse()?).await?))
+}
+
+/// Delete an artifact
+///
+/// Its uploader or an admin can. Links to it stay, and lead nowhere.
+#[utoipa::path(delete, path = "/artifacts/{id}", tag = "Artifacts", responses((status = NO_CONTENT)))]
+async fn delete_artifact(caller: Caller, Path((_, id)): PathTo<String>) -> Result<StatusCode, Problem> {
+    caller.remove(DeleteArtifact { artifact: id.parse()? }).await
 }
 
 /// Download an artifact

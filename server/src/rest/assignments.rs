@@ -2,7 +2,7 @@
 
 use baton_domain::assignments::{
     AcceptLateResult, Assign, Assignment, AssignmentFilter, Briefing, CancelAssignment, ClaimTicket, ExtendAssignment,
-    ResolveEscalation,
+    GiveUp, ResolveEscalation,
 };
 use baton_domain::channels::TimelineEntry;
 use baton_domain::page::{Page, Paging};
@@ -26,6 +26,7 @@ pub fn routes() -> Routes {
         .routes(routes!(resolve_escalation))
         .routes(routes!(extend_assignment))
         .routes(routes!(accept_late_result))
+        .routes(routes!(give_up))
 }
 
 /// List assignments, newest first
@@ -100,6 +101,8 @@ async fn cancel_assignment(
 #[serde(deny_unknown_fields)]
 struct Resolution {
     note: Option<String>,
+    /// The reason of the one to resolve. Without it, all that are open are.
+    reason: Option<String>,
 }
 
 /// Resolve an escalation
@@ -110,7 +113,7 @@ async fn resolve_escalation(
     Path((_, id)): PathTo<String>,
     OrEmpty(body): OrEmpty<Resolution>,
 ) -> Answer<Assignment> {
-    caller.execute(ResolveEscalation { assignment: id.parse()?, note: body.note }).await
+    caller.execute(ResolveEscalation { assignment: id.parse()?, note: body.note, reason: body.reason }).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -135,4 +138,11 @@ async fn extend_assignment(
     responses((status = OK, body = Assignment)))]
 async fn accept_late_result(caller: Caller, Path((_, id)): PathTo<String>, _: NoBody) -> Answer<Assignment> {
     caller.execute(AcceptLateResult { assignment: id.parse()? }).await
+}
+
+/// Give up a channel's work that has come back
+#[utoipa::path(post, path = "/assignments/{id}/give-up", tag = "Assignments",
+    responses((status = OK, body = Assignment)))]
+async fn give_up(caller: Caller, Path((_, id)): PathTo<String>, _: NoBody) -> Answer<Assignment> {
+    caller.execute(GiveUp { assignment: id.parse()? }).await
 }

@@ -66,7 +66,8 @@ async fn follow_events(
         let seq = id.to_str().ok().and_then(|id| id.parse().ok());
         seq.ok_or_else(|| Problem::new(Code::Invalid, "Last-Event-ID must be an event's `seq`."))
     });
-    Ok(live::event_stream(&state, caller.actor, last_seen.transpose()?.or(resume.after)).await?)
+    Ok(live::event_stream(&state, caller.actor, last_seen.transpose()?.or(resume.after), std::future::pending())
+        .await?)
 }
 
 /// Get the newest event's hash

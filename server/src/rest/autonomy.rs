@@ -63,11 +63,14 @@ async fn get_approval(caller: Caller, Path((_, id)): PathTo<String>) -> Answer<A
 #[serde(deny_unknown_fields)]
 struct Decision {
     reason: Option<String>,
+    /// The `fingerprint` of the approval as it was read. Without it, that of the request in the inbox counts.
+    preview: Option<String>,
 }
 
 /// Approve an agent's change
 ///
 /// It runs once, under the rules as they stand now. If they refuse it, `status` is `refused` and `outcome` says why.
+/// If it would now do something other than was shown, the answer is 409 and it is asked again.
 #[utoipa::path(post, path = "/approvals/{id}/approve", tag = "Delegation",
     request_body = Option<Decision>, responses((status = OK, body = Approval)))]
 async fn approve_change(
@@ -75,7 +78,9 @@ async fn approve_change(
     Path((_, id)): PathTo<String>,
     OrEmpty(body): OrEmpty<Decision>,
 ) -> Answer<Approval> {
-    caller.execute(DecideApproval { approval: id.parse()?, approve: true, reason: body.reason }).await
+    caller
+        .execute(DecideApproval { approval: id.parse()?, approve: true, reason: body.reason, preview: body.preview })
+        .await
 }
 
 /// Reject an agent's change
@@ -86,5 +91,7 @@ async fn reject_change(
     Path((_, id)): PathTo<String>,
     OrEmpty(body): OrEmpty<Decision>,
 ) -> Answer<Approval> {
-    caller.execute(DecideApproval { approval: id.parse()?, approve: false, reason: body.reason }).await
+    caller
+        .execute(DecideApproval { approval: id.parse()?, approve: false, reason: body.reason, preview: body.preview })
+        .await
 }

@@ -9,6 +9,7 @@ use utoipa::openapi::{Content, OpenApi, Paths, Ref, RefOr, Required, ResponseBui
 use utoipa::{OpenApi as _, PartialSchema};
 
 use super::caller::IDEMPOTENCY_KEY;
+use crate::bearer::ASSIGNMENT;
 use crate::problem::{self, AwaitingApproval, Problem};
 
 #[derive(utoipa::OpenApi)]
@@ -41,6 +42,10 @@ pub fn complete(document: &mut OpenApi) {
         if method == Method::POST {
             let meaning = "A repeat gets the first reply, less any secret. The same key with another body is refused.";
             parameters.push(text(IDEMPOTENCY_KEY, ParameterIn::Header, meaning).build().into());
+        }
+        if method != Method::GET {
+            let meaning = "The caller's own assignment that this change is part of.";
+            parameters.push(text(ASSIGNMENT, ParameterIn::Header, meaning).build().into());
         }
         // OpenAPI requires a description of every response.
         for response in operation.responses.responses.values_mut() {

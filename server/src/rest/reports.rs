@@ -1,13 +1,16 @@
 //! What an agent reports on its assignment.
 
-use baton_domain::assignments::{Acknowledge, Assignment, Complete, Escalate, Outcome, ReportProgress, ReportUsage};
+use baton_domain::assignments::{
+    Acknowledge, Assignment, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage, RunToken,
+};
+use baton_domain::members::Issued;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{Answer, Json, NoBody, Path, PathTo};
+use super::extract::{Answer, Created, Json, NoBody, Path, PathTo};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -16,6 +19,7 @@ pub fn routes() -> Routes {
         .routes(routes!(complete_assignment))
         .routes(routes!(escalate))
         .routes(routes!(report_usage))
+        .routes(routes!(issue_run_token))
 }
 
 /// Acknowledge an assignment
@@ -93,4 +97,13 @@ async fn report_usage(
     Json(body): Json<UsageReport>,
 ) -> Answer<Assignment> {
     caller.execute(ReportUsage { assignment: id.parse()?, cost_cents: body.cost_cents, tokens: body.tokens }).await
+}
+
+/// Make a token for one run
+///
+/// It acts as the caller in that run alone, ends with it, and replaces any earlier one.
+#[utoipa::path(post, path = "/assignments/{id}/token", tag = "Assignments",
+    responses((status = CREATED, body = Issued<RunToken>)))]
+async fn issue_run_token(caller: Caller, Path((_, id)): PathTo<String>, _: NoBody) -> Created<Issued<RunToken>> {
+    caller.create(IssueRunToken { assignment: id.parse()? }).await
 }

@@ -1,4 +1,4 @@
-//! Undoing an agent's work.
+//! Undoing changes to tickets.
 
 use baton_domain::undo::{Undo, UndoReport};
 use utoipa_axum::routes;
@@ -17,7 +17,7 @@ async fn preview_undo(caller: Caller, Json(undo): Json<Undo>) -> Answer<UndoRepo
     Ok(Json(caller.baton.preview_undo(&caller.actor, undo).await?))
 }
 
-/// Undo the ticket changes of an assignment, or of an agent over a span of time
+/// Undo the ticket changes of an assignment, of an agent over a span of time, or of one's own requests
 #[utoipa::path(post, path = "/undo", tag = "Undo", request_body = Undo, responses((status = OK, body = UndoReport)))]
 async fn undo(caller: Caller, Json(undo): Json<Undo>) -> Answer<UndoReport> {
     caller.execute(undo).await

@@ -28,6 +28,7 @@ pub struct App {
 #[derive(Default)]
 pub struct Builder {
     pub rate_limit: u32,
+    pub trusted_proxy: Option<&'static str>,
     pub public_url: Option<&'static str>,
 }
 
@@ -47,6 +48,7 @@ impl Builder {
         let settings = Settings {
             listen: "127.0.0.1:0".to_owned(),
             public_url: self.public_url.map(|url| url.parse().unwrap()),
+            trusted_proxies: self.trusted_proxy.iter().map(|network| network.parse().unwrap()).collect(),
             rate_limit: self.rate_limit,
             artifacts: Place::Folder(artifacts_of(database)),
             secret_key: Secret("a test key".to_owned()),

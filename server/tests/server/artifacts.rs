@@ -150,3 +150,34 @@ async fn an_upload_url_is_at_the_public_url() {
         })
         .await;
 }
+
+#[tokio::test]
+async fn of_two_uploads_to_one_url_only_one_wins() {
+    on_each_database(async |app| {
+        for _ in 0..10 {
+            let (id, url) = announce(&app, "a.txt", "text/plain", 5).await;
+            let (first, second) = tokio::join!(put(&url, "first"), put(&url, "other"));
+            assert_eq!(first.status + second.status, 200 + 409);
+            app.owner.post(&format!("/artifacts/{id}/complete"), json!({})).await.expect(200);
+            let winner = if first.status == 200 { "first" } else { "other" };
+            assert_eq!(app.owner.get(&format!("/artifacts/{id}/content")).await.text, winner);
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_deleted_artifact_leaves_the_store() {
+    on_each_database(async |app| {
+        let (id, url) = announce(&app, "a.txt", "text/plain", 5).await;
+        put(&url, "fives").await.expect(200);
+        app.owner.post(&format!("/artifacts/{id}/complete"), json!({})).await.expect(200);
+        assert_eq!(app.owner.delete(&format!("/artifacts/{id}")).await.status, 204);
+        app.owner.get(&format!("/artifacts/{id}/content")).await.expect(404);
+        while !app.baton.discarded_files().await.unwrap().is_empty() {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+        assert_eq!(files_in(&app.artifacts()), [] as [PathBuf; 0]);
+    })
+    .await;
+}

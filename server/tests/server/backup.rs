@@ -79,3 +79,38 @@ async fn a_damaged_backup_restores_nothing() {
     fs::write(other.path("saved"), whole).unwrap();
     assert_eq!(other.succeed("restore saved", "").await["workspaces"], 1);
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn an_interrupted_backup_is_private_and_is_cleared() {
+    use std::os::unix::fs::PermissionsExt;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let site = Site::new(Backend::Sqlite).await;
+    site.create_owner().await;
+    // It takes far longer to copy than the signal takes to come.
+    fs::create_dir_all(site.path("data/artifacts")).unwrap();
+    fs::File::create(site.path("data/artifacts/large")).unwrap().set_len(1 << 30).unwrap();
+    let left = || {
+        site.folder
+            .path()
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .find(|it| it.file_name().to_string_lossy().starts_with(".baton"))
+    };
+    for signal in [Signal::TERM, Signal::KILL] {
+        let mut backup = site.command("backup saved").spawn().unwrap();
+        while !left().is_some_and(|it| it.path().join("files/backup/baton.db").exists()) {
+            tokio::task::yield_now().await;
+        }
+        assert_eq!(left().unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
+        kill_process(Pid::from_raw(backup.id().unwrap().cast_signed()).unwrap(), signal).unwrap();
+        assert!(!backup.wait().await.unwrap().success());
+        assert_eq!(left().is_some(), signal == Signal::KILL);
+    }
+    fs::remove_file(site.path("data/artifacts/large")).unwrap();
+    site.succeed("backup saved", "").await;
+    assert!(left().is_none());
+}

@@ -16,6 +16,7 @@ mod delegation;
 mod events;
 mod guards;
 mod idempotency;
+mod leaks;
 mod limits;
 mod mcp;
 mod operations;

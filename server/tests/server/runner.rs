@@ -28,19 +28,24 @@ struct Bot {
     token: String,
     channel: String,
     folder: TempDir,
+    parallel: &'static str,
 }
 
 impl Bot {
     async fn of(app: &App) -> Self {
         let channel = app.owner.post("/channels", json!({ "name": "work" })).await.expect(201);
         let (token, channel) = (app.agent("bot").await.token.unwrap(), text(&channel["id"]).to_owned());
-        Self { owner: app.owner.clone(), token, channel, folder: TempDir::new().unwrap() }
+        Self { owner: app.owner.clone(), token, channel, folder: TempDir::new().unwrap(), parallel: "1" }
     }
 
     fn run(&self, url: &str, command: &[&str]) -> Child {
         let mut runner = Command::new(env!("CARGO_BIN_EXE_baton"));
         runner.args(["agent", "run", "--url", url, "--token", &self.token, "--"]).args(command);
         runner.current_dir(&self.folder).env("TMPDIR", self.folder.path()).env("BATON_LOG", "baton=info");
+        runner
+            .env("BATON_TOKEN", &self.token)
+            .env("BATON_SECRET_KEY", "the server's key")
+            .env("BATON_PARALLEL", self.parallel);
         runner.stderr(Stdio::piped()).kill_on_drop(true).spawn().unwrap()
     }
 
@@ -151,7 +156,12 @@ async fn the_command_gets_the_prompt_and_the_environment_and_its_stdout_is_the_r
         let prompt = "# Earlier in the channel\n\nAda: The key is under the mat.\n\n# Assignment\n\nOpen $(the) door";
         let expected = format!("{prompt}\n{} acme {} {assignment}", app.url, bot.channel);
         assert_eq!(bot.once("completed", &assignment).await["result"], expected);
-        assert_eq!(std::fs::read_to_string(bot.folder.path().join("token")).unwrap(), bot.token);
+        let token = std::fs::read_to_string(bot.folder.path().join("token")).unwrap();
+        Client::new(&app.url, Some(&token)).get("/me").await.expect_problem(
+            401,
+            "unauthenticated",
+            "run that has ended",
+        );
     })
     .await;
 }
@@ -308,7 +318,7 @@ async fn the_demos_scripted_agent_does_what_its_welcome_says() {
     };
     let mut server = baton("serve --demo --listen 127.0.0.1:0").spawn().unwrap();
     let ready = first_line(&mut server).await;
-    let data = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    let data = folder.path().read_dir().unwrap().next().unwrap().unwrap().path().join("files");
     std::fs::write(data.join("password"), PASSWORD).unwrap();
     let mut create = baton("admin create-user --email ada@example.com --name Ada --workspace demo --password-stdin");
     create.env("BATON_DATA", &data).stdin(std::fs::File::open(data.join("password")).unwrap());
@@ -336,4 +346,60 @@ async fn the_demos_scripted_agent_does_what_its_welcome_says() {
         r#""Summarize this week": "completed" false"#,
     ];
     assert_eq!(outcomes, expected);
+}
+
+#[tokio::test]
+async fn a_command_has_its_runs_token_and_none_of_the_runners_secrets() {
+    on_each_database(async |app| {
+        let bot = Bot { parallel: "2", ..Bot::of(&app).await };
+        let _runner = bot.script(&app.url, r#"echo "$(env | grep ^BATON_ | tr '\n' ' ')" >&2; sleep 60"#);
+        let (first, second) = (bot.assign("One").await, bot.assign("Two").await);
+        bot.once("running", &second).await;
+        let environment = bot.once("running", &first).await["last_update"]["message"].take();
+        assert!(
+            !text(&environment).contains(&bot.token) && !text(&environment).contains("SECRET_KEY"),
+            "{environment}"
+        );
+
+        let token = text(&environment).split(' ').find_map(|setting| setting.strip_prefix("BATON_TOKEN="));
+        Client::new(&app.url, token).create_tickets(&["By the first run"]).await;
+        let filed = app.owner.list("/audit?kind=TicketCreated", "assignment_id").await;
+        assert!(first.ends_with(text(&filed[0])), "{filed}");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn runs_take_their_turns_and_those_that_wait_do_not_time_out() {
+    on_each_database(async |app| {
+        let bot = Bot::of(&app).await;
+        let (first, second) = (bot.assign("One").await, bot.assign("Two").await);
+        let _runner = bot.script(&app.url, "test -p go && exit; mkfifo go; echo started >&2; cat go");
+        bot.once("running", &first).await;
+        app.clock.advance(SignedDuration::from_secs(60));
+        app.baton.fire_due_timers().await.unwrap();
+        bot.once("queued", &second).await;
+        tokio::fs::write(bot.folder.path().join("go"), "Done").await.unwrap();
+        bot.once("completed", &second).await;
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn an_escalation_and_files_wait_out_a_pause() {
+    on_each_database(async |app| {
+        let bot = Bot::of(&app).await;
+        let script = r#"mkfifo go; echo started >&2; cat go; echo '/escalate Which key?' >&2; echo Paused >&2; echo a >"$BATON_ARTIFACTS/a.txt""#;
+        let (mut runner, assignment) = (bot.script(&app.url, script), bot.assign("Go").await);
+        bot.once("running", &assignment).await;
+        app.owner.post("/agents/bot/pause", json!({})).await;
+        tokio::fs::write(bot.folder.path().join("go"), "Done").await.unwrap();
+        logged(&mut runner, "is paused").await;
+        app.owner.post("/agents/bot/resume", json!({})).await;
+
+        let ended = bot.once("completed", &assignment).await;
+        assert_eq!((text(&ended["escalation"]["reason"]), text(&ended["result"])), ("Which key?", "Done"));
+        assert_eq!(app.owner.list("/audit?kind=ArtifactPublished", "kind").await, json!(["ArtifactPublished"]));
+    })
+    .await;
 }

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use baton_domain::{
     Refusal,
-    agents::SILENCE,
+    agents::{SILENCE, SetCapacity},
     assignments::{Assignment, AssignmentStatus, Briefing, ChannelEvent},
     ids::{AssignmentId, PrincipalId},
-    members::Actor,
+    members::{Actor, Via},
 };
 use jiff::Timestamp;
 use tokio::sync::{mpsc, oneshot};
@@ -58,11 +58,17 @@ impl Push {
 
 impl Baton {
     /// Marks the agent as present, in place of any earlier connection. End it with [`AgentLink::close`].
-    pub async fn connect(&self, actor: &Actor) -> Result<AgentLink> {
+    /// With a `capacity` it is sent no more assignments than that at once.
+    pub async fn connect(&self, actor: &Actor, capacity: Option<u32>) -> Result<AgentLink> {
+        actor.check_own_token()?;
         let mut reader = self.reader(actor).await?;
         let not_an_agent = || Refusal::forbidden("The bridge is for agents, and this token is a person's.");
         let agent = reader.find_agent(&"me".into()).await?.ok_or_else(not_an_agent)?;
         drop(reader);
+        if capacity.is_some() || agent.capacity.is_some() {
+            let system = Actor::system(actor.workspace.clone(), Via::Bridge);
+            self.execute(&system, SetCapacity { agent: agent.id, capacity }).await?;
+        }
 
         // The hub takes over before the backlog is read, so that no assignment can fall between the two.
         let (connection, head) = (random_secret(), self.chain_head(actor).await?.seq);

@@ -55,7 +55,8 @@ impl Reader {
         first.ok_or_else(|| Error::fault("a workspace has no owner"))
     }
 
-    async fn decider(&mut self, person: Option<&Principal>) -> Result<Option<Principal>> {
+    /// The person, if they are one and can still decide.
+    pub async fn decider(&mut self, person: Option<&Principal>) -> Result<Option<Principal>> {
         let Some(person) = person else { return Ok(None) };
         let member = self.members_where(sql!("p.id = ?", person.id)).await?.pop();
         Ok(member.filter(Member::can_decide).map(|member| member.principal()))

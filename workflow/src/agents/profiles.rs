@@ -2,10 +2,10 @@
 
 use baton_domain::{
     Code, Refusal,
-    agents::{Agent, AgentPatch, CreateAgent, EditAgent, Profile, SILENCE, SetPaused, agent_name},
+    agents::{Agent, AgentPatch, CreateAgent, EditAgent, Profile, SILENCE, SetCapacity, SetPaused, agent_name},
     audit::{Change, EventKind, Field},
     ids::{PrincipalId, PrincipalRef},
-    inbox::InboxKind,
+    limits,
     members::{Actor, CreateToken, Issued, Principal, PrincipalKind, Role},
     search::fold,
 };
@@ -25,7 +25,9 @@ impl Load for Agent {
         let Principal { id, name, kind } = row.take()?;
         let profile = row.take::<Option<Json<Profile>>>()?.map(|Json(profile)| profile).unwrap_or_default();
         let profile = Profile { fallback_agent: row.take()?, ..profile };
-        Ok(Self { id, name, kind, profile, online: row.take()?, last_seen_at: row.take()?, created_at: row.take()? })
+        let (version, capacity) = row.take()?;
+        let (online, last_seen_at, created_at) = row.take()?;
+        Ok(Self { id, version, name, kind, profile, online, capacity, last_seen_at, created_at })
     }
 }
 
@@ -45,7 +47,7 @@ impl Baton {
 impl Reader {
     pub async fn agents_where(&mut self, condition: Sql) -> Result<Vec<Agent>> {
         let query = sql!(
-            "SELECT {PRINCIPAL}, a.profile, fallback.id, fallback.name, fallback.kind,
+            "SELECT {PRINCIPAL}, a.profile, fallback.id, fallback.name, fallback.kind, COALESCE(a.version, 1), a.capacity,
                  CAST(CASE WHEN connection IS NOT NULL AND seen_at > ? THEN 1 ELSE 0 END AS BIGINT), seen_at, p.created_at
              FROM principals p LEFT JOIN agents a ON a.id = p.id LEFT JOIN presence ON presence.agent_id = p.id
              LEFT JOIN principals fallback ON fallback.id = a.fallback_id AND fallback.removed_at IS NULL
@@ -141,17 +143,30 @@ impl Handle for EditAgent {
         let profile = writer.patched_profile(&before, &self.patch).await?;
         let mut changes = before.profile.changes_to(&profile);
         changes.extend(Change::between(Field::Name, &before.name, &name));
+        let mut after = Agent { name, profile, ..before.clone() };
+        writer.revise(&before, &mut after, self.patch.expected_version).await?;
         if !changes.is_empty() {
-            let names = columns! { name: name, folded_name: fold(&name) }.assignments();
-            writer.db.execute(sql!("UPDATE principals SET ? WHERE id = ?", names, before.id)).await?;
-            writer.store_profile(before.id, &profile).await?;
-            writer.record(Entry::new(EventKind::AgentUpdated, &name).changes(changes)).await?;
-            writer.dispatch_queued(before.id).await?;
+            let names = columns! { name: after.name, folded_name: fold(&after.name) }.assignments();
+            writer.db.execute(sql!("UPDATE principals SET ? WHERE id = ?", names, after.id)).await?;
+            writer.store_profile(after.id, &after.profile).await?;
+            writer.db.execute(sql!("UPDATE agents SET version = ? WHERE id = ?", after.version, after.id)).await?;
+            writer.record(Entry::new(EventKind::AgentUpdated, &after.name).changes(changes)).await?;
+            writer.dispatch_queued(after.id).await?;
         }
-        if profile.budget_cents != before.profile.budget_cents {
-            writer.settle(before.id, &[InboxKind::BudgetStop]).await?;
+        if after.profile.budget_cents != before.profile.budget_cents {
+            writer.rebudget(after.id.into(), after.profile.budget_cents).await?;
         }
-        Ok(Agent { name, profile, ..before })
+        Ok(after)
+    }
+}
+
+impl Handle for SetCapacity {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let capacity = self.capacity.map(|most| limits::count("parallel", most)).transpose()?.map(i64::from);
+        writer.db.execute(sql!("UPDATE agents SET capacity = ? WHERE id = ?", capacity, self.agent)).await?;
+        let agent = writer.agent(&self.agent.into()).await?;
+        writer.requeue_excess(&agent).await?;
+        writer.dispatch_queued(agent.id).await
     }
 }
 

@@ -11,10 +11,21 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{Result, secrets::new_id, store::Json, transaction::Writer};
 
 impl Writer {
-    /// A person starts a new chain. An agent is in that of its active assignment in the channel or, failing that, the
-    /// deepest of `recorded` and those that it has been in within its run limit. So finishing first, or going elsewhere,
-    /// resets nothing.
+    /// The chain that the guards judge, filed under the run that the caller names. Unnamed work outside the runs'
+    /// channels comes from none of several.
     pub async fn caller_chain(&mut self, channel: Option<ChannelId>, recorded: Option<Chain>) -> Result<Chain> {
+        let chain = self.strictest_chain(channel, recorded).await?;
+        Ok(match self.trace.stated_run().filter(|_| self.actor.is_automation()) {
+            Some(id) => chain.within(Chain { parent: Some(id), ..self.assignment(id).await?.chain }),
+            None if self.trace.is_ambiguous(channel) => Chain { parent: None, ..chain },
+            None => chain,
+        })
+    }
+
+    /// A person starts a new chain. An agent is in that of its active assignment in the channel or, failing that, the
+    /// deepest of `recorded` and those that it has been in within its run limit. So finishing first, going elsewhere or
+    /// naming another run resets nothing.
+    async fn strictest_chain(&mut self, channel: Option<ChannelId>, recorded: Option<Chain>) -> Result<Chain> {
         let fresh = self.fresh_chain();
         let Some(id) = self.actor.id().filter(|_| self.actor.is_automation()) else { return Ok(fresh) };
         let Some(agent) = self.worker(id).await? else { return Ok(fresh) };
@@ -37,6 +48,7 @@ impl Writer {
         let mentions: Vec<Chain> = self.db.records(mentions).await?;
         let asked_in = self.trace.setting.as_ref().map(|setting| setting.chain.clone());
         let recent: Vec<_> = recent.into_iter().map(under).collect();
+        active.sort_by_key(|it| Some(it.id) == self.trace.stated_run());
         let current: Vec<_> = active.into_iter().map(under).chain(asked_in).collect();
         // Of equally deep chains the last is taken.
         let own = recent.iter().chain(&current).max_by_key(|chain| chain.depth()).cloned();

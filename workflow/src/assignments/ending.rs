@@ -9,7 +9,7 @@ use baton_domain::{
     tickets::Status,
 };
 
-use super::starting::Work;
+use super::{starting::Work, watch::given_up};
 use crate::{Error, Result, audit::Entry, delegation::Proposal, inbox::Letter, tickets::Grounds, transaction::Writer};
 
 impl Writer {
@@ -50,6 +50,7 @@ impl Writer {
             self.settle(assignment.id, &[InboxKind::Waiting]).await?;
         }
         self.trace.tickets.extend(assignment.ticket_id);
+        self.revoke_run_token(assignment.id).await?;
         self.count_if_unreported(&assignment).await?;
 
         let passed_on = assignment.was_dropped() && self.fall_back(&assignment).await?;
@@ -91,7 +92,18 @@ impl Writer {
             return Err(Refusal::invalid(format!("{} is on {} already.", agent.name, ended.channel)).into());
         }
         let chain = ended.chain.clone().retried(agent.principal());
-        let cleared = self.clear(Proposal::new(agent, chain, &ended.channel)).await?;
+        let proposal =
+            Proposal { over_budget: trigger == Trigger::Rejection, ..Proposal::new(agent, chain, &ended.channel) };
+        self.retry_as(ended, proposal, trigger).await
+    }
+
+    pub async fn retry_as(
+        &mut self,
+        ended: &Assignment,
+        proposal: Proposal<'_>,
+        trigger: Trigger,
+    ) -> Result<Assignment> {
+        let cleared = self.clear(proposal).await?;
         let work = Work {
             channel: ended.channel.clone(),
             on_ticket: ended.ticket_id.is_some(),
@@ -127,14 +139,22 @@ impl Writer {
                 None => Ok(()),
             };
         }
-        let outcome =
-            format!("{}: {}. {}", last.agent, last.status.label(), last.result.as_deref().unwrap_or_default());
+        let outcome = last.outcome();
         if let Some(key) = last.ticket.as_ref().filter(|_| last.trigger != Trigger::Claim) {
             self.tell_delegator(last, &format!("The work on {key} has ended. {outcome}")).await?;
         }
+        let ticket = match last.ticket_id {
+            Some(id) => Some(self.ticket_even_in_trash(&id.into()).await?),
+            None => None,
+        };
+        let giver_hears = self.decider(last.assigned_by.as_ref()).await?.is_some();
         let mut asked = None;
-        if last.was_dropped() {
-            asked = Some(self.ask(&last.chain, Letter::on_assignment(InboxKind::Returned, last, &outcome)).await?);
+        if last.comes_back(ticket.as_ref().map(|it| it.status), giver_hears) {
+            let text = match ticket.filter(|_| !last.was_dropped()) {
+                Some(ticket) => format!("{} {outcome}", given_up(&ticket, &last.agent)),
+                None => outcome.clone(),
+            };
+            asked = Some(self.ask(&last.chain, Letter::on_assignment(InboxKind::Returned, last, &text)).await?);
         }
         match &last.assigned_by {
             Some(by) if Some(by.id) != asked => {
@@ -185,16 +205,26 @@ impl Writer {
         self.ask(&assignment.chain, Letter::on_assignment(InboxKind::Waiting, &assignment, &text)).await.map(drop)
     }
 
-    pub async fn cancel_all_of(&mut self, worker: PrincipalId, reason: &str) -> Result<()> {
+    pub async fn interrupt_all_of(&mut self, worker: PrincipalId, reason: &str) -> Result<()> {
         let active = self.active_of(worker).await?;
-        self.cancel_each(active, reason).await
+        self.interrupt_each(active, reason).await
+    }
+
+    /// Cancels work that is no longer wanted.
+    pub async fn cancel_each(&mut self, assignments: Vec<Assignment>, reason: &str) -> Result<()> {
+        self.stop_each(assignments, reason, false).await
+    }
+
+    /// Cancels work that is still wanted, and cannot go on.
+    pub async fn interrupt_each(&mut self, assignments: Vec<Assignment>, reason: &str) -> Result<()> {
+        self.stop_each(assignments, reason, true).await
     }
 
     /// Newest first, so that no queued one is dispatched only to be cancelled.
-    pub async fn cancel_each(&mut self, assignments: Vec<Assignment>, reason: &str) -> Result<()> {
+    async fn stop_each(&mut self, assignments: Vec<Assignment>, reason: &str, interrupted: bool) -> Result<()> {
         for Assignment { id, .. } in assignments.into_iter().rev() {
             // Ending one can change another.
-            let assignment = self.assignment(id).await?;
+            let assignment = Assignment { interrupted, ..self.assignment(id).await? };
             if assignment.status.is_active() {
                 self.end(assignment, AssignmentStatus::Cancelled, reason.to_owned()).await?;
             }

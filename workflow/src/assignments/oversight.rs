@@ -19,9 +19,7 @@ impl Handle for Escalate {
             (writer.assignment(self.assignment).await?, limits::required_prose("reason", &self.reason)?);
         writer.trace.is_change |= assignment.check_worker(&writer.actor).is_err();
         let shown = limits::clipped(&reason, limits::SUMMARY_CHARS);
-        let repeated = assignment.escalation.as_ref().is_some_and(|escalation| escalation.reason == shown);
-        assignment.escalate(shown, writer.actor.principal.clone(), writer.now)?;
-        if !repeated {
+        if assignment.escalate(shown, writer.actor.principal.clone(), writer.now)? {
             writer.store_assignment(&assignment).await?;
             let letter = Letter::on_assignment(InboxKind::Escalation, &assignment, &reason);
             writer.record(Entry::on_assignment(EventKind::AssignmentEscalated, &assignment).note(Some(reason))).await?;
@@ -35,9 +33,11 @@ impl Handle for ResolveEscalation {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
         let (mut assignment, note) =
             (writer.assignment(self.assignment).await?, limits::optional_prose("note", self.note.as_deref())?);
-        if assignment.escalation.take().is_some() {
+        let resolved = assignment.resolve(self.reason.as_deref());
+        if !resolved.is_empty() {
             writer.store_assignment(&assignment).await?;
-            writer.settle(assignment.id, &[InboxKind::Escalation]).await?;
+            let is_open = |text: &str| assignment.escalations().any(|open| open.reason == text);
+            writer.settle_unless(assignment.id, InboxKind::Escalation, is_open).await?;
             writer.record(Entry::on_assignment(EventKind::EscalationResolved, &assignment).note(note)).await?;
         }
         Ok(assignment)
@@ -91,7 +91,8 @@ impl Handle for AcceptLateResult {
             it.id == assignment.id || it.earlier_attempts.iter().any(|it| it.assignment_id == assignment.id)
         });
         for attempt in attempts {
-            writer.settle(attempt.id, &[InboxKind::Returned, InboxKind::LateResult]).await?;
+            writer.settle(attempt.id, &[InboxKind::LateResult]).await?;
+            writer.close_returned(attempt.id).await?;
             if attempt.status.is_active() {
                 // Before the cancellation, which would fail the step.
                 if let Some(step) = &attempt.pipeline {

@@ -48,9 +48,7 @@ impl Handle for ReportUsage {
         writer
             .record(Entry::on_assignment(EventKind::UsageReported, &after).changes(changes.into_iter().flatten()))
             .await?;
-        if let Some(cents) = self.cost_cents {
-            writer.bill(&before, cents).await?;
-        }
+        writer.bill(&before, &after).await?;
         writer.assignment(after.id).await
     }
 }

@@ -1,15 +1,14 @@
-//! Starting work: assigning, dispatching a ticket, claiming one, and an agent's queue.
+//! Starting work: assigning, dispatching a ticket, and claiming one.
 
 use baton_domain::{
     Refusal,
-    agents::{Agent, Delivery},
+    agents::Delivery,
     assignments::{
         Assign, Assignment, AssignmentStatus, Attempt, Chain, ClaimTicket, HandoffTerms, Overrides, TimeLimits,
         Trigger, check_claim,
     },
     audit::EventKind,
     channels::ChannelTag,
-    ids::{AssignmentId, PrincipalId},
     inbox::InboxKind,
     limits,
     members::{Actor, Principal},
@@ -70,6 +69,7 @@ impl Handle for Assign {
 
 impl Handle for ClaimTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
+        writer.actor.check_own_token()?;
         let (ticket, claimer) = (writer.ticket(&self.ticket).await?, writer.principal(&"me".into()).await?);
         let readiness = writer.readiness(&ticket).await?;
         check_claim(&ticket, &readiness, &claimer)?;
@@ -98,7 +98,7 @@ impl Writer {
         let (channel, on_ticket, description) = match (&assign.ticket, &assign.channel_id) {
             (Some(ticket), None) => {
                 let ticket = self.ticket(ticket).await?;
-                (ChannelTag::from(&ticket), true, asked.unwrap_or(ticket.title))
+                (ChannelTag::from(&ticket), true, asked.unwrap_or(ticket.fields.title))
             }
             (None, Some(channel)) => {
                 let channel = self.channel(channel).await?;
@@ -113,13 +113,19 @@ impl Writer {
         {
             return Ok(existing);
         }
+        if let Some(ticket) = channel.ticket_id.filter(|_| on_ticket)
+            && let Some(handoff) = self.handoff_to_retry(ticket).await?
+        {
+            return self.retry_handoff(handoff, agent, &assign).await;
+        }
         let overrides = Overrides {
             ack_timeout_seconds: limits::time_limit("ack_timeout_seconds", assign.ack_timeout_seconds)?,
             run_timeout_seconds: limits::time_limit("run_timeout_seconds", assign.run_timeout_seconds)?,
         };
         let recorded = self.recorded_chain(channel.ticket_id, Chain::taken_up_by).await?;
         let chain = self.caller_chain(Some(channel.id), recorded).await?.extended(agent.principal());
-        let cleared = self.clear(Proposal::new(agent, chain, &channel)).await?;
+        let cleared =
+            self.clear(Proposal { over_budget: assign.over_budget, ..Proposal::new(agent, chain, &channel) }).await?;
         self.start(
             cleared,
             Work { on_ticket, overrides, ..Work::in_channel(channel, description, trigger, &self.actor) },
@@ -167,10 +173,12 @@ impl Writer {
             last_update: None,
             result: None,
             escalation: None,
+            earlier_escalations: Vec::new(),
             late_result: None,
             cost_cents: None,
             tokens: None,
             closed_ticket: false,
+            interrupted: false,
         };
         assignment.enqueue(self.now);
         let created = Entry::on_assignment(EventKind::AssignmentCreated, &assignment).note(Some(assignment.headline()));
@@ -188,50 +196,12 @@ impl Writer {
             self.watch(ticket, &assignment.chain).await?;
             self.settle_on_ticket(ticket, &[InboxKind::Returned, InboxKind::Unattended, InboxKind::HandoffFailed])
                 .await?;
+        } else {
+            self.take_over_returned(&assignment).await?;
         }
         if !self.actor.is_human() && trigger != Trigger::Claim {
             self.count_hop(&assignment.channel, &assignment.chain, &policy).await?;
         }
         Ok(assignment)
-    }
-
-    /// Dispatches as much of an agent's queue as it has room for, oldest first.
-    pub async fn dispatch_queued(&mut self, agent: PrincipalId) -> Result<()> {
-        let mut active = self.active_of(agent).await?;
-        let queue: Vec<_> = active.extract_if(.., |it| it.status == AssignmentStatus::Queued).collect();
-        if queue.is_empty() {
-            return Ok(());
-        }
-        let policy = self.policy().await?;
-        let takes_pushes = |agent: &Agent| agent.profile.delivery == Delivery::Push && !agent.is_paused(&policy);
-        let Some(agent) = self.worker(agent).await?.filter(takes_pushes) else { return Ok(()) };
-        for (_, mut assignment) in (active.len()..).zip(queue).take_while(|&(busy, _)| agent.has_room(busy)) {
-            self.send(&mut assignment).await?;
-            self.store_assignment(&assignment).await?;
-            self.settle(assignment.id, &[InboxKind::Waiting]).await?;
-        }
-        Ok(())
-    }
-
-    /// How many assignments take up the agent's room. Not counted for an agent that has no limit.
-    pub(super) async fn busy(&mut self, agent: &Agent) -> Result<usize> {
-        if agent.profile.max_parallel.is_none() {
-            return Ok(0);
-        }
-        Ok(self.active_of(agent.id).await?.iter().filter(|it| it.status != AssignmentStatus::Queued).count())
-    }
-
-    /// The event is what sends it: whichever node has the agent's connection acts on that.
-    async fn send(&mut self, assignment: &mut Assignment) -> Result<()> {
-        assignment.dispatch(self.now);
-        let sent = Entry::on_step(AssignmentStatus::Queued, assignment);
-        self.as_baton().record(sent).await.map(drop)
-    }
-
-    /// A person lets queued work wait. They are asked again in an hour, so it never has neither timer nor person.
-    pub async fn wait_longer(&mut self, id: AssignmentId) -> Result<()> {
-        let mut assignment = self.assignment(id).await?;
-        assignment.enqueue(self.now);
-        self.store_assignment(&assignment).await
     }
 }

@@ -8,7 +8,7 @@ use baton_domain::{
     assignments::{Chain, TimerKind, UNATTENDED},
     ids::TicketId,
     inbox::InboxKind,
-    tickets::Status,
+    tickets::{Status, Ticket},
 };
 
 use crate::{
@@ -17,6 +17,12 @@ use crate::{
     store::Json,
     transaction::{Reader, Writer},
 };
+
+/// How an agent closed a ticket without doing it.
+pub(super) fn given_up(ticket: &Ticket, agent: &str) -> String {
+    let reason = ticket.error_message.as_deref().unwrap_or_default();
+    format!("{agent} closed {} as {}. {reason}", ticket.key, ticket.status).trim_end().to_owned()
+}
 
 impl Reader {
     /// The chain of the latest work on the ticket, if there has been any.
@@ -34,9 +40,7 @@ impl Writer {
 
     /// The ticket has just been closed or deleted: only the agent that did so works on.
     pub async fn stop_work_on(&mut self, id: TicketId) -> Result<()> {
-        if self.watched_for(id).await?.is_none() {
-            return Ok(());
-        }
+        let Some(chain) = self.watched_for(id).await? else { return Ok(()) };
         let ticket = self.ticket_even_in_trash(&id.into()).await?;
         let what = if ticket.deleted_at.is_some() { "deleted".into() } else { format!("closed as {}", ticket.status) };
         let reason = format!("{} was {what} by {}.", ticket.key, self.actor.name());
@@ -53,7 +57,17 @@ impl Writer {
             id,
             &[InboxKind::Returned, InboxKind::Unattended, InboxKind::LateResult, InboxKind::HandoffFailed],
         )
-        .await
+        .await?;
+        // An agent may call off what it gave. If it closes other work undone, a person decides: here, or as its own
+        // run on the ticket ends.
+        let is_undone = matches!(ticket.status, Status::Failed | Status::Cancelled) && ticket.deleted_at.is_none();
+        let calls_off = ticket.status == Status::Cancelled && chain.delegator().map(|it| it.id) == self.actor.id();
+        let is_agents = self.actor.is_automation() && self.trace.approved_by.is_none();
+        if is_undone && is_agents && !calls_off && self.active_on(id).await?.is_empty() {
+            let text = given_up(&ticket, self.actor.name());
+            self.ask(&chain, Letter::on_ticket(InboxKind::Returned, &ticket, &text)).await?;
+        }
+        Ok(())
     }
 
     pub async fn keep_watch(&mut self, id: TicketId) -> Result<()> {

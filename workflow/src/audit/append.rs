@@ -3,7 +3,7 @@
 use baton_domain::{
     assignments::{Assignment, AssignmentStatus},
     audit::{ChainHead, Change, Content, EventActor, EventKind, Field, Record},
-    channels::ChannelTag,
+    channels::{Artifact, ChannelTag},
     ids::{AssignmentId, ChannelId, ProjectId, TicketId},
     projects::Project,
     tickets::Ticket,
@@ -135,6 +135,7 @@ impl Writer {
             hash: String::new(),
         }
         .sealed(&self.counters.head.hash);
+        self.trace.posted.extend(Artifact::ids_in(&record.content));
         let row = columns! {
             workspace_id: record.workspace_id,
             seq: record.seq,

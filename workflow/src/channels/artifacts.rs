@@ -1,14 +1,16 @@
 //! The records of artifacts. Their bytes are the server's business.
 
 use baton_domain::{
-    Refusal,
+    Code, Refusal,
     assignments::TimerKind,
     audit::{Change, EventKind, Field},
     channels::{
-        AnnounceArtifact, Artifact, ArtifactState, ChannelTag, MarkArtifactStored, PublishArtifact, UPLOAD_SETTLED,
+        AnnounceArtifact, Artifact, ArtifactState, ChannelTag, ClaimUpload, DeleteArtifact, MarkArtifactStored,
+        PublishArtifact, UNPOSTED, UPLOAD_SETTLED,
     },
-    ids::ArtifactId,
+    ids::{ArtifactId, WorkspaceId},
     members::Actor,
+    tickets::Ticket,
 };
 
 use crate::{
@@ -20,15 +22,52 @@ use crate::{
     transaction::{Reader, Writer},
 };
 
+const MOST_LISTED: usize = 500;
+
 impl Baton {
     /// In any state. Only a published one may be downloaded.
     pub async fn artifact(&self, actor: &Actor, id: ArtifactId) -> Result<Artifact> {
         self.reader(actor).await?.artifact(id).await.map(|(artifact, _)| artifact)
     }
 
+    /// The files that a ticket's description and comments link to, oldest first.
+    pub async fn files_of(&self, actor: &Actor, ticket: &Ticket) -> Result<Vec<Artifact>> {
+        let (mut reader, workspace) = (self.reader(actor).await?, actor.workspace.id);
+        let texts = sql!(
+            "SELECT content FROM messages WHERE workspace_id = ? AND channel_id = ? AND content LIKE '%/artifacts/%'",
+            workspace,
+            ticket.id
+        );
+        let texts: Vec<String> = reader.db.all(texts).await?;
+        let mut ids: Vec<_> =
+            texts.iter().chain([&ticket.description]).flat_map(|text| Artifact::ids_in(text)).collect();
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        ids.truncate(MOST_LISTED);
+        let query = sql!(
+            "SELECT record FROM artifacts WHERE workspace_id = ? AND id IN ? ORDER BY id",
+            workspace,
+            ids.as_slice()
+        );
+        let found: Vec<(Artifact, Option<ChannelTag>)> = reader.db.records(query).await?;
+        Ok(found.into_iter().map(|(artifact, _)| artifact).collect())
+    }
+
     /// Whether any workspace has a published file. Every other has a timer.
     pub async fn has_files(&self) -> Result<bool> {
-        self.pools().read().await?.exists(sql!("artifacts WHERE id NOT IN (SELECT subject_id FROM timers)")).await
+        let published =
+            sql!("artifacts WHERE id NOT IN (SELECT subject_id FROM timers WHERE kind = ?)", TimerKind::Artifact);
+        self.pools().read().await?.exists(published).await
+    }
+
+    /// Some of the files whose bytes are to be removed. Report each with [`Self::forget_file`].
+    pub async fn discarded_files(&self) -> Result<Vec<(WorkspaceId, ArtifactId)>> {
+        self.pools().read().await?.all(sql!("SELECT workspace_id, id FROM discarded_files LIMIT ?", MOST_LISTED)).await
+    }
+
+    pub async fn forget_file(&self, id: ArtifactId) -> Result<()> {
+        self.pools().write(sql!("DELETE FROM discarded_files WHERE id = ?", id)).await.map(drop)
     }
 }
 
@@ -49,6 +88,7 @@ impl Writer {
         artifact.state = ArtifactState::Published;
         self.store_artifact(&artifact, channel).await?;
         self.set_timer(TimerKind::Artifact, artifact.id, None).await?;
+        self.set_timer(TimerKind::Attachment, artifact.id, channel.is_none().then_some(self.now + UNPOSTED)).await?;
         let kind = if channel.is_some() { EventKind::ArtifactPublished } else { EventKind::FileAttached };
         let shared = Entry::anywhere(kind, channel, &artifact.filename).under(artifact.assignment_id);
         self.record(shared.changes([Change::added(Field::Artifact, &artifact)])).await?;
@@ -61,8 +101,18 @@ impl Writer {
             (artifact, channel) if artifact.state == ArtifactState::Stored => {
                 self.publish(artifact, channel.as_ref()).await.map(drop)
             }
-            _ => self.db.execute(sql!("DELETE FROM artifacts WHERE id = ?", id)).await.map(drop),
+            _ => self.discard(id).await,
         }
+    }
+
+    /// Forgets an artifact, and has its bytes removed.
+    pub async fn discard(&mut self, id: ArtifactId) -> Result<()> {
+        self.db.execute(sql!("DELETE FROM artifacts WHERE id = ?", id)).await?;
+        for kind in [TimerKind::Artifact, TimerKind::Attachment] {
+            self.set_timer(kind, id, None).await?;
+        }
+        let row = columns! { id: id, workspace_id: self.workspace }.insert_into("discarded_files");
+        self.db.execute(sql!("? ON CONFLICT DO NOTHING", row)).await.map(drop)
     }
 }
 
@@ -90,6 +140,33 @@ impl Handle for AnnounceArtifact {
         writer.store_artifact(&artifact, channel.as_ref()).await?;
         writer.set_timer(TimerKind::Artifact, artifact.id, Some(writer.now + UPLOAD_SETTLED)).await?;
         Ok(artifact)
+    }
+}
+
+impl Handle for ClaimUpload {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let Self { artifact, claimed } = self;
+        let update = sql!(
+            "UPDATE artifacts SET claimed = ? WHERE workspace_id = ? AND id = ? AND claimed <> ?",
+            claimed,
+            writer.workspace,
+            artifact,
+            claimed
+        );
+        if writer.db.execute(update).await? == 0 && claimed {
+            return Err(Refusal::new(Code::AlreadyExists, "This file has been uploaded already.").into());
+        }
+        Ok(())
+    }
+}
+
+impl Handle for DeleteArtifact {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let (artifact, channel) = writer.artifact(self.artifact).await?;
+        artifact.check_deleter(&writer.actor)?;
+        writer.discard(artifact.id).await?;
+        let deleted = Entry::anywhere(EventKind::FileDeleted, channel.as_ref(), &artifact.filename);
+        writer.record(deleted.changes([Change::removed(Field::Artifact, &artifact)])).await.map(drop)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Stores an agent's command for a person's decision, and runs it once if that is yes.
 
 use baton_domain::{
-    Command, Refusal,
+    Code, Command, Refusal,
     assignments::Chain,
     audit::{Change, Event, EventKind, Field},
-    delegation::{Approval, ApprovalStatus, DecideApproval, MOST_PENDING, summary_of},
+    delegation::{Approval, ApprovalStatus, DecideApproval, MOST_PENDING, effects_of, summary_of},
     ids::{ApprovalId, ChannelId},
     inbox::InboxKind,
     limits,
@@ -16,16 +16,15 @@ use crate::{
     Baton, Error, Result,
     audit::{Entry, RECORD},
     execute::Handle,
-    idempotency::command_hash,
     inbox::Letter,
-    secrets::new_id,
+    secrets::{fingerprint, new_id},
     store::Json,
     trace::{Residue, Setting, Trace},
     transaction::{Reader, Writer},
 };
 
 /// An approval with all that is needed to carry it out.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Petition {
     approval: Approval,
     command: Command,
@@ -37,9 +36,34 @@ pub(crate) struct Petition {
     places: Vec<ChannelId>,
 }
 
+impl Petition {
+    fn show(&mut self, trial: Vec<Event>) -> Result<()> {
+        self.approval.fingerprint = fingerprint(&effects_of(&trial))?;
+        self.approval.preview = unapproved(trial);
+        Ok(())
+    }
+}
+
+fn unapproved(trial: Vec<Event>) -> Vec<Event> {
+    trial.into_iter().map(|event| Event { approved_by: None, ..event }).collect()
+}
+
 impl Baton {
-    pub async fn approval(&self, actor: &Actor, id: ApprovalId) -> Result<Approval> {
+    /// With the preview that it had when it was last put to a person.
+    pub async fn approval_as_asked(&self, actor: &Actor, id: ApprovalId) -> Result<Approval> {
         self.reader(actor).await?.stored_petition(id).await.map(|petition| petition.approval)
+    }
+
+    /// A person is shown what a pending one would do now, by a trial that is never committed.
+    pub async fn approval(&self, actor: &Actor, id: ApprovalId) -> Result<Approval> {
+        let mut petition = self.reader(actor).await?.stored_petition(id).await?;
+        if actor.is_human() && petition.approval.status == ApprovalStatus::Pending {
+            match self.writer(actor).await?.run_approved(&petition).await? {
+                Ok(events) => petition.show(events)?,
+                Err(refusal) => petition.approval.obstacle = Some(refusal.detail),
+            }
+        }
+        Ok(petition.approval)
     }
 }
 
@@ -78,7 +102,7 @@ impl Writer {
             agent.id,
             ApprovalStatus::Pending
         );
-        let (pending, hash): (Vec<(ApprovalId, String)>, _) = (self.db.all(query).await?, command_hash(&command)?);
+        let (pending, hash): (Vec<(ApprovalId, String)>, _) = (self.db.all(query).await?, fingerprint(&command)?);
         if let Some(&(same, _)) = pending.iter().find(|(_, other)| *other == hash) {
             return Err(self.stored_petition(same).await?.approval.awaited().into());
         }
@@ -91,7 +115,9 @@ impl Writer {
             id: new_id(),
             status: ApprovalStatus::Pending,
             agent,
+            fingerprint: fingerprint(&effects_of(&preview))?,
             preview,
+            obstacle: None,
             channel: None,
             created_at: self.now,
             decided_by: None,
@@ -99,7 +125,11 @@ impl Writer {
         };
         let (awaited, places) = (approval.awaited(), self.trace.places());
         let chain = self.caller_chain(places.first().copied(), None).await?;
-        let setting = Setting { chain: self.caller_chain(None, None).await?, channel: self.trace.current_channel() };
+        let setting = Setting {
+            chain: self.caller_chain(None, None).await?,
+            channel: self.trace.current_channel(),
+            assignment: self.trace.assignment_for(places.first().copied()),
+        };
         let petition =
             Petition { approval, command, idempotency_key: key, via: self.actor.via, chain, setting, places };
         Err(self.refuse_leaving(awaited, Residue::Petition(Box::new(petition))))
@@ -123,7 +153,7 @@ impl Writer {
             workspace_id: self.workspace,
             agent_id: approval.agent.id,
             status: approval.status,
-            command_hash: command_hash(command)?,
+            command_hash: fingerprint(command)?,
             record: Json(petition),
         };
         self.db.execute(columns! { id: approval.id }.upsert_into("approvals", rest)).await.map(drop)
@@ -132,16 +162,45 @@ impl Writer {
     /// Runs the command as its agent's, under every rule as of now. A refusal is the outcome, and not an error.
     async fn run_approved(&mut self, petition: &Petition) -> Result<Result<Vec<Event>, Refusal>> {
         let principal = Some(petition.approval.agent.clone());
-        let agent = Actor { principal, role: Role::Member, via: petition.via, token: None, ..self.actor.clone() };
+        let agent =
+            Actor { principal, role: Role::Member, via: petition.via, token: None, run: None, ..self.actor.clone() };
         let (approver, trace) = (std::mem::replace(&mut self.actor, agent), std::mem::take(&mut self.trace));
         let since = self.counters.head.seq;
         let approved = Trace::approved(approver.principal.clone(), petition.setting.clone());
         let outcome = self.attempt(petition.command.clone(), petition.idempotency_key.clone(), approved).await;
         (self.actor, self.trace) = (approver, trace);
         match outcome? {
-            Ok(_) => self.events_since(since).await.map(Ok),
+            Ok(_) => Ok(match self.events_since(since).await? {
+                none if none.is_empty() => Err(Refusal::invalid("It would change nothing any more.")),
+                ignored if ignored.iter().all(|event| event.kind.is_refusal()) => {
+                    Err(Refusal::invalid(format!("{}.", summary_of(&unapproved(ignored)))))
+                }
+                done => Ok(done),
+            }),
             Err(Error::Refused(refusal)) => Ok(Err(refusal)),
             Err(fault) => Err(fault),
+        }
+    }
+
+    /// Carries the command out, unless that would do something other than what its approver `saw`.
+    async fn approve(&mut self, petition: &Petition, saw: Option<String>) -> Result<Result<Vec<Event>, Refusal>> {
+        let saw = saw.map_or_else(|| fingerprint(&effects_of(&petition.approval.preview)), Ok)?;
+        match self.run_approved(petition).await? {
+            Err(paused) if paused.code == Code::AgentPaused => {
+                Err(Refusal::new(paused.code, format!("{paused} The request waits until then.")).into())
+            }
+            Ok(done) if fingerprint(&effects_of(&done))? != saw => {
+                let mut renewed = petition.clone();
+                renewed.show(done)?;
+                let detail = format!(
+                    "Nothing was done, because this would now do something else: {}. Look again, and decide.",
+                    renewed.approval.summary()
+                );
+                let current = serde_json::to_value(&renewed.approval).ok().map(Box::new);
+                let refusal = Refusal { current, ..Refusal::new(Code::VersionConflict, detail) };
+                Err(self.refuse_leaving(refusal, Residue::Petition(Box::new(renewed))))
+            }
+            outcome => Ok(outcome),
         }
     }
 }
@@ -162,7 +221,7 @@ impl Handle for DecideApproval {
                 ApprovalStatus::Rejected,
                 format!("{by} rejected your change ({asked}). {}", reason.as_deref().unwrap_or_default()),
             ),
-            true => match writer.run_approved(&petition).await? {
+            true => match writer.approve(&petition, self.preview).await? {
                 Ok(done) => (
                     ApprovalStatus::Approved,
                     format!("{by} approved your change, and it was made: {}", summary_of(&done)),

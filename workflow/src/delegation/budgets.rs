@@ -103,7 +103,12 @@ impl Reader {
                 spent.iter().find(|row| row.0 == account).copied().unwrap_or_default();
             let held = reserved.iter().filter(|(of, ticket, _)| *of == account && !inside.contains(ticket));
             let reserved_cents = held.map(|&(.., unspent)| unspent.max(0)).sum();
-            Meter { budget_cents, spent_cents: (reports > 0).then_some(cents), reserved_cents, unreported_runs }
+            Meter {
+                budget_cents,
+                spent_cents: (reports > 0).then_some(cents),
+                reserved_cents,
+                unreported_runs: unreported_runs.max(0),
+            }
         };
         Ok(accounts.iter().map(meter).collect())
     }
@@ -129,6 +134,21 @@ impl Writer {
         Ok(())
     }
 
+    /// An agent's or a ticket's budget has changed. Whether it is now overdrawn is seen at the end of the command.
+    pub async fn rebudget(&mut self, account: Uuid, cents: Option<i64>) -> Result<()> {
+        self.settle(account, &[InboxKind::BudgetStop]).await?;
+        self.trace.accounts.insert(account);
+        // What is set aside for a ticket never exceeds what it may spend.
+        let shrink = sql!(
+            "UPDATE reservations SET cents = ? WHERE workspace_id = ? AND ticket_id = ? AND cents > ?",
+            cents,
+            self.workspace,
+            account,
+            cents
+        );
+        self.db.execute(shrink).await.map(drop)
+    }
+
     /// What is still reserved out of the ticket's budget is from now on held in the accounts that held the ticket's.
     pub async fn release(&mut self, ticket: TicketId) -> Result<()> {
         let pass_up = sql!(
@@ -149,19 +169,6 @@ impl Handle for SetTicketBudget {
     async fn handle(self, writer: &mut Writer) -> Result<Ticket> {
         let before = writer.ticket(&self.ticket).await?;
         let budget_cents = self.budget_cents.map(|cents| limits::amount("budget_cents", cents)).transpose()?;
-        if budget_cents != before.budget_cents {
-            writer.settle(before.id, &[InboxKind::BudgetStop]).await?;
-            // What is set aside for a ticket never exceeds what it may spend.
-            let (workspace, id) = (writer.workspace, before.id);
-            let shrink = sql!(
-                "UPDATE reservations SET cents = ? WHERE workspace_id = ? AND ticket_id = ? AND cents > ?",
-                budget_cents,
-                workspace,
-                id,
-                budget_cents
-            );
-            writer.db.execute(shrink).await?;
-        }
-        writer.update_ticket(&before, Ticket { budget_cents, ..before.clone() }).await
+        writer.edit_ticket(&before, |ticket| ticket.budget_cents = budget_cents).await
     }
 }

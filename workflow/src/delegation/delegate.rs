@@ -38,8 +38,16 @@ impl Writer {
         };
         let origin = above.as_ref().map(ChannelTag::from).or_else(|| self.trace.current_channel());
         let chain = self.chain_below(above.as_ref().map(|parent| parent.id)).await?.extended(agent.principal());
-        let mut cleared =
-            self.clear(Proposal { agent, chain, channel: origin.as_ref(), budget_cents, is_claim: false }).await?;
+        let mut cleared = self
+            .clear(Proposal {
+                agent,
+                chain,
+                channel: origin.as_ref(),
+                budget_cents,
+                is_claim: false,
+                over_budget: false,
+            })
+            .await?;
 
         let mut ticket = self.draft_ticket();
         let project = above.as_ref().and_then(|parent| parent.project.as_ref()).map(|project| project.id.into());

@@ -22,6 +22,8 @@ pub(crate) struct Proposal<'a> {
     pub budget_cents: Option<i64>,
     /// Whether the agent takes the work itself, so that nobody is delegating.
     pub is_claim: bool,
+    /// Whether the person who gives it has confirmed that it is to start although a budget is spent.
+    pub over_budget: bool,
 }
 
 /// Proof that work has passed the guards. Only [`Writer::clear`] makes one, and no assignment or delegated ticket is
@@ -35,7 +37,7 @@ pub(crate) struct Cleared {
 
 impl<'a> Proposal<'a> {
     pub fn new(agent: Agent, chain: Chain, channel: &'a ChannelTag) -> Self {
-        Self { agent, chain, channel: Some(channel), budget_cents: None, is_claim: false }
+        Self { agent, chain, channel: Some(channel), budget_cents: None, is_claim: false, over_budget: false }
     }
 }
 
@@ -50,11 +52,11 @@ impl Writer {
             proposal.chain = proposal.chain.billing(lineage.iter().map(|ancestor| ancestor.id));
         }
         let straight_from_a_person = self.actor.is_human() && proposal.chain.delegator().is_none();
-        match straight_from_a_person {
-            true => Ok(()),
-            false => self.judge(&proposal, &policy).await,
+        if !straight_from_a_person {
+            self.judge(&proposal, &policy).await.map_err(|error| self.make_loud(error, &proposal))?;
+        } else if !proposal.over_budget && !proposal.is_claim {
+            self.funds(&proposal.chain).await?.iter().try_for_each(|(_, funds)| funds.check_unspent())?;
         }
-        .map_err(|error| self.make_loud(error, &proposal))?;
         Ok(Cleared { agent: proposal.agent, chain: proposal.chain, policy, _proof: () })
     }
 

@@ -43,7 +43,7 @@ impl Writer {
         let result = last.result.clone().unwrap_or_default();
         match last.status {
             AssignmentStatus::Completed => self.submit_receipt(handoff, last, result, self.now).await,
-            AssignmentStatus::Cancelled => self.fail_handoff(handoff, result).await.map(drop),
+            AssignmentStatus::Cancelled if !last.interrupted => self.call_off_handoff(handoff, result).await,
             _ => self.return_handoff(handoff, last, format!("{}: {result}", last.agent)).await,
         }
     }
@@ -75,7 +75,17 @@ impl Writer {
         self.tell_delegator(attempt, &told).await
     }
 
-    pub(super) async fn fail_handoff(&mut self, mut handoff: Handoff, why: String) -> Result<Handoff> {
+    /// Someone has decided to end it, so its sender is only told.
+    pub(super) async fn call_off_handoff(&mut self, handoff: Handoff, why: String) -> Result<()> {
+        let told = format!("Handoff {} was ended. {why}", handoff.contract.task_id);
+        let handoff = self.fail_handoff(handoff, why).await?;
+        if handoff.sent_by_person {
+            self.notify(handoff.sender.id, Letter::on_handoff(InboxKind::Outcome, &handoff, &told)).await?;
+        }
+        Ok(())
+    }
+
+    async fn fail_handoff(&mut self, mut handoff: Handoff, why: String) -> Result<Handoff> {
         handoff.fail(limits::clipped(&why, limits::SUMMARY_CHARS));
         self.store_handoff(&handoff).await?;
         self.settle(handoff.ticket_id, &OPEN_QUESTIONS).await?;

@@ -3,5 +3,6 @@
 mod attempts;
 mod receiver;
 mod records;
+mod retry;
 mod sender;
 mod verification;

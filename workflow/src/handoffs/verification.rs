@@ -88,7 +88,7 @@ impl Writer {
             Some(handoff) if ticket.status == Status::Done && ticket.deleted_at.is_none() => {
                 self.complete_handoff(handoff, None).await
             }
-            Some(handoff) => self.fail_handoff(handoff, how.to_owned()).await.map(drop),
+            Some(handoff) => self.call_off_handoff(handoff, how.to_owned()).await,
             None => Ok(()),
         }
     }

@@ -44,6 +44,34 @@ impl Writer {
         Ok(())
     }
 
+    /// As [`Self::merge_comments`], given all that a file has. Where a file has no ids, they are made from times that
+    /// depend on a zone. So a comment also stands for a stored one that has its text and that no id accounts for.
+    pub(super) async fn merge_all_comments(
+        &mut self,
+        ticket: &Ticket,
+        all: &[ImportedComment],
+        people: &mut People,
+    ) -> Result<()> {
+        let query = sql!(
+            "SELECT external_id, content FROM messages WHERE workspace_id = ? AND channel_id = ? AND external_id IS NOT NULL",
+            self.workspace,
+            ticket.id
+        );
+        let mut stored: HashMap<String, String> = self.db.all(query).await?.into_iter().collect();
+        let by_id: Vec<_> = all.iter().map(|comment| stored.remove(&comment.external_id).is_some()).collect();
+        let mut spare = HashMap::<_, usize>::new();
+        stored.into_values().for_each(|content| *spare.entry(content).or_default() += 1);
+        let mut takes_a_spare =
+            |text: &String| spare.get_mut(text).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+        let comments = all
+            .iter()
+            .zip(by_id)
+            .filter(|(it, by_id)| *by_id || !takes_a_spare(&it.content))
+            .map(|(it, _)| it)
+            .collect();
+        self.merge_comments(ticket, comments, people).await
+    }
+
     /// Adds those that the ticket lacks, and takes the new text of those that were edited since it last changed here.
     pub async fn merge_comments(
         &mut self,

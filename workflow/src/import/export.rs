@@ -12,7 +12,7 @@ use baton_domain::{
     links::{LinkType, RelationKind},
     members::{Actor, Member, Principal},
     page::Paging,
-    tickets::{Ticket, TicketFilter},
+    tickets::{Fields, Ticket, TicketFilter},
 };
 use futures::stream::{self, BoxStream, StreamExt};
 use uuid::Uuid;
@@ -153,29 +153,49 @@ impl Reader {
 }
 
 fn fields_of(ticket: Ticket, names: &Names) -> ImportedTicket {
-    let parent = ticket.parent.map(|target| ImportedRelation { kind: RelationKind::SubIssueOf, target });
+    let Fields {
+        title,
+        description,
+        status,
+        priority,
+        labels,
+        due_date,
+        assignee,
+        parent,
+        project,
+        linked_prs,
+        budget_cents,
+        error_message,
+        created_by,
+        raw_status,
+        url,
+        external_assignee,
+        // A team is one workspace's, and is not exported.
+        team: _,
+    } = ticket.fields;
+    let parent = parent.map(|target| ImportedRelation { kind: RelationKind::SubIssueOf, target });
     ImportedTicket {
         number: Some(ticket.number),
-        description: ticket.description,
-        status: ticket.status,
-        raw_status: ticket.raw_status,
-        priority: ticket.priority,
-        labels: ticket.labels,
-        due_date: ticket.due_date,
-        url: ticket.url,
+        description,
+        status,
+        raw_status,
+        priority,
+        labels,
+        due_date,
+        url,
         origin: ticket.provider.zip(ticket.external_key).map(|(provider, key)| Origin { provider, key }),
         created_at: Some(ticket.created_at),
         updated_at: Some(ticket.updated_at),
         started_at: ticket.started_at,
         blocked_at: ticket.blocked_at,
         finished_at: ticket.finished_at,
-        error_message: ticket.error_message,
-        assignee: names.of(ticket.assignee.as_ref()).or(ticket.external_assignee),
-        creator: names.of(ticket.created_by.as_ref()).or(ticket.external_creator),
-        project: ticket.project.map(|project| project.name),
-        linked_prs: ticket.linked_prs,
-        budget_cents: ticket.budget_cents,
+        error_message,
+        assignee: names.of(assignee.as_ref()).or(external_assignee),
+        creator: names.of(created_by.as_ref()).or(ticket.external_creator),
+        project: project.map(|project| project.name),
+        linked_prs,
+        budget_cents,
         relations: parent.into_iter().collect(),
-        ..ImportedTicket::new(0, ticket.key, ticket.title)
+        ..ImportedTicket::new(0, ticket.key, title)
     }
 }

@@ -5,32 +5,28 @@
 
 mod comments;
 mod export;
+mod origins;
 mod people;
+mod projects;
 mod relations;
 mod tickets;
+mod updates;
 
-use std::{collections::HashMap, time::Duration};
+use std::time::Duration;
 
 use baton_domain::{
     Refusal,
     audit::EventKind,
     import::{
-        Import, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note, RecordImport,
-        is_native, native_provider,
+        Import, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note, PLAIN,
+        RecordImport, RememberSource, Source, Stored, native_provider,
     },
     members::{Access, Actor, Via},
-    tickets::Ticket,
 };
+use origins::Known;
 pub(crate) use people::People;
 
-use crate::{
-    Baton, Error, Result,
-    audit::Entry,
-    execute::Handle,
-    secrets::sha256,
-    store::Sql,
-    transaction::{Reader, Writer},
-};
+use crate::{Baton, Error, Result, audit::Entry, execute::Handle, secrets::sha256, transaction::Writer};
 
 /// About how long one step holds the write lock, in the units of [`weight`].
 const STEP: usize = 256;
@@ -65,7 +61,7 @@ fn steps<T>(items: Vec<T>, weight: impl Fn(&T) -> usize) -> Vec<Vec<T>> {
 }
 
 impl Baton {
-    /// `progress` hears how much is done, and of how much. A dry run only counts.
+    /// `progress` hears how much is done, and of how much. A dry run tries the rows that are known, and keeps nothing.
     pub async fn import(
         &self,
         actor: &Actor,
@@ -79,12 +75,17 @@ impl Baton {
                 Refusal::invalid("This file was exported from this very workspace. Import it into another.").into()
             );
         }
-        let known = self.reader(actor).await?.known_from(&import.provider).await?;
         import.vet_tickets();
+        let mut source =
+            import.source.take().unwrap_or_else(|| Source::of(&import.provider, "", &Default::default(), &[]));
+        if import.provider == PLAIN {
+            self.reader(actor).await?.recognise_plain(&mut source, &import.tickets).await?;
+        }
+        let known = self.reader(actor).await?.known_from(&source.id).await?;
         import.vet_relations(|key| known.contains_key(key));
 
-        let statuses = import.status_mappings();
-        let Import { format, provider, projects, mut tickets, skipped: mut skipped_rows, mut warnings } = import;
+        let (statuses, again) = (import.status_mappings(), !known.is_empty());
+        let Import { format, provider, projects, mut tickets, skipped: mut skipped_rows, mut warnings, .. } = import;
         let in_file = tickets.len();
         tickets.retain(|ticket| match known.get(&ticket.external_key) {
             Some(Known { synced: true, .. }) => {
@@ -96,45 +97,54 @@ impl Baton {
         });
         // Keys then rise with age, as they do for tickets made here.
         tickets.sort_by_key(|ticket| (ticket.number, ticket.created_at, ticket.row));
-        let (changed, is_known) = (tickets.len(), |ticket: &ImportedTicket| known.contains_key(&ticket.external_key));
-        let updated = tickets.iter().filter(|ticket| is_known(ticket)).count();
+        let is_known = |ticket: &ImportedTicket| known.contains_key(&ticket.external_key);
+        let created = tickets.iter().filter(|ticket| !is_known(ticket)).count();
 
-        if !dry_run {
-            let importer = Actor::system(actor.workspace.clone(), Via::Import);
-            if changed > 0 && !actor.is_system() {
-                self.execute(actor, RecordImport { format: format.to_owned(), tickets: changed }).await?;
+        let importer = Actor::system(actor.workspace.clone(), Via::Import);
+        if dry_run {
+            tickets.retain(is_known);
+        } else {
+            if !tickets.is_empty() && !actor.is_system() {
+                self.execute(actor, RecordImport { format: format.to_owned(), tickets: tickets.len() }).await?;
             }
+            self.execute(&importer, RememberSource(source.clone())).await?;
             for projects in steps(projects, |_| 8) {
-                warnings.extend(self.execute(&importer, ImportProjects { projects }).await?);
+                warnings.extend(self.execute(&importer, ImportProjects { projects, again }).await?);
             }
-            let (mut done, total, mut unrelated) = (0, 2 * changed, Vec::new());
-            for tickets in steps(tickets, |ticket| weight(ticket, is_known(ticket))) {
-                let count = tickets.len();
-                let stored = self.execute(&importer, ImportTickets { provider: provider.clone(), tickets }).await?;
-                done += 2 * count - stored.unrelated.len();
-                warnings.extend(stored.warnings);
-                unrelated.extend(stored.unrelated);
-                progress(done, total);
-                tokio::time::sleep(PAUSE).await;
-            }
-            for tickets in steps(unrelated, |ticket| 1 + 3 * ticket.relations.len()) {
-                done += tickets.len();
-                warnings
-                    .extend(self.execute(&importer, ImportRelations { provider: provider.clone(), tickets }).await?);
-                progress(done, total);
-                tokio::time::sleep(PAUSE).await;
-            }
+        }
+        let (mut done, total, mut unrelated, mut changed) = (0, 2 * tickets.len(), Vec::new(), Vec::new());
+        for tickets in steps(tickets, |ticket| weight(ticket, is_known(ticket))) {
+            let (count, step) =
+                (tickets.len(), ImportTickets { provider: provider.clone(), source: source.clone(), again, tickets });
+            let stored = match dry_run {
+                true => Stored { unrelated: Vec::new(), ..step.handle(&mut self.writer(&importer).await?).await? },
+                false => self.execute(&importer, step).await?,
+            };
+            done += 2 * count - stored.unrelated.len();
+            warnings.extend(stored.warnings);
+            unrelated.extend(stored.unrelated);
+            changed.extend(stored.changed);
+            progress(done, total);
+            tokio::time::sleep(PAUSE).await;
+        }
+        for tickets in steps(unrelated, |ticket| 1 + 3 * ticket.relations.len()) {
+            done += tickets.len();
+            warnings.extend(self.execute(&importer, ImportRelations { source: source.id.clone(), tickets }).await?);
+            progress(done, total);
+            tokio::time::sleep(PAUSE).await;
         }
 
         skipped_rows.sort_by_key(|note| note.row);
         warnings.sort_by_key(|note| note.row);
         Ok(ImportReport {
             format: format.to_owned(),
-            created: changed - updated,
-            updated,
-            unchanged: in_file - changed,
+            created,
+            updated: changed.len(),
+            unchanged: in_file - created - changed.len(),
             skipped: skipped_rows.len(),
             statuses,
+            time_zone: source.time_zone,
+            changed,
             skipped_rows,
             warnings,
         })
@@ -145,62 +155,6 @@ impl Handle for RecordImport {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let subject = format!("{} tickets from {:.40}", self.tickets, self.format.replace('\0', ""));
         writer.record(Entry::new(EventKind::ImportStarted, &subject)).await.map(drop)
-    }
-}
-
-/// Where a provider's keys are kept.
-struct Identity {
-    column: &'static str,
-    prefix: String,
-    condition: Sql,
-}
-
-impl Identity {
-    fn of(provider: &str) -> Self {
-        match is_native(provider) {
-            true => Self { column: "exported_as", prefix: format!("{provider}/"), condition: sql!("TRUE") },
-            false => {
-                Self { column: "external_key", prefix: String::new(), condition: sql!("t.provider = ?", provider) }
-            }
-        }
-    }
-
-    fn key_in(&self, stored: &str) -> Option<String> {
-        stored.strip_prefix(&self.prefix).map(str::to_owned)
-    }
-}
-
-/// A ticket that an earlier import has stored.
-struct Known {
-    digest: Option<String>,
-    synced: bool,
-}
-
-impl Reader {
-    async fn known_from(&mut self, provider: &str) -> Result<HashMap<String, Known>> {
-        let identity = Identity::of(provider);
-        let column = identity.column;
-        let query = sql!(
-            "SELECT t.{column}, t.import_digest, (SELECT COUNT(*) FROM ties WHERE ticket_id = t.id) FROM tickets t
-             WHERE t.workspace_id = ? AND t.{column} IS NOT NULL AND ?",
-            self.workspace,
-            identity.condition
-        );
-        let rows: Vec<(String, _, _)> = self.db.all(query).await?;
-        Ok(rows
-            .into_iter()
-            .filter_map(|(key, digest, synced)| Some((identity.key_in(&key)?, Known { digest, synced })))
-            .collect())
-    }
-
-    /// The tickets that have these keys in a provider's files, by key.
-    async fn imported(&mut self, provider: &str, keys: Vec<&str>) -> Result<HashMap<String, Ticket>> {
-        let identity = Identity::of(provider);
-        let mut keys: Vec<_> = keys.into_iter().map(|key| format!("{}{key}", identity.prefix)).collect();
-        keys.sort_unstable();
-        keys.dedup();
-        let found = self.tickets_by(identity.column, &keys, identity.condition.clone()).await?;
-        Ok(found.into_iter().filter_map(|(key, ticket)| Some((identity.key_in(&key)?, ticket))).collect())
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use baton_domain::{
     collaborators::CollaboratorRole,
-    ids::{ProjectId, WorkspaceId},
-    import::{ImportedTicket, name_in_files},
+    ids::{PrincipalId, ProjectId, WorkspaceId},
+    import::{ImportedCollaborator, Imprint, name_in_files},
     members::{Actor, Member, Principal, Via},
     projects::{EditProject, ProjectPatch},
-    tickets::Ticket,
+    tickets::{Fields, Ticket},
 };
 use uuid::Uuid;
 
@@ -24,6 +24,8 @@ const NAMED: &str = "named";
 pub(crate) struct People {
     workspace: WorkspaceId,
     members: HashMap<String, Principal>,
+    /// How files name each of them.
+    names: HashMap<PrincipalId, String>,
     /// The rows of `awaited_people` to add.
     awaited: BTreeMap<(String, Uuid), &'static str>,
 }
@@ -42,6 +44,15 @@ impl People {
         (None, text.map(str::to_owned))
     }
 
+    pub(super) fn member(&self, name: &str) -> Option<&Principal> {
+        self.members.get(&name.to_lowercase())
+    }
+
+    pub(super) fn imprint(&self, fields: &Fields) -> Imprint {
+        let member = fields.assignee.as_ref().map(|it| self.names.get(&it.id).unwrap_or(&it.name));
+        Imprint::of(fields, member.or(fields.external_assignee.as_ref()).map(String::as_str))
+    }
+
     pub(super) fn await_as_lead(&mut self, person: &str, project: ProjectId) {
         self.awaited.insert((person.to_lowercase(), project.into()), LEAD);
     }
@@ -50,8 +61,9 @@ impl People {
 impl Reader {
     pub async fn people(&mut self) -> Result<People> {
         let members = self.members_where(sql!("TRUE")).await?;
+        let names = members.iter().map(|it| (it.id, name_in_files(it))).collect();
         let members = members.iter().map(|it| (name_in_files(it).to_lowercase(), it.principal())).collect();
-        Ok(People { workspace: self.workspace, members, awaited: BTreeMap::new() })
+        Ok(People { workspace: self.workspace, members, names, awaited: BTreeMap::new() })
     }
 }
 
@@ -67,10 +79,10 @@ impl Writer {
     pub(super) async fn add_collaborators(
         &mut self,
         ticket: &Ticket,
-        row: &ImportedTicket,
+        collaborators: &[ImportedCollaborator],
         people: &mut People,
     ) -> Result<()> {
-        for collaborator in &row.collaborators {
+        for collaborator in collaborators {
             match people.find(Some(&collaborator.person)) {
                 (Some(member), _) => self.restore_role(ticket, &member, collaborator.role).await?,
                 (None, _) => {

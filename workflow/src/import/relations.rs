@@ -14,7 +14,7 @@ impl Handle for ImportRelations {
         for row in &self.tickets {
             keys.extend(row.relations.iter().map(|it| it.target.as_str()).chain([row.key.as_str()]));
         }
-        let stored = writer.imported(&self.provider, keys).await?;
+        let stored = writer.imported(&self.source, keys).await?;
         let (mut warnings, mut finished) = (Vec::new(), Vec::new());
         for row in &self.tickets {
             let Some(ticket) = stored.get(&row.key) else { continue };
@@ -36,15 +36,27 @@ impl Handle for ImportRelations {
                 })?;
             }
             // Setting its parent made the ticket look as if it had changed just now; the file knows better.
-            finished.push(sql!("(?, ?, ?)", ticket.id, row.digest, row.updated_at.unwrap_or(ticket.updated_at)));
+            finished.push(sql!(
+                "(?, ?, ?, ?)",
+                ticket.id,
+                row.updated_at.unwrap_or(ticket.updated_at),
+                row.key,
+                row.digest
+            ));
         }
         for batch in Sql::batches(&finished) {
-            let update = sql!(
-                "UPDATE tickets SET import_digest = finished.column2, updated_at = finished.column3
-                 FROM (VALUES ?) AS finished WHERE tickets.id = finished.column1",
-                batch
+            let finished = sql!("(VALUES ?) AS finished", batch);
+            let times =
+                sql!("UPDATE tickets SET updated_at = finished.column2 FROM ? WHERE id = finished.column1", finished);
+            writer.db.execute(times).await?;
+            let digests = sql!(
+                "UPDATE origins SET digest = finished.column4 FROM ?
+                 WHERE workspace_id = ? AND source = ? AND key = finished.column3",
+                finished,
+                writer.workspace,
+                self.source
             );
-            writer.db.execute(update).await?;
+            writer.db.execute(digests).await?;
         }
         Ok(warnings)
     }

@@ -9,7 +9,7 @@ use baton_domain::{
     ids::{ApprovalId, AssignmentId, PrincipalId, RunId, TicketId},
     inbox::{InboxItem, InboxKind},
     limits,
-    members::Principal,
+    members::{Principal, Via},
     pipelines::Run,
     tickets::Ticket,
 };
@@ -103,7 +103,10 @@ impl Letter {
 impl Writer {
     /// Sends a notice about the event just recorded. Nobody is told of what they did themselves.
     pub async fn notify(&mut self, recipient: PrincipalId, letter: Letter) -> Result<()> {
-        if self.actor.id() == Some(recipient) { Ok(()) } else { self.deliver(recipient, letter).await }
+        // An undo gives back what they had, and they were told of that before.
+        let is_old =
+            self.actor.via == Via::Undo && matches!(letter.kind, InboxKind::Assigned | InboxKind::ReviewRequested);
+        if is_old || self.actor.id() == Some(recipient) { Ok(()) } else { self.deliver(recipient, letter).await }
     }
 
     /// Puts a decision to the person responsible for the chain, and returns who that is.
@@ -112,9 +115,12 @@ impl Writer {
         self.ask_person(&person, letter).await.map(|()| person.id)
     }
 
-    /// It takes the place of an earlier decision of its kind about the same thing.
+    /// It takes the place of an earlier decision of its kind about the same thing. An escalation never does: each is
+    /// a question of its own.
     pub async fn ask_person(&mut self, person: &Principal, letter: Letter) -> Result<()> {
-        self.settle(letter.about, &[letter.kind]).await?;
+        if letter.kind != InboxKind::Escalation {
+            self.settle(letter.about, &[letter.kind]).await?;
+        }
         let asked = Entry::anywhere(EventKind::DecisionRequested, letter.channel.as_ref(), &letter.subject)
             .under(letter.assignment)
             .changes([Change::added(Field::Recipient, person), Change::added(Field::Decision, letter.kind)])

@@ -62,6 +62,20 @@ impl Writer {
         self.remove_items(condition).await.map(drop)
     }
 
+    /// Settles those whose text no longer `stands`.
+    pub async fn settle_unless(
+        &mut self,
+        about: impl Into<Uuid>,
+        kind: InboxKind,
+        stands: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let about = columns! { workspace_id: self.workspace, about_id: about.into(), kind: kind };
+        let items: Vec<InboxItem> =
+            self.db.records(sql!("SELECT record FROM inbox WHERE ?", about.conditions())).await?;
+        let settled: Vec<_> = items.iter().filter(|item| !stands(&item.text)).map(|item| item.id).collect();
+        self.remove_items(sql!("id IN ?", settled.as_slice())).await.map(drop)
+    }
+
     pub async fn settle_on_ticket(&mut self, ticket: TicketId, kinds: &[InboxKind]) -> Result<()> {
         self.remove_items(sql!("ticket_id = ? AND kind IN ?", ticket, kinds)).await.map(drop)
     }
@@ -110,8 +124,10 @@ impl Handle for Dismiss {
         if item.decision {
             writer.actor.authorize(Access::HumanContributor)?;
             item.kind.check_dismissal()?;
-            if let (InboxKind::Waiting, Some(id)) = (item.kind, item.assignment_id) {
-                writer.wait_longer(id).await?;
+            match (item.kind, item.assignment_id) {
+                (InboxKind::Waiting, Some(id)) => writer.wait_longer(id).await?,
+                (InboxKind::Returned, Some(id)) => writer.put_off(id).await?,
+                _ => {}
             }
             let dismissed = Entry::anywhere(EventKind::DecisionDismissed, item.channel.as_ref(), &item.subject)
                 .under(item.assignment_id);

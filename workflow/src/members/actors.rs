@@ -3,11 +3,11 @@
 use baton_domain::{
     Code, Refusal,
     ids::{TokenId, UserId},
-    members::{Actor, Role, Via},
+    members::{Actor, Role, StatedRun, Via},
 };
 
 use super::{PRINCIPAL, WORKSPACE};
-use crate::{Baton, Result, secrets::sha256, store::Sql, transaction::Reader};
+use crate::{Baton, Result, assignments::RUN_TOKEN, secrets::sha256, store::Sql, transaction::Reader};
 
 impl Baton {
     /// A signed-in person in one workspace. For anyone else the workspace is not found.
@@ -20,10 +20,18 @@ impl Baton {
         );
         let found = self.pools().read().await?.first(query).await?;
         let (workspace, principal, role) = found.ok_or_else(|| Refusal::not_found("workspace", slug))?;
-        Ok(Actor { workspace, principal, role, via, token: None })
+        Ok(Actor { workspace, principal, role, via, token: None, run: None })
     }
 
     pub async fn actor_for_token(&self, token: &str, via: Via) -> Result<Actor> {
+        if token.starts_with(RUN_TOKEN) {
+            let query = sql!("SELECT token_id, assignment_id FROM run_tokens WHERE secret_hash = ?", sha256(token));
+            let ended =
+                || Refusal::new(Code::Unauthenticated, "This token was for a run that has ended. Stop working.");
+            let (token, id) = self.pools().read().await?.first(query).await?.ok_or_else(ended)?;
+            let run = Some(StatedRun { id, by_token: true });
+            return Ok(Actor { run, ..self.actor_for_token_id(token, via).await? });
+        }
         self.token_holder(sql!("k.secret_hash = ?", sha256(token)), via).await
     }
 
@@ -42,7 +50,7 @@ impl Baton {
         let found = self.pools().read().await?.first(query).await?;
         let (workspace, principal, role, token) =
             found.ok_or_else(|| Refusal::new(Code::Unauthenticated, "This token is unknown or has been revoked."))?;
-        Ok(Actor { workspace, principal, role, via, token })
+        Ok(Actor { workspace, principal, role, via, token, run: None })
     }
 
     /// Baton itself, or the operator, who has the database and so needs no credential.
@@ -71,6 +79,9 @@ impl Reader {
         let mut query = sql!("SELECT role FROM principals WHERE id = ? AND removed_at IS NULL", id);
         if let Some(token) = self.actor.token {
             query.and(sql!("EXISTS (SELECT 1 FROM tokens WHERE id = ?)", token));
+        }
+        if let Some(run) = self.actor.run.filter(|run| run.by_token) {
+            query.and(sql!("EXISTS (SELECT 1 FROM run_tokens WHERE assignment_id = ?)", run.id));
         }
         self.db.first(query).await
     }

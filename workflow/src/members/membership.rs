@@ -10,7 +10,7 @@ use baton_domain::{
 };
 
 use crate::{
-    Baton, Result,
+    Baton, Error, Result,
     audit::Entry,
     execute::Handle,
     secrets::new_id,
@@ -26,6 +26,15 @@ impl Baton {
         let mut members = self.reader(actor).await?.members_where(sql!("TRUE")).await?;
         members.sort_by_cached_key(|member| (member.kind, fold(&member.name), member.id));
         Ok(members)
+    }
+
+    /// Those who have left or were removed, by name. The audit trail still has what they did.
+    pub async fn former_members(&self, actor: &Actor) -> Result<Vec<Principal>> {
+        let query = sql!(
+            "SELECT id, name, kind FROM principals WHERE workspace_id = ? AND removed_at IS NOT NULL ORDER BY folded_name, id",
+            actor.workspace.id
+        );
+        self.pools().read().await?.all(query).await
     }
 }
 
@@ -65,11 +74,19 @@ impl Reader {
         Ok(self.member(reference).await?.principal())
     }
 
-    /// Like [`Self::member`], but an id also finds someone who has left.
+    /// Like [`Self::member`], but it also finds someone who has left: by id, or by a name that no member has.
     pub async fn principal_past_or_present(&mut self, reference: &PrincipalRef) -> Result<PrincipalId> {
-        let Some(id) = reference.id() else { return Ok(self.member(reference).await?.id) };
-        let query = sql!("SELECT id FROM principals WHERE workspace_id = ? AND id = ?", self.workspace, id);
-        Ok(self.db.first(query).await?.ok_or_else(|| Refusal::not_found("member or agent", id))?)
+        let named = match reference.id() {
+            Some(id) => sql!("id = ?", id),
+            None => match self.member(reference).await {
+                Err(Error::Refused(refusal)) if refusal.code == Code::NotFound => {
+                    sql!("folded_name = ? ORDER BY removed_at DESC", fold(reference.as_str().trim_start_matches('@')))
+                }
+                member => return Ok(member?.id),
+            },
+        };
+        let query = sql!("SELECT id FROM principals WHERE workspace_id = ? AND ?", self.workspace, named);
+        Ok(self.db.first(query).await?.ok_or_else(|| Refusal::not_found("member or agent", reference))?)
     }
 
     async fn owners(&mut self) -> Result<i64> {
@@ -165,7 +182,7 @@ impl Handle for RemoveMember {
             .execute(sql!("DELETE FROM tokens WHERE workspace_id = ? AND principal_id = ?", workspace, member.id))
             .await?;
         writer.revoke_invitations_from(member.id).await?;
-        writer.cancel_all_of(member.id, &format!("{} was removed from the workspace.", member.name)).await?;
+        writer.interrupt_all_of(member.id, &format!("{} was removed from the workspace.", member.name)).await?;
         writer.pass_on_decisions(member.id).await?;
         let removed = Entry::new(EventKind::MemberRemoved, &member.name);
         writer.record(removed.changes([Change::removed(Field::Role, member.role)])).await.map(drop)

@@ -18,3 +18,5 @@ pub(crate) const WORKSPACE: &str = "w.id, w.slug, w.name, w.key_prefix";
 
 load_fields!(Principal { id, name, kind });
 load_fields!(Workspace { id, slug, name, key_prefix });
+
+pub use identities::Admission;

@@ -1,8 +1,13 @@
 //! Browsers' sessions. Only a hash of the cookie is kept, so a copy of the database signs nobody in.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use crate::{Baton, Result, secrets::sha256};
+
+/// How soon an end on another node, or by expiry, is noticed.
+const RECHECK: Duration = Duration::from_secs(5);
 
 impl Baton {
     /// Its data and its end, unless that has come.
@@ -22,6 +27,19 @@ impl Baton {
     }
 
     pub async fn end_session(&self, id: &str) -> Result<()> {
-        self.pools().write(sql!("DELETE FROM sessions WHERE id_hash = ?", sha256(id))).await.map(drop)
+        self.pools().write(sql!("DELETE FROM sessions WHERE id_hash = ?", sha256(id))).await?;
+        self.0.signed_out.notify_waiters();
+        Ok(())
+    }
+
+    /// Returns once the session has ended, or cannot be checked.
+    pub async fn session_ended(&self, id: &str) {
+        loop {
+            let signed_out = self.0.signed_out.notified();
+            if !matches!(self.session(id).await, Ok(Some(_))) {
+                return;
+            }
+            let _woken_or_due = tokio::time::timeout(RECHECK, signed_out).await;
+        }
     }
 }

@@ -11,7 +11,6 @@ use baton_domain::{
         RunStatus, Step, check_keeper, check_steps, in_step,
     },
 };
-use uuid::Uuid;
 
 use crate::{
     Baton, Error, Result,
@@ -24,10 +23,6 @@ use crate::{
 
 impl Subscriber for Pipeline {
     const TABLE: &str = "pipelines";
-
-    fn id(&self) -> Uuid {
-        self.id.into()
-    }
 
     fn is_enabled(&self) -> bool {
         self.enabled
@@ -104,7 +99,7 @@ impl Writer {
         }
         pipeline.trigger = patch.trigger.unwrap_or(pipeline.trigger);
         pipeline.enabled = patch.enabled.unwrap_or(pipeline.enabled);
-        self.store_subscriber(&pipeline).await.map(|()| pipeline)
+        Ok(pipeline)
     }
 }
 
@@ -113,6 +108,7 @@ impl Handle for CreatePipeline {
         writer.check_room("pipelines", MOST_PIPELINES).await?;
         let blank = Pipeline {
             id: new_id(),
+            version: 1,
             name: String::new(),
             owner: writer.principal(&"me".into()).await?,
             enabled: true,
@@ -121,6 +117,7 @@ impl Handle for CreatePipeline {
             steps: Vec::new(),
         };
         let pipeline = writer.patch_pipeline(blank, self.into()).await?;
+        writer.store_subscriber(&pipeline).await?;
         let created = Entry::new(EventKind::PipelineCreated, &pipeline.name);
         writer.record(created.changes([Change::added(Field::Definition, &pipeline)])).await.map(|_| pipeline)
     }
@@ -130,7 +127,10 @@ impl Handle for EditPipeline {
     async fn handle(self, writer: &mut Writer) -> Result<Pipeline> {
         let before = writer.pipeline(self.pipeline).await?;
         check_keeper(&writer.actor, &before.owner)?;
-        let after = writer.patch_pipeline(before.clone(), self.patch).await?;
+        let expected = self.patch.expected_version;
+        let mut after = writer.patch_pipeline(before.clone(), self.patch).await?;
+        writer.revise(&before, &mut after, expected).await?;
+        writer.store_subscriber(&after).await?;
         if let Some(change) = Change::between(Field::Definition, &before, &after) {
             writer.record(Entry::new(EventKind::PipelineUpdated, &after.name).changes([change])).await?;
         }
@@ -147,6 +147,7 @@ impl Handle for DeletePipeline {
             writer.cancel_run(run, "Its pipeline was deleted.").await?;
         }
         writer.db.execute(sql!("DELETE FROM pipelines WHERE id = ?", pipeline.id)).await?;
+        writer.forget_versions(pipeline.id).await?;
         writer.record(Entry::new(EventKind::PipelineDeleted, &pipeline.name)).await.map(drop)
     }
 }

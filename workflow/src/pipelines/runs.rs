@@ -94,10 +94,12 @@ impl Writer {
             ActorKind::Human => return Ok(None),
             ActorKind::System => return Ok(under),
         };
+        if under.is_some() {
+            return Ok(under);
+        }
         let principal = event.actor.id.map(|id| Principal { id, name: event.actor.name.clone(), kind });
         let agent = Actor { principal, role: Role::Member, via: event.via, ..self.actor.clone() };
-        let chain = self.acting_as(agent).caller_chain(event.channel(), None).await?;
-        Ok([chain].into_iter().chain(under).max_by_key(Chain::depth))
+        self.acting_as(agent).caller_chain(event.channel(), None).await.map(Some)
     }
 
     /// Stores the run, with a timer for as long as it has a step to start.
@@ -117,6 +119,7 @@ impl Writer {
     pub(super) async fn cancel_run(&mut self, mut run: Run, reason: &str) -> Result<Run> {
         let work = run.steps.get(run.position()).and_then(|step| step.assignment_id);
         run.cancel(reason, self.now)?;
+        self.withdraw_call(&run).await?;
         self.store_run(&run).await?;
         self.settle(run.id, &[InboxKind::PipelineApproval, InboxKind::PipelineFailed]).await?;
         self.record(Entry::on_run(EventKind::PipelineRunCancelled, &run).note(Some(reason.into()))).await?;

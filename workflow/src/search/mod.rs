@@ -103,9 +103,12 @@ impl Reader {
             "SELECT {ROW} FROM (
                  SELECT id FROM tickets WHERE workspace_id = ? AND number = ?
                  UNION SELECT id FROM tickets WHERE workspace_id = ? AND external_key IN ?
+                UNION SELECT ticket_id FROM origins WHERE workspace_id = ? AND key IN ? AND source NOT LIKE 'baton:%'
              ) named CROSS JOIN tickets t {ROW_JOINS} WHERE t.id = named.id AND ? ORDER BY t.number DESC",
             self.workspace,
             self.actor.workspace.ticket_number(text),
+            self.workspace,
+            spellings.as_slice(),
             self.workspace,
             spellings.as_slice(),
             conditions

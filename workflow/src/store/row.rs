@@ -39,6 +39,21 @@ macro_rules! load_fields {
     };
 }
 
+/// Declares a `SELECT` list and implements [`Load`] from it, so that each field stands beside its columns.
+/// A first field with none takes the columns that the query puts before the list.
+macro_rules! load_columns {
+    ($(#[$meta:meta])* $visibility:vis const $list:ident for $type:ty { $($field:ident $(: $columns:literal)? $(=> $convert:ident)?,)+ }) => {
+        $(#[$meta])*
+        $visibility const $list: &str = concat!($($(", ", $columns,)?)+).split_at(2).1;
+
+        impl $crate::store::Load for $type {
+            fn load(row: &mut $crate::store::Row) -> $crate::Result<Self> {
+                Ok(Self { $($field: row.take()$(.map($convert))??),+ })
+            }
+        }
+    };
+}
+
 impl Row {
     pub(super) fn new(native: Native) -> Self {
         Self { native, next: 0 }

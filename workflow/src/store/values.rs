@@ -140,3 +140,15 @@ impl<T: DeserializeOwned> Load for Json<T> {
         serde_json::from_str(&row.take::<String>()?).map(Self).map_err(Error::fault)
     }
 }
+
+impl Load for Vec<String> {
+    fn load(row: &mut Row) -> Result<Self> {
+        row.take_json()
+    }
+}
+
+impl<K: DeserializeOwned + Ord, V: DeserializeOwned> Load for std::collections::BTreeMap<K, V> {
+    fn load(row: &mut Row) -> Result<Self> {
+        row.take_json()
+    }
+}

@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 
 use baton_domain::{
-    audit::EventKind,
+    audit::{Event, EventKind, Replay},
     import::ImportedComment,
     inbox::InboxKind,
     limits,
     sync::{
-        Connection, Fate, Lost, MarkGone, RefreshComments, RefreshTickets, RemoteComment, RemoteTicket, Tie, fit,
-        fit_prose,
+        Connection, Fate, Lost, MarkGone, Mirror, RefreshComments, RefreshTickets, RemoteComment, RemoteTicket, Tie,
+        fit, fit_prose,
     },
     tickets::{OriginKind, RestoreTicket, Ticket},
 };
 
 use super::ties::entry;
-use crate::{Result, execute::Handle, import::People, inbox::Letter, transaction::Writer};
+use crate::{Result, audit::RECORD, execute::Handle, import::People, inbox::Letter, transaction::Writer};
 
 impl Handle for RefreshTickets {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
@@ -79,8 +79,11 @@ impl Writer {
         if tie.remote.as_ref() != Some(&remote.name) {
             self.set_origin(before.id, tie.provider.as_str(), Some(&remote.name.key)).await?;
         }
-        let was_gone = tie.fate.is_some();
-        let (mirror, lost) = tie.refresh(before.mirror(), remote);
+        let (was_gone, is_adopted) = (tie.fate.is_some(), tie.remote.is_none());
+        let (mirror, mut lost) = tie.refresh(before.mirror(), remote);
+        if is_adopted {
+            lost = self.edits_replaced(&before, &mirror, &tie).await?;
+        }
         self.store_tie(&tie).await?;
         let after = self.update_ticket(&before, before.clone().with_mirror(mirror, remote.updated_at)).await?;
         self.tell_authors(&after, &tie, lost).await?;
@@ -88,6 +91,28 @@ impl Writer {
             Some(fate) => self.record_fate(&after, &tie, fate).await,
             None => Ok(()),
         }
+    }
+
+    /// What people wrote here that a tracker's values replace when the ticket is first tied to it.
+    pub(super) async fn edits_replaced(&mut self, ticket: &Ticket, theirs: &Mirror, tie: &Tie) -> Result<Vec<Lost>> {
+        let ours = ticket.mirror();
+        let replaced = tie.provider.fields().iter().filter(|&&field| ours.text_of(field) != theirs.text_of(field));
+        let replaced: Vec<_> = replaced.copied().collect();
+        if replaced.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = sql!(
+            "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.ticket_id = ? AND e.kind || '' IN ? ORDER BY e.seq",
+            self.workspace,
+            ticket.id,
+            Replay::KINDS
+        );
+        let events: Vec<Event> = self.db.all(query).await?;
+        let lost = |field| {
+            let author = events.iter().rfind(|event| event.change(field).is_some())?.actor.id;
+            Some(Lost { field, author, text: ours.text_of(field) })
+        };
+        Ok(replaced.into_iter().filter_map(lost).collect())
     }
 
     pub(super) async fn tell_authors(&mut self, ticket: &Ticket, tie: &Tie, lost: Vec<Lost>) -> Result<()> {

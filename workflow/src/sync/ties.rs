@@ -39,6 +39,7 @@ impl Baton {
             fate: tie.fate,
             error: tie.refusal.clone().or(connection.last_error).filter(|_| tie.is_waiting()),
             key: tie.remote.map(|remote| remote.key),
+            former_keys: reader.former_keys(&ticket).await?,
             pending: tie.pending.into_keys().collect(),
             pending_comments: tie.comments.iter().map(|&(message, _)| message).collect(),
             shared_comments: reader.db.all(shared).await?,
@@ -179,11 +180,14 @@ impl Handle for TieTicket {
         let mut baton = writer.as_baton();
         baton.actor.via = Via::Sync;
         let mirrored = ticket.clone().with_mirror(tie.take_over(ticket.mirror(), &copy.mirror()), baton.now);
+        let lost = baton.edits_replaced(&ticket, &mirrored.mirror(), &tie).await?;
         let ticket = baton.update_ticket(&ticket, mirrored).await?;
+        baton.tell_authors(&ticket, &tie, lost).await?;
         baton.copy_remote_comments(copy.id, &ticket).await?;
         if copy.deleted_at.is_none() {
             Error::unless_refused(baton.relate(&copy, RelationKind::DuplicateOf, &ticket).await)?;
-            let mut cancelled = Ticket { url: None, raw_status: None, ..copy.clone() };
+            let mut cancelled = copy.clone();
+            (cancelled.url, cancelled.raw_status) = (None, None);
             cancelled.enter(Status::Cancelled, None, baton.now);
             baton.update_ticket(&copy, cancelled).await?;
         }

@@ -2,7 +2,7 @@
 
 use baton_domain::{
     ids::TicketRef,
-    tickets::{CreateTicket, EditTicket, LinkPullRequest, Status, Ticket, TicketPatch, UnlinkPullRequest, fields_of},
+    tickets::{CreateTicket, EditTicket, LinkPullRequest, Status, Ticket, TicketPatch, UnlinkPullRequest},
 };
 
 use crate::{Result, execute::Handle, transaction::Writer};
@@ -30,7 +30,11 @@ impl Handle for EditTicket {
         let before = writer.ticket(&self.ticket).await?;
         let mut after = before.clone();
         writer.apply_patch(&self.patch, &mut after).await?;
-        before.check_version(&fields_of(&before.changes_to(&after)), self.patch.expected_version, &writer.actor)?;
+        before.check_version(
+            &self.patch.contested(before.changes_to(&after)),
+            self.patch.expected_version,
+            &writer.actor,
+        )?;
         writer.check_unlocked(&before, &after).await?;
         let after = writer.update_ticket(&before, after).await?;
         writer.set_team_to_work(before.team.as_ref(), &after).await.map(|()| after)
@@ -54,7 +58,7 @@ async fn edit_pull_requests(
     ticket: TicketRef,
     edit: impl FnOnce(&mut Vec<String>),
 ) -> Result<Ticket> {
-    let mut urls = writer.ticket(&ticket).await?.linked_prs;
+    let mut urls = writer.ticket(&ticket).await?.fields.linked_prs;
     edit(&mut urls);
     EditTicket { ticket, patch: TicketPatch { linked_prs: Some(urls), ..TicketPatch::default() } }.handle(writer).await
 }

@@ -3,108 +3,110 @@
 use baton_domain::{
     Code, Refusal,
     ids::{TicketId, TicketRef},
-    tickets::{Progress, Ticket, TicketRow, TicketTag},
+    tickets::{Fields, Progress, Ticket, TicketRow, TicketTag},
 };
 
 use crate::{
     Result,
-    store::{Arg, Load, Row, Sql},
+    store::{Arg, Load, Sql},
     transaction::Reader,
 };
 
-/// The columns of a [`TicketTag`], from `tickets t`.
-pub(crate) const TAG: &str = "t.id, t.key, t.title, t.status";
-
-/// The columns of a [`TicketRow`], from `tickets t` and [`ROW_JOINS`].
-pub(crate) const ROW: &str = "t.id, t.key, t.number, t.version, t.origin_kind, t.title, t.status, t.priority, \
-    t.labels, t.due_date, assignee.id, assignee.name, assignee.kind, parent.key, project.id, project.name, \
-    project.color, t.children_done, t.children_total, t.children_cancelled, t.external_key, t.created_at, \
-    t.updated_at, t.deleted_at";
-
 pub(crate) const ROW_JOINS: &str = "LEFT JOIN principals assignee ON assignee.id = t.assignee_id \
     LEFT JOIN tickets parent ON parent.id = t.parent_id LEFT JOIN projects project ON project.id = t.project_id";
-
-/// What a [`Ticket`] has beyond its row.
-const REST: &str = "author.id, author.name, author.kind, t.description, t.provider, t.url, t.raw_status, \
-    t.external_assignee, t.external_creator, t.parent_id, t.channel_id, t.linked_prs, t.started_at, t.blocked_at, \
-    t.finished_at, t.error_message, t.field_versions, \
-    delegator.id, delegator.name, delegator.kind, t.delegation_depth, t.delegation_root, t.budget_cents, team.id, team.name";
-
 const REST_JOINS: &str = "LEFT JOIN principals author ON author.id = t.created_by \
     LEFT JOIN principals delegator ON delegator.id = t.delegated_by LEFT JOIN teams team ON team.id = t.team_id";
 
-load_fields!(TicketTag { id, key, title, status });
 load_fields!(Progress { done, total, cancelled });
 
-impl Load for TicketRow {
-    fn load(row: &mut Row) -> Result<Self> {
-        Ok(Self {
-            id: row.take()?,
-            key: row.take()?,
-            number: row.take()?,
-            version: row.take()?,
-            origin_kind: row.take()?,
-            title: row.take()?,
-            status: row.take()?,
-            priority: row.take()?,
-            labels: row.take_json()?,
-            due_date: row.take()?,
-            assignee: row.take()?,
-            parent: row.take()?,
-            project: row.take()?,
-            children: row.take()?,
-            external_key: row.take()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-            deleted_at: row.take()?,
-        })
+load_columns! {
+    /// From `tickets t`.
+    pub(crate) const TAG for TicketTag { id: "t.id", key: "t.key", title: "t.title", status: "t.status", }
+}
+
+load_columns! {
+    /// From `tickets t` and [`ROW_JOINS`].
+    pub(crate) const ROW for TicketRow {
+        id: "t.id",
+        key: "t.key",
+        number: "t.number",
+        version: "t.version",
+        origin_kind: "t.origin_kind",
+        title: "t.title",
+        status: "t.status",
+        priority: "t.priority",
+        labels: "t.labels",
+        due_date: "t.due_date",
+        assignee: "assignee.id, assignee.name, assignee.kind",
+        co_assignees: "(SELECT string_agg(co.name, '\n') FROM collaborators c CROSS JOIN principals co \
+            WHERE c.workspace_id = t.workspace_id AND c.ticket_id = t.id AND c.role = 'assignee' \
+            AND co.id = c.principal_id AND co.id IS DISTINCT FROM t.assignee_id)" => lines,
+        parent: "parent.key",
+        project: "project.id, project.name, project.color",
+        children: "t.children_done, t.children_total, t.children_cancelled",
+        external_key: "t.external_key",
+        created_at: "t.created_at",
+        updated_at: "t.updated_at",
+        deleted_at: "t.deleted_at",
     }
 }
 
-impl Load for Ticket {
-    fn load(row: &mut Row) -> Result<Self> {
-        let listed: TicketRow = row.take()?;
-        Ok(Self {
-            id: listed.id,
-            key: listed.key,
-            number: listed.number,
-            version: listed.version,
-            origin_kind: listed.origin_kind,
-            title: listed.title,
-            status: listed.status,
-            priority: listed.priority,
-            labels: listed.labels,
-            due_date: listed.due_date,
-            assignee: listed.assignee,
-            parent: listed.parent,
-            project: listed.project,
-            children: listed.children,
-            external_key: listed.external_key,
-            created_at: listed.created_at,
-            updated_at: listed.updated_at,
-            deleted_at: listed.deleted_at,
-            created_by: row.take()?,
-            description: row.take()?,
-            provider: row.take()?,
-            url: row.take()?,
-            raw_status: row.take()?,
-            external_assignee: row.take()?,
-            external_creator: row.take()?,
-            parent_id: row.take()?,
-            channel_id: row.take()?,
-            linked_prs: row.take_json()?,
-            started_at: row.take()?,
-            blocked_at: row.take()?,
-            finished_at: row.take()?,
-            error_message: row.take()?,
-            field_versions: row.take_json()?,
-            delegated_by: row.take()?,
-            delegation_depth: row.take()?,
-            delegation_root: row.take()?,
-            budget_cents: row.take()?,
-            team: row.take()?,
-        })
+load_columns! {
+    /// From `tickets t`, [`ROW_JOINS`] and [`REST_JOINS`].
+    const FIELDS for Fields {
+        title: "t.title",
+        description: "t.description",
+        status: "t.status",
+        priority: "t.priority",
+        labels: "t.labels",
+        due_date: "t.due_date",
+        assignee: "assignee.id, assignee.name, assignee.kind",
+        team: "team.id, team.name",
+        parent: "parent.key",
+        project: "project.id, project.name, project.color",
+        linked_prs: "t.linked_prs",
+        budget_cents: "t.budget_cents",
+        error_message: "t.error_message",
+        created_by: "author.id, author.name, author.kind",
+        raw_status: "t.raw_status",
+        url: "t.url",
+        external_assignee: "t.external_assignee",
     }
+}
+
+load_columns! {
+    /// After [`FIELDS`].
+    const REST for Ticket {
+        fields,
+        id: "t.id",
+        key: "t.key",
+        number: "t.number",
+        version: "t.version",
+        origin_kind: "t.origin_kind",
+        created_at: "t.created_at",
+        updated_at: "t.updated_at",
+        provider: "t.provider",
+        external_key: "t.external_key",
+        external_creator: "t.external_creator",
+        parent_id: "t.parent_id",
+        channel_id: "t.channel_id",
+        delegated_by: "delegator.id, delegator.name, delegator.kind",
+        delegation_depth: "t.delegation_depth",
+        delegation_root: "t.delegation_root",
+        children: "t.children_done, t.children_total, t.children_cancelled",
+        started_at: "t.started_at",
+        blocked_at: "t.blocked_at",
+        finished_at: "t.finished_at",
+        deleted_at: "t.deleted_at",
+        field_versions: "t.field_versions",
+    }
+}
+
+/// No name has a line break.
+fn lines(names: Option<String>) -> Vec<String> {
+    let mut names: Vec<_> = names.iter().flat_map(|names| names.lines()).map(str::to_owned).collect();
+    names.sort_unstable();
+    names
 }
 
 impl Reader {
@@ -127,7 +129,7 @@ impl Reader {
 
     pub async fn ticket_where(&mut self, condition: Sql) -> Result<Option<Ticket>> {
         let query = sql!(
-            "SELECT {ROW}, {REST} FROM tickets t {ROW_JOINS} {REST_JOINS} WHERE t.workspace_id = ? AND ?",
+            "SELECT {FIELDS}, {REST} FROM tickets t {ROW_JOINS} {REST_JOINS} WHERE t.workspace_id = ? AND ?",
             self.workspace,
             condition
         );
@@ -144,7 +146,7 @@ impl Reader {
         let mut found = Vec::new();
         for values in values.chunks(1024) {
             let query = sql!(
-                "SELECT wanted.column1, {ROW}, {REST} FROM ? AS wanted CROSS JOIN tickets t {ROW_JOINS} {REST_JOINS}
+                "SELECT wanted.column1, {FIELDS}, {REST} FROM ? AS wanted CROSS JOIN tickets t {ROW_JOINS} {REST_JOINS}
                  WHERE t.workspace_id = ? AND t.{column} = wanted.column1 AND ?",
                 Sql::table(values),
                 self.workspace,

@@ -4,7 +4,7 @@ use baton_domain::{
     audit::{Change, EventKind, Field},
     ids::AssignmentId,
     inbox::InboxKind,
-    tickets::Ticket,
+    tickets::{Fields, Ticket},
 };
 
 use crate::{
@@ -40,14 +40,14 @@ impl Writer {
     }
 
     pub async fn insert_ticket(&mut self, ticket: &Ticket) -> Result<()> {
-        self.insert_tickets(vec![(ticket, Columns(Vec::new()))]).await?;
+        self.insert_tickets(&[ticket]).await?;
         self.tell_assignee(ticket).await
     }
 
-    /// Stores new tickets, each with any columns beyond its fields. Nobody is told.
-    pub async fn insert_tickets(&mut self, new: Vec<(&Ticket, Columns)>) -> Result<()> {
-        let (mut tickets, mut rows, mut events) = (Vec::new(), Vec::new(), Vec::new());
-        for (ticket, more) in new {
+    /// Nobody is told.
+    pub async fn insert_tickets(&mut self, tickets: &[&Ticket]) -> Result<()> {
+        let (mut rows, mut events) = (Vec::new(), Vec::new());
+        for &ticket in tickets {
             let identity = columns! {
                 id: ticket.id,
                 workspace_id: self.workspace,
@@ -60,8 +60,7 @@ impl Writer {
                 delegation_root: ticket.delegation_root,
                 created_at: ticket.created_at,
             };
-            rows.push(identity.and(mutable_columns(ticket)).and(more));
-            tickets.push(ticket);
+            rows.push(identity.and(mutable_columns(ticket)));
             self.index(Indexed::ticket(ticket))?;
 
             let blank = Ticket::new(ticket.id, ticket.number, String::new(), &self.actor, self.now);
@@ -74,7 +73,7 @@ impl Writer {
             }
         }
         self.db.insert_all("tickets", rows, "").await?;
-        self.count_tickets(&tickets, 1).await?;
+        self.count_tickets(tickets, 1).await?;
         self.record_all(events).await.map(drop)
     }
 
@@ -91,6 +90,12 @@ impl Writer {
         self.update_ticket_on(Grounds::default(), before, after).await
     }
 
+    pub async fn edit_ticket(&mut self, before: &Ticket, edit: impl FnOnce(&mut Ticket)) -> Result<Ticket> {
+        let mut after = before.clone();
+        edit(&mut after);
+        self.update_ticket(before, after).await
+    }
+
     pub async fn update_ticket_on(&mut self, grounds: Grounds, before: &Ticket, mut after: Ticket) -> Result<Ticket> {
         let mut changes = before.changes_to(&after);
         if changes.is_empty() {
@@ -98,6 +103,9 @@ impl Writer {
         }
         self.write_version(before, &mut after, &changes).await?;
         self.queue_push(before, &after).await?;
+        if after.budget_cents != before.budget_cents {
+            self.rebudget(after.id.into(), after.budget_cents).await?;
+        }
 
         let moved = EventKind::of_move(after.status);
         let assigned = if after.assignee.is_some() { EventKind::TicketAssigned } else { EventKind::TicketUnassigned };
@@ -113,7 +121,10 @@ impl Writer {
                 .or_project(before.project.as_ref().map(|project| project.id))
                 .changes(changes.extract_if(.., |change| kind_of(change) == kind));
             let entry = if kind == moved { entry.note(grounds.reason.clone()).forced(grounds.forced) } else { entry };
-            self.record(entry.under(grounds.assignment)).await?;
+            let seq = self.record(entry.under(grounds.assignment)).await?;
+            if kind == moved {
+                self.keep_former_times(seq, before).await?;
+            }
             if kind == EventKind::TicketAssigned {
                 self.tell_assignee(&after).await?;
             }
@@ -144,33 +155,52 @@ impl Writer {
 }
 
 fn mutable_columns(ticket: &Ticket) -> Columns {
+    let Fields {
+        title,
+        description,
+        status,
+        priority,
+        labels,
+        due_date,
+        assignee,
+        team,
+        parent: _,
+        project,
+        linked_prs,
+        budget_cents,
+        error_message,
+        created_by,
+        raw_status,
+        url,
+        external_assignee,
+    } = &ticket.fields;
     columns! {
+        title: title,
+        description: description,
+        status: status,
+        priority: priority,
+        labels: Json(labels),
+        due_date: due_date,
+        assignee_id: assignee.as_ref().map(|assignee| assignee.id),
+        team_id: team.as_ref().map(|team| team.id),
+        parent_id: ticket.parent_id,
+        project_id: project.as_ref().map(|project| project.id),
+        linked_prs: Json(linked_prs),
+        budget_cents: budget_cents,
+        error_message: error_message,
+        created_by: created_by.as_ref().map(|author| author.id),
+        raw_status: raw_status,
+        url: url,
+        external_assignee: external_assignee,
         version: ticket.version,
         field_versions: Json(&ticket.field_versions),
-        created_by: ticket.created_by.as_ref().map(|author| author.id),
-        title: ticket.title,
-        description: ticket.description,
-        status: ticket.status,
-        priority: ticket.priority,
-        labels: Json(&ticket.labels),
-        due_date: ticket.due_date,
         updated_at: ticket.updated_at,
         provider: ticket.provider,
         external_key: ticket.external_key,
-        url: ticket.url,
-        raw_status: ticket.raw_status,
-        external_assignee: ticket.external_assignee,
         external_creator: ticket.external_creator,
-        assignee_id: ticket.assignee.as_ref().map(|assignee| assignee.id),
-        team_id: ticket.team.as_ref().map(|team| team.id),
-        parent_id: ticket.parent_id,
-        project_id: ticket.project.as_ref().map(|project| project.id),
-        linked_prs: Json(&ticket.linked_prs),
-        budget_cents: ticket.budget_cents,
         started_at: ticket.started_at,
         blocked_at: ticket.blocked_at,
         finished_at: ticket.finished_at,
-        error_message: ticket.error_message,
         deleted_at: ticket.deleted_at,
     }
 }

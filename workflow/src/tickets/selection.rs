@@ -1,6 +1,7 @@
 //! A filter with its names looked up: a set of tickets that can be narrowed, listed and counted.
 
 use baton_domain::{
+    collaborators::CollaboratorRole,
     ids::{PrincipalId, ProjectId, WorkspaceId},
     links::LinkType,
     tickets::{Priority, Readiness, Sort, Status, TicketFilter},
@@ -16,6 +17,8 @@ pub(crate) struct Selection {
     pub statuses: Option<Vec<Status>>,
     pub priorities: Option<Vec<Priority>>,
     pub assignee: Option<Option<PrincipalId>>,
+    /// The assignee, if any ticket has them in the role `assignee`. Looking there too is slower, so it is not done in vain.
+    co_assignee: Option<PrincipalId>,
     pub project: Option<Option<ProjectId>>,
     pub label: Option<String>,
     /// Words to search for, which put the tickets in an order of their own.
@@ -48,11 +51,17 @@ impl Reader {
                 Some(project) => Some(Some(self.project_tag(project).await?.id)),
                 None => None,
             },
+            co_assignee: None,
             label: filter.label.clone(),
             search: filter.q.clone().filter(|text| !text.trim().is_empty()),
             sort: filter.sort.unwrap_or_default(),
             rest: Vec::new(),
         };
+        if let Some(Some(id)) = selection.assignee
+            && self.db.exists(shared_with(self.workspace, id)).await?
+        {
+            selection.co_assignee = Some(id);
+        }
         match &filter.parent {
             Some(none) if none.as_str() == TicketFilter::NONE => selection.require(sql!("t.parent_id IS NULL")),
             Some(parent) => {
@@ -123,7 +132,17 @@ impl Selection {
         let parts = [
             self.statuses.as_deref().map(|statuses| sql!("t.status IN ?", statuses)),
             self.priorities.as_deref().map(|priorities| sql!("t.priority IN ?", priorities)),
-            self.assignee.map(|id| id.map_or(sql!("t.assignee_id IS NULL"), |id| sql!("t.assignee_id = ?", id))),
+            self.assignee.map(|id| match id {
+                None => sql!("t.assignee_id IS NULL"),
+                Some(id) if self.co_assignee == Some(id) => {
+                    sql!(
+                        "(t.assignee_id = ? OR t.id IN (SELECT ticket_id FROM ?))",
+                        id,
+                        shared_with(self.workspace, id)
+                    )
+                }
+                Some(id) => sql!("t.assignee_id = ?", id),
+            }),
             self.project.map(|id| id.map_or(sql!("t.project_id IS NULL"), |id| sql!("t.project_id = ?", id))),
             self.label.as_deref().filter(|_| !from_label).map(has_label),
         ];
@@ -137,6 +156,11 @@ impl Selection {
             None => Source { tables: "tickets t", number: "t.number", conditions: all },
         }
     }
+}
+
+fn shared_with(workspace: WorkspaceId, principal: PrincipalId) -> Sql {
+    let role = columns! { workspace_id: workspace, principal_id: principal, role: CollaboratorRole::Assignee };
+    sql!("collaborators WHERE ?", role.conditions())
 }
 
 fn has_label(label: &str) -> Sql {

@@ -16,8 +16,9 @@ impl Handle for SetStatus {
         let reason = limits::optional_prose("reason", reason.as_deref())?;
         let before = writer.ticket(&self.ticket).await?;
         let decision = before.status.decide_move(status, force, &writer.actor)?;
+        let asked = [Change::new(Field::Status, before.status, status)];
         if decision != Move::Needless {
-            before.check_version(&[Field::Status], expected_version, &writer.actor)?;
+            before.check_version(&asked, expected_version, &writer.actor)?;
         }
         if decision != Move::Needless
             && status.is_terminal()
@@ -32,8 +33,7 @@ impl Handle for SetStatus {
         let (applied, ticket) = match decision {
             Move::Needless => (false, before),
             Move::Ignored => {
-                let asked = Change::new(Field::Status, before.status, status);
-                let ignored = Entry::on_ticket(EventKind::TicketMoveIgnored, &before).changes([asked]).note(reason);
+                let ignored = Entry::on_ticket(EventKind::TicketMoveIgnored, &before).changes(asked).note(reason);
                 writer.record(ignored).await?;
                 (false, before)
             }

@@ -1,34 +1,62 @@
-//! Undoing an agent's changes to tickets. A preview is the same work, in a transaction that is never committed.
+//! Undoing changes to tickets. A preview is the same work, in a transaction that is never committed.
 
+mod marks;
 mod restore;
 mod scope;
+mod strands;
 
 use baton_domain::{
+    Code, Refusal,
     audit::EventKind,
     members::{Access, Actor, Via},
-    undo::{Undo, UndoReport},
+    undo::{StoppedRun, Undo, UndoReport},
 };
 
-use crate::{Baton, Result, audit::Entry, execute::Handle, transaction::Writer};
+use crate::{Baton, Result, audit::Entry, execute::Handle, secrets::fingerprint, transaction::Writer};
 
 impl Baton {
     pub async fn preview_undo(&self, actor: &Actor, undo: Undo) -> Result<UndoReport> {
         actor.authorize(Access::HumanContributor)?;
-        undo.handle(&mut self.writer(actor).await?).await
+        Undo { preview: None, ..undo }.handle(&mut self.writer(actor).await?).await
     }
 }
 
 impl Handle for Undo {
     async fn handle(self, writer: &mut Writer) -> Result<UndoReport> {
-        let undoer = Actor { via: Via::Undo, ..writer.actor.clone() };
+        let (undoer, since) = (Actor { via: Via::Undo, ..writer.actor.clone() }, writer.counters.head.seq);
         let mut undoing = writer.acting_as(undoer);
         let work = undoing.stop_and_gather(self.scope()?).await?;
-        let report = UndoReport { cancelled: work.cancelled, tickets: undoing.restore_all(work.tickets).await? };
+        let tickets = undoing.restore_all(work.tickets).await?;
+        // What follows from the undo belongs in its report.
+        undoing.finish_command().await?;
+        let runs = undoing.runs_cancelled_after(since).await?;
         drop(undoing);
-        if report.cancelled + report.changed() > 0 {
-            let undone = Entry::new(EventKind::ChangesUndone, &work.agent).under(self.assignment);
+
+        let changed = tickets.iter().filter(|it| it.is_changed());
+        let effects: Vec<_> = changed.map(|it| (it.ticket.id, it.trashed, it.recovered, &it.restored)).collect();
+        let fingerprint = fingerprint(&(&runs, effects))?;
+        if self.preview.is_some_and(|seen| seen != fingerprint) {
+            let detail = "This would no longer do what its preview showed, so nothing was undone. Preview it again.";
+            return Err(Refusal::new(Code::VersionConflict, detail).into());
+        }
+        let report = UndoReport { cancelled: runs.len(), runs, tickets, fingerprint };
+        if let Some(agent) = work.agent.filter(|_| report.cancelled + report.changed() > 0) {
+            let undone = Entry::new(EventKind::ChangesUndone, &agent).under(self.assignment);
             writer.record(undone.note(Some(report.summary()))).await?;
         }
         Ok(report)
+    }
+}
+
+impl Writer {
+    async fn runs_cancelled_after(&mut self, seq: i64) -> Result<Vec<StoppedRun>> {
+        let cancelled = sql!(
+            "id IN (SELECT assignment_id FROM events WHERE workspace_id = ? AND seq > ? AND kind = ?)",
+            self.workspace,
+            seq,
+            EventKind::AssignmentCancelled
+        );
+        let runs = self.assignments_where(cancelled).await?;
+        Ok(runs.into_iter().map(|run| StoppedRun { id: run.id, agent: run.agent, channel: run.channel }).collect())
     }
 }

@@ -1,140 +1,90 @@
-//! Puts tickets back, under the rules that bind any person's edit. What those refuse is kept, and listed.
+//! Puts tickets back: out of the trash, then their fields, then into it. What has to stay is kept, and listed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use baton_domain::{
-    audit::{Change, Field, Tie},
-    collaborators::{Collaborator, RemoveCollaborator, SetCollaborator},
     ids::TicketId,
-    links::{AddRelation, RemoveRelation},
-    members::Principal,
-    projects::ProjectTag,
-    teams::TeamTag,
-    tickets::{DeleteTicket, Ticket},
-    undo::{Reversal, Strand, UndoneTicket},
+    tickets::{DeleteTicket, RestoreTicket},
+    undo::{Mark, Passage, Reversal, UndoneTicket},
 };
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use crate::{Error, Result, tickets::Grounds, transaction::Writer};
+use crate::{Result, transaction::Writer};
 
 impl Writer {
     pub(super) async fn restore_all(&mut self, tickets: Vec<(TicketId, Reversal)>) -> Result<Vec<UndoneTicket>> {
-        let mut report = Vec::new();
+        let since = self.counters.head.seq;
+        let mut dropped = self.recover(&tickets).await?;
+        let (mut report, mut doomed) = (Vec::new(), HashMap::new());
         // Latest first, so that a tree is taken apart in the order opposite to that in which it was built.
         for (id, reversal) in tickets.into_iter().rev() {
             let ticket = self.ticket_even_in_trash(&id.into()).await?;
-            let mut entry =
-                UndoneTicket { ticket: ticket.tag(), trashed: false, restored: Vec::new(), kept: Vec::new() };
-            match (reversal.created, ticket.deleted_at, &reversal.edited_by) {
-                (true, Some(_), _) => {}
-                (true, None, None) => entry.trashed = true,
-                (true, None, Some(name)) => {
-                    entry.keep(None, format!("The agent created it, but {name} has changed it since."))
+            let mut entry = UndoneTicket::untouched(&ticket);
+            match (reversal.passage, ticket.deleted_at) {
+                (Some(Passage::Created(_)), Some(_)) => {}
+                (_, Some(_)) => entry.keep(None, "It is in the trash.".into()),
+                (Some(Passage::Created(mark) | Passage::Restored(mark)), None) => {
+                    match self.reason_to_stay(id, &reversal).await? {
+                        Some(reason) => entry.keep(None, format!("It stays out of the trash: {reason} since.")),
+                        None => {
+                            let marks = reversal.into_strands().into_iter().flat_map(|strand| strand.marks);
+                            doomed.insert(id, marks.chain([mark]).collect());
+                            entry.trashed = true;
+                        }
+                    }
                 }
-                (false, Some(_), _) => entry.keep(None, "It is in the trash.".into()),
-                (false, None, _) => self.restore(ticket, reversal.into_strands(), &mut entry).await?,
+                (Some(Passage::Deleted(mark)), None) => {
+                    entry.recovered = true;
+                    dropped.remove(&id).into_iter().flatten().for_each(|reason| entry.keep(None, reason));
+                    self.mark_undone(id, &[mark]).await?;
+                    self.restore(ticket, reversal.into_strands(), &mut entry).await?;
+                }
+                (None, None) => self.restore(ticket, reversal.into_strands(), &mut entry).await?,
             }
             report.push(entry);
         }
         report.retain(|entry| entry.is_changed() || !entry.kept.is_empty());
         report.reverse();
+        self.trash_all(&mut report, &doomed).await?;
+        self.mark_undoing(since).await.map(|()| report)
+    }
 
-        let doomed: HashSet<_> = report.iter().filter(|entry| entry.trashed).map(|entry| entry.ticket.id).collect();
+    /// Restores the trees that the work deleted. Gives, for each root, what could not come back with it.
+    async fn recover(&mut self, tickets: &[(TicketId, Reversal)]) -> Result<HashMap<TicketId, Vec<String>>> {
+        let mut dropped = HashMap::new();
+        for (id, _) in tickets.iter().rev().filter(|(_, it)| matches!(it.passage, Some(Passage::Deleted(_)))) {
+            if self.db.exists(sql!("tickets WHERE id = ? AND deleted_with = id", id)).await? {
+                dropped.insert(*id, self.perform(RestoreTicket { ticket: (*id).into() }).await?.dropped);
+            }
+        }
+        Ok(dropped)
+    }
+
+    async fn reason_to_stay(&mut self, ticket: TicketId, reversal: &Reversal) -> Result<Option<String>> {
+        let at_work = self.agent_at_work_on(ticket).await?.map(|agent| format!("{agent} has been at work on it"));
+        Ok(reversal.taken_up.clone().or(at_work))
+    }
+
+    pub(super) async fn agent_at_work_on(&mut self, ticket: TicketId) -> Result<Option<String>> {
+        let active = self.assignments_where(sql!("channel_id = ? AND finished_at IS NULL", ticket)).await?;
+        Ok(active.into_iter().next().map(|run| run.agent))
+    }
+
+    async fn trash_all(&mut self, report: &mut [UndoneTicket], doomed: &HashMap<TicketId, Vec<Mark>>) -> Result<()> {
+        let mut gone = HashSet::new();
         for entry in report.iter_mut().filter(|entry| entry.trashed) {
             let id = entry.ticket.id;
-            if !self.subtree(id).await?.iter().all(|(below, _)| doomed.contains(below)) {
-                entry.trashed = false;
-                entry.keep(None, "The agent created it, but it has sub-tickets that stay.".into());
-            } else if self.ticket_even_in_trash(&id.into()).await?.deleted_at.is_none() {
+            if !gone.contains(&id) {
+                let subtree: Vec<_> = self.subtree(id).await?.into_iter().map(|(below, _)| below).collect();
+                if !subtree.iter().all(|below| doomed.contains_key(below)) {
+                    entry.trashed = false;
+                    entry.keep(None, "It stays out of the trash: it has sub-tickets that stay.".into());
+                    continue;
+                }
                 self.perform(DeleteTicket { ticket: id.into() }).await?;
+                gone.extend(subtree);
             }
+            self.mark_undone(id, &doomed[&id]).await?;
         }
-        Ok(report)
+        Ok(())
     }
-
-    async fn restore(&mut self, before: Ticket, strands: Vec<Strand>, entry: &mut UndoneTicket) -> Result<()> {
-        let mut after = before.clone();
-        for Strand { mut way_back, overtaken_by } in strands {
-            if let Some(name) = overtaken_by {
-                entry.keep(Some(way_back.field), format!("{name} has changed it since."));
-                continue;
-            }
-            match self.put_back(after.clone(), &way_back).await {
-                Err(Error::Refused(refusal)) => entry.keep(Some(way_back.field), refusal.detail),
-                ticket => {
-                    after = ticket?;
-                    way_back.abridge();
-                    entry.restored.push(way_back);
-                }
-            }
-        }
-        let forced = !before.status.successors().contains(&after.status);
-        self.update_ticket_on(Grounds { forced, ..Grounds::default() }, &before, after).await.map(drop)
-    }
-
-    /// Returns the ticket with a field set, to be stored. A link or a role is changed at once.
-    async fn put_back(&mut self, before: Ticket, change: &Change) -> Result<Ticket> {
-        let (mut ticket, value) = (before.clone(), &change.after);
-        match change.field {
-            Field::Title => ticket.title = read(value)?,
-            Field::Description => ticket.description = read(value)?,
-            Field::Priority => ticket.priority = read(value)?,
-            Field::Labels => ticket.labels = read(value)?,
-            Field::DueDate => ticket.due_date = read(value)?,
-            Field::LinkedPrs => ticket.linked_prs = read(value)?,
-            Field::Status => ticket.enter(read(value)?, None, self.now),
-            Field::ErrorMessage => ticket.error_message = read(value)?,
-            Field::ExternalAssignee => ticket.external_assignee = read(value)?,
-            Field::Assignee => match read::<Option<Principal>>(value)? {
-                Some(assignee) => ticket.set_assignee(Some(self.principal(&assignee.id.into()).await?)),
-                None => ticket.set_assignee(None),
-            },
-            Field::Team => match read::<Option<TeamTag>>(value)? {
-                Some(team) => ticket.team = Some(self.team(&team.id.into()).await?.tag()),
-                None => ticket.team = None,
-            },
-            Field::Project => match read::<Option<ProjectTag>>(value)? {
-                Some(project) => ticket.project = Some(self.project_tag(&project.id.into()).await?),
-                None => ticket.project = None,
-            },
-            Field::Parent => match read::<Option<String>>(value)? {
-                Some(key) => {
-                    let parent = self.ticket(&key.into()).await?.tag();
-                    self.place_under(&mut ticket, &parent).await?;
-                }
-                None => ticket.set_parent(None),
-            },
-            Field::Relation => self.put_back_link(ticket.id, change).await?,
-            Field::Collaborator => self.put_back_role(ticket.id, change).await?,
-            field => {
-                return Err(
-                    baton_domain::Refusal::invalid(format!("An undo leaves the {} alone.", field.label())).into()
-                );
-            }
-        }
-        self.check_unlocked(&before, &ticket).await.map(|()| ticket)
-    }
-
-    async fn put_back_link(&mut self, ticket: TicketId, change: &Change) -> Result<()> {
-        let ticket = ticket.into();
-        if let Some(Tie { kind, id, .. }) = read(&change.after)? {
-            return self.perform(AddRelation { ticket, kind, target: id.into() }).await.map(drop);
-        }
-        let Tie { kind, id, .. } = read(&change.before)?;
-        self.perform(RemoveRelation { ticket, kind, target: id.into() }).await
-    }
-
-    async fn put_back_role(&mut self, ticket: TicketId, change: &Change) -> Result<()> {
-        let ticket = ticket.into();
-        if let Some(Collaborator { principal_id, role, .. }) = read(&change.after)? {
-            return self.perform(SetCollaborator { ticket, principal: principal_id.into(), role }).await.map(drop);
-        }
-        let Collaborator { principal_id, .. } = read(&change.before)?;
-        self.perform(RemoveCollaborator { ticket, principal: principal_id.into() }).await
-    }
-}
-
-fn read<T: DeserializeOwned>(value: &Value) -> Result<T> {
-    T::deserialize(value).map_err(Error::fault)
 }

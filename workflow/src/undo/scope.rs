@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use baton_domain::{
     Refusal,
     assignments::Assignment,
-    audit::{Event, Replay},
+    audit::{Event, EventKind},
     ids::{AssignmentId, TicketId},
     undo::{MOST_UNDONE, Reversal, UndoScope},
 };
@@ -13,8 +13,8 @@ use baton_domain::{
 use crate::{Result, audit::RECORD, store::Sql, transaction::Writer};
 
 pub(super) struct Gathered {
-    pub agent: String,
-    pub cancelled: usize,
+    /// Whose work it is, unless it is the caller's own.
+    pub agent: Option<String>,
     /// Oldest change first.
     pub tickets: Vec<(TicketId, Reversal)>,
 }
@@ -22,16 +22,16 @@ pub(super) struct Gathered {
 impl Writer {
     /// A run that is still going is stopped first, or it would go on making changes.
     pub(super) async fn stop_and_gather(&mut self, scope: UndoScope<'_>) -> Result<Gathered> {
-        let (agent, cancelled, conditions) = match scope {
+        let reason = format!("{} undid this work.", self.actor.name());
+        let (agent, conditions) = match scope {
             UndoScope::Run { assignment, delegated } => {
                 let top = self.assignment(assignment).await?;
                 let agent = top.agent.clone();
                 let mut runs = if delegated { self.with_delegated(top).await? } else { vec![top] };
                 let ids: Vec<AssignmentId> = runs.iter().map(|run| run.id).collect();
                 runs.retain(|run| run.status.is_active());
-                let (cancelled, reason) = (runs.len(), format!("{} undid this work.", self.actor.name()));
                 self.cancel_each(runs, &reason).await?;
-                (agent, cancelled, vec![sql!("assignment_id IN ?", ids.as_slice())])
+                (Some(agent), vec![sql!("assignment_id IN ?", ids.as_slice())])
             }
             UndoScope::Span { agent, since, until } => {
                 let id = self.principal_past_or_present(agent).await?;
@@ -41,10 +41,35 @@ impl Writer {
                     sql!("SELECT id FROM assignments WHERE workspace_id = ? AND agent_id = ?", self.workspace, id);
                 // What a person's token did over MCP was an agent's doing too. So were the moves that its work caused.
                 let own = sql!("actor_id = ? AND (actor_kind = 'agent' OR via = 'mcp') AND ?", id, span);
-                (name, 0, vec![own, sql!("assignment_id IN (?) AND actor_kind = 'system' AND ?", runs, span)])
+                (Some(name), vec![own, sql!("assignment_id IN (?) AND actor_kind = 'system' AND ?", runs, span)])
+            }
+            UndoScope::Requests(keys) => {
+                let mut conditions = Vec::new();
+                for key in keys {
+                    conditions.extend(self.events_of_request(key).await?);
+                }
+                let mut started = Vec::new();
+                for made in &conditions {
+                    let query = sql!(
+                        "id IN (SELECT assignment_id FROM events WHERE workspace_id = ? AND kind || '' = ? AND ?)
+                         AND finished_at IS NULL",
+                        self.workspace,
+                        EventKind::AssignmentCreated,
+                        made
+                    );
+                    started.extend(self.assignments_where(query).await?);
+                }
+                // Starting and stopping a run move its ticket, and those moves go with it.
+                conditions.extend(
+                    started
+                        .iter()
+                        .map(|run| sql!("assignment_id = ? AND (actor_kind = 'system' OR via = 'undo')", run.id)),
+                );
+                self.cancel_each(started, &reason).await?;
+                (None, conditions)
             }
         };
-        Ok(Gathered { agent, cancelled, tickets: self.reversals(conditions).await? })
+        Ok(Gathered { agent, tickets: self.reversals(conditions).await? })
     }
 
     async fn with_delegated(&mut self, top: Assignment) -> Result<Vec<Assignment>> {
@@ -59,10 +84,12 @@ impl Writer {
     }
 
     async fn reversals(&mut self, conditions: Vec<Sql>) -> Result<Vec<(TicketId, Reversal)>> {
-        let changes = sql!("workspace_id = ? AND kind || '' IN ?", self.workspace, Replay::KINDS);
+        let kinds = Reversal::kinds();
+        let changes = sql!("workspace_id = ? AND kind || '' IN ?", self.workspace, kinds.as_slice());
         let mut to_undo = HashMap::<TicketId, BTreeSet<i64>>::new();
         for condition in conditions {
-            let query = sql!("SELECT ticket_id, seq FROM events WHERE ? AND ?", changes, condition);
+            let query =
+                sql!("SELECT ticket_id, seq FROM events WHERE ? AND ticket_id IS NOT NULL AND ?", changes, condition);
             for (ticket, seq) in self.db.all::<(_, _)>(query).await? {
                 to_undo.entry(ticket).or_default().insert(seq);
             }
@@ -84,12 +111,14 @@ impl Writer {
                 ticket,
                 seqs.first()
             );
-            let mut reversal = Reversal::default();
+            let (mut reversal, undone) = (Reversal::default(), self.undone_on(ticket).await?);
             for event in self.db.all::<Event>(query).await? {
-                let is_undone = seqs.contains(&event.seq);
-                reversal.read(event, is_undone);
+                let is_own = seqs.contains(&event.seq);
+                reversal.read(event, is_own, &undone);
             }
-            reversals.push((ticket, reversal));
+            if !reversal.is_empty() {
+                reversals.push((ticket, reversal));
+            }
         }
         Ok(reversals)
     }

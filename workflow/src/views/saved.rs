@@ -16,7 +16,7 @@ use crate::{
     transaction::{Reader, Writer},
 };
 
-load_fields!(SavedView { id, owner_id, name, shared, query });
+load_fields!(SavedView { id, version, owner_id, name, shared, query });
 
 impl Baton {
     /// The actor's personal views and then the shared ones, each by name.
@@ -32,7 +32,8 @@ impl Baton {
 impl Reader {
     async fn views(&mut self) -> Result<Vec<SavedView>> {
         let query = sql!(
-            "SELECT id, owner_id, name, shared, query FROM views WHERE workspace_id = ? AND (shared = 1 OR owner_id = ?)",
+            "SELECT id, version, owner_id, name, shared, query FROM views
+             WHERE workspace_id = ? AND (shared = 1 OR owner_id = ?)",
             self.workspace,
             self.actor.id()
         );
@@ -61,11 +62,20 @@ impl Reader {
 }
 
 impl Writer {
-    async fn store_view(&mut self, before: Option<&SavedView>, view: SavedView) -> Result<SavedView> {
+    async fn store_view(
+        &mut self,
+        before: Option<&SavedView>,
+        view: SavedView,
+        expected: Option<i64>,
+    ) -> Result<SavedView> {
         let visible = self.views().await?;
-        let view = view.checked(&self.actor, &visible)?;
+        let mut view = view.checked(&self.actor, &visible)?;
+        if let Some(before) = before {
+            self.revise(before, &mut view, expected).await?;
+        }
         let row = columns! {
             workspace_id: self.workspace,
+            version: view.version,
             owner_id: view.owner_id,
             name: view.name,
             shared: view.shared,
@@ -86,7 +96,8 @@ impl Handle for SaveView {
     async fn handle(self, writer: &mut Writer) -> Result<SavedView> {
         let owner_id = writer.actor.id().ok_or_else(|| Refusal::forbidden("Only a person can save a view."))?;
         let query = writer.lasting(&self.query).await?;
-        writer.store_view(None, SavedView { id: new_id(), owner_id, name: self.name, shared: self.shared, query }).await
+        let view = SavedView { id: new_id(), version: 1, owner_id, name: self.name, shared: self.shared, query };
+        writer.store_view(None, view, None).await
     }
 }
 
@@ -94,13 +105,13 @@ impl Handle for EditView {
     async fn handle(self, writer: &mut Writer) -> Result<SavedView> {
         let before = writer.view(self.view).await?;
         before.check_editor(&writer.actor)?;
-        let (ViewPatch { name, shared, query }, mut after) = (self.patch, before.clone());
+        let (ViewPatch { expected_version, name, shared, query }, mut after) = (self.patch, before.clone());
         after.name = name.unwrap_or(after.name);
         after.shared = shared.unwrap_or(after.shared);
         if let Some(query) = query {
             after.query = writer.lasting(&query).await?;
         }
-        writer.store_view(Some(&before), after).await
+        writer.store_view(Some(&before), after, expected_version).await
     }
 }
 
@@ -109,6 +120,7 @@ impl Handle for DeleteView {
         let view = writer.view(self.view).await?;
         view.check_editor(&writer.actor)?;
         writer.db.execute(sql!("DELETE FROM views WHERE id = ?", view.id)).await?;
+        writer.forget_versions(view.id).await?;
         writer.record_view(Some(&view), None).await
     }
 }

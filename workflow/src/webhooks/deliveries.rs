@@ -8,6 +8,7 @@ use baton_domain::{
     limits,
     members::{Access, Actor, Secret, Via},
     page::{Page, Paging},
+    pipelines::Run,
     webhooks::{
         ClaimDelivery, DELIVERIES_KEPT, DeliveryStatus, Payload, ResendDelivery, SettleDelivery, Try, WebhookDelivery,
         WebhookFormat,
@@ -122,6 +123,23 @@ impl Writer {
         for mut delivery in self.deliveries_where(sql!("webhook_id = ? AND due_at IS NOT NULL", webhook)).await? {
             delivery.give_up();
             self.conclude_delivery(delivery, why.to_owned()).await?;
+        }
+        Ok(())
+    }
+
+    /// The run no longer waits for its call, so it is not made.
+    pub async fn withdraw_call(&mut self, run: &Run) -> Result<()> {
+        let calls = sql!(
+            "due_at IS NOT NULL AND seq IN (SELECT seq FROM events WHERE workspace_id = ? AND ticket_id = ? AND kind || '' = ?)",
+            self.workspace,
+            run.ticket.id,
+            EventKind::PipelineCalled
+        );
+        for mut delivery in self.deliveries_where(calls).await? {
+            if delivery.run_id.take_if(|waiting| *waiting == run.id).is_some() {
+                delivery.give_up();
+                self.store_delivery(&delivery).await?;
+            }
         }
         Ok(())
     }

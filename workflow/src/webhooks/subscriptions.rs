@@ -6,12 +6,12 @@ use baton_domain::{
     ids::WebhookId,
     inbox::InboxKind,
     members::Actor,
+    versions::{Clash, Versioned},
     webhooks::{
         CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, MOST_WEBHOOKS, PingWebhook, RotateWebhookSecret,
         Webhook, WebhookDelivery,
     },
 };
-use uuid::Uuid;
 
 use crate::{
     Baton, Result,
@@ -26,10 +26,6 @@ use crate::{
 
 impl Subscriber for Webhook {
     const TABLE: &str = "webhooks";
-
-    fn id(&self) -> Uuid {
-        self.id.into()
-    }
 
     fn is_enabled(&self) -> bool {
         self.enabled
@@ -68,7 +64,9 @@ impl Writer {
             return Ok(());
         }
         let why = format!("{} answered 410 Gone, so nothing more is sent until an admin turns it on.", webhook.host);
-        self.store_subscriber(&Webhook { enabled: false, ..webhook.clone() }).await?;
+        let mut retired = Webhook { enabled: false, ..webhook.clone() };
+        self.revise(&webhook, &mut retired, None).await?;
+        self.store_subscriber(&retired).await?;
         self.record(Entry::new(EventKind::WebhookDisabled, &webhook.name).note(Some(why.clone()))).await?;
         self.abandon_deliveries(id, &why).await?;
         let coordinator = self.coordinator().await?;
@@ -91,8 +89,14 @@ impl Handle for CreateWebhook {
 impl Handle for EditWebhook {
     async fn handle(self, writer: &mut Writer) -> Result<Webhook> {
         let before = writer.webhook(self.webhook).await?;
-        let mut after = before.clone();
+        let (mut after, expected) = (before.clone(), self.patch.expected_version);
         let url = self.patch.apply(&mut after)?;
+        let mut revision = before.revision(&after);
+        // The address is a secret, so a clash shows only its host.
+        let (theirs, yours) = (before.host.as_str().into(), after.host.as_str().into());
+        revision.edits.retain(|edit| edit.field != "host");
+        revision.edits.extend(url.is_some().then(|| Clash { field: "url".into(), theirs, yours }));
+        writer.revise_by(revision, &mut after, expected).await?;
         if let Some(url) = &url {
             writer.keep_credential("address", &Slot::address(after.id), url).await?;
         }
@@ -116,6 +120,7 @@ impl Handle for DeleteWebhook {
         writer.abandon_deliveries(id, "The webhook was deleted.").await?;
         writer.db.execute(sql!("DELETE FROM webhook_deliveries WHERE webhook_id = ?", id)).await?;
         writer.db.execute(sql!("DELETE FROM webhooks WHERE id = ?", id)).await?;
+        writer.forget_versions(id).await?;
         writer.forget_credential(&Slot::address(id)).await?;
         writer.forget_credential(&Slot::signing_secret(id)).await?;
         writer.settle(id, &[InboxKind::WebhookGone]).await?;

@@ -123,7 +123,7 @@ async fn an_escalation_keeps_running_and_stays_until_a_person_resolves_it() {
         assert_eq!((item.kind, item.text.as_str()), (InboxKind::Escalation, "No access"));
         assert_eq!(app.refused(&asker, Dismiss { item: item.id }).await.code, Code::Invalid);
 
-        let resolve = ResolveEscalation { assignment: first, note: None };
+        let resolve = ResolveEscalation { assignment: first, note: None, reason: None };
         assert_eq!(app.refused(&a, resolve.clone()).await.code, Code::Forbidden);
         app.ok(&asker, resolve).await;
         assert_eq!(decisions(app, &asker).await, []);

@@ -15,7 +15,7 @@ async fn awaiting<A: baton_domain::Action>(app: &Fixture, agent: &Actor, action:
 }
 
 fn decide(approval: ApprovalId, approve: bool) -> DecideApproval {
-    DecideApproval { approval, approve, reason: None }
+    DecideApproval { approval, approve, reason: None, preview: None }
 }
 
 #[tokio::test]

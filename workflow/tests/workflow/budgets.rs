@@ -72,7 +72,7 @@ async fn the_report_that_crosses_a_hard_stop_is_recorded_cancels_the_work_and_te
             [state(app, own).await, state(app, unrelated).await],
             [AssignmentStatus::Cancelled, AssignmentStatus::Dispatched]
         );
-        assert_eq!(decisions(app, &app.owner).await, [InboxKind::BudgetStop]);
+        assert_eq!(decisions(app, &app.owner).await, [InboxKind::BudgetStop, InboxKind::Returned]);
         assert_eq!(app.ok(&app.owner, say("general", "@a?")).await.mentions, []);
 
         app.pass(hours(31 * 24)).await;

@@ -118,7 +118,10 @@ async fn a_persons_token_over_mcp_is_bound_like_an_agent() {
         app.ok(&app.owner, SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(0) }).await;
         let borrowed = over_mcp(&app.owner);
         assert_eq!(app.refused(&borrowed, delegate("a", Some(&ticket))).await.code, Code::DelegationBudget);
-        let assignment = app.ok(&app.owner, delegate("a", Some(&ticket))).await.assignment.id;
+        assert_eq!(app.refused(&app.owner, delegate("a", Some(&ticket))).await.code, Code::OverBudget);
+        let confirmed = || Assign { over_budget: true, ..Assign::ticket("a".into(), ticket.clone()) };
+        assert_eq!(app.refused(&borrowed, confirmed()).await.code, Code::DelegationBudget);
+        let assignment = app.ok(&app.owner, confirmed()).await.id;
         assert_eq!(app.refused(&borrowed, cancel(assignment)).await.code, Code::Forbidden);
         assert_eq!(app.refused(&borrowed, SetTicketBudget { ticket, budget_cents: None }).await.code, Code::Forbidden);
     })

@@ -13,7 +13,10 @@ async fn a_stale_edit_applies_unless_its_own_field_has_changed() {
         assert_eq!((merged.title.as_str(), merged.priority, merged.version), ("Theirs", Priority::High, 3));
 
         let conflict = app.refused(&app.owner, edit(&ticket, json!({ "title": "Mine", "expected_version": 1 }))).await;
-        assert_eq!((conflict.code, conflict.current.unwrap().title.as_str()), (Code::VersionConflict, "Theirs"));
+        assert_eq!(
+            (conflict.code, conflict.current.unwrap()["title"].as_str().unwrap()),
+            (Code::VersionConflict, "Theirs")
+        );
 
         app.ok(&app.owner, step(&ticket, Status::InProgress)).await;
         let stale = SetStatus { ticket, change: StatusChange::forced(Status::Done, Some(3)) };
@@ -33,7 +36,7 @@ async fn of_edits_racing_on_two_nodes_one_wins_each_field() {
         let codes: Vec<_> = join_all(edits).await.into_iter().map(code).collect();
         let winners: Vec<_> = (0..20).filter(|&n| codes[n].is_none()).map(|n| format!("By {n}")).collect();
         let stored = app.get(&ticket).await;
-        assert_eq!((winners, stored.version), (vec![stored.title, stored.description], 3));
+        assert_eq!((winners, stored.version), (vec![stored.fields.title, stored.fields.description], 3));
         assert!(codes.iter().flatten().all(|&code| code == Code::VersionConflict));
     })
     .await;

@@ -79,11 +79,11 @@ async fn steps_lead_through_a_tickets_own_events_however_many() {
 
         let at = async |seq| {
             let past = app.ticket_at(&app.owner, &ticket, seq).await.unwrap();
-            (past.previous, past.event.seq, past.next, past.ticket.title)
+            (past.previous, past.event.seq, past.next, past.ticket.fields.title)
         };
         assert_eq!(at(5).await, (None, 5, Some(7), "Ticket 1".into()));
         assert_eq!(at(6).await, at(5).await);
-        assert_eq!(at(127).await, (Some(125), 126, None, app.get(&ticket).await.title));
+        assert_eq!(at(127).await, (Some(125), 126, None, app.get(&ticket).await.fields.title));
         for seq in [i64::MIN, 0, 4, 128, i64::MAX] {
             assert_eq!(code(app.ticket_at(&app.owner, &ticket, seq).await), Some(Code::NotFound), "{seq}");
         }

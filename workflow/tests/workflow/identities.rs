@@ -1,4 +1,5 @@
 use baton_domain::members::Identity;
+use baton_workflow::Admission;
 
 use crate::shorthand::*;
 
@@ -8,7 +9,19 @@ fn identity(subject: &str, email: &str) -> Identity {
 }
 
 async fn refusal(app: &Fixture, identity: &Identity, link: Option<&str>) -> String {
-    app.sign_in_as(identity, link).await.unwrap_err().into_refusal().detail
+    app.sign_in_as(identity, link, None).await.unwrap_err().into_refusal().detail
+}
+
+async fn admitted(
+    app: &Fixture,
+    identity: &Identity,
+    link: Option<&str>,
+    proven: Option<UserId>,
+) -> (Account, Option<Workspace>) {
+    match app.sign_in_as(identity, link, proven).await.unwrap() {
+        Admission::Admitted(account, joined) => (account, joined),
+        unproven @ Admission::Unproven(_) => panic!("{unproven:?}"),
+    }
 }
 
 #[tokio::test]
@@ -24,7 +37,7 @@ async fn only_an_invitation_lets_a_stranger_in() {
         assert!(refusal(app, &Identity { email_verified: false, ..named.clone() }, None).await.contains("verified"));
 
         for (person, link) in [(&named, None), (&linked, to_anyone.token)] {
-            let (account, joined) = app.sign_in_as(person, link.as_ref().map(|link| link.0.as_str())).await.unwrap();
+            let (account, joined) = admitted(app, person, link.as_ref().map(|link| link.0.as_str()), None).await;
             assert_eq!(joined.unwrap().slug, "acme");
             assert_eq!(app.actor_for_user(account.id, "acme", Via::Page).await.unwrap().role, Role::Viewer);
         }
@@ -36,10 +49,24 @@ async fn only_an_invitation_lets_a_stranger_in() {
 #[tokio::test]
 async fn an_account_follows_its_subject_and_not_a_reused_address() {
     Fixture::each(async |app| {
-        let (account, _) = app.sign_in_as(&identity("1", "owner@example.com"), None).await.unwrap();
+        let owner = app.verify_password("owner@example.com", PASSWORD).await.unwrap().id;
+        let (account, _) = admitted(app, &identity("1", "owner@example.com"), None, Some(owner)).await;
         assert_eq!(account.name, "owner");
-        assert_eq!(app.sign_in_as(&identity("1", "renamed@example.com"), None).await.unwrap().0.id, account.id);
+        assert_eq!(admitted(app, &identity("1", "renamed@example.com"), None, None).await.0.id, account.id);
         assert!(refusal(app, &identity("2", "owner@example.com"), None).await.contains("another person"));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_provider_is_no_way_into_a_password_account_without_proof_of_that_account() {
+    Fixture::each(async |app| {
+        app.stranger().await;
+        let other = app.verify_password("stranger@example.com", PASSWORD).await.unwrap().id;
+        for proven in [None, Some(other), None] {
+            let admission = app.sign_in_as(&identity("1", "owner@example.com"), None, proven).await.unwrap();
+            assert!(matches!(admission, Admission::Unproven(_)), "{admission:?}");
+        }
     })
     .await;
 }

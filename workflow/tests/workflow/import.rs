@@ -73,7 +73,7 @@ async fn importing_again_changes_only_what_the_file_changed() {
 #[tokio::test]
 async fn an_import_that_was_cut_short_is_finished_by_running_it_again() {
     Fixture::each(async |app| {
-        let first_half = ImportTickets { provider: "test".into(), tickets: file().tickets[..2].to_vec() };
+        let first_half = import_step("test", file().tickets[..2].to_vec());
         app.ok(&app.system_actor("acme", Via::Import).await.unwrap(), first_half.clone()).await;
         assert_eq!(counts(&run(app, file(), false).await), [1, 2, 0, 2]);
         assert_eq!(listed(app, json!({ "parent": "ACME-2" })).await, ["ACME-1"]);

@@ -74,11 +74,11 @@ async fn seen(app: &Fixture) -> Vec<Value> {
         let collaborators = app.ticket_detail(&app.owner, &key).await.unwrap().collaborators;
         let collaborators: BTreeMap<_, _> = collaborators.into_iter().map(|it| (it.name, it.role)).collect();
         seen.push(json!({
-            "text": [it.key, it.title, it.description], "state": [it.status, it.priority, it.labels, it.due_date],
-            "people": [it.assignee.map(|it| it.name), it.created_by.map(|it| it.name)],
+            "text": [it.key, it.fields.title, it.fields.description], "state": [it.fields.status, it.fields.priority, it.fields.labels, it.fields.due_date],
+            "people": [it.fields.assignee.map(|it| it.name), it.fields.created_by.map(|it| it.name)],
             "times": [it.created_at, it.updated_at], "tree": [row.parent, row.project.is_some()],
             "relations": relations, "comments": comments, "collaborators": collaborators,
-            "work": [it.budget_cents, it.linked_prs, it.started_at, it.blocked_at, it.finished_at, it.error_message],
+            "work": [it.fields.budget_cents, it.fields.linked_prs, it.started_at, it.blocked_at, it.finished_at, it.fields.error_message],
         }));
     }
     seen

@@ -1,5 +1,6 @@
 //! Short ways to write the commands and questions that many tests share.
 
+use baton_domain::import::{ImportTickets, ImportedTicket};
 pub use baton_domain::{
     Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, handoffs::*, ids::*,
     inbox::*, links::*, members::*, page::*, pipelines::*, projects::*, teams::*, tickets::*, undo::*, views::*,
@@ -207,4 +208,15 @@ pub async fn runs(app: &Fixture) -> Vec<Run> {
         .into_iter()
         .rev()
         .collect()
+}
+
+/// One step of a first import.
+pub fn import_step(provider: &str, tickets: Vec<ImportedTicket>) -> ImportTickets {
+    let source = baton_domain::import::Source::of(provider, "", &Default::default(), &[]);
+    ImportTickets { provider: provider.into(), source, again: false, tickets }
+}
+
+/// The kinds of notice that someone has, newest first.
+pub async fn notices(app: &Fixture, of: &Actor) -> Vec<InboxKind> {
+    inbox(app, of).await.into_iter().filter(|item| !item.decision).map(|item| item.kind).collect()
 }

@@ -47,12 +47,12 @@ impl World<'_> {
         let (other, ticket, here) = (self.pick(&NAMES), self.ticket(), TicketRef::from(channel.name.as_str()));
         let (parent, budget_cents) =
             (self.pick(&[None, channel.ticket_id.map(Into::into)]), self.pick(&[None, Some(30), Some(90)]));
-        let command = match self.rng.random_range(0..24) {
+        let command = match self.rng.random_range(0..25) {
             _ if !status.is_under_way() && self.rng.random_bool(0.7) && status.is_active() => ack(id).into(),
             0..2 => progress(id, "Working").into(),
             2..5 => complete(id, "Done").into(),
             5..7 => fail(id, "Crashed").into(),
-            7 => Escalate { assignment: id, reason: "Stuck".into() }.into(),
+            7 => Escalate { assignment: id, reason: self.pick(&["Stuck", "Locked out"]).into() }.into(),
             8 => say(&channel.name, &format!("/assign @{other} Help")).into(),
             9 => say(&channel.name, &format!("@{other} what now?")).into(),
             10 => ClaimTicket { ticket }.into(),
@@ -61,6 +61,7 @@ impl World<'_> {
             17 => DelegateTicket(Delegate { budget_cents, ..delegate(other, parent.as_ref()) }).into(),
             18..20 => handoff(other, json!({ "task_id": null, "parent": parent, "budget_cents": budget_cents })).into(),
             20 => self.verdict().await?,
+            21 => step(&here, self.pick(&[Status::Failed, Status::Cancelled])).into(),
             _ => spend(id, self.rng.random_range(0..40)).into(),
         };
         Some((agent, command))
@@ -68,9 +69,10 @@ impl World<'_> {
 
     async fn persons_step(&mut self) -> Option<(Actor, Command)> {
         let (agent, ticket) = (self.pick(&NAMES), self.ticket());
-        let command = match self.rng.random_range(0..20) {
-            0..5 => Assign::ticket(agent.into(), ticket).into(),
-            5 => say("general", &format!("/assign @{agent} Work")).into(),
+        let command = match self.rng.random_range(0..23) {
+            0..5 => Assign { over_budget: true, ..Assign::ticket(agent.into(), ticket) }.into(),
+            5 | 20 => say("general", &format!("/assign @{agent} Work {}", self.rng.random_range(0..9))).into(),
+            21 => SetTicketBudget { ticket, budget_cents: self.pick(&[None, Some(10), Some(500)]) }.into(),
             6 => cancel(self.assignment().await?.1.id).into(),
             7 => force(&ticket, self.pick(&[Status::Open, Status::Open, Status::Done, Status::Backlog])).into(),
             8 => delete(&ticket).into(),
@@ -86,11 +88,17 @@ impl World<'_> {
             _ => {
                 let item = inbox(self.app, &self.app.owner).await.into_iter().find(|item| item.decision)?;
                 match (item.kind, item.assignment_id) {
-                    (InboxKind::Escalation, Some(assignment)) => ResolveEscalation { assignment, note: None }.into(),
+                    (InboxKind::Escalation, Some(assignment)) => {
+                        ResolveEscalation { assignment, note: None, reason: Some(item.text) }.into()
+                    }
                     (InboxKind::LateResult, Some(assignment)) => AcceptLateResult { assignment }.into(),
+                    (InboxKind::Returned, Some(assignment)) if item.ticket.is_none() && self.rng.random_bool(0.3) => {
+                        GiveUp { assignment }.into()
+                    }
                     (InboxKind::Receipt, _) => self.verdict().await?,
                     (InboxKind::Approval, _) => {
-                        DecideApproval { approval: item.approval_id?, approve: true, reason: None }.into()
+                        DecideApproval { approval: item.approval_id?, approve: true, reason: None, preview: None }
+                            .into()
                     }
                     _ => Dismiss { item: item.id }.into(),
                 }
@@ -146,6 +154,11 @@ async fn no_work_is_dropped_and_no_chain_or_reservation_outgrows_its_limit() {
                 world.step().await;
                 check_nothing_is_dropped(app).await;
                 check_chains_and_reservations(app).await;
+            }
+            // Whoever is removed, and whenever, what they held goes to a person.
+            for name in NAMES {
+                app.ok(&app.owner, RemoveMember { member: name.into() }).await;
+                check_nothing_is_dropped(app).await;
             }
             let ends: BTreeSet<_> =
                 assignments(app, json!({})).await.iter().map(|it| it.status).filter(|it| !it.is_active()).collect();

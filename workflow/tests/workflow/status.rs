@@ -80,10 +80,13 @@ async fn reopening_clears_the_outcome() {
     Fixture::each(async |app| {
         let ticket = ticket_in(app, Failed).await;
         let failed = app.get(&ticket).await;
-        assert_eq!((failed.finished_at, failed.error_message), (Some(app.now()), Some("Out of disk".into())));
+        assert_eq!((failed.finished_at, failed.fields.error_message), (Some(app.now()), Some("Out of disk".into())));
         app.ok(&app.owner, force(&ticket, Open)).await;
         let reopened = app.get(&ticket).await;
-        assert_eq!((reopened.finished_at, reopened.error_message, reopened.started_at), (None, None, Some(app.now())));
+        assert_eq!(
+            (reopened.finished_at, reopened.fields.error_message, reopened.started_at),
+            (None, None, Some(app.now()))
+        );
     })
     .await;
 }

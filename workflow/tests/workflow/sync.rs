@@ -137,10 +137,13 @@ async fn a_new_connection_adopts_imported_tickets() {
     Fixture::each(async |app| {
         let tickets = vec![ImportedTicket::new(1, "ENG-1".into(), "As exported".into())];
         let importer = app.system_actor("acme", Via::Import).await.unwrap();
-        app.ok(&importer, ImportTickets { provider: "linear".into(), tickets }).await;
+        app.ok(&importer, import_step("linear", tickets)).await;
+        app.ok(&app.owner, edit(&"ACME-1".into(), json!({ "title": "Edited here" }))).await;
         let synced = Synced::new(app, Provider::Linear, false).await;
         assert_eq!(listed(app, json!({})).await, ["ACME-1"]);
         assert_eq!(app.get(&synced.ticket).await.title, "Theirs");
+        assert_eq!(notices(app, &app.owner).await, [InboxKind::EditReplaced]);
+        assert!(inbox(app, &app.owner).await[0].text.ends_with("It was: Edited here"));
     })
     .await;
 }
@@ -155,7 +158,8 @@ async fn a_tied_ticket_takes_the_place_of_the_copy() {
 
         let (tied, copy) = (app.get(&local).await, app.get(&synced.ticket).await);
         assert_eq!((&*tied.title, tied.external_key.as_deref()), ("Renamed", Some("ENG-1")));
-        assert_eq!((&*copy.title, copy.status, copy.external_key), ("Theirs", Status::Cancelled, None));
+        assert_eq!((&*copy.title, copy.status, copy.external_key.as_ref()), ("Theirs", Status::Cancelled, None));
+        assert!(inbox(app, &app.owner).await[0].text.ends_with("It was: Ours"));
         assert_eq!(app.sync_state(&app.owner, &local).await.unwrap().unwrap().pending, []);
     })
     .await;
@@ -180,6 +184,23 @@ async fn the_environment_seeds_only_an_empty_store_of_the_first_workspace() {
         assert_eq!(app.token_for(app.owner.workspace.id, &connection).await.unwrap().0, "first");
         assert_eq!(app.refused(&stranger, connect(None)).await.code, Code::Invalid);
         assert_eq!(app.refused(&app.owner, connect(Some("https://linear.example.com"))).await.code, Code::Invalid);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_published_ticket_is_still_known_by_the_key_that_it_was_imported_with() {
+    Fixture::each(async |app| {
+        let (connection, ticket) =
+            (Synced::new(app, Provider::Linear, false).await.connection, TicketRef::from("ACME-2"));
+        let tickets = vec![ImportedTicket::new(1, "OLD-7".into(), "As exported".into())];
+        let file = Import { provider: "jira".into(), tickets, ..Import::default() };
+        app.import(&app.owner, file.clone(), false, |_, _| ()).await.unwrap();
+        app.ok(&app.owner, PublishTicket { ticket: ticket.clone(), connection }).await;
+
+        assert_eq!(listed(app, json!({ "q": "old-7" })).await, ["ACME-2"]);
+        assert_eq!(app.sync_state(&app.owner, &ticket).await.unwrap().unwrap().former_keys, ["OLD-7"]);
+        assert_eq!(app.import(&app.owner, file, false, |_, _| ()).await.unwrap().created, 0);
     })
     .await;
 }

@@ -18,7 +18,10 @@ async fn a_team_starts_its_leader_once_and_an_agent_starts_nothing() {
         assert_eq!(assignments(app, json!({})).await, []);
 
         let assigned = app.ok(&app.owner, edit(&ticket, json!({ "team": "crew" }))).await;
-        assert_eq!((assigned.team.unwrap().name.as_str(), assigned.assignee), ("Crew", lead.principal.clone()));
+        assert_eq!(
+            (assigned.fields.team.unwrap().name.as_str(), assigned.fields.assignee),
+            ("Crew", lead.principal.clone())
+        );
         let [work]: [_; 1] = assignments(app, json!({})).await.try_into().unwrap();
         let briefing = app.briefing(&lead, work.id).await.unwrap().description;
         for part in ["Test first.", "- coder (agent): Writes the code", "- tester (agent)", "Ticket ACME-1"] {

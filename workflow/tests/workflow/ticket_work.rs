@@ -104,7 +104,7 @@ async fn of_twenty_simultaneous_claims_one_wins() {
         assert!(lost.into_iter().all(|outcome| code(outcome) == Some(Code::ClaimConflict)));
         let claimed = app.get(&ticket).await;
         assert_eq!((claim.status, claimed.status), (AssignmentStatus::Accepted, InProgress));
-        assert_eq!(claimed.assignee.unwrap().id, claim.agent_id);
+        assert_eq!(claimed.fields.assignee.unwrap().id, claim.agent_id);
     })
     .await;
 }

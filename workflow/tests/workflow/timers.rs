@@ -25,7 +25,7 @@ async fn each_time_out_fires_once_and_on_time_across_a_restart() {
         let [bot] = team(app, ["bot"]).await;
         times_out_after(app, give(app, "bot").await, secs(30)).await;
 
-        let id = give(app, "bot").await;
+        let id = app.ok(&app.owner, Assign::in_channel("bot".into(), "general".into(), "Other work")).await.id;
         app.pass(secs(29)).await;
         app.ok(&bot, ack(id)).await;
         app.pass(mins(10)).await;

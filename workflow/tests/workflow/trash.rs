@@ -42,7 +42,7 @@ async fn a_restore_drops_and_reports_what_no_longer_fits() {
         app.ok(&app.owner, relate(&c, Blocking, &a)).await;
 
         let Restored { ticket, dropped, .. } = app.ok(&app.owner, restore(&b)).await;
-        assert_eq!((ticket.parent, dropped.len()), (None, 2));
+        assert_eq!((ticket.fields.parent, dropped.len()), (None, 2));
         assert!(dropped[0].contains("ACME-2 → ACME-3 → ACME-1 → ACME-2"), "{dropped:?}");
         assert!(dropped[1].contains("ACME-4 is in the trash"), "{dropped:?}");
         assert_eq!(app.relations(&app.owner, &b).await.unwrap().len(), 1);

@@ -8,7 +8,7 @@ fn of_run(assignment: AssignmentId, delegated: bool) -> Undo {
 
 /// The fields in which the ticket now differs from `before`.
 async fn drift(app: &Fixture, before: &Ticket) -> Vec<Field> {
-    fields_of(&before.changes_to(&app.get(&before.id.into()).await))
+    before.changes_to(&app.get(&before.id.into()).await.fields).iter().map(|change| change.field).collect()
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 mod collaborators;
 mod description;
+mod files;
 mod header;
 mod properties;
 mod pull_requests;
@@ -10,12 +11,14 @@ mod status;
 mod sub_tickets;
 mod text;
 
+use baton_domain::channels::Artifact;
 use baton_domain::ids::TicketRef;
 use baton_domain::page::Page;
 use baton_domain::teams::TeamTag;
 use baton_domain::tickets::{Status, TicketDetail};
 #[cfg(feature = "ssr")]
 pub use collaborators::label as role_label;
+pub use files::delete_button as delete_file_button;
 use leptos::context::Provider;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -42,6 +45,7 @@ pub struct TicketView {
     sync: Syncing,
     /// Those that it can be assigned to.
     teams: Vec<TeamTag>,
+    files: Vec<Artifact>,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -54,6 +58,7 @@ async fn read_ticket(
     let mut detail = baton.ticket_detail(&actor, &ticket).await?;
     let timeline = Entry::page(std::mem::take(&mut detail.timeline), &actor.workspace);
     let handoff = detail.handoff.take().map(|handoff| HandoffView::new(handoff, &detail.ticket, &actor.workspace));
+    let files = baton.files_of(&actor, &detail.ticket).await?;
     let description = Rendered::take(&mut detail.ticket, &wanted, &actor.workspace);
     let chain = match detail.assignments.first() {
         Some(latest) => Delegations::around(&baton, &actor, latest).await?,
@@ -62,7 +67,7 @@ async fn read_ticket(
     detail.assignments = detail.assignments.into_iter().map(crate::assignments::abridged).collect();
     let sync = Syncing::of(&baton, &actor, &detail.ticket).await?;
     let teams = baton.teams(&actor).await?.iter().map(|team| team.tag()).collect();
-    Ok(TicketView { detail, description, timeline, handoff, chain, sync, teams })
+    Ok(TicketView { detail, description, timeline, handoff, chain, sync, teams, files })
 }
 
 #[component]
@@ -149,6 +154,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                     all=Memo::new(move |_| relations::of(&view.read().detail))
                 />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
+                <files::Files all=Memo::new(move |_| view.read().files.clone()) />
                 <TicketSync ticket sync />
                 <properties::Origin ticket />
             </aside>

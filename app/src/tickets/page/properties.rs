@@ -88,7 +88,7 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
     }
 }
 
-/// Choosing a team starts work, so it is not shown ahead of the server's answer, and has no undo.
+/// Choosing a team starts work, so it is not shown ahead of the server's answer.
 fn team_choices(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> Choices {
     let workspace = use_workspace();
     let choice = move |name: &str, team: Option<TeamId>| {

@@ -31,10 +31,8 @@ pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>) -> impl IntoView {
             </a>
         };
         item(anchor.into_any(), &name, move || {
-            let url = url.clone();
-            workspace.send_then(UnlinkPullRequest { ticket: id.into(), url: url.clone() }, move |_| {
-                workspace.toasts.undoable("Removed the pull request.", move || link(&url));
-            });
+            let unlink = UnlinkPullRequest { ticket: id.into(), url: url.clone() };
+            workspace.send_undoable(unlink, |_| "Removed the pull request.".to_owned());
         })
     };
     view! {

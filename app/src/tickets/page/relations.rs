@@ -20,8 +20,10 @@ pub fn of(detail: &TicketDetail) -> Vec<Relation> {
 #[component]
 pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl IntoView {
     let workspace = use_workspace();
-    let add =
-        move |kind, target: String| workspace.send(AddRelation { ticket: id.into(), kind, target: target.into() });
+    let add = move |kind: RelationKind, target: String| {
+        let text = format!("Added the relation “{} {target}”.", kind.label());
+        workspace.send_undoable(AddRelation { ticket: id.into(), kind, target: target.into() }, |_| text);
+    };
     let kinds = Choices::among("Choose a relation", move || {
         let targets = |kind| {
             pickers::tickets(
@@ -37,9 +39,8 @@ pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl In
     let row = move |relation: &Relation| {
         let Relation { kind, key, title, status, id: target } = relation.clone();
         let remove = move || {
-            workspace.send_then(RemoveRelation { ticket: id.into(), kind, target: target.into() }, move |()| {
-                workspace.toasts.undoable("Removed the relation.", move || add(kind, target.to_string()));
-            });
+            let remove = RemoveRelation { ticket: id.into(), kind, target: target.into() };
+            workspace.send_undoable(remove, |()| "Removed the relation.".to_owned());
         };
         item(ticket_link(workspace.ticket_url(&key), &key, &title, status), &key, remove)
     };

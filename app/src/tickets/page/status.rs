@@ -7,11 +7,13 @@ use crate::Failure;
 use crate::tickets::editor::Editor;
 use crate::tickets::{pickers, status_icon};
 use crate::ui::{ActionError, Picker, use_hydrated};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::may_contribute;
+use crate::writing::plain_form_fields;
 
 #[server(prefix = "/fn", endpoint = "set_status")]
 async fn submit_status(
     slug: String,
+    author: Option<baton_domain::ids::PrincipalId>,
     ticket: String,
     status: String,
     force: bool,
@@ -19,7 +21,7 @@ async fn submit_status(
 ) -> Result<String, Failure> {
     use baton_domain::tickets::{SetStatus, StatusChange};
 
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_as(&slug, author).await?;
     let change = StatusChange { force, expected_version: Some(expected_version), ..StatusChange::to(status.parse()?) };
     let outcome = baton.execute(&actor, SetStatus { ticket: ticket.into(), change }).await;
     // A plain form's failure travels in a URL, which has no room for the ticket.
@@ -35,7 +37,7 @@ pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
     let value = move || view! { {status_icon(status())} {status().label()} };
 
     let plain_form = move || {
-        let (slug, ticket) = (use_workspace().slug(), row.get_untracked());
+        let ticket = row.get_untracked();
         let button = |status: Status| {
             view! {
                 <button class="menu-item" name="status" value=status.as_str()>
@@ -47,7 +49,7 @@ pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
             <details class="menu">
                 <summary class="property" aria-label=label>{value}</summary>
                 <form class="menu-list" method="post" action="/fn/set_status">
-                    <input type="hidden" name="slug" value=slug />
+                    {plain_form_fields()}
                     <input type="hidden" name="ticket" value=ticket.key />
                     <input type="hidden" name="force" value="true" />
                     <input type="hidden" name="expected_version" value=ticket.version />

@@ -3,7 +3,7 @@
 use baton_domain::limits::TITLE_CHARS;
 use baton_domain::page::Page;
 use baton_domain::tickets::{CreateTicket, Ticket, TicketRow};
-use futures::TryFutureExt;
+
 use leptos::html;
 use leptos::prelude::*;
 
@@ -24,11 +24,23 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
         }
     });
 
+    // The field is free for the next title at once, and the tickets are made in their order.
     let create = move |fields: Fields| {
-        let project = ticket.read_untracked().project.as_ref().map(|project| project.id.into());
-        workspace
-            .run(CreateTicket { parent: Some(id.into()), project, ..CreateTicket::titled(fields.text("title")) })
-            .map_ok(drop)
+        let (title, project) =
+            (fields.text("title"), ticket.read_untracked().project.as_ref().map(|project| project.id.into()));
+        let new = CreateTicket { parent: Some(id.into()), project, ..CreateTicket::titled(&title) };
+        input.get_untracked().inspect(|input| input.set_value(""));
+        let made = workspace.run_in_turn(|| new.into());
+        leptos::task::spawn_local(async move {
+            let Err(failure) = made.await else { return };
+            workspace.toasts.failed(format!("“{title}” was not added. {failure}"));
+            input
+                .try_get_untracked()
+                .flatten()
+                .filter(|input| input.value().is_empty())
+                .inspect(|input| input.set_value(&title));
+        });
+        std::future::ready(Ok(()))
     };
     let add = editable.then(|| {
         view! {
@@ -52,7 +64,7 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
             </div>
             <ul class="tree">{sub_tickets(id, page.into())}</ul>
             <Show when=move || adding.get()>
-                <ClientForm class="inline-form" label="New sub-ticket" submit=create>
+                <ClientForm class="inline-form" label="New sub-ticket" keep=true submit=create>
                     <div class="field">
                         <input
                             class="input"

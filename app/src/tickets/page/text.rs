@@ -1,16 +1,18 @@
 //! The title and the description, edited in place.
 
+use baton_domain::Refusal;
 use baton_domain::ids::TicketId;
 use baton_domain::tickets::{EditTicket, Ticket, TicketPatch};
 use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::html;
 use leptos::prelude::*;
 
+use crate::Failure;
 use crate::markdown::Html;
 use crate::ui::dom::composing;
 use crate::ui::{ClientForm, Fields, Icon, until_hydrated};
 use crate::workspace::{may_contribute, use_workspace};
-use crate::writing::{Conflict, Rewrite, Subject, editor_actions, prose_with_tasks, refocus_after};
+use crate::writing::{Conflict, Draft, Rewrite, Subject, editor_actions, prose_with_tasks, refocus_after};
 
 #[component]
 pub fn TicketTitle(ticket: Memo<Ticket>) -> impl IntoView {
@@ -24,12 +26,13 @@ pub fn TicketTitle(ticket: Memo<Ticket>) -> impl IntoView {
     if !may_contribute() {
         return title;
     }
-    let editing = RwSignal::new(false);
+    let (editing, draft) = (RwSignal::new(false), Draft::at(&format!("title.{}", ticket.read_untracked().id)));
+    Effect::new(move || _ = draft.resume().map(|_| editing.set(true)));
     let typing = Memo::new(move |_| editing.get() && sent.read().as_ref().is_none_or(|sent| !sent.is_unanswered()));
     view! {
         {editable(title, "Edit title", typing.into(), Callback::new(move |()| editing.set(true)))}
         <Show when=move || editing.get()>
-            <div hidden=move || !typing.get()><TitleForm ticket=ticket.get_untracked() editing sent /></div>
+            <div hidden=move || !typing.get()><TitleForm ticket=ticket.get_untracked() draft editing sent /></div>
         </Show>
     }
     .into_any()
@@ -91,30 +94,38 @@ fn editable(text: AnyView, label: &'static str, editing: Signal<bool>, edit: Cal
 
 /// `ticket` is the ticket as it was when the editing began, whatever has arrived since.
 #[component]
-fn TitleForm(ticket: Ticket, editing: RwSignal<bool>, sent: RwSignal<Option<Sent>>) -> impl IntoView {
-    let (workspace, id, seen) = (use_workspace(), ticket.id, StoredValue::new(ticket.version));
-    let (conflict, area) = (RwSignal::new(None), NodeRef::<html::Textarea>::new());
-    Effect::new(move || {
-        if let Some(area) = area.get() {
-            _ = area.focus();
-        }
-    });
-
+fn TitleForm(ticket: Ticket, draft: Draft, editing: RwSignal<bool>, sent: RwSignal<Option<Sent>>) -> impl IntoView {
+    let (workspace, id) = (use_workspace(), ticket.id);
+    draft.begin_from(workspace.version_after(id, ticket.version));
+    let kept = draft.resume();
+    let (conflict, area, seen) =
+        (RwSignal::new(None), NodeRef::<html::Textarea>::new(), StoredValue::new(draft.base()));
+    if kept.is_none() {
+        area.on_load(|area| _ = area.focus());
+    }
+    let close = move || {
+        draft.discard();
+        editing.set(false);
+    };
     let save = move |fields: Fields| {
         let (yours, expected_version) = (fields.text("title"), Some(seen.get_value()));
         let patch = TicketPatch { title: Some(yours.clone()), expected_version, ..TicketPatch::default() };
-        let saved = workspace.run(EditTicket { ticket: id.into(), patch });
-        sent.set(Some(Sent { title: yours.clone(), shown_until: i64::MAX }));
+        let (saved, slot) = (workspace.run(EditTicket { ticket: id.into(), patch }), draft.slot());
+        sent.set(Some(Sent { title: yours, shown_until: i64::MAX }));
         async move {
             let saved = saved.await;
             sent.try_set(saved.as_ref().ok().map(|it| Sent { title: it.title.clone(), shown_until: it.version }));
             match saved {
-                Ok(_) => _ = editing.try_set(false),
-                Err(failure) => {
-                    let current = failure.0.current.as_deref().ok_or_else(|| failure.clone())?;
-                    seen.try_set_value(current.version);
-                    conflict.try_set(Some(Conflict { noun: "title", theirs: current.title.clone(), yours }));
+                Ok(saved) => {
+                    workspace.made_version(id, saved.version);
+                    slot.clear();
+                    editing.try_set(false);
                 }
+                Err(Failure(Refusal { current: Some(current), clashes, .. })) if !clashes.is_empty() => {
+                    current["version"].as_i64().map(|version| seen.try_set_value(version));
+                    conflict.try_set(clashes.first().map(Conflict::of));
+                }
+                Err(failure) => return Err(failure),
             }
             Ok(())
         }
@@ -122,7 +133,7 @@ fn TitleForm(ticket: Ticket, editing: RwSignal<bool>, sent: RwSignal<Option<Sent
     let on_keydown = move |event: KeyboardEvent| {
         let Some(area) = area.get().filter(|_| !composing(&event)) else { return };
         match event.key().as_str() {
-            "Escape" => editing.set(false),
+            "Escape" => close(),
             "Enter" => {
                 event.prevent_default();
                 area.form().map(|form| form.request_submit());
@@ -139,10 +150,11 @@ fn TitleForm(ticket: Ticket, editing: RwSignal<bool>, sent: RwSignal<Option<Sent
                 aria-label="Title"
                 rows="1"
                 node_ref=area
-                prop:value=ticket.title
+                prop:value=kept.unwrap_or(ticket.fields.title)
+                on:input=move |event| draft.keep(&event_target_value(&event))
                 on:keydown=on_keydown
             ></textarea>
-            {editor_actions(conflict, Callback::new(move |()| editing.set(false)))}
+            {editor_actions(conflict, Callback::new(move |()| close()))}
         </ClientForm>
     }
 }

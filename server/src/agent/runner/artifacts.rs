@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use tempfile::TempDir;
+
 use tokio::fs::{self, File};
 
 use crate::agent::work::Job;
+use crate::scratch::Scratch;
 
 const TRIES: usize = 3;
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// Gives a remark on each file that was not uploaded. If there is any, the folder is kept.
-pub async fn upload_all(job: &Job, folder: TempDir) -> Vec<String> {
+pub async fn upload_all(job: &Job, folder: Scratch) -> Vec<String> {
     let mut paths: Vec<PathBuf> =
         folder.path().read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
     paths.sort();
@@ -25,7 +26,10 @@ pub async fn upload_all(job: &Job, folder: TempDir) -> Vec<String> {
         }
     }
     if !remarks.is_empty() {
-        tracing::warn!("files that were not uploaded are kept in {}", folder.keep().display());
+        match folder.keep("baton-artifacts-") {
+            Ok(kept) => tracing::warn!("files that were not uploaded are kept in {}", kept.display()),
+            Err(cause) => tracing::warn!("files that were not uploaded could not be kept: {cause}"),
+        }
     }
     remarks
 }

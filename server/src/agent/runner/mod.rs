@@ -10,15 +10,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use baton_domain::members::Secret;
-use tempfile::TempDir;
+
 use tokio::process::Command;
 use url::Url;
 
 use super::work::{Ending, Job, Worker};
+use crate::scratch::Scratch;
 
 pub struct Runner {
     pub server: Url,
-    pub token: Secret,
+
     pub program: OsString,
     pub arguments: Vec<OsString>,
 }
@@ -31,10 +32,14 @@ impl Worker for Runner {
 
 impl Runner {
     async fn run(&self, job: &Job) -> Result<Ending> {
-        let folder = TempDir::with_prefix("baton-artifacts-").context("The folder for artifacts could not be made")?;
+        let Some(token) = job.stop.run_until_cancelled(job.client.run_token(&job.briefing)).await else {
+            return Ok(Ending::Stopped);
+        };
+        let token = token.context("The run's token could not be had")?;
+        let folder = Scratch::new().context("The folder for artifacts could not be made")?;
         let (mut stderr, reporting) = progress::report(job);
         let running = async {
-            let (command, prompt) = (self.command(job, folder.path()), text::prompt(&job.briefing));
+            let (command, prompt) = (self.command(job, &token, &folder.path()), text::prompt(&job.briefing));
             let exit = process::run(command, &prompt, |line| stderr.take(line), &job.stop).await;
             (exit, stderr.finish())
         };
@@ -51,12 +56,16 @@ impl Runner {
         })
     }
 
-    fn command(&self, job: &Job, artifacts: &Path) -> Command {
+    fn command(&self, job: &Job, token: &Secret, artifacts: &Path) -> Command {
         let mut command = Command::new(&self.program);
+        // The runner's own token is among these, and beside a server so are its key and its database.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"BATON_")) {
+            command.env_remove(name);
+        }
         command
             .args(&self.arguments)
             .env("BATON_URL", self.server.origin().ascii_serialization())
-            .env("BATON_TOKEN", &self.token.0)
+            .env("BATON_TOKEN", &token.0)
             .env("BATON_WORKSPACE", &job.workspace)
             .env("BATON_ASSIGNMENT_ID", job.briefing.assignment_id.to_string())
             .env("BATON_CHANNEL_ID", job.briefing.channel_id.to_string())

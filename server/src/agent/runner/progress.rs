@@ -12,7 +12,8 @@ use crate::agent::work::Job;
 
 const UPDATE_INTERVAL: Duration = Duration::from_secs(1);
 const TAIL_LINES: usize = 20;
-const WAITING_ESCALATIONS: usize = 16;
+/// As many as one assignment can have open.
+const WAITING_ESCALATIONS: usize = 20;
 
 pub struct Stderr {
     latest: watch::Sender<String>,

@@ -78,6 +78,7 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("tokens", Json(json!({ "slug": slug })), READ),
         ("invitations", Json(json!({ "slug": slug })), READ),
         ("run", Json(json!({ "slug": slug, "command": { "DeleteTicket": { "ticket": ticket } } })), WRITE),
+        ("arrived", Json(json!({ "slug": slug, "key": "a-key" })), READ),
         ("create_ticket", Form(json!({ "slug": slug, "title": "New" })), WRITE),
         ("set_status", Form(status), WRITE),
         ("comment", Form(json!({ "slug": slug, "ticket": ticket, "content": "Hello" })), WRITE),

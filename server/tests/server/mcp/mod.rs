@@ -2,6 +2,7 @@
 
 mod delegation;
 mod protocol;
+mod runs;
 mod tickets;
 mod work;
 

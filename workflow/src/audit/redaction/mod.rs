@@ -21,6 +21,12 @@ use crate::{
 };
 
 impl Baton {
+    /// The seq of the latest redaction. Whatever was read before it may hold text that is gone.
+    pub async fn last_redaction(&self, actor: &Actor) -> Result<Option<i64>> {
+        let kind = EventKind::ContentRedacted;
+        let query = sql!("SELECT MAX(seq) FROM events WHERE workspace_id = ? AND kind = ?", actor.workspace.id, kind);
+        self.pools().read().await?.one(query).await
+    }
     /// Where a redaction would replace its text. It changes nothing.
     pub async fn preview_redaction(&self, actor: &Actor, redaction: &Redact) -> Result<Findings> {
         actor.authorize(Access::Owner)?;
@@ -51,14 +57,14 @@ impl Handle for Redact {
             }
         }
         if findings.records == 0 {
-            return Ok(Redacted { records: 0, marker: None });
+            return Ok(Redacted { records: 0, marker: None, warning: None });
         }
         // The event names its actor, whose name may be the very text.
         if let Some(owner) = &mut writer.actor.principal {
             redactor.redact("name", &mut owner.name);
         }
         writer.record(Entry::new(EventKind::ContentRedacted, &findings.summary()).changes(digests)).await?;
-        Ok(Redacted { records: findings.records, marker: Some(redactor.marker().to_owned()) })
+        Ok(Redacted { records: findings.records, marker: Some(redactor.marker().to_owned()), warning: None })
     }
 }
 

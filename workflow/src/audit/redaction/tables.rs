@@ -114,6 +114,7 @@ pub const TABLES: &[Table] = &[
     Table { text: &["label"], ..index("ticket_labels", Key::Text("label")) },
     Table { scope: "scope = 'label' AND workspace_id", text: NAME, ..index("tallies", Key::Text("name")) },
     Table { text: &["person"], ..index("awaited_people", Key::Text("person")) },
+    Table { text: &["key"], ..index("origins", Key::Text("source || key")) },
     Table { json: CHAIN, ..index("watches", BY_TICKET) },
     Table { json: CHAIN, ..index("ticket_chains", BY_TICKET) },
     Table { json: CHAIN, ..index("mention_chains", Key::Text("chain")) },

@@ -11,19 +11,21 @@ use crate::shorthand::*;
 /// The columns that hold only what Baton makes: words, dates, keys, hashes and secrets of its own. A new text column
 /// belongs here, or else among what is planted and in the redaction's own list of tables.
 const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.status awaited_people.role \
-    channel_autonomy.autonomy sessions.data sessions.id_hash \
+    channel_autonomy.autonomy sessions.data sessions.id_hash field_versions.field run_tokens.secret_hash \
+    import_sources.source origins.digest origins.imprint origins.source \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
     handoffs.request_hash idempotency_keys.caller idempotency_keys.command_hash inbox.kind invitations.role \
     invitations.secret_hash links.type messages.kind messages.told pipeline_runs.status presence.connection principals.kind \
     principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
-    tickets.import_digest tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
+    tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
     timers.kind tokens.secret_hash users.password_hash webhook_deliveries.record workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
 
 /// Names and errors of other systems, digests, and encrypted credentials. Rewriting them would break a sync or a sign-in.
 const OTHER_TRACKERS: &str = "connections.base_url connections.last_error connections.provider connections.target \
-    identities.issuer identities.subject credentials.name credentials.sealed deliveries.digest tickets.exported_as ties.handle ties.record ties.remote_id";
+    identities.issuer identities.subject credentials.name credentials.sealed deliveries.digest import_sources.record \
+    ties.handle ties.record ties.remote_id";
 
 /// An account is its person's, in whichever workspaces they are.
 const ACCOUNTS: [&str; 2] = ["users.email", "users.name"];
@@ -156,7 +158,7 @@ async fn a_redacted_text_is_left_in_no_column_of_any_table() {
         assert_eq!(assignments(app, json!({ "agent": format!("bot-{marker}") })).await.len(), 1);
         app.ok(&app.owner, VerifyReceipt { task_id: marker.clone(), accept: true, reason: None }).await;
         let approval = inbox(app, &coordinator).await.iter().find_map(|item| item.approval_id).unwrap();
-        let decided = app.ok(&app.owner, DecideApproval { approval, approve: true, reason: None }).await;
+        let decided = app.ok(&app.owner, DecideApproval { approval, approve: true, reason: None, preview: None }).await;
         assert_eq!(decided.status, ApprovalStatus::Approved);
         assert_eq!(columns_with_the_secret(app).await, ACCOUNTS.map(String::from).into());
     })

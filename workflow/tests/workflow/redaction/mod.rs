@@ -24,7 +24,7 @@ async fn only_an_owner_in_person_previews_or_redacts_and_only_in_their_workspace
             assert_eq!(app.refused(&other, redact(SECRET)).await.code, Code::Forbidden);
         }
         assert_eq!(app.refused(&app.owner, redact("sk-live")).await.code, Code::LimitExceeded);
-        assert_eq!(app.ok(&stranger, redact(SECRET)).await, Redacted { records: 0, marker: None });
+        assert_eq!(app.ok(&stranger, redact(SECRET)).await, Redacted { records: 0, marker: None, warning: None });
         assert_eq!(app.get(&ticket).await.title, SECRET);
     })
     .await;
@@ -40,7 +40,10 @@ async fn a_redaction_is_previewed_is_an_event_and_does_nothing_twice() {
         let sighting = Sighting { ticket: Some("ACME-1".into()), before: "Try ".into(), after: " today".into() };
         assert_eq!((found.summary().as_str(), &found.places[0].sightings), ("1 message, 1 event", &vec![sighting]));
 
-        assert_eq!(app.ok(&app.owner, redact(key)).await, Redacted { records: 2, marker: Some("REDACTED_6".into()) });
+        assert_eq!(
+            app.ok(&app.owner, redact(key)).await,
+            Redacted { records: 2, marker: Some("REDACTED_6".into()), warning: None }
+        );
         assert_eq!(app.ok(&app.owner, redact(key)).await.records, 0);
         let said = events(app, json!({ "kind": "ContentRedacted" })).await;
         let said: Vec<_> = said.iter().map(|event| (event.seq, event.plain_text())).collect();
@@ -59,7 +62,7 @@ async fn neither_a_stale_edit_nor_a_retry_brings_the_text_back() {
         let marker = app.ok(&app.owner, redact(SECRET)).await.marker.unwrap();
         let stale = edit(&ticket, json!({ "title": format!("{SECRET}!"), "expected_version": 1 }));
         assert_eq!(app.refused(&app.owner, stale).await.code, Code::VersionConflict);
-        assert_eq!((create().await.title, listed(app, json!({})).await.len()), (marker, 1));
+        assert_eq!((create().await.fields.title, listed(app, json!({})).await.len()), (marker, 1));
     })
     .await;
 }
@@ -164,4 +167,30 @@ async fn sqlite_keeps_no_copy_in_its_files() {
     assert!(files_hold(SECRET) && files_hold(&token[3..]));
     app.ok(&app.owner, redact(SECRET)).await;
     assert!(!files_hold(SECRET) && !files_hold(&token[3..]));
+}
+
+#[tokio::test]
+async fn the_first_line_of_a_secret_goes_from_the_headlines_that_it_became() {
+    Fixture::each(async |app| {
+        let ([agent], secret) = (team(app, ["bot"]).await, "password=first-line-1234\nsecond line");
+        let run =
+            app.ok(&app.owner, Assign::in_channel("bot".into(), "general".into(), format!("Use {secret}"))).await.id;
+        app.ok(&agent, ack(run)).await;
+        app.ok(&agent, fail(run, "No")).await;
+        app.ok(&app.owner, redact(secret)).await;
+        assert!(inbox(app, &app.owner).await[0].subject.starts_with("Use REDACTED_"));
+        assert!(records(app).await.iter().all(|record| !record.content.contains("first-line")));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_clean_up_that_a_reader_holds_up_is_reported_and_finished_by_redacting_again() {
+    let app = Fixture::new(Backend::Sqlite).await;
+    app.new_ticket(SECRET).await;
+    let backup = rusqlite::Connection::open(app.database.folder.path().join("baton.db")).unwrap();
+    backup.execute_batch("BEGIN; SELECT COUNT(*) FROM tickets").unwrap();
+    assert!(app.ok(&app.owner, redact(SECRET)).await.warning.unwrap().contains("during a backup"));
+    drop(backup);
+    assert_eq!(app.ok(&app.owner, redact(SECRET)).await.warning, None);
 }

@@ -1,0 +1,69 @@
+//! A draft on its way to the server. It is kept until it is known to have arrived, whichever page learns of that.
+
+use baton_domain::ids::PrincipalId;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::Draft;
+use crate::Failure;
+use crate::workspace::{Answer, OpenWorkspace, Order, use_workspace};
+
+/// What is left of a field once `sent` has gone: whatever was typed after it. If that was altered, all of it stays.
+pub fn rest_of(text: &str, sent: &str) -> String {
+    text.strip_prefix(sent).map_or(text, str::trim_start).to_owned()
+}
+
+impl Draft {
+    /// Notes that `text` of this draft goes in `order`. Call what it returns when that has been carried out.
+    pub fn goes_in(self, order: &Order, text: String) -> impl FnOnce() + use<> {
+        let (slot, note) = (self.slot(), self.slot().beside("sent"));
+        note.set(&format!("{} {text}", OpenWorkspace::key_of(order)));
+        move || {
+            slot.rewrite(|kept| rest_of(kept, &text));
+            note.clear();
+        }
+    }
+
+    /// If an earlier page left while it sent this draft, and that has arrived, `arrived` is given the text.
+    pub fn settle(self, workspace: OpenWorkspace, arrived: impl FnOnce(&str) + 'static) {
+        let note = self.slot().beside("sent");
+        let Some(sent) = note.get() else { return };
+        spawn_local(async move {
+            if let Some((key, text)) = sent.split_once(' ')
+                && workspace.has_arrived(key.to_owned()).await
+            {
+                note.clear();
+                arrived(text);
+            }
+        });
+    }
+}
+
+impl super::Writing {
+    /// Sends the order that holds the text, and then takes that text out of the field and its draft.
+    pub fn send_in(self, order: Order) -> impl Future<Output = Result<Answer, Failure>> {
+        let text = self.text();
+        let (gone, answer) = (self.draft.goes_in(&order, text.clone()), self.workspace.order(order));
+        async move {
+            let answer = answer.await?;
+            gone();
+            self.take_out(&text);
+            Ok(answer)
+        }
+    }
+}
+
+/// What a form carries when the browser itself sends it: its workspace, its author, and an idempotency key.
+pub fn plain_form_fields() -> AnyView {
+    let workspace = use_workspace();
+    #[cfg(feature = "ssr")]
+    let key = Some(baton_workflow::random_secret());
+    #[cfg(not(feature = "ssr"))]
+    let key = None::<String>;
+    view! {
+        <input type="hidden" name="slug" value=workspace.slug() />
+        <input type="hidden" name="author" value=workspace.author().as_ref().map(PrincipalId::to_string) />
+        <input type="hidden" name="key" value=key />
+    }
+    .into_any()
+}

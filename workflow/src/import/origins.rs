@@ -1,0 +1,144 @@
+//! Which ticket each row of each source became. A ticket keeps its origins when it is published or tied elsewhere.
+
+use std::collections::HashMap;
+
+use baton_domain::{
+    ids::TicketId,
+    import::{ImportedTicket, Imprint, PLAIN, RememberSource, Source},
+    members::{Access, Actor},
+    tickets::Ticket,
+};
+
+use super::digest;
+use crate::{
+    Baton, Result,
+    execute::Handle,
+    store::{Columns, Json, Sql},
+    transaction::{Reader, Writer},
+};
+
+/// A ticket that an earlier import has stored.
+pub(super) struct Known {
+    /// Of its row, once all of that is stored.
+    pub digest: Option<String>,
+    pub synced: bool,
+}
+
+impl Baton {
+    pub async fn import_sources(&self, actor: &Actor) -> Result<Vec<Source>> {
+        actor.authorize(Access::Admin)?;
+        self.reader(actor).await?.sources().await
+    }
+}
+
+impl Reader {
+    async fn sources(&mut self) -> Result<Vec<Source>> {
+        self.db
+            .records(sql!("SELECT record FROM import_sources WHERE workspace_id = ? ORDER BY source", self.workspace))
+            .await
+    }
+
+    pub(super) async fn known_from(&mut self, source: &str) -> Result<HashMap<String, Known>> {
+        let query = sql!(
+            "SELECT key, digest, (SELECT COUNT(*) FROM ties WHERE ties.ticket_id = o.ticket_id) FROM origins o
+             WHERE workspace_id = ? AND source = ?",
+            self.workspace,
+            source
+        );
+        let rows: Vec<(String, _, _)> = self.db.all(query).await?;
+        Ok(rows.into_iter().map(|(key, digest, synced)| (key, Known { digest, synced })).collect())
+    }
+
+    /// The tickets that have these keys in a source, by key.
+    pub(super) async fn imported(&mut self, source: &str, mut keys: Vec<&str>) -> Result<HashMap<String, Ticket>> {
+        keys.sort_unstable();
+        keys.dedup();
+        let mut named = HashMap::<TicketId, Vec<String>>::new();
+        for keys in keys.chunks(1024) {
+            let query = sql!(
+                "SELECT ticket_id, key FROM ? AS wanted CROSS JOIN origins
+                 WHERE workspace_id = ? AND source = ? AND key = wanted.column1",
+                Sql::table(keys),
+                self.workspace,
+                source
+            );
+            for (id, key) in self.db.all::<(_, _)>(query).await? {
+                named.entry(id).or_default().push(key);
+            }
+        }
+        let ids: Vec<_> = named.keys().copied().collect();
+        let tickets = self.tickets_by("id", &ids, sql!("TRUE")).await?;
+        let by_key =
+            |(id, ticket): (_, Ticket)| named.remove(&id).into_iter().flatten().map(move |key| (key, ticket.clone()));
+        Ok(tickets.into_iter().flat_map(by_key).collect())
+    }
+
+    /// What the source last said of this key. Format 1 did not keep it.
+    pub(super) async fn imprint(&mut self, source: &str, key: &str) -> Result<Option<Imprint>> {
+        let query =
+            sql!("SELECT imprint FROM origins WHERE ? AND imprint IS NOT NULL", self.origin(source, key).conditions());
+        Ok(self.db.records(query).await?.pop())
+    }
+
+    pub(super) fn origin(&self, source: &str, key: &str) -> Columns {
+        columns! { workspace_id: self.workspace, source: source, key: key }
+    }
+
+    /// Format 1 had one source for all plain files. A new source is that one if its rows are, for the most part, the
+    /// tickets that have their keys there.
+    pub(super) async fn recognise_plain(&mut self, source: &mut Source, rows: &[ImportedTicket]) -> Result<()> {
+        let sources = self.sources().await?;
+        if sources.iter().any(|known| known.id == source.id) {
+            return Ok(());
+        }
+        let known = self.known_from(PLAIN).await?;
+        let shared: Vec<_> = rows.iter().filter(|row| known.contains_key(&row.external_key)).collect();
+        let tickets = self.imported(PLAIN, shared.iter().map(|row| row.external_key.as_str()).collect()).await?;
+        let is_same = |row: &&&ImportedTicket| {
+            let (key, has_id) = (&row.external_key, !row.title.starts_with(&row.external_key));
+            let reads_the_same =
+                |ticket: &Ticket| ticket.title == row.title && (has_id || ticket.description == row.description);
+            known[key].digest == Some(digest(row)) || tickets.get(key).is_some_and(reads_the_same)
+        };
+        let same = shared.iter().filter(is_same).count();
+        if same > 0 && 2 * same >= shared.len() && (same >= 3 || 2 * shared.len() >= rows.len()) {
+            source.continue_as(PLAIN, sources.into_iter().find(|known| known.id == PLAIN));
+        }
+        Ok(())
+    }
+
+    /// The keys that the ticket has had in other trackers, but for the one that it has now.
+    pub async fn former_keys(&mut self, ticket: &Ticket) -> Result<Vec<String>> {
+        let query = sql!(
+            "SELECT DISTINCT key FROM origins WHERE ticket_id = ? AND source NOT LIKE 'baton:%' AND key IS DISTINCT FROM ?
+             ORDER BY key",
+            ticket.id, ticket.external_key
+        );
+        self.db.all(query).await
+    }
+}
+
+impl Writer {
+    /// Says where a ticket is from, unless another has that key. With no key, it is on its way there.
+    pub async fn set_origin(&mut self, ticket: TicketId, provider: &str, key: Option<&str>) -> Result<bool> {
+        let origin = columns! { provider: provider, external_key: key };
+        let rival =
+            sql!("tickets WHERE workspace_id = ? AND ? AND id <> ?", self.workspace, origin.conditions(), ticket);
+        if provider != PLAIN && self.db.exists(rival).await? {
+            return Ok(false);
+        }
+        self.db.execute(sql!("UPDATE tickets SET ? WHERE id = ?", origin.assignments(), ticket)).await?;
+        if let Some(key) = key {
+            let known = self.origin(provider, key).upsert_into("origins", columns! { ticket_id: ticket });
+            self.db.execute(known).await?;
+        }
+        Ok(true)
+    }
+}
+
+impl Handle for RememberSource {
+    async fn handle(self, writer: &mut Writer) -> Result<()> {
+        let key = columns! { workspace_id: writer.workspace, source: self.0.id };
+        writer.db.execute(key.upsert_into("import_sources", columns! { record: Json(&self.0) })).await.map(drop)
+    }
+}

@@ -1,0 +1,93 @@
+//! What an undo needs and events do not hold: which changes are undone already, and a ticket's times before a move.
+
+use std::collections::HashSet;
+
+use baton_domain::{
+    audit::EventKind,
+    ids::TicketId,
+    inbox::InboxKind,
+    tickets::{Status, Ticket},
+    undo::Mark,
+};
+use jiff::Timestamp;
+
+use crate::{Result, transaction::Writer};
+
+load_fields!(Mark { seq, place });
+
+impl Writer {
+    pub(super) async fn undone_on(&mut self, ticket: TicketId) -> Result<HashSet<Mark>> {
+        let query =
+            sql!("SELECT seq, place FROM undone WHERE workspace_id = ? AND ticket_id = ?", self.workspace, ticket);
+        Ok(self.db.all(query).await?.into_iter().collect())
+    }
+
+    /// Notes that these changes are undone, and withdraws the notices that told of them.
+    pub(super) async fn mark_undone(&mut self, ticket: TicketId, marks: &[Mark]) -> Result<()> {
+        let row =
+            |it: &Mark| columns! { workspace_id: self.workspace, ticket_id: ticket, seq: it.seq, place: it.place };
+        let rows = marks.iter().map(row).collect();
+        self.db.insert_all("undone", rows, "ON CONFLICT DO NOTHING").await?;
+        let withdraw = sql!(
+            "DELETE FROM inbox WHERE workspace_id = ? AND ticket_id = ? AND kind IN (?, ?)
+             AND seq IN (SELECT seq FROM undone WHERE workspace_id = ? AND ticket_id = ?)",
+            self.workspace,
+            ticket,
+            InboxKind::Assigned,
+            InboxKind::ReviewRequested,
+            self.workspace,
+            ticket
+        );
+        self.db.execute(withdraw).await.map(drop)
+    }
+
+    /// Notes that the events after `seq` only took changes back.
+    pub(super) async fn mark_undoing(&mut self, seq: i64) -> Result<()> {
+        let insert = sql!(
+            "INSERT INTO undone (workspace_id, ticket_id, seq, place)
+             SELECT workspace_id, ticket_id, seq, 0 FROM events
+             WHERE workspace_id = ? AND seq > ? AND ticket_id IS NOT NULL",
+            self.workspace,
+            seq
+        );
+        self.db.execute(insert).await.map(drop)
+    }
+
+    /// Keeps the times that the move recorded at `seq` overwrote.
+    pub async fn keep_former_times(&mut self, seq: i64, before: &Ticket) -> Result<()> {
+        let row = columns! {
+            workspace_id: self.workspace,
+            seq: seq,
+            started_at: before.started_at,
+            blocked_at: before.blocked_at,
+            finished_at: before.finished_at,
+        };
+        self.db.execute(row.insert_into("former_times")).await.map(drop)
+    }
+
+    /// Gives a ticket that is back in its former status the times that it had before the move at `seq`.
+    pub(super) async fn put_back_times(&mut self, ticket: &mut Ticket, seq: i64) -> Result<()> {
+        let kept = sql!(
+            "SELECT started_at, blocked_at, finished_at FROM former_times WHERE workspace_id = ? AND seq = ?",
+            self.workspace,
+            seq
+        );
+        if let Some(times) = self.db.first(kept).await? {
+            (ticket.started_at, ticket.blocked_at, ticket.finished_at) = times;
+            return Ok(());
+        }
+        // Format 1 kept none. There the move before is when the ticket came into that status.
+        let moves: Vec<_> = Status::ALL.iter().copied().map(EventKind::of_move).collect();
+        let entered = sql!(
+            "SELECT MAX(at) FROM events WHERE workspace_id = ? AND ticket_id = ? AND seq < ? AND kind || '' IN ?",
+            self.workspace,
+            ticket.id,
+            seq,
+            moves.as_slice()
+        );
+        let entered: Option<Timestamp> = self.db.one(entered).await?;
+        let reason = ticket.error_message.clone();
+        ticket.enter(ticket.status, reason.as_deref(), entered.unwrap_or(ticket.created_at));
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! Importing again never undoes anyone's work.
+
+use baton_domain::import::{ImportOptions, ImportReport};
+use futures::TryStreamExt;
+use serde_json::json;
+
+use crate::shorthand::*;
+
+async fn import_as(app: &Fixture, actor: &Actor, text: &str, options: ImportOptions, dry_run: bool) -> ImportReport {
+    let sources = app.import_sources(actor).await.unwrap();
+    let import = baton_connectors::read_among(&sources, text.as_bytes(), &options).unwrap();
+    app.import(actor, import, dry_run, |_, _| ()).await.unwrap()
+}
+
+async fn import(app: &Fixture, name: &str, text: &str) -> ImportReport {
+    import_as(app, &app.owner, text, ImportOptions { file_name: Some(name.into()), ..ImportOptions::default() }, false)
+        .await
+}
+
+fn file(title: &str, priority: &str, updated: &str) -> String {
+    format!(
+        "ID,Title,Description,Labels,Status,Priority,Assignee,Project,Blocks,Updated\n\
+         T-1,{title},From the file,old,Open,{priority},owner@example.com,Moved in,T-2,{updated}\n\
+         T-2,Other,,,Open,,,,,2026-01-01\n"
+    )
+}
+
+/// Leaves the database as format 1 would have: one source for plain files, and no imprints.
+async fn as_format_1(app: &Fixture) {
+    app.database.raw("DELETE FROM import_sources; UPDATE origins SET imprint = NULL").await;
+    app.database.raw("UPDATE origins SET source = 'csv' WHERE source LIKE 'csv:%'").await;
+}
+
+#[tokio::test]
+async fn only_what_changed_in_the_file_is_applied_and_a_clash_keeps_batons_value() {
+    for from_format_1 in [false, true] {
+        Fixture::each(async |app| {
+            let (ticket, other) = ("ACME-1".into(), "ACME-2".into());
+            import(app, "plan.csv", &file("First", "Low", "2026-01-01")).await;
+            if from_format_1 {
+                as_format_1(app).await;
+            }
+            let mine = json!({ "title": "Mine", "description": "Mine", "labels": ["mine"], "assignee": null, "project": null });
+            app.ok(&app.owner, edit(&ticket, mine)).await;
+            app.ok(&app.owner, force(&ticket, Status::Done)).await;
+            app.ok(&app.owner, RemoveRelation { ticket: ticket.clone(), kind: RelationKind::Blocking, target: other }).await;
+            let edited = app.get(&ticket).await;
+
+            let report = import(app, "plan.csv", &file("First", "Low", "2026-02-01")).await;
+            assert_eq!((report.created, report.updated, report.warnings), (0, 0, vec![]));
+            assert_eq!(app.get(&ticket).await, edited);
+            assert_eq!(app.relations(&app.owner, &ticket).await.unwrap(), []);
+
+            let (newer, options) = (file("Theirs", "High", "2026-02-02"), from::<ImportOptions>(json!({ "file_name": "plan.csv", "statuses": {} })));
+            let preview = import_as(app, &app.owner, &newer, options, true).await;
+            assert_eq!(json!(preview.changed), json!([{ "key": "ACME-1", "title": "Mine", "fields": ["priority"] }]));
+            assert_eq!(app.get(&ticket).await, edited);
+            assert_eq!(import(app, "plan.csv", &newer).await, preview);
+            assert!(preview.warnings[0].reason.contains("title has changed both"), "{preview:?}");
+            assert_eq!(app.get(&ticket).await.fields, Fields { priority: Priority::High, ..edited.fields });
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn a_plain_files_source_is_its_name_or_its_content() {
+    for from_format_1 in [false, true] {
+        Fixture::each(async |app| {
+            let (ours, theirs) = ("ID,Title\nT-1,Paint\nT-2,Sand\n", "ID,Title\nT-1,Hire\nT-2,Train\n");
+            import(app, "house.csv", ours).await;
+            if from_format_1 {
+                as_format_1(app).await;
+            }
+            assert_eq!(import(app, "office.csv", theirs).await.created, 2);
+            assert_eq!(import(app, "house (1).csv", &ours.replace('\n', "\r\n")).await.unchanged, 2);
+            assert_eq!(import(app, "house (1).csv", &ours.replace("Paint", "Varnish")).await.updated, 1);
+            assert_eq!(listed(app, json!({ "q": "Varnish" })).await, ["ACME-1"]);
+            assert_eq!(listed(app, json!({})).await.len(), 4);
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn a_source_remembers_its_mapping_and_zone_and_another_zone_doubles_nothing() {
+    let jira = |updated| {
+        format!(
+            "Issue key,Summary,Status,Updated,Comment\nJ-1,One,In QA,{updated}/Jan/26 9:00 AM,20/Jan/26 9:00 AM;ann;Hello\n"
+        )
+    };
+    for from_format_1 in [false, true] {
+        Fixture::each(async |app| {
+            let run = async |text: String, options| import_as(app, &app.owner, &text, from(options), false).await;
+            run(jira(20), json!({ "local_zone": "Asia/Tokyo", "statuses": { "In QA": "inReview" } })).await;
+            if from_format_1 {
+                as_format_1(app).await;
+            }
+            let again = run(jira(21), json!({ "local_zone": "Europe/Paris", "statuses": {} })).await;
+            assert_eq!((again.updated, again.time_zone.unwrap() == "Asia/Tokyo"), (0, !from_format_1));
+            assert_eq!(run(jira(22), json!({ "time_zone": "America/Lima", "statuses": {} })).await.updated, 0);
+
+            let ticket = "ACME-1".into();
+            assert_eq!(app.get(&ticket).await.status, Status::InReview);
+            assert_eq!(app.comments(&app.owner, &ticket, &Paging::default()).await.unwrap().items.len(), 1);
+            assert_eq!(
+                run(jira(22), json!({ "statuses": { "in qa": "done" } })).await.changed[0].fields,
+                [Field::Status]
+            );
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn an_export_does_not_bring_back_projects_that_were_renamed_or_deleted() {
+    Fixture::each(async |app| {
+        let stranger = app.stranger().await;
+        for name in ["Renamed", "Deleted"] {
+            app.ok(&stranger, CreateProject::named(name)).await;
+            app.ok(&stranger, from::<CreateTicket>(json!({ "title": name, "project": name }))).await;
+        }
+        let bring = async || {
+            let batches = app.export_tickets(&stranger, &TicketFilter::default()).await.unwrap();
+            let import = baton_domain::import::Import {
+                provider: baton_domain::import::native_provider(stranger.workspace.id),
+                projects: app.export_projects(&stranger).await.unwrap(),
+                tickets: batches.try_concat().await.unwrap(),
+                ..Default::default()
+            };
+            app.import(&app.owner, import, false, |_, _| ()).await.unwrap()
+        };
+        bring().await;
+        app.ok(&app.owner, EditProject { project: "Renamed".into(), patch: from(json!({ "name": "Ours" })) }).await;
+        app.ok(&app.owner, DeleteProject { project: "Deleted".into() }).await;
+        for row in app.tickets(&stranger, &TicketFilter::default(), &Paging::default()).await.unwrap().items {
+            app.ok(&stranger, edit(&row.id.into(), json!({ "priority": "high" }))).await;
+        }
+        let report = bring().await;
+        assert_eq!((report.updated, report.warnings), (2, vec![]));
+        assert_eq!(
+            app.projects(&app.owner).await.unwrap().iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+            ["Ours"]
+        );
+    })
+    .await;
+}
