@@ -19,6 +19,22 @@ export async function open(page: Page, route: string): Promise<void> {
   await hydrated(page);
 }
 
+export async function reload(page: Page): Promise<void> {
+  await page.reload();
+  await hydrated(page);
+}
+
+export async function press(page: Page, ...keys: string[]): Promise<void> {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Types into the open picker, and takes its first option. */
+export async function choose(page: Page, text: string): Promise<void> {
+  await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
+  await page.keyboard.type(text);
+  await press(page, "Enter");
+}
+
 /** Opens a picker and chooses an option in each of its steps. */
 export async function pick(button: Locator, ...options: (string | RegExp)[]): Promise<void> {
   await button.click();
@@ -27,6 +43,14 @@ export async function pick(button: Locator, ...options: (string | RegExp)[]): Pr
 
 export function button(within: Page | Locator, name: string | RegExp): Locator {
   return within.getByRole("button", { name, exact: true });
+}
+
+export function field(within: Page | Locator, name: string): Locator {
+  return within.getByRole("textbox", { name, exact: true });
+}
+
+export function toasts(page: Page): Locator {
+  return page.locator(".toast");
 }
 
 export function row(page: Page, key: string): Locator {

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { test } from "../support/agent.ts";
-import { button, expect, open, pick, rail, region } from "../support/visitor.ts";
+import { button, expect, field, open, pick, rail, region } from "../support/visitor.ts";
 
 test("work typed in a channel is acknowledged, updated, escalated and completed by a real agent", async ({ page, agent }) => {
   await open(page, "channels");
@@ -69,7 +69,7 @@ test("a dispatched ticket moves, and its run can be extended and cancelled", asy
 test("the composer completes a ticket's key, and keeps a command that is refused", async ({ page, api, expectedErrors }) => {
   await api("POST", "/tickets", { title: "Retry payments" });
   await open(page, "tickets/ACME-1");
-  const composer = page.getByLabel("Comment");
+  const composer = field(page, "Comment");
   await composer.pressSequentially("/assign 🙂 #retry");
   await expect(page.getByRole("option", { name: "Retry payments" })).toBeVisible();
   await composer.press("Enter");

@@ -1,9 +1,9 @@
 // With BATON_TEST_SCREENSHOTS naming a folder, this also saves each page there: light, dark and at a phone's width.
 
-import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { type Names, crowd } from "../support/crowded-demo.ts";
 import { DESKTOP, inspect } from "../support/inspection.ts";
+import { routesWithout } from "../support/routes.ts";
 import { button, expect, hydrated, rail, region, test } from "../support/visitor.ts";
 
 interface Listed {
@@ -106,21 +106,8 @@ const SET_UP = "/setup";
 test.use({ viewport: DESKTOP });
 
 test("every route has a page in the list", () => {
-  const source = readFileSync(new URL("../../app/src/routes.rs", import.meta.url), "utf8");
-  const routes: string[] = [];
-  const parents: string[] = [];
-  for (const [, end, parent, path = ""] of source.matchAll(/(<\/ParentRoute>)|<(Parent)?Route\s[^>]*?path!\("(.*?)"\)/g)) {
-    if (end) parents.pop();
-    else if (parent) parents.push(path);
-    else routes.push(parents.join("") + path);
-  }
-  expect(routes.length + source.split("</ParentRoute>").length - 1).toBe(source.split("path!(").length - 1);
-
-  // As in the router, an address belongs to the first route that matches it.
-  const pattern = (route: string) => new RegExp(`^${route.replace(/:\w+/g, "[^/?]+").replace(/\*\w+/, ".*")}(\\?|$)`);
-  const addresses = [SET_UP, ...Object.values(PAGES).flatMap((pages) => pages.map(({ at }) => at))];
-  const shown = addresses.map((address) => routes.find((route) => pattern(route).test(address)));
-  expect(routes.filter((route) => !shown.includes(route))).toEqual([]);
+  const addresses = Object.values(PAGES).flatMap((pages) => pages.map(({ at }) => at));
+  expect(routesWithout([SET_UP, ...addresses])).toEqual([]);
 });
 
 test("the set-up page is accessible and fits a phone", async ({ page, server }) => {

@@ -1,19 +1,7 @@
 import type { Locator, Page } from "@playwright/test";
-import { button, expect, open, pick, rail, region, row, signIn, test } from "../support/visitor.ts";
-
-async function press(page: Page, ...keys: string[]): Promise<void> {
-  for (const key of keys) await page.keyboard.press(key);
-}
-
-/** Types into the open picker, and takes its first option. */
-async function choose(page: Page, text: string): Promise<void> {
-  await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
-  await page.keyboard.type(text);
-  await press(page, "Enter");
-}
+import { button, choose, expect, field, open, pick, press, rail, region, row, signIn, test, toasts } from "../support/visitor.ts";
 
 const title = (page: Page, key: string): Locator => row(page, key).locator(".row-title");
-const toasts = (page: Page): Locator => page.locator(".toast");
 const count = (page: Page): Locator => region(page, "Selection").getByRole("status");
 
 // Lists show the newest first: ACME-3, ACME-2, ACME-1.
@@ -93,9 +81,9 @@ test("arrows fold a branch, and move into it and out", async ({ page, api }) => 
 
 test("keys are ignored in a field, in a dialog and while an input method composes", async ({ page }) => {
   await open(page, "tickets/ACME-1");
-  await page.getByLabel("Comment", { exact: true }).pressSequentially("caps? gt/z");
+  await field(page, "Comment").pressSequentially("caps? gt/z");
   await press(page, "Escape");
-  await expect(page.getByLabel("Comment", { exact: true })).toHaveValue("caps? gt/z");
+  await expect(field(page, "Comment")).toHaveValue("caps? gt/z");
   await expect(page.getByRole("dialog")).toHaveCount(0);
 
   await press(page, "?", "c", "s", "g", "i");
@@ -179,15 +167,14 @@ test.describe("many tickets", () => {
   });
 });
 
-test("an undo leaves someone else's later change alone", async ({ page, api, expectedErrors }) => {
+test("an undo leaves someone else's later change alone", async ({ page, api }) => {
   await open(page, "tickets");
   await pick(button(row(page, "ACME-1"), /^Status/), "Blocked");
   await expect.poll(() => api("GET", "/tickets/ACME-1")).toMatchObject({ status: "blocked" });
   await api("POST", "/tickets/ACME-1/status", { status: "inProgress" });
 
-  expectedErrors.push(/409/);
   await press(page, "z");
-  await expect(page.getByRole("alert")).toContainText("Someone else changed the status of ACME-1");
+  await expect(page.getByRole("alert")).toHaveText("The status of ACME-1 stays. Owner has changed it since.");
   await expect(button(row(page, "ACME-1"), "Status: In progress")).toBeVisible();
 });
 

@@ -1,4 +1,4 @@
-import { button, expect, open, pick, rail, row, test } from "../support/visitor.ts";
+import { button, expect, field, open, pick, rail, row, test } from "../support/visitor.ts";
 
 test("two tabs conflict over a description, and neither text is lost", async ({ page, context, api, expectedErrors }) => {
   await api("POST", "/tickets", { title: "Shared", description: "Original" });
@@ -24,13 +24,13 @@ test("two tabs conflict over a description, and neither text is lost", async ({ 
 test("a change in one tab shows in another, which keeps what is being typed", async ({ page, context, api }) => {
   await api("POST", "/tickets", { title: "Shared" });
   await open(page, "tickets/ACME-1");
-  await page.getByLabel("Comment").fill("Half a thought");
+  await field(page, "Comment").fill("Half a thought");
 
   const other = await context.newPage();
   await open(other, "tickets");
   await pick(button(row(other, "ACME-1"), /^Status/), "Blocked");
   await expect(button(rail(page), "Status: Blocked")).toBeVisible();
-  await expect(page.getByLabel("Comment")).toHaveValue("Half a thought");
+  await expect(field(page, "Comment")).toHaveValue("Half a thought");
 });
 
 test("a change made while the connection was down shows once it is back", async ({ page, api, server, expectedErrors }) => {

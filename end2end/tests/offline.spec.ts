@@ -1,4 +1,4 @@
-import { button, expect, open, pick, rail, test } from "../support/visitor.ts";
+import { button, expect, field, open, pick, rail, test } from "../support/visitor.ts";
 
 test("offline, the page says so, edits wait and are saved on return, and typed text stays", async ({ page, api, context, expectedErrors }) => {
   expectedErrors.push(/net::ERR_/);
@@ -19,7 +19,7 @@ test("offline, the page says so, edits wait and are saved on return, and typed t
   await title.fill("In a tunnel");
   await title.press("Enter");
   await expect(page.getByRole("alert")).toContainText("The server cannot be reached");
-  await page.getByLabel("Comment", { exact: true }).fill("Written offline");
+  await field(page, "Comment").fill("Written offline");
   await button(page, "Comment").click();
   await expect(page.getByRole("alert")).toHaveCount(2);
 

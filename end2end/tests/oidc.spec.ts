@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
 import Provider from "oidc-provider";
+import { inspect } from "../support/inspection.ts";
 import { test as base, button, expect, hydrated } from "../support/visitor.ts";
 
 /** Whoever is named in `person` signs in at once, with the address NAME@example.com. Nobody is refused. */
@@ -68,8 +69,8 @@ test("members and invited people get in, and nobody else", async ({ page, direct
     await expect(page.getByRole("main")).toContainText(why);
   }
   for (const [person, from, to, name] of [
-    ["owner", "/w/acme/projects", "projects", "Owner"],
     ["named", "/login", "tickets", "NAMED"],
+    ["named", "/w/acme/projects", "projects", "NAMED"],
     ["linked", `/invite?token=${token as string}`, "tickets", "LINKED"],
     ["linked", "/login?next=//example.com", "tickets", "LINKED"],
   ] as const) {
@@ -82,9 +83,10 @@ test("members and invited people get in, and nobody else", async ({ page, direct
   expect(members.map((member) => member.role).sort()).toEqual(["member", "owner", "viewer"]);
 });
 
-test("an answer counts only in the browser that asked, and only once", async ({ page, request, directory, owner, server }) => {
+test("an answer counts only in the browser that asked, and only once", async ({ page, request, directory, api, server }) => {
+  await api("POST", "/invitations", { email: "named@example.com", role: "viewer" });
   const answered = page.waitForRequest(/\/oidc\/callback/);
-  await continueAs(page, directory, owner.name.toLowerCase());
+  await continueAs(page, directory, "named");
   await expect(page).toHaveURL("/w/acme/tickets");
   await hydrated(page);
   const answer = await answered;
@@ -96,4 +98,46 @@ test("an answer counts only in the browser that asked, and only once", async ({ 
   expect(await replay(answer.url(), { cookie })).toBe(503);
   expect(server.log).toContain("invalid_grant");
   expect(server.log).not.toContain(new URL(answer.url()).searchParams.get("code"));
+});
+
+test("an account with a password is linked only by that password", async ({ page, directory, owner, server, expectedErrors }) => {
+  expectedErrors.push(/status of 4.*\/fn\/sign_in/);
+  const give = async (password: string) => {
+    await hydrated(page);
+    await page.getByLabel("Password").fill(password);
+    await button(page, "Sign in").click();
+  };
+  const asked = page.getByText(`${owner.email} has an account with a password.`);
+  await continueAs(page, directory, "owner");
+  await expect(asked).toBeVisible();
+  await expect(page.getByLabel("Email")).toHaveValue(owner.email);
+  await inspect(page, "proof of an account");
+  await give("a wrong guess");
+  await expect(page.getByRole("alert")).toContainText("wrong");
+
+  // Another account's password proves nothing about this one.
+  const member = server.createUser("Member", "member");
+  await page.getByLabel("Email").fill(member.email);
+  await give(member.password);
+  await expect(page.locator(".sidebar-account")).toContainText("Member");
+  await hydrated(page);
+
+  await continueAs(page, directory, "owner", "/w/acme/projects");
+  await expect(asked).toBeVisible();
+  await give(owner.password);
+  await expect(page).toHaveURL("/w/acme/projects");
+  await hydrated(page);
+  await continueAs(page, directory, "owner");
+  await expect(page.locator(".sidebar-account")).toContainText("Owner");
+});
+
+test("a browser that is signed in links its account without the password", async ({ page, directory, owner }) => {
+  directory.person = owner.name.toLowerCase();
+  await page.goto("/login");
+  await hydrated(page);
+  await button(page, "Continue with Example ID").click();
+  await expect(page).toHaveURL("/w/acme/tickets");
+  await hydrated(page);
+  await continueAs(page, directory, directory.person);
+  await expect(page.locator(".sidebar-account")).toContainText("Owner");
 });

@@ -1,15 +1,15 @@
-import { button, expect, hydrated, open, test } from "../support/visitor.ts";
+import { button, expect, field, hydrated, open, test } from "../support/visitor.ts";
 
 test("a chosen theme shows at once, is served from then on, and outlasts signing out", async ({ page, api }) => {
   await api("POST", "/tickets", { title: "Night work" });
   await open(page, "tickets/ACME-1");
-  await page.getByLabel("Comment", { exact: true }).fill("Half a thought");
+  await field(page, "Comment").fill("Half a thought");
   const root = page.locator(":root");
   await expect(root).toHaveCSS("color-scheme", "light dark");
 
   await button(page, "Dark theme").click();
   await expect(root).toHaveCSS("color-scheme", "dark");
-  await expect(page.getByLabel("Comment", { exact: true })).toHaveValue("Half a thought");
+  await expect(field(page, "Comment")).toHaveValue("Half a thought");
   await expect.poll(async () => (await page.request.get("/w/acme/tickets")).text()).toContain('data-theme="dark"');
 
   await button(page, "Sign out").click();

@@ -1,4 +1,4 @@
-import { button, expect, hydrated, open, pick, rail, row, test } from "../support/visitor.ts";
+import { button, expect, field, hydrated, open, pick, rail, row, test } from "../support/visitor.ts";
 
 test("a long description that is opened from a list arrives whole", async ({ page, api }) => {
   const description = Array.from({ length: 400 }, (_, line) => `Line ${String(line)}.`).join("\n\n");
@@ -39,7 +39,7 @@ test("a ticket is made and edited in place, and its timeline and the audit trail
   await pick(button(rail(page), /^Assignee/), /bot/);
   await pick(button(rail(page), /^Status/), "Done");
   await expect.poll(() => api("GET", "/tickets/ACME-1")).toMatchObject({ status: "done" });
-  await page.getByLabel("Comment").fill("Looks **good**");
+  await field(page, "Comment").fill("Looks **good**");
   await button(page, "Comment").click();
 
   await expect(page.getByRole("region", { name: "Activity" }).getByRole("listitem")).toContainText([

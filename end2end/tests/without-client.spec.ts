@@ -1,5 +1,5 @@
 import { test } from "../support/fixtures.ts";
-import { button, expect, rail, row, signIn } from "../support/visitor.ts";
+import { button, expect, field, rail, row, signIn } from "../support/visitor.ts";
 
 test.use({ javaScriptEnabled: false });
 
@@ -13,7 +13,7 @@ test("signing in, creating, commenting, changing a status and searching work wit
   await page.getByRole("link", { name: "New ticket" }).click();
   await page.getByLabel("Title").fill("Plain forms");
   await button(page, "Create ticket").click();
-  await page.getByLabel("Comment").fill("Still works");
+  await field(page, "Comment").fill("Still works");
   await button(page, "Comment").click();
   await expect(page.getByRole("region", { name: "Activity" })).toContainText("Still works");
 

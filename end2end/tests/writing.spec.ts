@@ -1,21 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { button, expect, hydrated, open, pick, rail, region, signIn, test } from "../support/visitor.ts";
+import { button, expect, field, open, pick, rail, region, reload, signIn, test } from "../support/visitor.ts";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-function field(page: Page, name: string): Locator {
-  return page.getByRole("textbox", { name, exact: true });
-}
-
 function task(page: Page, name: string): Locator {
   return page.getByRole("checkbox", { name, exact: true });
-}
-
-async function reload(page: Page): Promise<void> {
-  await page.reload();
-  await hydrated(page);
 }
 
 /** Pastes or drops a file, whose content is base64 or a number of empty bytes. */

@@ -12,16 +12,22 @@ use crate::workspace::{use_frame, use_workspace};
 #[component]
 pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
     let (workspace, frame) = (use_workspace(), use_frame());
+    let form = NodeRef::<leptos::html::Form>::new();
     let submit = move |fields: Fields| {
+        // What was left alone is not sent, so that someone else's change to it stays.
+        let untouched = form.get_untracked().as_ref().map(Fields::untouched);
+        let is_changed = |name: &&str| untouched.as_ref().is_none_or(|it| it.text(name) != fields.text(name));
+        let number = |name| Some(name).filter(is_changed).and_then(|name| fields.chosen(name));
+        let coordinator = || fields.chosen::<PrincipalId>("coordinator").map(Into::into);
         let edit = EditPolicy {
-            coordinator: Some(fields.chosen::<PrincipalId>("coordinator").map(Into::into)),
-            ack_timeout_seconds: fields.chosen("ack"),
-            run_timeout_seconds: fields.chosen("run"),
-            ticket_loop_limit: fields.chosen("ticket"),
-            channel_loop_limit: fields.chosen("channel"),
-            chain_loop_limit: fields.chosen("chain"),
-            unreported_run_cap: fields.chosen("cap"),
-            time_zone: fields.chosen("zone"),
+            coordinator: is_changed(&"coordinator").then(coordinator),
+            ack_timeout_seconds: number("ack"),
+            run_timeout_seconds: number("run"),
+            ticket_loop_limit: number("ticket"),
+            channel_loop_limit: number("channel"),
+            chain_loop_limit: number("chain"),
+            unreported_run_cap: number("cap"),
+            time_zone: fields.chosen("zone").filter(|_| is_changed(&"zone")),
         };
         workspace.perform(edit).map_ok(move |()| workspace.toasts.done("The policy is saved."))
     };
@@ -36,7 +42,7 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
     let save = || view! { <div class="form-actions"><Submit class="button">"Save policy"</Submit></div> };
     view! {
         <Section title="Policy" text="Work that passes a time limit goes to a fallback agent, or else to a person.">
-            <ClientForm class="form policy" label="Agent policy" keep=true submit>
+            <ClientForm class="form policy" label="Agent policy" keep=true submit node_ref=form>
                 <fieldset disabled=!manages>
                     <div class="form-row">
                         {number("Seconds to acknowledge", "ack", |policy| policy.ack_timeout_seconds)}

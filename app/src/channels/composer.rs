@@ -59,8 +59,10 @@ fn form(to: Destination, sent: Option<Callback<()>>) -> AnyView {
         Destination::Channel(id) => ("channel", id.to_string(), Purpose::Chat, "Send"),
     };
     let writing = Writing::new(purpose, Draft::at(&format!("{field}.{target}")));
-    let submit =
-        move |_| writing.send_in(to.post(writing.text())).map_ok(move |_| _ = sent.map(|sent| sent.try_run(())));
+    let submit = move |_| {
+        let to = to.clone();
+        writing.send_each(move |text| to.post(text)).map_ok(move |()| _ = sent.map(|sent| sent.try_run(())))
+    };
     view! {
         <ClientForm class="composer" label=verb action="/fn/comment" keep=true submit>
             {plain_form_fields()}

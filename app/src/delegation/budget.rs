@@ -4,8 +4,9 @@ use baton_domain::delegation::{Meter, SetTicketBudget};
 use baton_domain::ids::TicketId;
 use leptos::prelude::*;
 
-use crate::ui::{Field, Fields, FormDialog, counted};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::ui::{Field, Fields, Submit, action_button, counted};
+use crate::workspace::may_contribute;
+use crate::writing::{EditDialog, Editing};
 
 fn decimal(cents: i64) -> String {
     format!("{}.{:02}", cents / 100, cents % 100)
@@ -70,20 +71,23 @@ pub fn meter(meter: Meter) -> AnyView {
 
 /// How the ticket's whole tree stands, for its rail.
 #[component]
-pub fn TicketBudget(ticket: TicketId, standing: Memo<Option<Meter>>) -> impl IntoView {
-    let (workspace, editable) = (use_workspace(), may_contribute());
+pub fn TicketBudget(ticket: TicketId, version: Memo<i64>, standing: Memo<Option<Meter>>) -> impl IntoView {
+    let (editable, open) = (may_contribute(), RwSignal::new(false));
     let budget = Signal::derive(move || standing.get()?.budget_cents);
-    let submit = move |fields: Fields| {
-        workspace.perform(SetTicketBudget { ticket: ticket.into(), budget_cents: cents(&fields) })
+    let order = move |fields: &Fields| {
+        Ok(SetTicketBudget { ticket: ticket.into(), budget_cents: cents(fields), expected_version: None }.into())
     };
     let button = move || {
+        let editing = Editing::new(format!("budget.{ticket}"), Signal::derive(move || Some(version.get())), order);
         view! {
-            <FormDialog button="Set budget" class="button quiet push" title="Set a budget" verb="Save budget" submit>
+            {action_button("button quiet push", "Set budget".into(), move || open.set(true))}
+            <EditDialog title="Set a budget" open editing>
                 <MoneyField label="Budget in dollars" cents=budget />
                 <p class="meta">
                     "It covers all work on this ticket and below it, which stops when agents report more than this."
                 </p>
-            </FormDialog>
+            <div class="form-actions"><Submit>"Save budget"</Submit></div>
+            </EditDialog>
         }
     };
     view! {

@@ -94,7 +94,8 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
 fn Actions(project: Memo<Project>) -> impl IntoView {
     let (workspace, id) = (use_workspace(), project.read_untracked().id);
     let button = move |&(label, status): &(&'static str, ProjectStatus)| {
-        let patch = ProjectPatch { status: Some(status), ..ProjectPatch::default() };
+        let expected_version = Some(project.read().version);
+        let patch = ProjectPatch { expected_version, status: Some(status), ..ProjectPatch::default() };
         let change = move || workspace.send(EditProject { project: id.into(), patch: patch.clone() });
         action_button("button", label.into(), change)
     };

@@ -140,7 +140,7 @@ pub fn ToastStack() -> impl IntoView {
     };
     view! {
         <div class="toasts" aria-live="polite">
-            <Each each=move || toasts.shown.get() key=|toast| toast.id children=toast />
+            <Each each=move || toasts.shown.get() key=|toast| (toast.id, toast.text.clone()) children=toast />
         </div>
     }
 }

@@ -22,7 +22,7 @@ pub struct OpenWorkspace {
     /// Whom the page was made for.
     pub(super) author: StoredValue<Option<PrincipalId>>,
     pub(super) turn: StoredValue<Arc<Mutex<()>>>,
-    pub(super) shield: Shield,
+    pub shield: Shield,
     pub(super) own_versions: StoredValue<HashSet<(TicketId, i64)>>,
 }
 

@@ -47,13 +47,17 @@ impl Order {
         UNDOABLE.split(' ').any(|name| name == self.name())
     }
 
-    /// This edit's patch with only the fields in which it differs from `untouched`'s, as of the version `seen`.
+    /// This edit as of the version `seen`. Its patch, if it has one, keeps only the fields that differ from `untouched`'s.
     pub fn changes_from(&self, untouched: &Self, seen: i64) -> Self {
         let [mut edit, untouched] =
             [self, untouched].map(|it| serde_json::from_slice::<Value>(it.json().as_bytes()).unwrap_or_default());
-        if let Some(Value::Object(patch)) = edit.get_mut(self.name()).and_then(|edit| edit.get_mut("patch")) {
-            patch.retain(|field, value| untouched[self.name()]["patch"].get(field) != Some(value));
-            patch.insert("expected_version".to_owned(), seen.into());
+        let command = &mut edit[self.name()];
+        match command.get_mut("patch") {
+            Some(Value::Object(patch)) => {
+                patch.retain(|field, value| untouched[self.name()]["patch"].get(field) != Some(value));
+                patch.insert("expected_version".into(), seen.into());
+            }
+            _ => command["expected_version"] = seen.into(),
         }
         Self(to_raw_value(&edit).unwrap_or_default())
     }

@@ -22,7 +22,7 @@ pub struct Shield {
 
 impl Shield {
     /// Covers the place of the click that has led to a write, if one has.
-    pub(super) fn raise(self) {
+    pub fn raise(self) {
         let press = self.press.try_get_value().flatten().filter(|(.., at)| js_sys::Date::now() - at < CAUSED_WITHIN_MS);
         if press.is_some() {
             self.raised.set(press);

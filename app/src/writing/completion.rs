@@ -40,11 +40,11 @@ impl Completion {
     }
 
     pub fn before_caret(self) -> String {
-        self.before_caret.get()
+        self.before_caret.try_get().unwrap_or_default()
     }
 
     pub fn active_id(self) -> Option<String> {
-        (!self.offered.read().is_empty()).then(|| option_id(self.active.get()))
+        (!self.offered.try_read()?.is_empty()).then(|| option_id(self.active.get()))
     }
 
     pub fn close(self) {
@@ -147,7 +147,7 @@ impl Completion {
             }
         };
         let list = move || {
-            let options: Vec<_> = self.offered.get().into_iter().enumerate().map(option).collect();
+            let options: Vec<_> = self.offered.try_get()?.into_iter().enumerate().map(option).collect();
             let area = self.area.get_untracked().filter(|_| !options.is_empty())?;
             // An unseen copy of the text before the caret puts the list just under the caret's line.
             let mirrored = Some(self.before_caret.get_untracked()).filter(|text| text.len() <= MOST_MIRRORED);

@@ -11,6 +11,9 @@ use crate::workspace::use_frame;
 /// It is also a key by itself, there for as long as nobody has signed out.
 const PREFIX: &str = "baton.draft.";
 
+/// Set for a moment to the place and the text of a draft that has been sent.
+const SENT: &str = "baton.sent";
+
 /// One draft's place in storage. Unlike a [`Draft`], it can be used after its page is gone.
 #[derive(Clone)]
 pub struct Slot(String);
@@ -41,6 +44,14 @@ impl Slot {
         match kept.split_once(' ').map(|(base, text)| (base, change(text))) {
             Some((base, text)) if !text.is_empty() => self.set(&format!("{base} {text}")),
             _ => self.clear(),
+        }
+    }
+
+    /// This draft has been sent, so a tab that holds a copy of it can let that go.
+    pub fn tell_other_tabs(&self) {
+        if let Some((shared, sent)) = local_storage().zip(self.get()) {
+            _ = shared.set_item(SENT, &format!("{}\n{sent}", self.0));
+            shared.remove_item(SENT);
         }
     }
 
@@ -99,9 +110,13 @@ impl Draft {
 /// out in another tab ends them.
 pub fn hand_on_drafts() {
     Effect::new(|| {
-        listen("storage", |_: web_sys::Event| {
-            if local_storage().is_some_and(|shared| shared.get_item(PREFIX).is_none()) {
-                session_storage().inspect(|own| own.remove_all(PREFIX));
+        listen("storage", |change: web_sys::StorageEvent| {
+            let Some((own, shared)) = session_storage().zip(local_storage()) else { return };
+            let sent = change.new_value().filter(|_| change.key().as_deref() == Some(SENT)).unwrap_or_default();
+            match sent.split_once('\n') {
+                Some((place, text)) if own.get_item(place).as_deref() == Some(text) => own.remove_item(place),
+                _ if shared.get_item(PREFIX).is_none() => own.remove_all(PREFIX),
+                _ => {}
             }
         });
         listen("pagehide", |_: web_sys::Event| {

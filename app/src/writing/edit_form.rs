@@ -39,9 +39,25 @@ impl Editing {
     }
 }
 
-/// The fields of a form's draft, in their order.
-fn drafted(draft: Draft) -> Option<Vec<(String, String)>> {
-    serde_json::from_slice(draft.resume()?.as_bytes()).ok()
+/// A form's fields and their texts, in their order.
+type Entries = Vec<(String, String)>;
+
+fn entries_of(fields: &Fields) -> Entries {
+    fields.entries().into_iter().filter(|(name, _)| name != SECRET_FIELD).collect()
+}
+
+/// The fields of a form's draft. Those that its author left alone are as they are `now`, and not as they were then.
+fn drafted(draft: Draft, now: &Entries, is_shaped: bool) -> Option<Entries> {
+    let (typed, then): (Entries, Entries) = serde_json::from_slice(draft.resume()?.as_bytes()).ok()?;
+    let find = |entries: &Entries, name: &str| entries.iter().find(|it| it.0 == name).cloned();
+    // Fields that come and go belong together, so they are taken up all or not at all.
+    let names = |entries: &Entries| entries.iter().map(|it| it.0.clone()).collect::<Vec<_>>();
+    if is_shaped && (names(&typed) != names(&then) || names(&then) != names(now)) {
+        return Some(typed);
+    }
+    let added = now.iter().filter(|it| find(&typed, &it.0).or(find(&then, &it.0)).is_none()).cloned();
+    let kept = typed.iter().filter_map(|it| if then.contains(it) { find(now, &it.0) } else { Some(it.clone()) });
+    Some(kept.chain(added).collect())
 }
 
 /// `done` is given the answer, or nothing if the author has kept someone else's edit in place of their own.
@@ -52,7 +68,7 @@ pub fn EditForm(
     #[prop(into)] done: Callback<(Option<Answer>,)>,
     /// Lets a form whose fields come and go make those of its draft, and tell when they have changed.
     #[prop(optional)]
-    shape: Option<(Callback<Vec<(String, String)>>, Signal<usize>)>,
+    shape: Option<(Callback<Entries>, Signal<usize>)>,
     children: Children,
 ) -> impl IntoView {
     let Editing { place, version, order } = editing;
@@ -61,16 +77,17 @@ pub fn EditForm(
     let (untouched, clashes, seen) =
         (StoredValue::new(None::<Order>), RwSignal::new(Vec::<Clash>::new()), StoredValue::new(None));
     let order = StoredValue::new(order);
+    let start = StoredValue::new(Entries::new());
     let held = move || {
-        let mut entries = Fields::of(&form.try_get_untracked()??).entries();
-        entries.retain(|(name, _)| name != SECRET_FIELD);
-        serde_json::to_string(&entries).ok()
+        let typed = entries_of(&Fields::of(&form.try_get_untracked()??));
+        serde_json::to_string(&(typed, start.try_get_value()?)).ok()
     };
     let keep = move || _ = held().map(|held| draft.keep(&held));
     form.on_load(move |form| {
         untouched.set_value(order.read_value()(&Fields::untouched(&form)).ok());
         draft.begin_from(version.unwrap_or(0));
-        let Some(entries) = drafted(draft) else { return };
+        start.set_value(entries_of(&Fields::untouched(&form)));
+        let Some(entries) = drafted(draft, &start.read_value(), shape.is_some()) else { return };
         shape.inspect(|(restore, _)| restore.run(entries.clone()));
         leptos::task::spawn_local(async move {
             leptos::task::tick().await;

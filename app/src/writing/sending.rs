@@ -19,6 +19,7 @@ impl Draft {
         let (slot, note) = (self.slot(), self.slot().beside("sent"));
         note.set(&format!("{} {text}", OpenWorkspace::key_of(order)));
         move || {
+            slot.tell_other_tabs();
             slot.rewrite(|kept| rest_of(kept, &text));
             note.clear();
         }
@@ -42,7 +43,32 @@ impl Draft {
 impl super::Writing {
     /// Sends the order that holds the text, and then takes that text out of the field and its draft.
     pub fn send_in(self, order: Order) -> impl Future<Output = Result<Answer, Failure>> {
-        let text = self.text();
+        self.send_part(order, self.text())
+    }
+
+    /// Sends the text, and then each that is entered meanwhile. After a failure, the rest stay in the field.
+    pub fn send_each(self, order: impl Fn(String) -> Order) -> impl Future<Output = Result<(), Failure>> {
+        self.entered.set_value(vec![self.text()]);
+        async move {
+            while let Some(text) = self.entered.try_with_value(|texts| texts.first().cloned()).flatten() {
+                let sent = self.send_part(order(text.clone()), text).await;
+                self.entered.try_update_value(|texts| drop(texts.drain(..if sent.is_ok() { 1 } else { texts.len() })));
+                sent?;
+            }
+            Ok(())
+        }
+    }
+
+    /// Queues what has been typed since the last text that was entered.
+    pub(super) fn enter_next(self, area: &web_sys::HtmlTextAreaElement) {
+        let next = self.entered.read_value().iter().fold(area.value(), |rest, entered| rest_of(&rest, entered));
+        if !next.trim().is_empty() {
+            self.entered.write_value().push(next);
+            area.set_value(&(area.value() + "\n"));
+        }
+    }
+
+    fn send_part(self, order: Order, text: String) -> impl Future<Output = Result<Answer, Failure>> {
         let (gone, answer) = (self.draft.goes_in(&order, text.clone()), self.workspace.order(order));
         async move {
             let answer = answer.await?;

@@ -61,15 +61,28 @@ pub struct Writing {
     pub(super) preview: RwSignal<Option<Html>>,
     pub(super) area: NodeRef<html::Textarea>,
     pub(super) uploads: StoredValue<i32>,
+    /// The texts that are on their way or wait their turn, in the order in which they stand in the field.
+    pub(super) entered: StoredValue<Vec<String>>,
     pub(super) problem: RwSignal<Option<String>>,
     pub(super) workspace: OpenWorkspace,
 }
 
 impl Writing {
     pub fn new(purpose: Purpose, draft: Draft) -> Self {
-        let (area, original, preview, uploads, problem) = Default::default();
+        let (area, original, preview, uploads, entered, problem) = Default::default();
         let completion = Completion::new(area, purpose);
-        Self { purpose, draft, original, completion, preview, area, uploads, problem, workspace: use_workspace() }
+        Self {
+            purpose,
+            draft,
+            original,
+            completion,
+            preview,
+            area,
+            uploads,
+            entered,
+            problem,
+            workspace: use_workspace(),
+        }
     }
 
     /// Starts from a saved text, unless there is a draft.
@@ -144,7 +157,9 @@ impl Writing {
         if event.key() == "Enter" && (chats || event.ctrl_key() || event.meta_key()) {
             event.prevent_default();
             event.stop_propagation();
-            if let Some(form) = area.form() {
+            if !self.entered.read_value().is_empty() {
+                self.enter_next(&area);
+            } else if let Some(form) = area.form() {
                 _ = form.request_submit();
             }
         }

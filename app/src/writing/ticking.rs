@@ -68,6 +68,7 @@ pub fn prose_with_tasks(html: Memo<Html>, subject: Option<Subject>) -> AnyView {
     let on_change = move |event: web_sys::Event| {
         let checkbox = event_target::<HtmlInputElement>(&event);
         let Some((subject, task)) = subject.zip(checkbox.get_attribute("data-task")) else { return };
+        workspace.shield.raise();
         let (slug, turn, done) = (workspace.slug(), turn.clone(), checkbox.checked());
         spawn_local(workspace.live.writing(async move {
             let _turn = turn.lock().await;

@@ -103,4 +103,6 @@ pub fn check_run_cap(agent: &str, unreported_today: usize, cap: u32) -> Result<(
 pub struct SetTicketBudget {
     pub ticket: TicketRef,
     pub budget_cents: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected_version: Option<i64>,
 }

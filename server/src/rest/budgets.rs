@@ -68,12 +68,21 @@ struct NewBudget {
     request_body = NewBudget, responses((status = OK, body = Budget)))]
 async fn set_ticket_budget(caller: Caller, path: TicketPath, Json(new): Json<NewBudget>) -> Answer<Budget> {
     let Path((_, ticket)) = &path;
-    caller.execute(SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(new.budget_cents) }).await?;
+    caller
+        .execute(SetTicketBudget {
+            ticket: ticket.clone(),
+            budget_cents: Some(new.budget_cents),
+            expected_version: None,
+        })
+        .await?;
     get_ticket_budget(caller, path).await
 }
 
 /// Lift a ticket's budget
 #[utoipa::path(delete, path = "/tickets/{key}/budget", tag = "Budgets", responses((status = NO_CONTENT)))]
 async fn lift_ticket_budget(caller: Caller, Path((_, ticket)): TicketPath) -> Result<StatusCode, Problem> {
-    caller.execute(SetTicketBudget { ticket, budget_cents: None }).await.map(|_| StatusCode::NO_CONTENT)
+    caller
+        .execute(SetTicketBudget { ticket, budget_cents: None, expected_version: None })
+        .await
+        .map(|_| StatusCode::NO_CONTENT)
 }

@@ -1,5 +1,6 @@
 //! Reads how budgets stand, sets them, and reserves from them.
 
+use baton_domain::audit::{Change, Field};
 use baton_domain::{
     agents::Agent,
     assignments::Chain,
@@ -169,6 +170,8 @@ impl Handle for SetTicketBudget {
     async fn handle(self, writer: &mut Writer) -> Result<Ticket> {
         let before = writer.ticket(&self.ticket).await?;
         let budget_cents = self.budget_cents.map(|cents| limits::amount("budget_cents", cents)).transpose()?;
+        let change = Change::between(Field::Budget, &before.budget_cents, &budget_cents);
+        before.check_version(change.as_slice(), self.expected_version, &writer.actor)?;
         writer.edit_ticket(&before, |ticket| ticket.budget_cents = budget_cents).await
     }
 }

@@ -28,7 +28,8 @@ impl Baton {
                 AgentPatch { delivery: Some(Delivery::Pull), budget_cents: Some(Some(cents)), ..AgentPatch::default() };
             self.execute(me, edit(agent, patch)).await?;
         }
-        self.execute(me, SetTicketBudget { ticket: parent.clone(), budget_cents: Some(2_500) }).await?;
+        self.execute(me, SetTicketBudget { ticket: parent.clone(), budget_cents: Some(2_500), expected_version: None })
+            .await?;
 
         let (criteria, evidence) = CRITERIA.into_iter().map(|(asked, shown)| (asked.into(), shown.into())).unzip();
         let request = SendHandoff {

@@ -34,7 +34,8 @@ async fn of_two_requests_racing_for_the_last_of_a_budget_one_passes() {
 async fn spending_is_billed_all_the_way_up_and_delegating_mints_nothing() {
     Fixture::each(async |app| {
         let ([a, b, c], [root]) = (team(app, ["a", "b", "c"]).await, tickets(app).await);
-        app.ok(&app.owner, SetTicketBudget { ticket: root.clone(), budget_cents: Some(100) }).await;
+        app.ok(&app.owner, SetTicketBudget { ticket: root.clone(), budget_cents: Some(100), expected_version: None })
+            .await;
         start_on(app, &root, &a).await;
         let (child, _) = pass_on(app, &a, &b, allow("b", Some(&root), 60)).await;
         assert_eq!(app.refused(&b, allow("c", Some(&child), 61)).await.code, Code::DelegationBudget);
@@ -125,7 +126,8 @@ async fn a_reservation_outlives_the_one_that_it_came_out_of() {
 async fn stepping_into_a_deeper_chain_does_not_leave_a_trees_budget() {
     Fixture::each(async |app| {
         let ([a, other, ..], [root]) = (team(app, ["a", "other", "b", "c"]).await, tickets(app).await);
-        app.ok(&app.owner, SetTicketBudget { ticket: root.clone(), budget_cents: Some(10) }).await;
+        app.ok(&app.owner, SetTicketBudget { ticket: root.clone(), budget_cents: Some(10), expected_version: None })
+            .await;
         app.ok(&a, spend(start_on(app, &root, &a).await, 10)).await;
 
         let elsewhere = app.ok(&other, delegate("b", None)).await.ticket.key.into();

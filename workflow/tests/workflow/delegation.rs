@@ -115,7 +115,8 @@ async fn nobody_in_the_chain_is_given_its_work_again_not_even_as_a_fallback() {
 async fn a_persons_token_over_mcp_is_bound_like_an_agent() {
     Fixture::each(async |app| {
         let (_, [ticket]) = (team(app, ["a"]).await, tickets(app).await);
-        app.ok(&app.owner, SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(0) }).await;
+        app.ok(&app.owner, SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(0), expected_version: None })
+            .await;
         let borrowed = over_mcp(&app.owner);
         assert_eq!(app.refused(&borrowed, delegate("a", Some(&ticket))).await.code, Code::DelegationBudget);
         assert_eq!(app.refused(&app.owner, delegate("a", Some(&ticket))).await.code, Code::OverBudget);
@@ -123,7 +124,10 @@ async fn a_persons_token_over_mcp_is_bound_like_an_agent() {
         assert_eq!(app.refused(&borrowed, confirmed()).await.code, Code::DelegationBudget);
         let assignment = app.ok(&app.owner, confirmed()).await.id;
         assert_eq!(app.refused(&borrowed, cancel(assignment)).await.code, Code::Forbidden);
-        assert_eq!(app.refused(&borrowed, SetTicketBudget { ticket, budget_cents: None }).await.code, Code::Forbidden);
+        assert_eq!(
+            app.refused(&borrowed, SetTicketBudget { ticket, budget_cents: None, expected_version: None }).await.code,
+            Code::Forbidden
+        );
     })
     .await;
 }

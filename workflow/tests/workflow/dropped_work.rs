@@ -119,7 +119,8 @@ async fn each_escalation_stays_until_it_is_resolved() {
 async fn tokens_at_no_cost_count_as_unreported() {
     Fixture::each(async |app| {
         let ([agent], [ticket]) = (team(app, ["bot"]).await, tickets(app).await);
-        app.ok(&app.owner, SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(100) }).await;
+        app.ok(&app.owner, SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(100), expected_version: None })
+            .await;
         let assignment = start_on(app, &ticket, &agent).await;
         app.ok(&agent, ReportUsage { assignment, cost_cents: Some(0), tokens: Some(1_000_000) }).await;
         app.ok(&agent, complete(assignment, "Done")).await;
@@ -135,7 +136,11 @@ async fn tokens_at_no_cost_count_as_unreported() {
 async fn a_budget_binds_work_that_is_moved_under_it_and_when_it_is_lowered() {
     Fixture::each(async |app| {
         let ([agent], [epic, moved, lowered]) = (team(app, ["bot"]).await, tickets(app).await);
-        let budget = |ticket: &TicketRef| SetTicketBudget { ticket: ticket.clone(), budget_cents: Some(50) };
+        let budget = |ticket: &TicketRef| SetTicketBudget {
+            ticket: ticket.clone(),
+            budget_cents: Some(50),
+            expected_version: None,
+        };
         app.ok(&app.owner, budget(&epic)).await;
         let run = start_on(app, &moved, &agent).await;
         app.ok(&agent, spend(run, 30)).await;

@@ -34,7 +34,7 @@ async fn a_ticket_at_each_past_event_is_what_it_really_was() {
             (owner, comment(it, "A remark").into()),
             (owner, delete(&blocker).into()),
             (owner, LinkPullRequest { ticket: it.clone(), url: "https://example.com/1".into() }.into()),
-            (owner, SetTicketBudget { ticket: it.clone(), budget_cents: Some(500) }.into()),
+            (owner, SetTicketBudget { ticket: it.clone(), budget_cents: Some(500), expected_version: None }.into()),
             (owner, restore(&blocker).into()),
             (owner, force(it, Status::InProgress).into()),
             (&bot, SetStatus { ticket: it.clone(), change: failed }.into()),

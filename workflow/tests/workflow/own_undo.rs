@@ -58,7 +58,7 @@ fn command() -> impl Strategy<Value = Command> {
         1 => relation().prop_map(|(ticket, kind, target)| RemoveRelation { ticket, kind, target }.into()),
         2 => role.prop_map(|(ticket, who, role)| SetCollaborator { ticket, principal: who.into(), role }.into()),
         1 => ticket().prop_map(|ticket| RemoveCollaborator { ticket, principal: "ann".into() }.into()),
-        1 => (ticket(), 1..9_i64).prop_map(|(ticket, cents)| SetTicketBudget { ticket, budget_cents: Some(cents) }.into()),
+        1 => (ticket(), 1..9_i64).prop_map(|(ticket, cents)| SetTicketBudget { ticket, budget_cents: Some(cents), expected_version: None }.into()),
         1 => ticket().prop_map(|ticket| delete(&ticket).into()),
     ]
 }

@@ -34,7 +34,7 @@ fn overlay(ticket: TicketRef) -> impl Strategy<Value = Vec<Command>> {
     let people = prop::collection::btree_map(select(&["ada@example.com", "scout"]), roles, 0..3);
     (prop::option::of(0..5_000_i64), people).prop_map(move |(budget_cents, people)| {
         let role = |(name, role): (&str, _)| SetCollaborator { ticket: ticket.clone(), principal: name.into(), role };
-        let budget = SetTicketBudget { ticket: ticket.clone(), budget_cents };
+        let budget = SetTicketBudget { ticket: ticket.clone(), budget_cents, expected_version: None };
         people.into_iter().map(role).map(Command::from).chain([budget.into()]).collect()
     })
 }

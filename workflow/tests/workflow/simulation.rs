@@ -72,7 +72,12 @@ impl World<'_> {
         let command = match self.rng.random_range(0..23) {
             0..5 => Assign { over_budget: true, ..Assign::ticket(agent.into(), ticket) }.into(),
             5 | 20 => say("general", &format!("/assign @{agent} Work {}", self.rng.random_range(0..9))).into(),
-            21 => SetTicketBudget { ticket, budget_cents: self.pick(&[None, Some(10), Some(500)]) }.into(),
+            21 => SetTicketBudget {
+                ticket,
+                budget_cents: self.pick(&[None, Some(10), Some(500)]),
+                expected_version: None,
+            }
+            .into(),
             6 => cancel(self.assignment().await?.1.id).into(),
             7 => force(&ticket, self.pick(&[Status::Open, Status::Open, Status::Done, Status::Backlog])).into(),
             8 => delete(&ticket).into(),
@@ -148,7 +153,11 @@ async fn no_work_is_dropped_and_no_chain_or_reservation_outgrows_its_limit() {
             let careful = Some(Autonomy::ActWithApproval);
             app.ok(&app.owner, SetChannelAutonomy { channel: "ACME-2".into(), agent: "e".into(), autonomy: careful })
                 .await;
-            app.ok(&app.owner, SetTicketBudget { ticket: "ACME-1".into(), budget_cents: Some(200) }).await;
+            app.ok(
+                &app.owner,
+                SetTicketBudget { ticket: "ACME-1".into(), budget_cents: Some(200), expected_version: None },
+            )
+            .await;
             let mut world = World { app, rng: StdRng::seed_from_u64(seed), agents, last: None };
             for _ in 0..STEPS {
                 world.step().await;

@@ -146,7 +146,11 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                     readiness=Memo::new(move |_| view.read().detail.readiness.clone())
                 />
                 <TicketAssignments ticket all=assignments />
-                <TicketBudget ticket=id standing=Memo::new(move |_| view.read().detail.meter) />
+                <TicketBudget
+                    ticket=id
+                    version=Memo::new(move |_| view.read().detail.ticket.version)
+                    standing=Memo::new(move |_| view.read().detail.meter)
+                />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
                 <relations::Relations
                     id

@@ -92,10 +92,14 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
 fn team_choices(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> Choices {
     let workspace = use_workspace();
     let choice = move |name: &str, team: Option<TeamId>| {
-        let patch = TicketPatch { team: Some(team.map(Into::into)), ..TicketPatch::default() };
-        let edit = EditTicket { ticket: ticket.read().id.into(), patch };
-        Choice::new(name, move || workspace.send(edit.clone()))
-            .selected(ticket.read().team.as_ref().map(|it| it.id) == team)
+        let (id, seen) = (ticket.read().id, ticket.read().version);
+        let edit = move || {
+            let expected_version = Some(workspace.version_after(id, seen));
+            let patch = TicketPatch { expected_version, team: Some(team.map(Into::into)), ..TicketPatch::default() };
+            workspace
+                .send_then(EditTicket { ticket: id.into(), patch }, move |it| workspace.made_version(id, it.version));
+        };
+        Choice::new(name, edit).selected(ticket.read().team.as_ref().map(|it| it.id) == team)
     };
     Choices::among("Assign to a team, and start its leader", move || {
         [choice("No team", None)]
