@@ -5,6 +5,9 @@ import { button, expect, field, hydrated, open, press, reload, signIn, test, toa
 
 const step = (page: Page, number: number) => page.getByRole("listitem", { name: `Step ${String(number)}` });
 
+const loseNextAnswer = (page: Page) =>
+  page.route("**/fn/run", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+
 test("a second tab does not erase the first one's draft", async ({ page, context, api }) => {
   await api("POST", "/tickets", { title: "Shared" });
   const other = await context.newPage();
@@ -161,4 +164,33 @@ test.describe("a tab left open after someone else signs in", () => {
       expect(await api("GET", "/tickets/ACME-1/comments")).toMatchObject({ items: [] });
     });
   });
+});
+
+test("a comment that is changed after a lost answer is not posted twice", async ({ page, api, expectedErrors }) => {
+  await api("POST", "/tickets", { title: "Shared" });
+  await open(page, "tickets/ACME-1");
+  expectedErrors.push(/ERR_FAILED/);
+  await loseNextAnswer(page);
+  await field(page, "Comment").fill("Hello");
+  await button(page, "Comment").click();
+  await expect(page.getByText("The server cannot be reached")).toBeVisible();
+  await field(page, "Comment").fill("Hello again");
+  await button(page, "Comment").click();
+  await expect(page.getByText("The first try did arrive")).toBeVisible();
+  await expect(field(page, "Comment")).toHaveValue("again");
+  expect(await api("GET", "/tickets/ACME-1/comments")).toMatchObject({ items: [{ content: "Hello" }] });
+});
+
+test("a button whose answer was lost says so, and then works anew", async ({ page, api, expectedErrors }) => {
+  await api("POST", "/agents", { name: "bot" });
+  await open(page, "agents");
+  expectedErrors.push(/ERR_FAILED/);
+  await loseNextAnswer(page);
+  await button(page, "Pause all").click();
+  await expect(button(page, "Resume all")).toBeVisible();
+  await api("POST", "/policy/resume", {});
+  await button(page, "Pause all").click();
+  await expect(toasts(page).getByText("That was done at the first try")).toBeVisible();
+  await button(page, "Pause all").click();
+  await expect(button(page, "Resume all")).toBeVisible();
 });

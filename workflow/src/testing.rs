@@ -227,7 +227,8 @@ pub async fn check_nothing_is_dropped(baton: &Baton) {
          JOIN events e ON e.workspace_id = t.workspace_id AND e.ticket_id = t.id
          WHERE t.status = 'failed' AND t.deleted_at IS NULL AND e.kind = 'TicketFailed' AND e.actor_kind = 'agent'
          AND e.content NOT LIKE '%approved_by%' AND NOT EXISTS ({asked})
-         AND NOT EXISTS (SELECT 1 FROM assignments WHERE ticket_id = t.id AND (finished_at IS NULL OR status = 'cancelled'))"
+         AND NOT EXISTS (SELECT 1 FROM assignments WHERE ticket_id = t.id
+             AND (finished_at IS NULL OR status = 'cancelled' AND record NOT LIKE '%\"interrupted\":true%'))"
     );
     assert_eq!(db.all::<TicketId>(failed).await.unwrap(), [], "tickets that an agent failed, with nobody asked");
 

@@ -1,8 +1,8 @@
 //! Idempotency keys. A command keeps its key until it has an answer, so sending it again after a lost one, from any
-//! form or button and after a reload too, does nothing twice.
+//! form or button and after a reload too, does nothing twice. Once another command is answered, it is a new wish.
 
 use super::Order;
-use crate::ui::browser::{Storage, session_storage};
+use crate::ui::browser::session_storage;
 
 const PREFIX: &str = "baton.request.";
 
@@ -19,22 +19,28 @@ fn place_of(order: &Order) -> String {
     format!("{PREFIX}{}.{digest:x}", order.name())
 }
 
+/// The key of an earlier try that had no answer.
+pub fn unanswered(order: &Order) -> Option<String> {
+    session_storage()?.get_item(&place_of(order))
+}
+
+pub fn keep(order: &Order, key: &str) {
+    session_storage().map(|storage| storage.set_item(&place_of(order), key));
+}
+
 pub fn of(order: &Order) -> String {
-    let (storage, place) = (session_storage(), place_of(order));
-    let key = storage.as_ref().and_then(|storage| storage.get_item(&place)).unwrap_or_else(fresh);
-    storage.map(|storage| storage.set_item(&place, &key));
+    let key = unanswered(order).unwrap_or_else(fresh);
+    keep(order, &key);
     key
 }
 
-pub fn answered(order: &Order) {
+pub fn refused(order: &Order) {
     session_storage().inspect(|storage| storage.remove_item(&place_of(order)));
 }
 
-/// A switch that has been set again: its earlier setting is a new wish from now on.
-pub fn overtaken_by(order: &Order) {
-    if order.name().starts_with("Set") || order.name().starts_with("Edit") {
-        session_storage().inspect(|storage: &Storage| storage.remove_all(&format!("{PREFIX}{}.", order.name())));
-    }
+/// A command has been carried out, and its sender has moved on from any before it.
+pub fn forget_all() {
+    session_storage().inspect(|storage| storage.remove_all(PREFIX));
 }
 
 /// The request under this key has turned out to be done.

@@ -72,6 +72,7 @@ impl Order {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
     json: String,
+    pub(super) is_repeat: bool,
     /// Whether it repeats an answer that was lost, and with it a secret that is shown only once.
     pub(super) lacks_secret: bool,
 }
@@ -93,9 +94,13 @@ pub async fn run(
     command: Order,
 ) -> Result<Answer, Failure> {
     let (baton, actor) = crate::host::enter_as(&slug, author).await?;
+    let is_repeat = match &key {
+        Some(key) => baton.has_answered(&actor, key).await?,
+        None => false,
+    };
     let mut reply = baton.run(&actor, command.command()?, key).await?;
     let json = reply.to_json().map_err(|cause| baton_workflow::Error::Fault(cause.to_string()))?;
-    Ok(Answer { json, lacks_secret: reply.secret().is_some_and(|secret| secret.is_none()) })
+    Ok(Answer { json, is_repeat, lacks_secret: reply.secret().is_some_and(|secret| secret.is_none()) })
 }
 
 /// Whether the viewer's request under this key was carried out.

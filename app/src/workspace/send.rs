@@ -81,16 +81,20 @@ impl OpenWorkspace {
                 return Err(Failure::unreachable());
             }
             let _turn = turn.lock().await;
+            keys::keep(&command, &key);
             let answer = run(slug, author, Some(key), command.clone()).await;
             match &answer {
                 Ok(answer) => {
-                    keys::answered(&command);
-                    keys::overtaken_by(&command);
-                    answer.lacks_secret.then(|| self.toasts.failed(SECRET_LOST));
+                    keys::forget_all();
+                    if answer.lacks_secret {
+                        self.toasts.failed(SECRET_LOST);
+                    } else if answer.is_repeat {
+                        self.toasts.done("That was done at the first try, and has not been done again.");
+                    }
                 }
                 // It may have been done.
                 Err(failure) if matches!(failure.code(), Code::Unavailable | Code::Internal) => {}
-                Err(_) => keys::answered(&command),
+                Err(_) => keys::refused(&command),
             }
             answer
         };
@@ -143,14 +147,14 @@ impl OpenWorkspace {
         keys::of(command)
     }
 
-    /// Whether a request that an earlier page did not see answered was carried out.
-    pub fn has_arrived(self, key: String) -> impl Future<Output = bool> {
+    /// Whether a request that was not seen answered was carried out.
+    pub fn has_arrived(self, key: String) -> impl Future<Output = Result<bool, Failure>> {
         let (slug, turn) = (self.slug(), self.turn.get_value());
         async move {
             let _turn = turn.lock().await;
-            let arrived = has_arrived(slug, key.clone()).await == Ok(true);
+            let arrived = has_arrived(slug, key.clone()).await?;
             arrived.then(|| keys::forget(&key));
-            arrived
+            Ok(arrived)
         }
     }
 }

@@ -1,6 +1,8 @@
 //! A draft on its way to the server. It is kept until it is known to have arrived, whichever page learns of that.
 
+use baton_domain::Refusal;
 use baton_domain::ids::PrincipalId;
+use futures::FutureExt;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -27,16 +29,23 @@ impl Draft {
 
     /// If an earlier page left while it sent this draft, and that has arrived, `arrived` is given the text.
     pub fn settle(self, workspace: OpenWorkspace, arrived: impl FnOnce(&str) + 'static) {
+        let Some(arrival) = self.arrival(workspace, None) else { return };
+        spawn_local(async move { _ = arrival.await.ok().flatten().as_deref().map(arrived) });
+    }
+
+    /// If a try had no answer, and was not under the key `but`: its text, if it turns out to have arrived.
+    fn arrival(
+        self,
+        workspace: OpenWorkspace,
+        but: Option<&str>,
+    ) -> Option<impl Future<Output = Result<Option<String>, Failure>> + use<>> {
         let note = self.slot().beside("sent");
-        let Some(sent) = note.get() else { return };
-        spawn_local(async move {
-            if let Some((key, text)) = sent.split_once(' ')
-                && workspace.has_arrived(key.to_owned()).await
-            {
-                note.clear();
-                arrived(text);
-            }
-        });
+        let (key, text) = note.get()?.split_once(' ').map(|(key, text)| (key.to_owned(), text.to_owned()))?;
+        (Some(key.as_str()) != but).then_some(async move {
+            let arrived = workspace.has_arrived(key).await?;
+            note.clear();
+            Ok(arrived.then_some(text))
+        })
     }
 }
 
@@ -68,7 +77,27 @@ impl super::Writing {
         }
     }
 
+    /// An earlier try with another text may have arrived, and then this one would say it twice.
     fn send_part(self, order: Order, text: String) -> impl Future<Output = Result<Answer, Failure>> {
+        let Some(arrival) = self.draft.arrival(self.workspace, Some(&OpenWorkspace::key_of(&order))) else {
+            return self.send_now(order, text).boxed_local();
+        };
+        Box::pin(async move {
+            if let Some(sent) = arrival.await? {
+                self.take_out(&sent);
+                return Err(Refusal::invalid(
+                    "The first try did arrive, as it read then. Send this only if you want it too.",
+                )
+                .into());
+            }
+            match self.area.is_disposed() {
+                true => Err(Failure::unreachable()),
+                false => self.send_now(order, text).await,
+            }
+        })
+    }
+
+    fn send_now(self, order: Order, text: String) -> impl Future<Output = Result<Answer, Failure>> {
         let (gone, answer) = (self.draft.goes_in(&order, text.clone()), self.workspace.order(order));
         async move {
             let answer = answer.await?;

@@ -83,6 +83,12 @@ impl Chain {
         self.extended(agent)
     }
 
+    /// The chain of `agent` when a person gives it this one's work. The agents before have no say in that.
+    #[must_use]
+    pub fn given_by_hand(self, agent: Principal) -> Self {
+        Self { agents: vec![agent], parent: None, ..self }
+    }
+
     /// The chain in which `agent` acts when this one's last agent mentions it. Answering someone above is no new hop.
     #[must_use]
     pub fn mentioning(mut self, agent: Principal) -> Self {

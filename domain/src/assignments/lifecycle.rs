@@ -218,8 +218,10 @@ impl Assignment {
         match ticket {
             _ if self.was_dropped() => true,
             None => self.interrupted,
-            Some(Status::Failed) => self.status == Completed,
-            Some(Status::Cancelled) => self.closed_ticket && self.status != Cancelled && !giver_hears,
+            Some(Status::Failed) => self.status == Completed || self.interrupted,
+            Some(Status::Cancelled) => {
+                self.closed_ticket && (self.status != Cancelled || self.interrupted) && !giver_hears
+            }
             // The ticket is watched.
             Some(_) => false,
         }

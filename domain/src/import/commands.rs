@@ -13,7 +13,11 @@ pub struct RecordImport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RememberSource(pub Source);
+pub struct RememberSource {
+    pub source: Source,
+    /// The keys that it takes over from the one source that format 1 had for all plain files.
+    pub inherited: Vec<String>,
+}
 
 /// Creates those that have no namesake yet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

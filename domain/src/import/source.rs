@@ -58,13 +58,6 @@ impl Source {
         ImportOptions { date_order, time_zone, statuses, ..ImportOptions::default() }
     }
 
-    /// This new source turns out to be the older one with the id `id`.
-    pub fn continue_as(&mut self, id: &str, older: Option<Self>) {
-        let newer = std::mem::replace(&mut self.marks, older.map(|older| older.marks).unwrap_or_default());
-        self.mark(newer);
-        id.clone_into(&mut self.id);
-    }
-
     fn mark(&mut self, marks: impl IntoIterator<Item = String>) {
         for mark in marks {
             self.marks.retain(|other| *other != mark);

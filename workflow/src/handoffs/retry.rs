@@ -29,7 +29,10 @@ impl Writer {
         {
             last.description = format!("{}\n\n{more}", handoff.contract.task);
         }
-        let chain = last.chain.clone().retried(agent.principal());
+        let chain = match self.actor.is_human() {
+            true => last.chain.clone().given_by_hand(agent.principal()),
+            false => last.chain.clone().retried(agent.principal()),
+        };
         let proposal = Proposal { over_budget: assign.over_budget, ..Proposal::new(agent, chain, &last.channel) };
         self.retry_as(&last, proposal, Trigger::Handoff).await
     }

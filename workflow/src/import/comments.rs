@@ -1,5 +1,7 @@
 //! Stores comments that were written elsewhere. They mention nobody and run no command.
 
+use baton_domain::ids::MessageId;
+use jiff::Timestamp;
 use std::collections::HashMap;
 
 use baton_domain::{
@@ -46,12 +48,13 @@ impl Writer {
 
     /// As [`Self::merge_comments`], given all that a file has. Where a file has no ids, they are made from times that
     /// depend on a zone. So a comment also stands for a stored one that has its text and that no id accounts for.
+    /// Gives the number of comments that were edited both here and in the file. They keep their text.
     pub(super) async fn merge_all_comments(
         &mut self,
         ticket: &Ticket,
         all: &[ImportedComment],
         people: &mut People,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let query = sql!(
             "SELECT external_id, content FROM messages WHERE workspace_id = ? AND channel_id = ? AND external_id IS NOT NULL",
             self.workspace,
@@ -63,13 +66,40 @@ impl Writer {
         stored.into_values().for_each(|content| *spare.entry(content).or_default() += 1);
         let mut takes_a_spare =
             |text: &String| spare.get_mut(text).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
-        let comments = all
+        let mut comments: Vec<_> = all
             .iter()
             .zip(by_id)
             .filter(|(it, by_id)| *by_id || !takes_a_spare(&it.content))
             .map(|(it, _)| it)
             .collect();
-        self.merge_comments(ticket, comments, people).await
+        let own = self.edited_here(ticket).await?;
+        let clashes = comments.extract_if(.., |it| own.contains_key(&it.external_id));
+        let clashes = clashes.filter(|it| it.edited_at > own[&it.external_id]).count();
+        self.merge_comments(ticket, comments, people).await.map(|()| clashes)
+    }
+
+    /// When each of the ticket's imported comments that a member has edited was last changed, by its id in the file.
+    async fn edited_here(&mut self, ticket: &Ticket) -> Result<HashMap<String, Option<Timestamp>>> {
+        let query = sql!(
+            "SELECT m.external_id, m.edited_at, m.id FROM messages m
+             WHERE m.workspace_id = ? AND m.channel_id = ? AND m.external_id IS NOT NULL AND m.version > 1",
+            self.workspace,
+            ticket.id
+        );
+        let mut own = HashMap::new();
+        for (external_id, edited_at, id) in self.db.all::<(_, _, MessageId)>(query).await? {
+            let edits = sql!(
+                "events WHERE workspace_id = ? AND ticket_id = ? AND kind = ? AND actor_id IS NOT NULL AND content LIKE ?",
+                self.workspace,
+                ticket.id,
+                EventKind::MessageEdited,
+                format!("%{id}%")
+            );
+            if self.db.exists(edits).await? {
+                own.insert(external_id, edited_at);
+            }
+        }
+        Ok(own)
     }
 
     /// Adds those that the ticket lacks, and takes the new text of those that were edited since it last changed here.

@@ -78,10 +78,12 @@ impl Baton {
         import.vet_tickets();
         let mut source =
             import.source.take().unwrap_or_else(|| Source::of(&import.provider, "", &Default::default(), &[]));
-        if import.provider == PLAIN {
-            self.reader(actor).await?.recognise_plain(&mut source, &import.tickets).await?;
-        }
-        let known = self.reader(actor).await?.known_from(&source.id).await?;
+        let inherited = match import.provider.as_str() {
+            PLAIN => self.reader(actor).await?.inherited_keys(&source, &import.tickets).await?,
+            _ => Vec::new(),
+        };
+        let known_as = if inherited.is_empty() { source.id.clone() } else { PLAIN.to_owned() };
+        let known = self.reader(actor).await?.known_from(&known_as).await?;
         import.vet_relations(|key| known.contains_key(key));
 
         let (statuses, again) = (import.status_mappings(), !known.is_empty());
@@ -103,11 +105,12 @@ impl Baton {
         let importer = Actor::system(actor.workspace.clone(), Via::Import);
         if dry_run {
             tickets.retain(is_known);
+            source.id = known_as;
         } else {
             if !tickets.is_empty() && !actor.is_system() {
                 self.execute(actor, RecordImport { format: format.to_owned(), tickets: tickets.len() }).await?;
             }
-            self.execute(&importer, RememberSource(source.clone())).await?;
+            self.execute(&importer, RememberSource { source: source.clone(), inherited }).await?;
             for projects in steps(projects, |_| 8) {
                 warnings.extend(self.execute(&importer, ImportProjects { projects, again }).await?);
             }

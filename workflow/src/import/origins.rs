@@ -84,12 +84,11 @@ impl Reader {
         columns! { workspace_id: self.workspace, source: source, key: key }
     }
 
-    /// Format 1 had one source for all plain files. A new source is that one if its rows are, for the most part, the
-    /// tickets that have their keys there.
-    pub(super) async fn recognise_plain(&mut self, source: &mut Source, rows: &[ImportedTicket]) -> Result<()> {
-        let sources = self.sources().await?;
-        if sources.iter().any(|known| known.id == source.id) {
-            return Ok(());
+    /// Format 1 had one source for all plain files. A new source inherits its keys from there if its rows are, for the
+    /// most part, the tickets that have them.
+    pub(super) async fn inherited_keys(&mut self, source: &Source, rows: &[ImportedTicket]) -> Result<Vec<String>> {
+        if self.sources().await?.iter().any(|known| known.id == source.id) {
+            return Ok(Vec::new());
         }
         let known = self.known_from(PLAIN).await?;
         let shared: Vec<_> = rows.iter().filter(|row| known.contains_key(&row.external_key)).collect();
@@ -101,10 +100,8 @@ impl Reader {
             known[key].digest == Some(digest(row)) || tickets.get(key).is_some_and(reads_the_same)
         };
         let same = shared.iter().filter(is_same).count();
-        if same > 0 && 2 * same >= shared.len() && (same >= 3 || 2 * shared.len() >= rows.len()) {
-            source.continue_as(PLAIN, sources.into_iter().find(|known| known.id == PLAIN));
-        }
-        Ok(())
+        let is_heir = same > 0 && 2 * same >= shared.len() && (same >= 3 || 2 * shared.len() >= rows.len());
+        Ok(shared.iter().filter(|_| is_heir).map(|row| row.external_key.clone()).collect())
     }
 
     /// The keys that the ticket has had in other trackers, but for the one that it has now.
@@ -129,8 +126,12 @@ impl Writer {
         }
         self.db.execute(sql!("UPDATE tickets SET ? WHERE id = ?", origin.assignments(), ticket)).await?;
         if let Some(key) = key {
-            let known = self.origin(provider, key).upsert_into("origins", columns! { ticket_id: ticket });
-            self.db.execute(known).await?;
+            let (origin, here) = (self.origin(provider, key), columns! { ticket_id: ticket });
+            match provider {
+                // Another plain file's row may have the key.
+                PLAIN => _ = self.db.insert_all("origins", vec![origin.and(here)], "ON CONFLICT DO NOTHING").await?,
+                _ => _ = self.db.execute(origin.upsert_into("origins", here)).await?,
+            }
         }
         Ok(true)
     }
@@ -138,7 +139,18 @@ impl Writer {
 
 impl Handle for RememberSource {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
-        let key = columns! { workspace_id: writer.workspace, source: self.0.id };
-        writer.db.execute(key.upsert_into("import_sources", columns! { record: Json(&self.0) })).await.map(drop)
+        let Self { source, inherited } = self;
+        for keys in inherited.chunks(1024) {
+            let inherit = sql!(
+                "UPDATE origins SET source = ? WHERE workspace_id = ? AND source = ? AND key IN ?",
+                source.id,
+                writer.workspace,
+                PLAIN,
+                keys
+            );
+            writer.db.execute(inherit).await?;
+        }
+        let key = columns! { workspace_id: writer.workspace, source: source.id };
+        writer.db.execute(key.upsert_into("import_sources", columns! { record: Json(&source) })).await.map(drop)
     }
 }

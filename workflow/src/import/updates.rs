@@ -36,7 +36,9 @@ impl<'a> Step<'a> {
         let after = writer.update_ticket(&before, after).await?;
 
         let since = writer.counters.head.seq;
-        writer.merge_all_comments(&after, &row.comments, &mut self.people).await?;
+        if writer.merge_all_comments(&after, &row.comments, &mut self.people).await? > 0 {
+            self.answer.warnings.push(row.note("A comment was edited both here and in the file. Baton's text stays."));
+        }
         fields.extend((writer.counters.head.seq > since).then_some(Field::Content));
 
         let (since, brought) = (writer.counters.head.seq, history.brought.collaborators());

@@ -18,7 +18,7 @@ async fn a_ticket_that_its_agent_fails_comes_back_although_the_run_completes() {
 
 #[tokio::test]
 async fn a_delegate_that_gives_up_after_its_delegator_has_finished_is_heard_of() {
-    for status in [Status::Failed, Status::Cancelled] {
+    for (status, revoked) in [Status::Failed, Status::Cancelled].into_iter().flat_map(|it| [(it, false), (it, true)]) {
         Fixture::each(async |app| {
             let [lead, helper] = team(app, ["lead", "helper"]).await;
             let run = app.ok(&lead, ack(give(app, "lead").await)).await.id;
@@ -26,10 +26,11 @@ async fn a_delegate_that_gives_up_after_its_delegator_has_finished_is_heard_of()
             app.ok(&lead, complete(run, "Passed on")).await;
             app.ok(&helper, step(&ticket, status)).await;
             match status {
+                _ if revoked => app.ok(&app.owner, RemoveMember { member: "helper".into() }).await,
                 Status::Failed => drop(app.ok(&helper, complete(part, "No")).await),
                 _ => app.pass(hours(2)).await,
             }
-            assert_eq!(decisions(app, &app.owner).await, [InboxKind::Returned], "{status}");
+            assert_eq!(decisions(app, &app.owner).await, [InboxKind::Returned], "{status}, revoked: {revoked}");
         })
         .await;
     }
@@ -195,6 +196,18 @@ async fn a_cancelled_pipeline_run_does_not_call_its_webhook() {
         assert_eq!(app.due_webhooks().await.unwrap().len(), 1);
         app.ok(&app.owner, CancelRun { run }).await;
         assert_eq!(app.due_webhooks().await.unwrap(), []);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_person_retries_a_failed_handoff_whose_sender_has_been_removed() {
+    Fixture::each(async |app| {
+        let [lead, first, _] = team(app, ["lead", "first", "second"]).await;
+        let ticket = app.ok(&lead, handoff("first", json!({}))).await.ticket_id.into();
+        app.ok(&first, DeclineHandoff { task_id: "T".into(), reason: "Busy".into() }).await;
+        app.ok(&app.owner, RemoveMember { member: "lead".into() }).await;
+        assert!(app.ok(&app.owner, Assign::ticket("second".into(), ticket)).await.handoff.is_some());
     })
     .await;
 }

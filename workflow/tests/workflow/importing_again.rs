@@ -1,6 +1,6 @@
 //! Importing again never undoes anyone's work.
 
-use baton_domain::import::{ImportOptions, ImportReport};
+use baton_domain::import::{Import, ImportOptions, ImportReport, ImportedTicket};
 use futures::TryStreamExt;
 use serde_json::json;
 
@@ -142,6 +142,42 @@ async fn an_export_does_not_bring_back_projects_that_were_renamed_or_deleted() {
             app.projects(&app.owner).await.unwrap().iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
             ["Ours"]
         );
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn two_plain_files_of_format_1_become_two_sources() {
+    Fixture::each(async |app| {
+        let rows = |name: &str, more: &str| format!("ID,Title\n{name}-1,One\n{name}-2,Two\n{more}");
+        for name in ["a", "b"] {
+            import(app, name, &rows(name, "")).await;
+        }
+        as_format_1(app).await;
+        for name in ["a", "b"] {
+            let report = import(app, name, &rows(name, &format!("7,New in {name}\n"))).await;
+            assert_eq!((report.created, report.updated), (1, 0), "{name}");
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_comment_that_was_edited_here_keeps_its_text() {
+    Fixture::each(async |app| {
+        let import = async |content: &str, edited_at: Option<&str>| {
+            let comment =
+                json!({ "id": "1", "author": "owner@example.com", "content": content, "edited_at": edited_at });
+            let ticket =
+                ImportedTicket { comments: vec![from(comment)], ..ImportedTicket::new(1, "x".into(), "One".into()) };
+            let import = Import { provider: "test".into(), tickets: vec![ticket], ..Import::default() };
+            app.import(&app.owner, import, false, |_, _| ()).await.unwrap()
+        };
+        import("First", None).await;
+        let message = app.comments(&app.owner, &"ACME-1".into(), &Paging::default()).await.unwrap().items[0].id;
+        app.ok(&app.owner, EditMessage { message, content: "Mine".into(), expected_version: None }).await;
+        assert_eq!(import("Theirs", Some("2099-01-01T00:00:00Z")).await.warnings.len(), 1);
+        assert_eq!(app.message(&app.owner, message).await.unwrap().content, "Mine");
     })
     .await;
 }

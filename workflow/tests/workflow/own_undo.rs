@@ -33,6 +33,7 @@ async fn everything(app: &Fixture) -> Vec<Value> {
         ticket["times"] = json!([started_at, blocked_at, finished_at]);
         (ticket["trashed"], ticket["links"], ticket["roles"]) =
             (json!(deleted_at.is_some()), json!(links), json!(detail.collaborators));
+        ticket["children"] = json!(detail.children.items.iter().map(|child| child.id).collect::<Vec<_>>());
         all.push(ticket);
     }
     all
@@ -40,6 +41,7 @@ async fn everything(app: &Fixture) -> Vec<Value> {
 
 fn command() -> impl Strategy<Value = Command> {
     let ticket = || (1..=4).prop_map(|number| TicketRef::from(format!("ACME-{number}")));
+    let url = || (1..=2).prop_map(|number| format!("https://example.com/{number}"));
     let relation = || (ticket(), select(RelationKind::ALL), ticket());
     let role = (ticket(), select(&["ann", "owner"]), select(CollaboratorRole::ALL));
     let patches = select(vec![
@@ -60,6 +62,10 @@ fn command() -> impl Strategy<Value = Command> {
         1 => ticket().prop_map(|ticket| RemoveCollaborator { ticket, principal: "ann".into() }.into()),
         1 => (ticket(), 1..9_i64).prop_map(|(ticket, cents)| SetTicketBudget { ticket, budget_cents: Some(cents), expected_version: None }.into()),
         1 => ticket().prop_map(|ticket| delete(&ticket).into()),
+        1 => ticket().prop_map(|ticket| restore(&ticket).into()),
+        1 => ticket().prop_map(|parent| from::<CreateTicket>(json!({ "title": "New", "parent": parent })).into()),
+        1 => (ticket(), url()).prop_map(|(ticket, url)| LinkPullRequest { ticket, url }.into()),
+        1 => (ticket(), url()).prop_map(|(ticket, url)| UnlinkPullRequest { ticket, url }.into()),
     ]
 }
 
@@ -83,8 +89,11 @@ async fn undoing_any_command_restores_every_field_and_never_one_that_another_has
         app.ok(&app.owner, CreateProject::named("Launch")).await;
         imported(app).await;
         let (mut seeded, mut undone, mut kept) = (TestRunner::deterministic(), 0, 0);
-        for round in 0..120 {
+        for round in 0..160 {
             let (mine, hers) = (command(), command()).new_tree(&mut seeded).unwrap().current();
+            if let Command::RestoreTicket(restore) = &mine {
+                app.ok(&ann, delete(&restore.ticket)).await;
+            }
             let before = everything(app).await;
             app.clock.advance(secs(1));
             let undo = undoable(app, mine.clone()).await;
