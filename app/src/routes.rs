@@ -9,7 +9,7 @@ use leptos_router::path;
 use crate::failure::NotFoundPage;
 use crate::parts::Page;
 use crate::theme::provide_theme;
-use crate::ui::{provide_clock, provide_hydration};
+use crate::ui::{escaped, provide_clock, provide_hydration};
 use crate::workspace::{Framed, WorkspaceLayout};
 
 #[component]
@@ -21,7 +21,7 @@ pub fn App() -> impl IntoView {
 
     let not_found = || view! { <main><NotFoundPage /></main> };
     view! {
-        <Title formatter=|page: String| format!("{page} · Baton") />
+        <Title formatter=window_title />
         <Router>
             <Routes fallback=not_found>
                 <Route path=path!("/login") view=Page::SignIn />
@@ -70,6 +70,11 @@ pub fn App() -> impl IntoView {
             </Routes>
         </Router>
     }
+}
+
+/// On the server, Leptos writes the title into the page as it is.
+fn window_title(page: String) -> String {
+    format!("{} · Baton", if cfg!(feature = "ssr") { escaped(&page) } else { page })
 }
 
 /// The browser is handed the server's value, and never calls this.

@@ -19,7 +19,7 @@ interface Editable {
 const EDITABLE: Record<string, Editable> = {
   project: { made: {}, page: (id) => `projects/${id}`, edit: "Edit", save: "Save", other: { description: "Theirs" } },
   pipeline: {
-    made: { trigger: "TicketCreated", steps: [{ type: "message", content: "Hello" }] },
+    made: { trigger: "TicketCompleted", steps: [{ type: "message", content: "Hello" }] },
     page: (id) => `automation/pipelines/${id}`,
     save: "Save pipeline",
     other: { steps: [{ type: "message", content: "Theirs" }] },
@@ -80,7 +80,7 @@ test("a conflict over a pipeline's steps shows, and names their agents", async (
   expectedErrors.push(/409/);
   await api("POST", "/agents", { name: "scribe" });
   const steps = (description: string) => Array.from({ length: 4 }, () => ({ type: "dispatch", agent: "scribe", description }));
-  const { id } = await api("POST", "/pipelines", { name: "Notes", trigger: "TicketCreated", steps: steps("Original") });
+  const { id } = await api("POST", "/pipelines", { name: "Notes", trigger: "TicketCompleted", steps: steps("Original") });
   await open(page, `automation/pipelines/${String(id)}`);
   await page.getByRole("listitem", { name: "Step 4" }).getByRole("textbox").fill("Mine");
   await api("PATCH", `/pipelines/${String(id)}`, { steps: steps("Theirs") });

@@ -35,13 +35,13 @@ test("a file is previewed, mapped and imported, and a filtered list exported", a
 test("a second preview names the tickets that would change, and follows the mapping and the source", async ({ page, api }) => {
   const outcome = page.locator(".import-outcome");
   const changed = outcome.locator("details", { hasText: "Changed tickets" });
-  await give(page, "plan.csv", "ID,Title,Status\n1,Door,Simmering\n2,Hinge,Open\n3,Lock,Open\n");
+  await give(page, "plan.csv", "ID,Title,Status\nT-1,Door,Simmering\nT-2,Hinge,Open\nT-3,Lock,Open\n");
   await page.getByLabel("Status for Simmering").selectOption("In review");
   await button(page, "Import").click();
   await expect(outcome).toContainText("The import is done.");
   await api("PATCH", "/tickets/ACME-3", { title: "Our lock" });
 
-  await give(page, "plan.csv", "ID,Title,Status\n1,Door,Simmering\n2,Brass hinge,Open\n3,Their lock,Open\n");
+  await give(page, "plan.csv", "ID,Title,Status\nT-1,Door,Simmering\nT-2,Brass hinge,Open\nT-3,Their lock,Open\n");
   await expect(page.getByLabel("Status for Simmering")).toHaveValue("inReview");
   await expect(changed).toContainText(/\(1\).*ACME-2.*: title/s);
   await expect(outcome.locator("details", { hasText: "Warnings" })).toContainText(/Row 4.*title/);
@@ -51,7 +51,7 @@ test("a second preview names the tickets that would change, and follows the mapp
   await page.getByLabel("Status for Simmering").selectOption("Blocked");
   await expect(changed).toContainText("ACME-1 Door: status");
   await expect.soft(page.getByLabel("Status for Simmering")).toBeFocused();
-  for (const [source, figure] of [["Another plan", /Created\s*3/], ["", /Updated\s*2/]] as const) {
+  for (const [source, figure] of [["Another plan", /To create\s*3/], ["", /To update\s*2/]] as const) {
     await page.getByLabel("Source").fill(source);
     await page.getByLabel("Source").blur();
     await expect(outcome).toContainText(figure);

@@ -86,7 +86,6 @@ for (const [area, rows] of Object.entries(TABLE)) {
         };
         // A failure is noted, and the next trial starts afresh.
         await test.step(title, () => expect.soft(run(), title).resolves.toBeUndefined());
-        if (process.env.W_DEBUG && !shared && !row.alone) console.log("PAGE", title, (await page.getByRole("alert").allInnerTexts()).join("|"), JSON.stringify(wire.writes.map((w) => w.name))); // DEBUG
         if (row.alone) await expect(() => page.goto("about:blank")).toPass({ timeout: 20_000 });
         await wire.reset();
         for (const cleanUp of cleanUps) await cleanUp();

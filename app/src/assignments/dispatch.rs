@@ -1,10 +1,12 @@
 //! Dispatching a ticket, and the list of its assignments.
 
+use crate::ui::{ClientForm, Fields, Submit};
 use baton_domain::Code;
 use baton_domain::assignments::{Assign, Assignment};
 use baton_domain::ids::TicketId;
 use baton_domain::members::PrincipalKind;
 use baton_domain::tickets::Ticket;
+use futures::future::OptionFuture;
 use leptos::prelude::*;
 
 use super::cards;
@@ -30,19 +32,19 @@ pub fn dispatcher() -> (Callback<Assign>, AnyView) {
             }
         });
     });
-    let confirm = move || {
-        open.set(false);
-        held.get_untracked().into_iter().for_each(|(assign, _)| workspace.send(assign));
+    let submit = move |_: Fields| {
+        let sent = OptionFuture::from(held.get_untracked().map(|(assign, _)| workspace.perform(assign)));
+        async move { sent.await.transpose().map(|_| _ = open.try_set(false)) }
     };
     let question = view! {
         <Dialog title="Dispatch past the budget?" open>
-            <div class="form">
+            <ClientForm label="Dispatch past the budget" submit>
                 <p>{move || held.get().map(|(_, standing)| standing)}</p>
                 <div class="form-actions">
                     {action_button("button", "Cancel".into(), move || open.set(false))}
-                    {action_button("button danger", "Dispatch anyway".into(), confirm)}
+                    <Submit class="button danger">"Dispatch anyway"</Submit>
                 </div>
-            </div>
+            </ClientForm>
         </Dialog>
     };
     (dispatch, question.into_any())

@@ -76,6 +76,14 @@ where
     action
 }
 
+/// Whether its form waits, for the answer or for the next page.
+fn is_busy<S>(action: ServerAction<S>) -> impl Fn() -> bool + Send + Sync
+where
+    S: ServerFn<Output = String, Error = Failure> + Clone + Send + Sync + 'static,
+{
+    move || action.pending().get() || matches!(*action.value().read(), Some(Ok(_)))
+}
+
 #[component]
 fn NewAccountFields(#[prop(optional_no_strip)] email: Option<String>) -> impl IntoView {
     view! {

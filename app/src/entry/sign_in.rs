@@ -71,7 +71,7 @@ pub fn SignInPage() -> impl IntoView {
                         <input class="input" type="password" name="password" autocomplete="current-password" required />
                     </Field>
                     <ActionError action />
-                    <button class="button primary" disabled=action.pending()>"Sign in"</button>
+                    <button class="button primary" disabled=super::is_busy(action)>"Sign in"</button>
                 </ActionForm>
                 <p class="meta">"No account? Ask an admin of your workspace for an invitation."</p>
             </Card>

@@ -80,10 +80,22 @@ fn WorkspaceName() -> impl IntoView {
         frame.workspace.slug,
         frame.workspace.ticket_key(12)
     );
+    let (seen, latest) = (StoredValue::new(frame.workspace.name.clone()), use_frame());
     let rename = move |fields: Fields| {
-        workspace
-            .run(RenameWorkspace { name: fields.text("name") })
-            .map_ok(move |_| workspace.toasts.done("The workspace is renamed."))
+        let renamed =
+            workspace.run(RenameWorkspace { name: fields.text("name"), expected_name: Some(seen.get_value()) });
+        async move {
+            let renamed = renamed.await;
+            let now = match &renamed {
+                Ok(renamed) => Some(renamed.name.clone()),
+                Err(failure) if failure.code() == baton_domain::Code::VersionConflict => {
+                    latest.try_with_untracked(|frame| frame.workspace.name.clone())
+                }
+                Err(_) => None,
+            };
+            now.map(|now| seen.try_set_value(now));
+            renamed.map(|_| workspace.toasts.done("The workspace is renamed."))
+        }
     };
     let name = may_manage().then(|| frame.workspace.name.clone());
     let form = name.map(|name| {

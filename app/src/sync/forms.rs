@@ -33,7 +33,13 @@ pub fn add_button() -> AnyView {
 
 pub fn edit_button(connection: Memo<Connection>) -> AnyView {
     let (workspace, id) = (use_workspace(), connection.read_untracked().id);
-    let submit = move |fields: Fields| workspace.perform(EditConnection { connection: id, patch: settings(&fields) });
+    let submit = move |fields: Fields| {
+        // What was left alone is not sent, so that someone else's change to it stays.
+        let (mut patch, seen) = (settings(&fields), connection.get_untracked());
+        patch.read_only.take_if(|it| *it == seen.read_only);
+        patch.base_url.take_if(|it| *it == seen.base_url);
+        workspace.perform(EditConnection { connection: id, patch })
+    };
     view! {
         <FormDialog button="Edit" class="button quiet" title="Edit the connection" verb="Save" submit>
             {fields(Signal::derive(move || Some(connection.get())), "Leave it empty to keep the stored one.")}

@@ -114,6 +114,7 @@ pub(super) fn TicketForm(
                     maxlength=TITLE_CHARS
                     required
                     autofocus
+                    value=crate::ui::typed("title")
                     node_ref=outline.title
                     on:input=move |_| outline.follow_title()
                 />

@@ -196,7 +196,12 @@ pub fn submit_on_ctrl_enter(event: KeyboardEvent) {
 pub fn first_text(text: &str) -> String {
     // Parsing a page drops a line break that follows the tag, and setting `innerHTML` does not.
     let opening = if cfg!(feature = "ssr") { "\n" } else { "" };
-    opening.to_owned() + &text.replace('&', "&amp;").replace('<', "&lt;")
+    opening.to_owned() + &escaped(text)
+}
+
+/// A text as the content of an element.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
 /// The options of a select, from pairs of a value and a label.

@@ -28,7 +28,7 @@ pub use dialog::{Confirm, Dialog, FormDialog};
 pub use empty::Empty;
 pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
 pub use form::{
-    ActionError, ClientForm, Field, Fields, Notice, NumberField, ReasonField, Submit, first_text, options,
+    ActionError, ClientForm, Field, Fields, Notice, NumberField, ReasonField, Submit, escaped, first_text, options,
     submit_on_ctrl_enter,
 };
 pub use hydration::{provide_hydration, until_hydrated, use_hydrated};

@@ -27,6 +27,8 @@ pub struct Live {
     /// Rises with each redaction, after which nothing that was drawn before may stay.
     pub(super) redactions: StoredValue<u32>,
     writes: StoredValue<Writes>,
+    /// How often the page has been told to read again.
+    pub(super) cues: StoredValue<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -93,6 +95,7 @@ impl Live {
     }
 
     pub fn refresh(self) {
+        self.cues.try_update_value(|cues| *cues += 1);
         self.changed.notify();
     }
 

@@ -32,7 +32,7 @@ where
 {
     let (workspace, frame) = (use_workspace(), expect_context::<FrameSource>());
     let key = Memo::new(move |_| key());
-    let first_key = key.get_untracked();
+    let (first_key, cues) = (key.get_untracked(), workspace.live.cues.get_value());
     let first = first_read(caught(read(workspace.slug(), first_key.clone())));
 
     let loading = || view! { <p class="loading">"Loading…"</p> }.into_any();
@@ -56,9 +56,9 @@ where
                 workspace
                     .live
                     .watch(read_again, move |(key, redactions, answer)| shown.write().update(key, redactions, answer));
-                // The key can change while the first read is under way.
+                // The key, or what it names, can change while the first read is under way.
                 Effect::new(move || {
-                    if key.get_untracked() != shown.read_untracked().key {
+                    if key.get_untracked() != shown.read_untracked().key || workspace.live.cues.get_value() != cues {
                         workspace.live.refresh();
                     }
                 });

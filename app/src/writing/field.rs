@@ -1,5 +1,6 @@
 //! The Markdown field. Until the client arrives it is a plain text area, which its form sends like any other.
 
+use crate::ui::{first_text, typed};
 use leptos::ev::DragEvent;
 use leptos::html;
 use leptos::prelude::*;
@@ -61,6 +62,7 @@ pub fn MarkdownField(
                     required={purpose != Purpose::Description}
 
                     node_ref=area
+                    inner_html=typed(name).as_deref().map(first_text)
                     on:input=move |_| {
                         writing.changed();
                         completion.follow_caret();

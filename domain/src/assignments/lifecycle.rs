@@ -267,3 +267,14 @@ impl Assignment {
         }
     }
 }
+
+/// Resolving what is resolved does nothing, and so would lose its note.
+pub fn check_note_lands(note: Option<&str>, resolved: &[Escalation]) -> Result<(), Refusal> {
+    match note.is_some() && resolved.is_empty() {
+        true => Err(Refusal::new(
+            Code::VersionConflict,
+            "That escalation is resolved already. Post your note as a message.",
+        )),
+        false => Ok(()),
+    }
+}

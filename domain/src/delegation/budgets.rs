@@ -61,8 +61,9 @@ impl Funds {
         if spent < budget {
             return Ok(());
         }
+        let [spent, budget] = [spent, budget].map(|cents| format!("${}.{:02}", cents / 100, cents % 100));
         let detail = format!(
-            "The budget of {} is spent: {spent} of {budget} cents. Work under it is stopped when it reports a cost. \
+            "The budget of {} is spent: {spent} of {budget}. Work under it is stopped when it reports a cost. \
              Raise the budget, or confirm the assignment with `over_budget`.",
             self.of
         );

@@ -76,6 +76,18 @@ pub struct RemoveMember {
 #[serde(deny_unknown_fields)]
 pub struct RenameWorkspace {
     pub name: String,
+    /// The name that the caller saw. If it has another by now, the answer is 409.
+    pub expected_name: Option<String>,
+}
+
+impl RenameWorkspace {
+    pub fn check_seen(&self, current: &str) -> Result<(), Refusal> {
+        if self.expected_name.as_ref().is_none_or(|seen| seen == current) || self.name == current {
+            return Ok(());
+        }
+        let detail = format!("Someone else has renamed the workspace to “{current}”. Rename it again to replace that.");
+        Err(Refusal::new(crate::Code::VersionConflict, detail))
+    }
 }
 
 /// Changes the name that the caller goes by in this workspace.

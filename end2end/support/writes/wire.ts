@@ -4,7 +4,7 @@ import { type Page, type Request, type Route, expect } from "@playwright/test";
 import { writingFunctions } from "./sources.ts";
 
 /** Reads that a person asks for, which even a stale page makes. */
-const ASKED_FOR = /^\/fn\/(tickets|source|similar|preview)/;
+const ASKED_FOR = /^\/fn\/(tickets|source|similar|preview)|\/import$/;
 const WRITING = writingFunctions();
 
 export interface Write {

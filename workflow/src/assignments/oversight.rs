@@ -1,5 +1,6 @@
 //! What others do to an assignment: escalate, resolve, extend, cancel, and accept a late result.
 
+use baton_domain::assignments::check_note_lands;
 use baton_domain::{
     Refusal,
     assignments::{
@@ -34,6 +35,7 @@ impl Handle for ResolveEscalation {
         let (mut assignment, note) =
             (writer.assignment(self.assignment).await?, limits::optional_prose("note", self.note.as_deref())?);
         let resolved = assignment.resolve(self.reason.as_deref());
+        check_note_lands(note.as_deref(), &resolved)?;
         if !resolved.is_empty() {
             writer.store_assignment(&assignment).await?;
             let is_open = |text: &str| assignment.escalations().any(|open| open.reason == text);

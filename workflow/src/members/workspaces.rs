@@ -125,6 +125,7 @@ impl Handle for RenameWorkspace {
         let name = limits::line("workspace's name", &self.name, limits::NAME_CHARS)?;
         let id = writer.workspace;
         let before: Workspace = writer.db.one(sql!("SELECT {WORKSPACE} FROM workspaces w WHERE w.id = ?", id)).await?;
+        self.check_seen(&before.name)?;
         if let Some(change) = Change::between(Field::Name, &before.name, &name) {
             writer.db.execute(sql!("UPDATE workspaces SET name = ? WHERE id = ?", name, id)).await?;
             writer.record(Entry::new(EventKind::WorkspaceUpdated, &name).changes([change])).await?;

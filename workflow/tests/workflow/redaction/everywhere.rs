@@ -53,7 +53,7 @@ async fn columns_with_the_secret(app: &Fixture) -> BTreeSet<String> {
 /// Returns the coordinator, who is named after the secret.
 async fn plant_in_the_tracker(app: &Fixture, text: &str) -> Actor {
     let (owner, url) = (&app.owner, format!("https://example.com/{SECRET}"));
-    app.ok(owner, RenameWorkspace { name: text.into() }).await;
+    app.ok(owner, RenameWorkspace { name: text.into(), expected_name: None }).await;
     app.ok(owner, from::<CreateProject>(json!({ "name": text, "description": text }))).await;
     let fields =
         json!({ "title": text, "description": text, "labels": [SECRET], "linked_prs": [url], "project": text });
