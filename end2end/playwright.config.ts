@@ -4,7 +4,8 @@ import { defineConfig } from "@playwright/test";
 
 /** The Chromium that is named or on PATH. Without one, Playwright looks for its own download. */
 function findChromium(): string | undefined {
-  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const candidates = ["chromium-headless-shell", "chromium"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
   return process.env.BATON_TEST_CHROMIUM ?? candidates.find(existsSync);
 }
 

@@ -3,6 +3,7 @@
 mod report;
 mod upload;
 
+use crate::ui::dom;
 use baton_domain::import::{DateOrder, ImportOptions, ImportReport};
 use leptos::html;
 use leptos::prelude::*;
@@ -53,6 +54,7 @@ fn importer() -> AnyView {
         let Some(file) = picker.get_untracked().and_then(|picker| files_of(&picker).pop()) else {
             return stage.set(Stage::Choosing);
         };
+        let asker = dom::find(".status-mapping :focus").map(|select| select.id());
         stage.set(if dry_run { Stage::Reading } else { Stage::Importing });
         share.set(0);
         let (route, chosen) = (
@@ -66,6 +68,10 @@ fn importer() -> AnyView {
                 Ok(report) => Stage::Imported(report),
                 Err(reason) => Stage::Refused(reason),
             });
+            // The new preview has a new select in the place of the one that asked for it.
+            leptos::task::tick().await;
+            let asker = asker.filter(|_| dom::find(":is(input, select, button, a):focus").is_none());
+            asker.and_then(|id| document().get_element_by_id(&id)).iter().for_each(dom::focus);
         });
     };
     let asleep = until_hydrated();

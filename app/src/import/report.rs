@@ -27,7 +27,7 @@ pub fn mapping(
     chosen: RwSignal<ImportOptions>,
     changed: impl Fn() + Copy + 'static,
 ) -> Option<AnyView> {
-    let row = |StatusMapping { name, status, tickets }: StatusMapping| {
+    let row = |(index, StatusMapping { name, status, tickets })| {
         let (label, text) = (format!("Status for {name}"), name.clone());
         let choose = move |event| {
             chosen
@@ -42,14 +42,14 @@ pub fn mapping(
                 <td class="grow truncate">{text}</td>
                 <td class="muted">{tickets}</td>
                 <td>
-                    <select class="input" aria-label=label on:change=choose>
+                    <select class="input" id=format!("status-{index}") aria-label=label on:change=choose>
                         {options(offered.map(|it| (it, it.label())), status)}
                     </select>
                 </td>
             </tr>
         }
     };
-    let rows: Vec<_> = report.statuses.iter().cloned().map(row).collect();
+    let rows: Vec<_> = report.statuses.iter().cloned().enumerate().map(row).collect();
     (!rows.is_empty()).then(|| {
         view! {
             <div class="card status-mapping">

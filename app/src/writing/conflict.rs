@@ -1,6 +1,9 @@
 //! Two people's texts for one place: both are shown, and the writer decides.
 
+use crate::ui::dom;
+use crate::workspace::use_frame;
 use baton_domain::versions::Clash;
+use leptos::html;
 use leptos::prelude::*;
 use serde_json::Value;
 
@@ -35,8 +38,14 @@ impl Conflict {
     }
     pub fn view(self) -> AnyView {
         let Self { noun, theirs, yours } = self;
+        let frame = use_frame().read_untracked();
+        let named =
+            |text| frame.members.iter().fold(text, |text: String, it| text.replace(&it.id.to_string(), &it.name));
+        let (theirs, yours, notice) = (named(theirs), named(yours), NodeRef::<html::Div>::new());
+        // The button that was pressed may be far below.
+        notice.on_load(|notice| dom::reveal(&notice));
         view! {
-            <div class="notice warning stacked" role="alert">
+            <div class="notice warning stacked" role="alert" node_ref=notice>
                 <p>
                     <b>{format!("Someone else changed the {noun} while you were editing.")}</b>
                     " Your text is still below: merge what you need, then save."
