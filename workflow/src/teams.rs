@@ -52,7 +52,7 @@ impl Reader {
             self.workspace,
             condition
         );
-        let rows: Vec<((TeamTag, i64), PrincipalId, Json<Roster>, String)> = self.db.all(query).await?;
+        let rows: Vec<(_, PrincipalId, Json<Roster>, String)> = self.db.all(query).await?;
         if rows.is_empty() {
             return Ok(Vec::new());
         }

@@ -108,7 +108,7 @@ pub(crate) fn set_preference(name: &'static str, value: &'static str) -> Result<
 /// The idempotency key of a form that the browser itself sent. `Back` brings up the same form, and with other text in
 /// it that is another request.
 pub(crate) fn form_key(form: Option<String>, action: &impl serde::Serialize) -> Option<String> {
-    form.map(|form| format!("{form}.{}", crate::markdown::digest(&serde_json::to_string(action).unwrap_or_default())))
+    form.map(|form| format!("{form}.{}", crate::markdown::digest(serde_json::to_string(action).unwrap_or_default())))
 }
 
 /// Where a form leads. A browser that sent the form itself is redirected; the client is told, and goes by itself.

@@ -168,7 +168,9 @@ pub fn EditDialog(
     let done = move |answer: Option<Answer>| {
         open.set(false);
         *uses.write() += 1;
-        saved.zip(answer).map(|(saved, answer)| saved.run((answer,)));
+        if let Some((saved, answer)) = saved.zip(answer) {
+            saved.run((answer,));
+        }
     };
     let parts = StoredValue::new((editing, children));
     let form = move |_| {

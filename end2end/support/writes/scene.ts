@@ -86,7 +86,8 @@ export function sceneOf(page: Page, workspace: Workspace, defer: (cleanUp: () =>
 
   const is = (route: string, match: Json) => () => expect.poll(() => read(route), { ...POLLING, message: route }).toMatchObject(match);
   const has = (route: string, match: Json, count = 1) => {
-    const matching = async () => (await items(route)).filter((item) => expect.objectContaining(match).asymmetricMatch(item));
+    const like = expect.objectContaining(match) as { asymmetricMatch: (item: unknown) => boolean };
+    const matching = async () => (await items(route)).filter((item) => like.asymmetricMatch(item));
     return () => expect.poll(matching, { ...POLLING, message: `${route} with ${JSON.stringify(match)}` }).toHaveLength(count);
   };
   const gone = (route: string) => () => expect(() => expect(read(route)).rejects.toThrow("not_found")).toPass(POLLING);

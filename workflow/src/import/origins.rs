@@ -129,7 +129,7 @@ impl Writer {
             let (origin, here) = (self.origin(provider, key), columns! { ticket_id: ticket });
             match provider {
                 // Another plain file's row may have the key.
-                PLAIN => _ = self.db.insert_all("origins", vec![origin.and(here)], "ON CONFLICT DO NOTHING").await?,
+                PLAIN => self.db.insert_all("origins", vec![origin.and(here)], "ON CONFLICT DO NOTHING").await?,
                 _ => _ = self.db.execute(origin.upsert_into("origins", here)).await?,
             }
         }
