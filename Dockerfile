@@ -3,7 +3,7 @@ FROM rust:1.95-bookworm AS build
 RUN rustup target add wasm32-unknown-unknown
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked
+RUN cargo build --profile dist --locked
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -11,7 +11,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 999 baton \
     && install --directory --owner baton --mode 700 /data
-COPY --from=build /source/target/release/baton /usr/local/bin/baton
+COPY --from=build /source/target/dist/baton /usr/local/bin/baton
 USER baton
 ENV BATON_DATA=/data BATON_LISTEN=0.0.0.0:3000
 VOLUME /data

@@ -1,7 +1,7 @@
 //! The client comes in parts, so that a visit downloads only the code of the pages that it shows.
 //!
 //! `server/build/main.rs` moves whatever only some parts use out of the main module. Pages that are visited together,
-//! or that share much code, belong in one part, because what two parts share is downloaded with each.
+//! or that share much code, belong in one part, because what each set of parts shares is one more file to fetch.
 
 use baton_domain::{Code, Refusal};
 use leptos::prelude::*;
@@ -61,6 +61,7 @@ parts! {
         Projects => projects::ProjectsPage,
         Project => projects::ProjectPage,
         TicketsTab => projects::TicketsTab,
+        MembersTab => projects::MembersTab,
         ProjectGraphTab => pictures::ProjectGraphTab,
         BurnUpTab => pictures::BurnUpTab,
         TicketGraph => pictures::TicketGraphPage,

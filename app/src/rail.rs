@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::ui::{Choices, Icon, Picker, until_hydrated};
-use crate::workspace::may_contribute;
+use crate::workspace::may_edit;
 
 #[component]
 pub fn Section(
@@ -13,7 +13,7 @@ pub fn Section(
     #[prop(into)] empty: Signal<bool>,
     children: Children,
 ) -> impl IntoView {
-    let ((label, choices), editable) = (add, may_contribute());
+    let ((label, choices), editable) = (add, may_edit());
     let add = editable.then(|| view! { <Picker class="icon-button push" label choices>{Icon::Plus.view()}</Picker> });
     view! {
         <section aria-label=title hidden=move || !editable && empty.get()>
@@ -29,7 +29,7 @@ pub fn group(title: &'static str, items: Vec<AnyView>) -> Option<AnyView> {
 }
 
 pub fn item(content: AnyView, name: &str, remove: impl Fn() + Send + 'static) -> AnyView {
-    let button = may_contribute().then(|| {
+    let button = may_edit().then(|| {
         view! {
             <button
                 type="button"

@@ -40,6 +40,7 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("") view=Page::TicketsTab />
                         <Route path=path!("/dependencies") view=Page::ProjectGraphTab />
                         <Route path=path!("/burn-up") view=Page::BurnUpTab />
+                        <Route path=path!("/members") view=Page::MembersTab />
                     </ParentRoute>
                     <Route path=path!("/channels") view=Page::Channels />
                     <Route path=path!("/channels/:channel") view=Page::Channel />

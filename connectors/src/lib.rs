@@ -9,9 +9,12 @@ mod linear;
 pub mod native;
 pub mod remote;
 mod sheet;
+mod trackers;
 
 use baton_domain::Refusal;
 use baton_domain::import::{Import, ImportOptions, Source};
+
+pub use self::trackers::tracker;
 
 /// The first that recognises a file reads it.
 const FORMATS: &[&dyn Format] = &[&native::Native, &beads::Beads, &github::GitHubJson, &sheet::Sheet];

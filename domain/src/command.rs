@@ -1,8 +1,9 @@
 //! Every change that can be asked for: one table of the commands, who may issue each, and what it answers.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
 use crate::audit::{Redact, Redacted};
+use crate::reply::{Reply, Storable};
 use crate::{
     agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
     links::*, members::*, pipelines::*, projects::*, sync::*, teams::*, tickets::*, undo::*, views::*, webhooks::*,
@@ -13,7 +14,7 @@ pub trait Action: Into<Command> + Serialize {
     /// Its variant of [`Command`].
     const NAME: &str;
 
-    type Reply: Serialize + DeserializeOwned;
+    type Reply: Storable + serde::de::DeserializeOwned;
 
     /// The answer, if `reply` is to this kind of command.
     fn reply(reply: Reply) -> Option<Self::Reply>;
@@ -24,22 +25,24 @@ pub trait Action: Into<Command> + Serialize {
 macro_rules! with_commands {
     ($callback:ident) => {
         $callback! {
-            CreateTicket(Contributor) -> Ticket,
-            EditTicket(Contributor) -> Ticket,
-            SetStatus(Contributor) -> StatusOutcome,
-            LinkPullRequest(Contributor) -> Ticket,
-            UnlinkPullRequest(Contributor) -> Ticket,
+            CreateTicket(Participant) -> Ticket,
+            EditTicket(Participant) -> Ticket,
+            SetStatus(Participant) -> StatusOutcome,
+            LinkPullRequest(Participant) -> Ticket,
+            UnlinkPullRequest(Participant) -> Ticket,
             DeleteTicket(HumanContributor) -> Deleted,
             RestoreTicket(HumanContributor) -> Restored,
-            AddRelation(Contributor) -> Relation,
-            RemoveRelation(Contributor) -> (),
-            SetCollaborator(Contributor) -> Collaborator,
-            RemoveCollaborator(Contributor) -> (),
-            PostComment(Contributor) -> Message,
+            AddRelation(Participant) -> Relation,
+            RemoveRelation(Participant) -> (),
+            SetCollaborator(Participant) -> Collaborator,
+            RemoveCollaborator(Participant) -> (),
+            PostComment(Participant) -> Message,
 
             CreateProject(Contributor) -> Project,
             EditProject(Contributor) -> Project,
             DeleteProject(HumanContributor) -> (),
+            AddProjectMember(HumanContributor) -> Member,
+            RemoveProjectMember(Person) -> (),
 
             SaveView(Person) -> SavedView,
             EditView(Person) -> SavedView,
@@ -68,13 +71,13 @@ macro_rules! with_commands {
 
             CreateChannel(Contributor) -> Channel,
             SetListening(Contributor) -> Channel,
-            PostMessage(Contributor) -> Message,
-            EditMessage(Contributor) -> Message,
-            AnnounceArtifact(Contributor) -> Artifact,
+            PostMessage(Participant) -> Message,
+            EditMessage(Participant) -> Message,
+            AnnounceArtifact(Participant) -> Artifact,
             ClaimUpload(System) -> (),
             MarkArtifactStored(System) -> Artifact,
-            PublishArtifact(Contributor) -> Artifact,
-            DeleteArtifact(Contributor) -> (),
+            PublishArtifact(Participant) -> Artifact,
+            DeleteArtifact(Participant) -> (),
 
             Assign(Contributor) -> Assignment,
             ClaimTicket(Contributor) -> Assignment,
@@ -109,7 +112,7 @@ macro_rules! with_commands {
             CreateTeam(Admin) -> Team,
             EditTeam(Admin) -> Team,
             DeleteTeam(Admin) -> (),
-            Undo(HumanContributor) -> UndoReport,
+            Undo(HumanParticipant) -> UndoReport,
 
             CreatePipeline(HumanContributor) -> Pipeline,
             EditPipeline(HumanContributor) -> Pipeline,
@@ -160,11 +163,7 @@ macro_rules! declare {
             $($name($name),)+
         }
 
-        /// The answer to the [`Command`] of the same name.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        pub enum Reply {
-            $($name(Box<$reply>),)+
-        }
+
 
         impl Command {
             pub const fn access(&self) -> Access {
@@ -174,14 +173,7 @@ macro_rules! declare {
             }
         }
 
-        impl Reply {
-            /// The answer alone, without the command's name.
-            pub fn to_json(&self) -> serde_json::Result<String> {
-                match self {
-                    $(Self::$name(answer) => serde_json::to_string(answer),)+
-                }
-            }
-        }
+
 
         $(
             impl From<$name> for Command {
@@ -204,26 +196,3 @@ macro_rules! declare {
 }
 
 with_commands!(declare);
-
-impl Reply {
-    /// The place of the secret that it shows once, if it is of a kind that has one.
-    pub fn secret(&mut self) -> Option<&mut Option<Secret>> {
-        match self {
-            Self::CreateAgent(issued) => Some(&mut issued.token),
-            Self::Invite(issued) => Some(&mut issued.token),
-            Self::CreateToken(issued) => Some(&mut issued.token),
-            Self::IssueRunToken(issued) => Some(&mut issued.token),
-            Self::RotateJoinToken(issued) => Some(&mut issued.token),
-            Self::CreateWebhook(keyed) | Self::RotateWebhookSecret(keyed) => Some(&mut keyed.secret),
-            Self::CloseJoin(joined) => Option::as_mut(joined).map(|issued| &mut issued.token),
-            _ => None,
-        }
-    }
-
-    /// The reply as it may be stored.
-    #[must_use]
-    pub fn without_secrets(mut self) -> Self {
-        self.secret().map(Option::take);
-        self
-    }
-}

@@ -24,6 +24,8 @@ vocabulary! {
         AgentBusy = "agent_busy",
         /// A person's dispatch is past a budget, and waits for them to confirm it.
         OverBudget = "over_budget",
+        /// It would show a private project's tickets to the workspace, and waits for a person to confirm that.
+        WouldMakePublic = "would_make_public",
         AgentPaused = "agent_paused",
         LoopBreaker = "loop_breaker",
         DelegationDepth = "delegation_depth",
@@ -62,7 +64,8 @@ impl Code {
             | Self::NoReceipt
             | Self::AlreadyDecided
             | Self::AgentBusy
-            | Self::OverBudget => 409,
+            | Self::OverBudget
+            | Self::WouldMakePublic => 409,
             Self::TooLarge => 413,
             Self::Invalid
             | Self::LoopBreaker

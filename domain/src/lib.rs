@@ -23,6 +23,8 @@ mod patch;
 pub mod pictures;
 pub mod pipelines;
 pub mod projects;
+pub mod reply;
+pub mod scope;
 pub mod search;
 pub mod sync;
 pub mod teams;
@@ -32,5 +34,6 @@ pub mod versions;
 pub mod views;
 pub mod webhooks;
 
-pub use command::{Action, Command, Reply};
+pub use command::{Action, Command};
 pub use error::{Code, Refusal};
+pub use reply::Reply;

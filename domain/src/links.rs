@@ -156,15 +156,29 @@ fn shortest_path<'a>(edges: &'a [(String, String)], from: &'a str, to: &'a str) 
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Relation {
     pub kind: RelationKind,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub key: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub title: String,
     pub status: Status,
     pub id: TicketId,
+    /// Set for a blocker that the reader cannot see. It has no key or title, and its id is all zeros.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
 }
 
 impl Relation {
     pub fn new(kind: RelationKind, other: TicketTag) -> Self {
-        Self { kind, key: other.key, title: other.title, status: other.status, id: other.id }
+        Self { kind, key: other.key, title: other.title, status: other.status, id: other.id, hidden: false }
+    }
+
+    pub fn hidden(kind: RelationKind, status: Status) -> Self {
+        Self { kind, key: String::new(), title: String::new(), status, id: uuid::Uuid::nil().into(), hidden: true }
+    }
+
+    /// Its key, for a sentence.
+    pub fn name(&self) -> &str {
+        if self.hidden { crate::scope::HIDDEN_TICKET } else { &self.key }
     }
 }
 

@@ -92,7 +92,7 @@ test("two escalations are resolved one by one, and channel work that came back i
   await button(page, "Give up").click();
   await expect(decisions(page)).not.toContainText("Tag it");
   for (const reason of ["Which version?", "Which key?"]) {
-    await button(decisions(page).locator(".letter", { hasText: reason }), "Resolve").click();
+    await button(decisions(page).locator(".inbox-item", { hasText: reason }), "Resolve").click();
     await button(page, "Resolve escalation").click();
     await expect(page.getByRole("main")).not.toContainText(reason);
   }

@@ -13,7 +13,7 @@ test("an agent's changes are shown in full, and made only if they are approved",
   const description = `${"A long account. ".repeat(100)}The last words.`;
   await server.rest(scout, "POST", "/tickets", { title: "Unwanted" });
   await server.rest(scout, "POST", "/tickets", { title: "Wanted", description });
-  const request = (title: RegExp) => region(page, "Decisions").locator(".letter").filter({ hasText: title });
+  const request = (title: RegExp) => region(page, "Decisions").locator(".inbox-item").filter({ hasText: title });
   await expect(request(/Wanted/)).toContainText(description);
 
   await button(request(/Unwanted/), "Reject").click();

@@ -54,6 +54,7 @@ const PAGES: Record<string, Listed[]> = {
     { name: "dependencies", at: "/w/demo/tickets/{ticket}/dependencies" },
     { name: "project dependencies", at: "/w/demo/projects/Checkout rebuild/dependencies" },
     { name: "burn-up", at: "/w/demo/projects/Checkout rebuild/burn-up" },
+    { name: "project members", at: "/w/demo/projects/Checkout rebuild/members" },
     { name: "agent figures", at: "/w/demo/agents/figures" },
     { name: "past ticket", at: "/w/demo/tickets/DEMO-5/at/100" },
     { name: "redaction", at: "/w/demo/audit/redact" },

@@ -10,7 +10,7 @@ const IN_WORKSPACE = `
   inbox trash tickets tickets?layout=list&group=label tickets?layout=board tickets?view={view}&q=${TEXT}
   tickets?label=${TEXT} tickets/new?project={project} tickets/ACME-1 tickets/ACME-2 tickets/ACME-3
   tickets/ACME-1/dependencies tickets/ACME-1/at/{seq}
-  projects projects/{project} projects/{project}/dependencies projects/{project}/burn-up
+  projects projects/{project} projects/{project}/dependencies projects/{project}/burn-up projects/{project}/members
   channels channels/{channel} assignments assignments/{assignment} agents agents/figures
   automation automation/pipelines/new automation/pipelines/{pipeline} automation/runs automation/runs/{run}
   automation/teams automation/webhooks automation/webhooks/{webhook} automation/undo?assignment={assignment}

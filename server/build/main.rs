@@ -1,8 +1,6 @@
 //! Builds what the browser downloads, the stylesheet and the WASM client, and lists it for `pages::assets` to embed.
 
-mod pack;
-mod shrink;
-
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write as _;
@@ -76,7 +74,7 @@ impl Build {
             fs::remove_dir_all(&folder)?;
         }
         // `app/src/parts.rs` says where to split.
-        let whole = shrink::prune(fs::read(self.compile_client()?)?)?;
+        let whole = fs::read(self.compile_client()?)?;
         let mut split = wasm_split_cli_support::Options::new(&whole);
         (split.output_dir, split.main_out_path, split.main_module) = (&folder, &main, "./client.js");
         let split = wasm_split_cli_support::transform(split)
@@ -90,16 +88,19 @@ impl Build {
             .keep_lld_exports(true)
             .generate(&folder)?;
 
-        let mut files = pack::packs(split, &folder)?;
-        files.push(("client.js".to_owned(), fs::read(folder.join("client.js"))?));
-        files.push(("client_bg.wasm".to_owned(), shrink::strip(&fs::read(folder.join("client_bg.wasm"))?)?));
-        Ok(files)
+        let scripts = ["client.js", "__wasm_split.js"].map(|name| Ok((name.to_owned(), fs::read(folder.join(name))?)));
+        let parts: BTreeSet<_> = split.prefetch_map.values().flatten().map(String::as_str).collect();
+        let modules = parts.into_iter().chain(["client_bg"]).map(|module| {
+            let name = format!("{module}.wasm");
+            strip(&fs::read(folder.join(&name))?).map(|wasm| (name, wasm))
+        });
+        scripts.into_iter().chain(modules).collect()
     }
 
     fn compile_client(&self) -> Result<PathBuf> {
         // The outer cargo holds the lock on its own target folder. OUT_DIR is PROFILE/build/PACKAGE/out, and a folder
-        // beside `build` stays warm when the package's features change.
-        let target_dir = self.out.ancestors().nth(3).context("OUT_DIR is not inside a target folder")?.join("client");
+        // beside the profiles' stays warm when the profile or the package's features change.
+        let target_dir = self.out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("client");
         let (profile, folder) = if self.release { ("wasm", "wasm") } else { ("dev", "debug") };
         // Both sides of hydration must agree on whether views are type-erased.
         let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg\x1ferase_components" } else { "" };
@@ -153,6 +154,15 @@ fn wasm_standard_library() -> Result<PathBuf> {
     let output =
         Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
     Ok(String::from_utf8(output.stdout)?.trim().into())
+}
+
+/// Drops a finished module's symbols, and the padding that the linker has left in it.
+fn strip(wasm: &[u8]) -> Result<Vec<u8>> {
+    Ok(walrus::ModuleConfig::new()
+        .generate_name_section(false)
+        .generate_producers_section(false)
+        .parse(wasm)?
+        .emit_wasm())
 }
 
 fn brotli(mut content: &[u8]) -> Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 #![recursion_limit = "256"]
 
 mod agent;
+mod arguments;
 mod artifacts;
 mod backup;
 mod bearer;

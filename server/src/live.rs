@@ -4,6 +4,7 @@ use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use baton_domain::audit::Event;
 use baton_domain::members::{Actor, Via};
+use baton_workflow::Cue;
 use baton_workflow::Error;
 use futures::{StreamExt, stream};
 
@@ -17,13 +18,17 @@ pub async fn event_stream(
     after: Option<i64>,
     end: impl Future<Output = ()> + Send + 'static,
 ) -> Result<Response, Error> {
-    let events = state.baton.follow(&actor, after).await?;
-    // A page takes an event only as a cue to read again, and has no use for a long text before and after.
-    let is_page = actor.via == Via::Page;
-    let events = events.map(move |event| {
-        let frame = sse::Event::default().id(event.seq.to_string());
-        if is_page { frame.json_data(Event::clone(&event).abridged()) } else { frame.json_data(&*event) }
-    });
+    let frame = |event: &Event| sse::Event::default().id(event.seq.to_string()).json_data(event);
+    let events = if actor.via == Via::Page {
+        let cue = move |cue| match cue {
+            // A page takes an event only as a cue to read again, and has no use for a long text before and after.
+            Cue::Event(event) => frame(&Event::clone(&event).abridged()),
+            Cue::Narrowed => Ok(sse::Event::default().data("{}")),
+        };
+        state.baton.cues(&actor, after).await?.map(cue).left_stream()
+    } else {
+        state.baton.follow(&actor, after).await?.map(move |event| frame(&event)).right_stream()
+    };
     // Some clients and proxies report no open stream until its first bytes.
     let greeting = stream::iter([Ok(sse::Event::default().comment("connected"))]);
     let frames = greeting.chain(events).take_until(end).take_until(state.shutdown.clone().cancelled_owned());

@@ -8,7 +8,7 @@ use baton_connectors::remote::Gateway;
 use baton_domain::ids::WebhookId;
 use baton_domain::members::Actor;
 use baton_domain::webhooks::{ClaimDelivery, SettleDelivery, WebhookDelivery};
-use baton_workflow::{Baton, Parcel, Result};
+use baton_workflow::{Baton, OutgoingDelivery, Result};
 use tokio_util::task::AbortOnDropHandle;
 
 const TICK: Duration = Duration::from_millis(200);
@@ -50,8 +50,9 @@ impl Courier {
     }
 
     async fn send(&self, actor: &Actor, delivery: &WebhookDelivery) -> Result<u16, String> {
-        let parcel = self.baton.parcel(actor, delivery).await.map_err(|error| error.into_refusal().detail)?;
-        let Parcel { url, secret, format, payload } = parcel;
+        let outgoing =
+            self.baton.outgoing_delivery(actor, delivery).await.map_err(|error| error.into_refusal().detail)?;
+        let OutgoingDelivery { url, secret, format, payload } = outgoing;
         let (id, body) = (delivery.id.to_string(), payload.body(format, &self.origin).to_string());
         self.gateway.deliver(&url, &secret, &id, self.baton.now(), body).await.map_err(|error| error.to_string())
     }

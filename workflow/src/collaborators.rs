@@ -1,24 +1,19 @@
 //! A ticket's collaborators.
 
-use baton_domain::{
-    audit::{Change, EventKind, Field},
-    collaborators::{
-        Collaborator, CollaboratorRole, RemoveCollaborator, SetCollaborator, check_role_change, with_assignee,
-    },
-    ids::{PrincipalId, TicketId, TicketRef},
-    inbox::InboxKind,
-    members::{Actor, Principal},
-    tickets::{EditTicket, Ticket, TicketPatch},
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::collaborators::{
+    Collaborator, CollaboratorRole, RemoveCollaborator, SetCollaborator, check_role_change, with_assignee,
 };
+use baton_domain::ids::{PrincipalId, TicketId, TicketRef};
+use baton_domain::inbox::InboxKind;
+use baton_domain::members::{Access, Actor, Principal};
+use baton_domain::tickets::{EditTicket, Ticket, TicketPatch};
 
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    execute::Handle,
-    inbox::Letter,
-    members::PRINCIPAL,
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::inbox::NewInboxItem;
+use crate::members::PRINCIPAL;
+use crate::{Baton, Result};
 
 load_fields!(Collaborator { principal_id, name, collaborator_type, role });
 
@@ -38,15 +33,14 @@ impl Reader {
 
     /// The reviewers whom a person, or the sender of the ticket's handoff, added.
     pub async fn appointed_reviewers(&mut self, ticket: TicketId) -> Result<Vec<PrincipalId>> {
-        let reviewer = columns! { workspace_id: self.workspace, ticket_id: ticket, role: CollaboratorRole::Reviewer, appointed: true };
-        self.db.all(sql!("SELECT principal_id FROM collaborators WHERE ?", reviewer.conditions())).await
+        let reviewer = columns! { ticket_id: ticket, role: CollaboratorRole::Reviewer, appointed: true };
+        self.db.all(sql!("SELECT principal_id FROM @collaborators WHERE ?", reviewer.conditions())).await
     }
 
     async fn stored_collaborators(&mut self, ticket: &Ticket) -> Result<Vec<Collaborator>> {
         let query = sql!(
-            "SELECT {PRINCIPAL}, c.role FROM collaborators c JOIN principals p ON p.id = c.principal_id
-             WHERE c.workspace_id = ? AND c.ticket_id = ? ORDER BY c.principal_id",
-            self.workspace,
+            "SELECT {PRINCIPAL}, c.role FROM @collaborators c JOIN @all_principals p ON p.id = c.principal_id
+             WHERE c.ticket_id = ? ORDER BY c.principal_id",
             ticket.id
         );
         self.db.all(query).await
@@ -75,9 +69,12 @@ impl Writer {
         let stored = self.stored_collaborators(ticket).await?;
         let before = stored.into_iter().find(|row| row.principal_id == principal.id);
         check_role_change(&self.actor, ticket, principal, before.as_ref().map(|row| row.role), role)?;
+        if role.is_some() {
+            self.scope_of(principal.id).await?.check_sees_part(principal, ticket)?;
+        }
         let after = role.map(|role| Collaborator::new(principal.clone(), role));
-        let appointed =
-            self.actor.is_human() || self.handoff_on(ticket.id).await?.is_some_and(|it| it.is_sender(&self.actor));
+        let appointed = self.actor.authorize(Access::HumanContributor).is_ok()
+            || self.handoff_on(ticket.id).await?.is_some_and(|it| it.is_sender(&self.actor));
         let confirms = appointed
             && role == Some(CollaboratorRole::Reviewer)
             && !self.appointed_reviewers(ticket.id).await?.contains(&principal.id);
@@ -99,7 +96,7 @@ impl Writer {
             Some(CollaboratorRole::Assignee) => InboxKind::Assigned,
             Some(CollaboratorRole::Collaborator) | None => return Ok(()),
         };
-        self.notify(principal, Letter::on_ticket(kind, ticket, "")).await
+        self.notify(principal, NewInboxItem::on_ticket(kind, ticket, "")).await
     }
 
     /// Makes them the ticket's own assignee, in place of any role that they had.
@@ -129,7 +126,10 @@ impl Handle for SetCollaborator {
 impl Handle for RemoveCollaborator {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let ticket = writer.ticket(&self.ticket).await?;
-        let id: PrincipalId = writer.principal_past_or_present(&self.principal).await?;
+        let id = match self.principal.id() {
+            Some(id) => id,
+            None => writer.principal_past_or_present(&self.principal).await?,
+        };
         match writer.collaborators(&ticket).await?.iter().find(|row| row.principal_id == id) {
             Some(row) => writer.set_role_on(&ticket, &row.principal(), None).await,
             None => Ok(()),

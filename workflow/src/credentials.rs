@@ -9,7 +9,7 @@ use baton_domain::{
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use sha2::{Digest, Sha256};
 
-use crate::{Baton, Error, Result, store, transaction::Writer};
+use crate::{Baton, Error, Result, command::Writer, store};
 
 pub(crate) struct Vault([u8; 32]);
 

@@ -11,14 +11,15 @@ mod audit;
 mod channels;
 mod clock;
 mod collaborators;
+mod command;
 mod copy;
 mod credentials;
 mod delegation;
 mod error;
-mod execute;
+
 mod feed;
 mod handoffs;
-mod idempotency;
+
 mod import;
 mod inbox;
 mod links;
@@ -27,6 +28,7 @@ mod pictures;
 mod pipelines;
 mod projects;
 mod samples;
+mod scope;
 mod search;
 mod secrets;
 mod subscribers;
@@ -36,8 +38,7 @@ mod teams;
 pub mod testing;
 mod tickets;
 mod timers;
-mod trace;
-mod transaction;
+
 mod undo;
 mod versions;
 mod views;
@@ -50,6 +51,7 @@ pub use agents::{AgentLink, Parting, Push};
 pub use clock::Clock;
 pub use copy::Copied;
 pub use error::{Error, Result};
+pub use feed::Cue;
 use jiff::Timestamp;
 pub use members::Admission;
 pub use secrets::random_secret;
@@ -57,7 +59,7 @@ pub use store::Location;
 use store::Pools;
 pub use sync::{Lease, Outgoing, Setback};
 pub use vitals::Vitals;
-pub use webhooks::Parcel;
+pub use webhooks::OutgoingDelivery;
 
 /// One node's handle on the database. Clones are cheap and share everything.
 #[derive(Clone)]
@@ -66,7 +68,7 @@ pub struct Baton(Arc<Node>);
 struct Node {
     pools: Pools,
     clock: Clock,
-    lanes: execute::Lanes,
+    lanes: command::Lanes,
     feeds: feed::Feeds,
     hubs: agents::Hubs,
     vault: OnceLock<credentials::Vault>,

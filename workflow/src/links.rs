@@ -1,22 +1,17 @@
 //! Links between tickets, and the relations that they and the tree add up to.
 
-use baton_domain::{
-    audit::{Change, EventKind, Field},
-    ids::{TicketId, TicketRef},
-    links::{AddRelation, Edge, Link, LinkType, Relation, RelationKind, RemoveRelation},
-    members::Actor,
-    tickets::{Ticket, TicketTag},
-};
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::ids::{TicketId, TicketRef};
+use baton_domain::links::{AddRelation, Edge, Link, LinkType, Relation, RelationKind, RemoveRelation};
+use baton_domain::members::Actor;
+use baton_domain::tickets::{Ticket, TicketTag};
 use serde_json::json;
 
-use crate::{
-    Baton, Error, Result,
-    audit::Entry,
-    execute::Handle,
-    store::Sql,
-    tickets::TAG,
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::store::Columns;
+use crate::tickets::TAG;
+use crate::{Baton, Error, Result};
 
 impl Baton {
     /// The ticket's parent, sub-tickets and links.
@@ -28,11 +23,8 @@ impl Baton {
             (RelationKind::SubIssueOf, sql!("t.id = ?", ticket.parent_id)),
             (RelationKind::ParentOf, sql!("t.parent_id = ?", ticket.id)),
         ] {
-            let query = sql!(
-                "SELECT {TAG} FROM tickets t WHERE t.workspace_id = ? AND t.deleted_at IS NULL AND ? ORDER BY t.number",
-                reader.workspace,
-                condition
-            );
+            let query =
+                sql!("SELECT {TAG} FROM @tickets t WHERE t.deleted_at IS NULL AND ? ORDER BY t.number", condition);
             relations.extend(reader.db.all(query).await?.into_iter().map(|other| Relation::new(kind, other)));
         }
         relations.extend(reader.links(ticket.id).await?);
@@ -45,10 +37,9 @@ impl Reader {
     pub async fn links(&mut self, ticket: TicketId) -> Result<Vec<Relation>> {
         let from = |near: &str, far: &str, outward: bool| {
             sql!(
-                "SELECT l.type, ?, {TAG} FROM links l CROSS JOIN tickets t
-                 WHERE l.workspace_id = ? AND l.{near} = ? AND t.id = l.{far} AND t.deleted_at IS NULL",
+                "SELECT l.type, ?, {TAG} FROM @links l CROSS JOIN @all_tickets t
+                 WHERE l.{near} = ? AND t.id = l.{far} AND t.deleted_at IS NULL",
                 outward,
-                self.workspace,
                 ticket
             )
         };
@@ -58,6 +49,8 @@ impl Reader {
         let mut links: Vec<_> =
             rows.into_iter().map(|(link, outward, other)| Relation::new(kind(link, outward), other)).collect();
         links.sort_by_key(|link| (link.kind, link.id));
+        links = self.shown(links).await?;
+        links.retain(Relation::is_worth_showing);
         Ok(links)
     }
 
@@ -67,16 +60,15 @@ impl Reader {
             return Ok(());
         }
         let step = sql!(
-            "links l CROSS JOIN tickets t WHERE l.workspace_id = ? AND l.source_id = reached.id AND l.type = ?
+            "@links l CROSS JOIN @all_tickets t WHERE l.source_id = reached.id AND l.type = ?
              AND t.id = l.target_id AND t.deleted_at IS NULL AND NOT (l.source_id = ? AND l.target_id = ?)",
-            self.workspace,
             link.kind,
             link.source.id,
             link.target.id
         );
         let query = sql!(
             "WITH RECURSIVE reached (id, key) AS (
-                 SELECT id, key FROM tickets WHERE id IN (?, ?) UNION SELECT t.id, t.key FROM reached CROSS JOIN ?
+                 SELECT id, key FROM @all_tickets WHERE id IN (?, ?) UNION SELECT t.id, t.key FROM reached CROSS JOIN ?
              )
              SELECT reached.key, t.key FROM reached CROSS JOIN ?",
             link.source.id,
@@ -87,15 +79,8 @@ impl Reader {
         Ok(link.check(&self.db.all(query).await?)?)
     }
 
-    fn link_row(&self, link: Link<'_>) -> Sql {
-        let Link { kind, source, target } = link;
-        sql!(
-            "links WHERE workspace_id = ? AND source_id = ? AND type = ? AND target_id = ?",
-            self.workspace,
-            source.id,
-            kind,
-            target.id
-        )
+    fn link_row(&self, Link { kind, source, target }: Link<'_>) -> Columns {
+        columns! { workspace_id: self.workspace, source_id: source.id, type: kind, target_id: target.id }
     }
 }
 
@@ -111,14 +96,12 @@ impl Writer {
                 self.update_ticket(before, after).await.map(drop)
             }
             Edge::Link(link) => {
-                let stored = self.link_row(link);
-                if self.db.exists(stored).await? {
+                let row = self.link_row(link);
+                if self.db.exists(sql!("@links WHERE ?", row.conditions())).await? {
                     return Ok(());
                 }
                 self.check_link(link).await?;
-                let row = columns! {
-                    workspace_id: self.workspace, source_id: link.source.id, type: link.kind, target_id: link.target.id
-                };
+
                 self.db.execute(row.insert_into("links")).await?;
                 self.record_link(EventKind::LinkAdded, link, ends).await
             }
@@ -137,7 +120,7 @@ impl Writer {
                 self.update_ticket(before, after).await.map(drop)
             }
             Edge::Link(link) => {
-                let delete = sql!("DELETE FROM ?", self.link_row(link));
+                let delete = sql!("DELETE FROM links WHERE ?", self.link_row(link).conditions());
                 match self.db.execute(delete).await? {
                     0 => Ok(()),
                     _ => self.record_link(EventKind::LinkRemoved, link, ends).await,
@@ -149,7 +132,7 @@ impl Writer {
     /// Checks the links of a ticket that has just left the trash. Drops those that no longer hold, and says why.
     pub async fn revive_links(&mut self, ticket: &Ticket) -> Result<Vec<String>> {
         let mut dropped = Vec::new();
-        for Relation { kind, id, key, title, status } in self.links(ticket.id).await? {
+        for Relation { kind, id, key, title, status, .. } in self.links(ticket.id).await? {
             let (near, far) = (ticket.tag(), TicketTag { id, key, title, status });
             let Edge::Link(link) = kind.edge(&near, &far)? else { continue };
             match self.check_link(link).await {

@@ -1,10 +1,10 @@
 //! Everything random or hashed: ids, secrets and passwords.
 
-use argon2::{
-    Argon2,
-    password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
-};
-use baton_domain::{ids::Id, members::Secret};
+use argon2::Argon2;
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use baton_domain::ids::Id;
+use baton_domain::members::NewSecret;
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 use uuid::Uuid;
@@ -22,10 +22,10 @@ pub fn random_secret() -> String {
 }
 
 /// A new secret, whose prefix tells people and scanners what it is, and the hash to store for it.
-pub(crate) fn issue(prefix: &str) -> (Secret, String) {
+pub(crate) fn issue(prefix: &str) -> (NewSecret, String) {
     let secret = format!("{prefix}_{}", random_secret());
     let hash = sha256(&secret);
-    (Secret(secret), hash)
+    (NewSecret(secret), hash)
 }
 
 /// Enough for a secret that is random. Passwords are not, and get Argon2id.

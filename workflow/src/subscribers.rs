@@ -3,25 +3,20 @@
 //! The workspace's cursor moves in the same transaction that starts the runs and queues the deliveries. So each event is
 //! acted on once, however many nodes try and wherever one is killed.
 
-use baton_domain::{
-    audit::Event,
-    members::{Actor, Via},
-    pipelines::{FollowLog, Pipeline},
-    versions::Versioned,
-    webhooks::Webhook,
-};
+use baton_domain::audit::Event;
+use baton_domain::members::{Actor, Via};
+use baton_domain::pipelines::{FollowLog, Pipeline};
+use baton_domain::versions::Versioned;
+use baton_domain::webhooks::Webhook;
 use futures::future::join_all;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
-use crate::{
-    Baton, Result,
-    audit::RECORD,
-    execute::Handle,
-    members::WORKSPACE,
-    store::{Json, Sql},
-    transaction::{Reader, Writer},
-};
+use crate::audit::RECORD;
+use crate::command::{Handle, Reader, Writer};
+use crate::members::WORKSPACE;
+use crate::store::{Columns, Json, Sql};
+use crate::{Baton, Result};
 
 /// Events that one transaction looks at.
 const STRETCH: i64 = 200;
@@ -31,6 +26,11 @@ pub(crate) trait Subscriber: Versioned + DeserializeOwned {
     const TABLE: &str;
 
     fn is_enabled(&self) -> bool;
+
+    /// What else its table holds of it.
+    fn more_columns(&self) -> Columns {
+        Columns(Vec::new())
+    }
 }
 
 impl Baton {
@@ -55,21 +55,18 @@ impl Reader {
     /// Oldest first.
     pub async fn subscribers<S: Subscriber>(&mut self) -> Result<Vec<S>> {
         let table = S::TABLE;
-        self.db.records(sql!("SELECT record FROM {table} WHERE workspace_id = ? ORDER BY id", self.workspace)).await
+        self.db.records(sql!("SELECT record FROM @{table} ORDER BY id")).await
     }
 
     pub async fn subscriber<S: Subscriber>(&mut self, id: impl Into<Uuid>) -> Result<Option<S>> {
         let table = S::TABLE;
-        let query = sql!("SELECT record FROM {table} WHERE workspace_id = ? AND id = ?", self.workspace, id.into());
+        let query = sql!("SELECT record FROM @{table} WHERE id = ?", id.into());
         Ok(self.db.records(query).await?.pop())
     }
 
     async fn following<S: Subscriber>(&mut self) -> Result<Vec<(i64, Json<S>)>> {
         let table = S::TABLE;
-        let query = sql!(
-            "SELECT after_seq, record FROM {table} WHERE workspace_id = ? AND after_seq IS NOT NULL ORDER BY id",
-            self.workspace
-        );
+        let query = sql!("SELECT after_seq, record FROM @{table} WHERE after_seq IS NOT NULL ORDER BY id");
         self.db.all(query).await
     }
 }
@@ -79,11 +76,11 @@ impl Writer {
     pub async fn store_subscriber<S: Subscriber>(&mut self, subscriber: &S) -> Result<()> {
         let (table, id, head) = (S::TABLE, subscriber.id(), self.counters.head.seq);
         let after_seq = match subscriber.is_enabled() {
-            true => sql!("COALESCE((SELECT after_seq FROM {table} WHERE id = ?), ?)", id, head),
+            true => sql!("COALESCE((SELECT after_seq FROM @{table} WHERE id = ?), ?)", id, head),
             false => sql!("?", None::<i64>),
         };
         let row = columns! { workspace_id: self.workspace, after_seq: after_seq, record: Json(subscriber) };
-        self.db.execute(columns! { id: id }.upsert_into(table, row)).await?;
+        self.db.execute(columns! { id: id }.upsert_into(table, row.and(subscriber.more_columns()))).await?;
         let cursor = columns! { workspace_id: self.workspace, seq: head }.insert_into("log_cursors");
         self.db.execute(sql!("? ON CONFLICT DO NOTHING", cursor)).await.map(drop)
     }
@@ -92,7 +89,7 @@ impl Writer {
 impl Handle for FollowLog {
     async fn handle(self, writer: &mut Writer) -> Result<bool> {
         let (workspace, head) = (writer.workspace, writer.counters.head.seq);
-        let from: i64 = writer.db.one(sql!("SELECT seq FROM log_cursors WHERE workspace_id = ?", workspace)).await?;
+        let from: i64 = writer.db.one(sql!("SELECT seq FROM @log_cursors")).await?;
         let to = head.min(from + STRETCH);
         writer.db.execute(sql!("UPDATE log_cursors SET seq = ? WHERE workspace_id = ?", to, workspace)).await?;
 
@@ -102,9 +99,8 @@ impl Handle for FollowLog {
         kinds.sort_unstable();
         kinds.dedup();
         let wanted = sql!(
-            "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.seq > ? AND e.seq <= ? AND e.kind || '' IN ?
+            "SELECT {RECORD} FROM @events e WHERE e.seq > ? AND e.seq <= ? AND e.kind || '' IN ?
              ORDER BY e.seq",
-            workspace,
             from,
             to,
             kinds.as_slice()

@@ -14,10 +14,10 @@ use baton_domain::{
 use crate::{
     Baton, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     secrets::new_id,
     store::{Json, Sql},
-    transaction::{Reader, Writer},
 };
 
 load_fields!(TeamTag { id, name });
@@ -47,9 +47,8 @@ impl Reader {
     /// Members who have left the workspace are left out.
     async fn teams_where(&mut self, condition: Sql) -> Result<Vec<Team>> {
         let query = sql!(
-            "SELECT id, name, version, leader_id, roster, protocol FROM teams
-             WHERE workspace_id = ? AND ? ORDER BY folded_name",
-            self.workspace,
+            "SELECT id, name, version, leader_id, roster, protocol FROM @teams
+             WHERE ? ORDER BY folded_name",
             condition
         );
         let rows: Vec<(_, PrincipalId, Json<Roster>, String)> = self.db.all(query).await?;

@@ -15,10 +15,10 @@ use uuid::Uuid;
 
 use crate::{
     Baton, Result,
-    execute::Handle,
+    command::Handle,
+    command::Writer,
     members::WORKSPACE,
     store::{Columns, Sql},
-    transaction::Writer,
 };
 
 /// How late a timer can fire on a server that is not overloaded.

@@ -3,7 +3,7 @@
 use baton_domain::versions::{Revision, Versioned};
 use uuid::Uuid;
 
-use crate::{Result, transaction::Writer};
+use crate::{Result, command::Writer};
 
 impl Writer {
     /// Makes `after` the next version of `before`, unless they are the same or the edit clashes with another.
@@ -20,11 +20,7 @@ impl Writer {
     ) -> Result<()> {
         let (workspace, id, next) = (self.workspace, after.id(), revision.version + 1);
         if let Some(expected) = expected {
-            let query = sql!(
-                "SELECT field, version FROM field_versions WHERE workspace_id = ? AND subject_id = ?",
-                workspace,
-                id
-            );
+            let query = sql!("SELECT field, version FROM @field_versions WHERE subject_id = ?", id);
             revision.check(expected, &self.db.all(query).await?.into_iter().collect())?;
         }
         for edit in revision.edits {

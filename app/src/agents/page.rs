@@ -37,7 +37,7 @@ pub struct AgentsView {
 #[server(prefix = "/fn", endpoint = "agents", input = Json)]
 async fn read_agents(slug: String) -> Result<AgentsView, Failure> {
     let public_url = crate::host::Host::current()?.public_url.to_string();
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let (agents, meters, policy) =
         futures::try_join!(baton.agents(&actor), baton.agent_meters(&actor), baton.policy(&actor))?;
     let requests = match actor.authorize(baton_domain::members::Access::Admin) {

@@ -1,5 +1,6 @@
 //! The form that changes one agent's settings.
 
+use crate::ui::Ticks;
 use baton_domain::agents::{Agent, AgentPatch, Delivery, EditAgent};
 use baton_domain::delegation::Autonomy;
 use baton_domain::ids::PrincipalId;
@@ -41,6 +42,7 @@ fn patch(fields: &Fields) -> AgentPatch {
         renew_on_progress: Some(fields.chosen("renew")),
         autonomy: fields.chosen("autonomy"),
         budget_cents: Some(cents(fields)),
+        takes_work_from: Some(fields.ticked("from")),
     }
 }
 
@@ -51,6 +53,14 @@ fn fields(Agent { id, name, profile, .. }: Agent) -> AnyView {
     let others: Vec<_> = use_frame().read().agents().filter(|other| other.id != id).cloned().collect();
     let fallback = profile.fallback_agent.map(|fallback| fallback.id.to_string());
     let fallbacks = options(select_pairs(&[("", "None")], &others), fallback.unwrap_or_default());
+    let givers: Vec<_> = profile.takes_work_from.iter().map(|person| person.id.to_string()).collect();
+    let mut people = use_frame().read().members.clone();
+    people.retain(|member| member.can_decide() || givers.contains(&member.id.to_string()));
+    let mut people = select_pairs(&[], &people);
+    // One who has left stays listed, or saving the form would open the agent to everyone.
+    let left: Vec<_> =
+        profile.takes_work_from.iter().filter(|it| people.iter().all(|(id, _)| *id != it.id.to_string())).collect();
+    people.extend(crate::members::former_pairs(left.into_iter()));
     let renews = profile.renew_on_progress.map(|renews| renews.to_string());
     let renewals = options([("", "Only if it pulls"), ("true", "Yes"), ("false", "No")], renews.unwrap_or_default());
     let number =
@@ -81,6 +91,7 @@ fn fields(Agent { id, name, profile, .. }: Agent) -> AnyView {
             {number("Assignments at once", "parallel", "No limit", profile.max_parallel)}
             <Field label="An update restarts the time"><select class="input" name="renew">{renewals}</select></Field>
         </div>
+        <Ticks legend="Takes work only from" name="from" among=people ticked=givers hint="With nobody ticked, from anyone." />
     }
     .into_any()
 }

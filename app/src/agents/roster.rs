@@ -86,6 +86,9 @@ fn summary(Agent { profile, .. }: &Agent) -> String {
     let parts = [
         Some(profile.description.clone()),
         Some(profile.capabilities.join(", ")),
+        Some(profile.takes_work_from.iter().map(|person| person.name.as_str()).collect::<Vec<_>>().join(", "))
+            .filter(|names| !names.is_empty())
+            .map(|names| format!("takes work only from {names}")),
         profile.max_parallel.map(|most| format!("{most} at once")),
         profile.fallback_agent.as_ref().map(|fallback| format!("falls back to {}", fallback.name)),
     ];

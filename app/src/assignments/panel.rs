@@ -23,7 +23,7 @@ async fn read_panel(slug: String, group: Option<String>, paging: Paging) -> Resu
     use baton_domain::assignments::{AssignmentFilter, AssignmentStatus};
     use baton_domain::tickets::AnyOf;
 
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     if group.as_ref().is_some_and(|group| GROUPS.iter().all(|(word, _)| word != group)) {
         return Err(baton_domain::Refusal::invalid("The group is one of escalated, active and ended.").into());
     }

@@ -31,7 +31,7 @@ pub struct RunLog {
 
 #[server(prefix = "/fn", endpoint = "run_log", input = Json)]
 async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let id = assignment.parse().map_err(|_| baton_domain::Refusal::not_found("assignment", assignment))?;
     let paging = baton_domain::page::Paging::default();
     let (assignment, log) = futures::try_join!(baton.assignment(&actor, id), baton.run_log(&actor, id, &paging))?;

@@ -1,12 +1,12 @@
 //! The Audit page's exports, and an owner's way to redaction.
 
-use baton_domain::members::Role;
+use baton_domain::members::Access;
 use leptos::prelude::*;
 use leptos_router::location::Url;
 
 use super::{FILTERS, viewers_zone};
 use crate::ui::{Icon, use_hydrated, use_query};
-use crate::workspace::{use_frame, use_workspace};
+use crate::workspace::{may, use_workspace};
 
 #[component]
 pub fn Actions() -> impl IntoView {
@@ -27,7 +27,7 @@ pub fn Actions() -> impl IntoView {
         }
         .into_any()
     };
-    let redact = (use_frame().read_untracked().role == Role::Owner)
-        .then(|| view! { <a class="button quiet" href=workspace.url("audit/redact")>"Redact…"</a> });
+    let redact =
+        may(Access::Owner).then(|| view! { <a class="button quiet" href=workspace.url("audit/redact")>"Redact…"</a> });
     view! { <div class="audit-actions push">{export("csv", "CSV")} {export("jsonl", "JSON Lines")} {redact}</div> }
 }

@@ -14,6 +14,7 @@ mod past_ticket;
 mod redaction;
 mod sentence;
 
+use crate::workspace::sees_beyond_projects;
 use baton_domain::Refusal;
 use baton_domain::audit::{AuditFilter, ChainHead, Event, EventKind, Order};
 use baton_domain::members::Via;
@@ -69,7 +70,7 @@ pub fn AuditPage() -> impl IntoView {
     };
     view! {
         <PageHeader title="Audit"><actions::Actions /></PageHeader>
-        <Loaded key=|| () read=|slug, ()| read_chain_head(slug) children=|head| view! { <chain::Chain head /> } />
+        <Loaded key=|| () read=|slug, ()| read_chain_head(slug) children=|head| sees_beyond_projects().then(|| view! { <chain::Chain head /> }) />
         <Framed><Filters /></Framed>
         <Loaded key read children=content />
     }

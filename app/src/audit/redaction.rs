@@ -2,7 +2,7 @@
 
 use baton_domain::Refusal;
 use baton_domain::audit::{Redact, SHORTEST_REDACTED};
-use baton_domain::members::{Role, Secret};
+use baton_domain::members::{Access, Secret};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -11,7 +11,7 @@ use super::markup::Markup;
 use crate::Failure;
 use crate::failure::FailurePage;
 use crate::ui::{ClientForm, Field, Fields, Icon, Section, Submit};
-use crate::workspace::{Framed, PageHeader, use_frame, use_workspace};
+use crate::workspace::{Framed, PageHeader, may, use_workspace};
 
 /// Nothing if the text is stored nowhere.
 #[server(prefix = "/fn", endpoint = "preview_redaction", input = Json)]
@@ -33,9 +33,11 @@ enum Stage {
 
 #[component]
 pub fn RedactionPage() -> impl IntoView {
-    let content = || match use_frame().read_untracked().role {
-        Role::Owner => steps(),
-        _ => view! { <FailurePage failure=Refusal::forbidden("Only an owner can redact text.").into() /> }.into_any(),
+    let content = || match may(Access::Owner) {
+        true => steps(),
+        false => {
+            view! { <FailurePage failure=Refusal::forbidden("Only an owner can redact text.").into() /> }.into_any()
+        }
     };
     view! { <PageHeader title="Redact text" /> <Framed>{content()}</Framed> }
 }

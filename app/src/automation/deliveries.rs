@@ -19,7 +19,7 @@ type Log = (Webhook, Page<WebhookDelivery>);
 
 #[server(prefix = "/fn", endpoint = "deliveries", input = Json)]
 async fn read_deliveries(slug: String, webhook: String, paging: Paging) -> Result<Log, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let id = webhook.parse().map_err(|_| baton_domain::Refusal::not_found("webhook", webhook))?;
     Ok((baton.webhook(&actor, id).await?, baton.deliveries(&actor, id, &paging).await?))
 }

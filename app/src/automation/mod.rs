@@ -12,26 +12,26 @@ mod undo;
 mod webhooks;
 
 use baton_domain::channels::ChannelTag;
-use baton_domain::members::Role;
 use baton_domain::pipelines::Pipeline;
 use baton_domain::teams::Team;
+use baton_domain::tickets::TicketTag;
 use baton_domain::webhooks::Webhook;
-pub use deliveries::DeliveriesPage;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
+use serde::{Deserialize, Serialize};
+
+use crate::Failure;
+use crate::ui::action_button;
+use crate::workspace::{Breadcrumbs, Loaded, PageHeader, tabs, use_frame, use_workspace};
+
+pub use deliveries::DeliveriesPage;
 pub use pipeline_form::{NewPipelinePage, PipelinePage};
 pub use pipelines::PipelinesPage;
 pub use run::{RunPage, approval_buttons, retry_button};
 pub use runs::RunsPage;
-use serde::{Deserialize, Serialize};
 pub use teams::TeamsPage;
 pub use undo::UndoPage;
 pub use webhooks::WebhooksPage;
-
-use crate::Failure;
-use crate::ui::action_button;
-use crate::workspace::{Breadcrumbs, Frame, Loaded, PageHeader, may_manage, tabs, use_frame, use_workspace};
-use baton_domain::tickets::TicketTag;
 
 /// All that a workspace has set up. Each list is short.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub struct Catalog {
 
 #[server(prefix = "/fn", endpoint = "automation", input = Json)]
 async fn read_catalog(slug: String) -> Result<Catalog, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let (pipelines, teams, webhooks, channels) = futures::try_join!(
         baton.pipelines(&actor),
         baton.teams(&actor),
@@ -83,8 +83,8 @@ fn below((page, tab): (&str, &'static str), title: String, content: AnyView) -> 
 
 /// Whether to offer the controls of something that `owner` owns.
 fn may_keep(owner: &baton_domain::members::Principal) -> bool {
-    let is_mine = |frame: &Frame| frame.role >= Role::Member && frame.me.as_ref().is_some_and(|me| me.id == owner.id);
-    may_manage() || use_frame().with_untracked(is_mine)
+    let frame = use_frame().read_untracked();
+    baton_domain::pipelines::keeps(owner, frame.me.as_ref().map(|me| me.id), frame.role)
 }
 
 fn on_off_button(enabled: Signal<bool>, set: impl Fn(bool) + Send + 'static) -> AnyView {

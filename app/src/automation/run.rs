@@ -24,7 +24,7 @@ pub struct RunView {
 
 #[server(prefix = "/fn", endpoint = "pipeline_run", input = Json)]
 async fn read_run(slug: String, run: String) -> Result<RunView, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let id = run.parse().map_err(|_| baton_domain::Refusal::not_found("run", run))?;
     let mut run = baton.pipeline_run(&actor, id).await?;
     let render =

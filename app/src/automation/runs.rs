@@ -12,7 +12,7 @@ use crate::workspace::{Loaded, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "pipeline_runs", input = Json)]
 async fn read_runs(slug: String, pipeline: Option<String>, paging: Paging) -> Result<Page<Run>, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let filter = baton_domain::pipelines::RunFilter {
         pipeline: pipeline.map(|id| id.parse()).transpose()?,
         ..Default::default()

@@ -1,7 +1,7 @@
 //! One step of the pipeline form: its fields, and reading them back.
 
 use baton_domain::Refusal;
-use baton_domain::members::{PrincipalKind, Role};
+use baton_domain::members::{Access, PrincipalKind};
 use baton_domain::pipelines::Step;
 use leptos::prelude::*;
 
@@ -85,7 +85,7 @@ impl Draft {
     pub fn fields(self, catalog: &Catalog) -> AnyView {
         let frame = use_frame().get_untracked();
         let members = |kind| {
-            let able = frame.members.iter().filter(|it| it.kind == kind && it.role != Role::Viewer);
+            let able = frame.members.iter().filter(|it| it.kind == kind && it.role.allows(Access::Contributor));
             able.map(|it| (it.id.to_string(), it.name.clone())).collect::<Vec<_>>()
         };
         let (label, none, mut targets, text_label) = match self.kind {

@@ -39,7 +39,7 @@ pub fn UndoPage() -> impl IntoView {
 
 fn content(assignment: Option<String>) -> AnyView {
     if !may_contribute() {
-        return view! { <p class="muted">"A viewer cannot undo changes."</p> }.into_any();
+        return view! { <p class="muted">"Only a member can undo an agent’s changes."</p> }.into_any();
     }
     let (workspace, form, stage) = (use_workspace(), NodeRef::<html::Form>::new(), RwSignal::new(Stage::Unchosen));
     let (inputs, assignment) = (inputs(assignment.as_deref()), StoredValue::new(assignment));

@@ -38,7 +38,7 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
 
 fn show(secret: NewSecret, keyed: KeyedWebhook) {
     // Slack checks no signature.
-    secret.try_set(keyed.secret.filter(|_| keyed.webhook.format == WebhookFormat::Json).map(|Secret(text)| text));
+    secret.try_set(keyed.secret.filter(|_| keyed.webhook.format == WebhookFormat::Json).map(|secret| secret.0));
 }
 
 fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {

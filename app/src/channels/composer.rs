@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use crate::Failure;
 use crate::ui::{ActionError, ClientForm, Submit};
-use crate::workspace::{Order, may_contribute};
+use crate::workspace::{Order, may_edit};
 use crate::writing::{Draft, MarkdownField, Purpose, Writing, plain_form_fields};
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ async fn submit_message(
 
 #[component]
 pub fn Composer(to: Destination, #[prop(optional, into)] sent: Option<Callback<()>>) -> impl IntoView {
-    may_contribute().then(|| form(to, sent))
+    may_edit().then(|| form(to, sent))
 }
 
 fn form(to: Destination, sent: Option<Callback<()>>) -> AnyView {

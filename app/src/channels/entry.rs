@@ -15,7 +15,7 @@ use crate::audit::{Sentence, actor_avatar, changes, past_link, wording};
 use crate::delegation::dollars;
 use crate::markdown::Html;
 use crate::ui::{Icon, Time, until_hydrated};
-use crate::workspace::{may_contribute, use_frame, use_workspace};
+use crate::workspace::{may_edit, use_frame, use_workspace};
 use crate::writing::{Rewrite, Subject, prose_with_tasks, refocus_after};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,7 +116,7 @@ fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> Any
         now.or(before).unwrap_or(&first).clone()
     });
     let is_mine = use_frame().read_untracked().me.as_ref().is_some_and(|me| Some(me.id) == editor);
-    let subject = (is_mine && may_contribute()).then_some(Subject::Message(id));
+    let subject = (is_mine && may_edit()).then_some(Subject::Message(id));
     let rewrite = subject.map(Rewrite::new);
     let editing = Signal::derive(move || rewrite.is_some_and(Rewrite::is_open));
     let edit_button = rewrite.map(|rewrite| {

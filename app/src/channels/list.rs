@@ -11,7 +11,7 @@ use crate::workspace::{Loaded, PageHeader, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "channels", input = Json)]
 pub async fn read_channels(slug: String) -> Result<Vec<ChannelTag>, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     Ok(baton.channels(&actor).await?)
 }
 

@@ -29,7 +29,7 @@ pub struct ChannelView {
 async fn read_channel(slug: String, channel: ChannelRef) -> Result<ChannelView, Failure> {
     use baton_domain::assignments::AssignmentFilter;
 
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let active = AssignmentFilter { channel: Some(channel.clone()), ..AssignmentFilter::active() };
     let paging = baton_domain::page::Paging::default();
     let (channel, timeline, active) = futures::try_join!(

@@ -15,7 +15,7 @@ use baton_workflow::Baton;
 use futures::future::BoxFuture;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
-pub use session::{ClientAddress, Visitor, enter, enter_as};
+pub use session::{ClientAddress, Visitor, enter, enter_as, enter_beyond_projects};
 pub use throttle::Throttle;
 use tower_sessions::cookie::{Cookie, SameSite, time};
 

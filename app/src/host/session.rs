@@ -41,6 +41,15 @@ pub async fn enter(slug: &str) -> Result<(Baton, Actor), Failure> {
     Ok((visitor.host.baton, actor))
 }
 
+/// As [`enter`], for a page that guests do not have.
+pub async fn enter_beyond_projects(slug: &str) -> Result<(Baton, Actor), Failure> {
+    let (baton, actor) = enter(slug).await?;
+    match actor.role.sees_beyond_projects() {
+        true => Ok((baton, actor)),
+        false => Err(Refusal::new(Code::NotFound, "A guest has no such page.").into()),
+    }
+}
+
 /// As [`enter`], to write for a page that was made for `author`. Someone else may have signed in since, in another tab.
 pub async fn enter_as(slug: &str, author: Option<PrincipalId>) -> Result<(Baton, Actor), Failure> {
     let (baton, actor) = enter(slug).await?;

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::settings::SettingsPage;
-use crate::ui::browser::files_of;
+use crate::ui::dom::files_of;
 use crate::ui::{Field, Icon, Notice, Section, options, time_zone, until_hydrated};
 use crate::workspace::{Framed, may_manage, use_workspace};
 
@@ -51,7 +51,7 @@ fn importer() -> AnyView {
     let (stage, share, chosen) =
         (RwSignal::new(Stage::Choosing), RwSignal::new(0_u64), RwSignal::new(ImportOptions::default()));
     let send = move |dry_run: bool| {
-        let Some(file) = picker.get_untracked().and_then(|picker| files_of(&picker).pop()) else {
+        let Some(file) = picker.get_untracked().and_then(|picker| files_of(picker.files()).pop()) else {
             return stage.set(Stage::Choosing);
         };
         let asker = dom::find(".status-mapping :focus").map(|select| select.id());

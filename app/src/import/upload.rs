@@ -5,7 +5,8 @@ use baton_domain::limits::IMPORT_BYTES;
 use leptos::server_fn::request::browser::Request;
 
 use crate::Failure;
-use crate::ui::browser::{File, Reader};
+use wasm_bindgen::JsCast;
+use web_sys::{File, ReadableStreamDefaultReader, ReadableStreamReadResult};
 
 /// `progress` hears how much is done, and of how much.
 pub async fn send(
@@ -30,9 +31,9 @@ pub async fn send(
             .map_or_else(|_| format!("The server, or a proxy, answered with status {status}."), |it| it.to_string()));
     }
 
-    let (reader, mut unread) = (response.body().map(|body| Reader::of(body.into())), Vec::new());
+    let (reader, mut unread) = (response.body().map(|body| body.get_reader().unchecked_into()), Vec::new());
     while let Some(reader) = &reader
-        && let Some(chunk) = reader.chunk().await
+        && let Some(chunk) = next_chunk(reader).await
     {
         unread.extend(chunk);
         while let Some(end) = unread.iter().position(|&byte| byte == b'\n') {
@@ -45,4 +46,10 @@ pub async fn send(
         }
     }
     Err("The connection was lost. The import may still be running; repeating it makes no copies.".to_owned())
+}
+
+/// Nothing at the end, or if the connection breaks.
+async fn next_chunk(reader: &ReadableStreamDefaultReader) -> Option<Vec<u8>> {
+    let result: ReadableStreamReadResult = js_sys::futures::JsFuture::from(reader.read()).await.ok()?.unchecked_into();
+    result.get_value().dyn_ref().map(js_sys::Uint8Array::to_vec)
 }

@@ -15,7 +15,7 @@ use crate::workspace::use_workspace;
 use crate::{agents, automation};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Letter {
+pub struct Entry {
     pub item: InboxItem,
     /// The work that came back, so that it can be given out again.
     pub returned: Option<Assignment>,
@@ -23,11 +23,11 @@ pub struct Letter {
     pub approval: Option<Approval>,
 }
 
-pub fn row(letter: Memo<Letter>) -> AnyView {
-    let (workspace, Letter { item, returned, .. }) = (use_workspace(), letter.get_untracked());
+pub fn row(entry: Memo<Entry>) -> AnyView {
+    let (workspace, Entry { item, returned, .. }) = (use_workspace(), entry.get_untracked());
     let elsewhere = || workspace.url(if item.kind == InboxKind::WebhookGone { "automation/webhooks" } else { "inbox" });
     let (id, place) = (item.id, item.channel.as_ref().map_or_else(elsewhere, |it| workspace.channel_url(it)));
-    let unread = move || letter.with(|it| !it.item.read && !it.item.decision);
+    let unread = move || entry.with(|it| !it.item.read && !it.item.decision);
     let mark_read = move || {
         if unread() {
             workspace.send(MarkRead { item: Some(id) });
@@ -37,14 +37,14 @@ pub fn row(letter: Memo<Letter>) -> AnyView {
     let run = item.assignment_id.filter(|_| item.task_id.is_none());
     let url = run.map(|id| workspace.run_log_url(id)).or(item.run_id.map(|id| workspace.pipeline_run_url(id)));
     let url = url.unwrap_or_else(|| place.clone());
-    let (approval, said) = (Memo::new(move |_| letter.read().approval.clone()), item.text.clone());
+    let (approval, said) = (Memo::new(move |_| entry.read().approval.clone()), item.text.clone());
     let text =
-        move || approval.get().map_or_else(|| view! { <p class="letter-text">{said.clone()}</p> }.into_any(), preview);
+        move || approval.get().map_or_else(|| view! { <p class="inbox-text">{said.clone()}</p> }.into_any(), preview);
     let shown = Signal::derive(move || approval.get().map(|it| it.fingerprint).filter(|it| !it.is_empty()));
     let (settling, badge) =
         (settling(&item, returned, shown, &place), if item.decision { "badge warning" } else { "badge" });
     view! {
-        <li class="run letter" class:unread=unread>
+        <li class="run inbox-item" class:unread=unread>
             <a class="run-title truncate" href=url on:click=move |_| mark_read()>{item.subject}</a>
             <div class="run-facts">
                 <span class=badge>{item.kind.label()}</span>

@@ -4,7 +4,7 @@ mod item;
 
 use baton_domain::inbox::MarkRead;
 use baton_domain::page::{Page, Paging};
-use item::{Letter, row};
+use item::{Entry, row};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
@@ -13,12 +13,12 @@ use crate::ui::{Empty, Icon, Pager, live_list, until_hydrated, use_query};
 use crate::workspace::{Loaded, PageHeader, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "inbox", input = Json)]
-async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Letter>, Failure> {
+async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Entry>, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let mut page = baton.inbox(&actor, &paging).await?.map(|item| Letter { item, returned: None, approval: None });
+    let mut page = baton.inbox(&actor, &paging).await?.map(|item| Entry { item, returned: None, approval: None });
     // Trying a change takes the workspace's lock, so further ones are tried when they are decided.
     let mut trials = 0..10;
-    for Letter { item, returned, approval } in &mut page.items {
+    for Entry { item, returned, approval } in &mut page.items {
         if item.kind != baton_domain::inbox::InboxKind::Escalation {
             item.text = crate::markdown::excerpt(&item.text, baton_domain::limits::SUMMARY_CHARS);
         }
@@ -44,31 +44,31 @@ pub fn InboxPage() -> impl IntoView {
     }
 }
 
-fn content(page: Signal<Page<Letter>>) -> AnyView {
+fn content(page: Signal<Page<Entry>>) -> AnyView {
     let workspace = use_workspace();
     let empty = || {
         let text = "Mentions, outcomes and whatever needs your decision will show here.";
         view! { <Empty icon=Icon::Inbox title="All caught up" text /> }
     };
     let group = move |title: &'static str, decision: bool| {
-        let letters = Memo::new(move |_| {
+        let items = Memo::new(move |_| {
             page.read().items.iter().filter(|it| it.item.decision == decision).cloned().collect::<Vec<_>>()
         });
         view! {
-            <section aria-label=title hidden=move || letters.read().is_empty()>
+            <section aria-label=title hidden=move || items.read().is_empty()>
                 <div class="group-heading">
                     <h2>{title}</h2>
                     <button
                         type="button"
                         class="button quiet push"
-                        hidden=move || decision || letters.read().iter().all(|it| it.item.read)
+                        hidden=move || decision || items.read().iter().all(|it| it.item.read)
                         disabled=until_hydrated()
                         on:click=move |_| workspace.send(MarkRead { item: None })
                     >
                         "Mark all read"
                     </button>
                 </div>
-                <ul>{live_list(letters, |letter| letter.item.id, row)}</ul>
+                <ul>{live_list(items, |entry| entry.item.id, row)}</ul>
             </section>
         }
     };

@@ -1,9 +1,11 @@
 //! Everything that a key, the selection bar or the palette can do.
 
+use baton_domain::members::Access;
 use leptos::prelude::Set;
 
-use self::Deed::{Go, Listed, OnFocused, Pick, Run, When};
+use self::Deed::{Go, GoBeyond, Listed, OnFocused, Pick, Run, When};
 use super::scope::{Scope, step};
+
 use crate::tickets::cursor::Item;
 use crate::tickets::{Offer, links, pickers};
 use crate::ui::Icon;
@@ -26,6 +28,8 @@ pub enum Deed {
     /// Opens a property's picker for the targets. The selection bar has a button for each of these.
     Pick(&'static str, Offer),
     Go(&'static str),
+    /// To a page that guests do not have.
+    GoBeyond(&'static str),
     /// The focused element handles the key, which is here to be listed.
     Listed,
 }
@@ -34,7 +38,7 @@ pub struct Group {
     pub title: &'static str,
     /// Whether it is kept from viewers.
     edits: bool,
-    pub actions: &'static [Action],
+    actions: &'static [Action],
 }
 
 const fn key(name: &'static str, shortcuts: &'static [&'static str], deed: Deed) -> Action {
@@ -79,10 +83,10 @@ static GROUPS: [Group; 5] = [
         command(Icon::Inbox, "Go to Inbox", &["G I"], Go("inbox")),
         command(Icon::Tickets, "Go to Tickets", &["G T"], Go("tickets")),
         command(Icon::Project, "Go to Projects", &["G P"], Go("projects")),
-        command(Icon::Channel, "Go to Channels", &["G C"], Go("channels")),
-        command(Icon::Assignment, "Go to Assignments", &["G W"], Go("assignments")),
-        command(Icon::Agent, "Go to Agents", &["G A"], Go("agents")),
-        command(Icon::Automation, "Go to Automation", &["G O"], Go("automation")),
+        command(Icon::Channel, "Go to Channels", &["G C"], GoBeyond("channels")),
+        command(Icon::Assignment, "Go to Assignments", &["G W"], GoBeyond("assignments")),
+        command(Icon::Agent, "Go to Agents", &["G A"], GoBeyond("agents")),
+        command(Icon::Automation, "Go to Automation", &["G O"], GoBeyond("automation")),
         command(Icon::Audit, "Go to Audit", &["G U"], Go("audit")),
         command(Icon::Trash, "Go to Trash", &["G D"], Go("trash")),
         command(Icon::Settings, "Go to Settings", &["G S"], Go("settings")),
@@ -98,18 +102,24 @@ static GROUPS: [Group; 5] = [
 
 /// The groups that the viewer's role allows.
 pub fn groups(scope: Scope) -> impl Iterator<Item = &'static Group> {
-    GROUPS.iter().filter(move |group| scope.may_edit || !group.edits)
+    GROUPS.iter().filter(move |group| scope.role.allows(Access::Participant) || !group.edits)
 }
 
 pub fn actions(scope: Scope) -> impl Iterator<Item = &'static Action> {
-    groups(scope).flat_map(|group| group.actions)
+    groups(scope).flat_map(move |group| group.offered(scope))
+}
+
+impl Group {
+    pub fn offered(&self, scope: Scope) -> impl Iterator<Item = &'static Action> + use<> {
+        self.actions.iter().filter(move |it| scope.role.sees_beyond_projects() || !matches!(it.deed, GoBeyond(_)))
+    }
 }
 
 impl Action {
     /// Whether it would do anything, with the page and its focus as they are.
     pub fn applies(&self, scope: Scope) -> bool {
         match self.deed {
-            Run(_) | Go(_) => true,
+            Run(_) | Go(_) | GoBeyond(_) => true,
             When(applies, _) => applies(scope),
             OnFocused(_) => Item::focused().is_some(),
             Pick(..) => scope.selection.targets().is_some(),
@@ -122,7 +132,7 @@ impl Action {
             Run(run) | When(_, run) => run(scope),
             OnFocused(run) => Item::focused().iter().for_each(|item| run(scope, item)),
             Pick(property, offer) => scope.pick(property, offer),
-            Go(page) => scope.workspace.go_to(page),
+            Go(page) | GoBeyond(page) => scope.workspace.go_to(page),
             Listed => {}
         }
     }

@@ -12,8 +12,8 @@ pub fn Help(scope: Scope) -> impl IntoView {
         let shortcuts = action.shortcuts.iter().map(|shortcut| keycaps(shortcut)).collect_view();
         view! { <div><dt>{action.name}</dt> <dd>{shortcuts}</dd></div> }
     };
-    let section = move |group: &Group| {
-        view! { <section><h3>{group.title}</h3> <dl>{group.actions.iter().map(line).collect_view()}</dl></section> }
+    let section = move |group: &'static Group| {
+        view! { <section><h3>{group.title}</h3> <dl>{group.offered(scope).map(line).collect_view()}</dl></section> }
     };
     view! {
         <Dialog title="Keyboard shortcuts" open=scope.help>

@@ -17,7 +17,7 @@ use crate::tickets::{QuickCreate, QuickCreateDialog, RowDragging, Selection};
 pub fn provide_keyboard() {
     provide_context(Selection::default());
     provide_context(QuickCreate::default());
-    provide_context(palette::Palette::default());
+    provide_context(scope::Palette::default());
 }
 
 /// Listens to the whole page, and draws what the keys open. It needs the frame.

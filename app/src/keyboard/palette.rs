@@ -1,8 +1,10 @@
 //! The command palette: one field that finds actions, pages, views, projects, channels and tickets.
 
+use super::scope::Palette;
 use baton_domain::channels::ChannelTag;
 use baton_domain::projects::ProjectTag;
 use baton_domain::tickets::TicketRow;
+use futures::future::OptionFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -18,15 +20,6 @@ use crate::workspace::use_frame;
 
 /// Of views, of projects and of channels, so that tickets are not pushed out of sight.
 const MOST_OF_A_KIND: usize = 5;
-
-#[derive(Clone, Copy, Default)]
-pub struct Palette(RwSignal<bool>);
-
-impl Palette {
-    pub fn open(self) {
-        self.0.set(true);
-    }
-}
 
 #[component]
 pub fn PaletteButton() -> impl IntoView {
@@ -74,8 +67,8 @@ fn choices(scope: Scope) -> Choices {
 
     // A failure here would fail the search for tickets too, which reports it.
     let channels = RwSignal::new(None);
-    let read = read_channels(workspace.slug());
-    spawn_local(async move { _ = channels.try_set(Some(read.await.unwrap_or_default())) });
+    let read = OptionFuture::from(scope.role.sees_beyond_projects().then(|| read_channels(workspace.slug())));
+    spawn_local(async move { _ = channels.try_set(Some(read.await.and_then(Result::ok).unwrap_or_default())) });
 
     Choices::searched("Type a command or search", move |typed| {
         let tickets = search(typed, offer);

@@ -1,17 +1,28 @@
 //! What actions act on, and the few that are more than a line of the table.
 
+use baton_domain::members::Role;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlInputElement;
 
-use super::palette::Palette;
 use crate::tickets::cursor::Item;
 use crate::tickets::{Offer, QuickCreate, RowPicker, Selection, use_selection};
-use crate::ui::dom::{self, find, find_in};
-use crate::workspace::{OpenWorkspace, may_contribute, use_workspace};
+use crate::ui::dom;
+use crate::ui::dom::{find, find_in};
+use crate::workspace::{OpenWorkspace, use_frame, use_workspace};
 
 pub const SEARCH_FIELD: &str = "input[name=q]";
+
+/// Whether the command palette is open.
+#[derive(Clone, Copy, Default)]
+pub struct Palette(pub RwSignal<bool>);
+
+impl Palette {
+    pub fn open(self) {
+        self.0.set(true);
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Scope {
@@ -20,7 +31,7 @@ pub struct Scope {
     pub create: QuickCreate,
     pub palette: Palette,
     pub help: RwSignal<bool>,
-    pub may_edit: bool,
+    pub role: Role,
     picker: RowPicker,
     /// The last page that was not a ticket's, with its filters.
     came_from: StoredValue<String>,
@@ -42,7 +53,7 @@ impl Scope {
             create: expect_context(),
             palette: expect_context(),
             help: RwSignal::new(false),
-            may_edit: may_contribute(),
+            role: use_frame().read_untracked().role,
             picker: expect_context(),
             came_from,
         }

@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 /// At most `most` characters, on one line.
 pub fn excerpt(markdown: &str, most: usize) -> String {
     let mut words = String::new();
-    for event in super::render::parse(markdown) {
+    for event in super::syntax::parse(markdown) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => words += &text,
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}

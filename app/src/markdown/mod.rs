@@ -7,6 +7,8 @@ mod render;
 #[cfg(feature = "ssr")]
 mod stretches;
 #[cfg(feature = "ssr")]
+mod syntax;
+#[cfg(feature = "ssr")]
 pub mod tasks;
 
 #[cfg(feature = "ssr")]

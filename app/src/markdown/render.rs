@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use baton_domain::channels::Artifact;
 use baton_domain::ids::ArtifactId;
 use baton_domain::members::Workspace;
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd, TextMergeStream, html};
 
+use super::syntax::parse;
 use super::{Html, stretches, tasks};
 
 /// The sanitizer's time grows with the square of the depth.
@@ -24,10 +25,6 @@ static SANITIZER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
         .set_tag_attribute_value("table", "tabindex", "0");
     sanitizer
 });
-
-pub(super) fn parse(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
-}
 
 impl Html {
     /// Raw HTML stays text, since in a tracker `<T>` is more often code than markup. An image that was not uploaded to

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use baton_domain::limits;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::render::parse;
+use super::syntax::parse;
 use super::{TASK_BOX, TICKED, digest};
 
 #[derive(Default)]

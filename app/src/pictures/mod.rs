@@ -4,5 +4,6 @@
 mod draw;
 mod pages;
 mod picture;
+mod show;
 
 pub use pages::{AgentFiguresPage, BurnUpTab, ProjectGraphTab, TicketGraphPage};

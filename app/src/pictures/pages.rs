@@ -3,7 +3,8 @@
 use baton_domain::pictures::Period;
 use leptos::prelude::*;
 
-use super::picture::{Subject, picture};
+use super::picture::Subject;
+use super::show::picture;
 use crate::ui::{use_path_part, use_query};
 use crate::workspace::{PageHeader, use_workspace};
 

@@ -1,14 +1,6 @@
-//! A picture as it travels to the browser, and how it is shown there.
+//! A picture as it travels to the browser.
 
-use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
-
-use crate::Failure;
-use crate::ui::Icon;
-use crate::workspace::Loaded;
 
 /// What to draw, in the words of the page's address.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,53 +18,4 @@ pub struct Picture {
     pub caption: String,
     pub drawing: String,
     pub table: String,
-}
-
-#[server(prefix = "/fn", endpoint = "picture", input = Json)]
-async fn read_picture(slug: String, subject: Subject) -> Result<Picture, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
-    super::draw::draw(&baton, &actor, subject).await
-}
-
-pub fn picture(subject: Signal<Subject>) -> AnyView {
-    view! { <Loaded key=move || subject.get() read=read_picture children=parts /> }.into_any()
-}
-
-fn parts(picture: Signal<Picture>) -> AnyView {
-    let part = move |class: &'static str, of: fn(&Picture) -> &String| {
-        let markup = Memo::new(move |_| of(&picture.read()).clone());
-        let replace = move || {
-            keep_focus();
-            markup.get()
-        };
-        view! { <div class=class inner_html=replace></div> }
-    };
-    view! {
-        <div class="picture">
-            {part("picture-caption", |picture| &picture.caption)}
-            {part("picture-drawing", |picture| &picture.drawing)}
-            <details hidden=move || picture.read().table.is_empty()>
-                <summary class="button quiet">{Icon::ChevronRight.view()} "Show as a table"</summary>
-                <div class="card" role="group" aria-label="Table" tabindex="0">
-                    {part("", |picture| &picture.table)}
-                </div>
-            </details>
-        </div>
-    }
-    .into_any()
-}
-
-/// Markup is about to be replaced. A link in it that has the focus hands it to its successor, which has the same id.
-fn keep_focus() {
-    if cfg!(feature = "hydrate")
-        && let Some(focused) = document().active_element()
-    {
-        queue_microtask(move || {
-            if !focused.is_connected()
-                && let Some(successor) = document().get_element_by_id(&focused.id())
-            {
-                _ = successor.unchecked_into::<HtmlElement>().focus();
-            }
-        });
-    }
 }

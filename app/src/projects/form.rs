@@ -2,6 +2,7 @@
 
 use baton_domain::ids::PrincipalId;
 use baton_domain::limits::NAME_CHARS;
+use baton_domain::projects::Visibility;
 use baton_domain::projects::{Color, CreateProject, EditProject, Project};
 
 use leptos::prelude::*;
@@ -20,6 +21,7 @@ fn read(fields: &Fields) -> CreateProject {
         lead: fields.chosen::<PrincipalId>("lead").map(Into::into),
         target_date: fields.chosen("target_date"),
         status: None,
+        visibility: fields.chosen("visibility"),
     }
 }
 
@@ -62,11 +64,16 @@ pub fn EditProjectButton(project: Memo<Project>) -> impl IntoView {
 
 #[component]
 fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>) -> impl IntoView {
+    let frame = use_frame().read_untracked();
+    let visibility = project.as_ref().map(|project| project.visibility).unwrap_or_default();
+    let is_keeper = project.as_ref().is_none_or(|it| it.is_kept_by(frame.me.as_ref().map(|me| me.id), frame.role));
+    let audiences =
+        [(Visibility::Workspace, "The whole workspace"), (Visibility::Private, "Only its members and admins")];
     let (name, description, color, lead, target_date) = match project {
         Some(project) => (project.name, project.description, project.color, project.lead, project.target_date),
         None => (String::new(), String::new(), Color::Blue, None, None),
     };
-    let leads = members::select_pairs(&[("", "No lead")], &use_frame().read_untracked().members);
+    let leads = members::select_pairs(&[("", "No lead")], &frame.members);
     let leads = options(leads, lead.map(|lead| lead.id.to_string()).unwrap_or_default());
     let swatch = |&swatch: &Color| {
         view! {
@@ -106,6 +113,9 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
                 />
             </Field>
         </div>
+        <Field label="Visible to">
+            <select class="input" name="visibility" disabled=!is_keeper>{options(audiences, visibility)}</select>
+        </Field>
         <div class="form-actions">
             <div class="swatches" role="radiogroup" aria-label="Colour">
                 {Color::ALL.iter().map(swatch).collect_view()}

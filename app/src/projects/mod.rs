@@ -1,12 +1,15 @@
 //! Projects: their table, a project's page, and the form that makes and edits one.
 
 mod form;
+mod members;
 mod page;
 mod table;
 
+use baton_domain::projects::Project;
 use baton_domain::projects::{Color, ProjectStatus};
 use baton_domain::tickets::Progress;
 use leptos::prelude::*;
+pub use members::MembersTab;
 pub use page::{ProjectPage, TicketsTab};
 pub use table::ProjectsPage;
 
@@ -40,6 +43,10 @@ fn status_badge(status: ProjectStatus) -> impl IntoView {
         ProjectStatus::Archived => ("badge", "Archived"),
     };
     view! { <span class=class>{label}</span> }
+}
+
+fn private_badge(project: &Project) -> Option<impl IntoView + use<>> {
+    project.is_private().then(|| view! { <span class="badge">{Icon::Lock.view()} "Private"</span> })
 }
 
 fn progress_bar(progress: Progress) -> impl IntoView {

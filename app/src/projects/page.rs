@@ -48,7 +48,7 @@ fn views() -> AnyView {
     // A tab is the open one only if it spells the project as the address does.
     let path = use_location().pathname.get_untracked();
     let root = format!("projects/{}", path.split('/').nth(4).unwrap_or_default());
-    let pages = &[("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up")];
+    let pages = &[("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up"), ("/members", "Members")];
     tabs("tabs project-tabs", "Views of the project", &root, pages)
 }
 
@@ -81,6 +81,7 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
             <div class="project-heading">
                 <h1 class="title cluster">{move || project_icon(project.read().color)} {name}</h1>
                 {move || status_badge(project.read().status)}
+                {move || super::private_badge(&project.read())}
                 {may_contribute().then(|| view! { <Actions project /> })}
             </div>
             <Prose html=Memo::new(move |_| data.read().1.clone()) />
@@ -108,20 +109,27 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
         moves.iter().map(button).collect_view()
     };
     // Leaving first spares this page from reading a project that is gone.
+    let is_private = Memo::new(move |_| project.read().is_private());
     let delete = move || {
-        workspace.go_to("projects");
-        workspace.send(DeleteProject { project: id.into() });
+        let make_public = is_private.get();
+        let consequence = match make_public {
+            true => {
+                "The project will be gone for good. Its tickets stay, and the whole workspace will see them, with \
+                     all their comments, files and history. To keep them private, archive it instead."
+            }
+            false => "The project will be gone for good. Its tickets stay.",
+        };
+        let confirmed = move || {
+            workspace.go_to("projects");
+            workspace.send(DeleteProject { project: id.into(), make_public });
+        };
+        view! { <Confirm verb="Delete" object="project" consequence confirmed /> }
     };
     view! {
         <div class="cluster push">
             <EditProjectButton project />
             {moves}
-            <Confirm
-                verb="Delete"
-                object="project"
-                consequence="The project will be gone for good. Its tickets stay."
-                confirmed=delete
-            />
+            {delete}
         </div>
     }
 }

@@ -54,11 +54,12 @@ pub fn ProjectsPage() -> impl IntoView {
 }
 
 fn row(project: Project) -> impl IntoView {
+    let private = super::private_badge(&project);
     view! {
         <tr>
             <td class="grow">
                 <a class="cluster cell-link" href=use_workspace().url(&format!("projects/{}", project.id))>
-                    {project_icon(project.color)} <b class="truncate">{project.name}</b>
+                    {project_icon(project.color)} <b class="truncate">{project.name}</b> {private}
                 </a>
             </td>
             <td>{progress_bar(project.progress)}</td>

@@ -6,8 +6,9 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
-use super::members::{grantable, role_label};
+use super::roles::role_label;
 use crate::Failure;
+use crate::ui::Ticks;
 use crate::ui::{ClientForm, Field, Fields, Moment, Section, ShownOnce, Submit, Table, options, until_hydrated};
 use crate::workspace::{Loaded, use_frame, use_workspace};
 
@@ -37,14 +38,16 @@ pub fn Invitations() -> impl IntoView {
 fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
     let (workspace, link, public_url) = (use_workspace(), RwSignal::new(None), pending.get_untracked()?.public_url);
     let invite = move |fields: Fields| {
-        let invite = Invite { email: fields.chosen("email"), role: fields.chosen("role").unwrap_or(Role::Viewer) };
+        let role = fields.chosen("role").unwrap_or(Role::Guest);
+        let invite = Invite { email: fields.chosen("email"), role, projects: fields.ticked("project") };
         let public_url = public_url.clone();
         workspace.run(invite).map_ok(move |issued| {
             link.try_set(issued.token.map(|secret| format!("{public_url}/invite?token={}", secret.0)));
         })
     };
     let roles =
-        options(grantable(use_frame().read_untracked().role).map(|role| (role, role_label(role))), Role::Member);
+        options(use_frame().read_untracked().role.grantable().map(|role| (role, role_label(role))), Role::Member);
+    let projects = crate::projects::select_pairs(&use_frame().read_untracked());
     let items = Signal::derive(move || pending.get().map(|pending| pending.invitations).unwrap_or_default());
     Some(view! {
         <Section
@@ -56,6 +59,7 @@ fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
                     <input class="input" type="email" name="email" autocomplete="off" />
                 </Field>
                 <Field label="Role"><select class="input" name="role">{roles}</select></Field>
+                <Ticks legend="Projects" name="project" among=projects hint="They join these. A guest sees no others." />
                 <Submit>"Create invitation"</Submit>
             </ClientForm>
             <ShownOnce label="Invitation link" secret=link />

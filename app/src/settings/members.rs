@@ -1,28 +1,15 @@
 //! The people of the workspace, and their roles.
 
-use baton_domain::members::{Member, PrincipalKind, RemoveMember, Role, SetRole};
+use baton_domain::members::{Member, PrincipalKind, RemoveMember, SetRole};
 use leptos::prelude::*;
 
 use super::SettingsPage;
 use super::invitations::Invitations;
+use super::roles::role_label;
 use crate::failure::leave_for;
 use crate::members::name_tag;
 use crate::ui::{Choice, Choices, Confirm, Icon, Picker, Section, Table};
 use crate::workspace::{Framed, use_frame, use_workspace};
-
-pub fn role_label(role: Role) -> &'static str {
-    match role {
-        Role::Viewer => "Viewer",
-        Role::Member => "Member",
-        Role::Admin => "Admin",
-        Role::Owner => "Owner",
-    }
-}
-
-/// The roles that someone in `own` can give.
-pub fn grantable(own: Role) -> impl Iterator<Item = Role> {
-    Role::ALL.iter().copied().filter(move |&role| role <= own)
-}
 
 #[component]
 pub fn MembersPage() -> impl IntoView {
@@ -38,7 +25,8 @@ fn People() -> impl IntoView {
     view! {
         <Section
             title="Members"
-            text="Viewers read. Members work on tickets and projects. Admins and owners also manage people and agents."
+            text="Guests work in their own projects. Viewers read. Members work on tickets and projects. \
+                  Admins and owners also manage people and agents."
         >
             <Table
                 columns=&["Name", "Role"]
@@ -54,14 +42,14 @@ fn People() -> impl IntoView {
 fn person(member: Member) -> AnyView {
     let (workspace, frame) = (use_workspace(), use_frame().read_untracked());
     let (id, role, own_role) = (member.id, member.role, frame.role);
-    let manageable = own_role >= Role::Admin && own_role >= role;
+    let manageable = own_role.grantable().any(|it| it == role);
 
     let choices = Choices::among("Change role", move || {
         let choice = |to| {
             Choice::new(role_label(to), move || workspace.send(SetRole { member: id.into(), role: to }))
                 .selected(to == role)
         };
-        grantable(own_role).map(choice).collect()
+        own_role.grantable().map(choice).collect()
     });
     let remove = if frame.is_me(&member) {
         let leave = move || workspace.send_then(RemoveMember { member: id.into() }, |()| leave_for("/"));

@@ -3,11 +3,14 @@
 mod general;
 mod invitations;
 mod members;
+mod roles;
 mod tokens;
 
+use crate::workspace::sees_beyond_projects;
 pub use general::GeneralPage;
 use leptos::prelude::*;
 pub use members::MembersPage;
+pub use roles::role_label;
 pub use tokens::TokensPage;
 
 use crate::workspace::{PageHeader, tabs};
@@ -21,8 +24,10 @@ pub fn SettingsPage(children: Children) -> impl IntoView {
         ("/import", "Import"),
         ("/connections", "Connections"),
     ];
+    // The last is not for guests.
+    let offered = || &pages[..pages.len() - usize::from(!sees_beyond_projects())];
     view! {
-        <PageHeader title="Settings">{tabs("tabs", "Settings", "settings", pages)}</PageHeader>
+        <PageHeader title="Settings">{tabs("tabs", "Settings", "settings", offered())}</PageHeader>
         <div class="page-column">{children()}</div>
     }
 }

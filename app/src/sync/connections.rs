@@ -20,21 +20,21 @@ const REREAD: Duration = Duration::from_secs(5);
 /// With the server's public address.
 #[server(prefix = "/fn", endpoint = "connections", input = Json)]
 async fn read_connections(slug: String) -> Result<(String, Vec<Connection>), Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     Ok((crate::host::Host::current()?.public_url.to_string(), baton.connections(&actor).await?))
 }
 
 /// These two answer with what to tell the admin.
 #[server(prefix = "/fn", endpoint = "test_connection", input = Json)]
 async fn test_connection(slug: String, connection: ConnectionId) -> Result<String, Failure> {
-    let (_, actor) = crate::host::enter(&slug).await?;
+    let (_, actor) = crate::host::enter_beyond_projects(&slug).await?;
     crate::host::Host::current()?.remotes.test(&actor, connection).await?;
     Ok("The connection works.".to_owned())
 }
 
 #[server(prefix = "/fn", endpoint = "sync_now", input = Json)]
 async fn sync_now(slug: String, connection: ConnectionId) -> Result<String, Failure> {
-    let (_, actor) = crate::host::enter(&slug).await?;
+    let (_, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let synced = crate::host::Host::current()?.remotes.sync_now(&actor, connection).await?;
     Ok(if synced.last_error.is_some() { "The sync did not finish." } else { "Everything is in step." }.to_owned())
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::too_many_arguments, reason = "each field of the form is an argument of its server function")]
 
+use crate::workspace::sees_beyond_projects;
 use baton_domain::Refusal;
 use baton_domain::ids::PrincipalId;
 use baton_domain::limits::TITLE_CHARS;
@@ -10,7 +11,7 @@ use leptos::prelude::*;
 
 use super::outline::use_outline;
 use crate::ui::{ActionError, ClientForm, Empty, Field, Fields, Icon, Submit, options, use_query};
-use crate::workspace::{Framed, PageHeader, may_contribute, use_frame, use_workspace};
+use crate::workspace::{Framed, PageHeader, may_edit, use_frame, use_workspace};
 use crate::writing::{MarkdownField, plain_form_fields};
 use crate::{Failure, members};
 
@@ -55,7 +56,7 @@ async fn submit_ticket(
 #[component]
 pub fn NewTicketPage() -> impl IntoView {
     let project = untrack(|| use_query().text("project")).unwrap_or_default();
-    let content = move || match may_contribute() {
+    let content = move || match may_edit() {
         true => view! { <div class="page-column"><TicketForm project /></div> }.into_any(),
         false => {
             view! { <Empty icon=Icon::Audit title="Viewers can only read" text="Ask an admin for the member role." /> }
@@ -133,7 +134,7 @@ pub(super) fn TicketForm(
                 </Field>
                 <Field label="Assignee"><select class="input" name="assignee">{assignees}</select></Field>
                 <Field label="Project">
-                    <select class="input" name="project"><option value="">"No project"</option> {projects}</select>
+                    <select class="input" name="project">{sees_beyond_projects().then(|| view! { <option value="">"No project"</option> })} {projects}</select>
                 </Field>
             </div>
             <ActionError action={ServerAction::<SubmitTicket>::new()} />

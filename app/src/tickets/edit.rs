@@ -16,11 +16,18 @@ pub enum Edit {
     Status(Status),
     Priority(Priority),
     Assignee(Option<Principal>),
-    Project(Option<ProjectTag>),
+    Project(Option<ProjectTag>, Move),
     Labels(Vec<String>),
     DueDate(Option<Date>),
     /// The parent's key.
     Parent(Option<String>),
+}
+
+/// What was answered on the way to another project.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Move {
+    pub with_descendants: bool,
+    pub make_public: bool,
 }
 
 impl Edit {
@@ -29,7 +36,7 @@ impl Edit {
             Self::Status(status) => ticket.status = status,
             Self::Priority(priority) => ticket.priority = priority,
             Self::Assignee(assignee) => ticket.assignee = assignee,
-            Self::Project(project) => ticket.project = project,
+            Self::Project(project, _) => ticket.project = project,
             Self::Labels(labels) => ticket.labels = labels,
             Self::DueDate(date) => ticket.due_date = date,
             Self::Parent(parent) => ticket.parent = parent,
@@ -42,7 +49,7 @@ impl Edit {
             Self::Status(_) => Self::Status(ticket.status),
             Self::Priority(_) => Self::Priority(ticket.priority),
             Self::Assignee(_) => Self::Assignee(ticket.assignee.clone()),
-            Self::Project(_) => Self::Project(ticket.project.clone()),
+            Self::Project(..) => Self::Project(ticket.project.clone(), Move::default()),
             Self::Labels(_) => Self::Labels(ticket.labels.clone()),
             Self::DueDate(_) => Self::DueDate(ticket.due_date),
             Self::Parent(_) => Self::Parent(ticket.parent.clone()),
@@ -59,7 +66,10 @@ impl Edit {
             }
             Self::Priority(priority) => patch.priority = Some(priority),
             Self::Assignee(assignee) => patch.assignee = Some(assignee.map(|assignee| assignee.id.into())),
-            Self::Project(project) => patch.project = Some(project.map(|project| project.id.into())),
+            Self::Project(project, how) => {
+                patch.project = Some(project.map(|project| project.id.into()));
+                (patch.with_descendants, patch.make_public) = (how.with_descendants, how.make_public);
+            }
             Self::Labels(labels) => {
                 patch.remove_labels = before.labels.iter().filter(|label| !labels.contains(label)).cloned().collect();
                 patch.add_labels = labels.into_iter().filter(|label| !before.labels.contains(label)).collect();
@@ -103,7 +113,7 @@ impl Edit {
             Self::Priority(Priority::None) => (Field::Priority, None),
             Self::Priority(priority) => (Field::Priority, Some(priority.label().to_owned())),
             Self::Assignee(assignee) => (Field::Assignee, assignee.as_ref().map(|assignee| assignee.name.clone())),
-            Self::Project(project) => (Field::Project, project.as_ref().map(|project| project.name.clone())),
+            Self::Project(project, _) => (Field::Project, project.as_ref().map(|project| project.name.clone())),
             Self::Labels(labels) => (Field::Labels, Some(labels.join(", ")).filter(|labels| !labels.is_empty())),
             Self::DueDate(date) => (Field::DueDate, date.map(day)),
             Self::Parent(parent) => (Field::Parent, parent.clone()),

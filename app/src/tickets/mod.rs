@@ -1,5 +1,6 @@
 //! Tickets: the tree, list and board, a ticket's own page, creating one, and the trash.
 
+mod branches;
 mod browser;
 mod create;
 pub mod cursor;
@@ -12,6 +13,7 @@ mod outcome;
 mod outline;
 mod page;
 pub mod pickers;
+mod project_picker;
 mod quick_create;
 mod reparent;
 mod row;
@@ -20,8 +22,6 @@ mod search;
 mod selection;
 mod trash;
 mod tree;
-#[cfg(feature = "ssr")]
-mod written;
 
 pub use browser::{Scrolled, TicketBrowser, TicketsPage};
 pub use create::NewTicketPage;
@@ -29,16 +29,16 @@ pub use editor::Edits;
 pub use linking::links;
 pub use marks::status_icon;
 #[cfg(feature = "ssr")]
-pub use marks::{label_chip, priority_icon, ticket_link};
+pub use marks::{hidden_ticket, label_chip, priority_icon, ticket_link};
 pub use outcome::subject;
 #[cfg(feature = "ssr")]
 pub use page::role_label;
 pub use page::{TicketPage, delete_file_button};
-pub use pickers::read_tickets;
+
+pub use branches::OpenBranches;
 pub use quick_create::{NewTicketButton, QuickCreate, QuickCreateDialog};
 pub use reparent::RowDragging;
 pub use row_picker::{Offer, OpenRowPicker, RowPicker};
-pub use search::{search, ticket_choice};
+pub use search::{read_tickets, search, ticket_choice};
 pub use selection::{Selection, use_selection};
 pub use trash::TrashPage;
-pub use tree::OpenBranches;

@@ -1,26 +1,18 @@
 //! What the picker of each property offers, in a row and on the ticket page alike.
 
-use baton_domain::page::{Page, Paging};
-use baton_domain::tickets::{Priority, Status, TicketFilter, TicketRow};
+use baton_domain::tickets::{Priority, Status, TicketRow};
 use jiff::civil::Date;
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
 
+use super::branches::{OpenBranches, move_under};
 use super::editor::{Edit, Editor};
 use super::marks::{priority_icon, status_icon};
-use super::reparent::move_under;
 use super::search::{search, ticket_choice};
-use super::tree::OpenBranches;
-use crate::projects::project_icon;
+use crate::members;
 use crate::ui::{Choice, Choices, Icon, Listing, day, hue, use_clock};
 use crate::workspace::use_frame;
-use crate::{Failure, members};
 
-#[server(prefix = "/fn", endpoint = "tickets", input = Json)]
-pub async fn read_tickets(slug: String, filter: TicketFilter, paging: Paging) -> Result<Page<TicketRow>, Failure> {
-    let (baton, actor) = crate::host::enter(&slug).await?;
-    Ok(baton.tickets(&actor, &filter, &paging).await?)
-}
+pub use super::project_picker::projects;
 
 pub fn statuses(editor: Editor) -> Choices {
     Choices::among("Change status", move || {
@@ -55,21 +47,6 @@ pub fn assignees(editor: Editor) -> Choices {
                 .selected(current(Some(member.id)))
         });
         [nobody.selected(current(None))].into_iter().chain(members).collect()
-    })
-}
-
-pub fn projects(editor: Editor) -> Choices {
-    Choices::among("Move to project", move || {
-        let frame = use_frame().read();
-        let current = |id| editor.all(|ticket| ticket.project.as_ref().map(|project| project.id) == id);
-        let none = Choice::new("No project", move || editor.apply(Edit::Project(None))).lead(|| Icon::Close.view());
-        let projects = frame.open_projects().map(|project| {
-            let (picked, color) = (project.clone(), project.color);
-            Choice::new(&project.name, move || editor.apply(Edit::Project(Some(picked.clone()))))
-                .lead(move || project_icon(color))
-                .selected(current(Some(project.id)))
-        });
-        [none.selected(current(None))].into_iter().chain(projects).collect()
     })
 }
 

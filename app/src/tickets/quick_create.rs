@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::create::TicketForm;
 use super::selection::use_selection;
 use crate::ui::{Dialog, Icon, use_query};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::{may_edit, use_workspace};
 
 #[derive(Clone, Copy, Default)]
 pub struct QuickCreate {
@@ -45,7 +45,7 @@ pub fn NewTicketButton(
         create.open();
         create.follow.set_value(true);
     };
-    may_contribute().then(|| {
+    may_edit().then(|| {
         view! {
             <a class="button primary" href=use_workspace().url(&page) title="New ticket (C)" on:click=open_here>
                 {Icon::Plus.view()} "New ticket"

@@ -6,21 +6,15 @@ use baton_domain::tickets::TicketRow;
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 
+use super::branches::move_under;
 use super::cursor::Item;
 use super::editor::{Edit, Editor};
 use super::selection::use_selection;
-use super::tree::OpenBranches;
 use crate::ui::dom::{find_all, hit, listen};
 
 const ROW: &str = ".row[data-key]";
 const TARGET: &str = ".row[data-key], .top-level";
 const MARK: &str = "data-drop-here";
-
-/// Opens the parent's branch too, so that the tickets stay in sight.
-pub fn move_under(editor: Editor, branches: OpenBranches, parent: &TicketRow) {
-    editor.apply(Edit::Parent(Some(parent.key.clone())));
-    branches.open(parent.id);
-}
 
 #[component]
 pub fn RowDragging() -> impl IntoView {

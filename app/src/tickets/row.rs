@@ -17,7 +17,7 @@ use super::selection::{Selection, use_selection};
 use crate::members::avatar;
 use crate::projects::project_icon;
 use crate::ui::{Clock, Icon, day, use_clock, use_hydrated};
-use crate::workspace::{OpenWorkspace, may_contribute, use_workspace};
+use crate::workspace::{OpenWorkspace, may_edit, use_workspace};
 
 const LABELS_SHOWN: usize = 2;
 
@@ -49,7 +49,7 @@ pub fn use_rows() -> Rows {
     Rows {
         workspace: use_workspace(),
         edits: use_edits(),
-        picker: may_contribute().then(expect_context),
+        picker: may_edit().then(expect_context),
         selection: use_selection(),
         clock: use_clock(),
         hydrated: use_hydrated(),
@@ -85,20 +85,6 @@ impl Rows {
         Some(checkbox.into_any())
     }
 
-    /// `toggle` opens or closes its branch.
-    #[cfg(feature = "ssr")]
-    pub fn row(self, ticket: TicketRow, place: Place, toggle: impl Fn() + 'static) -> AnyView {
-        let (slug, editable) = (self.workspace.slug(), self.picker.is_some());
-        let (age, today) = (self.clock.age_in_words(ticket.created_at), self.clock.today());
-        let facts = super::written::Facts { ticket, place, slug, editable, age, today };
-        super::written::row(facts, |ticket| self.draw(ticket, place, Box::new(toggle)))
-    }
-
-    #[cfg(not(feature = "ssr"))]
-    pub fn row(self, ticket: TicketRow, place: Place, toggle: impl Fn() + 'static) -> AnyView {
-        self.draw(ticket, place, Box::new(toggle))
-    }
-
     fn arrow(self, key: &str, place: Place, toggle: Box<dyn Fn()>) -> AnyView {
         match place {
             Place::Flat => ().into_any(),
@@ -119,8 +105,8 @@ impl Rows {
         }
     }
 
-    /// Whatever this depends on must be among the facts in `written.rs`.
-    fn draw(self, ticket: TicketRow, place: Place, toggle: Box<dyn Fn()>) -> AnyView {
+    /// `toggle` opens or closes its branch.
+    pub fn row(self, ticket: TicketRow, place: Place, toggle: Box<dyn Fn()>) -> AnyView {
         let class = match place {
             Place::InTree { context: true, .. } => "row context",
             _ if ticket.status.is_terminal() => "row finished",

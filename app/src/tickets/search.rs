@@ -1,5 +1,8 @@
 //! Searching the server for tickets while someone types.
 
+use crate::Failure;
+use baton_domain::page::Page;
+use leptos::server_fn::codec::Json;
 use std::time::Duration;
 
 use baton_domain::page::Paging;
@@ -7,12 +10,18 @@ use baton_domain::tickets::{TicketFilter, TicketRow};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{read_tickets, status_icon};
+use super::marks::status_icon;
 use crate::ui::{Choice, Listing};
 use crate::workspace::{sleep, use_workspace};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(80);
 const MOST_FOUND: u32 = 20;
+
+#[server(prefix = "/fn", endpoint = "tickets", input = Json)]
+pub async fn read_tickets(slug: String, filter: TicketFilter, paging: Paging) -> Result<Page<TicketRow>, Failure> {
+    let (baton, actor) = crate::host::enter(&slug).await?;
+    Ok(baton.tickets(&actor, &filter, &paging).await?)
+}
 
 /// The tickets that match what is typed, or else the newest, as `offer` turns them into choices.
 pub fn search(typed: ReadSignal<String>, offer: Callback<Vec<TicketRow>, Vec<Choice>>) -> Signal<Listing> {

@@ -1,5 +1,6 @@
 //! Tickets as nested lists. A branch shows the children that came with the page, or else reads them when it opens.
 
+use super::branches::OpenBranches;
 use std::collections::HashMap;
 
 use baton_domain::ids::TicketId;
@@ -7,21 +8,10 @@ use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::{TicketFilter, TicketRow, TreePage};
 use leptos::prelude::*;
 
-use super::pickers::read_tickets;
 use super::row::{Place, Rows, use_rows};
+use super::search::read_tickets;
 use crate::ui::Each;
 use crate::workspace::{Loaded, further};
-
-/// The branches that the viewer has opened or closed, which stay so while they visit a ticket. The flag in the key
-/// tells a branch of matches, which starts open, from a whole branch, which starts closed.
-#[derive(Clone, Copy, Default)]
-pub struct OpenBranches(RwSignal<HashMap<(TicketId, bool), bool>>);
-
-impl OpenBranches {
-    pub(super) fn open(self, ticket: TicketId) {
-        self.0.write().extend([((ticket, false), true), ((ticket, true), true)]);
-    }
-}
 
 /// Some tickets, arranged by parent.
 #[derive(Default, PartialEq)]
@@ -108,7 +98,7 @@ fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<For
         let (ticket, matches) = shown.get()?;
         let state = state.get();
         let toggle = move || branches_set.write().extend(state.map(|(of_matches, open)| ((id, of_matches), !open)));
-        Some(rows.row(ticket, Place::InTree { context: !matches, open: state.map(|(_, open)| open) }, toggle))
+        Some(rows.row(ticket, Place::InTree { context: !matches, open: state.map(|(_, open)| open) }, Box::new(toggle)))
     };
     let below = move || {
         let (of_matches, _) = state.get().filter(|&(_, open)| open)?;

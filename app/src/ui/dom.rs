@@ -2,7 +2,10 @@
 
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, HtmlElement, KeyboardEvent, Node, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{
+    Element, Event, File, FileList, HtmlElement, KeyboardEvent, MutationObserver, MutationObserverInit,
+    ScrollIntoViewOptions, ScrollLogicalPosition,
+};
 
 pub fn find(selector: &str) -> Option<Element> {
     document().query_selector(selector).ok()?
@@ -75,26 +78,20 @@ pub fn listen<E: JsCast>(name: &str, handle: impl Fn(E) + 'static) {
     on_cleanup(move || listener.remove());
 }
 
-#[wasm_bindgen]
-extern "C" {
-    type MutationObserver;
-
-    #[wasm_bindgen(constructor)]
-    fn new(callback: &JsValue) -> MutationObserver;
-
-    #[wasm_bindgen(method)]
-    fn observe(this: &MutationObserver, target: &Node, options: &JsValue);
-
-    #[wasm_bindgen(method)]
-    fn disconnect(this: &MutationObserver);
+pub fn files_of(list: Option<FileList>) -> Vec<File> {
+    (0..).map_while(|index| list.as_ref()?.get(index)).collect()
 }
 
 /// Calls `redrawn` after elements have come, gone or moved, and before the next key is handled.
 pub fn after_redraws(redrawn: impl Fn() + Clone + 'static) {
-    const CHANGES: &str = r#"{"subtree":true,"childList":true,"attributeFilter":["open","hidden","disabled"]}"#;
     Effect::new(move || {
-        let observer = MutationObserver::new(&Closure::<dyn Fn()>::new(redrawn.clone()).into_js_value());
-        observer.observe(&document(), &js_sys::JSON::parse(CHANGES).unwrap_or_default());
+        let callback = Closure::<dyn Fn()>::new(redrawn.clone()).into_js_value();
+        let Ok(observer) = MutationObserver::new(callback.unchecked_ref()) else { return };
+        let changes = MutationObserverInit::new();
+        changes.set_subtree(true);
+        changes.set_child_list(true);
+        changes.set_attribute_filter(&js_sys::Array::of3(&"open".into(), &"hidden".into(), &"disabled".into()));
+        _ = observer.observe_with_options(&document(), &changes);
         let observer = send_wrapper::SendWrapper::new(observer);
         on_cleanup(move || observer.disconnect());
     });

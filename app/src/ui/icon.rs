@@ -31,6 +31,7 @@ pub enum Icon {
     Label,
     List,
     Link,
+    Lock,
     Logo,
     Menu,
     Moon,
@@ -103,6 +104,9 @@ impl Icon {
             Self::List => r#"<path d="M2.5 4h.01M2.5 8h.01M2.5 12h.01M5.75 4h7.75M5.75 8h7.75M5.75 12h7.75"/>"#,
             Self::Link => {
                 r#"<path d="m6.25 9.75 3.5-3.5M7.25 4.25l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1m-3 3-1 1a3.2 3.2 0 0 1-4.5-4.5l1-1"/>"#
+            }
+            Self::Lock => {
+                r#"<rect x="3.25" y="7" width="9.5" height="6.75" rx="1.5"/><path d="M5.25 7V5a2.75 2.75 0 0 1 5.5 0v2"/>"#
             }
             Self::Logo => r#"<path d="m4 12 4-4m2.5-2.5L12 4"/>"#,
             Self::Menu => r#"<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>"#,

@@ -5,22 +5,7 @@ use leptos::html;
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
-
-#[wasm_bindgen]
-extern "C" {
-    type IntersectionObserver;
-    #[wasm_bindgen(constructor)]
-    fn new(callback: &Closure<dyn Fn(Array)>) -> IntersectionObserver;
-    #[wasm_bindgen(method)]
-    fn observe(this: &IntersectionObserver, target: &Element);
-    #[wasm_bindgen(method)]
-    fn disconnect(this: &IntersectionObserver);
-
-    type IntersectionObserverEntry;
-    #[wasm_bindgen(method, getter, js_name = isIntersecting)]
-    fn is_intersecting(this: &IntersectionObserverEntry) -> bool;
-}
+use web_sys::{IntersectionObserver, IntersectionObserverEntry};
 
 /// `more` is told how many items are `shown`. It is called again if they grow and the end is still in sight.
 pub fn load_more(shown: Memo<usize>, more: impl Fn(usize) + Copy + 'static) -> AnyView {
@@ -33,7 +18,7 @@ pub fn load_more(shown: Memo<usize>, more: impl Fn(usize) + Copy + 'static) -> A
                 more(shown);
             }
         });
-        let observer = IntersectionObserver::new(&callback);
+        let Ok(observer) = IntersectionObserver::new(callback.as_ref().unchecked_ref()) else { return };
         observer.observe(&lookahead);
         let watch = SendWrapper::new((observer, callback));
         on_cleanup(move || watch.0.disconnect());

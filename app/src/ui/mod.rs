@@ -1,7 +1,7 @@
 //! Components that know nothing of tickets: what every page is built from.
 
 mod address;
-pub mod browser;
+
 mod button;
 mod copy;
 mod dialog;
@@ -16,6 +16,8 @@ mod live_list;
 mod load_more;
 mod picker;
 mod section;
+pub mod storage;
+mod ticks;
 mod time;
 mod title;
 mod toast;
@@ -38,6 +40,7 @@ pub use live_list::{Each, listed, live_list};
 pub use load_more::load_more;
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
+pub use ticks::Ticks;
 pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
 pub use title::live_title;
 pub use toast::{ToastId, ToastStack, Toasts, use_toasts};

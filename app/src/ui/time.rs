@@ -70,11 +70,7 @@ impl Clock {
 
     /// "3h", for a narrow column. It is right for now: the caller's view must follow the clock.
     pub fn age(self, at: Timestamp) -> impl IntoView {
-        view! { <time datetime=at.to_string() title=self.exact(at)>{self.age_in_words(at)}</time> }
-    }
-
-    pub fn age_in_words(self, at: Timestamp) -> String {
-        self.relative(at, ["now", ""])
+        view! { <time datetime=at.to_string() title=self.exact(at)>{self.relative(at, ["now", ""])}</time> }
     }
 
     fn local(self, at: Timestamp) -> DateTime {

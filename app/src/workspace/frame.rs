@@ -1,5 +1,7 @@
 //! What every page of a workspace needs: who is looking, and what the pickers and filters offer.
 
+use baton_domain::ids::ProjectId;
+use baton_domain::members::Access;
 use std::sync::OnceLock;
 
 use baton_domain::Code;
@@ -12,7 +14,7 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::OpenWorkspace;
-use super::awaited::{awaited, nothing};
+
 use super::first_read::{FirstRead, first_read};
 use crate::failure::{Failure, caught};
 
@@ -27,6 +29,7 @@ pub struct Frame {
     /// Those who have left or were removed.
     pub former: Vec<Principal>,
     pub projects: Vec<(ProjectTag, ProjectStatus)>,
+    private: Vec<ProjectId>,
     pub labels: Vec<String>,
     pub views: Vec<SavedView>,
     /// How many items of the inbox call for attention.
@@ -41,6 +44,10 @@ impl Frame {
 
     pub fn agents(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| member.kind == PrincipalKind::Agent)
+    }
+
+    pub fn is_private(&self, project: Option<&ProjectTag>) -> bool {
+        project.is_some_and(|project| self.private.contains(&project.id))
     }
 
     /// The projects that tickets can be put in.
@@ -64,6 +71,7 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         baton.inbox_counts(&actor),
         baton.last_redaction(&actor)
     )?;
+    let private = projects.iter().filter(|project| project.is_private()).map(|project| project.id).collect();
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
     Ok(Frame {
         workspace: actor.workspace,
@@ -73,6 +81,7 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         members,
         former,
         projects,
+        private,
         labels,
         views,
         unread: inbox.unread,
@@ -134,7 +143,8 @@ impl FrameSource {
 #[component]
 pub fn Framed(children: Children) -> impl IntoView {
     let source = expect_context::<FrameSource>();
-    awaited(nothing, async move { source.ready().await.ok().map(|frame| with_frame(frame, children)) })
+    let content = Suspend::new(async move { source.ready().await.ok().map(|frame| with_frame(frame, children)) });
+    view! { <Suspense>{content}</Suspense> }.into_any()
 }
 
 pub(super) fn with_frame(frame: ArcRwSignal<Frame>, children: Children) -> AnyView {
@@ -154,12 +164,28 @@ pub fn framed_workspace() -> Option<OpenWorkspace> {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Locked(pub bool);
 
-/// Whether to show the controls that change tickets and projects.
-pub fn may_contribute() -> bool {
-    use_context() != Some(Locked(true)) && expect_context::<ArcRwSignal<Frame>>().read_untracked().role >= Role::Member
+fn role() -> Role {
+    expect_context::<ArcRwSignal<Frame>>().read_untracked().role
 }
 
-/// Whether to show an admin's controls.
+/// Whether to show the controls of commands that need this access.
+pub fn may(access: Access) -> bool {
+    use_context() != Some(Locked(true)) && role().allows(access)
+}
+
+/// Whether to show the controls that change a ticket, or write on it.
+pub fn may_edit() -> bool {
+    may(Access::Participant)
+}
+
+pub fn may_contribute() -> bool {
+    may(Access::Contributor)
+}
+
 pub fn may_manage() -> bool {
-    expect_context::<ArcRwSignal<Frame>>().read_untracked().role >= Role::Admin
+    role().allows(Access::Admin)
+}
+
+pub fn sees_beyond_projects() -> bool {
+    role().sees_beyond_projects()
 }

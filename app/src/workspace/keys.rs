@@ -2,7 +2,7 @@
 //! form or button and after a reload too, does nothing twice. Once another command is answered, it is a new wish.
 
 use super::Order;
-use crate::ui::browser::session_storage;
+use crate::ui::storage::session_storage;
 
 const PREFIX: &str = "baton.request.";
 
@@ -25,7 +25,7 @@ pub fn unanswered(order: &Order) -> Option<String> {
 }
 
 pub fn keep(order: &Order, key: &str) {
-    session_storage().map(|storage| storage.set_item(&place_of(order), key));
+    session_storage().inspect(|storage| storage.set_item(&place_of(order), key));
 }
 
 pub fn of(order: &Order) -> String {

@@ -1,11 +1,11 @@
 //! The sidebar, and the place of the page beside it.
 
+use super::sees_beyond_projects;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::components::{A, Outlet};
 use leptos_router::hooks::{use_location, use_params_map};
 
-use super::awaited::{awaited, nothing};
 use super::frame::FrameSource;
 use super::{Framed, OpenWorkspace, use_frame, use_workspace};
 use crate::entry::SignOutButton;
@@ -44,7 +44,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
         <a class="button skip-link" href="#page" rel="external">"Skip to the page"</a>
         <div class="frame">
             <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
-            <main id="page" tabindex="-1">{awaited(nothing, denied)} <Outlet /></main>
+            <main id="page" tabindex="-1"><Suspense>{Suspend::new(denied)}</Suspense> <Outlet /></main>
         </div>
         <Framed><OpenRowPicker /> <Keyboard /> {workspace.live.connection.notice()}</Framed>
         <ToastStack />
@@ -84,10 +84,14 @@ fn Sidebar() -> impl IntoView {
             <TicketLinks />
             {entry("projects", Icon::Project, "Projects")}
             <SavedViewLinks />
-            {entry("channels", Icon::Channel, "Channels")}
+            {sees_beyond_projects().then(|| {
+                view! {
+                    {entry("channels", Icon::Channel, "Channels")}
             {entry("assignments", Icon::Assignment, "Assignments")}
             {entry("agents", Icon::Agent, "Agents")}
             {entry("automation", Icon::Automation, "Automation")}
+                }
+            })}
             {entry("audit", Icon::Audit, "Audit")}
             <div class="sidebar-bottom">
                 {entry("trash", Icon::Trash, "Trash")}

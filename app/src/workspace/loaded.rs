@@ -5,7 +5,6 @@ use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::awaited::awaited;
 use super::first_read::first_read;
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
@@ -15,8 +14,6 @@ use crate::ui::{Each, Notice};
 /// Reads what `key` names, and renders the children once for it. Later reads only change the signal that the children
 /// are given, so focus, open pickers and typed text stay. When the key changes, the old content shows until the new is
 /// there.
-///
-/// On the server, do not put one inside another, or inside `Framed`: it would be left out of the page.
 #[component]
 pub fn Loaded<K, T, Read, Content>(
     key: impl Fn() -> K + Send + Sync + 'static,
@@ -36,7 +33,7 @@ where
     let first = first_read(caught(read(workspace.slug(), first_key.clone())));
 
     let loading = || view! { <p class="loading">"Loading…"</p> }.into_any();
-    awaited(loading, async move {
+    let content = Suspend::new(async move {
         let (frame, first) = (frame.ready().await.ok()?, first.await);
         Some(with_frame(
             frame,
@@ -74,7 +71,8 @@ where
                     .into_any()
             }),
         ))
-    })
+    });
+    view! { <Suspense fallback=loading>{content}</Suspense> }.into_any()
 }
 
 struct Shown<K, T> {
@@ -97,8 +95,9 @@ impl<K: PartialEq, T: PartialEq + 'static> Shown<K, T> {
                     data.set(fresh);
                 }
             }
+            // What is gone, or may no longer be seen, does not stay on the page.
             // The stream's return brings another read, so a lost connection is not worth a warning.
-            (Ok(_), Err(failure)) if key == self.key => {
+            (Ok(_), Err(failure)) if key == self.key && failure.code() != Code::NotFound => {
                 self.stale = (failure.code() != Code::Unavailable).then(|| failure.to_string());
             }
             (_, answer) => {

@@ -1,6 +1,5 @@
 //! The workspace that a page is in: its frame, how pages read from it and write to it, and how they stay live.
 
-mod awaited;
 mod connection;
 mod first_read;
 mod frame;
@@ -16,7 +15,9 @@ mod send;
 mod shield;
 mod undo;
 
-pub use frame::{Frame, Framed, Locked, framed_workspace, may_contribute, may_manage, use_frame};
+pub use frame::{
+    Frame, Framed, Locked, framed_workspace, may, may_contribute, may_edit, may_manage, sees_beyond_projects, use_frame,
+};
 pub use further::further;
 pub use header::{Breadcrumbs, PageHeader, tabs};
 pub use layout::WorkspaceLayout;

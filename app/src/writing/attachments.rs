@@ -10,8 +10,8 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlTextAreaElement;
 
 use super::Writing;
-use crate::ui::browser::File;
 use crate::ui::dom::find_all;
+use web_sys::File;
 
 const UNFINISHED: &str = "A file is still being uploaded. Wait for it, then send.";
 
@@ -108,8 +108,7 @@ async fn upload(route: &str, file: &File) -> Result<String, String> {
     let size = file.size() as u64;
     limits::file_size(size).map_err(|refusal| refusal.detail)?;
 
-    let content_type =
-        Some(file.content_type()).filter(|it| !it.is_empty()).unwrap_or("application/octet-stream".into());
+    let content_type = Some(file.type_()).filter(|it| !it.is_empty()).unwrap_or("application/octet-stream".into());
     let [name, content_type] = [file.name(), content_type].map(|it| String::from(js_sys::encode_uri_component(&it)));
     let url = format!("{route}?filename={name}&content_type={content_type}&size_bytes={size}");
     let broken = |_| "It could not be read or sent. Check your connection and try again.".to_owned();

@@ -43,6 +43,10 @@ impl Completion {
         self.before_caret.try_get().unwrap_or_default()
     }
 
+    pub fn offers_commands(self) -> bool {
+        self.frame.try_read_untracked().is_some_and(|frame| self.purpose.takes_commands(frame.role))
+    }
+
     pub fn active_id(self) -> Option<String> {
         (!self.offered.try_read()?.is_empty()).then(|| option_id(self.active.get()))
     }
@@ -62,7 +66,7 @@ impl Completion {
         let frame = self.frame.read_untracked();
         self.close();
         match wanted(&text, &frame.workspace.key_prefix) {
-            Some(Wanted::Command(_)) if !self.purpose.takes_commands() => {}
+            Some(Wanted::Command(_)) if !self.offers_commands() => {}
             Some(Wanted::Command(typed)) => self.offered.set(commands(typed)),
             Some(Wanted::Agent(typed)) => self.offered.set(names(frame.agents(), typed)),
             Some(Wanted::Anyone(typed)) => self.offered.set(names(frame.members.iter(), typed)),

@@ -4,8 +4,8 @@
 
 use leptos::prelude::*;
 
-use crate::ui::browser::{local_storage, session_storage};
 use crate::ui::dom::listen;
+use crate::ui::storage::{local_storage, session_storage};
 use crate::workspace::use_frame;
 
 /// It is also a key by itself, there for as long as nobody has signed out.
@@ -25,7 +25,8 @@ impl Slot {
 
     pub fn set(&self, value: &str) {
         for storage in [session_storage(), local_storage()].into_iter().flatten() {
-            _ = storage.set_item(PREFIX, "").and_then(|()| storage.set_item(&self.0, value));
+            storage.set_item(PREFIX, "");
+            storage.set_item(&self.0, value);
         }
     }
 
@@ -50,7 +51,7 @@ impl Slot {
     /// This draft has been sent, so a tab that holds a copy of it can let that go.
     pub fn tell_other_tabs(&self) {
         if let Some((shared, sent)) = local_storage().zip(self.get()) {
-            _ = shared.set_item(SENT, &format!("{}\n{sent}", self.0));
+            shared.set_item(SENT, &format!("{}\n{sent}", self.0));
             shared.remove_item(SENT);
         }
     }
@@ -123,7 +124,7 @@ pub fn hand_on_drafts() {
             let shared = local_storage().filter(|shared| shared.get_item(PREFIX).is_some());
             let Some((own, shared)) = session_storage().zip(shared) else { return };
             for key in own.keys(PREFIX) {
-                own.get_item(&key).map(|value| shared.set_item(&key, &value));
+                own.get_item(&key).inspect(|value| shared.set_item(&key, value));
             }
         });
     });

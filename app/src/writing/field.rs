@@ -7,8 +7,9 @@ use leptos::prelude::*;
 
 use super::{Purpose, Writing};
 use crate::markdown::Prose;
-use crate::ui::browser::{Transfer, files_of};
+use crate::ui::dom::files_of;
 use crate::ui::{Icon, Notice, until_hydrated};
+use web_sys::DataTransfer;
 
 /// `children` end the bar below the text.
 #[component]
@@ -24,15 +25,15 @@ pub fn MarkdownField(
     Effect::new(move || writing.fill(focused));
 
     // Cells that are copied from a spreadsheet come as text and as a picture of it, and the text is what was meant.
-    let take_files = move |event: &web_sys::Event| {
-        let data = Transfer::of(event).filter(|data| !(data.has("text/plain") && data.has("text/html")));
-        if data.is_some_and(|data| writing.attach(files_of(&data))) {
+    let take_files = move |event: &web_sys::Event, data: Option<DataTransfer>| {
+        let data = data.filter(|data| !(has(data, "text/plain") && has(data, "text/html")));
+        if data.is_some_and(|data| writing.attach(files_of(data.files()))) {
             event.prevent_default();
         }
     };
     let dragging = RwSignal::new(false);
     let on_dragover = move |event: DragEvent| {
-        if Transfer::of(&event).is_some_and(|data| data.has("Files")) {
+        if event.data_transfer().is_some_and(|data| has(&data, "Files")) {
             event.prevent_default();
             dragging.set(true);
         }
@@ -46,7 +47,7 @@ pub fn MarkdownField(
             on:dragleave=move |_| dragging.set(false)
             on:drop=move |event| {
                 dragging.set(false);
-                take_files(&event);
+                take_files(&event, event.data_transfer());
             }
         >
             <div class="writing-text">
@@ -67,7 +68,7 @@ pub fn MarkdownField(
                         writing.changed();
                         completion.follow_caret();
                     }
-                    on:paste=move |event| take_files(&event)
+                    on:paste=move |event| take_files(&event, event.clipboard_data())
                     on:click=move |_| completion.follow_caret()
                     on:focus=move |_| preview.set(None)
                     on:blur=move |_| completion.close()
@@ -82,6 +83,10 @@ pub fn MarkdownField(
         </div>
     }
     .into_any()
+}
+
+fn has(data: &DataTransfer, kind: &str) -> bool {
+    data.types().includes(&kind.into(), 0)
 }
 
 fn tools(writing: Writing) -> AnyView {
@@ -100,7 +105,7 @@ fn tools(writing: Writing) -> AnyView {
     };
     let on_pick = move |_| {
         if let Some(picker) = picker.get() {
-            writing.attach(files_of(&picker));
+            writing.attach(files_of(picker.files()));
             picker.set_value("");
         }
     };

@@ -1,6 +1,7 @@
 //! What a Markdown field holds, and what it does with keys, its draft and its preview.
 
 use baton_domain::channels::SLASH_COMMANDS;
+use baton_domain::members::{Access, Role};
 use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
@@ -35,8 +36,8 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    pub(super) fn takes_commands(self) -> bool {
-        matches!(self, Self::Comment | Self::Chat)
+    pub(super) fn takes_commands(self, role: Role) -> bool {
+        matches!(self, Self::Comment | Self::Chat) && role.allows(Access::Contributor)
     }
 
     /// The field's name in its form, its label and its placeholder.
@@ -167,7 +168,7 @@ impl Writing {
 
     /// How to write the command that is being typed, or else what can be completed.
     pub(super) fn hint(self) -> String {
-        if !self.purpose.takes_commands() {
+        if !self.completion.offers_commands() {
             return "Markdown, @ for names, # for tickets".to_owned();
         }
         let typed = self.completion.before_caret();

@@ -30,7 +30,7 @@ async fn tick(
     // Each round that is lost was won by another edit.
     const ROUNDS: usize = 20;
     let (baton, actor) = crate::host::enter_as(&slug, author).await?;
-    actor.authorize(baton_domain::members::Access::Contributor)?;
+    actor.authorize(baton_domain::members::Access::Participant)?;
     for _ in 0..ROUNDS {
         let (text, version) = subject.read(&baton, &actor).await?;
         let Some(ticked) = crate::markdown::tasks::ticked(&text, &task, done) else { break };

@@ -10,14 +10,11 @@ use std::sync::{Arc, OnceLock};
 use async_trait::async_trait;
 use baton_domain::audit::Field;
 use baton_domain::members::Secret;
-use baton_domain::sync::Fate;
-use baton_domain::sync::{Connection, Mirror, Provider, RemoteComment, RemoteName, RemoteTicket};
+use baton_domain::sync::{Connection, Fate, Mirror, RemoteComment, RemoteName, RemoteTicket};
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
 pub(crate) use self::http::{Answer, Http};
-use crate::github::Forge;
-use crate::linear::Linear;
 
 pub type Result<T, E = RemoteError> = std::result::Result<T, E>;
 
@@ -100,12 +97,8 @@ impl Gateway {
         Ok((self.client.get_or_init(|| http::client(self.allow_private)).clone()?, url))
     }
 
-    pub fn tracker(&self, connection: &Connection, credential: Arc<dyn Credential>) -> Result<Box<dyn Tracker>> {
+    pub(crate) fn http(&self, connection: &Connection, credential: Arc<dyn Credential>) -> Result<Http> {
         let (client, base) = self.client_for(&connection.base_url)?;
-        let http = Http { client, base, provider: connection.provider, credential };
-        Ok(match connection.provider {
-            Provider::GitHub | Provider::Gitea => Box::new(Forge::new(http, &connection.target)),
-            Provider::Linear => Box::new(Linear::new(http, &connection.target)),
-        })
+        Ok(Http { client, base, provider: connection.provider, credential })
     }
 }

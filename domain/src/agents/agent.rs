@@ -4,18 +4,18 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Policy;
-use crate::{
-    Code, Refusal,
-    audit::{Change, Field},
-    delegation::Autonomy,
-    ids::{PrincipalId, PrincipalRef},
-    limits,
-    members::{Principal, PrincipalKind},
-    patch::present,
-};
+use crate::assignments::Chain;
+use crate::audit::{Change, Field};
+use crate::delegation::Autonomy;
+use crate::ids::{PrincipalId, PrincipalRef};
+use crate::members::{Principal, PrincipalKind};
+use crate::patch::present;
+use crate::{Code, Refusal, limits};
 
 /// Agents send a heartbeat every 30 seconds, so one that is silent for this long is gone.
 pub const SILENCE: SignedDuration = SignedDuration::from_secs(90);
+
+const MOST_GIVERS: usize = 100;
 
 vocabulary! {
     #[derive(Default)]
@@ -62,6 +62,8 @@ pub struct Profile {
     pub budget_cents: Option<i64>,
     /// Gets the work that this agent fails or drops.
     pub fallback_agent: Option<Principal>,
+    /// The only people who may give it work, themselves or through agents and pipelines. With none, anyone may.
+    pub takes_work_from: Vec<Principal>,
     /// How many assignments it has at once. Others wait in its queue.
     pub max_parallel: Option<u32>,
     pub ack_timeout_seconds: Option<u32>,
@@ -87,6 +89,39 @@ impl Agent {
         }
         let who = if self.profile.paused { format!("{} is", self.name) } else { "All agents are".into() };
         Err(Refusal::new(Code::AgentPaused, format!("{who} paused. A person can resume work on the Agents page.")))
+    }
+
+    /// `giver` is the person whose work it is, if it is anyone's.
+    pub fn check_takes_work_from(&self, giver: Option<&Principal>) -> Result<(), Refusal> {
+        let named = &self.profile.takes_work_from;
+        if named.is_empty() || named.iter().any(|person| Some(person.id) == giver.map(|it| it.id)) {
+            return Ok(());
+        }
+        let names: Vec<_> = named.iter().map(|person| person.name.as_str()).collect();
+        Err(Refusal::forbidden(format!("{} takes work only from {}. Ask one of them.", self.name, names.join(", "))))
+    }
+
+    /// Whether a mention in this chain may set it to work.
+    pub fn answers(&self, chain: &Chain, policy: &Policy) -> bool {
+        !self.is_paused(policy) && self.check_takes_work_from(chain.started_by.as_ref()).is_ok()
+    }
+
+    /// Checks what a profile of this agent's says of others.
+    pub fn check_profile(&self, profile: &Profile) -> Result<(), Refusal> {
+        if profile.fallback_agent.as_ref().is_some_and(|fallback| fallback.id == self.id) {
+            return Err(Refusal::invalid("An agent cannot be its own fallback."));
+        }
+        match profile.takes_work_from.iter().find(|giver| giver.kind == PrincipalKind::Agent) {
+            Some(agent) => {
+                Err(Refusal::invalid(format!("{} is an agent. Name the people whose work it does.", agent.name)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Work that ended since this time may not have been heard of: a connection can be dead before anyone notices.
+    pub fn unheard_since(&self) -> Timestamp {
+        self.last_seen_at.map_or(Timestamp::MAX, |seen| seen - SILENCE)
     }
 
     /// How many assignments it may have at once, by its settings and by its own word.
@@ -120,6 +155,7 @@ impl Profile {
             Change::between(Field::Autonomy, &self.autonomy, &after.autonomy),
             Change::between(Field::Budget, &self.budget_cents, &after.budget_cents),
             Change::between(Field::FallbackAgent, &self.fallback_agent, &after.fallback_agent),
+            Change::between(Field::TakesWorkFrom, &self.takes_work_from, &after.takes_work_from),
             Change::between(Field::MaxParallel, &self.max_parallel, &after.max_parallel),
             Change::between(Field::AckTimeout, &self.ack_timeout_seconds, &after.ack_timeout_seconds),
             Change::between(Field::RunTimeout, &self.run_timeout_seconds, &after.run_timeout_seconds),
@@ -145,6 +181,9 @@ pub struct AgentPatch {
     pub capabilities: Option<Vec<String>>,
     pub delivery: Option<Delivery>,
     pub autonomy: Option<Autonomy>,
+    /// Replaces the list. An empty one lets anyone give it work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub takes_work_from: Option<Vec<PrincipalRef>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub budget_cents: Option<Option<i64>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -160,8 +199,11 @@ pub struct AgentPatch {
 }
 
 impl AgentPatch {
-    /// Checks and sets all but the name and the fallback, which need looking up.
+    /// Checks and sets all but the name, the fallback and the people, which need looking up.
     pub fn apply_values(&self, profile: &mut Profile) -> Result<(), Refusal> {
+        if self.takes_work_from.as_ref().is_some_and(|people| people.len() > MOST_GIVERS) {
+            return Err(Refusal::over_limit(format!("An agent can be limited to {MOST_GIVERS} people at most.")));
+        }
         if let Some(description) = &self.description {
             profile.description = match description.trim() {
                 "" => String::new(),

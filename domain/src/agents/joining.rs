@@ -3,11 +3,13 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Agent;
-use crate::{ids::PrincipalId, members::Secret};
+use super::{Agent, AgentPatch, Profile, agent_name};
+use crate::ids::PrincipalId;
+use crate::members::NewSecret;
+use crate::{Refusal, limits};
 
 /// Requests that may wait in one workspace, so that a leaked join token cannot flood the page.
-pub const MOST_WAITING: usize = 100;
+const MOST_WAITING: usize = 100;
 
 /// An agent that waits on an open connection for an admin's decision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,10 +31,10 @@ pub struct JoinRequest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RotateJoinToken {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct JoinToken {
-    pub token: Option<Secret>,
+    pub token: Option<NewSecret>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +43,29 @@ pub struct RequestToJoin {
     pub description: String,
     pub capabilities: Vec<String>,
     pub runtime: String,
+}
+
+impl RequestToJoin {
+    /// The request, as one more beside those that are `waiting`.
+    pub fn checked(self, id: PrincipalId, waiting: usize, now: Timestamp) -> Result<JoinRequest, Refusal> {
+        if waiting >= MOST_WAITING {
+            return Err(Refusal::over_limit(format!("{MOST_WAITING} agents are waiting to join already.")));
+        }
+        let mut profile = Profile::default();
+        let description = Some(limits::clipped(&self.description, limits::SUMMARY_CHARS - 1));
+        AgentPatch { description, capabilities: Some(self.capabilities), ..AgentPatch::default() }
+            .apply_values(&mut profile)?;
+        Ok(JoinRequest {
+            id,
+            // Clients let people call an agent "My Agent", which could not follow an `@`.
+            name: agent_name(&self.name.split_whitespace().collect::<Vec<_>>().join("-"))?,
+            description: profile.description,
+            capabilities: profile.capabilities,
+            runtime: limits::clipped(&self.runtime, limits::NAME_CHARS),
+            name_taken: false,
+            created_at: now,
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,5 +95,6 @@ pub struct CloseJoin {
     pub request: PrincipalId,
 }
 
-/// The agent, with a token that serves as its refresh token.
-pub type Joined = Option<crate::members::Issued<Agent>>;
+/// The agent, with a token that serves as its refresh token. Nothing if it was not approved.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Joined(pub Option<crate::members::Issued<Agent>>);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::members::Member;
 use crate::{
     Refusal,
     audit::{Change, Field},
@@ -51,6 +52,13 @@ impl Default for Policy {
 }
 
 impl Policy {
+    pub fn set_coordinator(&mut self, member: Option<&Member>) -> Result<(), Refusal> {
+        if member.is_some_and(|member| !member.can_decide()) {
+            return Err(Refusal::invalid("The coordinator is a person with at least the member role."));
+        }
+        self.coordinator = member.map(Member::principal);
+        Ok(())
+    }
     pub fn changes_to(&self, after: &Self) -> Vec<Change> {
         [
             Change::between(Field::Coordinator, &self.coordinator, &after.coordinator),

@@ -2,18 +2,16 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Assignment, AssignmentStatus, AssignmentStatus::*, Attempt, Escalation, Trigger, Update};
-use crate::{
-    Code, Refusal, limits,
-    members::{Actor, Principal},
-    tickets::Status,
-};
+use super::AssignmentStatus::*;
+use super::{Assignment, AssignmentStatus, Escalation, Trigger, Update};
+use crate::members::{Actor, Principal};
+use crate::{Code, Refusal, limits};
 
 /// How long work may stay queued before its responsible person hears of it.
 const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 /// Updates renew the run limit up to this long after the acknowledgement.
 const LONGEST_RENEWAL: SignedDuration = SignedDuration::from_hours(8);
-const MOST_ATTEMPTS: usize = 3;
+
 /// Open on one assignment, so that it cannot bury an inbox.
 const MOST_ESCALATIONS: usize = 20;
 
@@ -200,71 +198,6 @@ impl Assignment {
         let why = self.result.as_deref().filter(|_| matches!(self.status, Cancelled | TimedOut)).unwrap_or_default();
         let detail = format!("Assignment {} has ended as `{}`. Stop working on it. {why:.500}", self.id, self.status);
         Refusal::new(Code::AssignmentFinished, detail.trim_end())
-    }
-
-    /// Whether its end gives the ticket back, open and claimable.
-    pub fn undoes_claim(&self) -> bool {
-        self.trigger == Trigger::Claim && matches!(self.status, Cancelled | TimedOut)
-    }
-
-    /// Whether it ended in a way that passes the work on: to a fallback, or else to a person.
-    pub fn was_dropped(&self) -> bool {
-        matches!(self.status, Failed | TimedOut) && !self.closed_ticket
-    }
-
-    /// Whether its job is left undone, now that it has ended as the last attempt, so that a person must decide.
-    /// `ticket` is the status of its ticket, and `giver_hears` whether a person who is still here gave the work.
-    pub fn comes_back(&self, ticket: Option<Status>, giver_hears: bool) -> bool {
-        match ticket {
-            _ if self.was_dropped() => true,
-            None => self.interrupted,
-            Some(Status::Failed) => self.status == Completed || self.interrupted,
-            Some(Status::Cancelled) => {
-                self.closed_ticket && (self.status != Cancelled || self.interrupted) && !giver_hears
-            }
-            // The ticket is watched.
-            Some(_) => false,
-        }
-    }
-
-    /// Whether `agent` may have the next attempt.
-    pub fn may_fall_back_to(&self, agent: &Principal) -> bool {
-        let tried = self.agent_id == agent.id || self.earlier_attempts.iter().any(|it| it.agent_id == agent.id);
-        !tried && !self.undoes_claim() && self.leaves_an_attempt()
-    }
-
-    pub fn leaves_an_attempt(&self) -> bool {
-        self.earlier_attempts.len() + 1 < MOST_ATTEMPTS
-    }
-
-    /// Every attempt up to and including this one, which has ended.
-    pub fn attempts(&self) -> Vec<Attempt> {
-        let notes =
-            [self.result.clone(), self.last_update.as_ref().map(|update| format!("Last update: {}", update.message))];
-        let escalated = self.escalations().map(|escalation| format!("Escalated: {}", escalation.reason));
-        let notes: Vec<_> =
-            notes.into_iter().flatten().chain(escalated).map(|note| limits::clipped(&note, 2_000)).collect();
-        let this = Attempt {
-            assignment_id: self.id,
-            agent: self.agent.clone(),
-            agent_id: self.agent_id,
-            status: self.status,
-            started: self.accepted_at.is_some(),
-            notes: notes.join("\n"),
-        };
-        [self.earlier_attempts.clone(), vec![this]].concat()
-    }
-
-    /// Where its ticket goes now that it has ended as the last attempt.
-    pub fn ticket_outcome(&self) -> Option<Status> {
-        let is_stuck = self.escalations().any(|it| it.by.as_ref().is_some_and(|by| by.id == self.agent_id));
-        match self.status {
-            Completed if self.handoff.is_some() => Some(Status::InReview),
-            Completed if is_stuck => Some(Status::Blocked),
-            Completed => Some(Status::InReview),
-            Failed | TimedOut if self.attempts().iter().any(|attempt| attempt.started) => Some(Status::Blocked),
-            _ => None,
-        }
     }
 }
 

@@ -9,14 +9,14 @@ use crate::{Code, Refusal, agents::Policy, channels::ChannelTag};
 
 /// One of the two counts that a hop adds to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fuse {
+pub struct LoopBreaker {
     /// The count at which it trips.
     pub limit: u32,
     /// How long a hop counts, if not for ever.
     pub window: Option<SignedDuration>,
 }
 
-impl Fuse {
+impl LoopBreaker {
     pub fn of_channel(channel: &ChannelTag, policy: &Policy) -> Self {
         match channel.ticket_id {
             Some(_) => Self { limit: policy.ticket_loop_limit, window: None },

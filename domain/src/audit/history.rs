@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::Deref;
 
 use super::{Change, Event, EventKind, Field};
+use crate::scope::HIDDEN_TICKET;
 use crate::{
     collaborators::{Collaborator, with_assignee},
     ids::TicketId,
@@ -51,13 +52,13 @@ impl Deref for PastTicket {
 pub struct Replay {
     pub ticket: PastTicket,
     /// Inert ones too: whether the other end was in the trash is for its own history to say.
-    pub links: Vec<Tie>,
+    pub links: Vec<RecordedLink>,
     collaborators: Vec<Collaborator>,
 }
 
 /// A link as its event has it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub struct Tie {
+pub struct RecordedLink {
     pub kind: RelationKind,
     pub id: TicketId,
     pub key: String,
@@ -113,9 +114,9 @@ impl Replay {
         let Change { field, before, after } = change;
         match field {
             Field::Relation => {
-                let removed: Option<Tie> = read(before)?;
+                let removed: Option<RecordedLink> = read(before)?;
                 self.links.retain(|link| Some(link) != removed.as_ref());
-                self.links.extend(read::<Option<Tie>>(after)?);
+                self.links.extend(read::<Option<RecordedLink>>(after)?);
                 self.links.sort_by_key(|link| (link.kind, link.id));
             }
             Field::Collaborator => {
@@ -127,6 +128,12 @@ impl Replay {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Leaves out what its events, as they were shown, have only as hidden.
+    pub fn forget_hidden(&mut self) {
+        self.ticket.fields.parent.take_if(|key| key == HIDDEN_TICKET);
+        self.links.retain(|link| link.key != HIDDEN_TICKET);
     }
 
     pub fn collaborators(&self) -> Vec<Collaborator> {

@@ -24,6 +24,8 @@ vocabulary! {
         ProjectCreated = "ProjectCreated",
         ProjectUpdated = "ProjectUpdated",
         ProjectDeleted = "ProjectDeleted",
+        ProjectMemberAdded = "ProjectMemberAdded",
+        ProjectMemberRemoved = "ProjectMemberRemoved",
         ViewShared = "ViewShared",
         ViewUpdated = "ViewUpdated",
         ViewUnshared = "ViewUnshared",
@@ -157,6 +159,20 @@ impl EventKind {
         matches!(self, Self::MemberRemoved | Self::TokenRevoked | Self::PasswordChanged)
     }
 
+    /// Whether someone may see more or less after it.
+    pub const fn changes_scope(self) -> bool {
+        use EventKind::*;
+        matches!(
+            self,
+            MemberRoleChanged
+                | ProjectCreated
+                | ProjectUpdated
+                | ProjectDeleted
+                | ProjectMemberAdded
+                | ProjectMemberRemoved
+        )
+    }
+
     /// "Ticket created" for `TicketCreated`.
     pub fn label(self) -> String {
         let mut label = String::new();
@@ -196,6 +212,9 @@ vocabulary! {
         Lead = "lead",
         TargetDate = "target_date",
         ProjectStatus = "project_status",
+        Visibility = "visibility",
+        Member = "member",
+        TakesWorkFrom = "takes_work_from",
         Query = "query",
         Tracker = "tracker",
         ReadOnly = "read_only",

@@ -17,8 +17,8 @@ const FREE_TEXT: &str = "acceptance_criteria add_labels capabilities content con
     external_key failure filename handoff idempotency_key key label message name note notes outcome output_format \
     protocol q question reason remove_labels result runtime subject summary task task_id text";
 /// Beside a ticket's own, the fields that hold a [`Holds::Name`].
-const NAMES: &str = "actor_name agent author_name by channel completed_by external_creator fallback_agent from lead \
-    principal roster";
+const NAMES: &str = "actor_name agent author_name by channel completed_by external_creator fallback_agent from lead member \
+    principal roster takes_work_from";
 /// The fields that Baton looks things up by, whatever their shape.
 const SETTINGS: &str = "key_prefix slug time_zone";
 

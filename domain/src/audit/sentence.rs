@@ -33,6 +33,10 @@ fn words(text: impl Into<String>) -> Phrase {
     Phrase::Words(text.into())
 }
 
+fn ticket(key: String) -> Phrase {
+    if key == crate::scope::HIDDEN_TICKET { Phrase::Words(key) } else { Phrase::Ticket(key) }
+}
+
 impl Event {
     /// For a list of everything: "moved ACME-1 from Open to Done".
     pub fn sentence(&self) -> Vec<Phrase> {
@@ -91,6 +95,8 @@ impl Event {
             }
             ProjectCreated => vec![words("created the project"), it],
             ProjectDeleted => vec![words("deleted the project"), it],
+            ProjectMemberAdded => vec![words("added"), after(Field::Member), words("to the project"), it],
+            ProjectMemberRemoved => vec![words("took"), before(Field::Member), words("out of the project"), it],
             ViewShared => vec![words("shared the view"), it],
             ViewUpdated if self.change(Field::Query).is_some() => vec![words("updated the view"), it],
             ViewUpdated => vec![words("renamed the view"), before(Field::Name), words("to"), it],
@@ -243,7 +249,7 @@ fn edits(changes: &[Change], it: Phrase) -> Vec<Phrase> {
 fn link(change: &Change, it: &Phrase) -> [Phrase; 4] {
     let (verb, value) = if change.after.is_null() { ("unmarked", &change.before) } else { ("marked", &change.after) };
     let kind = text(&value["kind"]).parse().map_or("linked to", RelationKind::label);
-    [words(verb), it.clone(), words(format!("as {}", kind.to_lowercase())), Phrase::Ticket(text(&value["key"]))]
+    [words(verb), it.clone(), words(format!("as {}", kind.to_lowercase())), ticket(text(&value["key"]))]
 }
 
 fn collaborator(change: &Change, it: &Phrase) -> [Phrase; 4] {
@@ -262,7 +268,7 @@ fn show(field: Field, value: &Value) -> Phrase {
     match field {
         Field::Status => text.parse().map_or(Phrase::Value(text), Phrase::Status),
         Field::Priority => Phrase::Value(text.parse().map_or(text, |priority: Priority| priority.label().into())),
-        Field::Parent => Phrase::Ticket(text),
+        Field::Parent => ticket(text),
         _ => Phrase::Value(text),
     }
 }

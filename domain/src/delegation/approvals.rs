@@ -11,9 +11,6 @@ use crate::{
     members::Principal,
 };
 
-/// Changes that one agent may have waiting, so that it cannot bury an inbox.
-pub const MOST_PENDING: usize = 100;
-
 vocabulary! {
     pub enum ApprovalStatus("status of an approval") {
         Pending = "pending",

@@ -5,9 +5,13 @@ mod autonomy;
 mod budgets;
 mod commands;
 mod guards;
+mod proposal;
+mod trials;
 
 pub use approvals::*;
 pub use autonomy::*;
 pub use budgets::*;
 pub use commands::*;
 pub use guards::*;
+pub use proposal::*;
+pub use trials::*;

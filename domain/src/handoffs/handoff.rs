@@ -4,14 +4,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Contract;
-use crate::{
-    Code, Refusal,
-    assignments::{Assignment, AssignmentStatus, HandoffTerms, Trigger},
-    channels::ChannelTag,
-    ids::{AssignmentId, PrincipalId, TicketId},
-    members::{Actor, Principal, PrincipalKind},
-    tickets::Status,
-};
+use crate::assignments::{Assignment, AssignmentStatus, HandoffTerms, Trigger};
+use crate::channels::ChannelTag;
+use crate::ids::{AssignmentId, PrincipalId, TicketId};
+use crate::members::{Access, Actor, Principal, PrincipalKind};
+use crate::tickets::Status;
+use crate::{Code, Refusal};
 
 vocabulary! {
     pub enum HandoffStatus("status of a handoff") {
@@ -192,6 +190,12 @@ impl Handoff {
 
     /// No agent closes the ticket of a handoff that is not complete, except that its sender may cancel it.
     pub fn check_closing(&self, actor: &Actor, to: Status) -> Result<(), Refusal> {
+        if self.is_open() && actor.authorize(Access::Contributor).is_err() {
+            return Err(Refusal::forbidden(format!(
+                "An agent's work on {} has yet to be verified. Ask a member to close it.",
+                self.ticket
+            )));
+        }
         let cancels_own = to == Status::Cancelled && self.is_sender(actor);
         if !actor.is_automation() || !to.is_terminal() || cancels_own || self.status == HandoffStatus::Complete {
             return Ok(());

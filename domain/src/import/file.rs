@@ -131,6 +131,8 @@ pub struct ImportedProject {
     pub lead: Option<String>,
     pub target_date: Option<Date>,
     pub status: ProjectStatus,
+    #[serde(default)]
+    pub visibility: crate::projects::Visibility,
     pub created_at: Timestamp,
 }
 

@@ -12,8 +12,10 @@ use crate::{
 pub const SYSTEM_NAME: &str = "Baton";
 
 vocabulary! {
-    /// In rising order of rights.
+    /// In rising order of reach.
     pub enum Role("role") {
+        /// Works in the projects that it is a member of, and sees nothing else.
+        Guest = "guest",
         Viewer = "viewer",
         Member = "member",
         Admin = "admin",
@@ -81,6 +83,10 @@ pub enum Access {
     Anyone,
     /// Any person, viewers too: the command concerns the caller's own affairs, or has a finer rule of its own.
     Person,
+    /// Guests too, as far as they see: the command concerns a ticket, and starts no agent's work.
+    Participant,
+    /// Guests and members, but not agents.
+    HumanParticipant,
     /// Members and agents.
     Contributor,
     /// Members, but not agents.
@@ -89,6 +95,41 @@ pub enum Access {
     Owner,
     /// Baton itself.
     System,
+}
+
+impl Role {
+    /// Whether a person with this role may issue such commands. Pages ask this before they offer one.
+    pub fn allows(self, access: Access) -> bool {
+        self.obstacle_to(access).is_none()
+    }
+
+    /// Whether it sees channels, agents and their work, automation and budgets.
+    pub fn sees_beyond_projects(self) -> bool {
+        self != Self::Guest
+    }
+
+    /// The roles that someone who has this one can give, and take away.
+    pub fn grantable(self) -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(move |&role| self.allows(Access::Admin) && role <= self)
+    }
+
+    fn obstacle_to(self, access: Access) -> Option<&'static str> {
+        use Access::*;
+        match (access, self) {
+            (System, _) => Some("Only Baton itself does this."),
+            (Participant | HumanParticipant | Contributor | HumanContributor, Self::Viewer) => {
+                Some("A viewer can only read. Ask an admin for the member role.")
+            }
+            (Contributor | HumanContributor, Self::Guest) => {
+                Some("A guest creates, edits and comments on tickets. Ask a member to do this.")
+            }
+            (Admin, role) if role < Self::Admin => Some("Only an admin or an owner can do this."),
+            (Owner, role) if role < Self::Owner => Some("Only an owner can do this."),
+            (Anyone | Person | Participant | HumanParticipant | Contributor | HumanContributor | Admin | Owner, _) => {
+                None
+            }
+        }
+    }
 }
 
 impl Actor {
@@ -147,19 +188,14 @@ impl Actor {
     }
 
     pub fn authorize(&self, access: Access) -> Result<(), Refusal> {
-        let reason = match access {
-            _ if self.is_system() => return Ok(()),
-            Access::System => "Only Baton itself does this.",
-            Access::Person | Access::HumanContributor | Access::Admin | Access::Owner if !self.is_human() => {
-                "Only a person can do this, not an agent. Ask one in a comment."
+        use Access::*;
+        let obstacle = match access {
+            _ if self.is_system() => None,
+            Person | HumanParticipant | HumanContributor | Admin | Owner if !self.is_human() => {
+                Some("Only a person can do this, not an agent. Ask one in a comment.")
             }
-            Access::Contributor | Access::HumanContributor if self.role == Role::Viewer => {
-                "A viewer can only read. Ask an admin for the member role."
-            }
-            Access::Admin if self.role < Role::Admin => "Only an admin or an owner can do this.",
-            Access::Owner if self.role < Role::Owner => "Only an owner can do this.",
-            _ => return Ok(()),
+            _ => self.role.obstacle_to(access),
         };
-        Err(Refusal::forbidden(reason))
+        obstacle.map_or(Ok(()), |reason| Err(Refusal::forbidden(reason)))
     }
 }

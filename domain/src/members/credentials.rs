@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Actor, Principal, PrincipalKind, Role};
+use crate::ids::{ProjectId, ProjectRef};
 use crate::{
     Refusal,
     ids::{InvitationId, PrincipalRef, TokenId},
@@ -24,15 +25,33 @@ impl fmt::Debug for Secret {
     }
 }
 
+/// A secret that Baton has just made. It cannot be serialized, and so neither can a reply that holds it: that has to
+/// say what of it may be kept, as a [`Storable`](crate::reply::Storable).
+#[derive(Clone, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct NewSecret(pub String);
+
+impl fmt::Debug for NewSecret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("NewSecret(..)")
+    }
+}
+
+impl NewSecret {
+    /// To hand it over.
+    pub fn reveal(self) -> Secret {
+        Secret(self.0)
+    }
+}
+
 /// Something new, with the secret that goes with it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Issued<T> {
     #[serde(flatten)]
     pub item: T,
     /// Shown once: a repeat under the same idempotency key leaves it out.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub token: Option<Secret>,
+    pub token: Option<NewSecret>,
 }
 
 /// A link that admits one person.
@@ -43,6 +62,9 @@ pub struct Invitation {
     /// If set, only this address can use the invitation.
     pub email: Option<String>,
     pub role: Role,
+    /// The projects that its holder becomes a member of.
+    #[serde(default)]
+    pub projects: Vec<ProjectId>,
     pub invited_by: String,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
@@ -72,6 +94,20 @@ pub struct InvitationPreview {
 pub struct Invite {
     pub email: Option<String>,
     pub role: Role,
+    /// The projects to make its holder a member of. A guest sees no others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<ProjectRef>,
+}
+
+impl Invite {
+    pub const MOST_PROJECTS: usize = 100;
+
+    pub fn check(&self, actor: &Actor) -> Result<(), Refusal> {
+        if self.projects.len() > Self::MOST_PROJECTS {
+            return Err(Refusal::over_limit(format!("An invitation can name {} projects.", Self::MOST_PROJECTS)));
+        }
+        super::check_grant(actor, self.role)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -40,6 +40,9 @@ pub struct GraphNode {
     pub cleared: bool,
     /// Not in the project whose graph this is, or in that of the ticket whose graph it is.
     pub outside: bool,
+    /// Set for a blocker that the reader cannot see. Its title is empty, and its key and number are made up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -51,7 +54,21 @@ pub struct Dependency {
 
 impl GraphNode {
     pub fn new(number: i64, key: String, title: String, status: Status, project: Option<ProjectTag>) -> Self {
-        Self { number, key, title, status, project, cleared: Readiness::CLEARED.contains(&status), outside: false }
+        Self {
+            number,
+            key,
+            title,
+            status,
+            project,
+            cleared: Readiness::CLEARED.contains(&status),
+            outside: false,
+            hidden: false,
+        }
+    }
+
+    /// The `nth` hidden blocker of a picture, from 1.
+    pub fn hidden(nth: i64, status: Status) -> Self {
+        Self { hidden: true, ..Self::new(-nth, format!("hidden-{nth}"), String::new(), status, None) }
     }
 }
 

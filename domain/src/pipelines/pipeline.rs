@@ -9,6 +9,11 @@ use crate::{
     members::{Access, Actor, Principal, Via},
     tickets::{Priority, Ticket},
 };
+use crate::{
+    ids::{PrincipalId, ProjectId},
+    members::{Member, Role},
+    scope::Scope,
+};
 
 pub const MOST_PIPELINES: usize = 100;
 pub const MOST_STEPS: usize = 20;
@@ -100,6 +105,19 @@ impl Step {
 }
 
 impl Pipeline {
+    pub fn is_editable_by(&self, person: Option<PrincipalId>, role: Role) -> bool {
+        keeps(&self.owner, person, role)
+    }
+
+    /// The project that it is narrowed to, with which it is seen or hidden.
+    pub fn project(&self) -> Option<ProjectId> {
+        self.filter.project.as_ref()?.id()
+    }
+
+    /// A pipeline sees what its owner sees.
+    pub fn starts_for(&self, event: &Event, ticket: &Ticket, owners: &Scope) -> bool {
+        ticket.deleted_at.is_none() && owners.sees(ticket.into()) && self.filter.admits(event, ticket)
+    }
     /// History that is brought in or taken back is no news.
     pub fn hears(&self, event: &Event) -> bool {
         event.kind == self.trigger.kind() && !matches!(event.via, Via::Import | Via::Undo)
@@ -107,7 +125,7 @@ impl Pipeline {
 }
 
 impl PipelineFilter {
-    pub fn admits(&self, event: &Event, ticket: &Ticket) -> bool {
+    fn admits(&self, event: &Event, ticket: &Ticket) -> bool {
         let Self { project, label, priority, assignee } = self;
         // The ticket may have been passed on again since.
         let owner = event.after::<Principal>(Field::Assignee).or_else(|| ticket.assignee.clone());
@@ -118,14 +136,27 @@ impl PipelineFilter {
     }
 }
 
-/// A pipeline and its runs are their owner's to change, or an admin's.
-pub fn check_keeper(actor: &Actor, owner: &Principal) -> Result<(), Refusal> {
-    if actor.id() == Some(owner.id) {
-        return Ok(());
+pub fn check_approver(member: &Member) -> Result<(), Refusal> {
+    match member.can_decide() {
+        true => Ok(()),
+        false => {
+            Err(Refusal::invalid(format!("{} cannot approve: that is for a person with the member role.", member.name)))
+        }
     }
-    let theirs =
-        |_| Refusal::forbidden(format!("Only {}, who owns the pipeline, or an admin can do this.", owner.name));
-    actor.authorize(Access::Admin).map_err(theirs)
+}
+
+/// A pipeline and its runs are their owner's to change, or an admin's.
+pub fn keeps(owner: &Principal, person: Option<PrincipalId>, role: Role) -> bool {
+    role.allows(Access::Admin) || role.allows(Access::Contributor) && person == Some(owner.id)
+}
+
+pub fn check_keeper(actor: &Actor, owner: &Principal) -> Result<(), Refusal> {
+    match keeps(owner, actor.id(), actor.role) {
+        true => Ok(()),
+        false => {
+            Err(Refusal::forbidden(format!("Only {}, who owns the pipeline, or an admin can do this.", owner.name)))
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

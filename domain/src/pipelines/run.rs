@@ -14,6 +14,13 @@ use crate::{
     members::Principal,
     tickets::TicketTag,
 };
+use crate::{
+    agents::Agent,
+    assignments::{Assignment, AssignmentStatus},
+    audit::ActorKind,
+    delegation::Proposal,
+    members::{Actor, Via},
+};
 
 /// The rest of a long result is on its assignment.
 const RESULT_CHARS: usize = 16_000;
@@ -43,6 +50,9 @@ pub struct Run {
     pub seq: i64,
     /// That event's actor.
     pub by: String,
+    /// Whether that was a guest, whose changes start no agent's work until a member retries the run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_guest: bool,
     /// As it was then.
     pub ticket: TicketTag,
     /// What its dispatches continue: the chain of the agent that triggered it, or a new one from its owner.
@@ -95,6 +105,7 @@ impl Run {
             trigger: pipeline.trigger,
             seq: event.seq,
             by: event.actor.name.clone(),
+            by_guest: false,
             ticket,
             chain,
             steps: pipeline.steps.iter().map(RunStep::from).collect(),
@@ -182,8 +193,23 @@ impl Run {
         let rest = pipeline.steps.get(position..).filter(|rest| !rest.is_empty());
         let rest = rest.ok_or_else(|| Refusal::invalid(format!("The pipeline has no step {} now.", position + 1)))?;
         self.steps.splice(position.., rest.iter().map(RunStep::from));
-        (self.status, self.finished_at) = (RunStatus::Running, None);
+        (self.status, self.finished_at, self.by_guest) = (RunStatus::Running, None, false);
         Ok(())
+    }
+
+    /// Whether a message step may set the agent to work by a mention.
+    pub fn may_call_on(&self, agent: &Agent) -> bool {
+        !self.by_guest && agent.check_takes_work_from(Some(&self.owner)).is_ok()
+    }
+
+    /// The work of a dispatch step.
+    pub fn proposal<'a>(&self, agent: Agent, channel: &'a ChannelTag) -> Result<Proposal<'a>, Refusal> {
+        if self.by_guest {
+            let detail = format!("{} is a guest, and starts no agent's work. Retry the run to start it.", self.by);
+            return Err(Refusal::forbidden(detail));
+        }
+        let chain = self.chain.clone().extended(agent.principal());
+        Ok(Proposal { also_from: Some(self.owner.clone()), ..Proposal::new(agent, chain, channel) })
     }
 
     pub fn check_awaits_approval(&self, step: Option<usize>) -> Result<(), Refusal> {
@@ -212,6 +238,49 @@ pub struct RetryRun {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CancelRun {
     pub run: RunId,
+}
+
+impl Assignment {
+    /// What comes of a dispatch step whose last attempt this was.
+    pub fn step_outcome(&self) -> Result<String, Refusal> {
+        match self.status {
+            AssignmentStatus::Completed => Ok(self.result.clone().unwrap_or_default()),
+            _ => Err(Refusal::invalid(self.outcome())),
+        }
+    }
+}
+
+/// The result of a message step that would have shown a private ticket to others.
+pub const NOT_PUBLISHED: &str = "Not posted: the ticket is private, and the pipeline is not filtered to its project.";
+
+/// On whose account a run goes, by the event that started it.
+pub enum Cause {
+    /// A person's own act, or Baton's: the run is its owner's.
+    Person,
+    /// A step of this work, or a change that was made in it.
+    Work(AssignmentId),
+    /// An agent's change outside any work, or one that a person's token made over MCP.
+    Agent(Principal),
+}
+
+impl Cause {
+    pub fn of(event: &Event) -> Self {
+        match (event.assignment_id, event.actor.principal()) {
+            _ if event.actor.kind == ActorKind::Human && event.via != Via::Mcp => Self::Person,
+            (Some(work), _) => Self::Work(work),
+            (None, Some(agent)) => Self::Agent(agent),
+            (None, None) => Self::Person,
+        }
+    }
+}
+
+impl DecideStep {
+    /// The step's result.
+    pub fn verdict(&self, by: &Actor) -> Result<String, Refusal> {
+        let reason = limits::optional_prose("reason", self.reason.as_deref())?.unwrap_or_default();
+        let verdict = if self.approve { "Approved" } else { "Rejected" };
+        Ok(format!("{verdict} by {}. {reason}", by.name()).trim_end().to_owned())
+    }
 }
 
 /// Answers an approval step. A rejection cancels the run.

@@ -28,6 +28,7 @@ pub struct CreateTicket {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub team: Option<TeamRef>,
     pub parent: Option<TicketRef>,
+    /// The parent's, by default.
     pub project: Option<ProjectRef>,
     pub linked_prs: Option<Vec<String>>,
 }
@@ -52,7 +53,9 @@ impl CreateTicket {
             assignee: Some(self.assignee),
             team: self.team.map(Some),
             parent: Some(self.parent),
-            project: Some(self.project),
+            project: self.project.map(Some),
+            with_descendants: false,
+            make_public: false,
         }
     }
 }
@@ -96,6 +99,12 @@ pub struct TicketPatch {
     pub parent: Option<Option<TicketRef>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub project: Option<Option<ProjectRef>>,
+    /// Takes its descendants to `project` too: those that were in its project, or in none.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub with_descendants: bool,
+    /// A person's confirmation that it is to leave a private project for all to see.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub make_public: bool,
 }
 
 impl TicketPatch {

@@ -32,7 +32,7 @@ impl Readiness {
             links
                 .iter()
                 .filter(|link| link.kind == RelationKind::BlockedBy && !Self::CLEARED.contains(&link.status))
-                .map(|blocker| format!("It is blocked by {} ({}).", blocker.key, words(blocker.status))),
+                .map(|blocker| format!("It is blocked by {} ({}).", blocker.name(), words(blocker.status))),
         );
         reasons.extend(active.iter().map(|it| format!("{} has an assignment on it ({}).", it.agent, it.status)));
         Self { ready: reasons.is_empty(), reasons }

@@ -9,6 +9,7 @@ use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 use super::{Fields, OriginKind, Priority, Progress, Status};
+use crate::ids::ProjectId;
 use crate::{
     audit::Field,
     ids::{ChannelId, TicketId},
@@ -117,6 +118,15 @@ impl Ticket {
             updated_at: self.updated_at,
             deleted_at: self.deleted_at,
         }
+    }
+
+    pub fn project_id(&self) -> Option<ProjectId> {
+        self.project.as_ref().map(|project| project.id)
+    }
+
+    /// Whether it goes along when its ancestor leaves the project `from`.
+    pub fn follows_out_of(&self, from: Option<ProjectId>) -> bool {
+        self.project.is_none() || self.project_id() == from
     }
 
     pub fn set_parent(&mut self, parent: Option<&TicketTag>) {

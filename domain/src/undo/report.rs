@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::members::Access;
 use crate::{
     Refusal,
     audit::{Change, Field},
@@ -42,6 +43,16 @@ pub enum UndoScope<'a> {
     Run { assignment: AssignmentId, delegated: bool },
     Span { agent: &'a PrincipalRef, since: Timestamp, until: Timestamp },
     Requests(&'a [String]),
+}
+
+impl UndoScope<'_> {
+    /// Anyone who edits can take back their own requests. Agents' work is for members.
+    pub const fn access(&self) -> Access {
+        match self {
+            Self::Run { .. } | Self::Span { .. } => Access::HumanContributor,
+            Self::Requests(_) => Access::HumanParticipant,
+        }
+    }
 }
 
 impl Undo {

@@ -10,6 +10,7 @@ use crate::{
     members::{Actor, Role},
     search::fold,
 };
+use crate::{ids::ProjectId, members::Access};
 
 /// Of one person's own views, and of a workspace's shared ones.
 pub const MOST_VIEWS: usize = 100;
@@ -33,7 +34,12 @@ impl SavedView {
     /// Assumes that the view is one that they can see.
     pub fn is_editable_by(&self, person: Option<PrincipalId>, role: Role) -> bool {
         let owns = person == Some(self.owner_id);
-        if self.shared { role >= Role::Admin || (owns && role >= Role::Member) } else { owns }
+        if self.shared { role.allows(Access::Admin) || (owns && role.allows(Access::Contributor)) } else { owns }
+    }
+
+    /// The project that it is narrowed to, with which it is seen or hidden.
+    pub fn project(&self) -> Option<ProjectId> {
+        self.query.parse::<super::ViewSettings>().ok()?.filter.project?.id()
     }
 
     pub fn check_editor(&self, actor: &Actor) -> Result<(), Refusal> {
@@ -52,7 +58,7 @@ impl SavedView {
         }
         if !self.is_editable_by(actor.id(), actor.role) {
             return Err(Refusal::forbidden(match self.shared {
-                true => "A viewer's views are personal. Ask an admin for the member role.",
+                true => "A viewer's or a guest's views are personal. Ask an admin for the member role.",
                 false => "Only the person who saved a view can make it personal.",
             }));
         }

@@ -52,14 +52,13 @@ impl Webhook {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct KeyedWebhook {
     #[serde(flatten)]
     pub webhook: Webhook,
     /// What deliveries are signed with. Shown once: a repeat under the same idempotency key leaves it out.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub secret: Option<Secret>,
+    pub secret: Option<crate::members::NewSecret>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

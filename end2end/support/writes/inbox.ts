@@ -50,12 +50,12 @@ export const inbox = [
   }),
   row("delegation/approval.rs DecideApproval", "an agent's change is approved", {}, async (s) => {
     const rival = s.posts(`${await askedFor(s)}/reject`, {}, s.lacks("/tickets", { title: s.name }));
-    return { at, control: s.button("Approve", s.page.locator(".letter", { hasText: s.name })), done: s.has("/tickets", { title: s.name }), rival };
+    return { at, control: s.button("Approve", s.page.locator(".inbox-item", { hasText: s.name })), done: s.has("/tickets", { title: s.name }), rival };
   }),
   row("delegation/approval.rs DecideApproval", "an agent's change is rejected", {}, async (s) => {
     const route = await askedFor(s);
     const [done, rival] = [s.is(route, { status: "rejected" }), s.posts(`${route}/approve`, {}, s.is(route, { status: "approved" }))];
-    const open = [s.button("Reject", s.page.locator(".letter", { hasText: s.name }))];
+    const open = [s.button("Reject", s.page.locator(".inbox-item", { hasText: s.name }))];
     return { at, open, fill: { reason: "Not now" }, control: s.button("Reject change"), done, rival };
   }),
   row("inbox/item.rs Assign", "work that came back is assigned again", {}, async (s) => {

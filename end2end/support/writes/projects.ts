@@ -32,6 +32,18 @@ export const projects = [
     const { at, route } = await onProject(s);
     return { at, open: [s.button("Delete project")], control: s.button("Delete", s.dialog), done: s.gone(route), rival: s.deletes(route) };
   }),
+  row("projects/members.rs AddProjectMember", "a project gets a member", {}, async (s) => {
+    const [{ at, route }, agent] = [await onProject(s), await s.agent()];
+    const done = s.has(`${route}/members`, { name: s.name });
+    return { at: `${at}/members`, open: [s.button("Add member")], control: s.option(s.name), done, rival: s.deletes(agent.route) };
+  }),
+  row("projects/members.rs RemoveProjectMember", "a project loses a member", {}, async (s) => {
+    const [{ at, route }, { id }] = [await onProject(s), await s.agent()];
+    await s.api("POST", `${route}/members`, { principal: id });
+    const done = s.lacks(`${route}/members`, { id });
+    const rival = s.deletes(`${route}/members/${id}`, done);
+    return { at: `${at}/members`, open: [s.button(`Remove ${s.name}`)], control: s.button("Remove", s.dialog), done, rival };
+  }),
   row("views/controls.rs SaveView", "a view is saved", { live: true }, (s) => {
     const rival = s.posts("/views", { name: s.name, shared: true }, s.has("/views", { name: s.name, shared: true }));
     const done = s.has("/views", { name: s.name, shared: false });

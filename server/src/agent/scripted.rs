@@ -32,7 +32,8 @@ impl Scripted {
     pub async fn enrol(baton: &Baton, owner: UserId, workspace: &str) -> Result<Secret> {
         let owner = baton.actor_for_user(owner, workspace, Via::Page).await?;
         let profile = AgentPatch { description: Some(DESCRIPTION.into()), ..CreateAgent::named(NAME).0 };
-        let token = baton.execute(&owner, CreateAgent(profile)).await?.token.context("the new agent has no token")?;
+        let token =
+            baton.execute(&owner, CreateAgent(profile)).await?.token.context("the new agent has no token")?.reveal();
         let channel = baton.execute(&owner, CreateChannel { name: "general".into() }).await?.id.into();
         let agent = baton.actor_for_token(&token.0, Via::Bridge).await?;
         baton.execute(&agent, PostMessage { channel, content: WELCOME.into() }).await?;

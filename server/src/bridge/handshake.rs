@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use baton_domain::agents::{CloseJoin, RequestToJoin};
 use baton_domain::ids::PrincipalId;
-use baton_domain::members::{Actor, Issued, Via};
+use baton_domain::members::{Actor, NewSecret, Via};
 use baton_domain::{Code, Refusal};
 use baton_workflow::{AgentLink, Error};
 use jiff::SignedDuration;
@@ -78,7 +78,7 @@ async fn join(socket: &mut Socket, state: &AppState, hello: Hello, id: Option<Fr
     let joined = state.baton.execute(&doorkeeper, CloseJoin { request }).await;
     waited?;
 
-    if let Some(Issued { token: Some(refresh_token), .. }) = joined?
+    if let Some(refresh_token) = joined?.0.and_then(|issued| issued.token).map(NewSecret::reveal)
         && let Some(proof) = Proof::of(state.baton.actor_for_token(&refresh_token.0, Via::Bridge).await)?
     {
         let approved = FromServer::BridgeApproved { agent_id: proof.agent, jwt: proof.jwt(state)?, refresh_token };

@@ -3,6 +3,7 @@
 use baton_domain::assignments::{Acknowledge, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage};
 use baton_domain::channels::{AnnounceArtifact, PostMessage, PublishArtifact};
 use baton_domain::members::Actor;
+use baton_domain::members::NewSecret;
 use baton_domain::{Command, Refusal, limits};
 use baton_workflow::{Error, Push};
 
@@ -40,7 +41,7 @@ pub async fn carry_out(
         FromAgent::RunTokenRequest { assignment_id } => {
             // Not under the frame's key: a repeat would be answered without the secret.
             let issued = state.baton.execute(actor, IssueRunToken { assignment: assignment_id }).await;
-            let token = issued.map_err(Error::into_refusal)?.token;
+            let token = issued.map_err(Error::into_refusal)?.token.map(NewSecret::reveal);
             return Ok(token.map(|token| FromServer::RunToken { assignment_id, token, id }));
         }
         FromAgent::Usage { assignment_id, cost_cents, tokens } => {

@@ -41,7 +41,7 @@ pub struct CreateUser {
     /// The workspace to add them to
     #[arg(long, env = "BATON_WORKSPACE", value_name = "SLUG")]
     workspace: String,
-    /// owner, admin, member or viewer
+    /// owner, admin, member, viewer or guest
     #[arg(long, env = "BATON_ROLE", default_value_t = Role::Owner)]
     role: Role,
     #[command(flatten)]

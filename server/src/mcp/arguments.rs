@@ -37,24 +37,6 @@ impl<T: ToSchema + DeserializeOwned> Arguments for T {
     }
 }
 
-/// Two sets of arguments side by side. Unlike `#[serde(flatten)]`, it keeps an argument's name in its error.
-pub struct Both<A, B>(pub A, pub B);
-
-impl<A: Arguments, B: Arguments> Arguments for Both<A, B> {
-    fn shape() -> Shape {
-        let (mut shape, more) = (A::shape(), B::shape());
-        shape.properties.extend(more.properties);
-        shape.required.extend(more.required);
-        shape
-    }
-
-    fn read(given: JsonObject) -> Result<Self, Refusal> {
-        let firsts = A::shape().properties;
-        let (first, second) = given.into_iter().partition(|(name, _)| firsts.contains_key(name));
-        Ok(Self(A::read(first)?, B::read(second)?))
-    }
-}
-
 /// Writes out each `$ref`, and each "this or null", since many model providers take neither.
 fn self_contained(schema: Value, named: &HashMap<String, Value>) -> Value {
     let mut fields = match schema {

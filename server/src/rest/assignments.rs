@@ -1,5 +1,6 @@
 //! Assignments: starting them, reading them, and what those who oversee them can do.
 
+use crate::arguments::Cancellation;
 use baton_domain::assignments::{
     AcceptLateResult, Assign, Assignment, AssignmentFilter, Briefing, CancelAssignment, ClaimTicket, ExtendAssignment,
     GiveUp, ResolveEscalation,
@@ -78,12 +79,6 @@ async fn get_run_log(
     Query(paging): Query<Paging>,
 ) -> Answer<Page<TimelineEntry>> {
     Ok(Json(caller.baton.run_log(&caller.actor, id.parse()?, &paging).await?))
-}
-
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Cancellation {
-    reason: Option<String>,
 }
 
 /// Cancel an assignment

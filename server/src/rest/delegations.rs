@@ -3,8 +3,7 @@
 use axum::http::StatusCode;
 use baton_domain::assignments::Assignment;
 use baton_domain::delegation::{Delegate, DelegateTicket, Delegated};
-use baton_domain::ids::{PrincipalRef, TicketRef};
-use baton_domain::tickets::{Priority, Ticket};
+use baton_domain::tickets::Ticket;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -12,6 +11,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{Created, Json};
+use crate::arguments::Both;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(delegate))
@@ -19,17 +19,12 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct NewDelegation {
-    agent: PrincipalRef,
-    title: String,
-    description: Option<String>,
-    parent: Option<TicketRef>,
-    priority: Option<Priority>,
-    /// The most that the work may cost. It is reserved from the delegator's budgets until the work ends.
-    budget_cents: Option<i64>,
+struct Dispatching {
     /// With `false` the ticket is made and assigned, but no work starts.
     dispatch: Option<bool>,
 }
+
+type NewDelegation = Both<Dispatching, Delegate>;
 
 #[derive(Serialize, ToSchema)]
 struct Delegation {
@@ -42,10 +37,9 @@ struct Delegation {
 ///
 /// This creates a ticket, assigns it and dispatches it, if the depth, cycle, autonomy and budget guards allow.
 #[utoipa::path(post, path = "/delegations", tag = "Delegation",
-    request_body = NewDelegation, responses((status = CREATED, body = Delegation)))]
+    request_body = inline(NewDelegation), responses((status = CREATED, body = Delegation)))]
 async fn delegate(caller: Caller, Json(new): Json<NewDelegation>) -> Created<Delegation> {
-    let NewDelegation { agent, title, description, parent, priority, budget_cents, dispatch } = new;
-    let delegate = Delegate { agent, title, description, parent, priority, budget_cents };
+    let Both(Dispatching { dispatch }, delegate) = new;
     let delegation = if dispatch.unwrap_or(true) {
         let Json(Delegated { ticket, assignment }) = caller.execute(delegate).await?;
         Delegation { ticket, assignment: Some(assignment) }

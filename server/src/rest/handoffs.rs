@@ -2,7 +2,7 @@
 
 use baton_domain::handoffs::{
     AcknowledgeHandoff, CancelHandoff, DeclineHandoff, ExtendHandoff, Handoff, ReassignHandoff, SendHandoff,
-    SubmitReceipt, Texts, VerifyReceipt, protocol_json, protocol_text,
+    SubmitReceipt, VerifyReceipt, protocol_json, protocol_text,
 };
 use baton_domain::ids::PrincipalRef;
 use baton_domain::page::{Page, Paging};
@@ -14,6 +14,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{Answer, Created, Json, NoBody, OrEmpty, Path, PathTo, Query};
+use crate::arguments::{Cancellation, Declination, NewReceipt, Verdict};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -59,12 +60,6 @@ async fn acknowledge_handoff(caller: Caller, Path((_, task_id)): PathTo<String>,
     caller.execute(AcknowledgeHandoff { task_id }).await
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Declination {
-    reason: String,
-}
-
 /// Decline a handoff, before or after acknowledging it
 #[utoipa::path(post, path = "/handoffs/{task_id}/decline", tag = "Handoffs",
     request_body = Declination, responses((status = OK, body = Handoff)))]
@@ -74,14 +69,6 @@ async fn decline_handoff(
     Json(body): Json<Declination>,
 ) -> Answer<Handoff> {
     caller.execute(DeclineHandoff { task_id, reason: body.reason }).await
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct NewReceipt {
-    result: String,
-    /// For each criterion, in their order.
-    evidence: Option<Texts>,
 }
 
 /// Finish a handoff with a receipt
@@ -95,14 +82,6 @@ async fn submit_receipt(
     Json(body): Json<NewReceipt>,
 ) -> Answer<Handoff> {
     caller.execute(SubmitReceipt { task_id, result: body.result, evidence: body.evidence }).await
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Verdict {
-    accept: bool,
-    /// Required for a rejection.
-    reason: Option<String>,
 }
 
 /// Verify or reject a receipt
@@ -155,19 +134,13 @@ async fn reassign_handoff(
     caller.execute(ReassignHandoff { task_id, agent: body.agent }).await
 }
 
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Withdrawal {
-    reason: Option<String>,
-}
-
 /// Cancel a handoff and its ticket
 #[utoipa::path(post, path = "/handoffs/{task_id}/cancel", tag = "Handoffs",
-    request_body = Option<Withdrawal>, responses((status = OK, body = Handoff)))]
+    request_body = Option<Cancellation>, responses((status = OK, body = Handoff)))]
 async fn cancel_handoff(
     caller: Caller,
     Path((_, task_id)): PathTo<String>,
-    OrEmpty(body): OrEmpty<Withdrawal>,
+    OrEmpty(body): OrEmpty<Cancellation>,
 ) -> Answer<Handoff> {
     caller.execute(CancelHandoff { task_id, reason: body.reason }).await
 }

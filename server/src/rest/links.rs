@@ -2,18 +2,17 @@
 
 use axum::http::StatusCode;
 use baton_domain::ids::TicketRef;
-use baton_domain::links::{AddRelation, Relation, RelationKind, RemoveRelation};
+use baton_domain::links::{AddRelation, Relation, RemoveRelation};
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::Readiness;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{Answer, Created, Json, Path, Query};
 use super::tickets::TicketPath;
+use crate::arguments::NewLink;
 use crate::problem::Problem;
 
 pub fn routes() -> Routes {
@@ -22,16 +21,6 @@ pub fn routes() -> Routes {
         .routes(routes!(remove_link))
         .routes(routes!(list_relations))
         .routes(routes!(get_readiness))
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct NewLink {
-    /// `blocks`, `relatesTo` or `duplicateOf`; or any kind of relation, such as `blockedBy` or `subIssueOf`.
-    #[serde(rename = "type")]
-    #[schema(value_type = String)]
-    kind: RelationKind,
-    target: TicketRef,
 }
 
 /// Link a ticket to another

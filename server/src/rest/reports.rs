@@ -1,7 +1,7 @@
 //! What an agent reports on its assignment.
 
 use baton_domain::assignments::{
-    Acknowledge, Assignment, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage, RunToken,
+    Acknowledge, Assignment, Complete, Escalate, IssueRunToken, ReportProgress, ReportUsage, RunToken,
 };
 use baton_domain::members::Issued;
 use serde::Deserialize;
@@ -11,6 +11,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{Answer, Created, Json, NoBody, Path, PathTo};
+use crate::arguments::{FinalReport, NewEscalation, UsageReport};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -45,14 +46,6 @@ async fn report_progress(
     caller.execute(ReportProgress { assignment: id.parse()?, message: body.message }).await
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct FinalReport {
-    status: Outcome,
-    /// The result, or the reason for the failure.
-    summary: String,
-}
-
 /// Complete or fail an assignment
 #[utoipa::path(post, path = "/assignments/{id}/complete", tag = "Assignments",
     request_body = FinalReport, responses((status = OK, body = Assignment)))]
@@ -64,12 +57,6 @@ async fn complete_assignment(
     caller.execute(Complete { assignment: id.parse()?, status: body.status, summary: body.summary }).await
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct NewEscalation {
-    reason: String,
-}
-
 /// Flag an assignment for its responsible person
 #[utoipa::path(post, path = "/assignments/{id}/escalate", tag = "Assignments",
     request_body = NewEscalation, responses((status = OK, body = Assignment)))]
@@ -79,13 +66,6 @@ async fn escalate(
     Json(body): Json<NewEscalation>,
 ) -> Answer<Assignment> {
     caller.execute(Escalate { assignment: id.parse()?, reason: body.reason }).await
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct UsageReport {
-    cost_cents: Option<i64>,
-    tokens: Option<i64>,
 }
 
 /// Add to what an assignment has cost

@@ -6,13 +6,12 @@ use baton_domain::tickets::{
     CreateTicket, DeleteTicket, Deleted, EditTicket, LinkPullRequest, RestoreTicket, Restored, SetStatus, StatusChange,
     StatusCounts, StatusOutcome, Ticket, TicketFilter, TicketPatch, TicketRow, UnlinkPullRequest,
 };
-use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{Answer, Created, Json, NoBody, Path, PathTo, Query};
+use crate::arguments::PullRequest;
 
 pub type TicketPath = PathTo<TicketRef>;
 
@@ -78,13 +77,6 @@ async fn set_status(
     Json(change): Json<StatusChange>,
 ) -> Answer<StatusOutcome> {
     caller.execute(SetStatus { ticket, change }).await
-}
-
-#[derive(Deserialize, IntoParams, ToSchema)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-struct PullRequest {
-    url: String,
 }
 
 /// Link a pull request

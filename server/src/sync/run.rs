@@ -52,7 +52,11 @@ impl Syncer {
 
     pub(super) fn tracker(&self, actor: &Actor, connection: &Connection) -> Result<Box<dyn Tracker>, RemoteError> {
         let (baton, workspace) = (self.0.baton.clone(), actor.workspace.id);
-        self.0.gateway.tracker(connection, Arc::new(StoredToken { baton, workspace, connection: connection.clone() }))
+        baton_connectors::tracker(
+            &self.0.gateway,
+            connection,
+            Arc::new(StoredToken { baton, workspace, connection: connection.clone() }),
+        )
     }
 }
 

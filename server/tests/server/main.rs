@@ -26,4 +26,6 @@ mod releases;
 mod rest;
 mod runner;
 mod site;
+mod snapshots;
+mod tidy;
 mod writing;

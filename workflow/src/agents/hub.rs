@@ -3,26 +3,22 @@
 //! One task for each workspace follows the log, so an event costs the same with one agent as with thousands. It never
 //! waits for an agent: one whose queue is full is dropped.
 
-use std::{
-    collections::HashMap,
-    pin::pin,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::collections::HashMap;
+use std::pin::pin;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use baton_domain::{
-    assignments::{AssignmentStatus, CONTEXT_KINDS, ChannelEvent},
-    audit::{Event, EventKind, Field},
-    ids::{PrincipalId, TokenId, WorkspaceId},
-    members::{Actor, Principal, Via},
-};
+use baton_domain::assignments::{AssignmentStatus, CONTEXT_KINDS, ChannelEvent};
+use baton_domain::audit::{Event, EventKind, Field};
+use baton_domain::ids::{PrincipalId, TokenId, WorkspaceId};
+use baton_domain::members::{Actor, Principal, Via};
+use baton_domain::scope::Place;
 use futures::StreamExt;
-use tokio::{
-    sync::{mpsc, oneshot},
-    task::AbortHandle,
-};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::AbortHandle;
 
 use super::{Parting, Push};
-use crate::{Baton, Result, transaction::Reader};
+use crate::command::Reader;
+use crate::{Baton, Result};
 
 const QUEUE: usize = 512;
 
@@ -159,15 +155,20 @@ impl Baton {
     async fn route_to_listeners(&self, reader: &mut Reader, event: &Event) -> Result<()> {
         let Some(channel) = event.channel() else { return Ok(()) };
         let query = sql!(
-            "SELECT l.agent_id, connection FROM listeners l CROSS JOIN presence
-             WHERE l.workspace_id = ? AND l.channel_id = ? AND l.after_seq < ?
+            "SELECT l.agent_id, connection FROM @listeners l CROSS JOIN presence
+             WHERE l.channel_id = ? AND l.after_seq < ?
                AND presence.agent_id = l.agent_id AND connection IS NOT NULL",
-            reader.workspace,
             channel,
             event.seq
         );
         let mut listeners: Vec<(PrincipalId, String)> = reader.db.all(query).await?;
         listeners.retain(|&(agent, _)| Some(agent) != event.actor.id);
+        if let Some(project) = reader.private_home_of(Some(channel)).await? {
+            let place = Place { project: Some(project), ticket: event.ticket_id };
+            for (agent, connection) in std::mem::take(&mut listeners) {
+                listeners.extend(reader.scope_of(agent).await?.sees(place).then_some((agent, connection)));
+            }
+        }
         if listeners.is_empty() {
             return Ok(());
         }
@@ -185,8 +186,7 @@ impl Baton {
         // Taken before the query, so that a line with a token newer than the answer is left alone.
         let held = |hub: &Hub| hub.lines.iter().map(|(&agent, line)| (agent, line.token)).collect::<Vec<_>>();
         let held = self.0.hubs.lock().get(&workspace).map(held).unwrap_or_default();
-        let valid: Vec<Option<TokenId>> =
-            reader.db.all(sql!("SELECT id FROM tokens WHERE workspace_id = ?", workspace)).await?;
+        let valid: Vec<Option<TokenId>> = reader.db.all(sql!("SELECT id FROM @tokens")).await?;
         if let Some(hub) = self.0.hubs.lock().get_mut(&workspace) {
             for (agent, token) in held {
                 if !valid.contains(&token) && hub.lines.get(&agent).is_some_and(|line| line.token == token) {

@@ -2,28 +2,22 @@
 
 use std::pin::pin;
 
-use baton_domain::{
-    Code, Refusal,
-    agents::{
-        Agent, AgentPatch, ApproveJoin, CloseJoin, EditAgent, JoinRequest, JoinToken, Joined, MOST_WAITING, Profile,
-        RejectJoin, RequestToJoin, RotateJoinToken,
-    },
-    audit::EventKind,
-    ids::PrincipalId,
-    limits,
-    members::{Access, Actor, Via},
+use baton_domain::agents::{
+    Agent, AgentPatch, ApproveJoin, CloseJoin, EditAgent, JoinRequest, JoinToken, Joined, RejectJoin, RequestToJoin,
+    RotateJoinToken,
 };
+use baton_domain::audit::EventKind;
+use baton_domain::ids::PrincipalId;
+use baton_domain::members::{Access, Actor, Via};
+use baton_domain::{Code, Refusal};
 use futures::StreamExt;
 
-use crate::{
-    Baton, Error, Result,
-    audit::Entry,
-    execute::Handle,
-    members::WORKSPACE,
-    secrets::{issue, new_id, sha256},
-    store::Json,
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::members::WORKSPACE;
+use crate::secrets::{issue, new_id, sha256};
+use crate::store::Json;
+use crate::{Baton, Error, Result};
 
 impl Baton {
     /// Baton itself in the token's workspace. The holder may only ask to join: run nothing else in its name.
@@ -59,10 +53,7 @@ impl Baton {
 
 impl Reader {
     async fn waiting(&mut self) -> Result<Vec<JoinRequest>> {
-        let query = sql!(
-            "SELECT record FROM join_requests WHERE workspace_id = ? AND agent_id IS NULL ORDER BY id",
-            self.workspace
-        );
+        let query = sql!("SELECT record FROM @join_requests WHERE agent_id IS NULL ORDER BY id");
         self.db.records(query).await
     }
 
@@ -84,23 +75,7 @@ impl Handle for RotateJoinToken {
 
 impl Handle for RequestToJoin {
     async fn handle(self, writer: &mut Writer) -> Result<JoinRequest> {
-        if writer.waiting().await?.len() >= MOST_WAITING {
-            return Err(Refusal::over_limit(format!("{MOST_WAITING} agents are waiting to join already.")).into());
-        }
-        let mut profile = Profile::default();
-        let description = Some(limits::clipped(&self.description, limits::SUMMARY_CHARS - 1));
-        AgentPatch { description, capabilities: Some(self.capabilities), ..AgentPatch::default() }
-            .apply_values(&mut profile)?;
-        let request = JoinRequest {
-            id: new_id(),
-            // Clients let people call an agent "My Agent", which could not follow an `@`.
-            name: baton_domain::agents::agent_name(&self.name.split_whitespace().collect::<Vec<_>>().join("-"))?,
-            description: profile.description,
-            capabilities: profile.capabilities,
-            runtime: limits::clipped(&self.runtime, limits::NAME_CHARS),
-            name_taken: false,
-            created_at: writer.now,
-        };
+        let request = self.checked(new_id(), writer.waiting().await?.len(), writer.now)?;
         let row = columns! { id: request.id, workspace_id: writer.workspace, record: Json(&request) };
         writer.db.execute(row.insert_into("join_requests")).await?;
         writer.record(Entry::new(EventKind::JoinRequested, &request.name)).await?;
@@ -151,13 +126,13 @@ impl Handle for CloseJoin {
         );
         match writer.db.first::<(Option<PrincipalId>, Json<JoinRequest>)>(delete).await? {
             Some((Some(agent), _)) => match writer.worker(agent).await? {
-                Some(agent) => writer.equip(agent, "Bridge").await.map(Some),
-                None => Ok(None),
+                Some(agent) => writer.equip(agent, "Bridge").await.map(Some).map(Joined),
+                None => Ok(Joined(None)),
             },
             Some((None, Json(request))) => {
-                writer.record(Entry::new(EventKind::JoinWithdrawn, &request.name)).await.map(|_| None)
+                writer.record(Entry::new(EventKind::JoinWithdrawn, &request.name)).await.map(|_| Joined(None))
             }
-            None => Ok(None),
+            None => Ok(Joined(None)),
         }
     }
 }

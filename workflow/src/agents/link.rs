@@ -2,14 +2,11 @@
 
 use std::collections::VecDeque;
 
-use baton_domain::{
-    Refusal,
-    agents::{SILENCE, SetCapacity},
-    assignments::{Assignment, AssignmentStatus, Briefing, ChannelEvent},
-    ids::{AssignmentId, PrincipalId},
-    members::{Actor, Via},
-};
-use jiff::Timestamp;
+use baton_domain::Refusal;
+use baton_domain::agents::SetCapacity;
+use baton_domain::assignments::{Assignment, AssignmentStatus, Briefing, ChannelEvent};
+use baton_domain::ids::{AssignmentId, PrincipalId};
+use baton_domain::members::{Actor, Via};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{Baton, Result, random_secret};
@@ -88,17 +85,11 @@ impl Baton {
 
         let mut reader = self.reader(actor).await?;
         reader.refresh_actor().await?;
-        // A connection can be dead for a while before anyone notices.
-        let unheard_since = agent.last_seen_at.map_or(Timestamp::MAX, |seen| seen - SILENCE);
-        for ended in
-            reader.assignments_where(sql!("agent_id = ? AND finished_at >= ?", agent.id, unheard_since)).await?
-        {
-            if matches!(ended.status, AssignmentStatus::Cancelled | AssignmentStatus::TimedOut)
-                && ended.accepted_at.is_some()
-            {
-                link.backlog.push_back(Push::cancelled(ended));
-            }
-        }
+        let mut unheard = reader
+            .all_assignments_where(sql!("agent_id = ? AND finished_at >= ?", agent.id, agent.unheard_since()))
+            .await?;
+        unheard.retain(Assignment::was_cut_short);
+        link.backlog.extend(reader.shown(unheard).await?.into_iter().map(Push::cancelled));
         let paused = agent.is_paused(&reader.policy().await?);
         for assignment in reader.active_of(agent.id).await? {
             if assignment.status == AssignmentStatus::Dispatched && !paused {

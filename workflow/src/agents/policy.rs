@@ -12,14 +12,21 @@ use jiff::tz::TimeZone;
 use crate::{
     Baton, Error, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     store::Json,
-    transaction::{Reader, Writer},
 };
 
 impl Baton {
     pub async fn policy(&self, actor: &Actor) -> Result<Policy> {
-        self.reader(actor).await?.policy().await
+        let mut reader = self.reader(actor).await?;
+        reader.refuse_guests("settings of agents")?;
+        reader.policy().await
+    }
+
+    /// The name of the zone in which the workspace's days begin and end.
+    pub async fn time_zone(&self, actor: &Actor) -> Result<String> {
+        Ok(self.reader(actor).await?.policy().await?.time_zone)
     }
 }
 
@@ -50,6 +57,10 @@ impl Reader {
         if let Some(chosen) = self.decider(chosen.as_ref()).await? {
             return Ok(chosen);
         }
+        self.first_owner().await
+    }
+
+    pub async fn first_owner(&mut self) -> Result<Principal> {
         let owners = self.members_where(sql!("p.role = ?", Role::Owner)).await?;
         let first = owners.iter().min_by_key(|owner| owner.id).map(Member::principal);
         first.ok_or_else(|| Error::fault("a workspace has no owner"))
@@ -72,11 +83,7 @@ impl Writer {
         self.store_policy(&Policy { all_paused: paused, ..policy }).await?;
         let kind = if paused { EventKind::AllAgentsPaused } else { EventKind::AllAgentsResumed };
         self.record(Entry::new(kind, &self.actor.workspace.name)).await?;
-        let waiting = sql!(
-            "SELECT DISTINCT agent_id FROM assignments WHERE workspace_id = ? AND status = ?",
-            self.workspace,
-            AssignmentStatus::Queued
-        );
+        let waiting = sql!("SELECT DISTINCT agent_id FROM @all_assignments WHERE status = ?", AssignmentStatus::Queued);
         for agent in self.db.all(waiting).await? {
             self.dispatch_queued(agent).await?;
         }
@@ -95,14 +102,8 @@ impl Handle for EditPolicy {
         let mut after = before.clone();
         self.apply_values(&mut after)?;
         match &self.coordinator {
-            Some(Some(coordinator)) => {
-                let member = writer.member(coordinator).await?;
-                if !member.can_decide() {
-                    return Err(Refusal::invalid("The coordinator is a person with at least the member role.").into());
-                }
-                after.coordinator = Some(member.principal());
-            }
-            Some(None) => after.coordinator = None,
+            Some(Some(coordinator)) => after.set_coordinator(Some(&writer.member(coordinator).await?))?,
+            Some(None) => after.set_coordinator(None)?,
             None => {}
         }
         if let Some(name) = &self.time_zone {

@@ -13,11 +13,11 @@ use baton_domain::{
 use crate::{
     Baton, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     members::PRINCIPAL,
     secrets::new_id,
     store::{Json, Load, Row, Sql},
-    transaction::{Reader, Writer},
 };
 
 impl Load for Agent {
@@ -45,17 +45,17 @@ impl Baton {
 }
 
 impl Reader {
+    /// A guest may know an agent as a member of its project, but not as a taker of work.
     pub async fn agents_where(&mut self, condition: Sql) -> Result<Vec<Agent>> {
+        if self.scope().is_guests() {
+            return Ok(Vec::new());
+        }
         let query = sql!(
             "SELECT {PRINCIPAL}, a.profile, fallback.id, fallback.name, fallback.kind, COALESCE(a.version, 1), a.capacity,
                  CAST(CASE WHEN connection IS NOT NULL AND seen_at > ? THEN 1 ELSE 0 END AS BIGINT), seen_at, p.created_at
-             FROM principals p LEFT JOIN agents a ON a.id = p.id LEFT JOIN presence ON presence.agent_id = p.id
-             LEFT JOIN principals fallback ON fallback.id = a.fallback_id AND fallback.removed_at IS NULL
-             WHERE p.workspace_id = ? AND p.removed_at IS NULL AND ?",
-            self.now - SILENCE,
-            self.workspace,
-            condition
-        );
+             FROM @principals p LEFT JOIN @agents a ON a.id = p.id LEFT JOIN presence ON presence.agent_id = p.id
+             LEFT JOIN @all_principals fallback ON fallback.id = a.fallback_id AND fallback.removed_at IS NULL
+             WHERE p.removed_at IS NULL AND ?", self.now - SILENCE, condition);
         self.db.all(query).await
     }
 
@@ -63,7 +63,7 @@ impl Reader {
         Ok(self.find_agent(reference).await?.ok_or_else(|| Refusal::not_found("agent", reference))?)
     }
 
-    pub async fn find_agent(&mut self, reference: &PrincipalRef) -> Result<Option<Agent>> {
+    pub(super) async fn find_agent(&mut self, reference: &PrincipalRef) -> Result<Option<Agent>> {
         let named = match (reference.id(), reference.as_str().trim_start_matches('@')) {
             (Some(id), _) => sql!("p.id = ?", id),
             (None, "me") => sql!("p.id = ?", self.actor.id()),
@@ -96,9 +96,16 @@ impl Reader {
             Some(None) => profile.fallback_agent = None,
             None => {}
         }
-        if profile.fallback_agent.as_ref().is_some_and(|fallback| fallback.id == agent.id) {
-            return Err(Refusal::invalid("An agent cannot be its own fallback.").into());
+        if let Some(people) = &patch.takes_work_from {
+            profile.takes_work_from.clear();
+            for person in people {
+                let person = self.principal(person).await?;
+                if !profile.takes_work_from.contains(&person) {
+                    profile.takes_work_from.push(person);
+                }
+            }
         }
+        agent.check_profile(&profile)?;
         Ok(profile)
     }
 }

@@ -8,13 +8,13 @@ use baton_domain::{
 };
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{Result, secrets::new_id, store::Json, transaction::Writer};
+use crate::{Result, command::Writer, secrets::new_id, store::Json};
 
 impl Writer {
     /// The chain that the guards judge, filed under the run that the caller names. Unnamed work outside the runs'
     /// channels comes from none of several.
     pub async fn caller_chain(&mut self, channel: Option<ChannelId>, recorded: Option<Chain>) -> Result<Chain> {
-        let chain = self.strictest_chain(channel, recorded).await?;
+        let chain = self.seeing_all().strictest_chain(channel, recorded).await?;
         Ok(match self.trace.stated_run().filter(|_| self.actor.is_automation()) {
             Some(id) => chain.within(Chain { parent: Some(id), ..self.assignment(id).await?.chain }),
             None if self.trace.is_ambiguous(channel) => Chain { parent: None, ..chain },
@@ -39,12 +39,7 @@ impl Writer {
         let policy = self.policy().await?;
         let since = self.memory_of(&agent, &policy);
         let recent = self.assignments_where(sql!("agent_id = ? AND finished_at >= ?", id, since)).await?;
-        let mentions = sql!(
-            "SELECT chain FROM mention_chains WHERE workspace_id = ? AND agent_id = ? AND at >= ? ORDER BY at",
-            self.workspace,
-            id,
-            since
-        );
+        let mentions = sql!("SELECT chain FROM @mention_chains WHERE agent_id = ? AND at >= ? ORDER BY at", id, since);
         let mentions: Vec<Chain> = self.db.records(mentions).await?;
         let asked_in = self.trace.setting.as_ref().map(|setting| setting.chain.clone());
         let recent: Vec<_> = recent.into_iter().map(under).collect();
@@ -66,7 +61,7 @@ impl Writer {
     }
 
     /// The chain in which an agent made the ticket, as `join` has the caller join it.
-    pub async fn recorded_chain(
+    pub(super) async fn recorded_chain(
         &mut self,
         ticket: Option<TicketId>,
         join: fn(Chain, Principal) -> Chain,

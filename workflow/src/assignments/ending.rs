@@ -1,16 +1,19 @@
 //! An assignment's end, and all that follows: a fallback or a person, the ticket's move, and the agent's queue.
 
-use baton_domain::{
-    Refusal,
-    agents::Agent,
-    assignments::{Assignment, AssignmentStatus, Trigger},
-    ids::{AssignmentId, PrincipalId},
-    inbox::InboxKind,
-    tickets::Status,
-};
+use baton_domain::agents::Agent;
+use baton_domain::assignments::{Assignment, AssignmentStatus, TicketOutcome, Trigger};
+use baton_domain::delegation::Proposal;
+use baton_domain::ids::{AssignmentId, PrincipalId, TicketId};
+use baton_domain::inbox::InboxKind;
+use baton_domain::tickets::Status;
 
-use super::{starting::Work, watch::given_up};
-use crate::{Error, Result, audit::Entry, delegation::Proposal, inbox::Letter, tickets::Grounds, transaction::Writer};
+use super::starting::Work;
+use super::watch::given_up;
+use crate::audit::Entry;
+use crate::command::{News, Writer};
+use crate::inbox::NewInboxItem;
+use crate::tickets::Grounds;
+use crate::{Error, Result};
 
 impl Writer {
     pub async fn end(
@@ -21,7 +24,7 @@ impl Writer {
     ) -> Result<Assignment> {
         // An agent's own words stand on the timeline as a message.
         let is_agents = matches!(status, AssignmentStatus::Completed | AssignmentStatus::Failed);
-        self.end_with_note(assignment, status, (!is_agents).then(|| result.clone()), result).await
+        self.seeing_all().end_with_note(assignment, status, (!is_agents).then(|| result.clone()), result).await
     }
 
     /// For an end whose reason no message gives.
@@ -31,7 +34,7 @@ impl Writer {
         status: AssignmentStatus,
         reason: String,
     ) -> Result<Assignment> {
-        self.end_with_note(assignment, status, Some(reason.clone()), reason).await
+        self.seeing_all().end_with_note(assignment, status, Some(reason.clone()), reason).await
     }
 
     /// The one place where an assignment ends.
@@ -65,10 +68,7 @@ impl Writer {
     pub async fn fall_back(&mut self, dropped: &Assignment) -> Result<bool> {
         let contracted = self.handoff_of(dropped).await?.and_then(|handoff| handoff.fallback_agent);
         let own = self.worker(dropped.agent_id).await?.and_then(|agent| agent.profile.fallback_agent);
-        let mut candidates: Vec<_> =
-            contracted.into_iter().chain(own).filter(|it| dropped.may_fall_back_to(it)).collect();
-        candidates.dedup_by_key(|candidate| candidate.id);
-        for candidate in candidates {
+        for candidate in dropped.fallbacks(contracted, own) {
             if let Some(agent) = self.worker(candidate.id).await?
                 && self.as_baton().try_to_retry(dropped, agent, Trigger::Fallback).await?
             {
@@ -86,14 +86,11 @@ impl Writer {
 
     /// Starts the attempt that follows `ended`. A refusal comes before any write.
     pub async fn retry(&mut self, ended: &Assignment, agent: Agent, trigger: Trigger) -> Result<Assignment> {
-        if let Some(ticket) = ended.ticket_id
-            && self.active_on(ticket).await?.iter().any(|other| other.agent_id == agent.id)
-        {
-            return Err(Refusal::invalid(format!("{} is on {} already.", agent.name, ended.channel)).into());
-        }
-        let chain = ended.chain.clone().retried(agent.principal());
-        let proposal =
-            Proposal { over_budget: trigger == Trigger::Rejection, ..Proposal::new(agent, chain, &ended.channel) };
+        let active = match ended.ticket_id {
+            Some(ticket) => self.active_on(ticket).await?,
+            None => Vec::new(),
+        };
+        let proposal = ended.again(agent, trigger, &active)?;
         self.retry_as(ended, proposal, trigger).await
     }
 
@@ -120,24 +117,20 @@ impl Writer {
 
     /// The work's last attempt has ended: moves its ticket, and tells whoever waits.
     async fn conclude(&mut self, last: &Assignment) -> Result<()> {
-        if let Some(tag) = &last.pipeline {
-            return self.conclude_step(tag.run_id, last).await;
-        }
         if let Some(ticket) = last.ticket_id
             && self.active_on(ticket).await?.is_empty()
         {
             match last.ticket_outcome() {
-                _ if last.undoes_claim() => self.undo_claim(last).await?,
-                Some(Status::InReview) if last.handoff.is_none() && self.awaits_delegates(ticket).await? => {}
-                Some(status) => self.move_ticket_of(last, status).await?,
-                None => {}
+                TicketOutcome::Stays => {}
+                TicketOutcome::Unclaimed => self.undo_claim(last, ticket).await?,
+                TicketOutcome::MovesTo(status) => self.move_ticket_of(last, status).await?,
+                TicketOutcome::ReviewAfterDelegates if self.awaits_delegates(ticket).await? => {}
+                TicketOutcome::ReviewAfterDelegates => self.move_ticket_of(last, Status::InReview).await?,
             }
         }
-        if last.handoff.is_some() {
-            return match self.handoff_of(last).await?.filter(|handoff| handoff.assignment_id == last.id) {
-                Some(handoff) => self.conclude_handoff(handoff, last).await,
-                None => Ok(()),
-            };
+        if last.handoff.is_some() || last.pipeline.is_some() {
+            self.note(News::Concluded(last.clone()));
+            return Ok(());
         }
         let outcome = last.outcome();
         if let Some(key) = last.ticket.as_ref().filter(|_| last.trigger != Trigger::Claim) {
@@ -154,11 +147,11 @@ impl Writer {
                 Some(ticket) => format!("{} {outcome}", given_up(&ticket, &last.agent)),
                 None => outcome.clone(),
             };
-            asked = Some(self.ask(&last.chain, Letter::on_assignment(InboxKind::Returned, last, &text)).await?);
+            asked = Some(self.ask(&last.chain, NewInboxItem::on_assignment(InboxKind::Returned, last, &text)).await?);
         }
         match &last.assigned_by {
             Some(by) if Some(by.id) != asked => {
-                self.notify(by.id, Letter::on_assignment(InboxKind::Outcome, last, &outcome)).await
+                self.notify(by.id, NewInboxItem::on_assignment(InboxKind::Outcome, last, &outcome)).await
             }
             _ => Ok(()),
         }
@@ -176,18 +169,9 @@ impl Writer {
         Ok(())
     }
 
-    /// The one move that Baton makes outside the graph: the ticket is open and claimable again.
-    async fn undo_claim(&mut self, claim: &Assignment) -> Result<()> {
-        let Some(id) = claim.ticket_id else { return Ok(()) };
-        let before = self.ticket_even_in_trash(&id.into()).await?;
-        if before.status.is_terminal() {
-            return Ok(());
-        }
-        let mut after = before.clone();
-        after.enter(Status::Open, None, self.now);
-        if after.assignee.as_ref().is_some_and(|assignee| assignee.id == claim.agent_id) {
-            after.set_assignee(None);
-        }
+    async fn undo_claim(&mut self, claim: &Assignment, ticket: TicketId) -> Result<()> {
+        let before = self.ticket_even_in_trash(&ticket.into()).await?;
+        let after = claim.unclaimed(before.clone(), self.now);
         let grounds = Grounds { reason: Some("The claim was undone.".into()), ..Grounds::under(claim.id) };
         self.as_baton().update_ticket_on(grounds, &before, after).await.map(drop)
     }
@@ -202,7 +186,7 @@ impl Writer {
         assignment.deadline = None;
         self.store_assignment(&assignment).await?;
         let text = format!("{} has not taken this up in an hour.", assignment.agent);
-        self.ask(&assignment.chain, Letter::on_assignment(InboxKind::Waiting, &assignment, &text)).await.map(drop)
+        self.ask(&assignment.chain, NewInboxItem::on_assignment(InboxKind::Waiting, &assignment, &text)).await.map(drop)
     }
 
     pub async fn interrupt_all_of(&mut self, worker: PrincipalId, reason: &str) -> Result<()> {
@@ -224,7 +208,7 @@ impl Writer {
     async fn stop_each(&mut self, assignments: Vec<Assignment>, reason: &str, interrupted: bool) -> Result<()> {
         for Assignment { id, .. } in assignments.into_iter().rev() {
             // Ending one can change another.
-            let assignment = Assignment { interrupted, ..self.assignment(id).await? };
+            let assignment = Assignment { interrupted, ..self.seeing_all().assignment(id).await? };
             if assignment.status.is_active() {
                 self.end(assignment, AssignmentStatus::Cancelled, reason.to_owned()).await?;
             }

@@ -1,18 +1,18 @@
 //! What others do to an assignment: escalate, resolve, extend, cancel, and accept a late result.
 
-use baton_domain::assignments::check_note_lands;
-use baton_domain::{
-    Refusal,
-    assignments::{
-        AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation,
-    },
-    audit::{Change, EventKind, Field},
-    inbox::InboxKind,
-    limits,
-    tickets::Status,
+use baton_domain::assignments::{
+    AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation,
+    check_note_lands,
 };
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::inbox::InboxKind;
+use baton_domain::tickets::Status;
+use baton_domain::{Refusal, limits};
 
-use crate::{Result, audit::Entry, execute::Handle, inbox::Letter, transaction::Writer};
+use crate::Result;
+use crate::audit::Entry;
+use crate::command::{Handle, News, Writer};
+use crate::inbox::NewInboxItem;
 
 impl Handle for Escalate {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
@@ -22,9 +22,9 @@ impl Handle for Escalate {
         let shown = limits::clipped(&reason, limits::SUMMARY_CHARS);
         if assignment.escalate(shown, writer.actor.principal.clone(), writer.now)? {
             writer.store_assignment(&assignment).await?;
-            let letter = Letter::on_assignment(InboxKind::Escalation, &assignment, &reason);
+            let news = NewInboxItem::on_assignment(InboxKind::Escalation, &assignment, &reason);
             writer.record(Entry::on_assignment(EventKind::AssignmentEscalated, &assignment).note(Some(reason))).await?;
-            writer.ask(&assignment.chain, letter).await?;
+            writer.ask(&assignment.chain, news).await?;
         }
         writer.assignment(self.assignment).await
     }
@@ -78,16 +78,11 @@ impl Handle for AcceptLateResult {
             return Ok(assignment);
         }
         late.accepted_by = writer.actor.principal.clone();
-        let (summary, at) = (late.summary.clone(), late.at);
+        let summary = late.summary.clone();
         writer.store_assignment(&assignment).await?;
         writer.record(Entry::on_assignment(EventKind::LateResultAccepted, &assignment)).await?;
 
-        if let Some(terms) = &assignment.handoff {
-            let handoff = writer.handoff(&terms.task_id).await?;
-            if !writer.ticket(&handoff.ticket_id.into()).await?.status.is_terminal() {
-                writer.submit_receipt(handoff, &assignment, summary.clone(), at).await?;
-            }
-        }
+        writer.note(News::LateResultAccepted(assignment.clone()));
         let mut attempts = writer.assignments_where(sql!("root_id = ?", assignment.chain.root)).await?;
         attempts.retain(|it| {
             it.id == assignment.id || it.earlier_attempts.iter().any(|it| it.assignment_id == assignment.id)
@@ -97,9 +92,7 @@ impl Handle for AcceptLateResult {
             writer.close_returned(attempt.id).await?;
             if attempt.status.is_active() {
                 // Before the cancellation, which would fail the step.
-                if let Some(step) = &attempt.pipeline {
-                    writer.end_step(step.run_id, Ok(summary.clone())).await?;
-                }
+                writer.note(News::Superseded(attempt.clone(), summary.clone()));
                 writer
                     .end(attempt, AssignmentStatus::Cancelled, format!("{}'s result was accepted.", assignment.agent))
                     .await?;

@@ -8,7 +8,7 @@ use baton_domain::{
     inbox::InboxKind,
 };
 
-use crate::{Result, audit::Entry, transaction::Writer};
+use crate::{Result, audit::Entry, command::Writer};
 
 impl Writer {
     /// Dispatches as much of an agent's queue as it has room for, oldest first.

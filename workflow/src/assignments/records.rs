@@ -1,18 +1,14 @@
 //! Storing and finding assignments.
 
-use baton_domain::{
-    Refusal,
-    assignments::{Assignment, AssignmentFilter, Briefing, CONTEXT_EVENTS, CONTEXT_KINDS, TimerKind},
-    ids::{AssignmentId, PrincipalId, TicketId},
-    members::Actor,
-    page::{Page, Paging},
-};
+use baton_domain::Refusal;
+use baton_domain::assignments::{Assignment, AssignmentFilter, Briefing, CONTEXT_EVENTS, CONTEXT_KINDS, TimerKind};
+use baton_domain::ids::{AssignmentId, PrincipalId, TicketId};
+use baton_domain::members::Actor;
+use baton_domain::page::{Page, Paging};
 
-use crate::{
-    Baton, Result,
-    store::{Columns, Json, Sql},
-    transaction::{Reader, Writer},
-};
+use crate::command::{News, Reader, Writer};
+use crate::store::{Columns, Json, Sql};
+use crate::{Baton, Result};
 
 impl Baton {
     pub async fn assignment(&self, actor: &Actor, id: AssignmentId) -> Result<Assignment> {
@@ -40,36 +36,46 @@ impl Baton {
 }
 
 impl Reader {
+    /// An agent also finds its own that has ended where it no longer sees, to learn of that and to report late.
     pub async fn assignment(&mut self, id: AssignmentId) -> Result<Assignment> {
-        Ok(self
-            .assignments_where(sql!("id = ?", id))
-            .await?
-            .pop()
-            .ok_or_else(|| Refusal::not_found("assignment", id))?)
+        let mut found = self.assignments_where(sql!("id = ?", id)).await?.pop();
+        if found.is_none() && !self.scope().is_guests() {
+            let own = self.all_assignments_where(sql!("id = ? AND agent_id = ?", id, self.actor.id())).await?.pop();
+            found = self.shown(own).await?;
+        }
+        Ok(found.ok_or_else(|| Refusal::not_found("assignment", id))?)
     }
 
     /// Oldest first.
     pub async fn assignments_where(&mut self, condition: Sql) -> Result<Vec<Assignment>> {
+        self.assignments_from("@assignments", condition).await
+    }
+
+    /// Hidden ones too.
+    pub async fn all_assignments_where(&mut self, condition: Sql) -> Result<Vec<Assignment>> {
+        self.assignments_from("@all_assignments", condition).await
+    }
+
+    async fn assignments_from(&mut self, source: &'static str, condition: Sql) -> Result<Vec<Assignment>> {
         // Sorted here, so that the databases choose their index by the condition alone.
-        let query = sql!("SELECT seq, record FROM assignments WHERE workspace_id = ? AND ?", self.workspace, condition);
+        let query = sql!("SELECT seq, record FROM {source} WHERE ?", condition);
         let mut rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
         rows.sort_by_key(|(seq, _)| *seq);
         Ok(rows.into_iter().map(|(_, Json(assignment))| assignment).collect())
     }
 
     pub async fn active_of(&mut self, agent: PrincipalId) -> Result<Vec<Assignment>> {
-        self.assignments_where(sql!("agent_id = ? AND finished_at IS NULL", agent)).await
+        self.all_assignments_where(sql!("agent_id = ? AND finished_at IS NULL", agent)).await
     }
 
     pub async fn active_on(&mut self, ticket: TicketId) -> Result<Vec<Assignment>> {
-        self.assignments_where(sql!("ticket_id = ? AND finished_at IS NULL", ticket)).await
+        self.all_assignments_where(sql!("ticket_id = ? AND finished_at IS NULL", ticket)).await
     }
 
     pub async fn latest_assignments(&mut self, conditions: Sql, paging: &Paging) -> Result<Page<Assignment>> {
         let (size, before) = (paging.size()?, paging.position()?.unwrap_or(i64::MAX));
         let query = sql!(
-            "SELECT seq, record FROM assignments WHERE workspace_id = ? AND ? AND seq < ? ORDER BY seq DESC LIMIT ?",
-            self.workspace,
+            "SELECT seq, record FROM @assignments WHERE ? AND seq < ? ORDER BY seq DESC LIMIT ?",
             conditions,
             before,
             size + 1
@@ -132,7 +138,8 @@ impl Writer {
         };
         self.db.execute(identity.and(mutable_columns(assignment)).insert_into("assignments")).await?;
         self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await?;
-        self.follow_attempt(assignment).await
+        self.note(News::Attempt(assignment.clone()));
+        Ok(())
     }
 
     /// Stores the assignment, and sets its timer to its deadline: the two never differ.
@@ -141,7 +148,8 @@ impl Writer {
             sql!("UPDATE assignments SET ? WHERE id = ?", mutable_columns(assignment).assignments(), assignment.id);
         self.db.execute(update).await?;
         self.set_timer(TimerKind::Assignment, assignment.id, assignment.deadline).await?;
-        self.follow_attempt(assignment).await
+        self.note(News::Progress(assignment.clone()));
+        Ok(())
     }
 }
 

@@ -13,7 +13,7 @@ use baton_domain::{
     tickets::Status,
 };
 
-use crate::{Result, audit::Entry, execute::Handle, inbox::Letter, trace::Residue, transaction::Writer};
+use crate::{Result, audit::Entry, command::Handle, command::Residue, command::Writer, inbox::NewInboxItem};
 
 impl Handle for Acknowledge {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
@@ -48,7 +48,7 @@ impl Handle for ReportUsage {
         writer
             .record(Entry::on_assignment(EventKind::UsageReported, &after).changes(changes.into_iter().flatten()))
             .await?;
-        writer.bill(&before, &after).await?;
+        writer.seeing_all().bill(&before, &after).await?;
         writer.assignment(after.id).await
     }
 }
@@ -112,7 +112,7 @@ impl Writer {
         }
         self.post_result(&assignment, MessageKind::LateResult, &late.summary).await?;
         if late.success {
-            self.ask(&assignment.chain, Letter::on_assignment(InboxKind::LateResult, &assignment, &late.summary))
+            self.ask(&assignment.chain, NewInboxItem::on_assignment(InboxKind::LateResult, &assignment, &late.summary))
                 .await?;
         }
         assignment.late_result = Some(late);

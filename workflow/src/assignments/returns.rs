@@ -8,7 +8,7 @@ use baton_domain::{
     inbox::InboxKind,
 };
 
-use crate::{Result, audit::Entry, execute::Handle, inbox::Letter, store::Sql, transaction::Writer};
+use crate::{Result, audit::Entry, command::Handle, command::Writer, inbox::NewInboxItem, store::Sql};
 
 impl Writer {
     /// Its person has dismissed it, so they are asked again in a day.
@@ -22,7 +22,7 @@ impl Writer {
     pub async fn report_returned(&mut self, id: AssignmentId) -> Result<()> {
         let last = self.assignment(id).await?;
         let text = format!("This is still not done. {}", last.outcome());
-        self.ask(&last.chain, Letter::on_assignment(InboxKind::Returned, &last, &text)).await.map(drop)
+        self.ask(&last.chain, NewInboxItem::on_assignment(InboxKind::Returned, &last, &text)).await.map(drop)
     }
 
     /// The same work in the same channel is that work given out again.
@@ -43,12 +43,10 @@ impl Writer {
     async fn returned_where(&mut self, condition: Sql) -> Result<Vec<Assignment>> {
         let query = sql!(
             "? AND ticket_id IS NULL AND (
-                EXISTS (SELECT 1 FROM inbox WHERE workspace_id = ? AND about_id = assignments.id AND kind = ?)
-                OR EXISTS (SELECT 1 FROM timers WHERE workspace_id = ? AND kind = ? AND subject_id = assignments.id))",
+                EXISTS (SELECT 1 FROM @inbox WHERE about_id = assignments.id AND kind = ?)
+                OR EXISTS (SELECT 1 FROM @timers WHERE kind = ? AND subject_id = assignments.id))",
             condition,
-            self.workspace,
             InboxKind::Returned,
-            self.workspace,
             TimerKind::Returned
         );
         self.assignments_where(query).await

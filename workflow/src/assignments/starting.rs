@@ -1,30 +1,24 @@
 //! Starting work: assigning, dispatching a ticket, and claiming one.
 
-use baton_domain::{
-    Refusal,
-    agents::Delivery,
-    assignments::{
-        Assign, Assignment, AssignmentStatus, Attempt, Chain, ClaimTicket, HandoffTerms, Overrides, TimeLimits,
-        Trigger, check_claim,
-    },
-    audit::EventKind,
-    channels::ChannelTag,
-    inbox::InboxKind,
-    limits,
-    members::{Actor, Principal},
-    pipelines::RunTag,
-    tickets::Ticket,
+use baton_domain::agents::Delivery;
+use baton_domain::assignments::{
+    Assign, Assignment, AssignmentStatus, Attempt, Chain, ClaimTicket, HandoffTerms, Overrides, TimeLimits, Trigger,
+    check_claim,
 };
+use baton_domain::audit::EventKind;
+use baton_domain::channels::ChannelTag;
+use baton_domain::delegation::{Cleared, Proposal};
+use baton_domain::inbox::InboxKind;
+use baton_domain::members::{Actor, Principal, PrincipalKind};
+use baton_domain::pipelines::RunTag;
+use baton_domain::tickets::Ticket;
+use baton_domain::{Refusal, limits};
 
-use crate::{
-    Result,
-    audit::Entry,
-    delegation::{Cleared, Proposal},
-    execute::Handle,
-    secrets::new_id,
-    tickets::Grounds,
-    transaction::Writer,
-};
+use crate::Result;
+use crate::audit::Entry;
+use crate::command::{Handle, Writer};
+use crate::secrets::new_id;
+use crate::tickets::Grounds;
 
 /// What an assignment is to be, beside who does it and in which chain.
 pub(crate) struct Work {
@@ -79,7 +73,9 @@ impl Handle for ClaimTicket {
         let recorded = writer.recorded_chain(Some(ticket.id), Chain::taken_up_by).await?;
         let chain = recorded.unwrap_or_else(|| writer.fresh_chain().extended(claimer.clone()));
         let work = Work::on_ticket(&ticket, Trigger::Claim, &writer.actor);
-        let cleared = writer.clear(Proposal { is_claim: true, ..Proposal::new(agent, chain, &work.channel) }).await?;
+        let also_from = ticket.created_by.clone().filter(|author| author.kind == PrincipalKind::Human);
+        let cleared =
+            writer.clear(Proposal { is_claim: true, also_from, ..Proposal::new(agent, chain, &work.channel) }).await?;
 
         // Taking the ticket is part of the run, and is undone with it.
         let assignment = writer.start(cleared, work).await?;
@@ -190,7 +186,7 @@ impl Writer {
             self.send(&mut assignment).await?;
         }
         self.insert_assignment(&assignment, seq).await?;
-        self.follow_step(&assignment).await?;
+
         self.listen(assignment.channel_id, agent.id).await?;
         if let Some(ticket) = ticket_id {
             self.watch(ticket, &assignment.chain).await?;

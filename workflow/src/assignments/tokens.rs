@@ -7,7 +7,7 @@ use baton_domain::{
     members::Issued,
 };
 
-use crate::{Result, execute::Handle, secrets::issue, transaction::Writer};
+use crate::{Result, command::Handle, command::Writer, secrets::issue};
 
 /// How each begins. No API token does: those go on in hexadecimal.
 pub(crate) const RUN_TOKEN: &str = "baton_run";

@@ -13,9 +13,9 @@ use baton_domain::{
 
 use crate::{
     Result,
-    inbox::Letter,
+    command::{Reader, Writer},
+    inbox::NewInboxItem,
     store::Json,
-    transaction::{Reader, Writer},
 };
 
 /// How an agent closed a ticket without doing it.
@@ -65,7 +65,7 @@ impl Writer {
         let is_agents = self.actor.is_automation() && self.trace.approved_by.is_none();
         if is_undone && is_agents && !calls_off && self.active_on(id).await?.is_empty() {
             let text = given_up(&ticket, self.actor.name());
-            self.ask(&chain, Letter::on_ticket(InboxKind::Returned, &ticket, &text)).await?;
+            self.ask(&chain, NewInboxItem::on_ticket(InboxKind::Returned, &ticket, &text)).await?;
         }
         Ok(())
     }
@@ -75,14 +75,13 @@ impl Writer {
             return Ok(());
         }
         let ticket = self.ticket_even_in_trash(&id.into()).await?;
-        let in_an_inbox =
-            sql!("inbox WHERE workspace_id = ? AND ticket_id = ? AND decision = ?", self.workspace, id, true);
+        let in_an_inbox = sql!("@inbox WHERE ticket_id = ? AND decision = ?", id, true);
         let finished = ticket.status.is_terminal() || ticket.deleted_at.is_some();
         let idle = self.active_on(id).await?.is_empty();
         if finished || idle {
             self.review_if_awaited(&ticket).await?;
         }
-        let was_dispatched = sql!("assignments WHERE workspace_id = ? AND ticket_id = ?", self.workspace, id);
+        let was_dispatched = sql!("@assignments WHERE ticket_id = ?", id);
         if finished || idle && self.db.exists(was_dispatched).await? && self.open_handoff_on(id).await?.is_none() {
             self.release(id).await?;
         }
@@ -99,10 +98,13 @@ impl Writer {
         if let Some(handoff) = self.open_handoff_on(id).await?
             && let Some(receipt) = &handoff.receipt
         {
-            return self.ask(&chain, Letter::on_handoff(InboxKind::Receipt, &handoff, &receipt.result)).await.map(drop);
+            return self
+                .ask(&chain, NewInboxItem::on_handoff(InboxKind::Receipt, &handoff, &receipt.result))
+                .await
+                .map(drop);
         }
         let text =
             format!("Its status is {}, and no agent has been on it for a day.", ticket.status.label().to_lowercase());
-        self.ask(&chain, Letter::on_ticket(InboxKind::Unattended, &ticket, &text)).await.map(drop)
+        self.ask(&chain, NewInboxItem::on_ticket(InboxKind::Unattended, &ticket, &text)).await.map(drop)
     }
 }

@@ -9,7 +9,7 @@ use baton_domain::{
     tickets::Ticket,
 };
 
-use crate::{Error, Result, store::Columns, transaction::Writer};
+use crate::{Error, Result, command::Writer, store::Columns};
 
 /// An event that has yet to be given its actor, time and place in the chain.
 pub(crate) struct Entry {
@@ -99,7 +99,7 @@ impl Writer {
     pub async fn record(&mut self, mut entry: Entry) -> Result<i64> {
         if let (Some(ticket), true) = (entry.ticket_id, entry.content.ticket.as_ref() == Some(&entry.content.subject)) {
             // An event in a ticket's channel knows only the key, and is filed under the ticket's title and project.
-            let query = sql!("SELECT title, project_id FROM tickets WHERE id = ?", ticket);
+            let query = sql!("SELECT title, project_id FROM @all_tickets WHERE id = ?", ticket);
             (entry.content.subject, entry.project_id) = self.db.one(query).await?;
         }
         self.record_all(vec![entry]).await
@@ -135,7 +135,7 @@ impl Writer {
             hash: String::new(),
         }
         .sealed(&self.counters.head.hash);
-        self.trace.posted.extend(Artifact::ids_in(&record.content));
+        self.trace.posted.extend(Artifact::ids_in(&record.content).map(|artifact| (artifact, record.seq)));
         let row = columns! {
             workspace_id: record.workspace_id,
             seq: record.seq,

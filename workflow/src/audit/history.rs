@@ -1,14 +1,13 @@
 //! Reads a ticket as it stood at a past event.
 
-use baton_domain::{
-    Code, Refusal,
-    audit::{Event, Order, Replay, Snapshot},
-    ids::{TicketId, TicketRef},
-    members::Actor,
-};
+use baton_domain::audit::{Event, Order, Replay, Snapshot};
+use baton_domain::ids::{TicketId, TicketRef};
+use baton_domain::members::Actor;
+use baton_domain::{Code, Refusal};
 
 use super::trail::stretch;
-use crate::{Baton, Error, Result, store::Sql, transaction::Reader};
+use crate::command::Reader;
+use crate::{Baton, Error, Result};
 
 const BATCH: usize = 100;
 
@@ -20,14 +19,15 @@ impl Baton {
         }
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(ticket).await?.tag();
-        let own = reader.events_of(ticket.id);
-        let Some(event) = reader.db.first::<Event>(stretch(own.clone(), Order::Newest, Some(seq + 1), 1)).await? else {
+        let own = sql!("e.ticket_id = ?", ticket.id);
+        let Some(event) = reader.all_shown::<Event>(stretch(own.clone(), Order::Newest, Some(seq + 1), 1)).await?.pop()
+        else {
             let detail = format!("{} did not exist yet at event {seq}.", ticket.key);
             return Err(Refusal::new(Code::NotFound, detail).into());
         };
         let neighbours = sql!(
-            "SELECT (SELECT MAX(e.seq) FROM events e WHERE ? AND e.seq < ?),
-                    (SELECT MIN(e.seq) FROM events e WHERE ? AND e.seq > ?)",
+            "SELECT (SELECT MAX(e.seq) FROM @events e WHERE ? AND e.seq < ?),
+                    (SELECT MIN(e.seq) FROM @events e WHERE ? AND e.seq > ?)",
             own,
             event.seq,
             own,
@@ -46,19 +46,16 @@ impl Baton {
 }
 
 impl Reader {
-    fn events_of(&self, ticket: TicketId) -> Sql {
-        sql!("e.workspace_id = ? AND e.ticket_id = ?", self.workspace, ticket)
-    }
-
     async fn replay(&mut self, id: TicketId, key: String, until: i64) -> Result<Replay> {
         // Written as a concatenation so that neither database is tempted by the index on kinds.
-        let changes = sql!("? AND e.kind || '' IN ? AND e.seq <= ?", self.events_of(id), Replay::KINDS, until);
+        let changes = sql!("e.ticket_id = ? AND e.kind || '' IN ? AND e.seq <= ?", id, Replay::KINDS, until);
         let (mut replay, mut last) = (Replay::new(id, key), None);
         loop {
-            let events: Vec<Event> = self.db.all(stretch(changes.clone(), Order::Oldest, last, BATCH)).await?;
+            let events: Vec<Event> = self.all_shown(stretch(changes.clone(), Order::Oldest, last, BATCH)).await?;
             last = events.get(BATCH - 1).map(|event| event.seq);
             events.into_iter().try_for_each(|event| replay.apply(event)).map_err(Error::fault)?;
             if last.is_none() {
+                replay.forget_hidden();
                 return Ok(replay);
             }
         }

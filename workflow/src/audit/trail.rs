@@ -1,14 +1,14 @@
 //! Reads the audit trail: filtered for people, and whole for verification.
 
-use baton_domain::{
-    Refusal,
-    audit::{AuditFilter, ChainHead, ChainReport, Event, EventKind, Order, Record, Verifier},
-    members::Actor,
-    page::{Page, Paging},
-    tickets::TicketFilter,
-};
+use baton_domain::Refusal;
+use baton_domain::audit::{AuditFilter, ChainHead, ChainReport, Event, EventKind, Order, Record, Verifier};
+use baton_domain::members::{Access, Actor};
+use baton_domain::page::{Page, Paging};
+use baton_domain::tickets::TicketFilter;
 
-use crate::{Baton, Error, Result, store::Sql, transaction::Reader};
+use crate::command::Reader;
+use crate::store::Sql;
+use crate::{Baton, Error, Result};
 
 /// The columns of a [`Record`], from `events e`.
 pub(crate) const RECORD: &str = "e.workspace_id, e.seq, e.at, e.kind, e.actor_kind, e.actor_id, e.via, \
@@ -44,14 +44,13 @@ impl Baton {
         let conditions = reader.audit_conditions(filter).await?;
         let size = paging.size()?;
         let query = stretch(conditions, filter.order.unwrap_or_default(), paging.position()?, size + 1);
-        Ok(Page::cut(reader.db.all(query).await?, size, |event: &Event| event.seq))
+        Ok(Page::cut(reader.all_shown(query).await?, size, |event: &Event| event.seq))
     }
 
     /// One event, with its texts whole.
     pub async fn event(&self, actor: &Actor, seq: i64) -> Result<Event> {
-        let query =
-            sql!("SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.seq = ?", actor.workspace.id, seq);
-        Ok(self.pools().read().await?.first(query).await?.ok_or_else(|| Refusal::not_found("event", seq))?)
+        let query = sql!("SELECT {RECORD} FROM @events e WHERE e.seq = ?", seq);
+        Ok(self.reader(actor).await?.all_shown(query).await?.pop().ok_or_else(|| Refusal::not_found("event", seq))?)
     }
 
     pub async fn chain_head(&self, actor: &Actor) -> Result<ChainHead> {
@@ -61,15 +60,19 @@ impl Baton {
 
     /// The stored records after seq `after`, oldest first.
     pub async fn audit_records(&self, actor: &Actor, after: i64, limit: usize) -> Result<Vec<Record>> {
-        self.pools().read().await?.all(log_after(actor, after, limit)).await
+        actor.authorize(Access::Admin)?;
+        self.reader(actor).await?.db.all(stretch(sql!("TRUE"), Order::Oldest, Some(after), limit)).await
     }
 
     pub(crate) async fn events_after(&self, actor: &Actor, after: i64, limit: usize) -> Result<Vec<Event>> {
-        self.pools().read().await?.all(log_after(actor, after, limit)).await
+        self.reader(actor).await?.events_between(after, i64::MAX, limit).await
     }
 
     /// Checks the whole chain. `known_head` is a hash kept elsewhere, which catches a shortened or rebuilt log.
     pub async fn verify_chain(&self, actor: &Actor, known_head: Option<&str>) -> Result<ChainReport> {
+        self.reader(actor).await?.refuse_guests("whole audit trail")?;
+        // The report tells nothing of what the events hold.
+        let actor = &Actor::system(actor.workspace.clone(), actor.via);
         loop {
             let head = self.chain_head(actor).await?;
             let report =
@@ -102,22 +105,21 @@ pub(super) fn stretch(mut conditions: Sql, order: Order, last: Option<i64>, limi
     if let Some(seq) = last {
         conditions.and(sql!("e.seq {beyond} ?", seq));
     }
-    sql!("SELECT {RECORD} FROM events e WHERE ? ORDER BY e.seq {direction} LIMIT ?", conditions, limit)
-}
-
-fn log_after(actor: &Actor, after: i64, limit: usize) -> Sql {
-    stretch(sql!("e.workspace_id = ?", actor.workspace.id), Order::Oldest, Some(after), limit)
+    sql!("SELECT {RECORD} FROM @events e WHERE ? ORDER BY e.seq {direction} LIMIT ?", conditions, limit)
 }
 
 impl Reader {
+    pub async fn events_between(&mut self, after: i64, last: i64, most: usize) -> Result<Vec<Event>> {
+        self.all_shown(stretch(sql!("e.seq <= ?", last), Order::Oldest, Some(after), most)).await
+    }
     pub(super) async fn was_redacted_after(&mut self, seq: i64) -> Result<bool> {
         let kind = EventKind::ContentRedacted;
-        let redactions = sql!("events WHERE workspace_id = ? AND kind = ? AND seq > ?", self.workspace, kind, seq);
+        let redactions = sql!("@all_events WHERE kind = ? AND seq > ?", kind, seq);
         self.db.exists(redactions).await
     }
 
     pub(super) async fn audit_conditions(&mut self, filter: &AuditFilter) -> Result<Sql> {
-        let mut conditions = sql!("e.workspace_id = ?", self.workspace);
+        let mut conditions = sql!("TRUE");
         match &filter.actor {
             Some(actor) if actor.as_str() == TicketFilter::NONE => conditions.and(sql!("e.actor_id IS NULL")),
             Some(actor) => {

@@ -1,26 +1,21 @@
 //! The records of artifacts. Their bytes are the server's business.
 
-use baton_domain::{
-    Code, Refusal,
-    assignments::TimerKind,
-    audit::{Change, EventKind, Field},
-    channels::{
-        AnnounceArtifact, Artifact, ArtifactState, ChannelTag, ClaimUpload, DeleteArtifact, MarkArtifactStored,
-        PublishArtifact, UNPOSTED, UPLOAD_SETTLED,
-    },
-    ids::{ArtifactId, WorkspaceId},
-    members::Actor,
-    tickets::Ticket,
+use baton_domain::assignments::TimerKind;
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::channels::{
+    AnnounceArtifact, Artifact, ArtifactState, ChannelTag, ClaimUpload, DeleteArtifact, MarkArtifactStored,
+    PublishArtifact, UNPOSTED, UPLOAD_SETTLED,
 };
+use baton_domain::ids::{ArtifactId, WorkspaceId};
+use baton_domain::members::Actor;
+use baton_domain::tickets::Ticket;
+use baton_domain::{Code, Refusal};
 
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    execute::Handle,
-    secrets::new_id,
-    store::Json,
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::secrets::new_id;
+use crate::store::{Json, Sql};
+use crate::{Baton, Result};
 
 const MOST_LISTED: usize = 500;
 
@@ -32,23 +27,21 @@ impl Baton {
 
     /// The files that a ticket's description and comments link to, oldest first.
     pub async fn files_of(&self, actor: &Actor, ticket: &Ticket) -> Result<Vec<Artifact>> {
-        let (mut reader, workspace) = (self.reader(actor).await?, actor.workspace.id);
-        let texts = sql!(
-            "SELECT content FROM messages WHERE workspace_id = ? AND channel_id = ? AND content LIKE '%/artifacts/%'",
-            workspace,
-            ticket.id
-        );
+        let mut reader = self.reader(actor).await?;
+        let texts =
+            sql!("SELECT content FROM @messages WHERE channel_id = ? AND content LIKE '%/artifacts/%'", ticket.id);
         let texts: Vec<String> = reader.db.all(texts).await?;
         let mut ids: Vec<_> =
             texts.iter().chain([&ticket.description]).flat_map(|text| Artifact::ids_in(text)).collect();
         if ids.is_empty() {
             return Ok(Vec::new());
         }
+        ids.sort_unstable();
+        ids.dedup();
         ids.truncate(MOST_LISTED);
         let query = sql!(
-            "SELECT record FROM artifacts WHERE workspace_id = ? AND id IN ? ORDER BY id",
-            workspace,
-            ids.as_slice()
+            "SELECT record FROM ? AS wanted CROSS JOIN @artifacts WHERE id = wanted.column1 ORDER BY id",
+            Sql::table(&ids)
         );
         let found: Vec<(Artifact, Option<ChannelTag>)> = reader.db.records(query).await?;
         Ok(found.into_iter().map(|(artifact, _)| artifact).collect())
@@ -73,14 +66,14 @@ impl Baton {
 
 impl Reader {
     async fn artifact(&mut self, id: ArtifactId) -> Result<(Artifact, Option<ChannelTag>)> {
-        let query = sql!("SELECT record FROM artifacts WHERE workspace_id = ? AND id = ?", self.workspace, id);
+        let query = sql!("SELECT record FROM @artifacts WHERE id = ?", id);
         Ok(self.db.records(query).await?.pop().ok_or_else(|| Refusal::not_found("artifact", id))?)
     }
 }
 
 impl Writer {
     async fn store_artifact(&mut self, artifact: &Artifact, channel: Option<&ChannelTag>) -> Result<()> {
-        let rest = columns! { workspace_id: self.workspace, record: Json((artifact, channel)) };
+        let rest = columns! { workspace_id: self.workspace, channel_id: artifact.channel_id, uploader_id: artifact.uploader.id, record: Json((artifact, channel)) };
         self.db.execute(columns! { id: artifact.id }.upsert_into("artifacts", rest)).await.map(drop)
     }
 
@@ -93,6 +86,19 @@ impl Writer {
         let shared = Entry::anywhere(kind, channel, &artifact.filename).under(artifact.assignment_id);
         self.record(shared.changes([Change::added(Field::Artifact, &artifact)])).await?;
         Ok(artifact)
+    }
+
+    /// A file that a text links to is kept, and is seen with the text. Nobody gains sight of one by linking to it.
+    pub async fn keep_posted_files(&mut self) -> Result<()> {
+        while let Some((id, seq)) = self.trace.posted.pop_first() {
+            if self.db.exists(sql!("@artifacts WHERE id = ?", id)).await? {
+                let posting =
+                    columns! { workspace_id: self.workspace, artifact_id: id, seq: seq }.insert_into("postings");
+                self.db.execute(posting).await?;
+                self.set_timer(TimerKind::Attachment, id, None).await?;
+            }
+        }
+        Ok(())
     }
 
     /// An upload that arrived but was never declared complete is published; one that never arrived is forgotten.
@@ -108,6 +114,8 @@ impl Writer {
     /// Forgets an artifact, and has its bytes removed.
     pub async fn discard(&mut self, id: ArtifactId) -> Result<()> {
         self.db.execute(sql!("DELETE FROM artifacts WHERE id = ?", id)).await?;
+        let postings = columns! { workspace_id: self.workspace, artifact_id: id };
+        self.db.execute(sql!("DELETE FROM postings WHERE ?", postings.conditions())).await?;
         for kind in [TimerKind::Artifact, TimerKind::Attachment] {
             self.set_timer(kind, id, None).await?;
         }

@@ -13,11 +13,11 @@ use jiff::Timestamp;
 use crate::{
     Baton, Error, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     members::PRINCIPAL,
     secrets::new_id,
     store::Sql,
-    transaction::{Reader, Writer},
 };
 
 impl Baton {
@@ -54,8 +54,7 @@ impl Reader {
     }
 
     async fn channels_where(&mut self, condition: Sql) -> Result<Vec<(ChannelTag, Timestamp)>> {
-        let query =
-            sql!("SELECT id, name, created_at FROM channels WHERE workspace_id = ? AND ?", self.workspace, condition);
+        let query = sql!("SELECT id, name, created_at FROM @channels WHERE ?", condition);
         let rows: Vec<(_, _, _)> = self.db.all(query).await?;
         Ok(rows.into_iter().map(|(id, name, at)| (ChannelTag { id, name, ticket_id: None }, at)).collect())
     }
@@ -63,9 +62,8 @@ impl Reader {
     pub async fn channel_in_full(&mut self, reference: &ChannelRef) -> Result<Channel> {
         let (ChannelTag { id, name, ticket_id }, created_at) = self.dated_channel(reference).await?;
         let query = sql!(
-            "SELECT {PRINCIPAL} FROM listeners l CROSS JOIN principals p
-             WHERE l.workspace_id = ? AND l.channel_id = ? AND p.id = l.agent_id AND p.removed_at IS NULL ORDER BY p.id",
-            self.workspace,
+            "SELECT {PRINCIPAL} FROM @listeners l CROSS JOIN @all_principals p
+             WHERE l.channel_id = ? AND p.id = l.agent_id AND p.removed_at IS NULL ORDER BY p.id",
             id
         );
         let agents: Vec<Principal> = self.db.all(query).await?;

@@ -13,10 +13,10 @@ use super::messages::MESSAGE;
 use crate::{
     Baton, Result,
     audit::Entry,
-    execute::Handle,
-    inbox::Letter,
+    command::Handle,
+    command::{Reader, Writer},
+    inbox::NewInboxItem,
     store::Json,
-    transaction::{Reader, Writer},
 };
 
 impl Baton {
@@ -29,9 +29,8 @@ impl Reader {
     /// A message outside the trash, with its channel.
     pub async fn message(&mut self, id: MessageId) -> Result<(Message, ChannelTag)> {
         let query = sql!(
-            "SELECT {MESSAGE} FROM messages m LEFT JOIN principals p ON p.id = m.author_id
-             WHERE m.workspace_id = ? AND m.id = ?",
-            self.workspace,
+            "SELECT {MESSAGE} FROM @messages m LEFT JOIN @all_principals p ON p.id = m.author_id
+             WHERE m.id = ?",
             id
         );
         let message: Message = self.db.first(query).await?.ok_or_else(|| Refusal::not_found("message", id))?;
@@ -67,7 +66,7 @@ impl Writer {
         after: &Message,
     ) -> Result<Vec<PrincipalId>> {
         let Json(mut told): Json<Vec<PrincipalId>> =
-            self.db.one(sql!("SELECT told FROM messages WHERE id = ?", before.id)).await?;
+            self.db.one(sql!("SELECT told FROM @messages WHERE id = ?", before.id)).await?;
         for (version, is_news) in [(before, false), (after, true)] {
             for mentioned in self.mentioned(&version.content).await? {
                 if mentioned.kind == PrincipalKind::Agent || told.contains(&mentioned.id) {
@@ -75,7 +74,8 @@ impl Writer {
                 }
                 told.push(mentioned.id);
                 if is_news {
-                    self.notify(mentioned.id, Letter::in_channel(InboxKind::Mention, channel, &after.content)).await?;
+                    self.notify(mentioned.id, NewInboxItem::in_channel(InboxKind::Mention, channel, &after.content))
+                        .await?;
                 }
             }
         }

@@ -1,15 +1,15 @@
 //! Who a message calls on.
 
-use baton_domain::{
-    assignments::Chain,
-    channels::{ChannelTag, Message, handle, mentioned_names},
-    inbox::InboxKind,
-    limits,
-    members::{Member, Principal, PrincipalKind},
-    search::fold,
-};
+use baton_domain::assignments::Chain;
+use baton_domain::channels::{ChannelTag, Message, handle, mentioned_names};
+use baton_domain::inbox::InboxKind;
+use baton_domain::limits;
+use baton_domain::members::{Access, Member, Principal, PrincipalKind};
+use baton_domain::search::fold;
 
-use crate::{Result, inbox::Letter, transaction::Writer};
+use crate::Result;
+use crate::command::Writer;
+use crate::inbox::NewInboxItem;
 
 /// The rest of a long result is where its agent left it.
 const TOLD_CHARS: usize = 16_000;
@@ -64,7 +64,7 @@ impl Writer {
     async fn insert_and_tell(&mut self, channel: &ChannelTag, message: &Message, people: &[Principal]) -> Result<()> {
         self.insert_message(channel, message).await?;
         for recipient in people.iter().chain(&message.mentions) {
-            self.notify(recipient.id, Letter::in_channel(InboxKind::Mention, channel, &message.content)).await?;
+            self.notify(recipient.id, NewInboxItem::in_channel(InboxKind::Mention, channel, &message.content)).await?;
         }
         Ok(())
     }
@@ -84,12 +84,16 @@ impl Writer {
         Ok(members.iter().filter(answers).filter(|it| Some(it.id) != self.actor.id()).map(Member::principal).collect())
     }
 
-    /// Whether the agent is to be flagged: clients start a model run for that, so one that is paused, out of
-    /// budget or looping is not.
+    /// Whether the agent is to be flagged. Clients start a model run for that, so it is as good as giving work: not by a
+    /// guest, and not to an agent that cannot see the channel, or is out of budget or looping.
     async fn call_on(&mut self, agent: &Principal, channel: &ChannelTag, chain: &Chain) -> Result<bool> {
+        let place = self.place_of(Some(channel.id)).await?;
+        if self.actor.authorize(Access::Contributor).is_err() || !self.scope_of(agent.id).await?.sees(place) {
+            return Ok(false);
+        }
         self.listen(channel.id, agent.id).await?;
         let policy = self.policy().await?;
-        let Some(agent) = self.worker(agent.id).await?.filter(|agent| !agent.is_paused(&policy)) else {
+        let Some(agent) = self.worker(agent.id).await?.filter(|agent| agent.answers(chain, &policy)) else {
             return Ok(false);
         };
         let called_in = chain.clone().mentioning(agent.principal());

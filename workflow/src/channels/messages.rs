@@ -14,11 +14,11 @@ use jiff::{SignedDuration, Timestamp};
 use crate::{
     Baton, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     search::Indexed,
     secrets::new_id,
     store::{Columns, Json, Load, Row, Sql},
-    transaction::{Reader, Writer},
 };
 
 /// The columns of a [`Message`], from `messages m` and its author in `principals p`.
@@ -78,16 +78,15 @@ impl Reader {
     }
 
     /// Oldest first, each with its position.
-    pub async fn messages_where(
+    async fn messages_where(
         &mut self,
         channel: ChannelId,
         condition: Sql,
         most: usize,
     ) -> Result<Vec<(i64, Message)>> {
         let query = sql!(
-            "SELECT m.position, {MESSAGE} FROM messages m LEFT JOIN principals p ON p.id = m.author_id
-             WHERE m.workspace_id = ? AND m.channel_id = ? AND ? ORDER BY m.position LIMIT ?",
-            self.workspace,
+            "SELECT m.position, {MESSAGE} FROM @messages m LEFT JOIN @all_principals p ON p.id = m.author_id
+             WHERE m.channel_id = ? AND ? ORDER BY m.position LIMIT ?",
             channel,
             condition,
             most
@@ -115,11 +114,7 @@ impl Reader {
     }
 
     fn last_position(&self, channel: ChannelId) -> Sql {
-        sql!(
-            "(SELECT COALESCE(MAX(position), 0) FROM messages WHERE workspace_id = ? AND channel_id = ?)",
-            self.workspace,
-            channel
-        )
+        sql!("(SELECT COALESCE(MAX(position), 0) FROM @all_messages WHERE channel_id = ?)", channel)
     }
 }
 
@@ -181,7 +176,7 @@ impl Writer {
     pub async fn post_result(&mut self, assignment: &Assignment, kind: MessageKind, content: &str) -> Result<()> {
         let (channel, assignment_id) = (&assignment.channel, Some(assignment.id));
         match self.twin(channel.id, content, &[MessageKind::Text], assignment.created_at).await? {
-            Some(twin) => self.tie(&Message { kind, assignment_id, ..twin }).await,
+            Some(twin) => self.classify(&Message { kind, assignment_id, ..twin }).await,
             None => {
                 let message = Message { kind, assignment_id, ..self.draft_message(channel.id, content.to_owned()) };
                 self.post_with_mentions(channel, message).await.map(drop)
@@ -190,9 +185,9 @@ impl Writer {
     }
 
     /// Stores a message's kind and assignment, which are learnt after it is posted.
-    async fn tie(&mut self, message: &Message) -> Result<()> {
-        let tied = columns! { kind: message.kind, assignment_id: message.assignment_id }.assignments();
-        self.db.execute(sql!("UPDATE messages SET ? WHERE id = ?", tied, message.id)).await.map(drop)
+    async fn classify(&mut self, message: &Message) -> Result<()> {
+        let kind = columns! { kind: message.kind, assignment_id: message.assignment_id }.assignments();
+        self.db.execute(sql!("UPDATE messages SET ? WHERE id = ?", kind, message.id)).await.map(drop)
     }
 
     async fn post(&mut self, channel: &ChannelTag, content: &str) -> Result<Message> {
@@ -210,7 +205,7 @@ impl Writer {
         message.kind = MessageKind::Command;
         self.insert_message(channel, &message).await?;
         message.assignment_id = Some(self.obey(channel, command).await?.id);
-        self.tie(&message).await.map(|()| message)
+        self.classify(&message).await.map(|()| message)
     }
 }
 

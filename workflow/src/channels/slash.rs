@@ -1,5 +1,6 @@
 //! Carries out a command that was typed as a message, authorized as the command that it names.
 
+use baton_domain::members::Access;
 use baton_domain::{
     Code, Refusal,
     assignments::{Assign, Assignment, CancelAssignment, Escalate, Trigger},
@@ -7,10 +8,11 @@ use baton_domain::{
     ids::{AssignmentId, PrincipalRef},
 };
 
-use crate::{Result, transaction::Writer};
+use crate::{Result, command::Writer};
 
 impl Writer {
     pub(super) async fn obey(&mut self, channel: &ChannelTag, command: SlashCommand) -> Result<Assignment> {
+        self.actor.authorize(Access::Contributor)?;
         match command {
             SlashCommand::Assign { agent, description } => {
                 self.trace.is_change = true;

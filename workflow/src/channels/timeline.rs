@@ -9,7 +9,7 @@ use baton_domain::{
 };
 
 use super::messages::MESSAGE;
-use crate::{Baton, Result, audit::RECORD, store::Sql, transaction::Reader};
+use crate::{Baton, Result, audit::RECORD, command::Reader, store::Sql};
 
 /// Bookkeeping that only an assignment's own run log shows. An edit shows as a mark on its message.
 const DETAIL: [EventKind; 3] = [EventKind::AssignmentDispatched, EventKind::UsageReported, EventKind::MessageEdited];
@@ -58,8 +58,8 @@ fn within(channel: &ChannelTag) -> Sql {
 fn superseded_progress() -> Sql {
     sql!(
         "(e.kind = ? AND EXISTS (
-            SELECT 1 FROM events later
-            WHERE later.workspace_id = e.workspace_id AND later.assignment_id = e.assignment_id AND later.seq > e.seq
+            SELECT 1 FROM @events later
+            WHERE later.assignment_id = e.assignment_id AND later.seq > e.seq
                 AND later.kind || '' = e.kind || ''))",
         EventKind::AssignmentUpdated
     )
@@ -93,17 +93,17 @@ impl Reader {
     /// Newest first, each with its seq.
     pub async fn entries_where(&mut self, condition: Sql, most: usize) -> Result<Vec<(i64, TimelineEntry)>> {
         let query = sql!(
-            "SELECT {RECORD}, {MESSAGE} FROM events e
-             LEFT JOIN messages m ON m.workspace_id = e.workspace_id AND m.seq = e.seq
-             LEFT JOIN principals p ON p.id = m.author_id
-             WHERE e.workspace_id = ? AND ? ORDER BY e.seq DESC LIMIT ?",
-            self.workspace,
+            "SELECT {RECORD}, {MESSAGE} FROM @events e
+             LEFT JOIN @messages m ON m.seq = e.seq
+             LEFT JOIN @all_principals p ON p.id = m.author_id
+             WHERE ? ORDER BY e.seq DESC LIMIT ?",
             condition,
             most
         );
         let entry = |(event, message): (Event, Option<Message>)| {
             (event.seq, message.map_or_else(|| TimelineEntry::Event(event.abridged()), TimelineEntry::Message))
         };
-        Ok(self.db.all(query).await?.into_iter().map(entry).collect())
+        let entries = self.db.all(query).await?.into_iter().map(entry).collect();
+        self.shown(entries).await
     }
 }

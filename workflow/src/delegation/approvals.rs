@@ -1,31 +1,29 @@
 //! Stores an agent's command for a person's decision, and runs it once if that is yes.
 
-use baton_domain::{
-    Code, Command, Refusal,
-    assignments::Chain,
-    audit::{Change, Event, EventKind, Field},
-    delegation::{Approval, ApprovalStatus, DecideApproval, MOST_PENDING, effects_of, summary_of},
-    ids::{ApprovalId, ChannelId},
-    inbox::InboxKind,
-    limits,
-    members::{Access, Actor, Principal, Role, Via},
+use std::collections::BTreeSet;
+
+use baton_domain::assignments::Chain;
+use baton_domain::audit::{Change, Event, EventKind, Field};
+use baton_domain::delegation::{
+    Approval, ApprovalStatus, DecideApproval, Trial, changes_something, check_decider, check_room_for_approval,
+    check_unpaused, effects_of, trial_of, unapproved,
 };
+use baton_domain::ids::{ApprovalId, ChannelId, ProjectId};
+use baton_domain::inbox::InboxKind;
+use baton_domain::members::{Actor, Principal, Role, Via};
+use baton_domain::{Command, Refusal, limits};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Baton, Error, Result,
-    audit::{Entry, RECORD},
-    execute::Handle,
-    inbox::Letter,
-    secrets::{fingerprint, new_id},
-    store::Json,
-    trace::{Residue, Setting, Trace},
-    transaction::{Reader, Writer},
-};
+use crate::audit::{Entry, RECORD};
+use crate::command::{Handle, Reader, Residue, Setting, Trace, Writer};
+use crate::inbox::NewInboxItem;
+use crate::secrets::{fingerprint, new_id};
+use crate::store::Json;
+use crate::{Baton, Error, Result};
 
 /// An approval with all that is needed to carry it out.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Petition {
+pub(crate) struct StoredApproval {
     approval: Approval,
     command: Command,
     idempotency_key: Option<String>,
@@ -34,9 +32,12 @@ pub(crate) struct Petition {
     setting: Setting,
     /// The channels that the trial touched, some of which were undone with it.
     places: Vec<ChannelId>,
+    /// The private projects that the trial touched. It is seen only by those who see them all, and by its agent.
+    #[serde(default)]
+    private: Vec<ProjectId>,
 }
 
-impl Petition {
+impl StoredApproval {
     fn show(&mut self, trial: Vec<Event>) -> Result<()> {
         self.approval.fingerprint = fingerprint(&effects_of(&trial))?;
         self.approval.preview = unapproved(trial);
@@ -44,48 +45,47 @@ impl Petition {
     }
 }
 
-fn unapproved(trial: Vec<Event>) -> Vec<Event> {
-    trial.into_iter().map(|event| Event { approved_by: None, ..event }).collect()
-}
-
 impl Baton {
     /// With the preview that it had when it was last put to a person.
     pub async fn approval_as_asked(&self, actor: &Actor, id: ApprovalId) -> Result<Approval> {
-        self.reader(actor).await?.stored_petition(id).await.map(|petition| petition.approval)
+        let mut reader = self.reader(actor).await?;
+        let stored = reader.stored_approval(id).await?;
+        reader.shown(stored.approval).await
     }
 
     /// A person is shown what a pending one would do now, by a trial that is never committed.
     pub async fn approval(&self, actor: &Actor, id: ApprovalId) -> Result<Approval> {
-        let mut petition = self.reader(actor).await?.stored_petition(id).await?;
-        if actor.is_human() && petition.approval.status == ApprovalStatus::Pending {
-            match self.writer(actor).await?.run_approved(&petition).await? {
-                Ok(events) => petition.show(events)?,
-                Err(refusal) => petition.approval.obstacle = Some(refusal.detail),
+        let mut stored = self.reader(actor).await?.stored_approval(id).await?;
+        if actor.is_human() && stored.approval.status == ApprovalStatus::Pending {
+            match self.writer(actor).await?.run_approved(&stored).await? {
+                Ok(events) => stored.show(events)?,
+                Err(refusal) => stored.approval.obstacle = Some(refusal.detail),
             }
         }
-        Ok(petition.approval)
+        self.reader(actor).await?.shown(stored.approval).await
     }
 }
 
 impl Reader {
-    async fn stored_petition(&mut self, id: ApprovalId) -> Result<Petition> {
-        let query = sql!("SELECT record FROM approvals WHERE workspace_id = ? AND id = ?", self.workspace, id);
-        Ok(self.db.records(query).await?.pop().ok_or_else(|| Refusal::not_found("approval", id))?)
+    async fn stored_approval(&mut self, id: ApprovalId) -> Result<StoredApproval> {
+        let query = sql!("SELECT record FROM @approvals WHERE id = ?", id);
+        let missing = || Refusal::not_found("approval", id);
+        let stored: StoredApproval = self.db.records(query).await?.pop().ok_or_else(missing)?;
+        let place = self.place_of(stored.approval.channel.as_ref().map(|channel| channel.id)).await?;
+        let is_own = Some(stored.approval.agent.id) == self.actor.id();
+        let sees_projects = is_own || stored.private.iter().all(|&project| self.scope().sees_project(Some(project)));
+        if self.scope().sees(place) && sees_projects { Ok(stored) } else { Err(missing().into()) }
     }
 
     async fn events_since(&mut self, seq: i64) -> Result<Vec<Event>> {
-        let query = sql!(
-            "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.seq > ? ORDER BY e.seq",
-            self.workspace,
-            seq
-        );
+        let query = sql!("SELECT {RECORD} FROM @all_events e WHERE e.seq > ? ORDER BY e.seq", seq);
         self.db.all(query).await
     }
 }
 
 impl Writer {
     /// Turns the command that has just run into a request for approval, unless it changed nothing.
-    pub(super) async fn petition(
+    pub(super) async fn ask_approval(
         &mut self,
         agent: Principal,
         command: Command,
@@ -93,23 +93,22 @@ impl Writer {
         since: i64,
     ) -> Result<()> {
         let preview = self.events_since(since).await?;
-        if preview.iter().all(|event| event.kind.is_refusal()) {
+        if !changes_something(&preview) {
             return Ok(());
         }
         let query = sql!(
-            "SELECT id, command_hash FROM approvals WHERE workspace_id = ? AND agent_id = ? AND status = ?",
-            self.workspace,
+            "SELECT id, command_hash FROM @approvals WHERE agent_id = ? AND status = ?",
             agent.id,
             ApprovalStatus::Pending
         );
         let (pending, hash): (Vec<(ApprovalId, String)>, _) = (self.db.all(query).await?, fingerprint(&command)?);
         if let Some(&(same, _)) = pending.iter().find(|(_, other)| *other == hash) {
-            return Err(self.stored_petition(same).await?.approval.awaited().into());
+            return Err(self.stored_approval(same).await?.approval.awaited().into());
         }
-        if pending.len() >= MOST_PENDING {
-            return Err(
-                Refusal::over_limit(format!("{MOST_PENDING} of your changes wait for approval already.")).into()
-            );
+        check_room_for_approval(pending.len())?;
+        let mut private = Vec::new();
+        for project in BTreeSet::from_iter(preview.iter().map(|event| event.project_id)) {
+            private.extend(self.if_private(project).await?);
         }
         let approval = Approval {
             id: new_id(),
@@ -130,75 +129,74 @@ impl Writer {
             channel: self.trace.current_channel(),
             assignment: self.trace.assignment_for(places.first().copied()),
         };
-        let petition =
-            Petition { approval, command, idempotency_key: key, via: self.actor.via, chain, setting, places };
-        Err(self.refuse_leaving(awaited, Residue::Petition(Box::new(petition))))
+        let stored = StoredApproval {
+            approval,
+            command,
+            idempotency_key: key,
+            via: self.actor.via,
+            chain,
+            setting,
+            places,
+            private,
+        };
+        Err(self.refuse_leaving(awaited, Residue::Approval(Box::new(stored))))
     }
 
-    pub async fn file(&mut self, mut petition: Petition) -> Result<()> {
-        for place in std::mem::take(&mut petition.places) {
-            petition.approval.channel = Error::unless_refused(self.channel(&place.into()).await)?;
-            if petition.approval.channel.is_some() {
+    pub async fn file_approval(&mut self, mut stored: StoredApproval) -> Result<()> {
+        for place in std::mem::take(&mut stored.places) {
+            // Its outcome is told there, so that must be as private as what it changes.
+            let home = self.private_home_of(Some(place)).await?;
+            let may_say = stored.private.iter().all(|&project| Some(project) == home);
+            stored.approval.channel = Error::unless_refused(self.channel(&place.into()).await)?.filter(|_| may_say);
+            if stored.approval.channel.is_some() {
                 break;
             }
         }
-        self.store_petition(&petition).await?;
-        let letter = Letter::on_approval(InboxKind::Approval, &petition.approval, &petition.approval.summary());
-        self.ask(&petition.chain, letter).await.map(drop)
+        self.store_approval(&stored).await?;
+        let news = NewInboxItem::on_approval(InboxKind::Approval, &stored.approval, &stored.approval.summary())
+            .within(stored.private);
+        self.ask(&stored.chain, news).await.map(drop)
     }
 
-    async fn store_petition(&mut self, petition: &Petition) -> Result<()> {
-        let Petition { approval, command, .. } = petition;
+    async fn store_approval(&mut self, stored: &StoredApproval) -> Result<()> {
+        let StoredApproval { approval, command, .. } = stored;
         let rest = columns! {
             workspace_id: self.workspace,
             agent_id: approval.agent.id,
             status: approval.status,
             command_hash: fingerprint(command)?,
-            record: Json(petition),
+            record: Json(stored),
         };
         self.db.execute(columns! { id: approval.id }.upsert_into("approvals", rest)).await.map(drop)
     }
 
     /// Runs the command as its agent's, under every rule as of now. A refusal is the outcome, and not an error.
-    async fn run_approved(&mut self, petition: &Petition) -> Result<Result<Vec<Event>, Refusal>> {
-        let principal = Some(petition.approval.agent.clone());
+    async fn run_approved(&mut self, stored: &StoredApproval) -> Result<Trial> {
+        let principal = Some(stored.approval.agent.clone());
         let agent =
-            Actor { principal, role: Role::Member, via: petition.via, token: None, run: None, ..self.actor.clone() };
-        let (approver, trace) = (std::mem::replace(&mut self.actor, agent), std::mem::take(&mut self.trace));
-        let since = self.counters.head.seq;
-        let approved = Trace::approved(approver.principal.clone(), petition.setting.clone());
-        let outcome = self.attempt(petition.command.clone(), petition.idempotency_key.clone(), approved).await;
-        (self.actor, self.trace) = (approver, trace);
+            Actor { principal, role: Role::Member, via: stored.via, token: None, run: None, ..self.actor.clone() };
+        let (since, trace) = (self.counters.head.seq, std::mem::take(&mut self.trace));
+        let approved = Trace::approved(self.actor.principal.clone(), stored.setting.clone());
+        let outcome =
+            self.acting_as(agent).attempt(stored.command.clone(), stored.idempotency_key.clone(), approved).await;
+        self.trace = trace;
         match outcome? {
-            Ok(_) => Ok(match self.events_since(since).await? {
-                none if none.is_empty() => Err(Refusal::invalid("It would change nothing any more.")),
-                ignored if ignored.iter().all(|event| event.kind.is_refusal()) => {
-                    Err(Refusal::invalid(format!("{}.", summary_of(&unapproved(ignored)))))
-                }
-                done => Ok(done),
-            }),
+            Ok(_) => self.events_since(since).await.map(trial_of),
             Err(Error::Refused(refusal)) => Ok(Err(refusal)),
             Err(fault) => Err(fault),
         }
     }
 
     /// Carries the command out, unless that would do something other than what its approver `saw`.
-    async fn approve(&mut self, petition: &Petition, saw: Option<String>) -> Result<Result<Vec<Event>, Refusal>> {
-        let saw = saw.map_or_else(|| fingerprint(&effects_of(&petition.approval.preview)), Ok)?;
-        match self.run_approved(petition).await? {
-            Err(paused) if paused.code == Code::AgentPaused => {
-                Err(Refusal::new(paused.code, format!("{paused} The request waits until then.")).into())
-            }
+    async fn approve(&mut self, stored: &StoredApproval, saw: Option<String>) -> Result<Trial> {
+        let saw = saw.map_or_else(|| fingerprint(&effects_of(&stored.approval.preview)), Ok)?;
+        let trial = self.run_approved(stored).await?;
+        check_unpaused(&trial)?;
+        match trial {
             Ok(done) if fingerprint(&effects_of(&done))? != saw => {
-                let mut renewed = petition.clone();
+                let mut renewed = stored.clone();
                 renewed.show(done)?;
-                let detail = format!(
-                    "Nothing was done, because this would now do something else: {}. Look again, and decide.",
-                    renewed.approval.summary()
-                );
-                let current = serde_json::to_value(&renewed.approval).ok().map(Box::new);
-                let refusal = Refusal { current, ..Refusal::new(Code::VersionConflict, detail) };
-                Err(self.refuse_leaving(refusal, Residue::Petition(Box::new(renewed))))
+                Err(self.refuse_leaving(renewed.approval.superseding(), Residue::Approval(Box::new(renewed))))
             }
             outcome => Ok(outcome),
         }
@@ -207,46 +205,25 @@ impl Writer {
 
 impl Handle for DecideApproval {
     async fn handle(self, writer: &mut Writer) -> Result<Approval> {
-        let mut petition = writer.stored_petition(self.approval).await?;
-        petition.approval.check_pending()?;
-        if !writer.is_asked_about(self.approval).await? {
-            let theirs =
-                |_| Refusal::forbidden("This approval is for the person responsible for the work, or an admin.");
-            writer.actor.authorize(Access::Admin).map_err(theirs)?;
-        }
-        let (by, reason) = (writer.actor.name().to_owned(), limits::optional_prose("reason", self.reason.as_deref())?);
-        let asked = petition.approval.summary();
-        let (status, outcome) = match self.approve {
-            false => (
-                ApprovalStatus::Rejected,
-                format!("{by} rejected your change ({asked}). {}", reason.as_deref().unwrap_or_default()),
-            ),
-            true => match writer.approve(&petition, self.preview).await? {
-                Ok(done) => (
-                    ApprovalStatus::Approved,
-                    format!("{by} approved your change, and it was made: {}", summary_of(&done)),
-                ),
-                Err(why) => (
-                    ApprovalStatus::Refused,
-                    format!("{by} approved your change ({asked}), but it is now refused. {why}"),
-                ),
-            },
-        };
-        let approval = &mut petition.approval;
-        (approval.status, approval.decided_by, approval.outcome) =
-            (status, writer.actor.principal.clone(), Some(outcome.trim().into()));
-        writer.store_petition(&petition).await?;
+        let mut stored = writer.stored_approval(self.approval).await?;
+        stored.approval.check_pending()?;
+        let is_asked = writer.is_asked_about(self.approval).await?;
+        check_decider(&writer.actor, is_asked)?;
+        let reason = limits::optional_prose("reason", self.reason.as_deref())?;
+        let run = if self.approve { Some(writer.approve(&stored, self.preview).await?) } else { None };
+        let outcome = stored.approval.decide(&writer.actor, run, reason.as_deref());
+        writer.store_approval(&stored).await?;
         writer.settle(self.approval, &[InboxKind::Approval]).await?;
 
-        let Petition { approval, chain, .. } = petition;
+        let StoredApproval { approval, chain, private, .. } = stored;
         let verdict = if self.approve { ApprovalStatus::Approved } else { ApprovalStatus::Rejected };
         let decided = Entry::anywhere(EventKind::ApprovalDecided, approval.channel.as_ref(), &approval.agent.name)
             .changes([
                 Change::new(Field::Approval, ApprovalStatus::Pending, verdict),
                 Change::added(Field::Agent, &approval.agent),
             ]);
-        writer.record(decided.note(reason)).await?;
-        writer.notify(approval.agent.id, Letter::on_approval(InboxKind::Outcome, &approval, &outcome)).await?;
+        writer.record(decided.or_project(private.first().copied()).note(reason)).await?;
+        writer.notify(approval.agent.id, NewInboxItem::on_approval(InboxKind::Outcome, &approval, &outcome)).await?;
         if let Some(channel) = &approval.channel {
             writer.tell(&approval.agent, channel, &chain, &outcome).await?;
         }

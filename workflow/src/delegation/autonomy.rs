@@ -14,26 +14,22 @@ use baton_domain::{
 use crate::{
     Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     members::PRINCIPAL,
-    transaction::{Reader, Writer},
 };
 
 load_fields!(ChannelAutonomy { agent, autonomy });
 
 impl Reader {
     /// The agent's lowest level in these channels or, with none, its own.
-    pub async fn autonomy_in(
+    pub(super) async fn autonomy_in(
         &mut self,
         agent: &Agent,
         channels: impl IntoIterator<Item = ChannelId>,
     ) -> Result<Autonomy> {
         let (own, channels): (_, Vec<_>) = (agent.profile.autonomy, channels.into_iter().collect());
-        let query = sql!(
-            "SELECT channel_id, autonomy FROM channel_autonomy WHERE workspace_id = ? AND agent_id = ?",
-            self.workspace,
-            agent.id
-        );
+        let query = sql!("SELECT channel_id, autonomy FROM @channel_autonomy WHERE agent_id = ?", agent.id);
         let set: HashMap<ChannelId, Autonomy> = self.db.all(query).await?.into_iter().collect();
         if set.is_empty() {
             return Ok(own);
@@ -43,7 +39,7 @@ impl Reader {
             // A ticket comes from an older channel, so this walk ends.
             let mut next = Some(channel);
             while let Some(unset) = next.filter(|channel| !set.contains_key(channel)) {
-                next = self.db.first(sql!("SELECT channel_id FROM tickets WHERE id = ?", unset)).await?.flatten();
+                next = self.db.first(sql!("SELECT channel_id FROM @tickets WHERE id = ?", unset)).await?.flatten();
             }
             levels.push(next.map_or(own, |channel| set[&channel]));
         }
@@ -51,7 +47,7 @@ impl Reader {
     }
 
     /// The lower of its levels in the target's channel and in those of its current work. One that has left has none.
-    pub async fn effective_autonomy(&mut self, agent: PrincipalId, target: Option<ChannelId>) -> Result<Autonomy> {
+    pub(super) async fn effective_autonomy(&mut self, agent: PrincipalId, target: Option<ChannelId>) -> Result<Autonomy> {
         let Some(agent) = self.worker(agent).await? else { return Ok(Autonomy::ObserveOnly) };
         let working_in =
             self.active_of(agent.id).await?.into_iter().filter(|it| it.status.is_under_way()).map(|it| it.channel_id);
@@ -60,9 +56,8 @@ impl Reader {
 
     pub async fn channel_autonomy(&mut self, channel: ChannelId) -> Result<Vec<ChannelAutonomy>> {
         let query = sql!(
-            "SELECT {PRINCIPAL}, autonomy FROM channel_autonomy c JOIN principals p ON p.id = c.agent_id
-             WHERE c.workspace_id = ? AND c.channel_id = ? AND p.removed_at IS NULL ORDER BY p.id",
-            self.workspace,
+            "SELECT {PRINCIPAL}, autonomy FROM @channel_autonomy c JOIN @all_principals p ON p.id = c.agent_id
+             WHERE c.channel_id = ? AND p.removed_at IS NULL ORDER BY p.id",
             channel
         );
         self.db.all(query).await
@@ -77,7 +72,7 @@ impl Writer {
         let places = self.trace.places();
         let level = self.autonomy_in(&agent, places).await?;
         if level.needs_approval(&agent.name)? && self.trace.approved_by.is_none() {
-            return self.petition(agent.principal(), command, key, since).await;
+            return self.ask_approval(agent.principal(), command, key, since).await;
         }
         Ok(())
     }

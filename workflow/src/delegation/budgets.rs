@@ -1,23 +1,20 @@
 //! Reads how budgets stand, sets them, and reserves from them.
 
+use baton_domain::agents::Agent;
+use baton_domain::assignments::Chain;
 use baton_domain::audit::{Change, Field};
-use baton_domain::{
-    agents::Agent,
-    assignments::Chain,
-    delegation::{Funds, Meter, SetTicketBudget, month_of},
-    ids::{PrincipalId, TicketId, TicketRef},
-    inbox::InboxKind,
-    limits,
-    members::{Actor, PrincipalKind},
-    tickets::Ticket,
-};
+use baton_domain::delegation::{Funds, Meter, SetTicketBudget, month_of};
+use baton_domain::ids::{PrincipalId, ProjectId, TicketId, TicketRef};
+use baton_domain::inbox::InboxKind;
+use baton_domain::limits;
+use baton_domain::members::{Actor, PrincipalKind};
+use baton_domain::scope::HIDDEN_TICKET;
+use baton_domain::tickets::Ticket;
 use uuid::Uuid;
 
-use crate::{
-    Baton, Result,
-    execute::Handle,
-    transaction::{Reader, Writer},
-};
+use crate::command::{Handle, Reader, Writer};
+use crate::store::Sql;
+use crate::{Baton, Result};
 
 /// The period of a ticket's account, which never starts afresh.
 pub(super) const FOR_EVER: &str = "";
@@ -26,6 +23,7 @@ impl Baton {
     /// How each agent stands this month.
     pub async fn agent_meters(&self, actor: &Actor) -> Result<Vec<(PrincipalId, Meter)>> {
         let mut reader = self.reader(actor).await?;
+        reader.refuse_guests("budgets")?;
         let agents = reader.agents_where(sql!("p.kind = ?", PrincipalKind::Agent)).await?;
         let accounts: Vec<_> = agents.iter().map(|agent| (agent.id.into(), agent.profile.budget_cents)).collect();
         let meters = reader.meters(&accounts, &month_of(reader.now), &[]).await?;
@@ -35,6 +33,7 @@ impl Baton {
     /// How a ticket's whole tree stands.
     pub async fn ticket_meter(&self, actor: &Actor, ticket: &TicketRef) -> Result<Meter> {
         let mut reader = self.reader(actor).await?;
+        reader.refuse_guests("budgets")?;
         let ticket = reader.ticket(ticket).await?;
         reader.tree_meter(&ticket).await
     }
@@ -53,16 +52,12 @@ impl Reader {
     }
 
     /// Each budget that work in this chain bills, by its account. What is reserved for the chain itself counts as left.
-    pub async fn funds(&mut self, chain: &Chain) -> Result<Vec<(Uuid, Funds)>> {
+    pub(super) async fn funds(&mut self, chain: &Chain) -> Result<Vec<(Uuid, Funds)>> {
         let ids: Vec<_> = chain.agents.iter().map(|agent| agent.id).collect();
         let agents = self.agents_where(sql!("p.id IN ?", ids.as_slice())).await?;
         let agents =
             agents.into_iter().filter_map(|it| Some((it.id.into(), it.name, it.profile.budget_cents?))).collect();
-        let trees = sql!(
-            "SELECT id, key, budget_cents FROM tickets WHERE id IN ? AND budget_cents IS NOT NULL",
-            chain.trees.as_slice()
-        );
-        let trees: Vec<(Uuid, String, i64)> = self.db.all(trees).await?;
+        let trees = self.budgeted(&chain.trees).await?;
 
         let mut funds = Vec::new();
         for (budgets, period) in [(agents, month_of(self.now)), (trees, FOR_EVER.into())] {
@@ -71,6 +66,24 @@ impl Reader {
             funds.extend(budgets.into_iter().zip(meters).map(|((id, of, _), meter)| (id, Funds { of, meter })));
         }
         Ok(funds)
+    }
+
+    /// Those of these tickets that have a budget, each with its name. That is repeated wherever the budget stops work,
+    /// so a private ticket goes by its key only if all of them are in its project.
+    async fn budgeted(&mut self, tickets: &[TicketId]) -> Result<Vec<(Uuid, String, i64)>> {
+        if tickets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = sql!(
+            "SELECT t.id, t.key, t.budget_cents, hidden.project_id FROM ? AS wanted CROSS JOIN @all_tickets t
+             LEFT JOIN @private_projects hidden ON hidden.project_id = t.project_id WHERE t.id = wanted.column1 ORDER BY t.id",
+Sql::table(tickets));
+        let rows: Vec<(Uuid, String, Option<i64>, Option<ProjectId>)> = self.db.all(query).await?;
+        let may_be_named = |home: Option<ProjectId>| home.is_none() || rows.iter().all(|other| other.3 == home);
+        let named = |(id, key, cents, home): &(Uuid, String, Option<i64>, _)| {
+            Some((*id, if may_be_named(*home) { key } else { HIDDEN_TICKET }.to_owned(), (*cents)?))
+        };
+        Ok(rows.iter().filter_map(named).collect())
     }
 
     /// A meter for each account with its budget, in their order, leaving out the reservations of the tickets in `inside`.
@@ -83,18 +96,16 @@ impl Reader {
         if accounts.is_empty() {
             return Ok(Vec::new());
         }
-        let (workspace, ids): (_, Vec<_>) = (self.workspace, accounts.iter().map(|&(id, _)| id).collect());
+        let ids: Vec<_> = accounts.iter().map(|&(id, _)| id).collect();
         let spent = sql!(
-            "SELECT account_id, cents, reports, unreported_runs FROM spending WHERE workspace_id = ? AND account_id IN ? AND period = ?",
-            workspace,
+            "SELECT account_id, cents, reports, unreported_runs FROM @spending WHERE account_id IN ? AND period = ?",
             ids.as_slice(),
             period
         );
         let reserved = sql!(
-            "SELECT r.account_id, r.ticket_id, r.cents - COALESCE(s.cents, 0) FROM reservations r
-             LEFT JOIN spending s ON s.workspace_id = r.workspace_id AND s.account_id = r.ticket_id
-             WHERE r.workspace_id = ? AND r.account_id IN ?",
-            workspace,
+            "SELECT r.account_id, r.ticket_id, r.cents - COALESCE(s.cents, 0) FROM @reservations r
+             LEFT JOIN @spending s ON s.account_id = r.ticket_id
+             WHERE r.account_id IN ?",
             ids.as_slice()
         );
         let spent: Vec<(Uuid, i64, i64, i64)> = self.db.all(spent).await?;
@@ -120,11 +131,7 @@ impl Writer {
     /// enclosing reservation that is held there already.
     pub(super) async fn reserve(&mut self, ticket: TicketId, cents: i64, chain: &Chain) -> Result<()> {
         let workspace = self.workspace;
-        let covered = sql!(
-            "SELECT account_id FROM reservations WHERE workspace_id = ? AND ticket_id IN ?",
-            workspace,
-            chain.trees.as_slice()
-        );
+        let covered = sql!("SELECT account_id FROM @reservations WHERE ticket_id IN ?", chain.trees.as_slice());
         let covered: Vec<Uuid> = self.db.all(covered).await?;
         let delegators = chain.agents.iter().rev().skip(1).map(|agent| Uuid::from(agent.id));
         let accounts: Vec<_> = delegators.chain(chain.trees.iter().map(|&tree| tree.into())).collect();

@@ -1,17 +1,16 @@
 //! Delegated tickets: making them, and what their end means for the parent and the delegator.
 
-use baton_domain::{
-    assignments::{Assignment, AssignmentStatus, Chain, Trigger},
-    channels::ChannelTag,
-    delegation::{Delegate, DelegateTicket, Delegated},
-    ids::TicketId,
-    members::PrincipalKind,
-    page::Paging,
-    tickets::{CreateTicket, OriginKind, Status, Ticket},
-};
+use baton_domain::assignments::{Assignment, AssignmentStatus, Chain, Trigger};
+use baton_domain::channels::ChannelTag;
+use baton_domain::delegation::{Cleared, Delegate, DelegateTicket, Delegated, Proposal};
+use baton_domain::ids::TicketId;
+use baton_domain::members::PrincipalKind;
+use baton_domain::page::Paging;
+use baton_domain::tickets::{CreateTicket, OriginKind, Status, Ticket};
 
-use super::{Cleared, Proposal};
-use crate::{Result, assignments::Work, execute::Handle, transaction::Writer};
+use crate::Result;
+use crate::assignments::Work;
+use crate::command::{Handle, Writer};
 
 impl Handle for Delegate {
     async fn handle(self, writer: &mut Writer) -> Result<Delegated> {
@@ -38,22 +37,13 @@ impl Writer {
         };
         let origin = above.as_ref().map(ChannelTag::from).or_else(|| self.trace.current_channel());
         let chain = self.chain_below(above.as_ref().map(|parent| parent.id)).await?.extended(agent.principal());
-        let mut cleared = self
-            .clear(Proposal {
-                agent,
-                chain,
-                channel: origin.as_ref(),
-                budget_cents,
-                is_claim: false,
-                over_budget: false,
-            })
-            .await?;
+        let mut cleared = self.clear(Proposal { budget_cents, ..Proposal::new(agent, chain, origin.as_ref()) }).await?;
 
         let mut ticket = self.draft_ticket();
-        let project = above.as_ref().and_then(|parent| parent.project.as_ref()).map(|project| project.id.into());
+
         let assignee = Some(cleared.agent.id.into());
-        let fields = CreateTicket { description, priority, parent, project, assignee, ..CreateTicket::titled(title) };
-        self.apply_patch(&fields.into_patch(), &mut ticket).await?;
+        let fields = CreateTicket { description, priority, parent, assignee, ..CreateTicket::titled(title) };
+        self.fill_new_ticket(fields, &mut ticket).await?;
         ticket.origin_kind = OriginKind::AgentDelegation;
         ticket.channel_id = origin.map(|channel| channel.id);
         ticket.delegated_by = self.actor.principal.clone();
@@ -82,21 +72,18 @@ impl Writer {
             Some(parent) => self.assignment(parent).await?.channel,
             None => work.channel.clone(),
         };
-        self.tell(delegator, &channel, &work.chain, text).await
+        // What comes of private work stays with those who see it.
+        let home = self.private_home_of(Some(work.channel_id)).await?;
+        let may_say = home.is_none() || home == self.private_home_of(Some(channel.id)).await?;
+        self.tell(delegator, if may_say { &channel } else { &work.channel }, &work.chain, text).await
     }
 
     /// Whether any ticket that was delegated below this one is still being worked on, or has yet to be.
     pub async fn awaits_delegates(&mut self, parent: TicketId) -> Result<bool> {
-        let runs = "SELECT 1 FROM assignments WHERE workspace_id = t.workspace_id AND ticket_id = t.id";
+        let runs = "SELECT 1 FROM @assignments WHERE ticket_id = t.id";
         let children = sql!(
-            "tickets t WHERE t.workspace_id = ? AND t.parent_id = ? AND t.deleted_at IS NULL AND t.origin_kind = ?
-             AND t.status NOT IN ? AND (t.status = ? OR NOT EXISTS ({runs}) OR EXISTS ({runs} AND finished_at IS NULL))",
-            self.workspace,
-            parent,
-            OriginKind::AgentDelegation,
-            Status::TERMINAL.as_slice(),
-            Status::InProgress
-        );
+            "@tickets t WHERE t.parent_id = ? AND t.deleted_at IS NULL AND t.origin_kind = ?
+             AND t.status NOT IN ? AND (t.status = ? OR NOT EXISTS ({runs}) OR EXISTS ({runs} AND finished_at IS NULL))", parent, OriginKind::AgentDelegation, Status::TERMINAL.as_slice(), Status::InProgress);
         self.db.exists(children).await
     }
 

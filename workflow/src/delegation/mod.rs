@@ -7,5 +7,4 @@ mod delegate;
 mod guards;
 mod spending;
 
-pub(crate) use approvals::Petition;
-pub(crate) use guards::{Cleared, Proposal};
+pub(crate) use approvals::StoredApproval;

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::budgets::FOR_EVER;
-use crate::{Result, audit::Entry, inbox::Letter, store::Sql, transaction::Writer};
+use crate::{Result, audit::Entry, command::Writer, inbox::NewInboxItem, store::Sql};
 
 /// What to add to an account.
 #[derive(Clone, Copy, Default)]
@@ -61,14 +61,14 @@ impl Writer {
     /// Work in a tree that has been moved counts against the budgets above it now, with what it has spent so far.
     /// Those that it was under keep counting it, so moving work is no way out of a budget.
     pub async fn bill_to_new_ancestors(&mut self, moved: BTreeSet<TicketId>) -> Result<()> {
-        let any_work = sql!("assignments WHERE workspace_id = ?", self.workspace);
+        let any_work = sql!("@assignments");
         if moved.is_empty() || !self.db.exists(any_work).await? {
             return Ok(());
         }
         for ticket in moved {
             let lineage = self.lineage(ticket).await?;
             let below: Vec<_> = self.subtree(ticket).await?.into_iter().map(|(id, _)| id).collect();
-            for tickets in below.chunks(1024) {
+            for tickets in below.chunks(Sql::MOST_VALUES) {
                 for mut work in self.assignments_where(sql!("channel_id IN ?", tickets)).await? {
                     let trees: Vec<_> =
                         lineage.iter().map(|it| it.id).filter(|id| !work.chain.trees.contains(id)).collect();
@@ -141,7 +141,7 @@ impl Writer {
         baton.record(stopped.changes([Change::added(Field::Name, funds.of)]).note(Some(reason.clone()))).await?;
         baton.interrupt_each(under_it, &reason).await?;
         baton
-            .ask(&reporter.chain, Letter::on_assignment(InboxKind::BudgetStop, reporter, &reason).about(account))
+            .ask(&reporter.chain, NewInboxItem::on_assignment(InboxKind::BudgetStop, reporter, &reason).about(account))
             .await
             .map(drop)
     }

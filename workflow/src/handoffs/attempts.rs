@@ -1,17 +1,17 @@
 //! How a handoff follows its attempts and its timers.
 
-use baton_domain::{
-    assignments::{Assignment, AssignmentStatus, TimerKind},
-    audit::EventKind,
-    handoffs::{Handoff, HandoffStatus},
-    ids::TicketId,
-    inbox::InboxKind,
-    limits,
-};
+use baton_domain::assignments::{Assignment, AssignmentStatus, TimerKind};
+use baton_domain::audit::EventKind;
+use baton_domain::handoffs::{Handoff, HandoffStatus};
+use baton_domain::ids::TicketId;
+use baton_domain::inbox::InboxKind;
+use baton_domain::limits;
 use jiff::Timestamp;
 
 use super::records::entry;
-use crate::{Result, inbox::Letter, transaction::Writer};
+use crate::Result;
+use crate::command::{News, Writer};
+use crate::inbox::NewInboxItem;
 
 /// The decisions that wait only for as long as a handoff is open.
 pub(super) const OPEN_QUESTIONS: [InboxKind; 2] = [InboxKind::Receipt, InboxKind::Deadline];
@@ -25,8 +25,30 @@ impl Writer {
         }
     }
 
-    /// An attempt has been stored.
-    pub async fn follow_attempt(&mut self, attempt: &Assignment) -> Result<()> {
+    pub async fn handoff_hears(&mut self, news: &News) -> Result<()> {
+        match news {
+            News::Attempt(attempt) | News::Progress(attempt) => self.follow_attempt(attempt).await,
+            News::Concluded(last) => {
+                match self.handoff_of(last).await?.filter(|handoff| handoff.assignment_id == last.id) {
+                    Some(handoff) => self.conclude_handoff(handoff, last).await,
+                    None => Ok(()),
+                }
+            }
+            News::Superseded(..) => Ok(()),
+            News::LateResultAccepted(attempt) => self.take_late_receipt(attempt).await,
+        }
+    }
+
+    async fn take_late_receipt(&mut self, attempt: &Assignment) -> Result<()> {
+        let Some((terms, late)) = attempt.handoff.as_ref().zip(attempt.late_result.as_ref()) else { return Ok(()) };
+        let handoff = self.handoff(&terms.task_id).await?;
+        if self.ticket(&handoff.ticket_id.into()).await?.status.is_terminal() {
+            return Ok(());
+        }
+        self.submit_receipt(handoff, attempt, late.summary.clone(), late.at).await
+    }
+
+    async fn follow_attempt(&mut self, attempt: &Assignment) -> Result<()> {
         let Some(mut handoff) = self.handoff_of(attempt).await?.filter(|_| attempt.status.is_active()) else {
             return Ok(());
         };
@@ -39,7 +61,7 @@ impl Writer {
     }
 
     /// The handoff's latest attempt has ended, and no other follows.
-    pub async fn conclude_handoff(&mut self, handoff: Handoff, last: &Assignment) -> Result<()> {
+    async fn conclude_handoff(&mut self, handoff: Handoff, last: &Assignment) -> Result<()> {
         let result = last.result.clone().unwrap_or_default();
         match last.status {
             AssignmentStatus::Completed => self.submit_receipt(handoff, last, result, self.now).await,
@@ -48,7 +70,7 @@ impl Writer {
         }
     }
 
-    pub async fn submit_receipt(
+    async fn submit_receipt(
         &mut self,
         mut handoff: Handoff,
         attempt: &Assignment,
@@ -59,19 +81,19 @@ impl Writer {
             "{} has a receipt for handoff {} ({}). Verify or reject it:\n\n{result}",
             attempt.agent, handoff.contract.task_id, handoff.ticket
         );
-        let letter = |kind, handoff: &Handoff| Letter::on_handoff(kind, handoff, &result);
+        let news = |kind, handoff: &Handoff| NewInboxItem::on_handoff(kind, handoff, &result);
         handoff.take_receipt(attempt, result.clone(), at);
         self.store_handoff(&handoff).await?;
         self.settle_on_ticket(handoff.ticket_id, &[InboxKind::Deadline, InboxKind::HandoffFailed, InboxKind::Returned])
             .await?;
         self.record(entry(EventKind::ReceiptSubmitted, &handoff)).await?;
         for reviewer in self.appointed_reviewers(handoff.ticket_id).await? {
-            self.notify(reviewer, letter(InboxKind::ReviewRequested, &handoff)).await?;
+            self.notify(reviewer, news(InboxKind::ReviewRequested, &handoff)).await?;
         }
         if handoff.sent_by_person {
-            return self.ask(&attempt.chain, letter(InboxKind::Receipt, &handoff)).await.map(drop);
+            return self.ask(&attempt.chain, news(InboxKind::Receipt, &handoff)).await.map(drop);
         }
-        self.notify(handoff.sender.id, letter(InboxKind::Outcome, &handoff)).await?;
+        self.notify(handoff.sender.id, news(InboxKind::Outcome, &handoff)).await?;
         self.tell_delegator(attempt, &told).await
     }
 
@@ -80,7 +102,7 @@ impl Writer {
         let told = format!("Handoff {} was ended. {why}", handoff.contract.task_id);
         let handoff = self.fail_handoff(handoff, why).await?;
         if handoff.sent_by_person {
-            self.notify(handoff.sender.id, Letter::on_handoff(InboxKind::Outcome, &handoff, &told)).await?;
+            self.notify(handoff.sender.id, NewInboxItem::on_handoff(InboxKind::Outcome, &handoff, &told)).await?;
         }
         Ok(())
     }
@@ -95,7 +117,7 @@ impl Writer {
                 self.assignment(handoff.assignment_id).await?,
                 format!("Handoff {} failed. {why}", handoff.contract.task_id),
             );
-            self.notify(handoff.sender.id, Letter::on_handoff(InboxKind::Outcome, &handoff, &told)).await?;
+            self.notify(handoff.sender.id, NewInboxItem::on_handoff(InboxKind::Outcome, &handoff, &told)).await?;
             self.tell_delegator(&last, &told).await?;
         }
         Ok(handoff)
@@ -106,9 +128,11 @@ impl Writer {
         let handoff = self.fail_handoff(handoff, why.clone()).await?;
         let (coordinator, responsible) = (self.coordinator().await?, self.responsible_for(&last.chain).await?);
         if handoff.sent_by_person && responsible.id != coordinator.id {
-            self.ask_person(&responsible, Letter::on_handoff(InboxKind::Returned, &handoff, &why)).await?;
+            self.ask_person(&responsible, NewInboxItem::on_handoff(InboxKind::Returned, &handoff, &why)).await?;
         }
-        self.ask_person(&coordinator, Letter::on_handoff(InboxKind::HandoffFailed, &handoff, &why)).await
+        self.ask_person(&coordinator, NewInboxItem::on_handoff(InboxKind::HandoffFailed, &handoff, &why))
+            .await
+            .map(drop)
     }
 
     /// A reminder is no mention: clients would start a second run on one.
@@ -121,7 +145,7 @@ impl Writer {
         let (task_id, left) = (&handoff.contract.task_id, limits::span(handoff.contract.ack_timeout_minutes * 60));
         let text = format!("Reminder for {}: acknowledge or decline handoff {task_id} within {left}.", handoff.agent);
         let receiver = self.assignment(handoff.assignment_id).await?.agent_id;
-        self.notify(receiver, Letter::on_handoff(InboxKind::Reminder, &handoff, &text)).await?;
+        self.notify(receiver, NewInboxItem::on_handoff(InboxKind::Reminder, &handoff, &text)).await?;
         self.insert_message(&handoff.channel(), &self.draft_message(ticket.into(), text)).await
     }
 
@@ -136,9 +160,12 @@ impl Writer {
             handoff.contract.task_id, handoff.agent
         );
         if handoff.sent_by_person {
-            return self.ask(&attempt.chain, Letter::on_handoff(InboxKind::Deadline, &handoff, &text)).await.map(drop);
+            return self
+                .ask(&attempt.chain, NewInboxItem::on_handoff(InboxKind::Deadline, &handoff, &text))
+                .await
+                .map(drop);
         }
-        self.notify(handoff.sender.id, Letter::on_handoff(InboxKind::Outcome, &handoff, &text)).await?;
+        self.notify(handoff.sender.id, NewInboxItem::on_handoff(InboxKind::Outcome, &handoff, &text)).await?;
         self.tell_delegator(&attempt, &text).await
     }
 }

@@ -8,12 +8,12 @@ use baton_domain::{
     tickets::{Status, Ticket},
 };
 
-use crate::{Result, execute::Handle, transaction::Writer};
+use crate::{Result, command::Handle, command::Writer};
 
 impl Writer {
     /// The caller's latest attempt at the handoff, which need not be the handoff's latest.
     async fn find_own_attempt(&mut self, handoff: &Handoff) -> Result<Option<Assignment>> {
-        let attempts = self.assignments_where(sql!("ticket_id = ?", handoff.ticket_id)).await?;
+        let attempts = self.all_assignments_where(sql!("ticket_id = ?", handoff.ticket_id)).await?;
         Ok(attempts.into_iter().rfind(|it| it.handoff.is_some() && Some(it.agent_id) == self.actor.id()))
     }
 
@@ -69,7 +69,7 @@ impl Handle for AcknowledgeHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let assignment = writer.own_attempt(&self.task_id).await?.id;
         Acknowledge { assignment }.handle(writer).await?;
-        writer.handoff(&self.task_id).await
+        writer.handoff_now(&self.task_id).await
     }
 }
 
@@ -77,7 +77,7 @@ impl Handle for DeclineHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let attempt = writer.own_attempt(&self.task_id).await?;
         writer.decline(attempt, limits::required_prose("reason", &self.reason)?.trim()).await?;
-        writer.handoff(&self.task_id).await
+        writer.handoff_now(&self.task_id).await
     }
 }
 
@@ -90,7 +90,7 @@ impl Handle for SubmitReceipt {
         limits::prose("evidence", &evidence.concat())?;
         Complete { assignment: attempt.id, status: Outcome::Completed, summary }.handle(writer).await?;
 
-        let mut handoff = writer.handoff(&self.task_id).await?;
+        let mut handoff = writer.handoff_now(&self.task_id).await?;
         let criteria = handoff.contract.acceptance_criteria.items().len();
         if evidence.len() > criteria {
             return Err(Refusal::invalid(format!(

@@ -1,24 +1,29 @@
 //! Storing and finding handoffs.
 
-use baton_domain::{
-    Refusal,
-    audit::{Change, EventKind, Field},
-    handoffs::Handoff,
-    ids::TicketId,
-    members::Actor,
-    page::{Page, Paging},
-};
+use baton_domain::Refusal;
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::handoffs::Handoff;
+use baton_domain::ids::TicketId;
+use baton_domain::members::{Actor, PrincipalKind};
+use baton_domain::page::{Page, Paging};
 
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    store::{Json, Sql},
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Reader, Writer};
+use crate::store::{Json, Sql};
+use crate::{Baton, Result};
 
 impl Baton {
     pub async fn handoff(&self, actor: &Actor, task_id: &str) -> Result<Handoff> {
-        self.reader(actor).await?.handoff(task_id).await
+        let mut reader = self.reader(actor).await?;
+        match reader.find_handoff(task_id).await? {
+            Some(handoff) => Ok(handoff),
+            // Its sender has yet to verify it.
+            None => Ok(reader
+                .own_hidden_handoff(task_id)
+                .await?
+                .filter(|it| it.is_open() && it.is_sender(actor))
+                .ok_or_else(|| Refusal::not_found("handoff", task_id))?),
+        }
     }
 
     /// Newest first.
@@ -31,8 +36,24 @@ impl Baton {
 }
 
 impl Reader {
+    /// For a command on it. Its parties find it even where they do not see its ticket.
     pub async fn handoff(&mut self, task_id: &str) -> Result<Handoff> {
-        Ok(self.find_handoff(task_id).await?.ok_or_else(|| Refusal::not_found("handoff", task_id))?)
+        let found = match self.find_handoff(task_id).await? {
+            None => self.own_hidden_handoff(task_id).await?,
+            seen => seen,
+        };
+        Ok(found.ok_or_else(|| Refusal::not_found("handoff", task_id))?)
+    }
+
+    /// One that the actor, an agent, sent or has had the latest attempt at.
+    async fn own_hidden_handoff(&mut self, task_id: &str) -> Result<Option<Handoff>> {
+        let Some(agent) = self.actor.principal().filter(|it| it.kind == PrincipalKind::Agent).map(|it| it.id) else {
+            return Ok(None);
+        };
+        let query = sql!("SELECT record FROM @all_handoffs WHERE task_id = ?", task_id.trim());
+        let Some(handoff): Option<Handoff> = self.db.records(query).await?.pop() else { return Ok(None) };
+        let attempts = sql!("@all_assignments WHERE id = ? AND agent_id = ?", handoff.assignment_id, agent);
+        Ok((handoff.sender.id == agent || self.db.exists(attempts).await?).then_some(handoff))
     }
 
     pub async fn find_handoff(&mut self, task_id: &str) -> Result<Option<Handoff>> {
@@ -48,13 +69,16 @@ impl Reader {
     }
 
     async fn handoffs_where(&mut self, condition: Sql) -> Result<Vec<Handoff>> {
-        self.db
-            .records(sql!("SELECT record FROM handoffs WHERE workspace_id = ? AND ?", self.workspace, condition))
-            .await
+        self.db.records(sql!("SELECT record FROM @handoffs WHERE ?", condition)).await
     }
 }
 
 impl Writer {
+    /// As the command has left it.
+    pub(super) async fn handoff_now(&mut self, task_id: &str) -> Result<Handoff> {
+        self.follow_up().await?;
+        self.seeing_all().handoff(task_id).await
+    }
     pub(super) async fn store_handoff(&mut self, handoff: &Handoff) -> Result<()> {
         self.trace.tickets.insert(handoff.ticket_id);
         self.db

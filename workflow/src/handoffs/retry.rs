@@ -1,13 +1,13 @@
 //! Assigning a failed handoff's ticket again is another attempt at the handoff, under its contract and verification.
 
-use baton_domain::{
-    agents::Agent,
-    assignments::{Assign, Assignment, TimerKind, Trigger},
-    handoffs::{Handoff, HandoffStatus},
-    ids::TicketId,
-};
+use baton_domain::agents::Agent;
+use baton_domain::assignments::{Assign, Assignment, TimerKind, Trigger};
+use baton_domain::delegation::Proposal;
+use baton_domain::handoffs::{Handoff, HandoffStatus};
+use baton_domain::ids::TicketId;
 
-use crate::{Result, delegation::Proposal, transaction::Writer};
+use crate::Result;
+use crate::command::Writer;
 
 impl Writer {
     /// The ticket's handoff, if it has failed and the ticket is still to be done.

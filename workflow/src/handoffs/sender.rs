@@ -12,17 +12,16 @@ use baton_domain::{
 };
 
 use super::records::entry;
-use crate::{
-    Result, assignments::Work, execute::Handle, random_secret, secrets::sha256, store::Json, transaction::Writer,
-};
+use crate::{Result, assignments::Work, command::Handle, command::Writer, random_secret, secrets::sha256, store::Json};
 
 impl Handle for SendHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let request_hash = sha256(&serde_json::json!((writer.actor.id(), &self)).to_string());
-        if let Some(first) = writer.find_handoff(self.task_id.as_deref().unwrap_or_default()).await? {
+        let namesake = writer.seeing_all().find_handoff(self.task_id.as_deref().unwrap_or_default()).await?;
+        if let Some(first) = namesake {
             if writer
                 .db
-                .exists(sql!("handoffs WHERE ticket_id = ? AND request_hash = ?", first.ticket_id, request_hash))
+                .exists(sql!("@all_handoffs WHERE ticket_id = ? AND request_hash = ?", first.ticket_id, request_hash))
                 .await?
             {
                 return Ok(first);
@@ -96,6 +95,7 @@ impl Handle for ExtendHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let mut handoff = writer.handoff(&self.task_id).await?;
         handoff.check_manager(&writer.actor)?;
+        let mut writer = writer.seeing_all();
         let zone = writer.time_zone(self.time_zone.as_deref()).await?;
         let deadline = parse_deadline(&self.deadline, writer.now, &zone)?;
         let change =
@@ -116,6 +116,7 @@ impl Handle for ReassignHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let (handoff, agent) = (writer.handoff(&self.task_id).await?, writer.agent(&self.agent).await?);
         handoff.check_manager(&writer.actor)?;
+        let mut writer = writer.seeing_all();
         let attempt = writer.assignment(handoff.assignment_id).await?;
         attempt.check_active()?;
         if agent.id == attempt.agent_id {
@@ -132,7 +133,7 @@ impl Handle for ReassignHandoff {
         writer.retry(&as_ended, agent, Trigger::Handoff).await?;
         writer.end(attempt, AssignmentStatus::Cancelled, reason).await?;
         writer.settle(handoff.ticket_id, &[InboxKind::Deadline]).await?;
-        writer.handoff(&self.task_id).await
+        writer.handoff_now(&self.task_id).await
     }
 }
 
@@ -140,9 +141,10 @@ impl Handle for CancelHandoff {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let handoff = writer.handoff(&self.task_id).await?;
         handoff.check_manager(&writer.actor)?;
+        let mut writer = writer.seeing_all();
         let change = StatusChange { reason: self.reason, ..StatusChange::to(Status::Cancelled) };
         writer.perform(SetStatus { ticket: handoff.ticket_id.into(), change }).await?;
         writer.stop_work_on(handoff.ticket_id).await?;
-        writer.handoff(&self.task_id).await
+        writer.handoff_now(&self.task_id).await
     }
 }

@@ -10,11 +10,12 @@ use baton_domain::{
 };
 
 use super::{attempts::OPEN_QUESTIONS, records::entry};
-use crate::{Result, execute::Handle, transaction::Writer};
+use crate::{Result, command::Handle, command::Writer};
 
 impl Handle for VerifyReceipt {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let handoff = writer.handoff(&self.task_id).await?;
+        let mut writer = writer.seeing_all();
         writer.check_verifier(&handoff).await?;
         if handoff.status == HandoffStatus::Complete && self.accept {
             return Ok(handoff);
@@ -30,7 +31,7 @@ impl Handle for VerifyReceipt {
             let reason = limits::required_prose("reason for rejecting", self.reason.as_deref().unwrap_or_default())?;
             writer.reject(handoff, receipt, reason).await?;
         }
-        writer.handoff(&self.task_id).await
+        writer.handoff_now(&self.task_id).await
     }
 }
 

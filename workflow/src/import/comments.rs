@@ -12,7 +12,7 @@ use baton_domain::{
 };
 
 use super::People;
-use crate::{Result, audit::Entry, channels::MESSAGE, search::Indexed, transaction::Writer};
+use crate::{Result, audit::Entry, channels::MESSAGE, command::Writer, search::Indexed};
 
 pub(super) struct NewComments<'a> {
     pub ticket: &'a Ticket,
@@ -56,8 +56,7 @@ impl Writer {
         people: &mut People,
     ) -> Result<usize> {
         let query = sql!(
-            "SELECT external_id, content FROM messages WHERE workspace_id = ? AND channel_id = ? AND external_id IS NOT NULL",
-            self.workspace,
+            "SELECT external_id, content FROM @messages WHERE channel_id = ? AND external_id IS NOT NULL",
             ticket.id
         );
         let mut stored: HashMap<String, String> = self.db.all(query).await?.into_iter().collect();
@@ -81,16 +80,14 @@ impl Writer {
     /// When each of the ticket's imported comments that a member has edited was last changed, by its id in the file.
     async fn edited_here(&mut self, ticket: &Ticket) -> Result<HashMap<String, Option<Timestamp>>> {
         let query = sql!(
-            "SELECT m.external_id, m.edited_at, m.id FROM messages m
-             WHERE m.workspace_id = ? AND m.channel_id = ? AND m.external_id IS NOT NULL AND m.version > 1",
-            self.workspace,
+            "SELECT m.external_id, m.edited_at, m.id FROM @messages m
+             WHERE m.channel_id = ? AND m.external_id IS NOT NULL AND m.version > 1",
             ticket.id
         );
         let mut own = HashMap::new();
         for (external_id, edited_at, id) in self.db.all::<(_, _, MessageId)>(query).await? {
             let edits = sql!(
-                "events WHERE workspace_id = ? AND ticket_id = ? AND kind = ? AND actor_id IS NOT NULL AND content LIKE ?",
-                self.workspace,
+                "@events WHERE ticket_id = ? AND kind = ? AND actor_id IS NOT NULL AND content LIKE ?",
                 ticket.id,
                 EventKind::MessageEdited,
                 format!("%{id}%")
@@ -110,11 +107,8 @@ impl Writer {
         people: &mut People,
     ) -> Result<()> {
         let query = sql!(
-            "SELECT m.external_id, m.position, {MESSAGE} FROM messages m LEFT JOIN principals p ON p.id = m.author_id
-             WHERE m.workspace_id = ? AND m.channel_id = ?",
-            self.workspace,
-            ticket.id
-        );
+            "SELECT m.external_id, m.position, {MESSAGE} FROM @messages m LEFT JOIN @all_principals p ON p.id = m.author_id
+             WHERE m.channel_id = ?", ticket.id);
         let stored: Vec<(Option<String>, i64, Message)> = self.db.all(query).await?;
         let last_position = stored.iter().map(|&(_, position, _)| position).max().unwrap_or(0);
         let stored: HashMap<_, _> =

@@ -18,7 +18,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use uuid::Uuid;
 
 use super::people::LEAD;
-use crate::{Baton, Error, Result, channels::MESSAGE, store::Sql, transaction::Reader};
+use crate::{Baton, Error, Result, channels::MESSAGE, command::Reader, store::Sql};
 
 /// Few enough that a batch of the longest descriptions is still some tens of megabytes.
 const BATCH: u32 = 100;
@@ -28,7 +28,7 @@ struct Names(HashMap<PrincipalId, String>);
 
 impl Names {
     fn of(&self, principal: Option<&Principal>) -> Option<String> {
-        self.0.get(&principal?.id).cloned()
+        principal.map(|it| self.0.get(&it.id).unwrap_or(&it.name).clone())
     }
 }
 
@@ -36,11 +36,7 @@ impl Baton {
     pub async fn export_projects(&self, actor: &Actor) -> Result<Vec<ImportedProject>> {
         let projects = self.projects(actor).await?;
         let mut reader = self.reader(actor).await?;
-        let query = sql!(
-            "SELECT subject_id, person FROM awaited_people WHERE workspace_id = ? AND role = ?",
-            reader.workspace,
-            LEAD
-        );
+        let query = sql!("SELECT subject_id, person FROM @awaited_people WHERE role = ?", LEAD);
         let mut awaited: HashMap<Uuid, String> = reader.db.all::<(Uuid, String)>(query).await?.into_iter().collect();
         let names = reader.names_in_files().await?;
         let exported = projects.into_iter().map(|project| ImportedProject {
@@ -51,6 +47,7 @@ impl Baton {
             color: project.color,
             target_date: project.target_date,
             status: project.status,
+            visibility: project.visibility,
             created_at: project.created_at,
         });
         Ok(exported.collect())
@@ -83,8 +80,7 @@ impl Reader {
     async fn names_in_files(&mut self) -> Result<Names> {
         let query = sql!(
             "SELECT p.id, p.name, p.kind, p.role, u.email, p.created_at
-             FROM principals p LEFT JOIN users u ON u.id = p.user_id WHERE p.workspace_id = ?",
-            self.workspace
+             FROM @principals p LEFT JOIN users u ON u.id = p.user_id"
         );
         Ok(Names(self.db.all::<Member>(query).await?.iter().map(|it| (it.id, name_in_files(it))).collect()))
     }
@@ -93,33 +89,30 @@ impl Reader {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let (names, workspace) = (self.names_in_files().await?, self.workspace);
+        let names = self.names_in_files().await?;
         let found = self.tickets_by("id", ids, sql!("TRUE")).await?;
         let mut tickets: HashMap<_, _> = found.into_iter().map(|(id, it)| (id, fields_of(it, &names))).collect();
         let wanted = sql!("? AS wanted", Sql::table(ids));
 
         let links = sql!(
-            "SELECT l.source_id, l.type, t.key FROM ? CROSS JOIN links l CROSS JOIN tickets t
-             WHERE l.workspace_id = ? AND l.source_id = wanted.column1 AND t.id = l.target_id AND t.deleted_at IS NULL
+            "SELECT l.source_id, l.type, t.key FROM ? CROSS JOIN @links l CROSS JOIN @tickets t
+             WHERE l.source_id = wanted.column1 AND t.id = l.target_id AND t.deleted_at IS NULL
              ORDER BY t.number, l.type",
-            wanted,
-            workspace
+            wanted
         );
         for (id, link, target) in self.db.all::<(TicketId, LinkType, String)>(links).await? {
             tickets.entry(id).and_modify(|it| it.relations.push(ImportedRelation { kind: link.outward(), target }));
         }
 
         let members = sql!(
-            "SELECT ticket_id, principal_id, role FROM ? CROSS JOIN collaborators
-             WHERE workspace_id = ? AND ticket_id = wanted.column1",
-            wanted,
-            workspace
+            "SELECT ticket_id, principal_id, role FROM ? CROSS JOIN @collaborators
+             WHERE ticket_id = wanted.column1",
+            wanted
         );
         let awaited = sql!(
-            "SELECT subject_id, person, role FROM ? CROSS JOIN awaited_people
-             WHERE workspace_id = ? AND subject_id = wanted.column1",
-            wanted,
-            workspace
+            "SELECT subject_id, person, role FROM ? CROSS JOIN @awaited_people
+             WHERE subject_id = wanted.column1",
+            wanted
         );
         let mut collaborators: Vec<(TicketId, String, CollaboratorRole)> = self.db.all(awaited).await?;
         for (id, principal, role) in self.db.all::<(_, PrincipalId, _)>(members).await? {
@@ -131,11 +124,10 @@ impl Reader {
         }
 
         let comments = sql!(
-            "SELECT wanted.column1, m.external_id, {MESSAGE} FROM ? CROSS JOIN messages m
-             LEFT JOIN principals p ON p.id = m.author_id
-             WHERE m.workspace_id = ? AND m.channel_id = wanted.column1 ORDER BY m.position",
-            wanted,
-            workspace
+            "SELECT wanted.column1, m.external_id, {MESSAGE} FROM ? CROSS JOIN @messages m
+             LEFT JOIN @all_principals p ON p.id = m.author_id
+             WHERE m.channel_id = wanted.column1 ORDER BY m.position",
+            wanted
         );
         for (id, external_id, message) in self.db.all::<(TicketId, Option<String>, Message)>(comments).await? {
             let comment = ImportedComment {

@@ -26,7 +26,7 @@ use baton_domain::{
 use origins::Known;
 pub(crate) use people::People;
 
-use crate::{Baton, Error, Result, audit::Entry, execute::Handle, secrets::sha256, transaction::Writer};
+use crate::{Baton, Error, Result, audit::Entry, command::Handle, command::Writer, secrets::sha256};
 
 /// About how long one step holds the write lock, in the units of [`weight`].
 const STEP: usize = 256;

@@ -12,9 +12,9 @@ use baton_domain::{
 use super::digest;
 use crate::{
     Baton, Result,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     store::{Columns, Json, Sql},
-    transaction::{Reader, Writer},
 };
 
 /// A ticket that an earlier import has stored.
@@ -33,16 +33,13 @@ impl Baton {
 
 impl Reader {
     async fn sources(&mut self) -> Result<Vec<Source>> {
-        self.db
-            .records(sql!("SELECT record FROM import_sources WHERE workspace_id = ? ORDER BY source", self.workspace))
-            .await
+        self.db.records(sql!("SELECT record FROM @import_sources ORDER BY source")).await
     }
 
     pub(super) async fn known_from(&mut self, source: &str) -> Result<HashMap<String, Known>> {
         let query = sql!(
-            "SELECT key, digest, (SELECT COUNT(*) FROM ties WHERE ties.ticket_id = o.ticket_id) FROM origins o
-             WHERE workspace_id = ? AND source = ?",
-            self.workspace,
+            "SELECT key, digest, (SELECT COUNT(*) FROM ties WHERE ties.ticket_id = o.ticket_id) FROM @origins o
+             WHERE source = ?",
             source
         );
         let rows: Vec<(String, _, _)> = self.db.all(query).await?;
@@ -54,12 +51,11 @@ impl Reader {
         keys.sort_unstable();
         keys.dedup();
         let mut named = HashMap::<TicketId, Vec<String>>::new();
-        for keys in keys.chunks(1024) {
+        for keys in keys.chunks(Sql::MOST_VALUES) {
             let query = sql!(
-                "SELECT ticket_id, key FROM ? AS wanted CROSS JOIN origins
-                 WHERE workspace_id = ? AND source = ? AND key = wanted.column1",
+                "SELECT ticket_id, key FROM ? AS wanted CROSS JOIN @origins
+                 WHERE source = ? AND key = wanted.column1",
                 Sql::table(keys),
-                self.workspace,
                 source
             );
             for (id, key) in self.db.all::<(_, _)>(query).await? {
@@ -119,8 +115,7 @@ impl Writer {
     /// Says where a ticket is from, unless another has that key. With no key, it is on its way there.
     pub async fn set_origin(&mut self, ticket: TicketId, provider: &str, key: Option<&str>) -> Result<bool> {
         let origin = columns! { provider: provider, external_key: key };
-        let rival =
-            sql!("tickets WHERE workspace_id = ? AND ? AND id <> ?", self.workspace, origin.conditions(), ticket);
+        let rival = sql!("@tickets WHERE ? AND id <> ?", origin.conditions(), ticket);
         if provider != PLAIN && self.db.exists(rival).await? {
             return Ok(false);
         }

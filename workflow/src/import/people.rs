@@ -14,8 +14,8 @@ use uuid::Uuid;
 
 use crate::{
     Error, Result,
-    execute::Handle,
-    transaction::{Reader, Writer},
+    command::Handle,
+    command::{Reader, Writer},
 };
 
 pub(super) const LEAD: &str = "lead";

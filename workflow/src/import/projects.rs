@@ -12,7 +12,7 @@ use baton_domain::{
 };
 
 use super::tolerate;
-use crate::{Result, audit::RECORD, execute::Handle, transaction::Writer};
+use crate::{Result, audit::RECORD, command::Handle, command::Writer};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Named {
@@ -34,8 +34,7 @@ impl Writer {
         let mut names = FormerNames::default();
         if again {
             let query = sql!(
-                "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.kind IN (?, ?) ORDER BY e.seq",
-                self.workspace,
+                "SELECT {RECORD} FROM @events e WHERE e.kind IN (?, ?) ORDER BY e.seq",
                 EventKind::ProjectCreated,
                 EventKind::ProjectUpdated
             );
@@ -77,6 +76,7 @@ impl Handle for ImportProjects {
                 lead: lead.map(|lead| lead.id.into()),
                 target_date: project.target_date,
                 status: Some(project.status),
+                visibility: Some(project.visibility),
             };
             if let Some(made) = tolerate(new.handle(writer).await, &mut warnings, note)? {
                 writer

@@ -6,7 +6,7 @@ use baton_domain::{
 };
 
 use super::tolerate;
-use crate::{Result, execute::Handle, store::Sql, transaction::Writer};
+use crate::{Result, command::Handle, command::Writer, store::Sql};
 
 impl Handle for ImportRelations {
     async fn handle(self, writer: &mut Writer) -> Result<Vec<Note>> {

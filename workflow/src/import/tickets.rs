@@ -19,9 +19,9 @@ use super::{
 };
 use crate::{
     Result,
-    execute::Handle,
+    command::Handle,
+    command::Writer,
     store::{Json, Sql},
-    transaction::Writer,
 };
 
 impl Handle for ImportTickets {
@@ -162,7 +162,7 @@ impl Writer {
             let query = sql!(
                 "WITH RECURSIVE up (start, id) AS (
                      SELECT column1, column1 FROM ? AS starts
-                     UNION ALL SELECT start, t.parent_id FROM up CROSS JOIN tickets t WHERE t.id = up.id
+                     UNION ALL SELECT start, t.parent_id FROM up CROSS JOIN @tickets t WHERE t.id = up.id
                  )
                  SELECT start, COUNT(id) FROM up GROUP BY start",
                 Sql::table(&nested)

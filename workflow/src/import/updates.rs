@@ -11,7 +11,7 @@ use baton_domain::{
 };
 
 use super::{digest, projects::Named, tickets::Step};
-use crate::{Error, Result, audit::RECORD, store::Json, transaction::Writer};
+use crate::{Error, Result, audit::RECORD, command::Writer, store::Json};
 
 /// A ticket by its events.
 struct History {
@@ -82,7 +82,11 @@ impl<'a> Step<'a> {
         if is_unmapped && !is_native(self.provider) && file.agrees(&base, Field::RawStatus) {
             file.keep(Field::Status, &base);
         }
-        let Merge { taken, clashing } = base.merge(&file, &self.people.imprint(before));
+        let Merge { mut taken, mut clashing } = base.merge(&file, &self.people.imprint(before));
+        // A file takes nothing out of a private project.
+        if writer.if_private(before.project_id()).await?.is_some() {
+            clashing.extend(taken.extract_if(.., |&mut field| field == Field::Project));
+        }
         clashing.into_iter().for_each(|field| self.report_clash(row, &before.key, field));
         let origin = writer.origin(&self.source.id, &row.external_key).conditions();
         writer.db.execute(sql!("UPDATE origins SET imprint = ? WHERE ?", Json(file), origin)).await?;
@@ -132,8 +136,7 @@ impl<'a> Step<'a> {
 impl Writer {
     async fn history(&mut self, ticket: &Ticket) -> Result<History> {
         let query = sql!(
-            "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.ticket_id = ? AND e.kind || '' IN ? ORDER BY e.seq",
-            self.workspace,
+            "SELECT {RECORD} FROM @events e WHERE e.ticket_id = ? AND e.kind || '' IN ? ORDER BY e.seq",
             ticket.id,
             Replay::KINDS
         );

@@ -1,25 +1,22 @@
 //! Reading an inbox, and settling or clearing what is in it.
 
-mod letters;
+mod routing;
+mod sending;
 
-use baton_domain::{
-    Refusal,
-    audit::EventKind,
-    ids::{PrincipalId, TicketId},
-    inbox::{Dismiss, InboxCounts, InboxItem, InboxKind, MarkRead},
-    members::{Access, Actor},
-    page::{Page, Paging, Pair},
-};
+use baton_domain::Refusal;
+use baton_domain::audit::EventKind;
+use baton_domain::ids::TicketId;
+use baton_domain::inbox::{Dismiss, InboxCounts, InboxItem, InboxKind, MarkRead};
+use baton_domain::members::{Access, Actor};
+use baton_domain::page::{Page, Paging, Pair};
 use uuid::Uuid;
 
-pub(crate) use self::letters::Letter;
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    execute::Handle,
-    store::{Json, Sql},
-    transaction::Writer,
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Writer};
+use crate::store::{Json, Sql};
+use crate::{Baton, Result};
+
+pub(crate) use self::sending::NewInboxItem;
 
 load_fields!(InboxCounts { unread, decisions });
 
@@ -28,32 +25,32 @@ impl Baton {
     pub async fn inbox(&self, actor: &Actor, paging: &Paging) -> Result<Page<InboxItem>> {
         let (size, Pair(decision, seq)) = (paging.size()?, paging.position()?.unwrap_or(Pair(2, 0)));
         let query = sql!(
-            "SELECT seq, read, record FROM inbox WHERE ? AND (decision, seq) < (?, ?) ORDER BY decision DESC, seq DESC LIMIT ?",
+            "SELECT seq, read, record FROM @inbox WHERE ? AND (decision, seq) < (?, ?) ORDER BY decision DESC, seq DESC LIMIT ?",
             own(actor),
             decision,
             seq,
             size + 1
         );
-        let rows: Vec<(i64, bool, Json<InboxItem>)> = self.pools().read().await?.all(query).await?;
+        let rows: Vec<(i64, bool, Json<InboxItem>)> = self.reader(actor).await?.db.all(query).await?;
         let page = Page::cut(rows, size, |(seq, _, Json(item))| Pair(item.decision.into(), *seq));
         Ok(page.map(|(_, read, Json(item))| InboxItem { read, ..item }))
     }
 
     pub async fn inbox_counts(&self, actor: &Actor) -> Result<InboxCounts> {
-        let count = |condition| sql!("(SELECT COUNT(*) FROM inbox WHERE ? AND ?)", own(actor), condition);
+        let count = |condition| sql!("(SELECT COUNT(*) FROM @inbox WHERE ? AND ?)", own(actor), condition);
         let (notices, decisions) = (count(sql!("read = 0 AND decision = 0")), count(sql!("decision = 1")));
-        self.pools().read().await?.one(sql!("SELECT ? + ?, ?", notices, decisions, decisions)).await
+        self.reader(actor).await?.db.one(sql!("SELECT ? + ?, ?", notices, decisions, decisions)).await
     }
 }
 
 fn own(actor: &Actor) -> Sql {
-    sql!("workspace_id = ? AND recipient_id = ?", actor.workspace.id, actor.id())
+    sql!("recipient_id = ?", actor.id())
 }
 
 impl Writer {
     /// Whether the actor has a decision about this.
     pub async fn is_asked_about(&mut self, about: impl Into<Uuid>) -> Result<bool> {
-        let items = sql!("inbox WHERE ? AND about_id = ? AND decision = 1", own(&self.actor), about.into());
+        let items = sql!("@inbox WHERE ? AND about_id = ? AND decision = 1", own(&self.actor), about.into());
         self.db.exists(items).await
     }
 
@@ -69,27 +66,15 @@ impl Writer {
         kind: InboxKind,
         stands: impl Fn(&str) -> bool,
     ) -> Result<()> {
-        let about = columns! { workspace_id: self.workspace, about_id: about.into(), kind: kind };
+        let about = columns! { about_id: about.into(), kind: kind };
         let items: Vec<InboxItem> =
-            self.db.records(sql!("SELECT record FROM inbox WHERE ?", about.conditions())).await?;
+            self.db.records(sql!("SELECT record FROM @inbox WHERE ?", about.conditions())).await?;
         let settled: Vec<_> = items.iter().filter(|item| !stands(&item.text)).map(|item| item.id).collect();
         self.remove_items(sql!("id IN ?", settled.as_slice())).await.map(drop)
     }
 
     pub async fn settle_on_ticket(&mut self, ticket: TicketId, kinds: &[InboxKind]) -> Result<()> {
         self.remove_items(sql!("ticket_id = ? AND kind IN ?", ticket, kinds)).await.map(drop)
-    }
-
-    /// Someone can no longer decide, so their decisions pass to the coordinator.
-    pub async fn pass_on_decisions(&mut self, from: PrincipalId) -> Result<()> {
-        let coordinator = self.coordinator().await?.id;
-        let update = sql!(
-            "UPDATE inbox SET recipient_id = ?, read = 0 WHERE workspace_id = ? AND recipient_id = ? AND decision = 1",
-            coordinator,
-            self.workspace,
-            from
-        );
-        self.db.execute(update).await.map(drop)
     }
 
     /// A ticket that leaves an inbox may need a timer in its place.
@@ -107,7 +92,8 @@ impl Writer {
 
 impl Handle for MarkRead {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
-        let mut update = sql!("UPDATE inbox SET read = 1 WHERE ?", own(&writer.actor));
+        let mut update =
+            sql!("UPDATE inbox SET read = 1 WHERE workspace_id = ? AND ?", writer.workspace, own(&writer.actor));
         update.and(self.item.map_or(sql!("read = 0"), |item| sql!("id = ?", item)));
         match (writer.db.execute(update).await?, self.item) {
             (0, Some(item)) => Err(Refusal::not_found("inbox item", item).into()),

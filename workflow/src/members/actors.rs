@@ -7,7 +7,7 @@ use baton_domain::{
 };
 
 use super::{PRINCIPAL, WORKSPACE};
-use crate::{Baton, Result, assignments::RUN_TOKEN, secrets::sha256, store::Sql, transaction::Reader};
+use crate::{Baton, Result, assignments::RUN_TOKEN, command::Reader, secrets::sha256, store::Sql};
 
 impl Baton {
     /// A signed-in person in one workspace. For anyone else the workspace is not found.
@@ -67,16 +67,16 @@ impl Baton {
 }
 
 impl Reader {
-    /// Brings the actor's role up to date, or refuses an actor who has lost access.
+    /// Brings the actor's role and scope up to date, or refuses an actor who has lost access.
     pub async fn refresh_actor(&mut self) -> Result<()> {
         let ended = || Refusal::new(Code::Unauthenticated, "Your access to this workspace has ended.");
         self.actor.role = self.current_role().await?.ok_or_else(ended)?;
-        Ok(())
+        self.look().await
     }
 
     async fn current_role(&mut self) -> Result<Option<Role>> {
         let Some(id) = self.actor.id() else { return Ok(Some(self.actor.role)) };
-        let mut query = sql!("SELECT role FROM principals WHERE id = ? AND removed_at IS NULL", id);
+        let mut query = sql!("SELECT role FROM @all_principals WHERE id = ? AND removed_at IS NULL", id);
         if let Some(token) = self.actor.token {
             query.and(sql!("EXISTS (SELECT 1 FROM tokens WHERE id = ?)", token));
         }

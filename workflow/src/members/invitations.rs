@@ -1,29 +1,26 @@
 //! Invitations: the only way into a workspace, short of the operator.
 
-use baton_domain::{
-    Code, Refusal,
-    audit::{Change, EventKind, Field},
-    ids::PrincipalId,
-    members::{
-        Access, Account, Actor, INVITATION_LIFETIME, Invitation, InvitationPreview, Invite, Issued, Joiner,
-        RevokeInvitation, Via, Workspace, check_grant, email_address,
-    },
+use std::collections::BTreeSet;
+
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::ids::PrincipalId;
+use baton_domain::members::{
+    Access, Account, Actor, INVITATION_LIFETIME, Invitation, InvitationPreview, Invite, Issued, Joiner,
+    RevokeInvitation, Via, Workspace, email_address,
 };
+use baton_domain::{Code, Refusal};
 
-use super::{WORKSPACE, accounts::Registration};
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    execute::Handle,
-    secrets::{issue, new_id, sha256},
-    store::Sql,
-    transaction::{Reader, Writer},
-};
+use super::WORKSPACE;
+use super::accounts::Registration;
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::secrets::{issue, new_id, sha256};
+use crate::store::{Json, Sql};
+use crate::{Baton, Error, Result};
 
-const INVITATION: &str = "i.id, i.email, i.role, COALESCE(p.name, 'Baton'), i.created_at, i.expires_at";
-const INVITATIONS: &str = "invitations i LEFT JOIN principals p ON p.id = i.invited_by";
+const INVITATION: &str = "i.id, i.email, i.role, i.projects, COALESCE(p.name, 'Baton'), i.created_at, i.expires_at";
 
-load_fields!(Invitation { id, email, role, invited_by, created_at, expires_at });
+load_fields!(Invitation { id, email, role, projects, invited_by, created_at, expires_at });
 load_fields!(InvitationPreview { workspace, invitation });
 
 fn spent() -> Refusal {
@@ -50,7 +47,8 @@ impl Baton {
 
     async fn previews(&self, condition: Sql) -> Result<Vec<InvitationPreview>> {
         let query = sql!(
-            "SELECT {WORKSPACE}, {INVITATION} FROM {INVITATIONS} JOIN workspaces w ON w.id = i.workspace_id
+            "SELECT {WORKSPACE}, {INVITATION} FROM invitations i LEFT JOIN principals p ON p.id = i.invited_by
+             JOIN workspaces w ON w.id = i.workspace_id
              WHERE ? AND i.expires_at > ? ORDER BY w.id, i.id DESC",
             condition,
             self.now()
@@ -77,7 +75,12 @@ impl Baton {
         if let Some(registration) = registration {
             registration.store(&mut writer.db, self.now()).await?;
         }
-        writer.admit(&account, invitation.role).await?;
+        let member = writer.admit(&account, invitation.role).await?;
+        for project in invitation.projects {
+            if let Some(project) = Error::unless_refused(writer.project(&project.into()).await)? {
+                writer.add_to_project(&project, &member.principal()).await?;
+            }
+        }
         writer.commit().await?;
         Ok((account, workspace))
     }
@@ -86,8 +89,8 @@ impl Baton {
 impl Reader {
     async fn invitations_where(&mut self, condition: Sql) -> Result<Vec<Invitation>> {
         let query = sql!(
-            "SELECT {INVITATION} FROM {INVITATIONS} WHERE i.workspace_id = ? AND i.expires_at > ? AND ? ORDER BY i.id",
-            self.workspace,
+            "SELECT {INVITATION} FROM @invitations i LEFT JOIN @all_principals p ON p.id = i.invited_by
+             WHERE i.expires_at > ? AND ? ORDER BY i.id",
             self.now,
             condition
         );
@@ -116,11 +119,16 @@ fn entry(kind: EventKind, invitation: &Invitation) -> Entry {
 
 impl Handle for Invite {
     async fn handle(self, writer: &mut Writer) -> Result<Issued<Invitation>> {
-        check_grant(&writer.actor, self.role)?;
+        self.check(&writer.actor)?;
+        let mut projects = BTreeSet::new();
+        for project in &self.projects {
+            projects.insert(writer.project_tag(project).await?.id);
+        }
         let invitation = Invitation {
             id: new_id(),
             email: self.email.as_deref().filter(|email| !email.trim().is_empty()).map(email_address).transpose()?,
             role: self.role,
+            projects: projects.into_iter().collect(),
             invited_by: writer.actor.name().to_owned(),
             created_at: writer.now,
             expires_at: writer.now + INVITATION_LIFETIME,
@@ -130,7 +138,7 @@ impl Handle for Invite {
             id: invitation.id,
             workspace_id: writer.workspace,
             email: invitation.email,
-            role: invitation.role,
+            role: invitation.role, projects: Json(&invitation.projects),
             invited_by: writer.actor.id(),
             secret_hash: secret_hash,
             created_at: invitation.created_at,

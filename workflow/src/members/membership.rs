@@ -12,10 +12,10 @@ use baton_domain::{
 use crate::{
     Baton, Error, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     secrets::new_id,
     store::Sql,
-    transaction::{Reader, Writer},
 };
 
 load_fields!(Member { id, name, kind, role, email, created_at });
@@ -30,11 +30,9 @@ impl Baton {
 
     /// Those who have left or were removed, by name. The audit trail still has what they did.
     pub async fn former_members(&self, actor: &Actor) -> Result<Vec<Principal>> {
-        let query = sql!(
-            "SELECT id, name, kind FROM principals WHERE workspace_id = ? AND removed_at IS NOT NULL ORDER BY folded_name, id",
-            actor.workspace.id
-        );
-        self.pools().read().await?.all(query).await
+        let query =
+            sql!("SELECT id, name, kind FROM @principals WHERE removed_at IS NOT NULL ORDER BY folded_name, id");
+        self.reader(actor).await?.db.all(query).await
     }
 }
 
@@ -42,9 +40,8 @@ impl Reader {
     pub async fn members_where(&mut self, condition: Sql) -> Result<Vec<Member>> {
         let query = sql!(
             "SELECT p.id, p.name, p.kind, p.role, u.email, p.created_at
-             FROM principals p LEFT JOIN users u ON u.id = p.user_id
-             WHERE p.workspace_id = ? AND p.removed_at IS NULL AND ?",
-            self.workspace,
+             FROM @principals p LEFT JOIN users u ON u.id = p.user_id
+             WHERE p.removed_at IS NULL AND ?",
             condition
         );
         self.db.all(query).await
@@ -85,7 +82,7 @@ impl Reader {
                 member => return Ok(member?.id),
             },
         };
-        let query = sql!("SELECT id FROM principals WHERE workspace_id = ? AND ?", self.workspace, named);
+        let query = sql!("SELECT id FROM @principals WHERE ?", named);
         Ok(self.db.first(query).await?.ok_or_else(|| Refusal::not_found("member or agent", reference))?)
     }
 
@@ -173,6 +170,7 @@ impl Handle for SetRole {
 impl Handle for RemoveMember {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let member = writer.member(&self.member).await?;
+        let mut writer = writer.seeing_all();
         let owners = writer.owners().await?;
         member.check_change(&writer.actor, None, owners)?;
         let (workspace, now) = (writer.workspace, writer.now);
@@ -181,6 +179,8 @@ impl Handle for RemoveMember {
             .db
             .execute(sql!("DELETE FROM tokens WHERE workspace_id = ? AND principal_id = ?", workspace, member.id))
             .await?;
+        let places = columns! { workspace_id: workspace, principal_id: member.id };
+        writer.db.execute(sql!("DELETE FROM project_members WHERE ?", places.conditions())).await?;
         writer.revoke_invitations_from(member.id).await?;
         writer.interrupt_all_of(member.id, &format!("{} was removed from the workspace.", member.name)).await?;
         writer.pass_on_decisions(member.id).await?;

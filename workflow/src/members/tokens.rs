@@ -12,10 +12,10 @@ use super::PRINCIPAL;
 use crate::{
     Baton, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     secrets::{issue, new_id},
     store::Sql,
-    transaction::{Reader, Writer},
 };
 
 load_fields!(Token { id, name, created_at, holder });
@@ -32,11 +32,8 @@ impl Baton {
 impl Reader {
     async fn tokens_where(&mut self, condition: Sql) -> Result<Vec<Token>> {
         let query = sql!(
-            "SELECT k.id, k.name, k.created_at, {PRINCIPAL} FROM tokens k JOIN principals p ON p.id = k.principal_id
-             WHERE k.workspace_id = ? AND ? ORDER BY k.id",
-            self.workspace,
-            condition
-        );
+            "SELECT k.id, k.name, k.created_at, {PRINCIPAL} FROM @tokens k JOIN @all_principals p ON p.id = k.principal_id
+             WHERE ? ORDER BY k.id", condition);
         self.db.all(query).await
     }
 }

@@ -1,5 +1,6 @@
 //! Founding a workspace: by set-up, by a signed-in person, or by the operator.
 
+use baton_domain::members::Access;
 use baton_domain::{
     Code, Refusal,
     audit::{Change, EventKind, Field, GENESIS},
@@ -14,11 +15,11 @@ use super::{WORKSPACE, accounts::Registration};
 use crate::{
     Baton, Error, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::Writer,
     search,
     secrets::new_id,
     store::{Connection, Dialect},
-    transaction::Writer,
 };
 
 impl Baton {
@@ -52,7 +53,7 @@ impl Baton {
         let query = sql!("SELECT {WORKSPACE} FROM workspaces w WHERE w.slug = ?", slug);
         let mut writer = match db.first(query).await? {
             Some(workspace) => self.writer_on(db, &Actor::system(workspace, Via::CommandLine)).await?,
-            None if new.role != Role::Owner => {
+            None if !new.role.allows(Access::Owner) => {
                 let detail = format!("There is no workspace \"{slug}\", and a new one needs an owner first.");
                 return Err(Refusal::invalid(detail).into());
             }

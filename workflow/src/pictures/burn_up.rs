@@ -11,8 +11,8 @@ use baton_domain::{
 
 use crate::{
     Baton, Result,
+    command::Reader,
     store::{Json, Load, Row},
-    transaction::Reader,
 };
 
 /// Without its steps.
@@ -47,17 +47,15 @@ impl Reader {
         let names_project = format!(r#"%"field":"{}"%"#, Field::Project);
         // The `|| ''` keeps both databases off the index by kind, which spans the workspace.
         let query = sql!(
-            "WITH ever (id) AS (SELECT DISTINCT ticket_id FROM events WHERE workspace_id = ? AND project_id = ?)
+            "WITH ever (id) AS (SELECT DISTINCT ticket_id FROM @events WHERE project_id = ?)
              SELECT t.number, t.status, t.project_id, t.deleted_at, t.created_at, t.finished_at,
                  e.at, e.kind, CASE WHEN e.kind <> ? THEN e.content END
-             FROM ever CROSS JOIN tickets t CROSS JOIN events e
-             WHERE t.id = ever.id AND e.workspace_id = ? AND e.ticket_id = t.id
+             FROM ever CROSS JOIN @tickets t CROSS JOIN @events e
+             WHERE t.id = ever.id AND e.ticket_id = t.id
                AND (e.kind || '' IN ? OR (e.kind || '' = ? AND e.content LIKE ?))
              ORDER BY e.seq + 0",
-            self.workspace,
             project,
             EventKind::TicketCreated,
-            self.workspace,
             Step::KINDS.as_slice(),
             EventKind::TicketUpdated,
             names_project

@@ -2,19 +2,16 @@
 
 use std::collections::HashSet;
 
-use baton_domain::{
-    ids::{ProjectRef, TicketRef},
-    links::LinkType,
-    members::Actor,
-    pictures::{DependencyGraph, GraphNode},
-    tickets::Readiness,
-};
+use baton_domain::ids::{ProjectRef, TicketRef};
+use baton_domain::links::LinkType;
+use baton_domain::members::Actor;
+use baton_domain::pictures::{DependencyGraph, GraphNode};
+use baton_domain::scope::Blocking;
+use baton_domain::tickets::Readiness;
 
-use crate::{
-    Baton, Result,
-    store::{Load, Row, Sql},
-    transaction::Reader,
-};
+use crate::command::Reader;
+use crate::store::{Load, Row, Sql};
+use crate::{Baton, Result};
 
 impl Load for GraphNode {
     fn load(row: &mut Row) -> Result<Self> {
@@ -35,7 +32,7 @@ impl Baton {
         let (blockers, blocked) = (links.iter().map(|link| &link.0), onward.iter().map(|link| &link.1));
         let related: HashSet<_> = blockers.chain(blocked).map(|node| node.number).chain([ticket.number]).collect();
         links.extend(onward.into_iter().filter(|(blocker, _)| related.contains(&blocker.number)));
-        Ok(DependencyGraph::of_ticket(&ticket, links))
+        Ok(DependencyGraph::of_ticket(&ticket, reader.shown(Blocking(links)).await?.0))
     }
 
     /// The blockers of the project's tickets. Outside the project it follows only those that still block.
@@ -44,7 +41,7 @@ impl Baton {
         let project = reader.project_tag(project).await?.id;
         let still_blocks = sql!("t.status NOT IN ?", Readiness::CLEARED.as_slice());
         let links = reader.links_into(sql!("project_id = ?", project), Walk::ToBlockers, still_blocks).await?;
-        Ok(DependencyGraph::of_project(project, links))
+        Ok(DependencyGraph::of_project(project, reader.shown(Blocking(links)).await?.0))
     }
 }
 
@@ -55,30 +52,24 @@ enum Walk {
 }
 
 impl Reader {
-    /// Each blocker of each ticket that a walk from `start` reaches. The walk steps onto a ticket `t` if it `passes`.
+    /// Each blocker, hidden or not, of each ticket that a walk from `start` reaches. The walk steps onto a ticket `t` if it `passes`.
     async fn links_into(&mut self, start: Sql, walk: Walk, passes: Sql) -> Result<Vec<(GraphNode, GraphNode)>> {
         let (near, far) = match walk {
             Walk::ToBlockers => ("target_id", "source_id"),
             Walk::ToBlocked => ("source_id", "target_id"),
         };
-        let blocks = sql!("l.workspace_id = ? AND l.type = ?", self.workspace, LinkType::Blocks);
+        let blocks = sql!("l.type = ?", LinkType::Blocks);
         let query = sql!(
             "WITH RECURSIVE reached (id) AS (
-                 SELECT id FROM tickets WHERE workspace_id = ? AND deleted_at IS NULL AND ?
-                 UNION SELECT t.id FROM reached CROSS JOIN links l CROSS JOIN tickets t
+                 SELECT id FROM @tickets WHERE deleted_at IS NULL AND ?
+                 UNION SELECT t.id FROM reached CROSS JOIN @links l CROSS JOIN @tickets t
                  WHERE ? AND l.{near} = reached.id AND t.id = l.{far} AND t.deleted_at IS NULL AND ?
              )
              SELECT s.number, s.key, s.title, s.status, sp.id, sp.name, sp.color,
                  t.number, t.key, t.title, t.status, tp.id, tp.name, tp.color
-             FROM reached CROSS JOIN links l CROSS JOIN tickets s CROSS JOIN tickets t
-             LEFT JOIN projects sp ON sp.id = s.project_id LEFT JOIN projects tp ON tp.id = t.project_id
-             WHERE ? AND l.target_id = reached.id AND s.id = l.source_id AND t.id = l.target_id AND s.deleted_at IS NULL",
-            self.workspace,
-            start,
-            blocks,
-            passes,
-            blocks
-        );
+             FROM reached CROSS JOIN @links l CROSS JOIN @all_tickets s CROSS JOIN @tickets t
+             LEFT JOIN @all_projects sp ON sp.id = s.project_id LEFT JOIN @all_projects tp ON tp.id = t.project_id
+             WHERE ? AND l.target_id = reached.id AND s.id = l.source_id AND t.id = l.target_id AND s.deleted_at IS NULL", start, blocks, passes, blocks);
         self.db.all(query).await
     }
 }

@@ -20,9 +20,8 @@ impl Baton {
         let mut items = Vec::new();
         for agent in agents.items {
             let query = sql!(
-                "SELECT record FROM assignments WHERE workspace_id = ? AND agent_id = ? AND finished_at >= ?
+                "SELECT record FROM @assignments WHERE agent_id = ? AND finished_at >= ?
                  ORDER BY finished_at DESC LIMIT ?",
-                reader.workspace,
                 agent.id,
                 since,
                 MOST_RUNS + 1

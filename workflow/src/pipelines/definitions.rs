@@ -1,31 +1,30 @@
 //! Making, changing and deleting pipelines.
 
-use baton_domain::{
-    Refusal,
-    audit::{Change, EventKind, Field},
-    ids::PipelineId,
-    limits,
-    members::{Actor, PrincipalKind, Role},
-    pipelines::{
-        CreatePipeline, DeletePipeline, EditPipeline, MOST_PIPELINES, Pipeline, PipelineFilter, PipelinePatch,
-        RunStatus, Step, check_keeper, check_steps, in_step,
-    },
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::ids::PipelineId;
+use baton_domain::members::Actor;
+use baton_domain::pipelines::{
+    CreatePipeline, DeletePipeline, EditPipeline, MOST_PIPELINES, Pipeline, PipelineFilter, PipelinePatch, RunStatus,
+    Step, check_approver, check_keeper, check_steps, in_step,
 };
+use baton_domain::{Refusal, limits};
 
-use crate::{
-    Baton, Error, Result,
-    audit::Entry,
-    execute::Handle,
-    secrets::new_id,
-    subscribers::Subscriber,
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::secrets::new_id;
+use crate::store::Columns;
+use crate::subscribers::Subscriber;
+use crate::{Baton, Error, Result};
 
 impl Subscriber for Pipeline {
     const TABLE: &str = "pipelines";
 
     fn is_enabled(&self) -> bool {
         self.enabled
+    }
+
+    fn more_columns(&self) -> Columns {
+        columns! { project_id: self.project() }
     }
 }
 
@@ -64,13 +63,7 @@ impl Reader {
             Step::Webhook { webhook, .. } => drop(self.webhook(*webhook).await?),
             Step::Approval { approver: Some(approver), .. } => {
                 let member = self.member(approver).await?;
-                if member.kind != PrincipalKind::Human || member.role == Role::Viewer {
-                    return Err(Refusal::invalid(format!(
-                        "{} cannot approve: that is for a person who is no viewer.",
-                        member.name
-                    ))
-                    .into());
-                }
+                check_approver(&member)?;
                 *approver = member.id.into();
             }
             Step::Message { channel: None, .. } | Step::Approval { approver: None, .. } => {}
@@ -103,6 +96,10 @@ impl Writer {
     }
 }
 
+fn entry(kind: EventKind, pipeline: &Pipeline) -> Entry {
+    Entry::new(kind, &pipeline.name).or_project(pipeline.project())
+}
+
 impl Handle for CreatePipeline {
     async fn handle(self, writer: &mut Writer) -> Result<Pipeline> {
         writer.check_room("pipelines", MOST_PIPELINES).await?;
@@ -118,7 +115,7 @@ impl Handle for CreatePipeline {
         };
         let pipeline = writer.patch_pipeline(blank, self.into()).await?;
         writer.store_subscriber(&pipeline).await?;
-        let created = Entry::new(EventKind::PipelineCreated, &pipeline.name);
+        let created = entry(EventKind::PipelineCreated, &pipeline);
         writer.record(created.changes([Change::added(Field::Definition, &pipeline)])).await.map(|_| pipeline)
     }
 }
@@ -132,7 +129,9 @@ impl Handle for EditPipeline {
         writer.revise(&before, &mut after, expected).await?;
         writer.store_subscriber(&after).await?;
         if let Some(change) = Change::between(Field::Definition, &before, &after) {
-            writer.record(Entry::new(EventKind::PipelineUpdated, &after.name).changes([change])).await?;
+            writer
+                .record(entry(EventKind::PipelineUpdated, &after).or_project(before.project()).changes([change]))
+                .await?;
         }
         Ok(after)
     }
@@ -143,11 +142,12 @@ impl Handle for DeletePipeline {
         let pipeline = writer.pipeline(self.pipeline).await?;
         check_keeper(&writer.actor, &pipeline.owner)?;
         let open = sql!("pipeline_id = ? AND status IN (?, ?)", pipeline.id, RunStatus::Running, RunStatus::Failed);
+        let mut writer = writer.seeing_all();
         for run in writer.runs_where(open, usize::MAX).await? {
             writer.cancel_run(run, "Its pipeline was deleted.").await?;
         }
         writer.db.execute(sql!("DELETE FROM pipelines WHERE id = ?", pipeline.id)).await?;
         writer.forget_versions(pipeline.id).await?;
-        writer.record(Entry::new(EventKind::PipelineDeleted, &pipeline.name)).await.map(drop)
+        writer.record(entry(EventKind::PipelineDeleted, &pipeline)).await.map(drop)
     }
 }

@@ -1,24 +1,19 @@
 //! Starting, finding, retrying and cancelling runs.
 
-use baton_domain::{
-    Refusal,
-    assignments::{Chain, TimerKind},
-    audit::{ActorKind, Change, Event, EventKind, Field},
-    ids::RunId,
-    inbox::InboxKind,
-    members::{Actor, Principal, PrincipalKind, Role, Via},
-    page::{Page, Paging},
-    pipelines::{CancelRun, Pipeline, RetryRun, Run, RunFilter, RunStatus, check_keeper},
-};
+use baton_domain::Refusal;
+use baton_domain::assignments::{Chain, TimerKind};
+use baton_domain::audit::{Change, Event, EventKind, Field};
+use baton_domain::ids::RunId;
+use baton_domain::inbox::InboxKind;
+use baton_domain::members::{Actor, Role};
+use baton_domain::page::{Page, Paging};
+use baton_domain::pipelines::{CancelRun, Cause, Pipeline, RetryRun, Run, RunFilter, RunStatus, check_keeper};
 
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    execute::Handle,
-    secrets::new_id,
-    store::{Json, Sql},
-    transaction::{Reader, Writer},
-};
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::secrets::new_id;
+use crate::store::{Json, Sql};
+use crate::{Baton, Result};
 
 impl Baton {
     pub async fn pipeline_run(&self, actor: &Actor, id: RunId) -> Result<Run> {
@@ -51,12 +46,7 @@ impl Reader {
     }
 
     pub(super) async fn runs_where(&mut self, condition: Sql, most: usize) -> Result<Vec<Run>> {
-        let query = sql!(
-            "SELECT record FROM pipeline_runs WHERE workspace_id = ? AND ? ORDER BY id DESC LIMIT ?",
-            self.workspace,
-            condition,
-            most
-        );
+        let query = sql!("SELECT record FROM @pipeline_runs WHERE ? ORDER BY id DESC LIMIT ?", condition, most);
         self.db.records(query).await
     }
 }
@@ -72,34 +62,32 @@ impl Writer {
     pub async fn trigger(&mut self, pipeline: &Pipeline, event: &Event) -> Result<()> {
         let Some(id) = event.ticket_id.filter(|_| pipeline.hears(event)) else { return Ok(()) };
         let ticket = self.ticket_even_in_trash(&id.into()).await?;
-        if ticket.deleted_at.is_some() || !pipeline.filter.admits(event, &ticket) {
+        let owners = self.scope_of(pipeline.owner.id).await?;
+        if !pipeline.starts_for(event, &ticket, &owners) {
             return Ok(());
         }
         let own = Chain { started_by: Some(pipeline.owner.clone()), ..self.fresh_chain() };
         let chain = self.chain_behind(event).await?.unwrap_or(own);
-        let run = Run::new(new_id(), pipeline, event, ticket.tag(), chain, self.now);
+        let mut run = Run::new(new_id(), pipeline, event, ticket.tag(), chain, self.now);
+        run.by_guest = owners.is_guests()
+            || match event.actor.id {
+                Some(id) => self.scope_of(id).await?.is_guests(),
+                None => false,
+            };
         self.store_run(&run).await?;
         self.record(Entry::on_run(EventKind::PipelineRunStarted, &run)).await.map(drop)
     }
 
     /// The chain in which an agent caused the event, itself or by a step of its work.
     async fn chain_behind(&mut self, event: &Event) -> Result<Option<Chain>> {
-        let under = match event.assignment_id {
-            Some(id) => Some(Chain { parent: Some(id), ..self.assignment(id).await?.chain }),
-            None => None,
-        };
-        let kind = match event.actor.kind {
-            ActorKind::Agent => PrincipalKind::Agent,
-            ActorKind::Human if event.via == Via::Mcp => PrincipalKind::Human,
-            ActorKind::Human => return Ok(None),
-            ActorKind::System => return Ok(under),
-        };
-        if under.is_some() {
-            return Ok(under);
+        match Cause::of(event) {
+            Cause::Person => Ok(None),
+            Cause::Work(id) => Ok(Some(Chain { parent: Some(id), ..self.assignment(id).await?.chain })),
+            Cause::Agent(agent) => {
+                let agent = Actor { principal: Some(agent), role: Role::Member, via: event.via, ..self.actor.clone() };
+                self.acting_as(agent).caller_chain(event.channel(), None).await.map(Some)
+            }
         }
-        let principal = event.actor.id.map(|id| Principal { id, name: event.actor.name.clone(), kind });
-        let agent = Actor { principal, role: Role::Member, via: event.via, ..self.actor.clone() };
-        self.acting_as(agent).caller_chain(event.channel(), None).await.map(Some)
     }
 
     /// Stores the run, with a timer for as long as it has a step to start.

@@ -7,8 +7,8 @@ use baton_domain::{Refusal, ids::WorkspaceId, search, tickets::Ticket};
 use super::{check_capacity, row_id, spaced};
 use crate::{
     Result,
+    command::Writer,
     store::{Connection, Dialect, Sql},
-    transaction::Writer,
 };
 
 /// Tickets that a rebuild reads at once.

@@ -15,9 +15,9 @@ use baton_domain::{
 pub(crate) use self::index::{Indexed, Unstored, rebuild};
 use crate::{
     Result,
+    command::Reader,
     store::{Dialect, Sql},
     tickets::{ROW, ROW_JOINS},
-    transaction::Reader,
 };
 
 // A row's id is the workspace's ordinal, the ticket's number, and the comment's position (0 for the ticket itself).
@@ -78,7 +78,7 @@ impl Reader {
     pub async fn holding(&mut self, text: &str) -> Result<Sql> {
         let query = Query::parse(text)?;
         let keyed: Vec<_> = self.by_key(text.trim(), &sql!("TRUE")).await?.iter().map(|row| row.id).collect();
-        let mut numbers = sql!("SELECT number FROM tickets WHERE id IN ?", keyed.as_slice());
+        let mut numbers = sql!("SELECT number FROM @tickets WHERE id IN ?", keyed.as_slice());
         if !query.is_wordless() {
             let ordinal = self.workspace_ordinal().await?;
             numbers = sql!(
@@ -101,19 +101,16 @@ impl Reader {
         let spellings = [text.to_owned(), text.to_lowercase(), text.to_uppercase()];
         let query = sql!(
             "SELECT {ROW} FROM (
-                 SELECT id FROM tickets WHERE workspace_id = ? AND number = ?
-                 UNION SELECT id FROM tickets WHERE workspace_id = ? AND external_key IN ?
-                UNION SELECT ticket_id FROM origins WHERE workspace_id = ? AND key IN ? AND source NOT LIKE 'baton:%'
-             ) named CROSS JOIN tickets t {ROW_JOINS} WHERE t.id = named.id AND ? ORDER BY t.number DESC",
-            self.workspace,
+                 SELECT id FROM @tickets WHERE number = ?
+                 UNION SELECT id FROM @tickets WHERE external_key IN ?
+                UNION SELECT ticket_id FROM @origins WHERE key IN ? AND source NOT LIKE 'baton:%'
+             ) named CROSS JOIN @tickets t {ROW_JOINS} WHERE t.id = named.id AND ? ORDER BY t.number DESC",
             self.actor.workspace.ticket_number(text),
-            self.workspace,
             spellings.as_slice(),
-            self.workspace,
             spellings.as_slice(),
             conditions
         );
-        self.db.all(query).await
+        self.all_shown(query).await
     }
 
     /// The ticket of each index row in `range` that matches, newest first. A ticket repeats if several of its rows do.
@@ -125,7 +122,7 @@ impl Reader {
         limit: usize,
     ) -> Result<Vec<TicketRow>> {
         let query = sql!(
-            "SELECT {ROW} FROM search CROSS JOIN tickets t {ROW_JOINS}
+            "SELECT {ROW} FROM search CROSS JOIN @tickets t {ROW_JOINS}
              WHERE ? AND search.rowid >= ? AND search.rowid < ?
                AND t.number = (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} AND ?
              ORDER BY search.rowid DESC LIMIT ?",
@@ -135,7 +132,7 @@ impl Reader {
             conditions,
             limit
         );
-        self.db.all(query).await
+        self.all_shown(query).await
     }
 }
 

@@ -36,12 +36,11 @@ impl Baton {
         let query = sql!(
             "SELECT {TAG} FROM (
                  SELECT place FROM (?) matches GROUP BY place ORDER BY SUM(words) DESC, place DESC LIMIT {CANDIDATES}
-             ) best CROSS JOIN tickets t
-             WHERE t.workspace_id = ? AND t.number = (best.place >> {POSITION_BITS}) & {LAST_NUMBER}
+             ) best CROSS JOIN @tickets t
+             WHERE t.number = (best.place >> {POSITION_BITS}) & {LAST_NUMBER}
                AND t.deleted_at IS NULL
              ORDER BY best.place DESC",
-            Sql::join(matches, " UNION ALL "),
-            reader.workspace
+            Sql::join(matches, " UNION ALL ")
         );
         let candidates: Vec<TicketTag> = reader.db.all(query).await?;
         let mut ranked: Vec<_> = candidates.into_iter().filter_map(|it| Some((topic.rank(&it.title)?, it))).collect();

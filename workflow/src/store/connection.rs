@@ -1,13 +1,21 @@
 //! A connection or a transaction on either database, and running [`Sql`] on it.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
+use baton_domain::ids::{PrincipalId, WorkspaceId};
 use baton_domain::limits;
+use baton_domain::scope::Scope;
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
-use sqlx::{AssertSqlSafe, Postgres, Transaction, pool::PoolConnection, postgres::PgArguments, query::Query};
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::PgArguments;
+use sqlx::query::Query;
+use sqlx::{AssertSqlSafe, Postgres, Transaction};
 
-use super::{Columns, Json, Load, Row, Sql, Value, row::Native, sqlite};
+use super::row::Native;
+use super::sources::Sources;
+use super::{Columns, Json, Load, Row, Sql, Value, sqlite};
 use crate::Result;
 
 /// Queries differ by dialect only for locking, search and wake-ups.
@@ -18,28 +26,43 @@ pub(crate) enum Dialect {
 }
 
 /// A transaction that is dropped without [`Self::commit`] is rolled back.
-pub(crate) enum Connection {
+pub(crate) struct Connection {
+    link: Link,
+    /// Absent where Baton works across workspaces, for nobody: signing in, timers and backups.
+    sources: Option<Sources>,
+}
+
+pub(super) enum Link {
     Sqlite(sqlite::Link),
     Postgres(PoolConnection<Postgres>),
     PostgresTransaction(Transaction<'static, Postgres>),
 }
 
 impl Connection {
+    pub(super) fn on(link: Link) -> Self {
+        Self { link, sources: None }
+    }
+
+    /// From now on its queries see only this much.
+    pub fn confine(&mut self, workspace: WorkspaceId, reader: Option<PrincipalId>, scope: Arc<Scope>) {
+        self.sources = Some(Sources { workspace, reader, scope, dialect: self.dialect() });
+    }
+
     pub fn dialect(&self) -> Dialect {
-        match self {
-            Self::Sqlite(_) => Dialect::Sqlite,
-            Self::Postgres(_) | Self::PostgresTransaction(_) => Dialect::Postgres,
+        match self.link {
+            Link::Sqlite(_) => Dialect::Sqlite,
+            Link::Postgres(_) | Link::PostgresTransaction(_) => Dialect::Postgres,
         }
     }
 
     /// Runs a statement, and returns how many rows it changed.
     pub fn execute(&mut self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
         Box::pin(async move {
-            refuse_nul(&sql)?;
-            Ok(match self {
-                Self::Sqlite(link) => link.run(sql).await?.changed,
-                Self::Postgres(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
-                Self::PostgresTransaction(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
+            let sql = self.checked(sql)?;
+            Ok(match &mut self.link {
+                Link::Sqlite(link) => link.run(sql).await?.changed,
+                Link::Postgres(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
+                Link::PostgresTransaction(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
             })
         })
     }
@@ -82,22 +105,30 @@ impl Connection {
     }
 
     pub async fn commit(self) -> Result<()> {
-        match self {
-            Self::Sqlite(mut link) => link.run_aside(sql!("COMMIT")).await.map(drop)?,
-            Self::PostgresTransaction(transaction) => transaction.commit().await?,
-            Self::Postgres(_) => {}
+        match self.link {
+            Link::Sqlite(mut link) => link.run_aside(sql!("COMMIT")).await.map(drop)?,
+            Link::PostgresTransaction(transaction) => transaction.commit().await?,
+            Link::Postgres(_) => {}
         }
         Ok(())
+    }
+
+    fn checked(&self, sql: Sql) -> Result<Sql> {
+        refuse_nul(&sql)?;
+        match &self.sources {
+            Some(sources) => sources.expand(sql),
+            None => Ok(sql),
+        }
     }
 
     // Boxed, so that the drivers' large futures are compiled once and not into every caller.
     fn rows(&mut self, sql: Sql) -> BoxFuture<'_, Result<Vec<Native>>> {
         Box::pin(async move {
-            refuse_nul(&sql)?;
-            let rows = match self {
-                Self::Sqlite(link) => return Ok(link.run(sql).await?.rows.into_iter().map(Native::Sqlite).collect()),
-                Self::Postgres(link) => prepare(sql).fetch_all(&mut **link).await?,
-                Self::PostgresTransaction(link) => prepare(sql).fetch_all(&mut **link).await?,
+            let sql = self.checked(sql)?;
+            let rows = match &mut self.link {
+                Link::Sqlite(link) => return Ok(link.run(sql).await?.rows.into_iter().map(Native::Sqlite).collect()),
+                Link::Postgres(link) => prepare(sql).fetch_all(&mut **link).await?,
+                Link::PostgresTransaction(link) => prepare(sql).fetch_all(&mut **link).await?,
             };
             Ok(rows.into_iter().map(Native::Postgres).collect())
         })

@@ -7,6 +7,8 @@ mod erasure;
 mod pools;
 #[macro_use]
 mod row;
+mod sight;
+mod sources;
 mod sqlite;
 mod values;
 
@@ -15,4 +17,5 @@ pub use pools::Location;
 pub(crate) use pools::Pools;
 pub(crate) use row::{Load, Row};
 pub(crate) use sql::{Arg, Columns, Sql, Value};
+
 pub(crate) use values::Json;

@@ -11,9 +11,10 @@ use sqlx::{
     ConnectOptions, Connection as _, PgPool,
     migrate::MigrateError,
     postgres::{PgConnectOptions, PgPoolOptions},
-    sqlite::{SqliteConnectOptions, SqliteJournalMode},
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions},
 };
 
+use super::connection::Link;
 use super::{Connection, Sql, sqlite};
 use crate::{Error, Result};
 
@@ -68,9 +69,10 @@ impl Pools {
             tokio::fs::create_dir_all(folder).await.map_err(unusable)?;
         }
         let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(PATIENCE);
-        let mut first = options.journal_mode(SqliteJournalMode::Wal).disable_statement_logging().connect().await?;
-        sqlx::migrate!("../migrations/sqlite").run_direct(None, &mut first, false).await.map_err(explain)?;
-        first.close().await?;
+        let options = options.journal_mode(SqliteJournalMode::Wal).disable_statement_logging();
+        let first = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+        sqlx::migrate!("../migrations/sqlite").run(&first).await.map_err(explain)?;
+        first.close().await;
         Ok(Self::Sqlite { writer: sqlite::Pool::writer(path), readers: sqlite::Pool::readers(path) })
     }
 
@@ -78,18 +80,17 @@ impl Pools {
         let options: PgConnectOptions = url.parse()?;
         let options = options.statement_cache_capacity(CACHED_STATEMENTS).disable_statement_logging();
         // A pool retries a refused connection in silence; a single connection says what is wrong.
-        let mut first = options.connect().await?;
+        options.connect().await?.close().await?;
+        let pool = PgPoolOptions::new().acquire_timeout(PATIENCE).max_connections(16).connect_lazy_with(options);
         // Migrating takes an advisory lock, so of nodes that start together one migrates and the others wait.
-        sqlx::migrate!("../migrations/postgres").run_direct(None, &mut first, false).await.map_err(explain)?;
-        first.close().await?;
-        let pool = PgPoolOptions::new().acquire_timeout(PATIENCE).max_connections(16);
-        Ok(Self::Postgres(pool.connect_lazy_with(options)))
+        sqlx::migrate!("../migrations/postgres").run(&pool).await.map_err(explain)?;
+        Ok(Self::Postgres(pool))
     }
 
     pub async fn read(&self) -> Result<Connection> {
         Ok(match self {
-            Self::Sqlite { readers, .. } => Connection::Sqlite(readers.acquire().await?),
-            Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
+            Self::Sqlite { readers, .. } => Connection::on(Link::Sqlite(readers.acquire().await?)),
+            Self::Postgres(pool) => Connection::on(Link::Postgres(pool.acquire().await?)),
         })
     }
 
@@ -99,11 +100,11 @@ impl Pools {
             Self::Sqlite { readers, .. } => {
                 let mut link = readers.acquire().await?;
                 link.run(sql!("BEGIN")).await?;
-                Connection::Sqlite(link)
+                Connection::on(Link::Sqlite(link))
             }
-            Self::Postgres(pool) => Connection::PostgresTransaction(
+            Self::Postgres(pool) => Connection::on(Link::PostgresTransaction(
                 pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
-            ),
+            )),
         })
     }
 
@@ -112,9 +113,9 @@ impl Pools {
             Self::Sqlite { writer, .. } => {
                 let mut link = writer.acquire().await?;
                 link.run_aside(sql!("BEGIN IMMEDIATE")).await?;
-                Connection::Sqlite(link)
+                Connection::on(Link::Sqlite(link))
             }
-            Self::Postgres(pool) => Connection::PostgresTransaction(pool.begin().await?),
+            Self::Postgres(pool) => Connection::on(Link::PostgresTransaction(pool.begin().await?)),
         })
     }
 

@@ -39,6 +39,9 @@ pub(crate) trait Arg {
 }
 
 impl Sql {
+    /// How many go into one [`Self::table`] or list, well within what either database binds.
+    pub const MOST_VALUES: usize = 1024;
+
     pub fn fill(&mut self, text: &str, args: &[&dyn Arg]) {
         debug_assert_eq!(text.matches('?').count(), args.len(), "one argument for each `?` in: {text}");
         let mut args = args.iter();
@@ -57,7 +60,7 @@ impl Sql {
 
     /// Adds a condition to a `WHERE` clause.
     pub fn and(&mut self, condition: Self) {
-        self.fill(" AND ?", &[&condition]);
+        self.fill(" AND (?)", &[&condition]);
     }
 
     pub fn join<T: Arg>(pieces: impl IntoIterator<Item = T>, separator: &'static str) -> Self {

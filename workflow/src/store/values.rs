@@ -141,7 +141,7 @@ impl<T: DeserializeOwned> Load for Json<T> {
     }
 }
 
-impl Load for Vec<String> {
+impl<T: DeserializeOwned> Load for Vec<T> {
     fn load(row: &mut Row) -> Result<Self> {
         row.take_json()
     }

@@ -11,11 +11,11 @@ use baton_domain::{
 use crate::{
     Baton, Result,
     audit::Entry,
+    command::Handle,
+    command::{Reader, Writer},
     credentials::Slot,
-    execute::Handle,
     secrets::new_id,
     store::Sql,
-    transaction::{Reader, Writer},
 };
 
 /// The columns of a [`Connection`], from `connections c`.
@@ -45,11 +45,7 @@ impl Reader {
     }
 
     async fn connections_where(&mut self, condition: Sql) -> Result<Vec<Connection>> {
-        let query = sql!(
-            "SELECT {CONNECTION} FROM connections c WHERE c.workspace_id = ? AND ? ORDER BY c.id",
-            self.workspace,
-            condition
-        );
+        let query = sql!("SELECT {CONNECTION} FROM @connections c WHERE ? ORDER BY c.id", condition);
         self.db.all(query).await
     }
 

@@ -12,7 +12,7 @@ use baton_domain::{
 use uuid::Uuid;
 
 use super::ties::{entry, new_sending};
-use crate::{Baton, Result, execute::Handle, transaction::Writer};
+use crate::{Baton, Result, command::Handle, command::Writer};
 
 /// What one ticket has to push.
 pub struct Outgoing {
@@ -45,7 +45,7 @@ impl Baton {
         let Some(tie) = tie else { return Ok(None) };
         let mut comments = Vec::new();
         for (message, sending) in &tie.comments {
-            let query = sql!("SELECT author_name, content FROM messages WHERE id = ?", message);
+            let query = sql!("SELECT author_name, content FROM @messages WHERE id = ?", message);
             let (author, content): (String, String) = reader.db.one(query).await?;
             comments.push((sending.token, format!("{content}\n\n— {author}, in Baton")));
         }
@@ -57,7 +57,7 @@ impl Writer {
     /// Refuses someone's edit of a field that a read-only connection has locked.
     pub async fn check_unlocked(&mut self, before: &Ticket, after: &Ticket) -> Result<()> {
         let Some(tie) = self.tie_of(before).await? else { return Ok(()) };
-        Ok(tie.check_edit(&self.connection(tie.connection).await?, &before.mirror(), &after.mirror())?)
+        Ok(tie.check_edit(&self.seeing_all().connection(tie.connection).await?, &before.mirror(), &after.mirror())?)
     }
 
     /// Puts a synced ticket's changes in the outbox, unless they came from outside.
@@ -68,7 +68,7 @@ impl Writer {
         let Some(stored) = self.tie_of(before).await? else { return Ok(()) };
         let mut tie = stored.clone();
         tie.edit(&before.mirror(), &after.mirror(), self.actor.id());
-        if tie == stored || self.connection(tie.connection).await?.read_only {
+        if tie == stored || self.seeing_all().connection(tie.connection).await?.read_only {
             return Ok(());
         }
         self.store_and_push(&tie).await
@@ -76,7 +76,7 @@ impl Writer {
 
     pub(super) async fn was_sent(&mut self, ticket: &Ticket, token: Uuid) -> Result<bool> {
         let message = columns! { workspace_id: self.workspace, channel_id: ticket.id, external_id: sent_as(token) };
-        self.db.exists(sql!("messages WHERE ?", message.conditions())).await
+        self.db.exists(sql!("@messages WHERE ?", message.conditions())).await
     }
 
     /// The comment has arrived, as its push or a later pull has shown.

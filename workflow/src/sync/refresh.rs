@@ -15,7 +15,7 @@ use baton_domain::{
 };
 
 use super::ties::entry;
-use crate::{Result, audit::RECORD, execute::Handle, import::People, inbox::Letter, transaction::Writer};
+use crate::{Result, audit::RECORD, command::Handle, command::Writer, import::People, inbox::NewInboxItem};
 
 impl Handle for RefreshTickets {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
@@ -102,8 +102,7 @@ impl Writer {
             return Ok(Vec::new());
         }
         let query = sql!(
-            "SELECT {RECORD} FROM events e WHERE e.workspace_id = ? AND e.ticket_id = ? AND e.kind || '' IN ? ORDER BY e.seq",
-            self.workspace,
+            "SELECT {RECORD} FROM @events e WHERE e.ticket_id = ? AND e.kind || '' IN ? ORDER BY e.seq",
             ticket.id,
             Replay::KINDS
         );
@@ -121,7 +120,7 @@ impl Writer {
             let told =
                 format!("{tracker}'s {field} has replaced your edit, which the ticket's history keeps. It was: {text}");
             if let Some(author) = author {
-                self.notify(author, Letter::on_ticket(InboxKind::EditReplaced, ticket, &told)).await?;
+                self.notify(author, NewInboxItem::on_ticket(InboxKind::EditReplaced, ticket, &told)).await?;
             }
         }
         Ok(())

@@ -15,9 +15,9 @@ use uuid::Builder;
 use crate::{
     Baton, Error, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     store::{Json, Sql},
-    transaction::{Reader, Writer},
 };
 
 impl Baton {
@@ -25,11 +25,10 @@ impl Baton {
     pub async fn sync_state(&self, actor: &Actor, ticket: &TicketRef) -> Result<Option<SyncState>> {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(ticket).await?;
-        let Some(tie) = reader.tie_of(&ticket).await? else { return Ok(None) };
+        let Some(tie) = reader.tie_of(&ticket).await?.filter(|_| !reader.scope().is_guests()) else { return Ok(None) };
         let connection = reader.connection(tie.connection).await?;
         let shared = sql!(
-            "SELECT id FROM messages WHERE workspace_id = ? AND channel_id = ? AND external_id IS NOT NULL ORDER BY position",
-            reader.workspace,
+            "SELECT id FROM @messages WHERE channel_id = ? AND external_id IS NOT NULL ORDER BY position",
             ticket.id
         );
         Ok(Some(SyncState {
@@ -126,10 +125,9 @@ impl Writer {
     /// Gives `to` the comments that `from` has from its other tracker.
     async fn copy_remote_comments(&mut self, from: TicketId, to: &Ticket) -> Result<()> {
         let query = sql!(
-            "SELECT m.external_id, COALESCE(u.email, m.author_name), m.content, m.created_at FROM messages m
-             LEFT JOIN principals p ON p.id = m.author_id LEFT JOIN users u ON u.id = p.user_id
-             WHERE m.workspace_id = ? AND m.channel_id = ? AND m.external_id IS NOT NULL ORDER BY m.position",
-            self.workspace,
+            "SELECT m.external_id, COALESCE(u.email, m.author_name), m.content, m.created_at FROM @messages m
+             LEFT JOIN @all_principals p ON p.id = m.author_id LEFT JOIN users u ON u.id = p.user_id
+             WHERE m.channel_id = ? AND m.external_id IS NOT NULL ORDER BY m.position",
             from
         );
         let mut comments = Vec::new();

@@ -1,18 +1,21 @@
 //! Creating a ticket and editing its fields.
 
-use baton_domain::{
-    ids::TicketRef,
-    tickets::{CreateTicket, EditTicket, LinkPullRequest, Status, Ticket, TicketPatch, UnlinkPullRequest},
+use baton_domain::ids::TicketRef;
+use baton_domain::members::Principal;
+use baton_domain::tickets::{
+    CreateTicket, EditTicket, LinkPullRequest, Status, Ticket, TicketPatch, UnlinkPullRequest,
 };
 
-use crate::{Result, execute::Handle, transaction::Writer};
+use super::Grounds;
+use crate::Result;
+use crate::command::{Handle, Writer};
 
 impl Handle for CreateTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Ticket> {
         let status = self.status.unwrap_or(Status::Open);
         status.check_initial(&writer.actor)?;
         let mut ticket = writer.draft_ticket();
-        writer.apply_patch(&self.into_patch(), &mut ticket).await?;
+        writer.fill_new_ticket(self, &mut ticket).await?;
         ticket.enter(status, None, writer.now);
         ticket.channel_id = writer.trace.current_channel().map(|channel| channel.id);
         writer.insert_ticket(&ticket).await?;
@@ -36,7 +39,19 @@ impl Handle for EditTicket {
             &writer.actor,
         )?;
         writer.check_unlocked(&before, &after).await?;
-        let after = writer.update_ticket(&before, after).await?;
+        writer.check_assignee(before.assignee.as_ref(), &after).await?;
+        let grounds = || Grounds { make_public: self.patch.make_public, ..Grounds::default() };
+        let after = writer.update_ticket_on(grounds(), &before, after).await?;
+        if self.patch.with_descendants && self.patch.project.is_some() {
+            for (id, _) in writer.subtree(after.id).await?.into_iter().skip(1) {
+                let below = writer.ticket(&id.into()).await?;
+                if below.follows_out_of(before.project_id()) {
+                    let mut moved = below.clone();
+                    moved.project.clone_from(&after.project);
+                    writer.update_ticket_on(grounds(), &below, moved).await?;
+                }
+            }
+        }
         writer.set_team_to_work(before.team.as_ref(), &after).await.map(|()| after)
     }
 }
@@ -64,7 +79,41 @@ async fn edit_pull_requests(
 }
 
 impl Writer {
-    pub async fn apply_patch(&mut self, patch: &TicketPatch, ticket: &mut Ticket) -> Result<()> {
+    /// One that names no project starts in its parent's, in the private one that its author is at work in, or in a
+    /// guest's only one.
+    pub async fn fill_new_ticket(&mut self, fields: CreateTicket, ticket: &mut Ticket) -> Result<()> {
+        self.apply_patch(&fields.into_patch(), ticket).await?;
+        if ticket.project.is_none() {
+            let parents = self.place_of(ticket.parent_id.map(Into::into)).await?.project;
+            let mut home = parents;
+            for channel in
+                self.trace.possible_channels().into_iter().filter(|_| ticket.parent_id.is_none()).collect::<Vec<_>>()
+            {
+                home = home.or(self.private_home_of(Some(channel)).await?);
+            }
+            let home = home.or(self.scope().only_project());
+            if let Some(home) = home {
+                ticket.project = self.seeing_all().find_project_tag(&home.into()).await?;
+            }
+        }
+        self.check_assignee(None, ticket).await
+    }
+
+    async fn check_assignee(&mut self, before: Option<&Principal>, ticket: &Ticket) -> Result<()> {
+        match ticket
+            .assignee
+            .as_ref()
+            .filter(|&assignee| Some(assignee) != before && Some(assignee.id) != self.actor.id())
+        {
+            Some(assignee) => {
+                self.scope().check_assigns(assignee)?;
+                Ok(self.scope_of(assignee.id).await?.check_sees_part(assignee, ticket)?)
+            }
+            None => Ok(()),
+        }
+    }
+
+    async fn apply_patch(&mut self, patch: &TicketPatch, ticket: &mut Ticket) -> Result<()> {
         patch.apply_values(ticket)?;
         match &patch.assignee {
             Some(Some(assignee)) => ticket.set_assignee(Some(self.principal(assignee).await?)),

@@ -1,13 +1,12 @@
 //! Lists a selection of tickets, a page at a time.
 
-use baton_domain::{
-    ids::TicketId,
-    page::{Page, Paging},
-    tickets::{Sort, TicketFilter, TicketRow},
-};
+use baton_domain::ids::TicketId;
+use baton_domain::page::{Page, Paging};
+use baton_domain::tickets::{Sort, TicketFilter, TicketRow};
 
-use super::{ROW, ROW_JOINS, Scope, Selection, Source, order};
-use crate::{Result, transaction::Reader};
+use super::{ROW, ROW_JOINS, Selection, Source, order};
+use crate::Result;
+use crate::command::Reader;
 
 /// Up to this many tickets of a label are sorted outright. With more, an order's own index meets them soon enough.
 const FEW: i64 = 2_000;
@@ -30,7 +29,7 @@ impl Reader {
         }
         let from_label = match (&selection.label, selection.sort) {
             (None, _) | (_, Sort::Newest | Sort::Oldest) => true,
-            (label, _) => self.tallies(Scope::Label, label.clone()).await?.values().all(|tally| tally.all() <= FEW),
+            (Some(label), _) => self.all_labelled(label).await? <= FEW,
         };
         let Source { tables, number, conditions } = selection.source(from_label);
         let (size, mut rows) = (paging.size()?, Vec::new());
@@ -41,7 +40,7 @@ impl Reader {
                 stretch,
                 size + 1 - rows.len()
             );
-            rows.extend(self.db.all::<TicketRow>(query).await?);
+            rows.extend(self.all_shown::<TicketRow>(query).await?);
             if rows.len() > size {
                 break;
             }

@@ -8,14 +8,16 @@ use baton_domain::{
 
 use crate::{
     Result,
+    command::Reader,
     store::{Arg, Load, Sql},
-    transaction::Reader,
 };
 
-pub(crate) const ROW_JOINS: &str = "LEFT JOIN principals assignee ON assignee.id = t.assignee_id \
-    LEFT JOIN tickets parent ON parent.id = t.parent_id LEFT JOIN projects project ON project.id = t.project_id";
-const REST_JOINS: &str = "LEFT JOIN principals author ON author.id = t.created_by \
-    LEFT JOIN principals delegator ON delegator.id = t.delegated_by LEFT JOIN teams team ON team.id = t.team_id";
+pub(crate) const ROW_JOINS: &str = "LEFT JOIN @all_principals assignee ON assignee.id = t.assignee_id \
+    LEFT JOIN @all_tickets parent ON parent.id = t.parent_id \
+    LEFT JOIN @all_projects project ON project.id = t.project_id";
+const REST_JOINS: &str = "LEFT JOIN @all_principals author ON author.id = t.created_by \
+    LEFT JOIN @all_principals delegator ON delegator.id = t.delegated_by \
+    LEFT JOIN @all_teams team ON team.id = t.team_id";
 
 load_fields!(Progress { done, total, cancelled });
 
@@ -38,8 +40,8 @@ load_columns! {
         labels: "t.labels",
         due_date: "t.due_date",
         assignee: "assignee.id, assignee.name, assignee.kind",
-        co_assignees: "(SELECT string_agg(co.name, '\n') FROM collaborators c CROSS JOIN principals co \
-            WHERE c.workspace_id = t.workspace_id AND c.ticket_id = t.id AND c.role = 'assignee' \
+        co_assignees: "(SELECT string_agg(co.name, '\n') FROM @collaborators c CROSS JOIN @all_principals co \
+            WHERE c.ticket_id = t.id AND c.role = 'assignee' \
             AND co.id = c.principal_id AND co.id IS DISTINCT FROM t.assignee_id)" => lines,
         parent: "parent.key",
         project: "project.id, project.name, project.color",
@@ -128,12 +130,8 @@ impl Reader {
     }
 
     pub async fn ticket_where(&mut self, condition: Sql) -> Result<Option<Ticket>> {
-        let query = sql!(
-            "SELECT {FIELDS}, {REST} FROM tickets t {ROW_JOINS} {REST_JOINS} WHERE t.workspace_id = ? AND ?",
-            self.workspace,
-            condition
-        );
-        self.db.first(query).await
+        let query = sql!("SELECT {FIELDS}, {REST} FROM @tickets t {ROW_JOINS} {REST_JOINS} WHERE ?", condition);
+        Ok(self.all_shown(query).await?.into_iter().next())
     }
 
     /// The tickets in which a unique `column` has one of these values, each with its value. Those in the trash too.
@@ -144,22 +142,18 @@ impl Reader {
         condition: Sql,
     ) -> Result<Vec<(T, Ticket)>> {
         let mut found = Vec::new();
-        for values in values.chunks(1024) {
+        for values in values.chunks(Sql::MOST_VALUES) {
             let query = sql!(
-                "SELECT wanted.column1, {FIELDS}, {REST} FROM ? AS wanted CROSS JOIN tickets t {ROW_JOINS} {REST_JOINS}
-                 WHERE t.workspace_id = ? AND t.{column} = wanted.column1 AND ?",
-                Sql::table(values),
-                self.workspace,
-                condition
-            );
-            found.extend(self.db.all::<(T, Ticket)>(query).await?);
+                "SELECT wanted.column1, {FIELDS}, {REST} FROM ? AS wanted CROSS JOIN @tickets t {ROW_JOINS} {REST_JOINS}
+                 WHERE t.{column} = wanted.column1 AND ?", Sql::table(values), condition);
+            found.extend(self.all_shown::<(T, Ticket)>(query).await?);
         }
         Ok(found)
     }
 
     /// Oldest first, those in the trash too.
     pub async fn ticket_ids_where(&mut self, condition: Sql) -> Result<Vec<TicketId>> {
-        let query = sql!("SELECT t.id FROM tickets t WHERE t.workspace_id = ? AND ?", self.workspace, condition);
+        let query = sql!("SELECT t.id FROM @tickets t WHERE ?", condition);
         let mut ids: Vec<TicketId> = self.db.all(query).await?;
         ids.sort_unstable();
         Ok(ids)

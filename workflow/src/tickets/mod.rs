@@ -15,4 +15,4 @@ mod tree;
 pub(crate) use load::{ROW, ROW_JOINS, TAG};
 pub(crate) use save::Grounds;
 pub(crate) use selection::{Selection, Source};
-pub(crate) use tallies::Scope;
+pub(crate) use tallies::Tallied;

@@ -7,7 +7,7 @@ use baton_domain::{
     tickets::{Readiness, Ticket, TicketDetail, TicketFilter, TicketRow},
 };
 
-use crate::{Baton, Result, transaction::Reader};
+use crate::{Baton, Result, command::Reader};
 
 impl Baton {
     pub async fn ticket(&self, actor: &Actor, ticket: &TicketRef) -> Result<Ticket> {
@@ -25,7 +25,11 @@ impl Baton {
         let ticket = reader.ticket_even_in_trash(ticket).await?;
         let links = reader.links(ticket.id).await?;
         let assignments = reader.latest_assignments(sql!("ticket_id = ?", ticket.id), &Paging::first(20)).await?.items;
-        let active = if assignments.is_empty() { Vec::new() } else { reader.active_on(ticket.id).await? };
+        let active = if assignments.is_empty() && !reader.scope().is_guests() {
+            Vec::new()
+        } else {
+            reader.active_on(ticket.id).await?
+        };
         Ok(TicketDetail {
             ancestors: match ticket.parent_id {
                 Some(parent) => reader.lineage(parent).await?,

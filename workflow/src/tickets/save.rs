@@ -1,29 +1,28 @@
 //! Stores a ticket together with all that follows from it: its version, events, tallies and search row.
 
-use baton_domain::{
-    audit::{Change, EventKind, Field},
-    ids::AssignmentId,
-    inbox::InboxKind,
-    tickets::{Fields, Ticket},
-};
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::ids::AssignmentId;
+use baton_domain::inbox::InboxKind;
+use baton_domain::projects::check_making_public;
+use baton_domain::tickets::{Fields, Ticket};
 
-use crate::{
-    Error, Result,
-    audit::Entry,
-    inbox::Letter,
-    search::Indexed,
-    secrets::new_id,
-    store::{Columns, Json},
-    transaction::Writer,
-};
+use crate::audit::Entry;
+use crate::command::Writer;
+use crate::inbox::NewInboxItem;
+use crate::search::Indexed;
+use crate::secrets::new_id;
+use crate::store::{Columns, Json};
+use crate::{Error, Result};
 
-/// Why a status changed, for its event.
+/// Why a ticket changed.
 #[derive(Default)]
 pub(crate) struct Grounds {
     pub reason: Option<String>,
     pub forced: bool,
     /// The assignment whose step moved the ticket.
     pub assignment: Option<AssignmentId>,
+    /// A person has confirmed that it leaves a private project for all to see.
+    pub make_public: bool,
 }
 
 impl Grounds {
@@ -40,6 +39,7 @@ impl Writer {
     }
 
     pub async fn insert_ticket(&mut self, ticket: &Ticket) -> Result<()> {
+        self.scope().check_keeps(ticket)?;
         self.insert_tickets(&[ticket]).await?;
         self.tell_assignee(ticket).await
     }
@@ -80,7 +80,7 @@ impl Writer {
     /// An import's thousands of tickets are no news.
     async fn tell_assignee(&mut self, ticket: &Ticket) -> Result<()> {
         match ticket.assignee.as_ref().filter(|_| !self.actor.is_system()) {
-            Some(assignee) => self.notify(assignee.id, Letter::on_ticket(InboxKind::Assigned, ticket, "")).await,
+            Some(assignee) => self.notify(assignee.id, NewInboxItem::on_ticket(InboxKind::Assigned, ticket, "")).await,
             None => Ok(()),
         }
     }
@@ -101,6 +101,7 @@ impl Writer {
         if changes.is_empty() {
             return Ok(after);
         }
+        self.check_move(before, &after, grounds.make_public).await?;
         self.write_version(before, &mut after, &changes).await?;
         self.queue_push(before, &after).await?;
         if after.budget_cents != before.budget_cents {
@@ -130,6 +131,21 @@ impl Writer {
             }
         }
         Ok(after)
+    }
+
+    /// Every change of project passes here, whoever makes it and by whatever way in.
+    pub async fn check_move(&mut self, before: &Ticket, after: &Ticket, make_public: bool) -> Result<()> {
+        if before.project_id() == after.project_id() {
+            return Ok(());
+        }
+        let (leaves, enters) =
+            (self.if_private(before.project_id()).await?, self.if_private(after.project_id()).await?);
+        self.trace.hid_something |= enters.is_some();
+        self.scope().check_keeps(after)?;
+        if leaves.is_some() && (enters.is_none() || !self.scope().sees_project(leaves)) {
+            check_making_public(&before.key, make_public, &self.actor)?;
+        }
+        Ok(())
     }
 
     /// Stores the next version without an event. The caller records one.

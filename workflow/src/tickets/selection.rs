@@ -1,19 +1,19 @@
 //! A filter with its names looked up: a set of tickets that can be narrowed, listed and counted.
 
-use baton_domain::{
-    collaborators::CollaboratorRole,
-    ids::{PrincipalId, ProjectId, WorkspaceId},
-    links::LinkType,
-    tickets::{Priority, Readiness, Sort, Status, TicketFilter},
-};
+use baton_domain::collaborators::CollaboratorRole;
+use baton_domain::ids::{PrincipalId, ProjectId};
+use baton_domain::links::LinkType;
+use baton_domain::scope::Scope;
+use baton_domain::tickets::{Priority, Readiness, Sort, Status, TicketFilter};
 
-use super::Scope;
-use crate::{Result, store::Sql, transaction::Reader};
+use super::Tallied;
+use crate::Result;
+use crate::command::Reader;
+use crate::store::Sql;
 
 /// A part that is `None` admits any ticket, and `Some(None)` those without an assignee or a project.
 #[derive(Clone)]
 pub(crate) struct Selection {
-    workspace: WorkspaceId,
     pub statuses: Option<Vec<Status>>,
     pub priorities: Option<Vec<Priority>>,
     pub assignee: Option<Option<PrincipalId>>,
@@ -38,7 +38,6 @@ pub(crate) struct Source {
 impl Reader {
     pub async fn select(&mut self, filter: &TicketFilter) -> Result<Selection> {
         let mut selection = Selection {
-            workspace: self.workspace,
             statuses: filter.status.clone().map(|any| any.0),
             priorities: filter.priority.clone().map(|any| any.0),
             assignee: match &filter.assignee {
@@ -58,12 +57,12 @@ impl Reader {
             rest: Vec::new(),
         };
         if let Some(Some(id)) = selection.assignee
-            && self.db.exists(shared_with(self.workspace, id)).await?
+            && self.db.exists(shared_with(id)).await?
         {
             selection.co_assignee = Some(id);
         }
         match &filter.parent {
-            Some(none) if none.as_str() == TicketFilter::NONE => selection.require(sql!("t.parent_id IS NULL")),
+            Some(none) if none.as_str() == TicketFilter::NONE => selection.require(self.is_root()),
             Some(parent) => {
                 let id = self.ticket(parent).await?.id;
                 selection.require(sql!("t.parent_id = ?", id));
@@ -83,6 +82,14 @@ impl Reader {
             self.resolve_search(&mut selection).await?;
         }
         Ok(selection)
+    }
+
+    /// The condition that `tickets t` has no parent that the reader sees.
+    pub fn is_root(&self) -> Sql {
+        match **self.scope() {
+            Scope::Everything => sql!("t.parent_id IS NULL"),
+            _ => sql!("NOT EXISTS (SELECT 1 FROM @tickets above WHERE above.id = t.parent_id)"),
+        }
     }
 
     /// Turns the search into a condition like the others, at the price of finding all of its matches.
@@ -115,31 +122,27 @@ impl Selection {
     }
 
     /// The tally that counts these tickets by status, if one does.
-    pub fn tally(&self) -> Option<(Scope, String)> {
+    pub fn tally(&self) -> Option<(Tallied, String)> {
         let plain = self.priorities.is_none() && self.assignee.is_none() && self.search.is_none();
         match (self.project, &self.label) {
             _ if !plain || !self.rest.is_empty() => None,
-            (None, None) => Some((Scope::Workspace, String::new())),
-            (Some(Some(project)), None) => Some((Scope::Project, project.to_string())),
-            (None, Some(label)) => Some((Scope::Label, label.clone())),
+            (None, None) => Some((Tallied::Workspace, String::new())),
+            (Some(Some(project)), None) => Some((Tallied::Project, project.to_string())),
+            (None, Some(label)) => Some((Tallied::Label, label.clone())),
             _ => None,
         }
     }
 
     /// A label may be rare. With `from_label`, its tickets are read from the labels' index and not found by testing all.
     pub fn source(&self, from_label: bool) -> Source {
-        let mut all = sql!("t.workspace_id = ? AND t.deleted_at IS NULL", self.workspace);
+        let mut all = sql!("t.deleted_at IS NULL");
         let parts = [
             self.statuses.as_deref().map(|statuses| sql!("t.status IN ?", statuses)),
             self.priorities.as_deref().map(|priorities| sql!("t.priority IN ?", priorities)),
             self.assignee.map(|id| match id {
                 None => sql!("t.assignee_id IS NULL"),
                 Some(id) if self.co_assignee == Some(id) => {
-                    sql!(
-                        "(t.assignee_id = ? OR t.id IN (SELECT ticket_id FROM ?))",
-                        id,
-                        shared_with(self.workspace, id)
-                    )
+                    sql!("(t.assignee_id = ? OR t.id IN (SELECT ticket_id FROM ?))", id, shared_with(id))
                 }
                 Some(id) => sql!("t.assignee_id = ?", id),
             }),
@@ -150,34 +153,30 @@ impl Selection {
         match self.label.as_ref().filter(|_| from_label) {
             Some(label) => {
                 // Without the `+ 0`, SQLite carries a cursor's bound over to `t.number`, and scans that range for each row.
-                all.and(sql!("l.workspace_id = ? AND l.label = ? AND t.number = l.number + 0", self.workspace, label));
-                Source { tables: "ticket_labels l CROSS JOIN tickets t", number: "l.number", conditions: all }
+                all.and(sql!("l.label = ? AND t.number = l.number + 0", label));
+                Source { tables: "@ticket_labels l CROSS JOIN @tickets t", number: "l.number", conditions: all }
             }
-            None => Source { tables: "tickets t", number: "t.number", conditions: all },
+            None => Source { tables: "@tickets t", number: "t.number", conditions: all },
         }
     }
 }
 
-fn shared_with(workspace: WorkspaceId, principal: PrincipalId) -> Sql {
-    let role = columns! { workspace_id: workspace, principal_id: principal, role: CollaboratorRole::Assignee };
-    sql!("collaborators WHERE ?", role.conditions())
+fn shared_with(principal: PrincipalId) -> Sql {
+    sql!("@collaborators WHERE principal_id = ? AND role = ?", principal, CollaboratorRole::Assignee)
 }
 
 fn has_label(label: &str) -> Sql {
-    sql!(
-        "EXISTS (SELECT 1 FROM ticket_labels WHERE workspace_id = t.workspace_id AND label = ? AND number = t.number)",
-        label
-    )
+    sql!("EXISTS (SELECT 1 FROM @ticket_labels WHERE label = ? AND number = t.number)", label)
 }
 
 /// [`Readiness`] as a condition on `tickets t`. The property test holds the two to the same answer.
 fn is_ready() -> Sql {
     sql!(
         "t.status = ?
-         AND NOT EXISTS (SELECT 1 FROM assignments WHERE workspace_id = t.workspace_id AND ticket_id = t.id AND finished_at IS NULL)
+         AND NOT EXISTS (SELECT 1 FROM @all_assignments WHERE ticket_id = t.id AND finished_at IS NULL)
          AND NOT EXISTS (
-             SELECT 1 FROM links CROSS JOIN tickets blocker
-             WHERE links.workspace_id = t.workspace_id AND links.target_id = t.id AND links.type = ?
+             SELECT 1 FROM @links CROSS JOIN @all_tickets blocker
+             WHERE links.target_id = t.id AND links.type = ?
                AND blocker.id = links.source_id AND blocker.deleted_at IS NULL AND blocker.status NOT IN ?
          )",
         Readiness::STATUS,

@@ -8,7 +8,7 @@ use baton_domain::{
 };
 
 use super::save::Grounds;
-use crate::{Result, audit::Entry, execute::Handle, transaction::Writer};
+use crate::{Result, audit::Entry, command::Handle, command::Writer};
 
 impl Handle for SetStatus {
     async fn handle(self, writer: &mut Writer) -> Result<StatusOutcome> {
@@ -20,10 +20,9 @@ impl Handle for SetStatus {
         if decision != Move::Needless {
             before.check_version(&asked, expected_version, &writer.actor)?;
         }
-        if decision != Move::Needless
-            && status.is_terminal()
-            && let Some(handoff) = writer.handoff_on(before.id).await?
-        {
+        let closes = decision != Move::Needless && status.is_terminal();
+        let handoff = if closes { writer.seeing_all().handoff_on(before.id).await? } else { None };
+        if let Some(handoff) = handoff {
             if writer.fails_attempt(&handoff, &before, status, reason.as_deref()).await? {
                 let ticket = writer.ticket(&self.ticket).await?;
                 return Ok(StatusOutcome { applied: false, allowed: ticket.status.successors().to_vec(), ticket });
@@ -45,7 +44,7 @@ impl Handle for SetStatus {
                 let mut after = before.clone();
                 after.enter(status, reason.as_deref(), writer.now);
                 writer.check_unlocked(&before, &after).await?;
-                let grounds = Grounds { reason, forced: decision == Move::Forced, assignment: None };
+                let grounds = Grounds { reason, forced: decision == Move::Forced, ..Grounds::default() };
                 (true, writer.update_ticket_on(grounds, &before, after).await?)
             }
         };

@@ -10,23 +10,22 @@ use baton_domain::{
 };
 
 use super::{ROW, ROW_JOINS};
-use crate::{Baton, Error, Result, audit::Entry, execute::Handle, transaction::Writer};
+use crate::{Baton, Error, Result, audit::Entry, command::Handle, command::Writer};
 
 impl Baton {
     /// The tickets that were deleted, latest first, without the descendants that went with them.
     pub async fn trash(&self, actor: &Actor, paging: &Paging) -> Result<Page<TicketRow>> {
         let (size, Pair(at, number)) = (paging.size()?, paging.position()?.unwrap_or(Pair(i64::MAX, 0)));
         let query = sql!(
-            "SELECT {ROW} FROM tickets t {ROW_JOINS}
-             WHERE t.workspace_id = ? AND t.deleted_at IS NOT NULL AND t.deleted_with = t.id
+            "SELECT {ROW} FROM @tickets t {ROW_JOINS}
+             WHERE t.deleted_at IS NOT NULL AND t.deleted_with = t.id
                AND (t.deleted_at, t.number) < (?, ?)
              ORDER BY t.deleted_at DESC, t.number DESC LIMIT ?",
-            actor.workspace.id,
             at,
             number,
             size + 1
         );
-        let rows = self.pools().read().await?.all(query).await?;
+        let rows = self.reader(actor).await?.all_shown(query).await?;
         Ok(Page::cut(rows, size, |row: &TicketRow| {
             Pair(row.deleted_at.unwrap_or_default().as_microsecond(), row.number)
         }))
@@ -37,6 +36,11 @@ impl Handle for DeleteTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Deleted> {
         let root = writer.ticket(&self.ticket).await?;
         let subtree = writer.subtree(root.id).await?;
+        if writer.seeing_all().subtree(root.id).await?.len() > subtree.len() {
+            let detail =
+                format!("{} has sub-tickets that you cannot see, which would go with it. Ask an admin.", root.key);
+            return Err(Refusal::forbidden(detail).into());
+        }
         for &(id, _) in &subtree {
             writer.move_across(id, &root, true).await?;
         }
@@ -50,13 +54,17 @@ impl Handle for RestoreTicket {
         let Some(deleted_at) = root.deleted_at else {
             return Ok(Restored { ticket: root, count: 0, dropped: Vec::new() });
         };
-        let taken_by = sql!("t.id = (SELECT deleted_with FROM tickets WHERE id = ?)", root.id);
-        if let Some(other) = writer.ticket_where(taken_by).await?.filter(|other| other.id != root.id) {
+        let taken_by = sql!("t.id = (SELECT deleted_with FROM @tickets WHERE id = ?)", root.id);
+        let taken_by = writer.seeing_all().ticket_where(taken_by).await?;
+        if let Some(other) = taken_by.filter(|other| other.id != root.id) {
             let detail = format!("{} was deleted with {}. Restore that, and both come back.", root.key, other.key);
             return Err(Refusal::invalid(detail).into());
         }
 
-        let ids = writer.ticket_ids_where(sql!("t.deleted_at = ? AND t.deleted_with = ?", deleted_at, root.id)).await?;
+        let together = sql!("t.deleted_at = ? AND t.deleted_with = ?", deleted_at, root.id);
+        let count = writer.ticket_ids_where(together.clone()).await?.len() as i64;
+        let mut writer = writer.seeing_all();
+        let ids = writer.ticket_ids_where(together).await?;
         let mut dropped = Vec::new();
         for &id in &ids {
             let ticket = writer.move_across(id, &root, false).await?;
@@ -72,7 +80,7 @@ impl Handle for RestoreTicket {
             }
             other => other.map(|()| restored)?,
         };
-        Ok(Restored { ticket, count: ids.len() as i64, dropped })
+        Ok(Restored { ticket, count, dropped })
     }
 }
 

@@ -11,14 +11,13 @@ use baton_domain::{
 };
 use jiff::Timestamp;
 
-use crate::{Result, transaction::Writer};
+use crate::{Result, command::Writer};
 
 load_fields!(Mark { seq, place });
 
 impl Writer {
     pub(super) async fn undone_on(&mut self, ticket: TicketId) -> Result<HashSet<Mark>> {
-        let query =
-            sql!("SELECT seq, place FROM undone WHERE workspace_id = ? AND ticket_id = ?", self.workspace, ticket);
+        let query = sql!("SELECT seq, place FROM @undone WHERE ticket_id = ?", ticket);
         Ok(self.db.all(query).await?.into_iter().collect())
     }
 
@@ -30,12 +29,11 @@ impl Writer {
         self.db.insert_all("undone", rows, "ON CONFLICT DO NOTHING").await?;
         let withdraw = sql!(
             "DELETE FROM inbox WHERE workspace_id = ? AND ticket_id = ? AND kind IN (?, ?)
-             AND seq IN (SELECT seq FROM undone WHERE workspace_id = ? AND ticket_id = ?)",
+             AND seq IN (SELECT seq FROM @undone WHERE ticket_id = ?)",
             self.workspace,
             ticket,
             InboxKind::Assigned,
             InboxKind::ReviewRequested,
-            self.workspace,
             ticket
         );
         self.db.execute(withdraw).await.map(drop)
@@ -45,9 +43,7 @@ impl Writer {
     pub(super) async fn mark_undoing(&mut self, seq: i64) -> Result<()> {
         let insert = sql!(
             "INSERT INTO undone (workspace_id, ticket_id, seq, place)
-             SELECT workspace_id, ticket_id, seq, 0 FROM events
-             WHERE workspace_id = ? AND seq > ? AND ticket_id IS NOT NULL",
-            self.workspace,
+             SELECT workspace_id, ticket_id, seq, 0 FROM @all_events WHERE seq > ? AND ticket_id IS NOT NULL",
             seq
         );
         self.db.execute(insert).await.map(drop)
@@ -67,11 +63,7 @@ impl Writer {
 
     /// Gives a ticket that is back in its former status the times that it had before the move at `seq`.
     pub(super) async fn put_back_times(&mut self, ticket: &mut Ticket, seq: i64) -> Result<()> {
-        let kept = sql!(
-            "SELECT started_at, blocked_at, finished_at FROM former_times WHERE workspace_id = ? AND seq = ?",
-            self.workspace,
-            seq
-        );
+        let kept = sql!("SELECT started_at, blocked_at, finished_at FROM @former_times WHERE seq = ?", seq);
         if let Some(times) = self.db.first(kept).await? {
             (ticket.started_at, ticket.blocked_at, ticket.finished_at) = times;
             return Ok(());
@@ -79,8 +71,7 @@ impl Writer {
         // Format 1 kept none. There the move before is when the ticket came into that status.
         let moves: Vec<_> = Status::ALL.iter().copied().map(EventKind::of_move).collect();
         let entered = sql!(
-            "SELECT MAX(at) FROM events WHERE workspace_id = ? AND ticket_id = ? AND seq < ? AND kind || '' IN ?",
-            self.workspace,
+            "SELECT MAX(at) FROM @events WHERE ticket_id = ? AND seq < ? AND kind || '' IN ?",
             ticket.id,
             seq,
             moves.as_slice()

@@ -5,24 +5,28 @@ mod restore;
 mod scope;
 mod strands;
 
-use baton_domain::{
-    Code, Refusal,
-    audit::EventKind,
-    members::{Access, Actor, Via},
-    undo::{StoppedRun, Undo, UndoReport},
-};
+use baton_domain::audit::EventKind;
+use baton_domain::members::{Actor, Via};
+use baton_domain::undo::{StoppedRun, Undo, UndoReport};
+use baton_domain::{Code, Refusal};
 
-use crate::{Baton, Result, audit::Entry, execute::Handle, secrets::fingerprint, transaction::Writer};
+use crate::audit::Entry;
+use crate::command::{Handle, Writer};
+use crate::secrets::fingerprint;
+use crate::{Baton, Result};
 
 impl Baton {
     pub async fn preview_undo(&self, actor: &Actor, undo: Undo) -> Result<UndoReport> {
-        actor.authorize(Access::HumanContributor)?;
-        Undo { preview: None, ..undo }.handle(&mut self.writer(actor).await?).await
+        let mut writer = self.writer(actor).await?;
+        writer.refresh_actor().await?;
+        let mut report = Undo { preview: None, ..undo }.handle(&mut writer).await?;
+        writer.conceal(&mut report).await.map(|()| report)
     }
 }
 
 impl Handle for Undo {
     async fn handle(self, writer: &mut Writer) -> Result<UndoReport> {
+        writer.actor.authorize(self.scope()?.access())?;
         let (undoer, since) = (Actor { via: Via::Undo, ..writer.actor.clone() }, writer.counters.head.seq);
         let mut undoing = writer.acting_as(undoer);
         let work = undoing.stop_and_gather(self.scope()?).await?;
@@ -51,8 +55,7 @@ impl Handle for Undo {
 impl Writer {
     async fn runs_cancelled_after(&mut self, seq: i64) -> Result<Vec<StoppedRun>> {
         let cancelled = sql!(
-            "id IN (SELECT assignment_id FROM events WHERE workspace_id = ? AND seq > ? AND kind = ?)",
-            self.workspace,
+            "id IN (SELECT assignment_id FROM @events WHERE seq > ? AND kind = ?)",
             seq,
             EventKind::AssignmentCancelled
         );

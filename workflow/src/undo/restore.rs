@@ -8,7 +8,7 @@ use baton_domain::{
     undo::{Mark, Passage, Reversal, UndoneTicket},
 };
 
-use crate::{Result, transaction::Writer};
+use crate::{Result, command::Writer};
 
 impl Writer {
     pub(super) async fn restore_all(&mut self, tickets: Vec<(TicketId, Reversal)>) -> Result<Vec<UndoneTicket>> {
@@ -52,7 +52,7 @@ impl Writer {
     async fn recover(&mut self, tickets: &[(TicketId, Reversal)]) -> Result<HashMap<TicketId, Vec<String>>> {
         let mut dropped = HashMap::new();
         for (id, _) in tickets.iter().rev().filter(|(_, it)| matches!(it.passage, Some(Passage::Deleted(_)))) {
-            if self.db.exists(sql!("tickets WHERE id = ? AND deleted_with = id", id)).await? {
+            if self.db.exists(sql!("@tickets WHERE id = ? AND deleted_with = id", id)).await? {
                 dropped.insert(*id, self.perform(RestoreTicket { ticket: (*id).into() }).await?.dropped);
             }
         }
@@ -65,7 +65,7 @@ impl Writer {
     }
 
     pub(super) async fn agent_at_work_on(&mut self, ticket: TicketId) -> Result<Option<String>> {
-        let active = self.assignments_where(sql!("channel_id = ? AND finished_at IS NULL", ticket)).await?;
+        let active = self.all_assignments_where(sql!("channel_id = ? AND finished_at IS NULL", ticket)).await?;
         Ok(active.into_iter().next().map(|run| run.agent))
     }
 
@@ -74,7 +74,8 @@ impl Writer {
         for entry in report.iter_mut().filter(|entry| entry.trashed) {
             let id = entry.ticket.id;
             if !gone.contains(&id) {
-                let subtree: Vec<_> = self.subtree(id).await?.into_iter().map(|(below, _)| below).collect();
+                let subtree: Vec<_> =
+                    self.seeing_all().subtree(id).await?.into_iter().map(|(below, _)| below).collect();
                 if !subtree.iter().all(|below| doomed.contains_key(below)) {
                     entry.trashed = false;
                     entry.keep(None, "It stays out of the trash: it has sub-tickets that stay.".into());

@@ -10,7 +10,7 @@ use baton_domain::{
     undo::{MOST_UNDONE, Reversal, UndoScope},
 };
 
-use crate::{Result, audit::RECORD, store::Sql, transaction::Writer};
+use crate::{Result, audit::RECORD, command::Writer, store::Sql};
 
 pub(super) struct Gathered {
     /// Whose work it is, unless it is the caller's own.
@@ -35,10 +35,9 @@ impl Writer {
             }
             UndoScope::Span { agent, since, until } => {
                 let id = self.principal_past_or_present(agent).await?;
-                let name = self.db.one(sql!("SELECT name FROM principals WHERE id = ?", id)).await?;
+                let name = self.db.one(sql!("SELECT name FROM @principals WHERE id = ?", id)).await?;
                 let span = sql!("at >= ? AND at < ?", since, until);
-                let runs =
-                    sql!("SELECT id FROM assignments WHERE workspace_id = ? AND agent_id = ?", self.workspace, id);
+                let runs = sql!("SELECT id FROM @assignments WHERE agent_id = ?", id);
                 // What a person's token did over MCP was an agent's doing too. So were the moves that its work caused.
                 let own = sql!("actor_id = ? AND (actor_kind = 'agent' OR via = 'mcp') AND ?", id, span);
                 (Some(name), vec![own, sql!("assignment_id IN (?) AND actor_kind = 'system' AND ?", runs, span)])
@@ -51,9 +50,8 @@ impl Writer {
                 let mut started = Vec::new();
                 for made in &conditions {
                     let query = sql!(
-                        "id IN (SELECT assignment_id FROM events WHERE workspace_id = ? AND kind || '' = ? AND ?)
+                        "id IN (SELECT assignment_id FROM @events WHERE kind || '' = ? AND ?)
                          AND finished_at IS NULL",
-                        self.workspace,
                         EventKind::AssignmentCreated,
                         made
                     );
@@ -85,11 +83,11 @@ impl Writer {
 
     async fn reversals(&mut self, conditions: Vec<Sql>) -> Result<Vec<(TicketId, Reversal)>> {
         let kinds = Reversal::kinds();
-        let changes = sql!("workspace_id = ? AND kind || '' IN ?", self.workspace, kinds.as_slice());
+        let changes = sql!("kind || '' IN ?", kinds.as_slice());
         let mut to_undo = HashMap::<TicketId, BTreeSet<i64>>::new();
         for condition in conditions {
             let query =
-                sql!("SELECT ticket_id, seq FROM events WHERE ? AND ticket_id IS NOT NULL AND ?", changes, condition);
+                sql!("SELECT ticket_id, seq FROM @events WHERE ? AND ticket_id IS NOT NULL AND ?", changes, condition);
             for (ticket, seq) in self.db.all::<(_, _)>(query).await? {
                 to_undo.entry(ticket).or_default().insert(seq);
             }
@@ -106,7 +104,7 @@ impl Writer {
         let mut reversals = Vec::new();
         for (ticket, seqs) in to_undo {
             let query = sql!(
-                "SELECT {RECORD} FROM events e WHERE ? AND ticket_id = ? AND seq >= ? ORDER BY seq",
+                "SELECT {RECORD} FROM @all_events e WHERE ? AND ticket_id = ? AND seq >= ? ORDER BY seq",
                 changes,
                 ticket,
                 seqs.first()

@@ -1,18 +1,18 @@
 //! Puts back one ticket's fields, links and roles, under the rules that bind any person's edit.
 
-use baton_domain::{
-    Refusal,
-    audit::{Change, Field, Tie},
-    collaborators::{Collaborator, RemoveCollaborator},
-    ids::TicketId,
-    links::{AddRelation, RemoveRelation},
-    tickets::{FieldChange, Ticket},
-    undo::{Strand, UndoneTicket},
-};
+use baton_domain::audit::{Change, Field, RecordedLink};
+use baton_domain::collaborators::{Collaborator, RemoveCollaborator};
+use baton_domain::ids::TicketId;
+use baton_domain::links::{AddRelation, RemoveRelation};
+use baton_domain::tickets::{FieldChange, Ticket};
+use baton_domain::undo::{Strand, UndoneTicket};
+use baton_domain::{Code, Refusal};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Error, Result, tickets::Grounds, transaction::Writer};
+use crate::command::Writer;
+use crate::tickets::Grounds;
+use crate::{Error, Result};
 
 impl Writer {
     pub(super) async fn restore(
@@ -23,9 +23,9 @@ impl Writer {
     ) -> Result<()> {
         let mut marks = Vec::new();
         // Whether someone can lose a role depends on who the assignee is, so the fields are stored first.
-        let (ties, fields): (Vec<_>, Vec<_>) =
+        let (links_and_roles, fields): (Vec<_>, Vec<_>) =
             strands.into_iter().partition(|strand| matches!(strand.field(), Field::Relation | Field::Collaborator));
-        for strands in [fields, ties] {
+        for strands in [fields, links_and_roles] {
             let mut after = ticket.clone();
             for mut strand in strands {
                 match self.put_back(&after, &strand).await {
@@ -69,6 +69,12 @@ impl Writer {
             }
             self.put_back_times(&mut ticket, first.seq).await?;
         }
+        match self.check_move(before, &ticket, false).await {
+            Err(Error::Refused(refusal)) if refusal.code == Code::WouldMakePublic => {
+                return Err(Refusal::invalid("That would make it public. Move it yourself, if you mean to.").into());
+            }
+            other => other?,
+        }
         self.check_unlocked(before, &ticket).await.map(|()| ticket)
     }
 
@@ -106,10 +112,10 @@ impl Writer {
 
     async fn put_back_link(&mut self, ticket: TicketId, change: &Change) -> Result<()> {
         let ticket = ticket.into();
-        if let Some(Tie { kind, id, .. }) = read(&change.after)? {
+        if let Some(RecordedLink { kind, id, .. }) = read(&change.after)? {
             return self.perform(AddRelation { ticket, kind, target: id.into() }).await.map(drop);
         }
-        let Tie { kind, id, .. } = read(&change.before)?;
+        let RecordedLink { kind, id, .. } = read(&change.before)?;
         self.perform(RemoveRelation { ticket, kind, target: id.into() }).await
     }
 

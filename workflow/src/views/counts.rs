@@ -12,9 +12,9 @@ use baton_domain::{
 use super::groups::value_of;
 use crate::{
     Baton, Result,
+    command::Reader,
     store::{Json, Load},
-    tickets::{Scope, Selection, Source},
-    transaction::Reader,
+    tickets::{Selection, Source, Tallied},
 };
 
 impl Baton {
@@ -65,9 +65,13 @@ pub(super) fn counts_of(groups: &[Group]) -> Counts {
 impl Reader {
     /// The counts, if the tallies hold exactly these tickets and can part them in this way.
     pub(super) async fn tallied(&mut self, selection: &Selection, grouping: Grouping) -> Result<Option<Counts>> {
-        let Some((scope, name)) = selection.tally() else { return Ok(None) };
-        if !matches!((grouping, scope), (Grouping::None | Grouping::Status, _) | (Grouping::Project, Scope::Workspace))
-        {
+        let Some((scope, name)) = selection.tally().filter(|&(tallied, _)| self.has_tallies(tallied)) else {
+            return Ok(None);
+        };
+        if !matches!(
+            (grouping, scope),
+            (Grouping::None | Grouping::Status, _) | (Grouping::Project, Tallied::Workspace)
+        ) {
             return Ok(None);
         }
         let admitted = |tally: StatusCounts| tally.0.into_iter().filter(|&(status, _)| selection.admits_status(status));
@@ -78,7 +82,7 @@ impl Reader {
         }
         if grouping == Grouping::Project {
             let mut outside = counts.groups.remove("").unwrap_or(0);
-            for (project, tally) in self.tallies(Scope::Project, None).await? {
+            for (project, tally) in self.tallies(Tallied::Project, None).await? {
                 let tickets = admitted(tally).map(|(_, tickets)| tickets).sum();
                 add(&mut counts, project, tickets);
                 outside -= tickets;

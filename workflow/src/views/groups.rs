@@ -1,17 +1,13 @@
 //! Parts a selection of tickets into groups, each a narrower selection.
 
-use baton_domain::{
-    ids::{PrincipalId, ProjectId},
-    search::fold,
-    tickets::{Priority, Status},
-    views::Grouping,
-};
+use baton_domain::ids::{PrincipalId, ProjectId};
+use baton_domain::search::fold;
+use baton_domain::tickets::{Priority, Status};
+use baton_domain::views::Grouping;
 
-use crate::{
-    Result,
-    tickets::{Scope, Selection},
-    transaction::Reader,
-};
+use crate::Result;
+use crate::command::Reader;
+use crate::tickets::Selection;
 
 /// Work under way comes first.
 const STATUSES: [Status; 8] = {
@@ -58,32 +54,30 @@ impl Reader {
             Grouping::Priority => Priority::RANKED.into_iter().filter_map(|it| Part::of_priority(whole, it)).collect(),
             Grouping::Assignee => {
                 // Those who have left keep their tickets.
-                let people = self.names::<PrincipalId>("principals", "Unassigned").await?.into_iter();
+                let people = self.names::<PrincipalId>("@all_principals", "Unassigned").await?.into_iter();
                 let people = people.filter(|&(id, _)| whole.assignee.is_none_or(|only| only == id));
                 people.map(|(id, name)| Part::new(whole, value_of(id), &name, |it| it.assignee = Some(id))).collect()
             }
             Grouping::Project => {
-                let projects = self.names::<ProjectId>("projects", "No project").await?.into_iter();
+                let projects = self.names::<ProjectId>("@all_projects", "No project").await?.into_iter();
                 let projects = projects.filter(|&(id, _)| whole.project.is_none_or(|only| only == id));
                 projects.map(|(id, name)| Part::new(whole, value_of(id), &name, |it| it.project = Some(id))).collect()
             }
             Grouping::Label => {
-                let mut labels: Vec<_> = self.tallies(Scope::Label, None).await?.into_keys().collect();
-                labels.sort_by_cached_key(|label| fold(label));
+                let labels = self.labels().await?;
                 let labelled = labels.iter().map(|label| Part::new(whole, label, label, |it| it.require_label(label)));
                 labelled.chain([Part::new(whole, "", "No label", |it| it.require(sql!("t.labels = '[]'")))]).collect()
             }
         })
     }
 
-    /// The ids in a table by name, and last the lack of one.
+    /// The ids in a table by name, and last the lack of one. A name shows only above tickets that are seen.
     async fn names<Id: crate::store::Load + Ord + Copy>(
         &mut self,
-        table: &'static str,
+        source: &'static str,
         none: &str,
     ) -> Result<Vec<(Option<Id>, String)>> {
-        let mut named: Vec<(Option<Id>, String)> =
-            self.db.all(sql!("SELECT id, name FROM {table} WHERE workspace_id = ?", self.workspace)).await?;
+        let mut named: Vec<(Option<Id>, String)> = self.db.all(sql!("SELECT id, name FROM {source}")).await?;
         named.sort_by_cached_key(|(id, name)| (fold(name), *id));
         named.push((None, none.to_owned()));
         Ok(named)

@@ -9,7 +9,7 @@ use baton_domain::{
 };
 
 use super::{counts::counts_of, groups::Part};
-use crate::{Baton, Result, tickets::Selection, transaction::Reader};
+use crate::{Baton, Result, command::Reader, tickets::Selection};
 
 /// Stands between a group's own cursor, which never holds it, and the group's value.
 const IN_GROUP: char = '.';
@@ -22,7 +22,7 @@ impl Baton {
         let mut listing = Listing { layout: settings.layout, grouping: settings.grouping(), ..Listing::default() };
         listing.counts = reader.tallied(&selection, listing.grouping).await?;
         if settings.lists_roots() {
-            selection.require(sql!("t.parent_id IS NULL"));
+            selection.require(reader.is_root());
         }
         match settings.layout {
             Layout::Board => reader.fill_board(&mut listing, &selection, reach).await?,

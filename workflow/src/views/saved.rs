@@ -11,9 +11,9 @@ use baton_domain::{
 use crate::{
     Baton, Result,
     audit::Entry,
-    execute::Handle,
+    command::Handle,
+    command::{Reader, Writer},
     secrets::new_id,
-    transaction::{Reader, Writer},
 };
 
 load_fields!(SavedView { id, version, owner_id, name, shared, query });
@@ -32,9 +32,8 @@ impl Baton {
 impl Reader {
     async fn views(&mut self) -> Result<Vec<SavedView>> {
         let query = sql!(
-            "SELECT id, version, owner_id, name, shared, query FROM views
-             WHERE workspace_id = ? AND (shared = 1 OR owner_id = ?)",
-            self.workspace,
+            "SELECT id, version, owner_id, name, shared, query FROM @views
+             WHERE (shared = 1 OR owner_id = ?)",
             self.actor.id()
         );
         let mut views: Vec<SavedView> = self.db.all(query).await?;
@@ -79,7 +78,7 @@ impl Writer {
             owner_id: view.owner_id,
             name: view.name,
             shared: view.shared,
-            query: view.query,
+            query: view.query, project_id: view.project(),
         };
         self.db.execute(columns! { id: view.id }.upsert_into("views", row)).await?;
         self.record_view(before, Some(&view)).await?;
@@ -88,7 +87,8 @@ impl Writer {
 
     async fn record_view(&mut self, before: Option<&SavedView>, after: Option<&SavedView>) -> Result<()> {
         let Some((kind, name, changes)) = view_event(before, after) else { return Ok(()) };
-        self.record(Entry::new(kind, name).changes(changes)).await.map(drop)
+        let project = after.into_iter().chain(before).find_map(SavedView::project);
+        self.record(Entry::new(kind, name).or_project(project).changes(changes)).await.map(drop)
     }
 }
 

@@ -18,16 +18,16 @@ use baton_domain::{
 use crate::{
     Baton, Result,
     audit::Entry,
+    command::Handle,
+    command::{Reader, Writer},
     credentials::Slot,
-    execute::Handle,
     members::WORKSPACE,
     secrets::new_id,
     store::{Json, Sql},
-    transaction::{Reader, Writer},
 };
 
 /// All that it takes to send a delivery.
-pub struct Parcel {
+pub struct OutgoingDelivery {
     pub url: Secret,
     pub secret: Secret,
     pub format: WebhookFormat,
@@ -60,7 +60,7 @@ impl Baton {
         Ok(due.into_iter().map(|(workspace, id)| (Actor::system(workspace, Via::Timer), id)).collect())
     }
 
-    pub async fn parcel(&self, actor: &Actor, delivery: &WebhookDelivery) -> Result<Parcel> {
+    pub async fn outgoing_delivery(&self, actor: &Actor, delivery: &WebhookDelivery) -> Result<OutgoingDelivery> {
         actor.authorize(Access::System)?;
         let event = self.event(actor, delivery.seq).await?;
         let (mut reader, id) = (self.reader(actor).await?, delivery.webhook_id);
@@ -72,23 +72,24 @@ impl Baton {
         if event.kind == EventKind::DecisionRequested {
             // Only the index by recipient has the seq, and the decision may have passed to someone else since.
             let asked = sql!(
-                "SELECT record FROM inbox WHERE workspace_id = ? AND decision = 1 AND seq = ?
-                 AND recipient_id IN (SELECT id FROM principals WHERE workspace_id = ?)",
-                workspace,
-                event.seq,
-                workspace
+                "SELECT record FROM @inbox WHERE decision = 1 AND seq = ?
+                 AND recipient_id IN (SELECT id FROM @principals)",
+                event.seq
             );
             question = reader.db.records::<InboxItem>(asked).await?.pop().map(|item| item.text);
         }
-        Ok(Parcel { url, secret, format, payload: Payload { workspace: actor.workspace.clone(), event, question } })
+        Ok(OutgoingDelivery {
+            url,
+            secret,
+            format,
+            payload: Payload { workspace: actor.workspace.clone(), event, question },
+        })
     }
 }
 
 impl Reader {
     async fn deliveries_where(&mut self, rest: Sql) -> Result<Vec<WebhookDelivery>> {
-        self.db
-            .records(sql!("SELECT record FROM webhook_deliveries WHERE workspace_id = ? AND ?", self.workspace, rest))
-            .await
+        self.db.records(sql!("SELECT record FROM @webhook_deliveries WHERE ?", rest)).await
     }
 
     async fn delivery(&mut self, id: DeliveryId) -> Result<WebhookDelivery> {
@@ -130,8 +131,7 @@ impl Writer {
     /// The run no longer waits for its call, so it is not made.
     pub async fn withdraw_call(&mut self, run: &Run) -> Result<()> {
         let calls = sql!(
-            "due_at IS NOT NULL AND seq IN (SELECT seq FROM events WHERE workspace_id = ? AND ticket_id = ? AND kind || '' = ?)",
-            self.workspace,
+            "due_at IS NOT NULL AND seq IN (SELECT seq FROM @events WHERE ticket_id = ? AND kind || '' = ?)",
             run.ticket.id,
             EventKind::PipelineCalled
         );

@@ -3,4 +3,4 @@
 mod deliveries;
 mod subscriptions;
 
-pub use deliveries::Parcel;
+pub use deliveries::OutgoingDelivery;

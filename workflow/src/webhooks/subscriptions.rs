@@ -16,12 +16,12 @@ use baton_domain::{
 use crate::{
     Baton, Result,
     audit::Entry,
+    command::Handle,
+    command::{Reader, Writer},
     credentials::Slot,
-    execute::Handle,
-    inbox::Letter,
+    inbox::NewInboxItem,
     secrets::{issue, new_id},
     subscribers::Subscriber,
-    transaction::{Reader, Writer},
 };
 
 impl Subscriber for Webhook {
@@ -53,7 +53,7 @@ impl Writer {
     async fn give_secret(&mut self, webhook: Webhook) -> Result<KeyedWebhook> {
         // Standard Webhooks wants base64 after the prefix, and 48 hex digits are that.
         let (secret, _) = issue("whsec");
-        self.keep_credential("secret", &Slot::signing_secret(webhook.id), &secret).await?;
+        self.keep_credential("secret", &Slot::signing_secret(webhook.id), &secret.clone().reveal()).await?;
         Ok(KeyedWebhook { webhook, secret: Some(secret) })
     }
 
@@ -70,7 +70,9 @@ impl Writer {
         self.record(Entry::new(EventKind::WebhookDisabled, &webhook.name).note(Some(why.clone()))).await?;
         self.abandon_deliveries(id, &why).await?;
         let coordinator = self.coordinator().await?;
-        self.ask_person(&coordinator, Letter::new(InboxKind::WebhookGone, None, webhook.name, id.into(), &why)).await
+        self.ask_person(&coordinator, NewInboxItem::new(InboxKind::WebhookGone, None, webhook.name, id.into(), &why))
+            .await
+            .map(drop)
     }
 }
 

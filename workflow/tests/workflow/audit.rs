@@ -83,8 +83,8 @@ async fn no_secret_reaches_the_trail() {
         let secrets = [
             app.ok(&app.owner, CreateAgent::named("bot")).await.token,
             app.ok(&app.owner, CreateToken { name: "CI".into(), holder: None }).await.token,
-            app.ok(&app.owner, Invite { email: None, role: Role::Member }).await.token,
-            Some(Secret(PASSWORD.into())),
+            app.ok(&app.owner, Invite { email: None, role: Role::Member, projects: vec![] }).await.token,
+            Some(NewSecret(PASSWORD.into())),
         ];
         let trail = serde_json::to_string(&app.audit_records(&app.owner, 0, 100).await.unwrap()).unwrap();
         assert!(secrets.iter().all(|secret| !trail.contains(&secret.as_ref().unwrap().0)));

@@ -30,7 +30,7 @@ async fn a_refusal_names_the_chain_is_audited_and_leaves_nothing_half_made() {
             "{refusal}"
         );
         let left: Vec<_> =
-            app.audit_records(&d, head, 10).await.unwrap().iter().map(|it| it.to_event().unwrap()).collect();
+            app.audit_records(&app.owner, head, 10).await.unwrap().iter().map(|it| it.to_event().unwrap()).collect();
         assert_eq!(
             left.iter().map(|it| (it.kind, it.note.as_ref())).collect::<Vec<_>>(),
             [(EventKind::DelegationRefused, Some(&refusal.detail))]

@@ -46,7 +46,7 @@ async fn a_ticket_at_each_past_event_is_what_it_really_was() {
                 RemoveRelation { ticket: it.clone(), kind: RelationKind::BlockedBy, target: blocker.clone() }.into(),
             ),
             (owner, delete(&parent).into()),
-            (owner, DeleteProject { project: "Launch".into() }.into()),
+            (owner, DeleteProject { project: "Launch".into(), make_public: false }.into()),
             (owner, restore(&parent).into()),
             (owner, edit(it, json!({ "assignee": null, "parent": null, "due_date": null, "description": "" })).into()),
         ];

@@ -29,8 +29,9 @@ async fn only_an_invitation_lets_a_stranger_in() {
     Fixture::each(async |app| {
         let (named, linked) = (identity("1", "Named@example.com"), identity("2", "linked@example.com"));
         assert!(refusal(app, &named, None).await.contains("has not been invited"));
-        let invite =
-            |email: Option<&str>| app.ok(&app.owner, Invite { email: email.map(Into::into), role: Role::Viewer });
+        let invite = |email: Option<&str>| {
+            app.ok(&app.owner, Invite { email: email.map(Into::into), role: Role::Viewer, projects: vec![] })
+        };
         let (to_named, to_anyone) = (invite(Some("named@example.com")).await, invite(None).await);
         assert!(refusal(app, &linked, None).await.contains("has not been invited"));
         assert!(refusal(app, &linked, Some(&to_named.token.unwrap().0)).await.contains("is for named@"));

@@ -132,7 +132,7 @@ async fn an_export_does_not_bring_back_projects_that_were_renamed_or_deleted() {
         };
         bring().await;
         app.ok(&app.owner, EditProject { project: "Renamed".into(), patch: from(json!({ "name": "Ours" })) }).await;
-        app.ok(&app.owner, DeleteProject { project: "Deleted".into() }).await;
+        app.ok(&app.owner, DeleteProject { project: "Deleted".into(), make_public: false }).await;
         for row in app.tickets(&stranger, &TicketFilter::default(), &Paging::default()).await.unwrap().items {
             app.ok(&stranger, edit(&row.id.into(), json!({ "priority": "high" }))).await;
         }

@@ -30,6 +30,7 @@ mod members;
 mod message_edits;
 mod own_undo;
 mod pipelines;
+mod private_projects;
 mod projects;
 mod random_commands;
 mod receipts;

@@ -32,7 +32,11 @@ async fn a_server_is_set_up_once() {
 async fn an_invitation_admits_one_person_until_it_expires() {
     Fixture::each(async |app| {
         let invite = async |email: Option<&str>| {
-            app.ok(&app.owner, Invite { email: email.map(Into::into), role: Role::Viewer }).await.token.unwrap().0
+            app.ok(&app.owner, Invite { email: email.map(Into::into), role: Role::Viewer, projects: vec![] })
+                .await
+                .token
+                .unwrap()
+                .0
         };
         let accept = async |secret: &str, name: &str| app.accept_invitation(secret, Joiner::New(newcomer(name))).await;
         let (open, addressed, late) = (invite(None).await, invite(Some("B@Example.com")).await, invite(None).await);
@@ -58,7 +62,7 @@ async fn the_last_owner_stays_and_nobody_rises_above_their_role() {
             (&app.owner, set_role("me", Role::Admin).into(), Code::Invalid),
             (&admin, set_role("me", Role::Owner).into(), Code::Forbidden),
             (&admin, RemoveMember { member: "owner".into() }.into(), Code::Forbidden),
-            (&admin, Invite { email: None, role: Role::Owner }.into(), Code::Forbidden),
+            (&admin, Invite { email: None, role: Role::Owner, projects: vec![] }.into(), Code::Forbidden),
             (&admin, CreateToken { name: "Borrowed".into(), holder: Some("owner".into()) }.into(), Code::Forbidden),
         ];
         for (actor, command, expected) in attempts {
@@ -74,7 +78,8 @@ async fn the_last_owner_stays_and_nobody_rises_above_their_role() {
 async fn lost_rights_take_effect_on_a_caller_who_is_already_authenticated() {
     Fixture::each(async |app| {
         let admin = app.person("admin", Role::Admin).await;
-        let invitation = app.ok(&admin, Invite { email: None, role: Role::Admin }).await.token.unwrap().0;
+        let invitation =
+            app.ok(&admin, Invite { email: None, role: Role::Admin, projects: vec![] }).await.token.unwrap().0;
         app.ok(&app.owner, set_role("admin", Role::Viewer)).await;
         assert_eq!(app.refused(&admin, CreateTicket::titled("A")).await.code, Code::Forbidden);
         assert_eq!(code(app.invitation(&invitation).await), Some(Code::NotFound));

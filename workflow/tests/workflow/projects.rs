@@ -24,7 +24,7 @@ async fn deleting_a_project_keeps_its_tickets() {
     Fixture::each(async |app| {
         let ([ticket], project) = (tickets(app).await, app.ok(&app.owner, CreateProject::named("Launch")).await);
         app.ok(&app.owner, edit(&ticket, json!({ "project": project.id }))).await;
-        app.ok(&app.owner, DeleteProject { project: project.id.into() }).await;
+        app.ok(&app.owner, DeleteProject { project: project.id.into(), make_public: false }).await;
         assert_eq!(listed(app, json!({ "project": "none" })).await, ["ACME-1"]);
         assert_eq!(app.projects(&app.owner).await.unwrap(), []);
     })

@@ -111,7 +111,7 @@ async fn a_span_takes_one_agents_changes_back_to_the_last_that_was_not_its_own()
             set(actor, &layered, priority).await;
         }
         app.ok(&agent, edit(&orphaned, json!({ "project": null, "assignee": null }))).await;
-        app.ok(&app.owner, DeleteProject { project: "Gone".into() }).await;
+        app.ok(&app.owner, DeleteProject { project: "Gone".into(), make_public: false }).await;
 
         let report = app.ok(&app.owner, from::<Undo>(json!({ "agent": "rogue", "since": since }))).await;
         assert_eq!([app.get(&early).await.priority, app.get(&layered).await.priority], [Priority::Low, Priority::High]);

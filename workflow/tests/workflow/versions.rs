@@ -32,7 +32,7 @@ async fn a_second_save_of_the_same_field_conflicts_and_one_of_another_does_not()
                 let reply =
                     app.run(owner, from::<Command>(json!({ command: { noun: id, "patch": patch } })), None).await;
                 reply
-                    .map(|reply| serde_json::from_str::<Value>(&reply.to_json().unwrap()).unwrap())
+                    .map(|reply| serde_json::from_str::<Value>(&reply.shown().unwrap()).unwrap())
                     .map_err(Error::into_refusal)
             };
             assert_eq!(save(json!({ "name": "First" }), 1).await.unwrap()["version"], 2, "{noun}");

@@ -14,9 +14,9 @@ async fn answer(app: &Fixture, webhook: WebhookId, status: u16) -> Option<Value>
     app.catch_up().await;
     let baton = app.system_actor("acme", Via::Timer).await.unwrap();
     let delivery = app.ok(&baton, ClaimDelivery { webhook }).await?;
-    let parcel = app.parcel(&baton, &delivery).await.unwrap();
+    let outgoing = app.outgoing_delivery(&baton, &delivery).await.unwrap();
     app.ok(&baton, SettleDelivery { delivery: delivery.id, answer: Ok(status) }).await;
-    Some(parcel.payload.body(parcel.format, "https://baton.example"))
+    Some(outgoing.payload.body(outgoing.format, "https://baton.example"))
 }
 
 async fn latest(app: &Fixture, webhook: WebhookId) -> WebhookDelivery {

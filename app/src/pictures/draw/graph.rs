@@ -1,5 +1,6 @@
 //! The drawing of a dependency graph.
 
+use crate::tickets::hidden_ticket;
 use baton_domain::pictures::{Dependency, DependencyGraph, GraphNode};
 use baton_domain::tickets::TicketTag;
 use dagre::Point;
@@ -118,11 +119,15 @@ impl Scene {
                 <span class="graph-title">{title}</span>
             </a>
         };
+        let card = match node.hidden {
+            true => view! { <div class=format!("graph-node{marks}")>{hidden_ticket(status)}</div> }.into_any(),
+            false => card.into_any(),
+        };
         let (x, y) = (corner.x.round(), corner.y.round());
         view! { <foreignObject x=x y=y width=NODE_WIDTH height=NODE_HEIGHT>{card}</foreignObject> }.into_any()
     }
 }
 
 pub(super) fn project_name(node: &GraphNode) -> String {
-    node.project.as_ref().map_or("No project".to_owned(), |project| project.name.clone())
+    node.project.as_ref().map_or(if node.hidden { "" } else { "No project" }.to_owned(), |project| project.name.clone())
 }

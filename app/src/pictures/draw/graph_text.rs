@@ -1,6 +1,8 @@
 //! A dependency graph in words: its longest chain, what was left out, and a table of all that is drawn.
 
+use crate::tickets::hidden_ticket;
 use baton_domain::pictures::{GraphNode, MOST_LINKS, MOST_NODES};
+use baton_domain::scope::HIDDEN_TICKET;
 use baton_domain::tickets::Status;
 use leptos::prelude::*;
 
@@ -69,7 +71,13 @@ impl Scene {
     pub fn table(&self) -> String {
         let row = |node: &GraphNode| {
             let links = self.graph.links.iter().filter(|link| link.blocked == node.key);
-            let blocker = |it: &GraphNode| format!("{}{}", it.key, if it.cleared { " (cleared)" } else { "" });
+            let blocker = |it: &GraphNode| {
+                format!(
+                    "{}{}",
+                    if it.hidden { HIDDEN_TICKET } else { &it.key },
+                    if it.cleared { " (cleared)" } else { "" }
+                )
+            };
             let blockers: Vec<_> = links.filter_map(|link| self.node(&link.blocker)).map(blocker).collect();
             [
                 self.ticket_link("row", &node.key, &node.title, node.status),
@@ -84,6 +92,9 @@ impl Scene {
 
     /// `place` makes its id unique in the page.
     fn ticket_link(&self, place: &str, key: &str, title: &str, status: Status) -> AnyView {
+        if self.node(key).is_some_and(|node| node.hidden) {
+            return hidden_ticket(status);
+        }
         let id = leptos::attr::id(format!("{place}-{key}"));
         ticket_link(self.url(key), key, title, status).add_any_attr(id).into_any()
     }

@@ -87,7 +87,7 @@ fn flat(tickets: Memo<Vec<TicketRow>>) -> AnyView {
     let rows = use_rows();
     let item = move |saved: Memo<TicketRow>| {
         let shown = Memo::new(move |_| rows.shown(&saved.read()));
-        view! { <li>{move || rows.row(shown.get(), Place::Flat, || ())}</li> }.into_any()
+        view! { <li>{move || rows.row(shown.get(), Place::Flat, Box::new(|| ()))}</li> }.into_any()
     };
     view! { <ul class="tree" aria-label="Tickets">{live_list(tickets, |ticket| ticket.id, item)}</ul> }.into_any()
 }

@@ -10,7 +10,7 @@ use web_sys::{Element, Event, HtmlElement};
 
 use super::extent::Extent;
 use crate::tickets::editor::{Edit, Editor};
-use crate::workspace::may_contribute;
+use crate::workspace::may_edit;
 
 #[derive(Clone, Copy)]
 pub struct Moving {
@@ -33,7 +33,7 @@ impl Moving {
     pub fn new(cards: Memo<Vec<TicketRow>>, columns: Vec<Status>, extent: Extent) -> Self {
         let held = RwSignal::default();
         let moving = Self {
-            allowed: may_contribute(),
+            allowed: may_edit(),
             cards,
             columns: StoredValue::new(columns),
             extent,

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::bar::FILTERS;
 use crate::ui::{Empty, Icon, Query};
 use crate::views::{MINE, READY};
-use crate::workspace::may_contribute;
+use crate::workspace::may_edit;
 
 #[derive(Clone, Copy)]
 pub enum Nothing {
@@ -37,7 +37,7 @@ impl Nothing {
                 (Icon::Ready, "Nothing is ready", text.to_owned())
             }
             Self::Matches => (Icon::Search, "No tickets match", "Try other words, or clear a filter.".to_owned()),
-            _ if !may_contribute() => first_use("They will show here as the team adds them."),
+            _ if !may_edit() => first_use("They will show here as the team adds them."),
             Self::InProject => first_use("Create one here, or set this project on a ticket that exists."),
             Self::AtAll => first_use("Create the first one, or bring another tracker's under Settings, Import."),
         };

@@ -4,7 +4,7 @@ use baton_domain::channels::{Artifact, DeleteArtifact};
 use leptos::prelude::*;
 
 use crate::ui::{Confirm, Each, Icon};
-use crate::workspace::{may_contribute, may_manage, use_workspace};
+use crate::workspace::{may_edit, may_manage, use_workspace};
 
 #[component]
 pub fn Files(all: Memo<Vec<Artifact>>) -> impl IntoView {
@@ -35,7 +35,7 @@ pub fn Files(all: Memo<Vec<Artifact>>) -> impl IntoView {
 /// For its uploader and for admins.
 pub fn delete_button(file: &Artifact) -> Option<AnyView> {
     let (workspace, artifact) = (use_workspace(), file.id);
-    (may_contribute() && (may_manage() || workspace.author() == Some(file.uploader.id))).then(|| {
+    (may_edit() && (may_manage() || workspace.author() == Some(file.uploader.id))).then(|| {
         view! {
             <Confirm
                 verb="Delete"

@@ -13,14 +13,14 @@ use crate::tickets::editor::{Editor, use_edits};
 use crate::tickets::marks::{label_chip, priority_icon};
 use crate::tickets::{pickers, use_selection};
 use crate::ui::{Choice, Choices, Icon, Picker, Time, day, use_clock};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::{may_edit, use_workspace};
 
 #[component]
 pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Memo<Readiness>) -> impl IntoView {
     let editor = Editor::new(Signal::derive(move || vec![ticket.read().row()])).quiet();
     let (edits, clock) = (use_edits(), use_clock());
     let row = Memo::new(move |_| edits.over(&ticket.read().row()));
-    if may_contribute() {
+    if may_edit() {
         use_selection().register_page(row);
     }
 
@@ -124,7 +124,7 @@ fn property(name: &'static str, choices: Choices, value: impl Fn() -> Value + Co
     let label = Signal::derive(move || format!("{name}: {}", value().0));
     view! {
         <dt>{name}</dt>
-        <dd><Picker class="property" read_only=!may_contribute() label choices>{move || value().1}</Picker></dd>
+        <dd><Picker class="property" read_only=!may_edit() label choices>{move || value().1}</Picker></dd>
     }
     .into_any()
 }

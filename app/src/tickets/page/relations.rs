@@ -1,5 +1,6 @@
 //! How a ticket stands to others.
 
+use crate::tickets::marks::hidden_ticket;
 use baton_domain::ids::TicketId;
 use baton_domain::links::{AddRelation, Relation, RelationKind, RemoveRelation};
 use baton_domain::tickets::TicketDetail;
@@ -37,7 +38,10 @@ pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl In
     });
 
     let row = move |relation: &Relation| {
-        let Relation { kind, key, title, status, id: target } = relation.clone();
+        let Relation { kind, key, title, status, id: target, hidden } = relation.clone();
+        if hidden {
+            return view! { <li class="rail-item">{hidden_ticket(status)}</li> }.into_any();
+        }
         let remove = move || {
             let remove = RemoveRelation { ticket: id.into(), kind, target: target.into() };
             workspace.send_undoable(remove, |()| "Removed the relation.".to_owned());

@@ -7,7 +7,7 @@ use crate::Failure;
 use crate::tickets::editor::Editor;
 use crate::tickets::{pickers, status_icon};
 use crate::ui::{ActionError, Picker, use_hydrated};
-use crate::workspace::may_contribute;
+use crate::workspace::may_edit;
 use crate::writing::plain_form_fields;
 
 #[server(prefix = "/fn", endpoint = "set_status")]
@@ -31,7 +31,7 @@ async fn submit_status(
 
 #[component]
 pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
-    let (hydrated, read_only, action) = (use_hydrated(), !may_contribute(), ServerAction::<SubmitStatus>::new());
+    let (hydrated, read_only, action) = (use_hydrated(), !may_edit(), ServerAction::<SubmitStatus>::new());
     let status = move || row.read().status;
     let label = Signal::derive(move || format!("Status: {}", status().label()));
     let value = move || view! { {status_icon(status())} {status().label()} };

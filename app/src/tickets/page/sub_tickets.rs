@@ -11,11 +11,11 @@ use crate::handoffs::HandoffButton;
 use crate::tickets::marks::progress_chip;
 use crate::tickets::tree::sub_tickets;
 use crate::ui::{ClientForm, Fields, Icon, Submit, until_hydrated};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::{may_edit, use_workspace};
 
 #[component]
 pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl IntoView {
-    let (workspace, editable, id) = (use_workspace(), may_contribute(), ticket.read_untracked().id);
+    let (workspace, editable, id) = (use_workspace(), may_edit(), ticket.read_untracked().id);
     let adding = RwSignal::new(false);
     let input = NodeRef::<html::Input>::new();
     Effect::new(move || {

@@ -11,7 +11,7 @@ use crate::Failure;
 use crate::markdown::Html;
 use crate::ui::dom::composing;
 use crate::ui::{ClientForm, Fields, Icon, until_hydrated};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::{may_edit, use_workspace};
 use crate::writing::{Conflict, Draft, Rewrite, Subject, editor_actions, prose_with_tasks, refocus_after};
 
 #[component]
@@ -23,7 +23,7 @@ pub fn TicketTitle(ticket: Memo<Ticket>) -> impl IntoView {
         sent.filter(|sent| ticket.version < sent.shown_until).map_or_else(|| ticket.title.clone(), |sent| sent.title)
     };
     let title = view! { <h1 class="title">{shown}</h1> }.into_any();
-    if !may_contribute() {
+    if !may_edit() {
         return title;
     }
     let (editing, draft) = (RwSignal::new(false), Draft::at(&format!("title.{}", ticket.read_untracked().id)));
@@ -53,7 +53,7 @@ impl Sent {
 
 #[component]
 pub fn Description(ticket: TicketId, html: Memo<Html>) -> impl IntoView {
-    let subject = may_contribute().then_some(Subject::Description(ticket));
+    let subject = may_edit().then_some(Subject::Description(ticket));
     let blank = if subject.is_some() { "Add a description…" } else { "No description." };
     let text = view! {
         <p class="prose muted" hidden=move || !html.read().as_str().is_empty()>{blank}</p>

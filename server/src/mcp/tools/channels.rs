@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
+use crate::arguments::Both;
 use crate::artifacts::upload_url;
-use crate::mcp::arguments::Both;
 use crate::mcp::caller::Caller;
 use crate::mcp::lists::Pages;
 use crate::mcp::tool::{Answer, Effect, Tool};

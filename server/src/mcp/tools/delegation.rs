@@ -1,5 +1,6 @@
 //! Giving work to another agent. Each of these passes the same guards, in the command path.
 
+use crate::arguments::Cancellation;
 use baton_domain::assignments::{Assign, CancelAssignment};
 use baton_domain::delegation::{Delegate, DelegateTicket, Delegated};
 use baton_domain::ids::{AssignmentId, PrincipalRef, TicketRef};
@@ -8,7 +9,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::channels::Place;
-use crate::mcp::arguments::Both;
+use crate::arguments::Both;
 use crate::mcp::caller::Caller;
 use crate::mcp::tool::{Answer, Effect, Tool};
 use crate::mcp::views;
@@ -89,12 +90,13 @@ async fn assign_task(caller: Caller, Both(place, task): Both<Place, Task>) -> An
 }
 
 #[derive(Deserialize, ToSchema)]
-struct Cancellation {
+struct GivenWork {
     assignment_id: AssignmentId,
-    /// Its agent is told this.
-    reason: Option<String>,
 }
 
-async fn cancel_assignment(caller: Caller, Cancellation { assignment_id, reason }: Cancellation) -> Answer {
+async fn cancel_assignment(
+    caller: Caller,
+    Both(GivenWork { assignment_id }, Cancellation { reason }): Both<GivenWork, Cancellation>,
+) -> Answer {
     Ok(views::assignment(&caller.execute(CancelAssignment { assignment: assignment_id, reason }).await?))
 }

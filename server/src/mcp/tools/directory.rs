@@ -11,7 +11,7 @@ use baton_workflow::Error;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::mcp::arguments::Both;
+use crate::arguments::Both;
 use crate::mcp::caller::Caller;
 use crate::mcp::lists::Pages;
 use crate::mcp::tool::{Answer, Effect, Tool};

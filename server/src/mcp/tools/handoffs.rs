@@ -2,14 +2,14 @@
 
 use baton_domain::Refusal;
 use baton_domain::handoffs::{
-    CancelHandoff, DeclineHandoff, ExtendHandoff, ReassignHandoff, SendHandoff, SubmitReceipt, Texts, VerifyReceipt,
+    CancelHandoff, DeclineHandoff, ExtendHandoff, ReassignHandoff, SendHandoff, SubmitReceipt, VerifyReceipt,
 };
 use baton_domain::ids::PrincipalRef;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::mcp::arguments::Both;
+use crate::arguments::{Both, Declination, NewReceipt, Verdict};
 use crate::mcp::caller::Caller;
 use crate::mcp::tool::{Answer, Effect, Tool};
 use crate::mcp::views;
@@ -51,33 +51,15 @@ async fn get_handoff(caller: Caller, OnHandoff { task_id }: OnHandoff) -> Answer
     Ok(views::sparse(json!(caller.baton().handoff(&caller.actor, &task_id).await?)))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Declining {
-    /// Why you cannot do it.
-    reason: String,
-}
-
-async fn decline_handoff(caller: Caller, Both(on, Declining { reason }): Both<OnHandoff, Declining>) -> Answer {
+async fn decline_handoff(caller: Caller, Both(on, Declination { reason }): Both<OnHandoff, Declination>) -> Answer {
     Ok(views::handoff(&caller.execute(DeclineHandoff { task_id: on.task_id, reason }).await?))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Delivery {
-    /// What you did or found, in the contract's output format.
-    result: String,
-    /// How each criterion is met, in their order.
-    evidence: Option<Texts>,
-}
-
-async fn submit_receipt(caller: Caller, Both(on, Delivery { result, evidence }): Both<OnHandoff, Delivery>) -> Answer {
+async fn submit_receipt(
+    caller: Caller,
+    Both(on, NewReceipt { result, evidence }): Both<OnHandoff, NewReceipt>,
+) -> Answer {
     Ok(views::handoff(&caller.execute(SubmitReceipt { task_id: on.task_id, result, evidence }).await?))
-}
-
-#[derive(Deserialize, ToSchema)]
-struct Verdict {
-    accept: bool,
-    /// Needed to reject: what is missing. The next attempt is told.
-    reason: Option<String>,
 }
 
 async fn verify_receipt(caller: Caller, Both(on, Verdict { accept, reason }): Both<OnHandoff, Verdict>) -> Answer {

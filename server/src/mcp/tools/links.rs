@@ -2,12 +2,14 @@
 
 use baton_domain::collaborators::{CollaboratorRole, SetCollaborator};
 use baton_domain::ids::{PrincipalRef, TicketRef};
-use baton_domain::links::{AddRelation, RelationKind, RemoveRelation};
+use baton_domain::links::{AddRelation, RemoveRelation};
 use baton_domain::tickets::LinkPullRequest;
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::OnTicket;
+use crate::arguments::{Both, NewLink, PullRequest};
 use crate::mcp::caller::Caller;
 use crate::mcp::tool::{Answer, Effect, Tool};
 
@@ -42,20 +44,17 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Link {
-    ticket: TicketRef,
-    /// How `ticket` stands to `target`.
-    #[serde(rename = "type")]
-    kind: RelationKind,
-    target: TicketRef,
-}
-
-async fn link_tickets(caller: Caller, Link { ticket, kind, target }: Link) -> Answer {
+async fn link_tickets(
+    caller: Caller,
+    Both(OnTicket { ticket }, NewLink { kind, target }): Both<OnTicket, NewLink>,
+) -> Answer {
     Ok(json!(caller.execute(AddRelation { ticket, kind, target }).await?))
 }
 
-async fn unlink_tickets(caller: Caller, Link { ticket, kind, target }: Link) -> Answer {
+async fn unlink_tickets(
+    caller: Caller,
+    Both(OnTicket { ticket }, NewLink { kind, target }): Both<OnTicket, NewLink>,
+) -> Answer {
     caller.execute(RemoveRelation { ticket, kind, target }).await?;
     Ok(json!({ "linked": false }))
 }
@@ -71,14 +70,10 @@ async fn add_ticket_collaborator(caller: Caller, Collaboration { ticket, princip
     Ok(json!(caller.execute(SetCollaborator { ticket, principal, role }).await?))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct PullRequest {
-    ticket: TicketRef,
-    /// The pull request's web address.
-    url: String,
-}
-
-async fn link_ticket_to_pr(caller: Caller, PullRequest { ticket, url }: PullRequest) -> Answer {
+async fn link_ticket_to_pr(
+    caller: Caller,
+    Both(OnTicket { ticket }, PullRequest { url }): Both<OnTicket, PullRequest>,
+) -> Answer {
     let ticket = caller.execute(LinkPullRequest { ticket, url }).await?;
     Ok(json!({ "key": ticket.key, "version": ticket.version, "linked_prs": ticket.linked_prs }))
 }

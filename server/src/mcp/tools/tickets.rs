@@ -8,7 +8,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::OnTicket;
-use crate::mcp::arguments::Both;
+use crate::arguments::Both;
 use crate::mcp::caller::Caller;
 use crate::mcp::lists::Pages;
 use crate::mcp::tool::{Answer, Effect, Tool};

@@ -1,7 +1,7 @@
 //! Doing an assignment: taking it up, reporting on it, and ending it.
 
 use baton_domain::assignments::{
-    Acknowledge, Assignment, ClaimTicket, Complete, Escalate, Outcome, ReportProgress, ReportUsage,
+    Acknowledge, Assignment, ClaimTicket, Complete, Escalate, ReportProgress, ReportUsage,
 };
 use baton_domain::{Refusal, limits};
 use baton_workflow::Error;
@@ -10,7 +10,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::{OnAssignment, OnTicket};
-use crate::mcp::arguments::Both;
+use crate::arguments::{Both, FinalReport, NewEscalation, UsageReport};
 use crate::mcp::caller::Caller;
 use crate::mcp::tool::{Answer, Effect, Tool};
 use crate::mcp::views;
@@ -79,14 +79,10 @@ async fn brief(caller: &Caller, assignment: &Assignment) -> Answer {
 struct Report {
     /// What is done, and what comes next.
     message: Option<String>,
-    /// Spent since your last report, not in all.
-    cost_cents: Option<i64>,
-    /// Used since your last report, not in all.
-    tokens: Option<i64>,
 }
 
-async fn report_progress(caller: Caller, Both(on, report): Both<OnAssignment, Report>) -> Answer {
-    let Report { message, cost_cents, tokens } = report;
+async fn report_progress(caller: Caller, Both(on, report): Both<OnAssignment, Both<Report, UsageReport>>) -> Answer {
+    let Both(Report { message }, UsageReport { cost_cents, tokens }) = report;
     let message = limits::optional_prose("message", message.as_deref())?;
     let before = caller.assignment(on.assignment_id).await?;
     let usage = ReportUsage { assignment: before.id, cost_cents, tokens };
@@ -113,28 +109,18 @@ fn despite_usage(error: Error) -> Refusal {
     Refusal { detail: format!("{} Your usage was recorded, so do not report it again.", refusal.detail), ..refusal }
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Ending {
-    status: Outcome,
-    /// The result or, if it failed, the reason and what was tried.
-    summary: String,
-}
-
 async fn complete_assignment(
     caller: Caller,
-    Both(on, Ending { status, summary }): Both<OnAssignment, Ending>,
+    Both(on, FinalReport { status, summary }): Both<OnAssignment, FinalReport>,
 ) -> Answer {
     let assignment = caller.assignment(on.assignment_id).await?.id;
     Ok(views::assignment(&caller.execute(Complete { assignment, status, summary }).await?))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Obstacle {
-    /// What is in the way, and what you need.
-    reason: String,
-}
-
-async fn escalate_assignment(caller: Caller, Both(on, Obstacle { reason }): Both<OnAssignment, Obstacle>) -> Answer {
+async fn escalate_assignment(
+    caller: Caller,
+    Both(on, NewEscalation { reason }): Both<OnAssignment, NewEscalation>,
+) -> Answer {
     let assignment = caller.assignment(on.assignment_id).await?.id;
     Ok(views::assignment(&caller.execute(Escalate { assignment, reason }).await?))
 }

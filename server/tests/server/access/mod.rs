@@ -2,7 +2,9 @@
 //!
 //! The tables are checked against what the server registers, so a new route or server function needs a row.
 
+mod outsiders;
 mod pages;
+mod private;
 mod rest;
 
 use baton_domain::members::Role;

@@ -1,5 +1,6 @@
 //! Every server function, and the pages of a workspace.
 
+use super::Automation;
 use std::collections::BTreeSet;
 
 use leptos::server_fn::axum::server_fn_paths;
@@ -17,7 +18,7 @@ type Statuses = [u16; 3];
 const READ: Statuses = [401, 200, 404];
 const WRITE: Statuses = [401, 403, 404];
 
-enum Body {
+pub(super) enum Body {
     Json(Value),
     Form(Value),
 }
@@ -30,7 +31,7 @@ async fn work_in(app: &App, acme: &Contents) -> [String; 2] {
     [channel, assignment].map(|made| made["id"].as_str().unwrap().to_owned())
 }
 
-fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'static str, Body, Statuses)> {
+pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'static str, Body, Statuses)> {
     use Body::{Form, Json};
 
     let (slug, ticket, project) = ("acme", &acme.ticket, &acme.project);
@@ -60,6 +61,7 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("trash", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("projects", Json(json!({ "slug": slug })), READ),
         ("project", Json(json!({ "slug": slug, "project": project })), READ),
+        ("project_members", Json(json!({ "slug": slug, "project": project })), READ),
         ("audit", Json(listing), READ),
         ("chain_head", Json(json!({ "slug": slug })), READ),
         ("verify_chain", Json(json!({ "slug": slug })), READ),
@@ -101,6 +103,20 @@ fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<(&'sta
         ("set_theme", Form(json!({ "theme": "dark" })), [200; 3]),
         ("sign_out", Form(json!({})), [200; 3]),
     ]
+}
+
+/// The path of each page that shows these things.
+pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<String> {
+    let Contents { ticket, project, automation: Automation { run, .. }, .. } = acme;
+    let pages = format!(
+        "tickets tickets?layout=board tickets?layout=list&group=label tickets?group=project tickets/new tickets/{ticket}
+         tickets/{ticket}/dependencies trash projects projects/{project} projects/{project}/dependencies
+         projects/{project}/burn-up projects/{project}/members inbox channels channels/{channel} assignments
+         assignments/{assignment} agents agents/figures automation automation/runs automation/runs/{run} automation/teams
+         automation/webhooks automation/undo audit settings settings/members settings/tokens settings/import
+         settings/connections"
+    );
+    pages.split_whitespace().map(|page| format!("/w/acme/{page}")).collect()
 }
 
 async fn browsers(url: &str) -> [Browser; 3] {
@@ -154,19 +170,7 @@ async fn a_page_sends_nobody_to_sign_in_and_is_not_found_for_an_outsider() {
     on_each_database(async |app| {
         let acme = Contents::of(&app).await;
         let [nobody, viewer, outsider] = browsers(&app.url).await;
-        let project = format!("projects/{}", acme.project);
-        let settings = ["settings", "settings/members", "settings/tokens", "settings/import", "settings/connections"];
-        let others = ["tickets", "tickets/new", "tickets/ACME-1", "trash", "projects", &project, "audit"];
-        let [channel, assignment] = work_in(&app, &acme).await;
-        let (channel, run_log) = (format!("channels/{channel}"), format!("assignments/{assignment}"));
-        let work = ["inbox", "channels", &channel, "assignments", &run_log, "agents"];
-        let (graph, burn_up) = (format!("{project}/dependencies"), format!("{project}/burn-up"));
-        let pictures = ["tickets/ACME-1/dependencies", &graph, &burn_up, "agents/figures"];
-        let run = format!("automation/runs/{}", acme.automation.run);
-        let automation =
-            ["automation", "automation/runs", &run, "automation/teams", "automation/webhooks", "automation/undo"];
-        for page in others.into_iter().chain(automation).chain(pictures).chain(work).chain(settings) {
-            let path = format!("/w/acme/{page}");
+        for path in pages(&acme, &work_in(&app, &acme).await) {
             let (unknown, foreign) = (nobody.open(&path).await, outsider.open(&path).await);
             assert_eq!([unknown.status, viewer.open(&path).await.status, foreign.status], [303, 200, 404], "{path}");
             assert!(unknown.header("location").starts_with("/login"));

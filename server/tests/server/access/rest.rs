@@ -13,7 +13,7 @@ use crate::client::{Client, http, send};
 use crate::peer::Peer;
 
 /// The method and route, a valid body, and the status that a viewer gets.
-const ROUTES: &[(&str, &str, u16)] = &[
+pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("GET ", "", 200),
     ("PATCH ", r#"{"name": "Mine"}"#, 403),
     ("GET /me", "", 200),
@@ -47,6 +47,9 @@ const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /projects/{project}", "", 200),
     ("PATCH /projects/{project}", r#"{"name": "Mine"}"#, 403),
     ("DELETE /projects/{project}", "", 403),
+    ("GET /projects/{project}/members", "", 200),
+    ("POST /projects/{project}/members", r#"{"principal": "me"}"#, 403),
+    ("DELETE /projects/{project}/members/{principal}", "", 403),
     ("GET /ticket-groups?group=label", "", 200),
     ("GET /views", "", 200),
     ("POST /views", r#"{"name": "New", "shared": true, "query": "project={project}"}"#, 403),
@@ -200,14 +203,14 @@ const ROUTES: &[(&str, &str, u16)] = &[
 ];
 
 /// The ids in `acme` that stand in for the placeholders of a row.
-struct Placeholders {
-    ids: Vec<(&'static str, String)>,
+pub(super) struct Placeholders {
+    pub ids: Vec<(&'static str, String)>,
     /// A request to join lasts only as long as its connection.
     _joining: Peer,
 }
 
 impl Placeholders {
-    async fn of(app: &App, acme: &Contents) -> Self {
+    pub async fn of(app: &App, acme: &Contents) -> Self {
         let id = |thing: &Value| thing["id"].as_str().unwrap().to_owned();
         let post = async |route: &str, body, status| app.owner.post(route, body).await.expect(status);
         let channel = id(&post("/channels", json!({ "name": format!("{CONFIDENTIAL} work") }), 201).await);
@@ -265,12 +268,12 @@ impl Placeholders {
         Self { ids, _joining: joining }
     }
 
-    fn fill(&self, text: &str) -> String {
+    pub fn fill(&self, text: &str) -> String {
         self.ids.iter().fold(text.to_owned(), |text, (placeholder, id)| text.replace(placeholder, id))
     }
 
     /// The method and path of a row, naming the things of `acme` under the workspace `slug`.
-    fn route(&self, row: &str, slug: &str) -> (Method, String) {
+    pub fn route(&self, row: &str, slug: &str) -> (Method, String) {
         let (method, route) = row.split_once(' ').unwrap();
         (method.parse().unwrap(), format!("/api/v1/workspaces/{slug}{}", self.fill(route)))
     }

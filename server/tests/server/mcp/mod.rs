@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::app::App;
 use crate::client::{Client, send};
 
-fn rpc(client: &Client, method: &str, params: Value) -> RequestBuilder {
+pub fn rpc(client: &Client, method: &str, params: Value) -> RequestBuilder {
     let request = client.at(Method::POST, "/mcp").header("accept", "application/json, text/event-stream");
     request.json(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }))
 }
@@ -21,7 +21,7 @@ fn tool_call(client: &Client, tool: &str, arguments: Value) -> RequestBuilder {
     rpc(client, "tools/call", json!({ "name": tool, "arguments": arguments }))
 }
 
-async fn result_of(client: &Client, tool: &str, arguments: Value) -> Value {
+pub async fn result_of(client: &Client, tool: &str, arguments: Value) -> Value {
     send(tool_call(client, tool, arguments)).await.expect(200)["result"].take()
 }
 

@@ -14,18 +14,18 @@ use tables::{Sequel, TABLES, Table};
 use super::{Entry, RECORD, append::new_salt};
 use crate::{
     Baton, Error, Result,
-    execute::Handle,
+    command::Handle,
+    command::Writer,
     search::Indexed,
     store::{Columns, Json, Sql},
-    transaction::Writer,
 };
 
 impl Baton {
     /// The seq of the latest redaction. Whatever was read before it may hold text that is gone.
     pub async fn last_redaction(&self, actor: &Actor) -> Result<Option<i64>> {
         let kind = EventKind::ContentRedacted;
-        let query = sql!("SELECT MAX(seq) FROM events WHERE workspace_id = ? AND kind = ?", actor.workspace.id, kind);
-        self.pools().read().await?.one(query).await
+        let query = sql!("SELECT MAX(seq) FROM @all_events WHERE kind = ?", kind);
+        self.reader(actor).await?.db.one(query).await
     }
     /// Where a redaction would replace its text. It changes nothing.
     pub async fn preview_redaction(&self, actor: &Actor, redaction: &Redact) -> Result<Findings> {
@@ -73,7 +73,7 @@ impl Writer {
     async fn rewrite(&mut self, table: &Table, row: Sql, redacted: Columns) -> Result<Option<Change>> {
         let name = table.name;
         let update = |columns: Columns| sql!("UPDATE {name} SET ? WHERE ?", columns.assignments(), row);
-        let this_ticket = sql!("t.id = (SELECT id FROM {name} WHERE ?)", row);
+        let this_ticket = sql!("t.id = (SELECT id FROM @{name} WHERE ?)", row);
         let before = match table.sequel {
             Sequel::Ticket => self.ticket_where(this_ticket.clone()).await?,
             _ => None,
@@ -82,7 +82,7 @@ impl Writer {
         match table.sequel {
             Sequel::Nothing => {}
             Sequel::Name => {
-                let redacted: String = self.db.one(sql!("SELECT name FROM {name} WHERE ?", row)).await?;
+                let redacted: String = self.db.one(sql!("SELECT name FROM @{name} WHERE ?", row)).await?;
                 self.db.execute(update(columns! { folded_name: fold(&redacted) })).await?;
             }
             Sequel::Ticket => {
@@ -96,8 +96,8 @@ impl Writer {
             }
             Sequel::Message => {
                 let query = sql!(
-                    "SELECT (SELECT number FROM tickets t WHERE t.id = m.channel_id), position, content
-                     FROM messages m WHERE ?",
+                    "SELECT (SELECT number FROM @tickets t WHERE t.id = m.channel_id), position, content
+                     FROM @messages m WHERE ?",
                     row
                 );
                 if let (Some(number), position, content) = self.db.one::<(_, _, String)>(query).await? {
@@ -107,7 +107,7 @@ impl Writer {
             Sequel::Event => {
                 // With the old salt, guesses at the text could be tested against the digest that the chain keeps.
                 self.db.execute(update(columns! { salt: new_salt() })).await?;
-                let record: Record = self.db.one(sql!("SELECT {RECORD} FROM events e WHERE ?", row)).await?;
+                let record: Record = self.db.one(sql!("SELECT {RECORD} FROM @events e WHERE ?", row)).await?;
                 return Ok(Some(Change::new(Field::Digest, &record.digest, record.content_digest())));
             }
         }

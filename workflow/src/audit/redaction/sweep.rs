@@ -7,8 +7,8 @@ use uuid::Uuid;
 use super::tables::{Key, Table};
 use crate::{
     Error, Result,
+    command::Reader,
     store::{Columns, Row, Sql},
-    transaction::Reader,
 };
 
 const BATCH: usize = 100;
@@ -42,8 +42,8 @@ impl<'a> Sweep<'a> {
         let may_hold = Sql::join(columns.iter().map(|column| sql!("{column} LIKE ?", pattern)), " OR ");
         let (columns, scope) = (columns.join(", "), sql!("{scope} = ?", reader.workspace));
         let query = sql!(
-            "SELECT {key}, (SELECT t.key FROM tickets t WHERE t.id = {ticket}), {columns}
-             FROM {name} r WHERE ? AND ? AND (?) ORDER BY {key} LIMIT ?",
+            "SELECT {key}, (SELECT t.key FROM @tickets t WHERE t.id = {ticket}), {columns}
+             FROM @{name} r WHERE ? AND ? AND (?) ORDER BY {key} LIMIT ?",
             scope,
             ahead,
             may_hold,

@@ -15,7 +15,7 @@ const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.st
     import_sources.source origins.digest origins.imprint origins.source \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
     handoffs.request_hash idempotency_keys.caller idempotency_keys.command_hash inbox.kind invitations.role \
-    invitations.secret_hash links.type messages.kind messages.told pipeline_runs.status presence.connection principals.kind \
+    invitations.projects invitations.secret_hash links.type messages.kind messages.told pipeline_runs.status presence.connection principals.kind \
     principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
     tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
@@ -79,7 +79,7 @@ async fn plant_in_the_tracker(app: &Fixture, text: &str) -> Actor {
 
     app.ok(owner, from::<SaveView>(json!({ "name": text, "shared": true, "query": format!("q={SECRET}") }))).await;
     app.ok(owner, CreateToken { name: text.into(), holder: None }).await;
-    app.ok(owner, Invite { email: Some(format!("{SECRET}@example.org")), role: Role::Member }).await;
+    app.ok(owner, Invite { email: Some(format!("{SECRET}@example.org")), role: Role::Member, projects: vec![] }).await;
     let person = app.person(SECRET, Role::Admin).await;
     app.ok(owner, from::<EditPolicy>(json!({ "coordinator": person.id() }))).await;
     person

@@ -3,31 +3,26 @@
 //! One task for each followed workspace reads the log and fans it out. It is woken by this node's commits and by
 //! PostgreSQL's notifications, and polls as well, so a missed wake-up delays an event and never loses it.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak},
-    time::Duration,
-};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::time::Duration;
 
-use baton_domain::{
-    audit::{Event, EventKind},
-    ids::WorkspaceId,
-    members::Actor,
-};
-use futures::Stream;
-use sqlx::{PgPool, postgres::PgListener};
-use tokio::{
-    sync::{
-        Notify,
-        broadcast::{self, error::RecvError},
-    },
-    task::AbortHandle,
-};
+use baton_domain::audit::Event;
+use baton_domain::ids::WorkspaceId;
+use baton_domain::members::Actor;
+use follower::Follower;
+use futures::{Stream, StreamExt};
+use sqlx::PgPool;
+use sqlx::postgres::PgListener;
+use tokio::sync::{Notify, broadcast};
+use tokio::task::AbortHandle;
 
-use crate::{
-    Baton, Node, Pools, Result,
-    store::{Connection, Dialect},
-};
+use crate::store::{Connection, Dialect};
+use crate::{Baton, Node, Pools, Result};
+
+mod follower;
+
+pub use follower::Cue;
 
 const CHANNEL: &str = "baton_events";
 const POLL: Duration = Duration::from_millis(500);
@@ -83,7 +78,7 @@ pub(crate) async fn notify_other_nodes(db: &mut Connection, workspace: Workspace
 }
 
 impl Baton {
-    /// The workspace's events after seq `after`, or from now on, in order and without gaps.
+    /// The events that the actor sees after seq `after`, or from now on, in order.
     ///
     /// The stream ends when the actor loses access, or if the database fails; resume it from the last seq seen.
     pub async fn follow(
@@ -91,15 +86,14 @@ impl Baton {
         actor: &Actor,
         after: Option<i64>,
     ) -> Result<impl Stream<Item = Arc<Event>> + Send + use<>> {
+        let event = |cue| std::future::ready(if let Cue::Event(event) = cue { Some(event) } else { None });
+        Ok(self.cues(actor, after).await?.filter_map(event))
+    }
+
+    pub async fn cues(&self, actor: &Actor, after: Option<i64>) -> Result<impl Stream<Item = Cue> + Send + use<>> {
         let head = self.chain_head(actor).await?.seq;
-        let follower = Follower {
-            live: self.subscribe(actor, head),
-            baton: self.clone(),
-            actor: actor.clone(),
-            last: after.map_or(head, |after| after.clamp(0, head)),
-            backlog: VecDeque::new(),
-            behind: true,
-        };
+        let last = after.map_or(head, |after| after.clamp(0, head));
+        let follower = Follower::new(self.clone(), actor.clone(), self.subscribe(actor, head), last);
         Ok(futures::stream::unfold(follower, |mut follower| async {
             let event = follower.next().await.inspect_err(|cause| tracing::warn!(%cause, "a feed ended")).ok()??;
             Some((event, follower))
@@ -114,7 +108,8 @@ impl Baton {
         let mut followed = self.0.feeds.lock();
         let feed = followed.entry(actor.workspace.id).or_insert_with(|| {
             let feed = Feed { events: broadcast::Sender::new(WINDOW), wake: Arc::default() };
-            tokio::spawn(self.clone().fan_out(actor.clone(), feed.clone(), head));
+            let system = Actor::system(actor.workspace.clone(), actor.via);
+            tokio::spawn(self.clone().fan_out(system, feed.clone(), head));
             feed
         });
         feed.events.subscribe()
@@ -152,48 +147,5 @@ async fn listen(pool: PgPool, node: Weak<Node>) {
     {
         tracing::warn!(%cause, "lost PostgreSQL's notifications; polling until they are back");
         tokio::time::sleep(POLL).await;
-    }
-}
-
-struct Follower {
-    baton: Baton,
-    actor: Actor,
-    live: broadcast::Receiver<Arc<Event>>,
-    last: i64,
-    backlog: VecDeque<Arc<Event>>,
-    /// Whether the log may hold events that `live` will not bring.
-    behind: bool,
-}
-
-impl Follower {
-    async fn next(&mut self) -> Result<Option<Arc<Event>>> {
-        loop {
-            if let Some(event) = self.backlog.pop_front() {
-                self.last = event.seq;
-                return Ok(Some(event));
-            }
-            if self.behind {
-                let events = self.baton.events_after(&self.actor, self.last, WINDOW).await?;
-                // Checked after the read, so that nothing read can be from after the loss of access.
-                if !self.baton.is_current(&self.actor).await? {
-                    return Ok(None);
-                }
-                self.behind = events.len() == WINDOW;
-                self.backlog.extend(events.into_iter().map(Arc::new));
-                continue;
-            }
-            match self.live.recv().await {
-                Ok(event) if event.seq <= self.last => {}
-                // A session is not ours to check. Its browser reconnects, and is signed in afresh or turned away.
-                Ok(event) if event.kind == EventKind::PasswordChanged && self.has_session() => return Ok(None),
-                Ok(event) if event.seq == self.last + 1 && !event.kind.ends_access() => self.backlog.push_back(event),
-                Ok(_) | Err(RecvError::Lagged(_)) => self.behind = true,
-                Err(RecvError::Closed) => return Ok(None),
-            }
-        }
-    }
-
-    fn has_session(&self) -> bool {
-        self.actor.via == baton_domain::members::Via::Page
     }
 }

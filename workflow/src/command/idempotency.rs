@@ -1,14 +1,13 @@
 //! Remembers the reply to a keyed command, in the command's own transaction, so that a retry does nothing twice.
 
-use baton_domain::{Code, Command, Refusal, Reply, limits, members::Actor};
+use baton_domain::members::Actor;
+use baton_domain::{Code, Command, Refusal, Reply, limits};
 use jiff::SignedDuration;
 
-use crate::{
-    Baton, Result,
-    secrets::fingerprint,
-    store::{Json, Sql},
-    transaction::{Reader, Writer},
-};
+use crate::command::{Reader, Writer};
+use crate::secrets::fingerprint;
+use crate::store::{Json, Sql};
+use crate::{Baton, Error, Result};
 
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -33,8 +32,7 @@ impl KeyedCommand {
         let forget = sql!("DELETE FROM idempotency_keys WHERE workspace_id = ? AND created_at < ?", workspace, cutoff);
         writer.db.execute(forget).await?;
         let query = sql!(
-            "SELECT command_hash, reply FROM idempotency_keys WHERE workspace_id = ? AND caller = ? AND key = ?",
-            workspace,
+            "SELECT command_hash, reply FROM @idempotency_keys WHERE caller = ? AND key = ?",
             self.caller,
             self.key
         );
@@ -57,7 +55,7 @@ impl KeyedCommand {
             created_at: writer.now,
             after_seq: since,
             last_seq: writer.counters.head.seq,
-            reply: Json(reply.clone().without_secrets()),
+            reply: reply.kept().map_err(Error::fault)?,
         };
         writer.db.execute(row.insert_into("idempotency_keys")).await.map(drop)
     }
@@ -74,8 +72,8 @@ impl Reader {
     /// The condition that picks the events which the actor's request under this key made, if there was one.
     pub async fn events_of_request(&mut self, key: &str) -> Result<Option<Sql>> {
         let key = limits::line("idempotency key", key, limits::IDEMPOTENCY_KEY_CHARS)?;
-        let request = columns! { workspace_id: self.workspace, caller: caller(&self.actor), key: key };
-        let query = sql!("SELECT after_seq, last_seq FROM idempotency_keys WHERE ?", request.conditions());
+        let request = columns! { caller: caller(&self.actor), key: key };
+        let query = sql!("SELECT after_seq, last_seq FROM @idempotency_keys WHERE ?", request.conditions());
         Ok(self.db.first::<(i64, i64)>(query).await?.map(|(after, last)| sql!("seq > ? AND seq <= ?", after, last)))
     }
 }

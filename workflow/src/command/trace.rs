@@ -1,20 +1,22 @@
-//! What happens around every command, whichever it is: the checks before it, and the consequences after.
+//! What a command has touched, and in which of its actor's runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
-use baton_domain::{
-    Refusal,
-    agents::Agent,
-    assignments::{Assignment, AssignmentStatus, Chain, LateResult, TimerKind},
-    audit::EventKind,
-    channels::ChannelTag,
-    ids::{ArtifactId, AssignmentId, ChannelId, TicketId},
-    members::Principal,
-};
+use baton_domain::Refusal;
+use baton_domain::agents::Agent;
+use baton_domain::assignments::{Assignment, AssignmentStatus, Chain, LateResult};
+use baton_domain::audit::EventKind;
+use baton_domain::channels::ChannelTag;
+use baton_domain::ids::{ArtifactId, AssignmentId, ChannelId, TicketId};
+use baton_domain::members::{Actor, Principal};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{Error, Result, audit::Entry, delegation::Petition, transaction::Writer};
+use super::News;
+use crate::audit::Entry;
+use crate::command::Writer;
+use crate::delegation::StoredApproval;
+use crate::{Error, Result};
 
 /// What the current command has touched.
 #[derive(Default)]
@@ -22,15 +24,19 @@ pub(crate) struct Trace {
     /// The tickets that may have gained or lost their timer, or their place in an inbox.
     pub tickets: BTreeSet<TicketId>,
     /// The tickets that were closed or deleted.
-    closed: BTreeSet<TicketId>,
+    pub(super) closed: BTreeSet<TicketId>,
     /// The tickets that have a new parent, and so may have come under a budget.
-    moved: BTreeSet<TicketId>,
+    pub(super) moved: BTreeSet<TicketId>,
     /// The agents and tickets whose spending may now be past their budget.
     pub accounts: BTreeSet<Uuid>,
-    /// The artifacts that its texts link to, which are therefore kept.
-    pub posted: BTreeSet<ArtifactId>,
+    /// The artifacts that its texts link to, each with the seq of the event that holds the text.
+    pub posted: BTreeSet<(ArtifactId, i64)>,
     /// The channels in which something happened.
-    channels: BTreeSet<ChannelId>,
+    pub(super) channels: BTreeSet<ChannelId>,
+    /// What has yet to be followed up, each with the actor who brought it about.
+    pub(super) news: VecDeque<(Actor, News)>,
+    /// Whether someone may no longer see what they have been asked to decide.
+    pub hid_something: bool,
     /// The actor's assignments under way, oldest first.
     working_on: Vec<(AssignmentId, ChannelTag)>,
     /// The run that the actor names.
@@ -59,7 +65,7 @@ pub(crate) struct Setting {
 pub(crate) enum Residue {
     LateResult(AssignmentId, LateResult),
     Event(Box<Entry>),
-    Petition(Box<Petition>),
+    Approval(Box<StoredApproval>),
 }
 
 impl Trace {
@@ -83,6 +89,14 @@ impl Trace {
             (Some(setting), _) => setting.channel.clone(),
             (None, Some(run)) => Some(run.channel.clone()),
             (None, None) => self.working_on.last().map(|(_, channel)| channel.clone()),
+        }
+    }
+
+    /// The channels of the work that the actor may be acting in, the latest first.
+    pub fn possible_channels(&self) -> Vec<ChannelId> {
+        match self.setting.is_some() || self.stated.is_some() {
+            true => self.current_channel().iter().map(|channel| channel.id).collect(),
+            false => self.working_on.iter().rev().map(|(_, channel)| channel.id).collect(),
         }
     }
 
@@ -118,6 +132,7 @@ impl Trace {
         ) {
             self.tickets.extend(ticket);
         }
+        self.hid_something |= kind.changes_scope();
         if kind == TicketParentChanged {
             self.moved.extend(ticket);
         }
@@ -142,40 +157,18 @@ impl Trace {
 
 impl Writer {
     /// Refuses a paused agent, and learns what an agent is working on.
-    pub async fn begin_command(&mut self) -> Result<()> {
+    pub(super) async fn begin_command(&mut self) -> Result<()> {
         if let Some(run) = self.actor.run {
             self.trace.stated = Some(self.own_assignment(run.id).await?);
         }
         let Some(id) = self.actor.id().filter(|_| self.actor.is_automation()) else { return Ok(()) };
-        if let Some(agent) = self.worker(id).await? {
+        let agent = self.seeing_all().worker(id).await?;
+        if let Some(agent) = agent {
             agent.check_unpaused(&self.policy().await?)?;
             self.trace.agent = Some(agent);
         }
         let under_way = self.active_of(id).await?.into_iter().filter(|it| it.status.is_under_way());
         self.trace.working_on = under_way.map(|it| (it.id, it.channel)).collect();
-        Ok(())
-    }
-
-    pub async fn finish_command(&mut self) -> Result<()> {
-        while let Some(artifact) = self.trace.posted.pop_first() {
-            self.set_timer(TimerKind::Attachment, artifact, None).await?;
-        }
-        let moved = std::mem::take(&mut self.trace.moved);
-        self.bill_to_new_ancestors(moved).await?;
-        while let Some(account) = self.trace.accounts.pop_first() {
-            self.enforce_budget(account).await?;
-        }
-        while let Some(ticket) = self.trace.closed.pop_first() {
-            self.stop_work_on(ticket).await?;
-        }
-        if self.actor.is_human() {
-            for channel in std::mem::take(&mut self.trace.channels) {
-                self.resume_loops(channel).await?;
-            }
-        }
-        while let Some(ticket) = self.trace.tickets.pop_first() {
-            self.keep_watch(ticket).await?;
-        }
         Ok(())
     }
 
@@ -185,7 +178,7 @@ impl Writer {
         refusal.into()
     }
 
-    pub fn take_residue(&mut self) -> Option<Residue> {
+    pub(super) fn take_residue(&mut self) -> Option<Residue> {
         self.trace.residue.take()
     }
 
@@ -195,16 +188,5 @@ impl Writer {
             self.record(refusal.under(under)).await?;
         }
         Ok(())
-    }
-
-    pub async fn leave(&mut self, residue: Residue) -> Result<()> {
-        self.trace = Trace::default();
-        self.begin_command().await?;
-        match residue {
-            Residue::Event(entry) => self.record(*entry).await.map(drop)?,
-            Residue::Petition(petition) => self.file(*petition).await?,
-            Residue::LateResult(assignment, late) => self.keep_late_result(assignment, late).await?,
-        }
-        self.finish_command().await
     }
 }

@@ -1,24 +1,23 @@
 //! Projects.
 
-use baton_domain::{
-    Code, Refusal,
-    audit::EventKind,
-    ids::ProjectRef,
-    members::Actor,
-    projects::{CreateProject, DeleteProject, EditProject, Project, ProjectPatch, ProjectTag},
-    search::fold,
-};
+mod members;
 
-use crate::{
-    Baton, Result,
-    audit::Entry,
-    execute::Handle,
-    members::PRINCIPAL,
-    secrets::new_id,
-    store::{Columns, Load, Row, Sql},
-    tickets::Scope,
-    transaction::{Reader, Writer},
+use baton_domain::audit::EventKind;
+use baton_domain::ids::{ProjectId, ProjectRef};
+use baton_domain::members::Actor;
+use baton_domain::projects::{
+    CreateProject, DeleteProject, EditProject, Project, ProjectPatch, ProjectTag, Visibility, check_making_public,
 };
+use baton_domain::search::fold;
+use baton_domain::{Code, Refusal};
+
+use crate::audit::Entry;
+use crate::command::{Handle, Reader, Writer};
+use crate::members::PRINCIPAL;
+use crate::secrets::new_id;
+use crate::store::{Columns, Load, Row, Sql};
+use crate::tickets::{Grounds, Tallied};
+use crate::{Baton, Result};
 
 load_fields!(ProjectTag { id, name, color });
 
@@ -34,6 +33,11 @@ impl Load for Project {
             target_date: row.take()?,
             status: row.take()?,
             lead: row.take()?,
+            visibility: if row.take::<Option<ProjectId>>()?.is_some() {
+                Visibility::Private
+            } else {
+                Visibility::Workspace
+            },
             ..blank
         })
     }
@@ -65,8 +69,7 @@ impl Reader {
     }
 
     pub async fn find_project_tag(&mut self, reference: &ProjectRef) -> Result<Option<ProjectTag>> {
-        let query =
-            sql!("SELECT id, name, color FROM projects WHERE workspace_id = ? AND ?", self.workspace, named(reference));
+        let query = sql!("SELECT id, name, color FROM @projects WHERE ?", named(reference));
         self.db.first(query).await
     }
 
@@ -79,16 +82,15 @@ impl Reader {
     }
 
     async fn projects_where(&mut self, condition: Sql) -> Result<Vec<Project>> {
-        let query = sql!(
+        let query =
+            sql!(
             "SELECT projects.id, projects.created_at, version, projects.name, description, color, target_date, status,
-                {PRINCIPAL}
-             FROM projects LEFT JOIN principals p ON p.id = lead_id WHERE projects.workspace_id = ? AND ?",
-            self.workspace,
-            condition
-        );
+                {PRINCIPAL}, hidden.project_id
+             FROM @projects LEFT JOIN @all_principals p ON p.id = lead_id
+             LEFT JOIN @private_projects hidden ON hidden.project_id = projects.id WHERE ?", condition);
         let mut projects: Vec<Project> = self.db.all(query).await?;
         let only = if let [project] = projects.as_slice() { Some(project.id.to_string()) } else { None };
-        let mut tallies = self.tallies(Scope::Project, only).await?;
+        let mut tallies = self.tallies(Tallied::Project, only).await?;
         for project in &mut projects {
             project.counts = tallies.remove(&project.id.to_string()).unwrap_or_default();
             project.progress = project.counts.progress();
@@ -104,12 +106,7 @@ impl Reader {
             Some(None) => after.lead = None,
             None => {}
         }
-        let namesake = sql!(
-            "projects WHERE workspace_id = ? AND folded_name = ? AND id <> ?",
-            self.workspace,
-            fold(&after.name),
-            after.id
-        );
+        let namesake = sql!("@all_projects WHERE folded_name = ? AND id <> ?", fold(&after.name), after.id);
         if self.db.exists(namesake).await? {
             return Err(Refusal::new(
                 Code::AlreadyExists,
@@ -143,6 +140,7 @@ impl Handle for CreateProject {
         writer
             .record(Entry::on_project(EventKind::ProjectCreated, &project).changes(blank.changes_to(&project)))
             .await?;
+        writer.store_audience(&blank, &project).await?;
         Ok(project)
     }
 }
@@ -151,12 +149,14 @@ impl Handle for EditProject {
     async fn handle(self, writer: &mut Writer) -> Result<Project> {
         let before = writer.project(&self.project).await?;
         let mut after = writer.patched(&before, &self.patch).await?;
+        before.check_audience(&after, &writer.actor)?;
         writer.revise(&before, &mut after, self.patch.expected_version).await?;
         let changes = before.changes_to(&after);
         if !changes.is_empty() {
             let update = sql!("UPDATE projects SET ? WHERE id = ?", mutable_columns(&after).assignments(), after.id);
             writer.db.execute(update).await?;
             writer.record(Entry::on_project(EventKind::ProjectUpdated, &after).changes(changes)).await?;
+            writer.store_audience(&before, &after).await?;
         }
         Ok(after)
     }
@@ -165,13 +165,24 @@ impl Handle for EditProject {
 impl Handle for DeleteProject {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let project = writer.project(&self.project).await?;
-        for id in writer.ticket_ids_where(sql!("t.project_id = ?", project.id)).await? {
-            let before = writer.ticket_even_in_trash(&id.into()).await?;
-            writer.edit_ticket(&before, |ticket| ticket.project = None).await?;
+        let tickets = writer.ticket_ids_where(sql!("t.project_id = ?", project.id)).await?;
+        if project.is_private() && !tickets.is_empty() {
+            check_making_public(&format!("the tickets of {}", project.name), self.make_public, &writer.actor)?;
         }
+        for id in tickets {
+            let before = writer.ticket_even_in_trash(&id.into()).await?;
+            let mut after = before.clone();
+            after.project = None;
+            writer
+                .update_ticket_on(Grounds { make_public: self.make_public, ..Grounds::default() }, &before, after)
+                .await?;
+        }
+        let members = columns! { workspace_id: writer.workspace, project_id: project.id };
+        writer.db.execute(sql!("DELETE FROM project_members WHERE ?", members.conditions())).await?;
         writer.forget_versions(project.id).await?;
         writer.db.execute(sql!("DELETE FROM projects WHERE id = ?", project.id)).await?;
-        let changes = project.changes_to(&Project::blank(project.id, writer.now));
+        let changes =
+            project.changes_to(&Project { visibility: project.visibility, ..Project::blank(project.id, writer.now) });
         writer.record(Entry::on_project(EventKind::ProjectDeleted, &project).changes(changes)).await.map(drop)
     }
 }

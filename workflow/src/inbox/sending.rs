@@ -1,24 +1,26 @@
 //! Writing notices and decisions, and delivering them.
 
-use baton_domain::{
-    assignments::{Assignment, Chain},
-    audit::{Change, EventKind, Field},
-    channels::ChannelTag,
-    delegation::Approval,
-    handoffs::Handoff,
-    ids::{ApprovalId, AssignmentId, PrincipalId, RunId, TicketId},
-    inbox::{InboxItem, InboxKind},
-    limits,
-    members::{Principal, Via},
-    pipelines::Run,
-    tickets::Ticket,
-};
+use baton_domain::assignments::{Assignment, Chain};
+use baton_domain::audit::{Change, EventKind, Field};
+use baton_domain::channels::ChannelTag;
+use baton_domain::delegation::Approval;
+use baton_domain::handoffs::Handoff;
+use baton_domain::ids::{ApprovalId, AssignmentId, PrincipalId, ProjectId, RunId, TicketId};
+use baton_domain::inbox::{InboxItem, InboxKind};
+use baton_domain::limits;
+use baton_domain::members::{Principal, Via};
+use baton_domain::pipelines::Run;
+use baton_domain::tickets::Ticket;
 use uuid::Uuid;
 
-use crate::{Result, audit::Entry, secrets::new_id, store::Json, transaction::Writer};
+use crate::Result;
+use crate::audit::Entry;
+use crate::command::Writer;
+use crate::secrets::new_id;
+use crate::store::Json;
 
 /// An inbox item that has yet to be given its recipient.
-pub(crate) struct Letter {
+pub(crate) struct NewInboxItem {
     kind: InboxKind,
     channel: Option<ChannelTag>,
     subject: String,
@@ -31,9 +33,11 @@ pub(crate) struct Letter {
     task_id: Option<String>,
     run: Option<RunId>,
     step: Option<usize>,
+    /// The private projects that it tells of, wherever its channel is.
+    private: Vec<ProjectId>,
 }
 
-impl Letter {
+impl NewInboxItem {
     pub fn new(kind: InboxKind, channel: Option<&ChannelTag>, subject: String, about: Uuid, text: &str) -> Self {
         let (text, ticket) =
             (limits::clipped(text, limits::SUMMARY_CHARS), channel.and_then(|channel| channel.ticket_id));
@@ -49,6 +53,7 @@ impl Letter {
             task_id: None,
             run: None,
             step: None,
+            private: Vec::new(),
         }
     }
 
@@ -95,6 +100,10 @@ impl Letter {
         }
     }
 
+    pub fn within(self, private: Vec<ProjectId>) -> Self {
+        Self { private, ..self }
+    }
+
     pub fn about(self, about: impl Into<Uuid>) -> Self {
         Self { about: about.into(), ..self }
     }
@@ -102,49 +111,52 @@ impl Letter {
 
 impl Writer {
     /// Sends a notice about the event just recorded. Nobody is told of what they did themselves.
-    pub async fn notify(&mut self, recipient: PrincipalId, letter: Letter) -> Result<()> {
+    pub async fn notify(&mut self, recipient: PrincipalId, news: NewInboxItem) -> Result<()> {
         // An undo gives back what they had, and they were told of that before.
         let is_old =
-            self.actor.via == Via::Undo && matches!(letter.kind, InboxKind::Assigned | InboxKind::ReviewRequested);
-        if is_old || self.actor.id() == Some(recipient) { Ok(()) } else { self.deliver(recipient, letter).await }
+            self.actor.via == Via::Undo && matches!(news.kind, InboxKind::Assigned | InboxKind::ReviewRequested);
+        if is_old || self.actor.id() == Some(recipient) { Ok(()) } else { self.deliver(recipient, news).await }
     }
 
     /// Puts a decision to the person responsible for the chain, and returns who that is.
-    pub async fn ask(&mut self, chain: &Chain, letter: Letter) -> Result<PrincipalId> {
-        let person = self.responsible_for(chain).await?;
-        self.ask_person(&person, letter).await.map(|()| person.id)
+    pub async fn ask(&mut self, chain: &Chain, news: NewInboxItem) -> Result<PrincipalId> {
+        let person = self.seeing_all().responsible_for(chain).await?;
+        self.ask_person(&person, news).await
     }
 
     /// It takes the place of an earlier decision of its kind about the same thing. An escalation never does: each is
     /// a question of its own.
-    pub async fn ask_person(&mut self, person: &Principal, letter: Letter) -> Result<()> {
-        if letter.kind != InboxKind::Escalation {
-            self.settle(letter.about, &[letter.kind]).await?;
+    pub async fn ask_person(&mut self, person: &Principal, news: NewInboxItem) -> Result<PrincipalId> {
+        let place = self.place_of(news.channel.as_ref().map(|channel| channel.id)).await?;
+        let person = &self.seeing_all().one_who_sees(person, place, &news.private).await?;
+        if news.kind != InboxKind::Escalation {
+            self.settle(news.about, &[news.kind]).await?;
         }
-        let asked = Entry::anywhere(EventKind::DecisionRequested, letter.channel.as_ref(), &letter.subject)
-            .under(letter.assignment)
-            .changes([Change::added(Field::Recipient, person), Change::added(Field::Decision, letter.kind)])
-            .note(Some(letter.kind.label().into()));
+        let asked = Entry::anywhere(EventKind::DecisionRequested, news.channel.as_ref(), &news.subject)
+            .under(news.assignment)
+            .or_project(news.private.first().copied())
+            .changes([Change::added(Field::Recipient, person), Change::added(Field::Decision, news.kind)])
+            .note(Some(news.kind.label().into()));
         self.as_baton().record(asked).await?;
-        self.trace.tickets.extend(letter.ticket);
-        self.deliver(person.id, letter).await
+        self.trace.tickets.extend(news.ticket);
+        self.deliver(person.id, news).await.map(|()| person.id)
     }
 
-    async fn deliver(&mut self, recipient: PrincipalId, letter: Letter) -> Result<()> {
+    async fn deliver(&mut self, recipient: PrincipalId, news: NewInboxItem) -> Result<()> {
         let item = InboxItem {
             id: new_id(),
-            kind: letter.kind,
-            decision: letter.kind.is_decision(),
-            subject: letter.subject,
-            text: letter.text,
+            kind: news.kind,
+            decision: news.kind.is_decision(),
+            subject: news.subject,
+            text: news.text,
             from: self.actor.name().to_owned(),
-            ticket: letter.channel.as_ref().filter(|it| it.ticket_id.is_some()).map(|it| it.name.clone()),
-            channel: letter.channel,
-            assignment_id: letter.assignment,
-            approval_id: letter.approval,
-            task_id: letter.task_id,
-            run_id: letter.run,
-            step: letter.step,
+            ticket: news.channel.as_ref().filter(|it| it.ticket_id.is_some()).map(|it| it.name.clone()),
+            channel: news.channel,
+            assignment_id: news.assignment,
+            approval_id: news.approval,
+            task_id: news.task_id,
+            run_id: news.run,
+            step: news.step,
             created_at: self.now,
             read: false,
         };
@@ -155,8 +167,8 @@ impl Writer {
             seq: self.counters.head.seq,
             kind: item.kind,
             decision: item.decision,
-            about_id: letter.about,
-            ticket_id: letter.ticket,
+            about_id: news.about,
+            ticket_id: news.ticket, channel_id: item.channel.as_ref().map(|channel| channel.id), project_id: news.private.first(),
             read: false,
             record: Json(&item),
         };

@@ -1,8 +1,9 @@
-//! Projects, which group tickets toward a goal.
+//! A project, and the commands that make, edit and delete one.
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
+use super::Visibility;
 use crate::{
     Refusal,
     audit::{Change, Field},
@@ -49,6 +50,8 @@ pub struct Project {
     pub lead: Option<Principal>,
     pub target_date: Option<Date>,
     pub status: ProjectStatus,
+    #[serde(default)]
+    pub visibility: Visibility,
     pub progress: Progress,
     pub counts: StatusCounts,
     pub created_at: Timestamp,
@@ -75,6 +78,7 @@ impl Project {
             lead: None,
             target_date: None,
             status: ProjectStatus::Active,
+            visibility: Visibility::Workspace,
             progress: Progress::default(),
             counts: StatusCounts::default(),
             created_at: now,
@@ -93,6 +97,7 @@ impl Project {
             Change::between(Field::Lead, &self.lead, &after.lead),
             Change::between(Field::TargetDate, &self.target_date, &after.target_date),
             Change::between(Field::ProjectStatus, &self.status, &after.status),
+            Change::between(Field::Visibility, &self.visibility, &after.visibility),
         ]
         .into_iter()
         .flatten()
@@ -112,6 +117,9 @@ pub struct CreateProject {
     pub lead: Option<PrincipalRef>,
     pub target_date: Option<Date>,
     pub status: Option<ProjectStatus>,
+    /// `workspace` by default. Its maker and its lead are the first members of a `private` one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
 }
 
 impl CreateProject {
@@ -126,6 +134,7 @@ impl CreateProject {
             description: self.description,
             color: self.color,
             status: self.status,
+            visibility: self.visibility,
             lead: Some(self.lead),
             target_date: Some(self.target_date),
         }
@@ -145,6 +154,8 @@ pub struct ProjectPatch {
     #[serde(alias = "colour")]
     pub color: Option<Color>,
     pub status: Option<ProjectStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub lead: Option<Option<PrincipalRef>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -168,6 +179,7 @@ impl ProjectPatch {
         }
         project.color = self.color.unwrap_or(project.color);
         project.status = self.status.unwrap_or(project.status);
+        project.visibility = self.visibility.unwrap_or(project.visibility);
         Ok(())
     }
 }
@@ -182,4 +194,7 @@ pub struct EditProject {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DeleteProject {
     pub project: ProjectRef,
+    /// Confirms that the tickets of a private project are then for the whole workspace to see.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub make_public: bool,
 }

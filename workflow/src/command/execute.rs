@@ -13,7 +13,7 @@ use baton_domain::{Action, Code, Command, Refusal, Reply, ids::WorkspaceId, memb
 use futures::{FutureExt, future::BoxFuture};
 use tokio::sync::oneshot;
 
-use crate::{Baton, Error, Result, idempotency::KeyedCommand, trace::Trace, transaction::Writer};
+use crate::{Baton, Error, Result, command::KeyedCommand, command::Trace, command::Writer};
 
 const BATCH: usize = 128;
 /// Commands that may wait for one workspace before more are turned away.
@@ -137,22 +137,33 @@ impl Writer {
     pub async fn attempt(&mut self, command: Command, key: Option<String>, trace: Trace) -> Result<Result<Reply>> {
         self.trace = trace;
         let before = self.savepoint().await?;
-        let reply = self.carry_out_once(command, key).await;
+        let mut reply = self.carry_out_once(command, key).await;
         if let Err(spoilt) = self.end_savepoint(before, reply.is_ok()).await {
             // A full disk takes the transaction with it, and the lost savepoint would hide that cause.
             return Err(Error::unless_refused(reply).err().unwrap_or(spoilt));
         }
 
-        let Some(residue) = self.take_residue() else { return Ok(reply) };
-        let before = self.savepoint().await?;
-        let left = self.leave(residue).await;
-        self.end_savepoint(before, left.is_ok()).await?;
-        Ok(left.and(reply))
+        if let Some(residue) = self.take_residue() {
+            let before = self.savepoint().await?;
+            let left = self.leave(residue).await;
+            self.end_savepoint(before, left.is_ok()).await?;
+            reply = left.and(reply);
+        }
+        match &mut reply {
+            Ok(reply) => self.conceal(reply).await?,
+            Err(Error::Refused(refusal)) => self.conceal(refusal).await?,
+            Err(_) => {}
+        }
+        Ok(reply)
     }
 
     async fn carry_out_once(&mut self, command: Command, key: Option<String>) -> Result<Reply> {
         // The caller may have lost a role or a token while the command waited.
         self.refresh_actor().await?;
+        // An approved command is let in where its agent was at work when it asked.
+        let asked_in =
+            self.trace.setting.as_ref().and_then(|setting| setting.channel.as_ref()).map(|channel| channel.id);
+        self.let_into(asked_in);
         self.actor.authorize(command.access())?;
 
         // A redaction is safe to repeat, and not even a hash of its text may be kept.
@@ -176,7 +187,7 @@ impl Writer {
         self.trace.check_run_goes_on()?;
         self.finish_command().await?;
         if let Some(command) = agents_copy {
-            self.hold_to_autonomy(command, key, since).await?;
+            self.seeing_all().hold_to_autonomy(command, key, since).await?;
         }
         Ok(reply)
     }

@@ -1,23 +1,29 @@
 //! The two ways to hold the database on an actor's behalf: reading, and writing under the workspace's lock.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
-use baton_domain::{Refusal, audit::ChainHead, ids::WorkspaceId, members::Actor};
+use baton_domain::Refusal;
+use baton_domain::audit::ChainHead;
+use baton_domain::ids::WorkspaceId;
+use baton_domain::members::Actor;
+use baton_domain::scope::Scope;
 use jiff::Timestamp;
 
-use crate::{
-    Baton, Result,
-    search::Unstored,
-    store::{Connection, Dialect},
-    trace::Trace,
-};
+use crate::command::Trace;
+use crate::search::Unstored;
+use crate::store::{Connection, Dialect};
+use crate::{Baton, Result};
 
-/// Sees one workspace. Every query of its methods is confined to it.
+/// Sees as much of one workspace as its scope allows, through the sources that `store` makes of the tables.
 pub(crate) struct Reader {
     pub db: Connection,
     pub actor: Actor,
     pub workspace: WorkspaceId,
     pub now: Timestamp,
+    scope: Arc<Scope>,
+    /// A [`Writer`] loads things whole, to store them again. Only its reply is concealed.
+    pub is_writing: bool,
 }
 
 /// A transaction that holds the workspace's write lock. Dropping it undoes everything.
@@ -32,10 +38,11 @@ pub(crate) struct Writer {
     stored_seq: i64,
 }
 
-/// A [`Writer`] that acts in another's name for as long as this lives.
+/// A [`Writer`] that acts in another's name, or sees otherwise, for as long as this lives.
 pub(crate) struct ActingAs<'a> {
     writer: &'a mut Writer,
     caller: Actor,
+    scope: Arc<Scope>,
 }
 
 /// What the lock guards. It is kept in memory, and stored once at the commit.
@@ -55,9 +62,11 @@ load_fields!(ChainHead { seq, hash });
 
 impl Baton {
     pub(crate) async fn reader(&self, actor: &Actor) -> Result<Reader> {
-        Ok(self.reader_on(self.pools().read().await?, actor))
+        let mut reader = self.reader_on(self.pools().read().await?, actor);
+        reader.look().await.map(|()| reader)
     }
 
+    /// Unless the actor is an admin, it sees nothing until [`Reader::refresh_actor`].
     pub(crate) async fn writer(&self, actor: &Actor) -> Result<Writer> {
         self.writer_on(self.pools().begin().await?, actor).await
     }
@@ -74,7 +83,7 @@ impl Baton {
         );
         let (ordinal, last_number, head): (_, _, ChainHead) = db.one(query).await?;
         Ok(Writer {
-            reader: self.reader_on(db, actor),
+            reader: Reader { is_writing: true, ..self.reader_on(db, actor) },
             baton: self.clone(),
             ordinal,
             trace: Trace::default(),
@@ -84,8 +93,21 @@ impl Baton {
         })
     }
 
-    fn reader_on(&self, db: Connection, actor: &Actor) -> Reader {
-        Reader { db, actor: actor.clone(), workspace: actor.workspace.id, now: self.now() }
+    fn reader_on(&self, mut db: Connection, actor: &Actor) -> Reader {
+        let (workspace, scope) = (actor.workspace.id, Arc::new(Scope::by_role_alone(actor.role)));
+        db.confine(workspace, actor.id(), scope.clone());
+        Reader { db, actor: actor.clone(), workspace, now: self.now(), scope, is_writing: false }
+    }
+}
+
+impl Reader {
+    pub fn scope(&self) -> &Arc<Scope> {
+        &self.scope
+    }
+
+    pub fn set_scope(&mut self, scope: impl Into<Arc<Scope>>) {
+        self.scope = scope.into();
+        self.db.confine(self.workspace, self.actor.id(), self.scope.clone());
     }
 }
 
@@ -95,13 +117,30 @@ impl Writer {
         self.acting_as(Actor::system(self.actor.workspace.clone(), self.actor.via))
     }
 
+    /// It sees what it saw before, unless `actor` is Baton.
     pub fn acting_as(&mut self, actor: Actor) -> ActingAs<'_> {
-        ActingAs { caller: std::mem::replace(&mut self.actor, actor), writer: self }
+        let scope = if actor.is_system() { Scope::Everything.into() } else { self.scope.clone() };
+        self.switch(actor, scope)
+    }
+
+    /// For the rules and consequences of what the caller has named, which reach further than it sees.
+    pub fn seeing_all(&mut self) -> ActingAs<'_> {
+        self.seeing(Scope::Everything)
+    }
+
+    pub fn seeing(&mut self, scope: Scope) -> ActingAs<'_> {
+        self.switch(self.actor.clone(), scope.into())
+    }
+
+    fn switch(&mut self, actor: Actor, scope: Arc<Scope>) -> ActingAs<'_> {
+        let (caller, before) = (std::mem::replace(&mut self.actor, actor), self.scope.clone());
+        self.set_scope(scope);
+        ActingAs { caller, scope: before, writer: self }
     }
 
     /// Refuses if the workspace has as many rows in `table` as it may.
     pub async fn check_room(&mut self, table: &'static str, most: usize) -> Result<()> {
-        let count = sql!("SELECT COUNT(*) FROM {table} WHERE workspace_id = ?", self.workspace);
+        let count = sql!("SELECT COUNT(*) FROM @all_{table}");
         match self.db.one::<i64>(count).await? < most as i64 {
             true => Ok(()),
             false => Err(Refusal::over_limit(format!("A workspace can have {most} {table}.")).into()),
@@ -109,12 +148,12 @@ impl Writer {
     }
 
     /// Starts a part that can be undone alone. Pass the result to [`Self::end_savepoint`].
-    pub async fn savepoint(&mut self) -> Result<Savepoint> {
+    pub(super) async fn savepoint(&mut self) -> Result<Savepoint> {
         self.db.execute(sql!("SAVEPOINT part")).await?;
         Ok(Savepoint { counters: self.counters.clone(), unstored: self.unstored.0.len() })
     }
 
-    pub async fn end_savepoint(&mut self, before: Savepoint, keep: bool) -> Result<()> {
+    pub(super) async fn end_savepoint(&mut self, before: Savepoint, keep: bool) -> Result<()> {
         if !keep {
             self.db.execute(sql!("ROLLBACK TO SAVEPOINT part")).await?;
             self.counters = before.counters;
@@ -172,5 +211,6 @@ impl DerefMut for ActingAs<'_> {
 impl Drop for ActingAs<'_> {
     fn drop(&mut self) {
         std::mem::swap(&mut self.writer.actor, &mut self.caller);
+        self.writer.set_scope(self.scope.clone());
     }
 }
