@@ -93,7 +93,9 @@ pub fn FailurePage(failure: Failure) -> impl IntoView {
     let (icon, title) = failure.heading();
     view! {
         <Title text=title />
-        <Empty icon title text=failure.to_string()><div class="cluster">{ways_on(failure.code())}</div></Empty>
+        <Empty icon title text=failure.to_string()>
+            <div class="cluster">{ways_on(failure.code())}</div>
+        </Empty>
     }
     .into_any()
 }
@@ -112,13 +114,24 @@ fn ways_on(code: Code) -> AnyView {
             workspace.live.refresh();
         }
     };
-    let again = (code.http_status() >= 500)
-        .then(|| view! { <a class="button" href="" rel="external" on:click=read_again>"Try again"</a> });
+    let again = (code.http_status() >= 500).then(|| {
+        view! {
+            <a class="button" href="" rel="external" on:click=read_again>
+                "Try again"
+            </a>
+        }
+    });
     let (text, url, rel) = match workspace {
         Some(workspace) => ("Back to tickets", workspace.url("tickets"), None),
         None => ("Go to Baton", "/".to_owned(), Some("external")),
     };
-    view! { {again} <a class="button" href=url rel=rel>{text}</a> }.into_any()
+    view! {
+        {again}
+        <a class="button" href=url rel=rel>
+            {text}
+        </a>
+    }
+    .into_any()
 }
 
 /// The sign-in page, set to come back to this one.

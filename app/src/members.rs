@@ -9,7 +9,12 @@ use crate::ui::{Choice, Icon, hue};
 pub fn avatar(principal: Option<&Principal>) -> AnyView {
     match principal {
         Some(principal) => named_avatar(&principal.name, principal.kind),
-        None => view! { <span class="avatar nobody" aria-hidden="true">{Icon::Person.view()}</span> }.into_any(),
+        None => view! {
+            <span class="avatar nobody" aria-hidden="true">
+                {Icon::Person.view()}
+            </span>
+        }
+        .into_any(),
     }
 }
 
@@ -20,7 +25,12 @@ pub fn named_avatar(name: &str, kind: PrincipalKind) -> AnyView {
         PrincipalKind::Human => initials.flat_map(char::to_uppercase).collect::<String>().into_any(),
         PrincipalKind::Agent => Icon::Agent.view(),
     };
-    view! { <span class=class aria-hidden="true">{face}</span> }.into_any()
+    view! {
+        <span class=class aria-hidden="true">
+            {face}
+        </span>
+    }
+    .into_any()
 }
 
 /// An avatar, a name and, for an agent, a badge.

@@ -127,5 +127,13 @@ impl ChooseView for Page {
 
 /// Has the server tell [`load_first_part`] what to fetch.
 fn named(part: &'static str, page: AnyView) -> AnyView {
-    if cfg!(feature = "ssr") { view! { <leptos_meta::Body {..} data-part=part /> {page} }.into_any() } else { page }
+    if cfg!(feature = "ssr") {
+        view! {
+            <leptos_meta::Body {..} data-part=part />
+            {page}
+        }
+        .into_any()
+    } else {
+        page
+    }
 }

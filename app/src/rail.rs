@@ -14,10 +14,19 @@ pub fn Section(
     children: Children,
 ) -> impl IntoView {
     let ((label, choices), editable) = (add, may_edit());
-    let add = editable.then(|| view! { <Picker class="icon-button push" label choices>{Icon::Plus.view()}</Picker> });
+    let add = editable.then(|| {
+        view! {
+            <Picker class="icon-button push" label choices>
+                {Icon::Plus.view()}
+            </Picker>
+        }
+    });
     view! {
         <section aria-label=title hidden=move || !editable && empty.get()>
-            <div class="section-heading"><h2>{title}</h2> {add}</div>
+            <div class="section-heading">
+                <h2>{title}</h2>
+                {add}
+            </div>
             {children()}
         </section>
     }
@@ -25,7 +34,13 @@ pub fn Section(
 
 /// A heading over its items, if there are any.
 pub fn group(title: &'static str, items: Vec<AnyView>) -> Option<AnyView> {
-    (!items.is_empty()).then(|| view! { <h3>{title}</h3> <ul aria-label=title>{items}</ul> }.into_any())
+    (!items.is_empty()).then(|| {
+        view! {
+            <h3>{title}</h3>
+            <ul aria-label=title>{items}</ul>
+        }
+        .into_any()
+    })
 }
 
 pub fn item(content: AnyView, name: &str, remove: impl Fn() + Send + 'static) -> AnyView {

@@ -19,7 +19,13 @@ pub fn App() -> impl IntoView {
     provide_theme();
     provide_clock(SharedValue::new(server_time).into_inner());
 
-    let not_found = || view! { <main><NotFoundPage /></main> };
+    let not_found = || {
+        view! {
+            <main>
+                <NotFoundPage />
+            </main>
+        }
+    };
     view! {
         <Title formatter=window_title />
         <Router>
@@ -66,7 +72,16 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/settings/import") view=Page::Import />
                     <Route path=path!("/settings/connections") view=Page::Connections />
                     // Last, because it matches every address.
-                    <Route path=path!("/*unknown") view=|| view! { <Framed><NotFoundPage /></Framed> } />
+                    <Route
+                        path=path!("/*unknown")
+                        view=|| {
+                            view! {
+                                <Framed>
+                                    <NotFoundPage />
+                                </Framed>
+                            }
+                        }
+                    />
                 </ParentRoute>
             </Routes>
         </Router>

@@ -39,8 +39,12 @@ pub fn shell(files: Files) -> impl IntoView {
     let without_client = match files.client {
         Some(_) => view! {
             <p id="client-failed" class="notice error client-absent" role="alert" hidden>
-                <b>"This page has stopped working."</b> " Copy anything that you were typing, then "
-                <a class="link" href="" rel="external">"reload"</a> "."
+                <b>"This page has stopped working."</b>
+                " Copy anything that you were typing, then "
+                <a class="link" href="" rel="external">
+                    "reload"
+                </a>
+                "."
             </p>
         }
         .into_any(),
@@ -52,7 +56,18 @@ pub fn shell(files: Files) -> impl IntoView {
         }
         .into_any(),
     };
-    document(files, Theme::served(), view! { {client} <MetaTags /> }, view! { <App /> {without_client} })
+    document(
+        files,
+        Theme::served(),
+        view! {
+            {client}
+            <MetaTags />
+        },
+        view! {
+            <App />
+            {without_client}
+        },
+    )
 }
 
 /// A whole page for a failure from outside the pages, such as a panic. It reads nothing and runs no script.
@@ -60,7 +75,11 @@ pub fn error_document(files: Files, request: &HeaderMap, failure: &Failure) -> S
     let (icon, title) = failure.heading();
     let body = view! {
         <main>
-            <Empty icon title text=failure.to_string()><a class="button" href="/">"Go to Baton"</a></Empty>
+            <Empty icon title text=failure.to_string()>
+                <a class="button" href="/">
+                    "Go to Baton"
+                </a>
+            </Empty>
         </main>
     };
     document(files, Theme::of_request(request), view! { <title>{format!("{title} · Baton")}</title> }, body).to_html()

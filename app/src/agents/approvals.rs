@@ -41,10 +41,12 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
         <li class="agent-row">
             <div>
                 <div class="cluster">
-                    {named_avatar(&name, PrincipalKind::Agent)}
-                    <b class="truncate">{name}</b>
-                    <span class="badge warning" hidden=move || !taken.get()>"Name taken"</span>
-                    <span class="meta"><Time at=created_at /></span>
+                    {named_avatar(&name, PrincipalKind::Agent)} <b class="truncate">{name}</b>
+                    <span class="badge warning" hidden=move || !taken.get()>
+                        "Name taken"
+                    </span> <span class="meta">
+                        <Time at=created_at />
+                    </span>
                 </div>
                 <p class="meta">{details.collect::<Vec<_>>().join(" · ")}</p>
             </div>
@@ -54,8 +56,7 @@ fn row(request: Memo<JoinRequest>) -> AnyView {
                     <Field label="New name">
                         <input class="input" name="name" autocomplete="off" required autofocus />
                     </Field>
-                </FormDialog>
-                {action_button("button quiet", "Reject".into(), reject)}
+                </FormDialog> {action_button("button quiet", "Reject".into(), reject)}
             </div>
         </li>
     }

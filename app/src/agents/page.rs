@@ -57,9 +57,14 @@ pub fn AgentsPage() -> impl IntoView {
     });
     view! {
         <PageHeader title="Agents">
-            <a class="button push" href=use_workspace().url("agents/figures")>{Icon::Chart.view()} "Figures"</a>
+            <a class="button push" href=use_workspace().url("agents/figures")>
+                {Icon::Chart.view()}
+                "Figures"
+            </a>
         </PageHeader>
-        <div class="page-column"><Loaded key=|| () read=|slug, ()| read_agents(slug) children=content /></div>
+        <div class="page-column">
+            <Loaded key=|| () read=|slug, ()| read_agents(slug) children=content />
+        </div>
     }
 }
 
@@ -109,8 +114,8 @@ fn Brake(all_paused: Memo<bool>) -> impl IntoView {
     let verb = Signal::derive(move || if all_paused.get() { "Resume all" } else { "Pause all" });
     let button = may_contribute().then(|| action_button("button push", verb, toggle));
     view! {
-        <div class=move || if all_paused.get() { "brake notice warning" } else { "brake notice" }>
-            {Icon::Pause.view()} <span>{text}</span> {button}
-        </div>
+        <div class=move || {
+            if all_paused.get() { "brake notice warning" } else { "brake notice" }
+        }>{Icon::Pause.view()} <span>{text}</span> {button}</div>
     }
 }

@@ -39,7 +39,13 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
     let number = move |label, name, value: fn(&Policy) -> u32| {
         view! { <NumberField label name value=move || Some(value(&policy.read())) /> }
     };
-    let save = || view! { <div class="form-actions"><Submit class="button">"Save policy"</Submit></div> };
+    let save = || {
+        view! {
+            <div class="form-actions">
+                <Submit class="button">"Save policy"</Submit>
+            </div>
+        }
+    };
     view! {
         <Section title="Policy" text="Work that passes a time limit goes to a fallback agent, or else to a person.">
             <ClientForm class="form policy" label="Agent policy" keep=true submit node_ref=form>
@@ -48,7 +54,9 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
                         {number("Seconds to acknowledge", "ack", |policy| policy.ack_timeout_seconds)}
                         {number("Seconds to finish", "run", |policy| policy.run_timeout_seconds)}
                         <Field label="Coordinator" hint="Decides if nobody else can.">
-                            <select class="input" name="coordinator">{coordinators}</select>
+                            <select class="input" name="coordinator">
+                                {coordinators}
+                            </select>
                         </Field>
                     </div>
                     <div class="form-row">

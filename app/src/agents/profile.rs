@@ -21,7 +21,9 @@ pub fn EditButton(agent: Memo<Agent>) -> impl IntoView {
         {action_button("button quiet", "Edit".into(), move || open.set(true))}
         <EditDialog title="Edit agent" open editing>
             {fields(agent.get())}
-            <div class="form-actions"><Submit>"Save"</Submit></div>
+            <div class="form-actions">
+                <Submit>"Save"</Submit>
+            </div>
         </EditDialog>
     }
 }
@@ -76,12 +78,24 @@ fn fields(Agent { id, name, profile, .. }: Agent) -> AnyView {
             <input class="input" name="capabilities" value=profile.capabilities.join(", ") />
         </Field>
         <div class="form-row">
-            <Field label="Autonomy"><select class="input" name="autonomy">{levels}</select></Field>
+            <Field label="Autonomy">
+                <select class="input" name="autonomy">
+                    {levels}
+                </select>
+            </Field>
             <MoneyField label="Monthly budget in dollars" cents=profile.budget_cents />
         </div>
         <div class="form-row">
-            <Field label="Delivery"><select class="input" name="delivery">{deliveries}</select></Field>
-            <Field label="Fallback agent"><select class="input" name="fallback">{fallbacks}</select></Field>
+            <Field label="Delivery">
+                <select class="input" name="delivery">
+                    {deliveries}
+                </select>
+            </Field>
+            <Field label="Fallback agent">
+                <select class="input" name="fallback">
+                    {fallbacks}
+                </select>
+            </Field>
         </div>
         <div class="form-row">
             {number("Seconds to acknowledge", "ack", "As the workspace", profile.ack_timeout_seconds)}
@@ -89,9 +103,19 @@ fn fields(Agent { id, name, profile, .. }: Agent) -> AnyView {
         </div>
         <div class="form-row">
             {number("Assignments at once", "parallel", "No limit", profile.max_parallel)}
-            <Field label="An update restarts the time"><select class="input" name="renew">{renewals}</select></Field>
+            <Field label="An update restarts the time">
+                <select class="input" name="renew">
+                    {renewals}
+                </select>
+            </Field>
         </div>
-        <Ticks legend="Takes work only from" name="from" among=people ticked=givers hint="With nobody ticked, from anyone." />
+        <Ticks
+            legend="Takes work only from"
+            name="from"
+            among=people
+            ticked=givers
+            hint="With nobody ticked, from anyone."
+        />
     }
     .into_any()
 }

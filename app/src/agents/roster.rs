@@ -41,7 +41,13 @@ fn row(agent: Memo<Agent>, meters: Meters, all_paused: Memo<bool>, manages: bool
                 class="button quiet"
                 aria-label=move || format!("{} {}", verb(), name.read())
                 disabled=until_hydrated()
-                on:click=move |_| workspace.send(SetPaused { agent: Some(id.into()), paused: !paused() })
+                on:click=move |_| {
+                    workspace
+                        .send(SetPaused {
+                            agent: Some(id.into()),
+                            paused: !paused(),
+                        })
+                }
             >
                 {verb}
             </button>
@@ -57,16 +63,25 @@ fn row(agent: Memo<Agent>, meters: Meters, all_paused: Memo<bool>, manages: bool
         <li class="agent-row">
             <div>
                 <div class="cluster">
-                    {move || named_avatar(&name.read(), PrincipalKind::Agent)}
-                    <b class="truncate">{name}</b>
-                    {move || presence(&agent.read())}
-                    {restraint}
-                    <span class="badge warning" hidden=move || !paused() && !all_paused.get()>"Paused"</span>
+                    {move || named_avatar(&name.read(), PrincipalKind::Agent)} <b class="truncate">{name}</b>
+                    {move || presence(&agent.read())} {restraint}
+                    <span class="badge warning" hidden=move || !paused() && !all_paused.get()>
+                        "Paused"
+                    </span>
                 </div>
                 <p class="meta">{move || summary(&agent.read())}</p>
                 {month}
             </div>
-            <div class="run-actions">{pause} {manages.then(|| view! { <EditButton agent /> {revoke} })}</div>
+            <div class="run-actions">
+                {pause}
+                {manages
+                    .then(|| {
+                        view! {
+                            <EditButton agent />
+                            {revoke}
+                        }
+                    })}
+            </div>
         </li>
     }
     .into_any()
@@ -76,10 +91,19 @@ fn presence(agent: &Agent) -> AnyView {
     let text = match agent.last_seen_at {
         _ if agent.online => "Online".into_any(),
         _ if agent.profile.delivery == Delivery::Pull => "Pulls its work".into_any(),
-        Some(at) => view! { "Offline, seen " <Time at /> }.into_any(),
+        Some(at) => view! {
+            "Offline, seen "
+            <Time at />
+        }
+        .into_any(),
         None => "Never connected".into_any(),
     };
-    view! { <span class="presence" class:online=agent.online>{text}</span> }.into_any()
+    view! {
+        <span class="presence" class:online=agent.online>
+            {text}
+        </span>
+    }
+    .into_any()
 }
 
 fn summary(Agent { profile, .. }: &Agent) -> String {

@@ -22,9 +22,15 @@ pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
     may_contribute().then(|| {
         view! {
             <div class="run-actions">
-                <Each each=oldest key=Clone::clone let:reason><ResolveButton id reason /></Each>
-                <Show when=is_timed><ExtendButton id /></Show>
-                <Show when=move || status().is_active()><CancelButton id /></Show>
+                <Each each=oldest key=Clone::clone let:reason>
+                    <ResolveButton id reason />
+                </Each>
+                <Show when=is_timed>
+                    <ExtendButton id />
+                </Show>
+                <Show when=move || status().is_active()>
+                    <CancelButton id />
+                </Show>
             </div>
         }
         .into_any()
@@ -80,7 +86,11 @@ fn ExtendButton(id: AssignmentId) -> impl IntoView {
     let choice =
         move |seconds| Choice::new(span(seconds), move || workspace.send(ExtendAssignment { assignment: id, seconds }));
     let choices = Choices::among("Add time", move || EXTENSIONS.map(choice).into());
-    view! { <Picker class="button quiet" label="Extend" choices>"Extend"</Picker> }
+    view! {
+        <Picker class="button quiet" label="Extend" choices>
+            "Extend"
+        </Picker>
+    }
 }
 
 #[component]

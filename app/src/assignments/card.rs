@@ -29,16 +29,25 @@ fn card(assignment: Memo<Assignment>) -> AnyView {
             None => last_update.map(|update| (update.message, Some(update.at)))?,
         };
         let at = at.map(|at| view! { <Time at /> });
-        Some(view! { <p class="run-update"><span class="truncate" title=text.clone()>{text.clone()}</span> {at}</p> })
+        Some(view! {
+            <p class="run-update">
+                <span class="truncate" title=text.clone()>
+                    {text.clone()}
+                </span>
+                {at}
+            </p>
+        })
     };
     view! {
         <li class="run">
-            <a class="run-title truncate" href=workspace.run_log_url(first.id)>{first.headline()}</a>
+            <a class="run-title truncate" href=workspace.run_log_url(first.id)>
+                {first.headline()}
+            </a>
             <div class="run-facts">
-                {move || status_badge(assignment.read().status)}
-                <span class="cluster">{agent(&first)}</span>
-                <a class="run-place truncate" href=workspace.channel_url(&first.channel)>{first.channel.to_string()}</a>
-                {timing(assignment)}
+                {move || status_badge(assignment.read().status)} <span class="cluster">{agent(&first)}</span>
+                <a class="run-place truncate" href=workspace.channel_url(&first.channel)>
+                    {first.channel.to_string()}
+                </a> {timing(assignment)}
             </div>
             {latest}
             {move || escalations(&assignment.read())}
@@ -51,8 +60,11 @@ fn card(assignment: Memo<Assignment>) -> AnyView {
 /// Its avatar and name. A person who claims a ticket has an assignment too.
 pub fn agent(assignment: &Assignment) -> AnyView {
     let kind = assignment.chain.agents.last().map_or(PrincipalKind::Agent, |worker| worker.kind);
-    view! { {named_avatar(&assignment.agent, kind)} <span class="truncate">{assignment.agent.clone()}</span> }
-        .into_any()
+    view! {
+        {named_avatar(&assignment.agent, kind)}
+        <span class="truncate">{assignment.agent.clone()}</span>
+    }
+    .into_any()
 }
 
 /// How long it has left, or when it was queued or ended.
@@ -85,8 +97,7 @@ fn escalation(Escalation { reason, by, at }: Escalation) -> AnyView {
     let by = by.map_or("Escalated".to_owned(), |by| format!("Escalated by {}", by.name));
     view! {
         <p class="notice warning">
-            {Icon::Flag.view()}
-            <span>{reason} <span class="meta byline">{by} " · " <Time at /></span></span>
+            {Icon::Flag.view()} <span>{reason} <span class="meta byline">{by} " · " <Time at /></span></span>
         </p>
     }
     .into_any()

@@ -60,7 +60,8 @@ pub fn DispatchButton(
     let choices = agents::choices(move |agent| dispatch.run(Assign::ticket(agent.id.into(), ticket.into())));
     view! {
         <Picker class label=verb.unwrap_or("Dispatch to an agent") choices>
-            {Icon::Assignment.view()} {verb.unwrap_or("Dispatch")}
+            {Icon::Assignment.view()}
+            {verb.unwrap_or("Dispatch")}
         </Picker>
         {question}
     }

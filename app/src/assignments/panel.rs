@@ -46,7 +46,9 @@ pub fn AssignmentsPage() -> impl IntoView {
     let query = use_query();
     let read = |slug, (group, paging)| read_panel(slug, group, paging);
     view! {
-        <PageHeader title="Assignments"><HandoffButton button="New handoff" class="button primary push" /></PageHeader>
+        <PageHeader title="Assignments">
+            <HandoffButton button="New handoff" class="button primary push" />
+        </PageHeader>
         <Loaded key=move || (query.text::<String>("group"), query.paging()) read children=content />
     }
 }
@@ -59,16 +61,25 @@ fn content(panel: Signal<Panel>) -> AnyView {
         let text = "Send a handoff, type /assign in a channel, or press Dispatch on a ticket.";
         view! {
             <Empty icon=Icon::Assignment title="No assignments yet" text>
-                <a class="button" href=workspace.url("channels")>"Go to channels"</a>
+                <a class="button" href=workspace.url("channels")>
+                    "Go to channels"
+                </a>
             </Empty>
         }
     };
     let back = move || {
-        view! { <div class="pager"><a class="button" href=workspace.url("assignments")>"All assignments"</a></div> }
+        view! {
+            <div class="pager">
+                <a class="button" href=workspace.url("assignments")>
+                    "All assignments"
+                </a>
+            </div>
+        }
     };
     view! {
         <Show when=any fallback=empty>
-            {(0..GROUPS.len()).map(|index| group(panel, index)).collect_view()} {narrowed.then(back)}
+            {(0..GROUPS.len()).map(|index| group(panel, index)).collect_view()}
+            {narrowed.then(back)}
         </Show>
     }
     .into_any()
@@ -81,7 +92,13 @@ fn group(panel: Signal<Panel>, index: usize) -> AnyView {
     let count = move || format!("{}{}", items.read().len(), if cursor().is_some() { "+" } else { "" });
     let older = move |cursor| {
         let url = workspace.url(&format!("assignments?group={word}&cursor={cursor}"));
-        view! { <div class="pager"><a class="button" href=url>"Show older"</a></div> }
+        view! {
+            <div class="pager">
+                <a class="button" href=url>
+                    "Show older"
+                </a>
+            </div>
+        }
     };
     view! {
         <section aria-label=title hidden=move || items.read().is_empty()>

@@ -15,17 +15,28 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
     let cost = move || reported(assignment.read().cost_cents.map(dollars));
     let tokens = move || reported(assignment.read().tokens.map(|tokens| tokens.to_string()));
     let place = view! {
-        <a class="link truncate" href=workspace.channel_url(&first.channel)>{first.channel.to_string()}</a>
+        <a class="link truncate" href=workspace.channel_url(&first.channel)>
+            {first.channel.to_string()}
+        </a>
     };
     let pipeline = first.pipeline.clone().map(|run| {
-        fact("Pipeline", view! { <a class="link truncate" href=workspace.pipeline_run_url(run.run_id)>{run.name}</a> })
+        fact(
+            "Pipeline",
+            view! {
+                <a class="link truncate" href=workspace.pipeline_run_url(run.run_id)>
+                    {run.name}
+                </a>
+            },
+        )
     });
     let chain = first.chain.started_by.iter().chain(&first.chain.agents);
     let chain = chain.map(|link| view! { <li class="rail-item">{name_tag(link)}</li> }).collect_view();
     let attempts = (!first.earlier_attempts.is_empty()).then(|| {
         view! {
             <section aria-label="Earlier attempts">
-                <div class="section-heading"><h2>"Earlier attempts"</h2></div>
+                <div class="section-heading">
+                    <h2>"Earlier attempts"</h2>
+                </div>
                 <ol>{first.earlier_attempts.iter().cloned().map(attempt).collect_view()}</ol>
             </section>
         }
@@ -33,18 +44,15 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
     view! {
         <aside class="rail" aria-label="Properties">
             <dl>
-                {fact("State", move || status_badge(assignment.read().status))}
-                {fact("Agent", agent(&first))}
-                {fact("Where", place)}
-                {pipeline}
-                {fact("Created", view! { <Moment at=first.created_at /> })}
+                {fact("State", move || status_badge(assignment.read().status))} {fact("Agent", agent(&first))}
+                {fact("Where", place)} {pipeline} {fact("Created", view! { <Moment at=first.created_at /> })}
                 <dt>{move || if assignment.read().status.is_active() { "Time" } else { "Ended" }}</dt>
-                <dd class="property">{timing(assignment)}</dd>
-                {fact("Cost", cost)}
-                {fact("Tokens", tokens)}
+                <dd class="property">{timing(assignment)}</dd> {fact("Cost", cost)} {fact("Tokens", tokens)}
             </dl>
             <section aria-label="Chain">
-                <div class="section-heading"><h2>"Chain"</h2></div>
+                <div class="section-heading">
+                    <h2>"Chain"</h2>
+                </div>
                 <p class="meta">{origin(&first)}</p>
                 <ol class="run-chain">{chain}</ol>
             </section>
@@ -55,7 +63,11 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
 }
 
 fn fact(name: &'static str, value: impl IntoView + 'static) -> AnyView {
-    view! { <dt>{name}</dt> <dd class="property">{value}</dd> }.into_any()
+    view! {
+        <dt>{name}</dt>
+        <dd class="property">{value}</dd>
+    }
+    .into_any()
 }
 
 /// Usage that the agent never reported is unknown, which is not zero.
@@ -82,7 +94,9 @@ fn attempt(Attempt { assignment_id, agent, status, notes, .. }: Attempt) -> AnyV
     view! {
         <li class="attempt">
             <div class="rail-item">
-                <a class="link truncate" href=use_workspace().run_log_url(assignment_id)>{agent}</a>
+                <a class="link truncate" href=use_workspace().run_log_url(assignment_id)>
+                    {agent}
+                </a>
                 {status_badge(status)}
             </div>
             <p class="meta">{notes}</p>

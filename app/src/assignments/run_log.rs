@@ -58,10 +58,22 @@ fn content(run: Signal<RunLog>) -> AnyView {
     let editable = may_contribute();
     let may_escalate = move || editable && assignment.with(|it| it.status.is_under_way() && it.escalation.is_none());
     let undo = use_workspace().url(&format!("automation/undo?assignment={id}"));
-    let undo = editable.then(|| view! { <a class="button quiet" href=undo>{Icon::Undo.view()} "Undo…"</a> });
+    let undo = editable.then(|| {
+        view! {
+            <a class="button quiet" href=undo>
+                {Icon::Undo.view()}
+                "Undo…"
+            </a>
+        }
+    });
     let result = move || {
         let (html, title) = (run.read().result.clone()?, assignment.read().status.label());
-        Some(view! { <section class="comment" aria-label="Result"><h2>{title}</h2> <Prose html /></section> })
+        Some(view! {
+            <section class="comment" aria-label="Result">
+                <h2>{title}</h2>
+                <Prose html />
+            </section>
+        })
     };
     view! {
         <Title text=headline.clone() />
@@ -70,7 +82,11 @@ fn content(run: Signal<RunLog>) -> AnyView {
                 <span aria-current="page">"Run log"</span>
             </Breadcrumbs>
             <div class="cluster push">
-                <Show when=may_escalate><EscalateButton id /></Show> {actions(assignment)} {undo}
+                <Show when=may_escalate>
+                    <EscalateButton id />
+                </Show>
+                {actions(assignment)}
+                {undo}
             </div>
         </header>
         <article class="ticket">
@@ -103,7 +119,11 @@ fn late_result(id: AssignmentId, LateResult { success, at, accepted_by, .. }: La
     view! {
         <section class="comment" aria-label="Late result">
             <div class="cluster">
-                <h2>"Late result"</h2> <span class="meta"><Time at /></span> <span class="push">{verdict}</span>
+                <h2>"Late result"</h2>
+                <span class="meta">
+                    <Time at />
+                </span>
+                <span class="push">{verdict}</span>
             </div>
             <Prose html />
         </section>

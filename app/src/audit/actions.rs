@@ -22,12 +22,18 @@ pub fn Actions() -> impl IntoView {
         let name = format!("Export as {label}");
         view! {
             <a class="button quiet" href=url rel="external" download="" aria-label=name.clone() title=name>
-                {Icon::Download.view()} {label}
+                {Icon::Download.view()}
+                {label}
             </a>
         }
         .into_any()
     };
-    let redact =
-        may(Access::Owner).then(|| view! { <a class="button quiet" href=workspace.url("audit/redact")>"Redact…"</a> });
+    let redact = may(Access::Owner).then(|| {
+        view! {
+            <a class="button quiet" href=workspace.url("audit/redact")>
+                "Redact…"
+            </a>
+        }
+    });
     view! { <div class="audit-actions push">{export("csv", "CSV")} {export("jsonl", "JSON Lines")} {redact}</div> }
 }

@@ -21,7 +21,13 @@ pub fn Chain(head: Signal<ChainHead>) -> impl IntoView {
         verify.value().get().map(|answer| match answer {
             Ok(ChainReport { problem: None, head, .. }) => {
                 let text = format!("The chain is intact: events 1 to {} are as they were written.", head.seq);
-                view! { <p class="notice success" role="status">{Icon::Check.view()} {text}</p> }.into_any()
+                view! {
+                    <p class="notice success" role="status">
+                        {Icon::Check.view()}
+                        {text}
+                    </p>
+                }
+                .into_any()
             }
             Ok(ChainReport { problem: Some(problem), .. }) => {
                 view! { <Notice>"The chain is broken. " {problem.detail}</Notice> }.into_any()
@@ -40,7 +46,12 @@ pub fn Chain(head: Signal<ChainHead>) -> impl IntoView {
                 type="button"
                 class="button push"
                 disabled=move || !hydrated.get() || verify.pending().get()
-                on:click=move |_| _ = verify.dispatch(VerifyChain { slug: workspace.slug() })
+                on:click=move |_| {
+                    _ = verify
+                        .dispatch(VerifyChain {
+                            slug: workspace.slug(),
+                        });
+                }
             >
                 {move || if verify.pending().get() { "Verifying…" } else { "Verify chain" }}
             </button>

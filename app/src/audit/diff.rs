@@ -35,14 +35,22 @@ pub fn compare(before: &str, after: &str) -> AnyView {
         rows.extend(lines.take(MOST_ROWS.saturating_sub(rows.len())).map(row));
         if rows.len() >= MOST_ROWS {
             let remark = format!("Only the first {MOST_ROWS} lines of the comparison are shown.");
-            return view! { <p class="diff-summary">{remark}</p> {rows} }.into_any();
+            return view! {
+                <p class="diff-summary">{remark}</p>
+                {rows}
+            }
+            .into_any();
         }
     }
     let summary = match (added, removed) {
         (0, 0) => "No line differs.".to_owned(),
         _ => format!("{} added, {removed} removed", counted(added as i64, "line")),
     };
-    view! { <p class="diff-summary">{summary}</p> {rows} }.into_any()
+    view! {
+        <p class="diff-summary">{summary}</p>
+        {rows}
+    }
+    .into_any()
 }
 
 fn row(line: InlineChange<'_, str>) -> AnyView {
@@ -54,9 +62,24 @@ fn row(line: InlineChange<'_, str>) -> AnyView {
     let text: Vec<_> = line.values().iter().filter_map(piece).collect();
     let number = line.new_index().or(line.old_index()).map(|index| index + 1);
     match line.tag() {
-        ChangeTag::Equal => view! { <div class="diff-line" data-line=number>{text}</div> }.into_any(),
-        ChangeTag::Delete => view! { <del class="diff-line" data-line=number>{text}</del> }.into_any(),
-        ChangeTag::Insert => view! { <ins class="diff-line" data-line=number>{text}</ins> }.into_any(),
+        ChangeTag::Equal => view! {
+            <div class="diff-line" data-line=number>
+                {text}
+            </div>
+        }
+        .into_any(),
+        ChangeTag::Delete => view! {
+            <del class="diff-line" data-line=number>
+                {text}
+            </del>
+        }
+        .into_any(),
+        ChangeTag::Insert => view! {
+            <ins class="diff-line" data-line=number>
+                {text}
+            </ins>
+        }
+        .into_any(),
     }
 }
 

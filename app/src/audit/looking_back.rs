@@ -28,8 +28,12 @@ pub fn past_link(event: &Event) -> Option<AnyView> {
     let (url, label) =
         (past_url(use_workspace(), event.ticket.as_ref()?, event.seq), format!("As it stood at event {}", event.seq));
     Some(
-        view! { <a class="past-link" href=url aria-label=label.clone() title=label>{Icon::History.view()}</a> }
-            .into_any(),
+        view! {
+            <a class="past-link" href=url aria-label=label.clone() title=label>
+                {Icon::History.view()}
+            </a>
+        }
+        .into_any(),
     )
 }
 

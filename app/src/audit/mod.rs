@@ -63,15 +63,25 @@ pub fn AuditPage() -> impl IntoView {
     let content = move |page: Signal<Page<Event>>| {
         view! {
             <Show when=move || !page.read().items.is_empty() fallback=empty>
-                <ol aria-label="Events"><Each each=move || page.get().items key=wording children=entry /></ol>
+                <ol aria-label="Events">
+                    <Each each=move || page.get().items key=wording children=entry />
+                </ol>
             </Show>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
         }
     };
     view! {
-        <PageHeader title="Audit"><actions::Actions /></PageHeader>
-        <Loaded key=|| () read=|slug, ()| read_chain_head(slug) children=|head| sees_beyond_projects().then(|| view! { <chain::Chain head /> }) />
-        <Framed><Filters /></Framed>
+        <PageHeader title="Audit">
+            <actions::Actions />
+        </PageHeader>
+        <Loaded
+            key=|| ()
+            read=|slug, ()| read_chain_head(slug)
+            children=|head| sees_beyond_projects().then(|| view! { <chain::Chain head /> })
+        />
+        <Framed>
+            <Filters />
+        </Framed>
         <Loaded key read children=content />
     }
 }
@@ -113,9 +123,15 @@ fn Filters() -> impl IntoView {
                 label="Project"
                 among=Signal::derive(move || projects::select_pairs(&frame.read()))
             />
-            <FilterInput name="ticket" label="Ticket key">{Icon::Search.view()}</FilterInput>
-            <FilterInput name="from" label="From" kind="date">"From"</FilterInput>
-            <FilterInput name="to" label="To" kind="date">"To"</FilterInput>
+            <FilterInput name="ticket" label="Ticket key">
+                {Icon::Search.view()}
+            </FilterInput>
+            <FilterInput name="from" label="From" kind="date">
+                "From"
+            </FilterInput>
+            <FilterInput name="to" label="To" kind="date">
+                "To"
+            </FilterInput>
         </FilterBar>
     }
 }
@@ -132,11 +148,19 @@ fn entry(event: Event) -> impl IntoView {
     let (past, (button, diff)) = (past_link(&event), changes(&event));
     view! {
         <li class="audit-entry">
-            <span class="meta seq wide-only" title=event.hash.clone()>{seq}</span>
+            <span class="meta seq wide-only" title=event.hash.clone()>
+                {seq}
+            </span>
             {actor_avatar(&event.actor.name, event.actor.kind)}
-            <Sentence event phrases>{title} {past} {button}</Sentence>
+            <Sentence event phrases>
+                {title}
+                {past}
+                {button}
+            </Sentence>
             <span class="meta wide-only">{via}</span>
-            <span class="meta when"><Moment at /></span>
+            <span class="meta when">
+                <Moment at />
+            </span>
             {diff}
         </li>
     }

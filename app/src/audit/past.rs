@@ -51,13 +51,27 @@ fn content(view: Signal<PastView>) -> AnyView {
         // At either end it leads to where it is: a link without an address would lose the focus.
         let url = move || view.with(|view| past_url(workspace, &view.key, to(view).unwrap_or(view.event.seq)));
         let at_end = move || view.with(to).is_none().then_some("true");
-        view! { <a class="button" href=url aria-disabled=at_end>{label}</a> }.into_any()
+        view! {
+            <a class="button" href=url aria-disabled=at_end>
+                {label}
+            </a>
+        }
+        .into_any()
     };
     let happening = move || {
         let event = view.read().event.clone();
         let (at, phrases, avatar, (button, diff)) =
             (event.at, event.sentence_in_place(), actor_avatar(&event.actor.name, event.actor.kind), changes(&event));
-        view! { {avatar} <Sentence event phrases>" · " <Moment at /> {button}</Sentence> {diff} }.into_any()
+        view! {
+            {avatar}
+            <Sentence event phrases>
+                " · "
+                <Moment at />
+                {button}
+            </Sentence>
+            {diff}
+        }
+        .into_any()
     };
     let name = move || format!("As it stood at event {}", view.read().event.seq);
     view! {
@@ -66,13 +80,13 @@ fn content(view: Signal<PastView>) -> AnyView {
             <Breadcrumbs page=format!("tickets/{key}") name=key.clone()>
                 <span aria-current="page">"History"</span>
             </Breadcrumbs>
-            <a class="button push" href=workspace.ticket_url(&key)>"Back to the present"</a>
+            <a class="button push" href=workspace.ticket_url(&key)>
+                "Back to the present"
+            </a>
         </header>
         <section class="past" aria-label="The past">
             <div class="cluster">
-                {Icon::History.view()}
-                <b role="status">{name}</b>
-                <span class="muted wide-only">"Read-only"</span>
+                {Icon::History.view()} <b role="status">{name}</b> <span class="muted wide-only">"Read-only"</span>
                 <span class="cluster push">
                     {step("Previous", |view| view.previous)} {step("Next", |view| view.next)}
                 </span>

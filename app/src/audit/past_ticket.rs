@@ -36,14 +36,32 @@ pub fn view(snapshot: &Snapshot, workspace: &Workspace) -> AnyView {
     });
     let pull_requests = ticket.linked_prs.iter().map(|url| {
         let address = baton_domain::limits::web_address("link", url).ok();
-        item(view! { <a class="truncate" href=address rel="noreferrer">{url.clone()}</a> }.into_any())
+        item(
+            view! {
+                <a class="truncate" href=address rel="noreferrer">
+                    {url.clone()}
+                </a>
+            }
+            .into_any(),
+        )
     });
     let pull_requests =
         (!ticket.linked_prs.is_empty()).then(|| view! { <ul>{pull_requests.collect_view()}</ul> }.into_any());
-    let parent =
-        ticket.parent.as_ref().map(|key| view! { <a class="link" href=then(key)>{key.clone()}</a> }.into_any());
+    let parent = ticket.parent.as_ref().map(|key| {
+        view! {
+            <a class="link" href=then(key)>
+                {key.clone()}
+            </a>
+        }
+        .into_any()
+    });
     view! {
-        <div class="ticket-column"><h1 class="title">{ticket.title.clone()}</h1> {trash} {failure} {description}</div>
+        <div class="ticket-column">
+            <h1 class="title">{ticket.title.clone()}</h1>
+            {trash}
+            {failure}
+            {description}
+        </div>
         <aside class="rail" aria-label="Properties">
             {properties(ticket, parent)}
             {section("Collaborators", collaborators.collect())}
@@ -55,7 +73,13 @@ pub fn view(snapshot: &Snapshot, workspace: &Workspace) -> AnyView {
 }
 
 fn properties(ticket: &PastTicket, parent: Option<AnyView>) -> AnyView {
-    let shown = |icon: AnyView, text: &str| view! { {icon} <span class="truncate">{text.to_owned()}</span> }.into_any();
+    let shown = |icon: AnyView, text: &str| {
+        view! {
+            {icon}
+            <span class="truncate">{text.to_owned()}</span>
+        }
+        .into_any()
+    };
     let outsider = ticket.external_assignee.as_ref().map(|name| shown(avatar(None), name));
     let chips = ticket.labels.iter().map(|label| label_chip(label)).collect_view();
     let rows = [
@@ -70,7 +94,10 @@ fn properties(ticket: &PastTicket, parent: Option<AnyView>) -> AnyView {
     ];
     let row = |(name, value): (&'static str, Option<AnyView>)| {
         let value = value.unwrap_or_else(|| view! { <span class="muted">"None"</span> }.into_any());
-        view! { <dt>{name}</dt> <dd class="property">{value}</dd> }
+        view! {
+            <dt>{name}</dt>
+            <dd class="property">{value}</dd>
+        }
     };
     view! { <dl>{rows.map(row).collect_view()}</dl> }.into_any()
 }
@@ -80,5 +107,13 @@ fn item(content: AnyView) -> AnyView {
 }
 
 fn section(title: &'static str, lists: Vec<AnyView>) -> Option<AnyView> {
-    (!lists.is_empty()).then(|| view! { <section aria-label=title><h2>{title}</h2> {lists}</section> }.into_any())
+    (!lists.is_empty()).then(|| {
+        view! {
+            <section aria-label=title>
+                <h2>{title}</h2>
+                {lists}
+            </section>
+        }
+        .into_any()
+    })
 }

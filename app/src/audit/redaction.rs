@@ -39,7 +39,10 @@ pub fn RedactionPage() -> impl IntoView {
             view! { <FailurePage failure=Refusal::forbidden("Only an owner can redact text.").into() /> }.into_any()
         }
     };
-    view! { <PageHeader title="Redact text" /> <Framed>{content()}</Framed> }
+    view! {
+        <PageHeader title="Redact text" />
+        <Framed>{content()}</Framed>
+    }
 }
 
 fn steps() -> AnyView {
@@ -78,7 +81,9 @@ fn steps() -> AnyView {
             view! {
                 <ClientForm label="Finish the redaction" submit=again>
                     <p class="notice warning">{Icon::Alert.view()} {said}</p>
-                    <div class="form-actions"><Submit class="button">"Redact again"</Submit></div>
+                    <div class="form-actions">
+                        <Submit class="button">"Redact again"</Submit>
+                    </div>
                 </ClientForm>
             }
             .into_any()
@@ -91,7 +96,9 @@ fn steps() -> AnyView {
                     "This cannot be undone. Backups, the contents of files, and whatever agents were sent keep the \
                      text, so revoke a credential too."
                 </p>
-                <div class="form-actions"><Submit class="button danger">"Redact everywhere"</Submit></div>
+                <div class="form-actions">
+                    <Submit class="button danger">"Redact everywhere"</Submit>
+                </div>
             </ClientForm>
         }
         .into_any(),
@@ -101,7 +108,7 @@ fn steps() -> AnyView {
             <Section
                 title="Take a text out of the workspace"
                 text="For a credential that was pasted by mistake. It is replaced in tickets, messages, agents’ work \
-                      and the audit trail, whose chain still verifies."
+                and the audit trail, whose chain still verifies."
             >
                 <ClientForm label="Find the text" keep=true submit=find>
                     <Field
@@ -118,7 +125,9 @@ fn steps() -> AnyView {
                             on:input=move |_| stage.set(Stage::Typing)
                         ></textarea>
                     </Field>
-                    <div class="form-actions"><Submit>"Find"</Submit></div>
+                    <div class="form-actions">
+                        <Submit>"Find"</Submit>
+                    </div>
                 </ClientForm>
                 <div aria-live="polite">{outcome}</div>
             </Section>

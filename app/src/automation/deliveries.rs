@@ -60,10 +60,23 @@ fn row(delivery: Memo<WebhookDelivery>) -> AnyView {
             DeliveryStatus::Failed => ("badge error", "Failed"),
         };
         let next = next_try_at.filter(|_| failures > 0).map(|at| view! { <span>"Next try " <Moment at /></span> });
-        let tries = tries.iter().map(|it| view! { <li><Moment at=it.at /> {format!(" · {it}")}</li> }).collect_view();
+        let tries = tries
+            .iter()
+            .map(|it| {
+                view! {
+                    <li>
+                        <Moment at=it.at />
+                        {format!(" · {it}")}
+                    </li>
+                }
+            })
+            .collect_view();
         view! {
             <div class="run-facts">
-                <span class=class>{text}</span> <span>{format!("Event {seq}")}</span> <Time at=created_at /> {next}
+                <span class=class>{text}</span>
+                <span>{format!("Event {seq}")}</span>
+                <Time at=created_at />
+                {next}
             </div>
             <ol class="meta">{tries}</ol>
         }

@@ -74,7 +74,11 @@ fn below((page, tab): (&str, &'static str), title: String, content: AnyView) -> 
     view! {
         <leptos_meta::Title text=title.clone() />
         <header class="page-header">
-            <Breadcrumbs page name=tab><h1 class="truncate" aria-current="page">{title}</h1></Breadcrumbs>
+            <Breadcrumbs page name=tab>
+                <h1 class="truncate" aria-current="page">
+                    {title}
+                </h1>
+            </Breadcrumbs>
         </header>
         <div class="page-column">{content}</div>
     }
@@ -93,5 +97,10 @@ fn on_off_button(enabled: Signal<bool>, set: impl Fn(bool) + Send + 'static) -> 
 }
 
 fn ticket_link(class: &'static str, TicketTag { key, title, .. }: TicketTag) -> AnyView {
-    view! { <a class=class href=use_workspace().ticket_url(&key)>{format!("{key} {title}")}</a> }.into_any()
+    view! {
+        <a class=class href=use_workspace().ticket_url(&key)>
+            {format!("{key} {title}")}
+        </a>
+    }
+    .into_any()
 }

@@ -88,15 +88,22 @@ fn form(
         let is_full = move || asleep() || drafts.read().len() >= MOST_STEPS;
         view! {
             <button type="button" class="button" disabled=is_full on:click=add>
-                {Icon::Plus.view()} {kind.title()}
+                {Icon::Plus.view()}
+                {kind.title()}
             </button>
         }
     };
     let (triggers, filter) = (PipelineTrigger::ALL.iter().map(|it| (it, it.label())), saved.map(|it| it.filter));
     view! {
         <EditForm label="Pipeline" editing done shape=(restore, reshaped.into())>
-            <Field label="Name"><input class="input" name="name" value=name autocomplete="off" required /></Field>
-            <Field label="When"><select class="input" name="trigger">{options(triggers, trigger)}</select></Field>
+            <Field label="Name">
+                <input class="input" name="name" value=name autocomplete="off" required />
+            </Field>
+            <Field label="When">
+                <select class="input" name="trigger">
+                    {options(triggers, trigger)}
+                </select>
+            </Field>
             {filter_fields(filter.unwrap_or_default())}
             <h2>"Steps"</h2>
             <ol class="cards">
@@ -112,11 +119,14 @@ fn form(
             <p class="meta">
                 "A text can use " <code>"{{ ticket.title }}"</code>
                 " (or key, description, status, priority, labels, assignee, team, project, parent, due_date, \
-                 error_message, pull_requests), " <code>"{{ actor }}"</code> ", " <code>"{{ previous.result }}"</code> ", "
-                <code>"{{ step1.result }}"</code> " and " <code>"{% if … %}"</code> "."
+                 error_message, pull_requests), " <code>"{{ actor }}"</code> ", " <code>"{{ previous.result }}"</code>
+                ", " <code>"{{ step1.result }}"</code> " and " <code>"{% if … %}"</code> "."
             </p>
             <div class="form-actions">
-                <a class="button quiet" href=workspace.url(LIST.0) on:click=move |_| kept.discard()>"Cancel"</a> <Submit>"Save pipeline"</Submit>
+                <a class="button quiet" href=workspace.url(LIST.0) on:click=move |_| kept.discard()>
+                    "Cancel"
+                </a>
+                <Submit>"Save pipeline"</Submit>
             </div>
         </EditForm>
     }
@@ -129,7 +139,13 @@ fn filter_fields(PipelineFilter { project, label, priority, assignee }: Pipeline
         pairs.insert(0, (String::new(), "Any".to_owned()));
         let current = current.unwrap_or_default();
         let choices = options(with_current(pairs, &current), current);
-        view! { <Field label><select class="input" name=name>{choices}</select></Field> }
+        view! {
+            <Field label>
+                <select class="input" name=name>
+                    {choices}
+                </select>
+            </Field>
+        }
     };
     let projects = frame.projects.iter().map(|(it, _)| (it.id.to_string(), it.name.clone())).collect();
     let priorities = Priority::RANKED.map(|it| (it.to_string(), it.label().to_owned())).into();
@@ -166,7 +182,9 @@ fn step(draft: Draft, drafts: RwSignal<Vec<Draft>>, catalog: Signal<Catalog>) ->
                 >
                     "Move up"
                 </button>
-                <button type="button" class="button quiet" disabled=asleep on:click=remove>"Remove"</button>
+                <button type="button" class="button quiet" disabled=asleep on:click=remove>
+                    "Remove"
+                </button>
             </div>
             {draft.fields(&catalog.get_untracked())}
         </li>

@@ -20,13 +20,18 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
         view! {
             <li>
                 <a class="card" href=workspace.url(&format!("automation/pipelines/new?from={}", starter.slug))>
-                    <b>{starter.title}</b> <span class="meta">{starter.about}</span>
+                    <b>{starter.title}</b>
+                    <span class="meta">{starter.about}</span>
                 </a>
             </li>
         }
     });
-    let starters =
-        may_contribute().then(|| view! { <h3>"New pipeline"</h3> <ul class="starters">{starters.collect_view()}</ul> });
+    let starters = may_contribute().then(|| {
+        view! {
+            <h3>"New pipeline"</h3>
+            <ul class="starters">{starters.collect_view()}</ul>
+        }
+    });
     view! {
         <Section
             title="Pipelines"
@@ -60,7 +65,9 @@ fn row(pipeline: Memo<Pipeline>, catalog: Signal<Catalog>) -> AnyView {
     };
     let controls = may_keep(&owner).then(|| {
         view! {
-            <a class="button quiet" href=workspace.url(&format!("automation/pipelines/{id}"))>"Edit"</a>
+            <a class="button quiet" href=workspace.url(&format!("automation/pipelines/{id}"))>
+                "Edit"
+            </a>
             {on_off_button(Signal::derive(move || pipeline.read().enabled), set_enabled)}
             <Confirm
                 verb="Delete"
@@ -74,7 +81,10 @@ fn row(pipeline: Memo<Pipeline>, catalog: Signal<Catalog>) -> AnyView {
         <li class="card" aria-label=move || pipeline.read().name.clone()>
             {facts}
             <div class="cluster">
-                <a class="button" href=workspace.url(&format!("automation/runs?pipeline={id}"))>"Runs"</a> {controls}
+                <a class="button" href=workspace.url(&format!("automation/runs?pipeline={id}"))>
+                    "Runs"
+                </a>
+                {controls}
             </div>
         </li>
     }

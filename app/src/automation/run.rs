@@ -59,7 +59,13 @@ fn content(view: Signal<RunView>) -> AnyView {
         let asks = run.awaits_approval();
         let steps = run.steps.into_iter().zip(said).enumerate().map(|(index, (step, said))| {
             let RunStep { step, status, assignment_id, started_at, finished_at, .. } = step;
-            let log = assignment_id.map(|id| view! { <a class="link" href=workspace.run_log_url(id)>"Run log"</a> });
+            let log = assignment_id.map(|id| {
+                view! {
+                    <a class="link" href=workspace.run_log_url(id)>
+                        "Run log"
+                    </a>
+                }
+            });
             view! {
                 <li class="card" aria-label=format!("Step {}", index + 1)>
                     <h2>{format!("{}. {}", index + 1, describe(&step, &catalog, &frame.read()))}</h2>
@@ -80,7 +86,9 @@ fn content(view: Signal<RunView>) -> AnyView {
                 <div class="cluster push">{controls}</div>
             </div>
             <p class="meta">{format!("{} by {by} · ", trigger.kind().label())} <Time at=created_at /></p>
-            <ol class="cards" aria-label="Steps">{steps}</ol>
+            <ol class="cards" aria-label="Steps">
+                {steps}
+            </ol>
         </section>
     };
     below(("automation/runs", "Runs"), name, content.into_any())

@@ -48,12 +48,12 @@ fn row(run: Memo<Run>) -> AnyView {
     let progress = move || run.with(|run| format!("{} of {}", run.position(), counted(run.steps.len() as i64, "step")));
     view! {
         <li class="run">
-            <a class="run-title truncate" href=workspace.pipeline_run_url(id)>{name}</a>
+            <a class="run-title truncate" href=workspace.pipeline_run_url(id)>
+                {name}
+            </a>
             <div class="run-facts">
-                {move || run.with(|run| badge(run.status, run.awaits_approval()))}
-                <span>{progress}</span>
-                {ticket_link("run-place truncate", ticket)}
-                <Time at=created_at />
+                {move || run.with(|run| badge(run.status, run.awaits_approval()))} <span>{progress}</span>
+                {ticket_link("run-place truncate", ticket)} <Time at=created_at />
             </div>
         </li>
     }

@@ -60,7 +60,13 @@ fn row(team: Memo<Team>) -> AnyView {
             </div>
         }
     });
-    view! { <li class="card" aria-label=move || team.read().name.clone()>{facts} {controls}</li> }.into_any()
+    view! {
+        <li class="card" aria-label=move || team.read().name.clone()>
+            {facts}
+            {controls}
+        </li>
+    }
+    .into_any()
 }
 
 fn form(saved: Option<Memo<Team>>) -> AnyView {
@@ -89,7 +95,9 @@ fn form(saved: Option<Memo<Team>>) -> AnyView {
         {action_button(class, button.into(), move || open.set(true))}
         <EditDialog title open editing>
             {fields(saved.map(|it| it.get()))}
-            <div class="form-actions"><Submit>"Save team"</Submit></div>
+            <div class="form-actions">
+                <Submit>"Save team"</Submit>
+            </div>
         </EditDialog>
     }
     .into_any()
@@ -123,9 +131,18 @@ fn fields(saved: Option<Team>) -> AnyView {
     };
     let seats = frame.members.iter().map(seat).collect_view();
     view! {
-        <Field label="Name"><input class="input" name="name" value=name autocomplete="off" required autofocus /></Field>
-        <Field label="Leader"><select class="input" name="leader" required>{leaders}</select></Field>
-        <fieldset class="choices"><legend>"Members"</legend> <div>{seats}</div></fieldset>
+        <Field label="Name">
+            <input class="input" name="name" value=name autocomplete="off" required autofocus />
+        </Field>
+        <Field label="Leader">
+            <select class="input" name="leader" required>
+                {leaders}
+            </select>
+        </Field>
+        <fieldset class="choices">
+            <legend>"Members"</legend>
+            <div>{seats}</div>
+        </fieldset>
         <Field label="Operating protocol" hint="How the team works. The leader is sent it with every ticket.">
             <textarea class="input" name="protocol" inner_html=first_text(&protocol)></textarea>
         </Field>

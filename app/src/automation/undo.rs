@@ -83,7 +83,7 @@ fn content(assignment: Option<String>) -> AnyView {
         <Section
             title="Undo"
             text="Take back an agent’s changes to tickets. What anyone has changed since is kept, tickets that it \
-                  created go to the trash, and comments stay."
+            created go to the trash, and comments stay."
         >
             <form
                 aria-label="What to undo"
@@ -105,12 +105,17 @@ fn outcome(stage: Stage, apply: impl Fn() + Send + 'static) -> AnyView {
         Stage::Unchosen => remark("Choose an agent and a time to see what would be undone."),
         Stage::Waiting => remark("Working…"),
         Stage::Failed(failure) => view! { <Notice>{failure.to_string()}</Notice> }.into_any(),
-        Stage::Previewed(_, report) if report.changed() + report.cancelled == 0 => {
-            view! { <p>"There is nothing to undo."</p> {tickets(report)} }.into_any()
+        Stage::Previewed(_, report) if report.changed() + report.cancelled == 0 => view! {
+            <p>"There is nothing to undo."</p>
+            {tickets(report)}
         }
+        .into_any(),
         Stage::Previewed(_, report) => view! {
             <div class="cluster wrapping">
-                <p><b>"Preview: "</b> {report.summary()}</p>
+                <p>
+                    <b>"Preview: "</b>
+                    {report.summary()}
+                </p>
                 {action_button("button danger push", "Undo these changes".into(), apply)}
             </div>
             {tickets(report)}
@@ -118,7 +123,11 @@ fn outcome(stage: Stage, apply: impl Fn() + Send + 'static) -> AnyView {
         .into_any(),
         Stage::Done(report) => view! {
             <p class="notice success" role="status">
-                {Icon::Check.view()} <span><b>"Undone: "</b> {report.summary()}</span>
+                {Icon::Check.view()}
+                <span>
+                    <b>"Undone: "</b>
+                    {report.summary()}
+                </span>
             </p>
             {tickets(report)}
         }
@@ -131,8 +140,13 @@ fn inputs(assignment: Option<&str>) -> AnyView {
         let log = id.parse().ok().map(|id| use_workspace().run_log_url(id));
         return view! {
             <div class="cluster wrapping">
-                <a class="link" href=log>"The run to undo"</a>
-                <label class="cluster"><input type="checkbox" name="delegated" /> "With all that it delegated"</label>
+                <a class="link" href=log>
+                    "The run to undo"
+                </a>
+                <label class="cluster">
+                    <input type="checkbox" name="delegated" />
+                    "With all that it delegated"
+                </label>
             </div>
         }
         .into_any();
@@ -144,8 +158,14 @@ fn inputs(assignment: Option<&str>) -> AnyView {
     let agents = options([(String::new(), "Choose an agent".to_owned())].into_iter().chain(agents), "");
     view! {
         <div class="form-row wide">
-            <Field label="Agent"><select class="input" name="agent">{agents}</select></Field>
-            <Field label="From"><input class="input" type="datetime-local" name="since" /></Field>
+            <Field label="Agent">
+                <select class="input" name="agent">
+                    {agents}
+                </select>
+            </Field>
+            <Field label="From">
+                <input class="input" type="datetime-local" name="since" />
+            </Field>
             <Field label="Until" hint="Empty for now.">
                 <input class="input" type="datetime-local" name="until" />
             </Field>
@@ -172,7 +192,13 @@ fn tickets(mut report: UndoReport) -> AnyView {
     let row = |UndoneTicket { ticket, trashed, restored, kept, .. }| {
         let kept = kept.into_iter().map(|Kept { field, reason }| {
             let what = field.map_or("Kept".to_owned(), |field| format!("Kept: {}", field.label()));
-            view! { <li><span class="badge warning">{what}</span> " " {reason}</li> }
+            view! {
+                <li>
+                    <span class="badge warning">{what}</span>
+                    " "
+                    {reason}
+                </li>
+            }
         });
         let undone = trashed
             .then(|| "Move it to the trash".to_owned())
@@ -189,12 +215,27 @@ fn tickets(mut report: UndoReport) -> AnyView {
     };
     let stopped = |StoppedRun { id, agent, channel }| {
         let text = format!("Cancel the run of {agent} in {channel}");
-        view! { <li class="run"><a class="run-title truncate" href=use_workspace().run_log_url(id)>{text}</a></li> }
+        view! {
+            <li class="run">
+                <a class="run-title truncate" href=use_workspace().run_log_url(id)>
+                    {text}
+                </a>
+            </li>
+        }
     };
     let runs: Vec<_> = report.runs.into_iter().map(stopped).collect();
     view! {
-        {(!runs.is_empty()).then(|| view! { <ul class="card runs" aria-label="Runs">{runs}</ul> })}
-        <ul class="card runs" aria-label="Tickets">{report.tickets.into_iter().map(row).collect_view()}</ul>
+        {(!runs.is_empty())
+            .then(|| {
+                view! {
+                    <ul class="card runs" aria-label="Runs">
+                        {runs}
+                    </ul>
+                }
+            })}
+        <ul class="card runs" aria-label="Tickets">
+            {report.tickets.into_iter().map(row).collect_view()}
+        </ul>
     }
     .into_any()
 }

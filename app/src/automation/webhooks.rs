@@ -26,7 +26,7 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
         <Section
             title="Webhooks"
             text="Send events to your own service, signed as Standard Webhooks, or to Slack, so that escalations and \
-                  approvals reach people who have no tab open."
+            approvals reach people who have no tab open."
         >
             <ShownOnce label="Signing secret" secret />
             {listed(("cards", "There are no webhooks."), all, |it| it.id, move |it| row(it, secret))}
@@ -63,7 +63,9 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
     let controls = may_manage().then(|| {
         view! {
             <div class="cluster">
-                <a class="button" href=workspace.url(&format!("automation/webhooks/{id}"))>"Deliveries"</a>
+                <a class="button" href=workspace.url(&format!("automation/webhooks/{id}"))>
+                    "Deliveries"
+                </a>
                 {form(Some(webhook), secret)}
                 {on_off_button(Signal::derive(move || webhook.read().enabled), set_enabled)}
                 <span hidden=move || webhook.read().format == WebhookFormat::Slack>
@@ -83,7 +85,13 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
             </div>
         }
     });
-    view! { <li class="card" aria-label=move || webhook.read().name.clone()>{facts} {controls}</li> }.into_any()
+    view! {
+        <li class="card" aria-label=move || webhook.read().name.clone()>
+            {facts}
+            {controls}
+        </li>
+    }
+    .into_any()
 }
 
 const fn label(format: WebhookFormat) -> &'static str {
@@ -117,7 +125,9 @@ fn form(webhook: Option<Memo<Webhook>>, secret: NewSecret) -> AnyView {
         {action_button(class, button.into(), move || open.set(true))}
         <EditDialog title open editing saved>
             {fields(webhook.map(|it| it.get()))}
-            <div class="form-actions"><Submit>"Save webhook"</Submit></div>
+            <div class="form-actions">
+                <Submit>"Save webhook"</Submit>
+            </div>
         </EditDialog>
     }
     .into_any()
@@ -133,7 +143,8 @@ fn fields(saved: Option<Webhook>) -> AnyView {
     let boxes = all.into_iter().map(|kind| {
         view! {
             <label class="cluster">
-                <input type="checkbox" name=kind.as_str() checked=kinds.contains(&kind) /> {kind.label()}
+                <input type="checkbox" name=kind.as_str() checked=kinds.contains(&kind) />
+                {kind.label()}
             </label>
         }
     });
@@ -147,7 +158,11 @@ fn fields(saved: Option<Webhook>) -> AnyView {
             <Field label="Name">
                 <input class="input" name="name" value=name placeholder="Its host" autocomplete="off" />
             </Field>
-            <Field label="Format"><select class="input" name="format">{formats}</select></Field>
+            <Field label="Format">
+                <select class="input" name="format">
+                    {formats}
+                </select>
+            </Field>
         </div>
         <fieldset class="choices">
             <legend>"Events"</legend>

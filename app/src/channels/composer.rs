@@ -68,7 +68,9 @@ fn form(to: Destination, sent: Option<Callback<()>>) -> AnyView {
             {plain_form_fields()}
             <input type="hidden" name=field value=target />
             <ActionError action={ServerAction::<SubmitMessage>::new()} />
-            <MarkdownField writing><Submit class="button">{verb}</Submit></MarkdownField>
+            <MarkdownField writing>
+                <Submit class="button">{verb}</Submit>
+            </MarkdownField>
         </ClientForm>
     }
     .into_any()

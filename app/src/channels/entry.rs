@@ -88,7 +88,14 @@ impl Entry {
     pub(super) fn view(self, source: Source, page: Signal<Page<Self>>) -> AnyView {
         let link = |assignment: Option<AssignmentId>| {
             let url = use_workspace().run_log_url(assignment.filter(|&id| source != Source::Run(id))?);
-            Some(view! { <a class="link run-link" href=url>"Run log"</a> }.into_any())
+            Some(
+                view! {
+                    <a class="link run-link" href=url>
+                        "Run log"
+                    </a>
+                }
+                .into_any(),
+            )
         };
         match self {
             Self::Message(said) => {
@@ -145,14 +152,11 @@ fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> Any
     view! {
         <li class="comment" data-kind=kind.as_str()>
             <div class="cluster">
-                {actor_avatar(&author, author_kind)}
-                <b class="truncate">{author}</b>
-                {(author_kind == ActorKind::Agent).then(|| badge("badge", "Agent"))}
-                {mark}
-                <span class="meta"><Time at /> {move || said.read().edited.then_some(" · edited")}</span>
-                {link}
-                {crate::sync::sharing(id, subject.is_some())}
-                {edit_button}
+                {actor_avatar(&author, author_kind)} <b class="truncate">{author}</b>
+                {(author_kind == ActorKind::Agent).then(|| badge("badge", "Agent"))} {mark} <span class="meta">
+                    <Time at />
+                    {move || said.read().edited.then_some(" · edited")}
+                </span> {link} {crate::sync::sharing(id, subject.is_some())} {edit_button}
             </div>
             <div hidden=editing>{prose_with_tasks(Memo::new(move |_| said.read().html.clone()), subject)}</div>
             {rewrite.map(Rewrite::view)}
@@ -182,9 +186,14 @@ fn happening(event: Event, link: Option<AnyView>) -> AnyView {
     let (past, (button, diff)) = (past_link(&event), changes(&event));
     view! {
         <li class=class>
-            {actor_avatar(&event.actor.name, event.actor.kind)}
-            <Sentence event phrases>" · " <Time at /> {past} {button} {link} {artifact.map(download)}</Sentence>
-            {diff}
+            {actor_avatar(&event.actor.name, event.actor.kind)} <Sentence event phrases>
+                " · "
+                <Time at />
+                {past}
+                {button}
+                {link}
+                {artifact.map(download)}
+            </Sentence> {diff}
         </li>
     }
     .into_any()
@@ -200,7 +209,9 @@ fn download(artifact: Artifact) -> AnyView {
     };
     view! {
         <a class="artifact" href=use_workspace().url(&format!("artifacts/{id}")) rel="external" download="">
-            {Icon::File.view()} <span class="truncate">{filename}</span> <span class="meta">{size}</span>
+            {Icon::File.view()}
+            <span class="truncate">{filename}</span>
+            <span class="meta">{size}</span>
         </a>
         {delete}
     }

@@ -18,7 +18,9 @@ pub async fn read_channels(slug: String) -> Result<Vec<ChannelTag>, Failure> {
 #[component]
 pub fn ChannelsPage() -> impl IntoView {
     view! {
-        <PageHeader title="Channels"><NewChannelButton /></PageHeader>
+        <PageHeader title="Channels">
+            <NewChannelButton />
+        </PageHeader>
         <Loaded key=|| () read=|slug, ()| read_channels(slug) children=content />
     }
 }
@@ -34,13 +36,17 @@ fn content(channels: Signal<Vec<ChannelTag>>) -> impl IntoView {
         view! {
             <li class="row">
                 <span class="row-slot muted">{Icon::Channel.view()}</span>
-                <a class="row-title truncate" href=url>{channel.name}</a>
+                <a class="row-title truncate" href=url>
+                    {channel.name}
+                </a>
             </li>
         }
     };
     view! {
         <Show when=move || !channels.read().is_empty() fallback=empty>
-            <ul class="tree"><Each each=move || channels.get() key=|channel| channel.id children=row /></ul>
+            <ul class="tree">
+                <Each each=move || channels.get() key=|channel| channel.id children=row />
+            </ul>
         </Show>
     }
 }

@@ -57,7 +57,9 @@ fn content(view: Signal<ChannelView>) -> AnyView {
         <Title text=format!("#{name}") />
         <header class="page-header">
             <Breadcrumbs page="channels" name="Channels">
-                <h1 class="truncate" aria-current="page">{format!("#{name}")}</h1>
+                <h1 class="truncate" aria-current="page">
+                    {format!("#{name}")}
+                </h1>
             </Breadcrumbs>
         </header>
         <div class="channel">
@@ -67,8 +69,12 @@ fn content(view: Signal<ChannelView>) -> AnyView {
             <Composer to=Destination::Channel(id) sent=show_end />
             <aside class="rail" aria-label="About this channel">
                 <section aria-label="Active assignments">
-                    <div class="section-heading"><h2>"Active assignments"</h2></div>
-                    <p class="meta" hidden=move || !active.read().is_empty()>"None. Start one with /assign."</p>
+                    <div class="section-heading">
+                        <h2>"Active assignments"</h2>
+                    </div>
+                    <p class="meta" hidden=move || !active.read().is_empty()>
+                        "None. Start one with /assign."
+                    </p>
                     {assignments::cards(active)}
                 </section>
                 <Listeners channel=id all=Memo::new(move |_| view.read().channel.agents.clone()) />

@@ -46,5 +46,9 @@ fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
         },
     );
     let entry = move |entry: Entry| entry.view(source, page);
-    view! { {earlier} <Each each=move || page.get().items key=Entry::key children=entry /> }.into_any()
+    view! {
+        {earlier}
+        <Each each=move || page.get().items key=Entry::key children=entry />
+    }
+    .into_any()
 }

@@ -15,10 +15,14 @@ pub fn preview(Approval { preview, obstacle, .. }: Approval) -> AnyView {
     view! {
         <div class="preview">
             {match obstacle {
-                Some(why) => view! { <p class="notice warning">"What was asked for cannot be done now. " {why}</p> }.into_any(),
-                None => view! { <p class="meta">"Nothing has changed yet. If you approve, this is what happens:"</p> }.into_any(),
-            }}
-            <ol>{preview.into_iter().map(|event| step(event, &unborn)).collect_view()}</ol>
+                Some(why) => {
+                    view! { <p class="notice warning">"What was asked for cannot be done now. " {why}</p> }.into_any()
+                }
+                None => {
+                    view! { <p class="meta">"Nothing has changed yet. If you approve, this is what happens:"</p> }
+                        .into_any()
+                }
+            }} <ol>{preview.into_iter().map(|event| step(event, &unborn)).collect_view()}</ol>
         </div>
     }
     .into_any()
@@ -34,11 +38,22 @@ fn step(event: Event, unborn: &[String]) -> AnyView {
     let unsaid = |change: &Change| {
         let value = change.shown_after();
         let said = change.after.is_null() || phrases.iter().any(|phrase| phrase.text() == value.text());
-        (!said).then(|| view! { <dt>{change.field.label()}</dt> <dd>{value.text().to_owned()}</dd> })
+        (!said).then(|| {
+            view! {
+                <dt>{change.field.label()}</dt>
+                <dd>{value.text().to_owned()}</dd>
+            }
+        })
     };
     let values: Vec<_> = event.changes.iter().filter_map(unsaid).collect();
     let values = (!values.is_empty()).then(|| view! { <dl>{values}</dl> });
-    view! { <li><Sentence event phrases /> {values}</li> }.into_any()
+    view! {
+        <li>
+            <Sentence event phrases />
+            {values}
+        </li>
+    }
+    .into_any()
 }
 
 #[component]

@@ -27,8 +27,7 @@ pub fn ChannelLevels(channel: ChannelId, all: Memo<Vec<ChannelAutonomy>>) -> imp
     let row = move |ChannelAutonomy { agent, autonomy }| {
         let content = view! {
             <span class="cluster">
-                {avatar(Some(&agent))}
-                <span class="truncate">{agent.name.clone()}</span>
+                {avatar(Some(&agent))} <span class="truncate">{agent.name.clone()}</span>
                 <span class="badge">{autonomy.label()}</span>
             </span>
         };
@@ -38,7 +37,9 @@ pub fn ChannelLevels(channel: ChannelId, all: Memo<Vec<ChannelAutonomy>>) -> imp
     view! {
         <Provider value=Locked(locked)>
             <rail::Section title="Autonomy here" add=("Set an agent’s level", choices) empty>
-                <p class="meta" hidden=move || !empty.get()>"Each agent acts at its own level."</p>
+                <p class="meta" hidden=move || !empty.get()>
+                    "Each agent acts at its own level."
+                </p>
                 <ul>{move || all.get().into_iter().map(row).collect_view()}</ul>
             </rail::Section>
         </Provider>

@@ -86,13 +86,18 @@ pub fn TicketBudget(ticket: TicketId, version: Memo<i64>, standing: Memo<Option<
                 <p class="meta">
                     "It covers all work on this ticket and below it, which stops when agents report more than this."
                 </p>
-            <div class="form-actions"><Submit>"Save budget"</Submit></div>
+                <div class="form-actions">
+                    <Submit>"Save budget"</Submit>
+                </div>
             </EditDialog>
         }
     };
     view! {
         <section aria-label="Budget" hidden=move || !editable && standing.read().is_none()>
-            <div class="section-heading"><h2>"Budget"</h2> {editable.then(button)}</div>
+            <div class="section-heading">
+                <h2>"Budget"</h2>
+                {editable.then(button)}
+            </div>
             {move || standing.get().map(meter)}
         </section>
     }

@@ -84,7 +84,8 @@ fn tree(Delegations { started_by, branches, current, cut }: Delegations) -> AnyV
     view! {
         <section class="delegations" aria-label="Delegation chain">
             <div class="section-heading">
-                <h2>"Delegation chain"</h2> {cut.then(|| view! { <span class="meta">"Only the latest work"</span> })}
+                <h2>"Delegation chain"</h2>
+                {cut.then(|| view! { <span class="meta">"Only the latest work"</span> })}
             </div>
             <p class="hop">{avatar(started_by.as_ref())} <b class="truncate">{name}</b></p>
             {list(branches, current)}

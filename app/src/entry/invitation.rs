@@ -68,9 +68,15 @@ pub fn InvitationPage() -> impl IntoView {
                     <input type="hidden" name="token" value=token />
                     {fields}
                     <ActionError action />
-                    <button class="button primary" disabled=super::is_busy(action)>"Join workspace"</button>
+                    <button class="button primary" disabled=super::is_busy(action)>
+                        "Join workspace"
+                    </button>
                 </ActionForm>
-                <p class="meta"><a class="link" href=sign_in rel="external">{other_way}</a></p>
+                <p class="meta">
+                    <a class="link" href=sign_in rel="external">
+                        {other_way}
+                    </a>
+                </p>
             </Card>
         }
         .into_any()

@@ -48,7 +48,12 @@ where
         Suspend::new(
             async move { read.await.map_or_else(|failure| view! { <FailurePage failure /> }.into_any(), card) },
         );
-    view! { <main class="entry"><Suspense>{content}</Suspense> {theme_switch()}</main> }
+    view! {
+        <main class="entry">
+            <Suspense>{content}</Suspense>
+            {theme_switch()}
+        </main>
+    }
 }
 
 /// The button that leads to the OpenID Connect provider, and takes one field along.

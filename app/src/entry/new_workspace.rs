@@ -32,9 +32,15 @@ pub fn NewWorkspacePage() -> impl IntoView {
                 <ActionForm action attr:class="form">
                     <WorkspaceFields />
                     <ActionError action />
-                    <button class="button primary" disabled=super::is_busy(action)>"Create workspace"</button>
+                    <button class="button primary" disabled=super::is_busy(action)>
+                        "Create workspace"
+                    </button>
                 </ActionForm>
-                <p class="meta"><a class="link" href="/login" rel="external">"Use another account"</a></p>
+                <p class="meta">
+                    <a class="link" href="/login" rel="external">
+                        "Use another account"
+                    </a>
+                </p>
             </Card>
         }
         .into_any()

@@ -52,7 +52,9 @@ pub fn SetUpPage() -> impl IntoView {
                     <NewAccountFields />
                     <WorkspaceFields />
                     <ActionError action />
-                    <button class="button primary" disabled=super::is_busy(action)>"Create workspace"</button>
+                    <button class="button primary" disabled=super::is_busy(action)>
+                        "Create workspace"
+                    </button>
                 </ActionForm>
             </Card>
         }

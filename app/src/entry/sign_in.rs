@@ -71,7 +71,9 @@ pub fn SignInPage() -> impl IntoView {
                         <input class="input" type="password" name="password" autocomplete="current-password" required />
                     </Field>
                     <ActionError action />
-                    <button class="button primary" disabled=super::is_busy(action)>"Sign in"</button>
+                    <button class="button primary" disabled=super::is_busy(action)>
+                        "Sign in"
+                    </button>
                 </ActionForm>
                 <p class="meta">"No account? Ask an admin of your workspace for an invitation."</p>
             </Card>
@@ -90,7 +92,9 @@ pub fn SignOutButton() -> impl IntoView {
     });
     view! {
         <ActionForm action attr:class="cluster">
-            <button class="icon-button" aria-label="Sign out" title="Sign out">{Icon::SignOut.view()}</button>
+            <button class="icon-button" aria-label="Sign out" title="Sign out">
+                {Icon::SignOut.view()}
+            </button>
         </ActionForm>
     }
 }

@@ -47,7 +47,14 @@ pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Assig
     let (editable, task_id) = (may_contribute(), move || handoff.read_untracked().contract.task_id.clone());
     let (may_act, finished) =
         (move || editable && handoff.read().is_open(), Signal::derive(move || handoff.read().receipt.is_some()));
-    let term = |(name, html): (String, Html)| view! { <dt>{name}</dt> <dd><Prose html /></dd> };
+    let term = |(name, html): (String, Html)| {
+        view! {
+            <dt>{name}</dt>
+            <dd>
+                <Prose html />
+            </dd>
+        }
+    };
     let submitted = Memo::new(move |_| view.with(|it| it.handoff.receipt.clone().zip(it.result.clone())));
     let rejections = Memo::new(move |_| handoff.read().rejections.clone());
     let panel = view! {
@@ -56,14 +63,20 @@ pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Assig
                 <h2>"Handoff"</h2>
                 <code class="meta truncate">{task_id()}</code>
                 {move || standing(&handoff.read())}
-                <div class="run-actions push"><Show when=may_act><Controls task_id=task_id() finished /></Show></div>
+                <div class="run-actions push">
+                    <Show when=may_act>
+                        <Controls task_id=task_id() finished />
+                    </Show>
+                </div>
             </header>
             <dl class="terms">
                 {move || parties(&handoff.read())} {move || view.get().terms.into_iter().map(term).collect_view()}
             </dl>
             {move || criteria(&handoff.read())}
             {move || submitted.get().map(|(submitted, html)| receipt(submitted, html))}
-            <Show when=move || may_act() && finished.get()><Verdict task_id=task_id() /></Show>
+            <Show when=move || may_act() && finished.get()>
+                <Verdict task_id=task_id() />
+            </Show>
             {move || outcome(&handoff.read())}
             <div class="attempts" hidden=move || handoff.read().attempts == 1 && rejections.read().is_empty()>
                 <h3>"Attempts"</h3>
@@ -88,7 +101,11 @@ fn standing(handoff: &Handoff) -> AnyView {
     let warnings = [(handoff.overdue, "Overdue: not acknowledged"), (is_late, "Past its deadline")];
     let warning =
         |(applies, text): (bool, &'static str)| applies.then(|| view! { <span class="badge error">{text}</span> });
-    view! { <span class=class>{status}</span> {warnings.map(warning)} }.into_any()
+    view! {
+        <span class=class>{status}</span>
+        {warnings.map(warning)}
+    }
+    .into_any()
 }
 
 fn parties(Handoff { sender, agent, fallback_agent, contract, .. }: &Handoff) -> AnyView {
@@ -97,7 +114,9 @@ fn parties(Handoff { sender, agent, fallback_agent, contract, .. }: &Handoff) ->
         <dt>"From"</dt>
         <dd>{format!("{} to {agent}{fallback}", sender.name)}</dd>
         <dt>"Deadline"</dt>
-        <dd><Moment at=contract.deadline /></dd>
+        <dd>
+            <Moment at=contract.deadline />
+        </dd>
     }
     .into_any()
 }
@@ -117,10 +136,14 @@ fn attempts(assignments: &[Assignment]) -> AnyView {
     let row = |(number, attempt): (u32, &Assignment)| {
         view! {
             <li class="cluster">
-                <a class="link" href=workspace.run_log_url(attempt.id)>{format!("{number}. {}", attempt.agent)}</a>
+                <a class="link" href=workspace.run_log_url(attempt.id)>
+                    {format!("{number}. {}", attempt.agent)}
+                </a>
                 {status_badge(attempt.status)}
                 <span class="muted truncate">{attempt.result.clone()}</span>
-                <span class="meta push"><Time at=attempt.created_at /></span>
+                <span class="meta push">
+                    <Time at=attempt.created_at />
+                </span>
             </li>
         }
     };

@@ -39,7 +39,9 @@ pub fn Controls(
             >
                 <DeadlineField autofocus=true />
             </FormDialog>
-            <Picker class="button quiet" label="Reassign" choices=reassign()>"Reassign"</Picker>
+            <Picker class="button quiet" label="Reassign" choices=reassign()>
+                "Reassign"
+            </Picker>
         </Show>
         <FormDialog button="Cancel" class="button quiet" title="Cancel the handoff" verb="Cancel handoff" submit=cancel>
             <ReasonField hint="Optional. The agent is told to stop, and the ticket is cancelled." />

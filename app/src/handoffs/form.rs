@@ -25,8 +25,12 @@ pub fn HandoffButton(
         sent.map_ok(move |handoff| workspace.go_to(&format!("tickets/{}", handoff.ticket)))
     };
     may_contribute().then(|| {
-        view! { <FormDialog button class title="New handoff" verb="Send handoff" submit>{fields()}</FormDialog> }
-            .into_any()
+        view! {
+            <FormDialog button class title="New handoff" verb="Send handoff" submit>
+                {fields()}
+            </FormDialog>
+        }
+        .into_any()
     })
 }
 
@@ -63,26 +67,43 @@ fn fields() -> AnyView {
             </a>
         </p>
         <Field label="Receiver">
-            <select class="input" name="agent" required autofocus>{agents("Choose an agent")}</select>
+            <select class="input" name="agent" required autofocus>
+                {agents("Choose an agent")}
+            </select>
         </Field>
         <Field label="Task">
-            <textarea class="input short" name="task" placeholder="Its first line names the ticket." required></textarea>
+            <textarea
+                class="input short"
+                name="task"
+                placeholder="Its first line names the ticket."
+                required
+            ></textarea>
         </Field>
         <Field label="Acceptance criteria" hint="One to a line. You will check the receipt against each.">
             <textarea class="input short" name="criteria" required></textarea>
         </Field>
         <div class="form-row">
             <DeadlineField />
-            <Field label="Priority"><select class="input" name="priority">{priorities}</select></Field>
+            <Field label="Priority">
+                <select class="input" name="priority">
+                    {priorities}
+                </select>
+            </Field>
         </div>
         <details class="more">
             <summary>{Icon::ChevronRight.view()} "More options"</summary>
             <div class="form">
-                <Field label="Context"><textarea class="input short" name="context"></textarea></Field>
-                <Field label="Output format"><input class="input" name="format" autocomplete="off" /></Field>
+                <Field label="Context">
+                    <textarea class="input short" name="context"></textarea>
+                </Field>
+                <Field label="Output format">
+                    <input class="input" name="format" autocomplete="off" />
+                </Field>
                 <div class="form-row">
                     <Field label="Fallback agent">
-                        <select class="input" name="fallback">{agents("The receiver’s own")}</select>
+                        <select class="input" name="fallback">
+                            {agents("The receiver’s own")}
+                        </select>
                     </Field>
                     <NumberField label="Minutes to acknowledge" name="ack" value=|| Some(ACK_MINUTES) />
                 </div>

@@ -16,11 +16,21 @@ pub fn criteria(Handoff { contract, receipt, .. }: &Handoff) -> AnyView {
             let class = given.is_none().then_some("muted");
             view! { <td class=class>{given.unwrap_or_else(|| "None given".into())}</td> }
         });
-        view! { <tr><th scope="row">{criterion.clone()}</th> {cell}</tr> }
+        view! {
+            <tr>
+                <th scope="row">{criterion.clone()}</th>
+                {cell}
+            </tr>
+        }
     };
     view! {
         <table class="criteria">
-            <thead><tr><th>"Acceptance criteria"</th> {evidence.map(|_| view! { <th>"Evidence"</th> })}</tr></thead>
+            <thead>
+                <tr>
+                    <th>"Acceptance criteria"</th>
+                    {evidence.map(|_| view! { <th>"Evidence"</th> })}
+                </tr>
+            </thead>
             <tbody>{contract.acceptance_criteria.items().iter().enumerate().map(row).collect_view()}</tbody>
         </table>
     }
@@ -50,7 +60,12 @@ pub fn receipt(Receipt { completed_by, time_taken_seconds, on_time, .. }: Receip
 pub fn rejection(Rejection { receipt, reason, by }: Rejection) -> AnyView {
     view! {
         <details class="more rejection">
-            <summary>{Icon::ChevronRight.view()} <span><b>{format!("Rejected by {by}: ")}</b> {reason}</span></summary>
+            <summary>
+                {Icon::ChevronRight.view()} <span>
+                    <b>{format!("Rejected by {by}: ")}</b>
+                    {reason}
+                </span>
+            </summary>
             <p>{format!("{} had written: {}", receipt.completed_by, receipt.result)}</p>
             {receipt.evidence.into_iter().map(|evidence| view! { <p>{evidence}</p> }).collect_view()}
         </details>
@@ -74,7 +89,8 @@ pub fn Verdict(task_id: String) -> impl IntoView {
                 />
             </FormDialog>
             <button type="button" class="button primary" disabled=until_hydrated() on:click=verify>
-                {Icon::Check.view()} "Verify"
+                {Icon::Check.view()}
+                "Verify"
             </button>
         </div>
     }

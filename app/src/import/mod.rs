@@ -36,7 +36,7 @@ pub fn ImportPage() -> impl IntoView {
                 <Section
                     title="Import"
                     text="An export from Jira, Linear, GitHub, Beads or Baton, or any CSV with a title column. \
-                          You see what would happen first, and importing a file again makes no copies."
+                    You see what would happen first, and importing a file again makes no copies."
                 >
                     {import()}
                 </Section>
@@ -93,13 +93,21 @@ fn importer() -> AnyView {
             {report::summary(&preview, true)}
             {report::mapping(&preview, chosen, move || send(true))}
             {report::notes(&preview)}
-            <div><button type="button" class="button primary" on:click=move |_| send(false)>"Import"</button></div>
+            <div>
+                <button type="button" class="button primary" on:click=move |_| send(false)>
+                    "Import"
+                </button>
+            </div>
         }
         .into_any(),
         Stage::Imported(done) => view! {
             {report::summary(&done, false)}
             {report::notes(&done)}
-            <div><a class="button primary" href=workspace.url("tickets")>"See the tickets"</a></div>
+            <div>
+                <a class="button primary" href=workspace.url("tickets")>
+                    "See the tickets"
+                </a>
+            </div>
         }
         .into_any(),
     };
@@ -141,7 +149,9 @@ fn importer() -> AnyView {
                 />
             </Field>
         </div>
-        <div class="import-outcome" aria-live="polite">{outcome}</div>
+        <div class="import-outcome" aria-live="polite">
+            {outcome}
+        </div>
     }
     .into_any()
 }
@@ -149,13 +159,18 @@ fn importer() -> AnyView {
 fn exports() -> AnyView {
     let link = |format: &str, label: &'static str| {
         let url = use_workspace().url(&format!("export?format={format}"));
-        view! { <a class="button" href=url rel="external" download="">{Icon::Download.view()} {label}</a> }
+        view! {
+            <a class="button" href=url rel="external" download="">
+                {Icon::Download.view()}
+                {label}
+            </a>
+        }
     };
     view! {
         <Section
             title="Export"
             text="JSON Lines has every ticket, project, link, collaborator and comment, and imports into another \
-                  workspace. For a filtered CSV, use the button on the Tickets page."
+            workspace. For a filtered CSV, use the button on the Tickets page."
         >
             <div class="cluster">{link("jsonl", "JSON Lines")} {link("csv", "CSV")}</div>
         </Section>

@@ -17,8 +17,19 @@ pub fn summary(report: &ImportReport, is_preview: bool) -> AnyView {
         ("Unchanged", report.unchanged),
         ("Skipped", report.skipped),
     ];
-    let count = |(name, count): (&'static str, usize)| view! { <div><dt>{name}</dt> <dd>{count}</dd></div> };
-    view! { <h3>{heading}</h3> <dl class="facts">{counts.map(count).collect_view()}</dl> }.into_any()
+    let count = |(name, count): (&'static str, usize)| {
+        view! {
+            <div>
+                <dt>{name}</dt>
+                <dd>{count}</dd>
+            </div>
+        }
+    };
+    view! {
+        <h3>{heading}</h3>
+        <dl class="facts">{counts.map(count).collect_view()}</dl>
+    }
+    .into_any()
 }
 
 /// A choice of Baton's status for each of the file's.
@@ -54,7 +65,13 @@ pub fn mapping(
         view! {
             <div class="card status-mapping">
                 <table class="table">
-                    <thead><tr><th>"Status in the file"</th> <th>"Tickets"</th> <th>"In Baton"</th></tr></thead>
+                    <thead>
+                        <tr>
+                            <th>"Status in the file"</th>
+                            <th>"Tickets"</th>
+                            <th>"In Baton"</th>
+                        </tr>
+                    </thead>
                     <tbody>{rows}</tbody>
                 </table>
             </div>

@@ -45,7 +45,9 @@ pub fn row(entry: Memo<Entry>) -> AnyView {
         (settling(&item, returned, shown, &place), if item.decision { "badge warning" } else { "badge" });
     view! {
         <li class="run inbox-item" class:unread=unread>
-            <a class="run-title truncate" href=url on:click=move |_| mark_read()>{item.subject}</a>
+            <a class="run-title truncate" href=url on:click=move |_| mark_read()>
+                {item.subject}
+            </a>
             <div class="run-facts">
                 <span class=badge>{item.kind.label()}</span>
                 <span class="truncate">{item.from}</span>
@@ -55,7 +57,10 @@ pub fn row(entry: Memo<Entry>) -> AnyView {
                 <Time at=item.created_at />
             </div>
             {text}
-            <div class="run-actions"><Show when=unread>{quiet_button("Mark read", mark_read)}</Show> {settling}</div>
+            <div class="run-actions">
+                <Show when=unread>{quiet_button("Mark read", mark_read)}</Show>
+                {settling}
+            </div>
         </li>
     }
     .into_any()
@@ -68,7 +73,16 @@ fn settling(
     place: &str,
 ) -> [Option<AnyView>; 2] {
     let (workspace, id, assignment) = (use_workspace(), item.id, item.assignment_id);
-    let link = |text: &'static str| Some(view! { <a class="button" href=place.to_owned()>{text}</a> }.into_any());
+    let link = |text: &'static str| {
+        Some(
+            view! {
+                <a class="button" href=place.to_owned()>
+                    {text}
+                </a>
+            }
+            .into_any(),
+        )
+    };
     let decide = match item.kind {
         InboxKind::Escalation => {
             assignment.map(|id| view! { <ResolveButton id reason=item.text.clone() /> }.into_any())
@@ -90,7 +104,13 @@ fn settling(
         InboxKind::HandoffFailed => {
             let again = item.channel.as_ref().and_then(|it| it.ticket_id);
             let again = again.map(|ticket| view! { <DispatchButton ticket class="button" verb="Assign again" /> });
-            Some(view! { {again} {link("See attempts")} }.into_any())
+            Some(
+                view! {
+                    {again}
+                    {link("See attempts")}
+                }
+                .into_any(),
+            )
         }
         _ => None,
     };
@@ -116,8 +136,14 @@ fn reassign(work: Assignment) -> AnyView {
             None => Assign::in_channel(agent.id.into(), channel_id.into(), description),
         });
     });
-    view! { <Picker class="button" label="Assign again" choices>"Assign again"</Picker> {give_up} {question} }
-        .into_any()
+    view! {
+        <Picker class="button" label="Assign again" choices>
+            "Assign again"
+        </Picker>
+        {give_up}
+        {question}
+    }
+    .into_any()
 }
 
 fn quiet_button(text: &'static str, act: impl Fn() + Send + 'static) -> AnyView {

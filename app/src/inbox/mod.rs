@@ -74,7 +74,8 @@ fn content(page: Signal<Page<Entry>>) -> AnyView {
     };
     view! {
         <Show when=move || !page.read().items.is_empty() fallback=empty>
-            {group("Decisions", true)} {group("Notices", false)}
+            {group("Decisions", true)}
+            {group("Notices", false)}
         </Show>
         <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
     }

@@ -10,10 +10,20 @@ use crate::ui::{Dialog, keycaps};
 pub fn Help(scope: Scope) -> impl IntoView {
     let line = |action: &Action| {
         let shortcuts = action.shortcuts.iter().map(|shortcut| keycaps(shortcut)).collect_view();
-        view! { <div><dt>{action.name}</dt> <dd>{shortcuts}</dd></div> }
+        view! {
+            <div>
+                <dt>{action.name}</dt>
+                <dd>{shortcuts}</dd>
+            </div>
+        }
     };
     let section = move |group: &'static Group| {
-        view! { <section><h3>{group.title}</h3> <dl>{group.offered(scope).map(line).collect_view()}</dl></section> }
+        view! {
+            <section>
+                <h3>{group.title}</h3>
+                <dl>{group.offered(scope).map(line).collect_view()}</dl>
+            </section>
+        }
     };
     view! {
         <Dialog title="Keyboard shortcuts" open=scope.help>

@@ -33,7 +33,8 @@ pub fn SelectionBar(scope: Scope) -> impl IntoView {
                 title=format!("{} ({})", action.name, action.shortcuts.join(", "))
                 on:click=move |_| action.run(scope)
             >
-                {action.icon.map(Icon::view)} <span>{property}</span>
+                {action.icon.map(Icon::view)}
+                <span>{property}</span>
             </button>
         })
     };

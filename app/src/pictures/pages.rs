@@ -26,7 +26,11 @@ pub fn BurnUpTab() -> impl IntoView {
 
 #[component]
 pub fn TicketGraphPage() -> impl IntoView {
-    view! { <PageHeader title="Dependencies" /> {named_by("key", Subject::TicketGraph)} }.into_any()
+    view! {
+        <PageHeader title="Dependencies" />
+        {named_by("key", Subject::TicketGraph)}
+    }
+    .into_any()
 }
 
 #[component]
@@ -36,14 +40,23 @@ pub fn AgentFiguresPage() -> impl IntoView {
         let chosen = move || query.parsed("days").is_ok_and(|asked| asked.unwrap_or(Period::USUAL_DAYS) == days);
         let href = workspace.url(&format!("agents/figures?days={days}"));
         view! {
-            <a class="nav-item" href=href aria-current=move || chosen().then_some("true")>{format!("{days} days")}</a>
+            <a class="nav-item" href=href aria-current=move || chosen().then_some("true")>
+                {format!("{days} days")}
+            </a>
         }
     };
     view! {
         <PageHeader title="Agent figures">
-            <nav class="tabs" aria-label="Period">{Vec::from([7, Period::USUAL_DAYS, Period::MOST_DAYS].map(tab))}</nav>
+            <nav class="tabs" aria-label="Period">
+                {Vec::from([7, Period::USUAL_DAYS, Period::MOST_DAYS].map(tab))}
+            </nav>
         </PageHeader>
-        {picture(Signal::derive(move || Subject::Agents { days: query.text("days"), cursor: query.text("cursor") }))}
+        {picture(
+            Signal::derive(move || Subject::Agents {
+                days: query.text("days"),
+                cursor: query.text("cursor"),
+            }),
+        )}
     }
     .into_any()
 }

@@ -40,7 +40,8 @@ pub fn NewProjectButton() -> impl IntoView {
                 disabled=until_hydrated()
                 on:click=move |_| open.set(true)
             >
-                {Icon::Plus.view()} "New project"
+                {Icon::Plus.view()}
+                "New project"
             </button>
             <EditDialog title="New project" label="Project" open editing saved>
                 <ProjectFields verb="Create project" />
@@ -102,7 +103,11 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
             ></textarea>
         </Field>
         <div class="form-row">
-            <Field label="Lead"><select class="input" name="lead">{leads}</select></Field>
+            <Field label="Lead">
+                <select class="input" name="lead">
+                    {leads}
+                </select>
+            </Field>
             <Field label="Target date">
                 <input
                     class="input"
@@ -114,7 +119,9 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
             </Field>
         </div>
         <Field label="Visible to">
-            <select class="input" name="visibility" disabled=!is_keeper>{options(audiences, visibility)}</select>
+            <select class="input" name="visibility" disabled=!is_keeper>
+                {options(audiences, visibility)}
+            </select>
         </Field>
         <div class="form-actions">
             <div class="swatches" role="radiogroup" aria-label="Colour">

@@ -52,7 +52,10 @@ fn content(data: Signal<(Project, Vec<Member>)>) -> AnyView {
                     row=move |member| row(member, id, is_keeper)
                 />
                 <div hidden=move || !is_keeper.get()>
-                    <Picker class="button" label="Add member" choices=outsiders>{Icon::Plus.view()} "Add member"</Picker>
+                    <Picker class="button" label="Add member" choices=outsiders>
+                        {Icon::Plus.view()}
+                        "Add member"
+                    </Picker>
                 </div>
             </Section>
         </div>
@@ -70,7 +73,12 @@ fn row(member: Member, project: ProjectId, is_keeper: Memo<bool>) -> AnyView {
             <td>{(member.kind == PrincipalKind::Human).then(|| role_label(member.role))}</td>
             <td class="end">
                 <span hidden=move || !is_me && !is_keeper.get()>
-                    <Confirm verb object consequence="Whoever sees the project only as its member loses it at once." confirmed />
+                    <Confirm
+                        verb
+                        object
+                        consequence="Whoever sees the project only as its member loses it at once."
+                        confirmed
+                    />
                 </span>
             </td>
         </tr>

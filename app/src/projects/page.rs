@@ -57,9 +57,23 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
     let name = move || project.read().name.clone();
     let facts = move || {
         let project = project.read();
-        let fact = |name: &'static str, value: AnyView| view! { <div><dt>{name}</dt> <dd>{value}</dd></div> };
+        let fact = |name: &'static str, value: AnyView| {
+            view! {
+                <div>
+                    <dt>{name}</dt>
+                    <dd>{value}</dd>
+                </div>
+            }
+        };
         let counts = Status::ALL.iter().filter(|&&status| project.counts.of(status) > 0).map(|&status| {
-            fact(status.label(), view! { {status_icon(status)} {project.counts.of(status)} }.into_any())
+            fact(
+                status.label(),
+                view! {
+                    {status_icon(status)}
+                    {project.counts.of(status)}
+                }
+                .into_any(),
+            )
         });
         view! {
             {fact("Progress", progress_bar(project.progress).into_any())}
@@ -72,9 +86,13 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
         {live_title(name)}
         <header class="page-header">
             <Breadcrumbs page="projects" name="Projects">
-                <span class="truncate" aria-current="page">{name}</span>
+                <span class="truncate" aria-current="page">
+                    {name}
+                </span>
             </Breadcrumbs>
-            <div class="view-controls"><SaveViewButton project=project.read_untracked().id.into() /></div>
+            <div class="view-controls">
+                <SaveViewButton project=project.read_untracked().id.into() />
+            </div>
             <NewTicketButton project=project.read_untracked().id.to_string() />
         </header>
         <section class="project-summary" aria-label="Project">

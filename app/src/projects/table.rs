@@ -48,7 +48,9 @@ pub fn ProjectsPage() -> impl IntoView {
         }
     };
     view! {
-        <PageHeader title="Projects"><NewProjectButton /></PageHeader>
+        <PageHeader title="Projects">
+            <NewProjectButton />
+        </PageHeader>
         <Loaded key=|| () read=|slug, ()| read_projects(slug) children=content />
     }
 }
@@ -59,7 +61,9 @@ fn row(project: Project) -> impl IntoView {
         <tr>
             <td class="grow">
                 <a class="cluster cell-link" href=use_workspace().url(&format!("projects/{}", project.id))>
-                    {project_icon(project.color)} <b class="truncate">{project.name}</b> {private}
+                    {project_icon(project.color)}
+                    <b class="truncate">{project.name}</b>
+                    {private}
                 </a>
             </td>
             <td>{progress_bar(project.progress)}</td>

@@ -23,7 +23,15 @@ async fn change_password(current: String, new: String) -> Result<(), Failure> {
 
 #[component]
 pub fn GeneralPage() -> impl IntoView {
-    view! { <SettingsPage><Framed><OwnName /> <Password /> <WorkspaceName /></Framed></SettingsPage> }
+    view! {
+        <SettingsPage>
+            <Framed>
+                <OwnName />
+                <Password />
+                <WorkspaceName />
+            </Framed>
+        </SettingsPage>
+    }
 }
 
 #[component]
@@ -39,7 +47,9 @@ fn OwnName() -> impl IntoView {
                 <Field label="Your name">
                     <input class="input" name="name" autocomplete="name" required value=name />
                 </Field>
-                <div class="form-actions"><Submit class="button">"Change name"</Submit></div>
+                <div class="form-actions">
+                    <Submit class="button">"Change name"</Submit>
+                </div>
             </ClientForm>
         </Section>
     }
@@ -66,7 +76,9 @@ fn Password() -> impl IntoView {
                     <input class="input" type="password" name="current" autocomplete="current-password" required />
                 </Field>
                 <NewPasswordField label="New password" />
-                <div class="form-actions"><Submit class="button">"Change password"</Submit></div>
+                <div class="form-actions">
+                    <Submit class="button">"Change password"</Submit>
+                </div>
             </ClientForm>
         </Section>
     }
@@ -101,10 +113,18 @@ fn WorkspaceName() -> impl IntoView {
     let form = name.map(|name| {
         view! {
             <ClientForm label="Rename workspace" keep=true submit=rename>
-                <Field label="Workspace name"><input class="input" name="name" required value=name /></Field>
-                <div class="form-actions"><Submit class="button">"Rename"</Submit></div>
+                <Field label="Workspace name">
+                    <input class="input" name="name" required value=name />
+                </Field>
+                <div class="form-actions">
+                    <Submit class="button">"Rename"</Submit>
+                </div>
             </ClientForm>
         }
     });
-    view! { <Section title="Workspace" text>{form}</Section> }
+    view! {
+        <Section title="Workspace" text>
+            {form}
+        </Section>
+    }
 }

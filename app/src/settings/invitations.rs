@@ -58,8 +58,17 @@ fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
                 <Field label="Email (optional)">
                     <input class="input" type="email" name="email" autocomplete="off" />
                 </Field>
-                <Field label="Role"><select class="input" name="role">{roles}</select></Field>
-                <Ticks legend="Projects" name="project" among=projects hint="They join these. A guest sees no others." />
+                <Field label="Role">
+                    <select class="input" name="role">
+                        {roles}
+                    </select>
+                </Field>
+                <Ticks
+                    legend="Projects"
+                    name="project"
+                    among=projects
+                    hint="They join these. A guest sees no others."
+                />
                 <Submit>"Create invitation"</Submit>
             </ClientForm>
             <ShownOnce label="Invitation link" secret=link />
@@ -83,7 +92,9 @@ fn row(Invitation { id, email, role, expires_at, .. }: Invitation) -> AnyView {
         <tr>
             <td class="grow truncate">{invitee}</td>
             <td>{role_label(role)}</td>
-            <td class="muted"><Moment at=expires_at /></td>
+            <td class="muted">
+                <Moment at=expires_at />
+            </td>
             <td class="end">
                 <button type="button" class="button quiet" aria-label=label disabled=until_hydrated() on:click=revoke>
                     "Revoke"

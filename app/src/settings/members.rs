@@ -13,7 +13,14 @@ use crate::workspace::{Framed, use_frame, use_workspace};
 
 #[component]
 pub fn MembersPage() -> impl IntoView {
-    view! { <SettingsPage><Framed><People /></Framed> <Invitations /></SettingsPage> }
+    view! {
+        <SettingsPage>
+            <Framed>
+                <People />
+            </Framed>
+            <Invitations />
+        </SettingsPage>
+    }
 }
 
 #[component]
@@ -26,7 +33,7 @@ fn People() -> impl IntoView {
         <Section
             title="Members"
             text="Guests work in their own projects. Viewers read. Members work on tickets and projects. \
-                  Admins and owners also manage people and agents."
+            Admins and owners also manage people and agents."
         >
             <Table
                 columns=&["Name", "Role"]
@@ -70,7 +77,8 @@ fn person(member: Member) -> AnyView {
             </td>
             <td>
                 <Picker class="property" read_only=!manageable label choices>
-                    {role_label(role)} {manageable.then(|| Icon::ChevronDown.view())}
+                    {role_label(role)}
+                    {manageable.then(|| Icon::ChevronDown.view())}
                 </Picker>
             </td>
             <td class="end">{remove}</td>

@@ -19,7 +19,11 @@ async fn read_tokens(slug: String) -> Result<Vec<Token>, Failure> {
 
 #[component]
 pub fn TokensPage() -> impl IntoView {
-    view! { <SettingsPage><Loaded key=|| () read=|slug, ()| read_tokens(slug) children=section /></SettingsPage> }
+    view! {
+        <SettingsPage>
+            <Loaded key=|| () read=|slug, ()| read_tokens(slug) children=section />
+        </SettingsPage>
+    }
 }
 
 fn section(items: Signal<Vec<Token>>) -> impl IntoView {
@@ -32,7 +36,13 @@ fn section(items: Signal<Vec<Token>>) -> impl IntoView {
     let agents: Vec<_> = frame.members.into_iter().filter(|member| member.kind == PrincipalKind::Agent).collect();
     let holder = (may_manage() && !agents.is_empty()).then(|| {
         let holders = options(members::select_pairs(&[("", "Me")], &agents), "");
-        view! { <Field label="Acts as"><select class="input" name="holder">{holders}</select></Field> }
+        view! {
+            <Field label="Acts as">
+                <select class="input" name="holder">
+                    {holders}
+                </select>
+            </Field>
+        }
     });
     view! {
         <Section
@@ -40,7 +50,9 @@ fn section(items: Signal<Vec<Token>>) -> impl IntoView {
             text="A token lets a program use the REST API in this workspace, with the rights of whoever it acts as."
         >
             <ClientForm class="inline-form" label="Add a token" submit=create>
-                <Field label="Token name"><input class="input" name="name" autocomplete="off" required /></Field>
+                <Field label="Token name">
+                    <input class="input" name="name" autocomplete="off" required />
+                </Field>
                 {holder}
                 <Submit>"Create token"</Submit>
             </ClientForm>
@@ -57,7 +69,9 @@ fn row(Token { id, name, holder, created_at }: Token) -> AnyView {
         <tr>
             <td class="grow truncate">{name}</td>
             <td>{name_tag(&holder)}</td>
-            <td class="muted"><Time at=created_at /></td>
+            <td class="muted">
+                <Time at=created_at />
+            </td>
             <td class="end">
                 <Confirm
                     verb="Revoke"

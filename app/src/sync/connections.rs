@@ -43,7 +43,11 @@ async fn sync_now(slug: String, connection: ConnectionId) -> Result<String, Fail
 pub fn ConnectionsPage() -> impl IntoView {
     let live = use_workspace().live;
     every(REREAD, move || live.refresh());
-    view! { <SettingsPage><Loaded key=|| () read=|slug, ()| read_connections(slug) children=section /></SettingsPage> }
+    view! {
+        <SettingsPage>
+            <Loaded key=|| () read=|slug, ()| read_connections(slug) children=section />
+        </SettingsPage>
+    }
 }
 
 fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
@@ -59,7 +63,7 @@ fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
         <Section
             title="Connections"
             text="Keep a GitHub or Gitea repository, or a Linear team, as the source of truth. Its issues become \
-                  tickets, and edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton."
+            tickets, and edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton."
         >
             {list}
             {is_admin.then(|| view! { <div>{add_button()}</div> })}
@@ -74,7 +78,11 @@ fn row(connection: Memo<Connection>, public_url: StoredValue<String>, is_admin: 
         let Connection { base_url, read_only, has_webhook_secret, last_run_at, last_error, .. } = connection.get();
         let webhook = format!("{}/hooks/{id}", public_url.read_value());
         let last_run = match last_run_at {
-            Some(at) => view! { "Last run " <Time at /> }.into_any(),
+            Some(at) => view! {
+                "Last run "
+                <Time at />
+            }
+            .into_any(),
             None => "Not run yet".into_any(),
         };
         view! {
@@ -115,9 +123,7 @@ fn actions(connection: Memo<Connection>, name: String) -> AnyView {
     };
     view! {
         <div class="cluster">
-            {button(["Test", "Testing…"], false)}
-            {button(["Sync now", "Syncing…"], true)}
-            {edit_button(connection)}
+            {button(["Test", "Testing…"], false)} {button(["Sync now", "Syncing…"], true)} {edit_button(connection)}
             <Confirm
                 verb="Remove"
                 object=name

@@ -20,7 +20,9 @@ pub fn add_button() -> AnyView {
     view! {
         <FormDialog button="Add connection" class="button primary" title="Add a connection" verb="Connect" submit>
             <Field label="Tracker">
-                <select class="input" name="provider">{options(providers(), Provider::GitHub)}</select>
+                <select class="input" name="provider">
+                    {options(providers(), Provider::GitHub)}
+                </select>
             </Field>
             <Field label="Repository or team" hint="owner/repo, or a Linear team's key such as ENG.">
                 <input class="input" name="target" autocomplete="off" required />

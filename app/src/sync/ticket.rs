@@ -55,7 +55,10 @@ pub fn TicketSync(ticket: Memo<Ticket>, sync: Memo<Syncing>) -> impl IntoView {
     let hidden = move || sync.with(|it| it.state.is_none() && (it.connections.is_empty() || !editable));
     view! {
         <section aria-label="Sync" hidden=hidden>
-            <div class="section-heading"><h2>"Sync"</h2> {button}</div>
+            <div class="section-heading">
+                <h2>"Sync"</h2>
+                {button}
+            </div>
             {move || sync.get().state.map(|state| standing(state, &ticket.read()))}
         </section>
     }
@@ -95,15 +98,26 @@ fn standing(state: SyncState, ticket: &Ticket) -> AnyView {
     let raw_status = ticket.raw_status.as_ref().map(|status| format!("“{status}” there."));
     let former = Some(state.former_keys.join(", ")).filter(|keys| !keys.is_empty());
     let locked = state.read_only.then_some(" Read-only: change its own fields there.");
-    let link = state
-        .key
-        .map(|key| view! { <a class="link" href=ticket.url.clone() target="_blank" rel="noreferrer">{key}</a> });
+    let link = state.key.map(|key| {
+        view! {
+            <a class="link" href=ticket.url.clone() target="_blank" rel="noreferrer">
+                {key}
+            </a>
+        }
+    });
     view! {
         <div class="sync-state">
             <p>{tracker} " " {link}</p>
             <p class="meta">{raw_status} {locked}</p>
             {former.map(|keys| view! { <p class="meta">"Formerly " {keys}</p> })}
-            {notice.map(|notice| view! { <p class="notice warning" role="status">{notice}</p> })}
+            {notice
+                .map(|notice| {
+                    view! {
+                        <p class="notice warning" role="status">
+                            {notice}
+                        </p>
+                    }
+                })}
             {state.error.map(|error| view! { <p class="notice error">{error}</p> })}
         </div>
     }
@@ -123,8 +137,12 @@ pub fn sharing(message: MessageId, is_mine: bool) -> Option<AnyView> {
         let send = move |_| workspace.send(SendComment { message });
         (is_mine && !state.read_only && state.fate.is_none()).then(|| {
             let text = format!("Send to {tracker}");
-            view! { <button type="button" class="button quiet" disabled=asleep on:click=send>{text}</button> }
-                .into_any()
+            view! {
+                <button type="button" class="button quiet" disabled=asleep on:click=send>
+                    {text}
+                </button>
+            }
+            .into_any()
         })
     };
     Some(mark.into_any())

@@ -57,7 +57,12 @@ async fn submit_ticket(
 pub fn NewTicketPage() -> impl IntoView {
     let project = untrack(|| use_query().text("project")).unwrap_or_default();
     let content = move || match may_edit() {
-        true => view! { <div class="page-column"><TicketForm project /></div> }.into_any(),
+        true => view! {
+            <div class="page-column">
+                <TicketForm project />
+            </div>
+        }
+        .into_any(),
         false => {
             view! { <Empty icon=Icon::Audit title="Viewers can only read" text="Ask an admin for the member role." /> }
                 .into_any()
@@ -100,7 +105,8 @@ pub(super) fn TicketForm(
         let label = format!("Sub-ticket of {key}");
         view! {
             <label class="cluster offered-parent">
-                <input type="checkbox" name="parent" value=key checked /> {label}
+                <input type="checkbox" name="parent" value=key checked />
+                {label}
             </label>
         }
     });
@@ -132,16 +138,20 @@ pub(super) fn TicketForm(
                         {options(Priority::ALL.iter().map(|it| (it, it.label())), Priority::None)}
                     </select>
                 </Field>
-                <Field label="Assignee"><select class="input" name="assignee">{assignees}</select></Field>
+                <Field label="Assignee">
+                    <select class="input" name="assignee">
+                        {assignees}
+                    </select>
+                </Field>
                 <Field label="Project">
-                    <select class="input" name="project">{sees_beyond_projects().then(|| view! { <option value="">"No project"</option> })} {projects}</select>
+                    <select class="input" name="project">
+                        {sees_beyond_projects().then(|| view! { <option value="">"No project"</option> })}
+                        {projects}
+                    </select>
                 </Field>
             </div>
             <ActionError action={ServerAction::<SubmitTicket>::new()} />
-            <div class="form-actions">
-                {parent}
-                <Submit>"Create ticket"</Submit>
-            </div>
+            <div class="form-actions">{parent} <Submit>"Create ticket"</Submit></div>
             {outline.similar_tickets()}
         </ClientForm>
     }

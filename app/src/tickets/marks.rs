@@ -61,12 +61,22 @@ pub fn ticket_link(url: String, key: &str, title: &str, status: Status) -> AnyVi
 
 /// Stands for a blocker that the viewer may not see.
 pub fn hidden_ticket(status: Status) -> AnyView {
-    view! { <span class="cluster muted" title=status.label()>{status_icon(status)} "A hidden ticket"</span> }.into_any()
+    view! {
+        <span class="cluster muted" title=status.label()>
+            {status_icon(status)}
+            "A hidden ticket"
+        </span>
+    }
+    .into_any()
 }
 
 pub fn label_chip(label: &str) -> AnyView {
-    view! { <span class=format!("chip label {}", hue(label))><span class="truncate">{label.to_owned()}</span></span> }
-        .into_any()
+    view! {
+        <span class=format!("chip label {}", hue(label))>
+            <span class="truncate">{label.to_owned()}</span>
+        </span>
+    }
+    .into_any()
 }
 
 /// How many of a ticket's sub-tickets are done, if it has any that are not cancelled.

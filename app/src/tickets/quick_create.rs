@@ -48,7 +48,8 @@ pub fn NewTicketButton(
     may_edit().then(|| {
         view! {
             <a class="button primary" href=use_workspace().url(&page) title="New ticket (C)" on:click=open_here>
-                {Icon::Plus.view()} "New ticket"
+                {Icon::Plus.view()}
+                "New ticket"
             </a>
         }
     })
@@ -85,7 +86,19 @@ pub fn QuickCreateDialog() -> impl IntoView {
         let of_page = || project.get_value()?.try_get_value();
         let project = of_ticket.or_else(of_page).or_else(|| query.text("project")).unwrap_or_default();
         let parent = ticket.map(|ticket| ticket.key);
-        view! { <div on:input=move |_| typed_in.set(true)><TicketForm project parent created /></div> }
+        view! {
+            <div on:input=move |_| typed_in.set(true)>
+                <TicketForm project parent created />
+            </div>
+        }
     };
-    move || wanted.get().then(|| view! { <Dialog title="New ticket" open>{form()}</Dialog> })
+    move || {
+        wanted.get().then(|| {
+            view! {
+                <Dialog title="New ticket" open>
+                    {form()}
+                </Dialog>
+            }
+        })
+    }
 }

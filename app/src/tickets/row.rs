@@ -116,7 +116,12 @@ impl Rows {
         let property = |name: &str, value: &str, mark: AnyView, offer: Offer| {
             let (label, ticket) = (format!("{name}: {value}"), ticket.clone());
             let Some(picker) = self.picker else {
-                return view! { <span class="row-slot" role="img" title=label>{mark}</span> }.into_any();
+                return view! {
+                    <span class="row-slot" role="img" title=label>
+                        {mark}
+                    </span>
+                }
+                .into_any();
             };
             let open = move |event: MouseEvent| {
                 if let Some(button) = event.current_target() {
@@ -147,7 +152,9 @@ impl Rows {
                 {property("Priority", ticket.priority.label(), priority_icon(ticket.priority), pickers::priorities)}
                 <span class="key">{ticket.key.clone()}</span>
                 {property("Status", ticket.status.label(), status_icon(ticket.status), pickers::statuses)}
-                <a class="row-title truncate" href=self.workspace.ticket_url(&ticket.key)>{ticket.title.clone()}</a>
+                <a class="row-title truncate" href=self.workspace.ticket_url(&ticket.key)>
+                    {ticket.title.clone()}
+                </a>
                 {progress_chip(ticket.children)}
                 <span class="chips">{self.chips(&ticket)}</span>
                 {property("Assignee", assignee_name, avatar(assignee), pickers::assignees)}
@@ -166,18 +173,15 @@ impl Rows {
             view! { <span class=class>{Icon::Calendar.view()} {day(date)}</span> }.into_any()
         });
         let project = ticket.project.as_ref().map(|project| {
-            view! {
-                <span class="chip">
-                    {project_icon(project.color)} <span class="truncate">{project.name.clone()}</span>
-                </span>
-            }
+            view! { <span class="chip">{project_icon(project.color)} <span class="truncate">{project.name.clone()}</span></span> }
             .into_any()
         });
         let shared = (!ticket.co_assignees.is_empty()).then(|| {
             let names = ticket.co_assignees.join(", ");
             view! {
                 <span class="chip" title=format!("Also assigned to {names}")>
-                    {Icon::People.view()} <span class="truncate">{names.clone()}</span>
+                    {Icon::People.view()}
+                    <span class="truncate">{names.clone()}</span>
                 </span>
             }
             .into_any()

@@ -53,6 +53,11 @@ pub fn search(typed: ReadSignal<String>, offer: Callback<Vec<TicketRow>, Vec<Cho
 
 pub fn ticket_choice(ticket: TicketRow, pick: impl Fn(&TicketRow) + Send + Sync + 'static) -> Choice {
     let (key, status) = (ticket.key.clone(), ticket.status);
-    Choice::new(ticket.title.clone(), move || pick(&ticket))
-        .lead(move || view! { {status_icon(status)} <span class="key">{key.clone()}</span> }.into_any())
+    Choice::new(ticket.title.clone(), move || pick(&ticket)).lead(move || {
+        view! {
+            {status_icon(status)}
+            <span class="key">{key.clone()}</span>
+        }
+        .into_any()
+    })
 }

@@ -57,10 +57,16 @@ pub fn TrashPage() -> impl IntoView {
                 <table class="table">
                     <thead>
                         <tr>
-                            <th>"Ticket"</th><th>"Deleted"</th><th><span class="visually-hidden">"Actions"</span></th>
+                            <th>"Ticket"</th>
+                            <th>"Deleted"</th>
+                            <th>
+                                <span class="visually-hidden">"Actions"</span>
+                            </th>
                         </tr>
                     </thead>
-                    <tbody><Each each=move || page.get().items key=|ticket| ticket.id children=deleted_ticket /></tbody>
+                    <tbody>
+                        <Each each=move || page.get().items key=|ticket| ticket.id children=deleted_ticket />
+                    </tbody>
                 </table>
             </Show>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
@@ -94,7 +100,9 @@ fn deleted_ticket(ticket: TicketRow) -> impl IntoView {
                 <span class="cluster">
                     <span class="key">{ticket.key}</span>
                     {status_icon(ticket.status)}
-                    <a class="truncate trashed-title" href=url>{ticket.title}</a>
+                    <a class="truncate trashed-title" href=url>
+                        {ticket.title}
+                    </a>
                 </span>
             </td>
             <td class="meta">{ticket.deleted_at.map(|at| view! { <Time at /> })}</td>

@@ -53,7 +53,11 @@ impl Forest {
 #[component]
 pub fn Tree(page: Signal<TreePage>) -> impl IntoView {
     let forest = Memo::new(move |_| page.with(|page| Forest::new(&page.matches.items, &page.ancestors)));
-    view! { <ul class="tree" aria-label="Tickets">{branches(forest, move || forest.read().roots.clone())}</ul> }
+    view! {
+        <ul class="tree" aria-label="Tickets">
+            {branches(forest, move || forest.read().roots.clone())}
+        </ul>
+    }
 }
 
 /// List items for one page of a ticket's children, and a way to the next.
@@ -64,7 +68,11 @@ pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
         move || page.read().next_cursor.clone(),
         move |cursor| read_sub_tickets(parent, cursor),
     );
-    view! { {branches(forest, move || forest.read().roots.clone())} {more} }.into_any()
+    view! {
+        {branches(forest, move || forest.read().roots.clone())}
+        {more}
+    }
+    .into_any()
 }
 
 fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView {

@@ -11,6 +11,10 @@ pub fn action_button(class: &'static str, text: Signal<&'static str>, act: impl 
 /// Not generic, so that the client carries it once.
 fn button(class: &'static str, text: Signal<&'static str>, act: Box<dyn Fn() + Send>) -> AnyView {
     let text = move || text.get();
-    view! { <button type="button" class=class disabled=until_hydrated() on:click=move |_| act()>{text}</button> }
-        .into_any()
+    view! {
+        <button type="button" class=class disabled=until_hydrated() on:click=move |_| act()>
+            {text}
+        </button>
+    }
+    .into_any()
 }

@@ -17,10 +17,16 @@ pub fn ShownOnce(label: &'static str, secret: RwSignal<Option<String>>) -> impl 
         secret.get().map(|secret| {
             view! {
                 <div class="notice success stacked secret" role="status">
-                    <p><b>{label} "."</b> " Copy it now: it is shown only this once."</p>
+                    <p>
+                        <b>{label} "."</b>
+                        " Copy it now: it is shown only this once."
+                    </p>
                     <div class="cluster">
                         <input class="input" aria-label=label readonly value=secret node_ref=input />
-                        <button type="button" class="button" on:click=on_click>{Icon::Copy.view()} "Copy"</button>
+                        <button type="button" class="button" on:click=on_click>
+                            {Icon::Copy.view()}
+                            "Copy"
+                        </button>
                     </div>
                 </div>
             }
@@ -40,12 +46,19 @@ pub fn Snippet(title: &'static str, hint: &'static str, #[prop(into)] text: Sign
     view! {
         <figure class="snippet" aria-label=title>
             <figcaption>
-                <p><b>{title}</b> " " <span class="muted">{hint}</span></p>
+                <p>
+                    <b>{title}</b>
+                    " "
+                    <span class="muted">{hint}</span>
+                </p>
                 <button type="button" class="button quiet push" disabled=until_hydrated() on:click=on_click>
-                    {Icon::Copy.view()} "Copy"
+                    {Icon::Copy.view()}
+                    "Copy"
                 </button>
             </figcaption>
-            <pre tabindex="0" node_ref=block>{text}</pre>
+            <pre tabindex="0" node_ref=block>
+                {text}
+            </pre>
         </figure>
     }
 }

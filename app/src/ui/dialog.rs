@@ -59,7 +59,9 @@ where
         <Dialog title open>
             <ClientForm label=title submit>
                 {fields.read_value()()}
-                <div class="form-actions"><Submit>{verb}</Submit></div>
+                <div class="form-actions">
+                    <Submit>{verb}</Submit>
+                </div>
             </ClientForm>
         </Dialog>
     }
@@ -96,8 +98,12 @@ pub fn Confirm(
             <div class="form">
                 <p>{consequence.clone()}</p>
                 <div class="form-actions">
-                    <button type="button" class="button" on:click=move |_| open.set(false)>"Cancel"</button>
-                    <button type="button" class="button danger" on:click=confirm>{verb}</button>
+                    <button type="button" class="button" on:click=move |_| open.set(false)>
+                        "Cancel"
+                    </button>
+                    <button type="button" class="button danger" on:click=confirm>
+                        {verb}
+                    </button>
                 </div>
             </div>
         </Dialog>

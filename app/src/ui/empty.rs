@@ -13,7 +13,5 @@ pub fn Empty(
     #[prop(optional)]
     children: Option<Children>,
 ) -> impl IntoView {
-    view! {
-        <div class="empty">{icon.view()} <h2>{title}</h2> <p>{text}</p> {children.map(|children| children())}</div>
-    }
+    view! { <div class="empty">{icon.view()} <h2>{title}</h2> <p>{text}</p> {children.map(|children| children())}</div> }
 }

@@ -46,8 +46,12 @@ pub fn FilterBar(
             }
         >
             {children()}
-            <button class="button quiet" hidden=hydrated>"Apply"</button>
-            <a class="button quiet" href=cleared hidden=move || !filtered()>"Clear filters"</a>
+            <button class="button quiet" hidden=hydrated>
+                "Apply"
+            </button>
+            <a class="button quiet" href=cleared hidden=move || !filtered()>
+                "Clear filters"
+            </a>
         </form>
     }
 }
@@ -107,11 +111,17 @@ pub fn FilterSelect(
     };
     let option = move |(value, label): (String, String)| {
         let selected = value == *chosen.read();
-        view! { <option value=value selected=selected prop:selected=selected>{label}</option> }
+        view! {
+            <option value=value selected=selected prop:selected=selected>
+                {label}
+            </option>
+        }
     };
     view! {
         <span class="filter" class:active=move || !chosen.read().is_empty()>
-            <select name=name aria-label=label>{move || pairs().into_iter().map(option).collect_view()}</select>
+            <select name=name aria-label=label>
+                {move || pairs().into_iter().map(option).collect_view()}
+            </select>
             {Icon::ChevronDown.view()}
         </span>
     }
@@ -122,7 +132,11 @@ pub fn FilterSelect(
 pub fn Pager(#[prop(into)] next: Signal<Option<String>>) -> impl IntoView {
     let query = use_query();
     let link = move |text, cursor: Option<String>| {
-        view! { <a class="button" href=query.with(&[("cursor", cursor.as_deref())])>{text}</a> }
+        view! {
+            <a class="button" href=query.with(&[("cursor", cursor.as_deref())])>
+                {text}
+            </a>
+        }
     };
     view! {
         <div class="pager">

@@ -146,7 +146,11 @@ fn client_form(
 #[component]
 pub fn Submit(#[prop(default = "button primary")] class: &'static str, children: Children) -> impl IntoView {
     let Held(is_held) = expect_context();
-    view! { <button class=class disabled=is_held>{children()}</button> }
+    view! {
+        <button class=class disabled=is_held>
+            {children()}
+        </button>
+    }
 }
 
 #[component]
@@ -162,7 +166,12 @@ pub fn Field(label: &'static str, #[prop(optional, into)] hint: Option<String>, 
 /// Something that went wrong, said where it happened.
 #[component]
 pub fn Notice(children: Children) -> impl IntoView {
-    view! { <div class="notice error" role="alert">{Icon::Alert.view()} <span>{children()}</span></div> }
+    view! {
+        <div class="notice error" role="alert">
+            {Icon::Alert.view()}
+            <span>{children()}</span>
+        </div>
+    }
 }
 
 fn refused(failure: Failure) -> impl IntoView {
@@ -207,7 +216,12 @@ pub fn escaped(text: &str) -> String {
 /// The options of a select, from pairs of a value and a label.
 pub fn options<V: ToString, L: ToString>(pairs: impl IntoIterator<Item = (V, L)>, selected: impl ToString) -> AnyView {
     fn option(value: String, label: String, selected: bool) -> AnyView {
-        view! { <option value=value selected=selected>{label}</option> }.into_any()
+        view! {
+            <option value=value selected=selected>
+                {label}
+            </option>
+        }
+        .into_any()
     }
     let selected = selected.to_string();
     let pairs = pairs.into_iter().map(|(value, label)| (value.to_string(), label.to_string()));

@@ -68,7 +68,9 @@ where
 {
     view! {
         <ul class=class>{live_list(items, key, row)}</ul>
-        <p class="muted" hidden=move || !items.read().is_empty()>{remark}</p>
+        <p class="muted" hidden=move || !items.read().is_empty()>
+            {remark}
+        </p>
     }
     .into_any()
 }

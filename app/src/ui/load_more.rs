@@ -23,5 +23,11 @@ pub fn load_more(shown: Memo<usize>, more: impl Fn(usize) + Copy + 'static) -> A
         let watch = SendWrapper::new((observer, callback));
         on_cleanup(move || watch.0.disconnect());
     });
-    view! { <p class="load-more"><span node_ref=lookahead></span> "Loading more…"</p> }.into_any()
+    view! {
+        <p class="load-more">
+            <span node_ref=lookahead></span>
+            "Loading more…"
+        </p>
+    }
+    .into_any()
 }

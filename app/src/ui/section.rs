@@ -8,7 +8,10 @@ use crate::ui::Each;
 pub fn Section(title: &'static str, #[prop(into)] text: String, children: Children) -> impl IntoView {
     view! {
         <section class="settings-section" aria-label=title>
-            <header><h2>{title}</h2> <p class="muted">{text}</p></header>
+            <header>
+                <h2>{title}</h2>
+                <p class="muted">{text}</p>
+            </header>
             {children()}
         </section>
     }
@@ -34,11 +37,14 @@ where
                 <table class="table">
                     <thead>
                         <tr>
-                            {columns.iter().map(|&column| view! { <th>{column}</th> }).collect_view()}
-                            <th><span class="visually-hidden">"Actions"</span></th>
+                            {columns.iter().map(|&column| view! { <th>{column}</th> }).collect_view()} <th>
+                                <span class="visually-hidden">"Actions"</span>
+                            </th>
                         </tr>
                     </thead>
-                    <tbody><Each each=move || items.get() key children=row /></tbody>
+                    <tbody>
+                        <Each each=move || items.get() key children=row />
+                    </tbody>
                 </table>
             </Show>
         </div>

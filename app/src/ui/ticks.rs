@@ -24,7 +24,13 @@ pub fn Ticks(
     };
     let ticks: Vec<_> = among.into_iter().map(tick).collect();
     (!ticks.is_empty()).then(|| {
-        view! { <fieldset class="choices"><legend>{legend}</legend> <div>{ticks}</div> <span class="meta">{hint}</span></fieldset> }
+        view! {
+            <fieldset class="choices">
+                <legend>{legend}</legend>
+                <div>{ticks}</div>
+                <span class="meta">{hint}</span>
+            </fieldset>
+        }
     })
 }
 

@@ -70,7 +70,11 @@ impl Clock {
 
     /// "3h", for a narrow column. It is right for now: the caller's view must follow the clock.
     pub fn age(self, at: Timestamp) -> impl IntoView {
-        view! { <time datetime=at.to_string() title=self.exact(at)>{self.relative(at, ["now", ""])}</time> }
+        view! {
+            <time datetime=at.to_string() title=self.exact(at)>
+                {self.relative(at, ["now", ""])}
+            </time>
+        }
     }
 
     fn local(self, at: Timestamp) -> DateTime {
@@ -110,7 +114,11 @@ fn month(date: Date) -> &'static str {
 
 fn time(at: Timestamp, text: fn(Clock, Timestamp) -> String) -> impl IntoView {
     let clock = use_clock();
-    view! { <time datetime=at.to_string() title=move || clock.exact(at)>{move || text(clock, at)}</time> }
+    view! {
+        <time datetime=at.to_string() title=move || clock.exact(at)>
+            {move || text(clock, at)}
+        </time>
+    }
 }
 
 /// "3h ago", for a sentence.
@@ -135,5 +143,9 @@ pub fn Countdown(until: Timestamp) -> impl IntoView {
         left @ ..3600 => format!("{}:{:02} left", left / 60, left % 60),
         left => format!("{}h {:02}m left", left / 3600, left / 60 % 60),
     };
-    view! { <time role="timer" datetime=until.to_string() title=move || clock.exact(until)>{text}</time> }
+    view! {
+        <time role="timer" datetime=until.to_string() title=move || clock.exact(until)>
+            {text}
+        </time>
+    }
 }

@@ -121,10 +121,17 @@ pub fn ToastStack() -> impl IntoView {
         let (role, icon) = if kind == Kind::Failed { ("alert", Icon::Alert) } else { ("status", Icon::Check) };
         let action = match kind {
             Kind::Undoable => view! {
-                <button type="button" class="button" title="Undo (Z)" on:click=move |_| toasts.undo(id)>"Undo"</button>
+                <button type="button" class="button" title="Undo (Z)" on:click=move |_| toasts.undo(id)>
+                    "Undo"
+                </button>
             }
             .into_any(),
-            Kind::Made(url) => view! { <a class="button" href=url>"Open"</a> }.into_any(),
+            Kind::Made(url) => view! {
+                <a class="button" href=url>
+                    "Open"
+                </a>
+            }
+            .into_any(),
             Kind::Done | Kind::Failed => ().into_any(),
         };
         view! {

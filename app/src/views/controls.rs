@@ -38,7 +38,11 @@ pub fn ViewControls() -> impl IntoView {
     };
     let reset = move || {
         let page = open.get().filter(|_| changed.get())?.page();
-        Some(view! { <a class="button quiet" href=workspace.url(&page)>"Reset"</a> })
+        Some(view! {
+            <a class="button quiet" href=workspace.url(&page)>
+                "Reset"
+            </a>
+        })
     };
     // The version that the view had when the address last agreed with it.
     let seen = Memo::new(move |before: Option<&(Option<ViewId>, Option<i64>)>| match before {
@@ -124,7 +128,9 @@ fn edit(view: ViewId, open: Memo<Option<NamedView>>) -> AnyView {
         {action_button("button quiet", "Edit view".into(), move || dialog.set(true))}
         <EditDialog title="Edit view" open=dialog editing>
             {fields(open.get())}
-            <div class="form-actions"><Submit>"Save"</Submit></div>
+            <div class="form-actions">
+                <Submit>"Save"</Submit>
+            </div>
         </EditDialog>
         <Confirm
             verb="Delete"
@@ -142,11 +148,15 @@ fn fields(view: Option<NamedView>) -> AnyView {
         <Field label="Name">
             <input class="input" name="name" value=name autocomplete="off" maxlength=NAME_CHARS required autofocus />
         </Field>
-        {may_contribute().then(|| view! {
-            <label class="cluster">
-                <input type="checkbox" name="shared" checked=shared /> "Share with the workspace"
-            </label>
-        })}
+        {may_contribute()
+            .then(|| {
+                view! {
+                    <label class="cluster">
+                        <input type="checkbox" name="shared" checked=shared />
+                        "Share with the workspace"
+                    </label>
+                }
+            })}
     }
     .into_any()
 }

@@ -21,7 +21,8 @@ fn link(open: Memo<Option<String>>, id: String, page: &str, icon: Icon, name: St
     let current = move || (open.read().as_ref() == Some(&id)).then_some("page");
     view! {
         <a class="nav-item" href=use_workspace().url(page) aria-current=current>
-            {icon.view()} <span class="truncate">{name}</span>
+            {icon.view()}
+            <span class="truncate">{name}</span>
         </a>
     }
     .into_any()

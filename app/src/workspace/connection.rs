@@ -89,9 +89,22 @@ impl Connection {
         });
         let words = Memo::new(move |_| self.0.get().in_words());
         let notice = move |(cause, effect): (&'static str, String)| {
-            view! { <p class="notice warning">{Icon::Offline.view()} <span><b>{cause}</b> " " {effect}</span></p> }
+            view! {
+                <p class="notice warning">
+                    {Icon::Offline.view()} <span>
+                        <b>{cause}</b>
+                        " "
+                        {effect}
+                    </span>
+                </p>
+            }
         };
-        view! { <div class="connection" aria-live="polite">{move || words.get().map(notice)}</div> }.into_any()
+        view! {
+            <div class="connection" aria-live="polite">
+                {move || words.get().map(notice)}
+            </div>
+        }
+        .into_any()
     }
 }
 

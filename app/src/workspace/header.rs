@@ -24,7 +24,9 @@ pub fn PageHeader(title: &'static str, #[prop(optional)] children: Option<Childr
 pub fn Breadcrumbs(#[prop(into)] page: String, #[prop(into)] name: String, children: Children) -> impl IntoView {
     view! {
         <nav class="breadcrumbs" aria-label="Breadcrumbs">
-            <a href=use_workspace().url(&page)>{name}</a> {Icon::ChevronRight.view()} {children()}
+            <a href=use_workspace().url(&page)>{name}</a>
+            {Icon::ChevronRight.view()}
+            {children()}
         </nav>
     }
     .into_any()
@@ -34,7 +36,16 @@ pub fn Breadcrumbs(#[prop(into)] page: String, #[prop(into)] name: String, child
 pub fn tabs(class: &'static str, label: &'static str, root: &str, pages: &[(&str, &'static str)]) -> AnyView {
     let root = use_workspace().url(root);
     let tab = |&(page, name): &(&str, &'static str)| {
-        view! { <A href=format!("{root}{page}") exact=true attr:class="nav-item">{name}</A> }
+        view! {
+            <A href=format!("{root}{page}") exact=true attr:class="nav-item">
+                {name}
+            </A>
+        }
     };
-    view! { <nav class=class aria-label=label>{pages.iter().map(tab).collect_view()}</nav> }.into_any()
+    view! {
+        <nav class=class aria-label=label>
+            {pages.iter().map(tab).collect_view()}
+        </nav>
+    }
+    .into_any()
 }

@@ -38,15 +38,35 @@ pub fn WorkspaceLayout() -> impl IntoView {
 
     let denied = async move {
         let failure = frame.ready().await.err()?;
-        Some(view! { <div class="denied"><FailurePage failure /></div> }.into_any())
+        Some(
+            view! {
+                <div class="denied">
+                    <FailurePage failure />
+                </div>
+            }
+            .into_any(),
+        )
     };
     view! {
-        <a class="button skip-link" href="#page" rel="external">"Skip to the page"</a>
+        <a class="button skip-link" href="#page" rel="external">
+            "Skip to the page"
+        </a>
         <div class="frame">
-            <aside class="sidebar"><Framed><Sidebar /></Framed></aside>
-            <main id="page" tabindex="-1"><Suspense>{Suspend::new(denied)}</Suspense> <Outlet /></main>
+            <aside class="sidebar">
+                <Framed>
+                    <Sidebar />
+                </Framed>
+            </aside>
+            <main id="page" tabindex="-1">
+                <Suspense>{Suspend::new(denied)}</Suspense>
+                <Outlet />
+            </main>
         </div>
-        <Framed><OpenRowPicker /> <Keyboard /> {workspace.live.connection.notice()}</Framed>
+        <Framed>
+            <OpenRowPicker />
+            <Keyboard />
+            {workspace.live.connection.notice()}
+        </Framed>
         <ToastStack />
         {workspace.shield.view()}
     }
@@ -64,11 +84,22 @@ fn Sidebar() -> impl IntoView {
     );
 
     let entry = move |page, icon: Icon, label: &'static str| {
-        view! { <A href=workspace.url(page) attr:class="nav-item">{icon.view()} {label}</A> }
+        view! {
+            <A href=workspace.url(page) attr:class="nav-item">
+                {icon.view()}
+                {label}
+            </A>
+        }
     };
     let unread = move || {
         let unread = frame.read().unread;
-        (unread > 0).then(|| view! { <span class="badge accent push" title="Unread">{unread}</span> })
+        (unread > 0).then(|| {
+            view! {
+                <span class="badge accent push" title="Unread">
+                    {unread}
+                </span>
+            }
+        })
     };
     view! {
         <div class="sidebar-top">
@@ -80,23 +111,30 @@ fn Sidebar() -> impl IntoView {
             </label>
         </div>
         <nav aria-label="Workspace">
-            <A href=workspace.url("inbox") attr:class="nav-item">{Icon::Inbox.view()} "Inbox" {unread}</A>
+            <A href=workspace.url("inbox") attr:class="nav-item">
+                {Icon::Inbox.view()}
+                "Inbox"
+                {unread}
+            </A>
             <TicketLinks />
             {entry("projects", Icon::Project, "Projects")}
             <SavedViewLinks />
-            {sees_beyond_projects().then(|| {
-                view! {
-                    {entry("channels", Icon::Channel, "Channels")}
-            {entry("assignments", Icon::Assignment, "Assignments")}
-            {entry("agents", Icon::Agent, "Agents")}
-            {entry("automation", Icon::Automation, "Automation")}
-                }
-            })}
+            {sees_beyond_projects()
+                .then(|| {
+                    view! {
+                        {entry("channels", Icon::Channel, "Channels")}
+                        {entry("assignments", Icon::Assignment, "Assignments")}
+                        {entry("agents", Icon::Agent, "Agents")}
+                        {entry("automation", Icon::Automation, "Automation")}
+                    }
+                })}
             {entry("audit", Icon::Audit, "Audit")}
             <div class="sidebar-bottom">
-                {entry("trash", Icon::Trash, "Trash")}
-                {entry("settings", Icon::Settings, "Settings")}
-                <div class="sidebar-theme"><span aria-hidden="true">"Theme"</span> {theme_switch()}</div>
+                {entry("trash", Icon::Trash, "Trash")} {entry("settings", Icon::Settings, "Settings")}
+                <div class="sidebar-theme">
+                    <span aria-hidden="true">"Theme"</span>
+                    {theme_switch()}
+                </div>
                 <div class="sidebar-account">{move || frame.read().me.as_ref().map(name_tag)} <SignOutButton /></div>
             </div>
         </nav>
@@ -133,9 +171,10 @@ fn Switcher() -> impl IntoView {
                 {Icon::ChevronDown.view()}
             </summary>
             <div class="menu-list">
-                {workspaces}
-                <hr />
-                <a class="menu-item" href="/workspaces/new" rel="external">{Icon::Plus.view()} "New workspace"</a>
+                {workspaces} <hr /> <a class="menu-item" href="/workspaces/new" rel="external">
+                    {Icon::Plus.view()}
+                    "New workspace"
+                </a>
             </div>
         </details>
     }

@@ -61,14 +61,23 @@ where
                 });
 
                 let stale = move || {
-                    shown.read().stale.clone().map(|why| view! { <div class="stale"><Notice>{why}</Notice></div> })
+                    shown.read().stale.clone().map(|why| {
+                        view! {
+                            <div class="stale">
+                                <Notice>{why}</Notice>
+                            </div>
+                        }
+                    })
                 };
                 let render = move |_| match shown.read_untracked().data.clone() {
                     Ok(data) => untrack(|| children(data.into()).into_any()),
                     Err(failure) => view! { <FailurePage failure /> }.into_any(),
                 };
-                view! { {stale} <Each each=move || [shown.read().serial] key=|serial| *serial children=render /> }
-                    .into_any()
+                view! {
+                    {stale}
+                    <Each each=move || [shown.read().serial] key=|serial| *serial children=render />
+                }
+                .into_any()
             }),
         ))
     });

@@ -146,7 +146,9 @@ impl Completion {
                     on:mousedown=|event| event.prevent_default()
                     on:click=move |_| self.accept(index)
                 >
-                    {lead} <b>{text}</b> <span class="muted truncate">{detail}</span>
+                    {lead}
+                    <b>{text}</b>
+                    <span class="muted truncate">{detail}</span>
                 </li>
             }
         };
@@ -159,7 +161,9 @@ impl Completion {
             Some(view! {
                 <div class="suggestions" style:top=top>
                     <div class="mirror">{mirrored}</div>
-                    <ul class="menu-list" role="listbox" aria-label="Suggestions">{options}</ul>
+                    <ul class="menu-list" role="listbox" aria-label="Suggestions">
+                        {options}
+                    </ul>
                 </div>
             })
         };

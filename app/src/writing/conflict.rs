@@ -52,10 +52,12 @@ impl Conflict {
                 </p>
                 <div class="conflict-sides">
                     <div role="group" aria-label="Their version">
-                        <span class="meta">"Their version"</span> <pre tabindex="0">{theirs}</pre>
+                        <span class="meta">"Their version"</span>
+                        <pre tabindex="0">{theirs}</pre>
                     </div>
                     <div role="group" aria-label="Your version">
-                        <span class="meta">"Your version"</span> <pre tabindex="0">{yours}</pre>
+                        <span class="meta">"Your version"</span>
+                        <pre tabindex="0">{yours}</pre>
                     </div>
                 </div>
             </div>

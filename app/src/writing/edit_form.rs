@@ -145,7 +145,10 @@ pub fn EditForm(
         })
     };
     view! {
-        <ClientForm label keep=true submit node_ref=form on:input=move |_| keep()>{conflicts} {children()}</ClientForm>
+        <ClientForm label keep=true submit node_ref=form on:input=move |_| keep()>
+            {conflicts}
+            {children()}
+        </ClientForm>
     }
     .into_any()
 }
@@ -175,8 +178,18 @@ pub fn EditDialog(
     let parts = StoredValue::new((editing, children));
     let form = move |_| {
         let (editing, children) = parts.get_value();
-        untrack(|| view! { <EditForm label=label.unwrap_or(title) editing done>{children()}</EditForm> })
+        untrack(|| {
+            view! {
+                <EditForm label=label.unwrap_or(title) editing done>
+                    {children()}
+                </EditForm>
+            }
+        })
     };
-    view! { <Dialog title open><Each each=move || [edition.get()] key=|edition| *edition children=form /></Dialog> }
-        .into_any()
+    view! {
+        <Dialog title open>
+            <Each each=move || [edition.get()] key=|edition| *edition children=form />
+        </Dialog>
+    }
+    .into_any()
 }

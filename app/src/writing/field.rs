@@ -74,9 +74,17 @@ pub fn MarkdownField(
                     on:blur=move |_| completion.close()
                 ></textarea>
                 {completion.list()}
-                {move || preview.get().map(|html| view! {
-                    <div class="preview" role="region" aria-label="Preview" tabindex="0"><Prose html /></div>
-                })}
+                {move || {
+                    preview
+                        .get()
+                        .map(|html| {
+                            view! {
+                                <div class="preview" role="region" aria-label="Preview" tabindex="0">
+                                    <Prose html />
+                                </div>
+                            }
+                        })
+                }}
             </div>
             {move || problem.get().map(|problem| view! { <Notice>{problem}</Notice> })}
             <div class="writing-bar">{tools(writing)} {children.map(|children| children())}</div>

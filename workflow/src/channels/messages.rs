@@ -78,12 +78,7 @@ impl Reader {
     }
 
     /// Oldest first, each with its position.
-    async fn messages_where(
-        &mut self,
-        channel: ChannelId,
-        condition: Sql,
-        most: usize,
-    ) -> Result<Vec<(i64, Message)>> {
+    async fn messages_where(&mut self, channel: ChannelId, condition: Sql, most: usize) -> Result<Vec<(i64, Message)>> {
         let query = sql!(
             "SELECT m.position, {MESSAGE} FROM @messages m LEFT JOIN @all_principals p ON p.id = m.author_id
              WHERE m.channel_id = ? AND ? ORDER BY m.position LIMIT ?",

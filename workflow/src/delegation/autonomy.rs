@@ -47,7 +47,11 @@ impl Reader {
     }
 
     /// The lower of its levels in the target's channel and in those of its current work. One that has left has none.
-    pub(super) async fn effective_autonomy(&mut self, agent: PrincipalId, target: Option<ChannelId>) -> Result<Autonomy> {
+    pub(super) async fn effective_autonomy(
+        &mut self,
+        agent: PrincipalId,
+        target: Option<ChannelId>,
+    ) -> Result<Autonomy> {
         let Some(agent) = self.worker(agent).await? else { return Ok(Autonomy::ObserveOnly) };
         let working_in =
             self.active_of(agent.id).await?.into_iter().filter(|it| it.status.is_under_way()).map(|it| it.channel_id);

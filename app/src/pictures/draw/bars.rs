@@ -33,15 +33,21 @@ pub fn bars(
         let text = format!("{}: {}", short_day(day.date), words(&day.figures)?);
         Some(view! {
             {pieces}
-            <rect class="tip" x=percent(left) width=percent(band) height="100%"><title>{text}</title></rect>
+            <rect class="tip" x=percent(left) width=percent(band) height="100%">
+                <title>{text}</title>
+            </rect>
         })
     };
     view! {
         <svg class="bars" role="img" aria-label=format!("{name} by day")>
             {agent.days.iter().filter_map(bar).collect_view()}
             <line class="grid" x2="100%" y1="100%" y2="100%" />
-            <text y="100%" dy="15">{short_day(agent.from)}</text>
-            <text x="100%" y="100%" dy="15" text-anchor="end">{short_day(agent.until)}</text>
+            <text y="100%" dy="15">
+                {short_day(agent.from)}
+            </text>
+            <text x="100%" y="100%" dy="15" text-anchor="end">
+                {short_day(agent.until)}
+            </text>
         </svg>
     }
     .into_any()

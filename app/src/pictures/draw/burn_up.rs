@@ -47,13 +47,19 @@ impl Axes {
             let y = percent(self.y(tickets));
             view! {
                 <line class="grid" x2="100%" y1=y.clone() y2=y.clone() />
-                <text x="-8" y=y dy="4" text-anchor="end">{tickets}</text>
+                <text x="-8" y=y dy="4" text-anchor="end">
+                    {tickets}
+                </text>
             }
         };
         let date = |offset: i64| {
             let date = self.first.saturating_add(Span::new().days(offset));
             let text = if self.days > 365 { date.strftime("%b %Y").to_string() } else { short_day(date) };
-            view! { <text x=percent(self.x(date, 0.5)) y="100%" dy="18" text-anchor="middle">{text}</text> }
+            view! {
+                <text x=percent(self.x(date, 0.5)) y="100%" dy="18" text-anchor="middle">
+                    {text}
+                </text>
+            }
         };
         let levels = (0..=self.top).step_by(self.step as usize).map(level).collect_view();
         let dates = (0..self.days).step_by((self.days as usize - 1) / 4 + 1).map(date).collect_view();
@@ -69,8 +75,13 @@ impl Axes {
             _ => (name, Some(view! { <line class="target" x1=percent(x) x2=percent(x) y1="-4" y2="100%" /> })),
         };
         let anchor = if x < 50.0 { "start" } else { "end" };
-        view! { {line} <text class="target" x=percent(x.clamp(0.0, 100.0)) y="-10" text-anchor=anchor>{text}</text> }
-            .into_any()
+        view! {
+            {line}
+            <text class="target" x=percent(x.clamp(0.0, 100.0)) y="-10" text-anchor=anchor>
+                {text}
+            </text>
+        }
+        .into_any()
     }
 }
 
@@ -108,12 +119,19 @@ fn chart(burn_up: &BurnUp, axes: &Axes, label: String) -> String {
     let series = |class: &'static str, count: fn(&BurnUpPoint) -> i64| {
         let steps = spans.iter().map(|&(point, start, end)| format!("{start:.2} {:.2}H{end:.2}", axes.y(count(point))));
         let line = format!("M{}", steps.collect::<Vec<_>>().join("L"));
-        view! { <g class=class><path class="area" d=format!("{line}V100H0z") /> <path class="line" d=line /></g> }
+        view! {
+            <g class=class>
+                <path class="area" d=format!("{line}V100H0z") />
+                <path class="line" d=line />
+            </g>
+        }
     };
     let tip = |&(point, start, end): &(&BurnUpPoint, f64, f64)| {
         let text = format!("{}: {} of {} done", day(point.date), point.done, point.scope);
         view! {
-            <rect class="tip" x=percent(start) width=percent(end - start) height="100%"><title>{text}</title></rect>
+            <rect class="tip" x=percent(start) width=percent(end - start) height="100%">
+                <title>{text}</title>
+            </rect>
         }
     };
     view! {
@@ -121,7 +139,8 @@ fn chart(burn_up: &BurnUp, axes: &Axes, label: String) -> String {
             <svg role="img" aria-label=label>
                 {axes.grid()}
                 <svg viewBox="0 0 100 100" preserveAspectRatio="none">
-                    {series("scope", |point| point.scope)} {series("done", |point| point.done)}
+                    {series("scope", |point| point.scope)}
+                    {series("done", |point| point.done)}
                 </svg>
                 {burn_up.target_date.map(|target| axes.target(target))}
                 {spans.iter().map(tip).collect_view()}

@@ -68,7 +68,13 @@ pub fn draw(page: &Page<AgentFigures>, period: Period, slug: &str) -> Picture {
     let days = period.days.unwrap_or(Period::USUAL_DAYS);
     let next = page.next_cursor.as_ref().map(|cursor| {
         let href = format!("/w/{slug}/agents/figures?days={days}&cursor={cursor}");
-        view! { <div class="pager"><a id="more-agents" class="button" href=href>"Next page"</a></div> }
+        view! {
+            <div class="pager">
+                <a id="more-agents" class="button" href=href>
+                    "Next page"
+                </a>
+            </div>
+        }
     });
     let has_days = page.items.iter().any(|agent| !agent.days.is_empty());
     Picture {
@@ -95,7 +101,10 @@ fn card(agent: &AgentFigures) -> AnyView {
     let cap = agent.truncated.then(|| format!("Only its latest {MOST_RUNS} assignments are counted."));
     view! {
         <section class="figures card" aria-label=agent.agent.name.clone()>
-            <header><h2>{name_tag(&agent.agent)}</h2> {cap.map(|cap| view! { <p class="meta">{cap}</p> })}</header>
+            <header>
+                <h2>{name_tag(&agent.agent)}</h2>
+                {cap.map(|cap| view! { <p class="meta">{cap}</p> })}
+            </header>
             {MEASURES.iter().map(tile).collect_view()}
         </section>
     }

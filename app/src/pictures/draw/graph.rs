@@ -111,8 +111,7 @@ impl Scene {
                 aria-current=is_centre.then_some("true")
             >
                 <span class="cluster">
-                    {status_icon(status)}
-                    <span class="key">{key.clone()}</span>
+                    {status_icon(status)} <span class="key">{key.clone()}</span>
                     {outside.then(|| view! { <span class="badge truncate">{project_name(node)}</span> })}
                     {step.map(|step| view! { <span class="step push">{step}</span> })}
                 </span>
@@ -124,7 +123,12 @@ impl Scene {
             false => card.into_any(),
         };
         let (x, y) = (corner.x.round(), corner.y.round());
-        view! { <foreignObject x=x y=y width=NODE_WIDTH height=NODE_HEIGHT>{card}</foreignObject> }.into_any()
+        view! {
+            <foreignObject x=x y=y width=NODE_WIDTH height=NODE_HEIGHT>
+                {card}
+            </foreignObject>
+        }
+        .into_any()
     }
 }
 

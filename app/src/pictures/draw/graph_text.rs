@@ -29,7 +29,13 @@ impl Scene {
             has(|node| node.cleared).then_some(("cleared", "Cleared")),
             has(|node| node.outside).then_some(("outside", "Outside the project")),
         ];
-        view! { {self.subject()} {self.chain()} {self.cap()} {legend(meanings.into_iter().flatten())} }.to_html()
+        view! {
+            {self.subject()}
+            {self.chain()}
+            {self.cap()}
+            {legend(meanings.into_iter().flatten())}
+        }
+        .to_html()
     }
 
     fn chain(&self) -> AnyView {
@@ -43,14 +49,20 @@ impl Scene {
         }
         let step = |node: &GraphNode| {
             let link = self.ticket_link("step", &node.key, &node.title, node.status);
-            view! { <li><span class="step">{self.step(node)}</span> {link}</li> }
+            view! {
+                <li>
+                    <span class="step">{self.step(node)}</span>
+                    {link}
+                </li>
+            }
         };
         let steps: Vec<_> = keys.iter().filter_map(|key| self.node(key)).take(NAMED_STEPS).map(step).collect();
         let more = (keys.len() > steps.len()).then(|| format!("and {} more", keys.len() - steps.len()));
         view! {
             <h2>{format!("Longest blocking chain: {} tickets", keys.len())}</h2>
             <ol class="graph-chain" aria-label="Longest blocking chain">
-                {steps} {more.map(|more| view! { <li class="muted">{more}</li> })}
+                {steps}
+                {more.map(|more| view! { <li class="muted">{more}</li> })}
             </ol>
         }
         .into_any()

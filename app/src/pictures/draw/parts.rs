@@ -14,16 +14,28 @@ pub fn empty(icon: Icon, title: &'static str, text: &'static str) -> Picture {
 /// Each entry is the class of a swatch, and what it stands for.
 pub fn legend(entries: impl IntoIterator<Item = (&'static str, &'static str)>) -> AnyView {
     let entry = |(class, meaning): (&str, &'static str)| {
-        view! { <li><span class=format!("swatch {class}")></span> {meaning}</li> }
+        view! {
+            <li>
+                <span class=format!("swatch {class}")></span>
+                {meaning}
+            </li>
+        }
     };
-    view! { <ul class="legend" aria-label="Legend">{entries.into_iter().map(entry).collect_view()}</ul> }.into_any()
+    view! {
+        <ul class="legend" aria-label="Legend">
+            {entries.into_iter().map(entry).collect_view()}
+        </ul>
+    }
+    .into_any()
 }
 
 pub fn table<const N: usize>(columns: [&'static str; N], rows: impl Iterator<Item = [AnyView; N]>) -> String {
     let row = |cells: [AnyView; N]| view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> })}</tr> };
     view! {
         <table class="table">
-            <thead><tr>{columns.map(|column| view! { <th scope="col">{column}</th> })}</tr></thead>
+            <thead>
+                <tr>{columns.map(|column| view! { <th scope="col">{column}</th> })}</tr>
+            </thead>
             <tbody>{rows.map(row).collect_view()}</tbody>
         </table>
     }

@@ -54,17 +54,19 @@ pub fn Bar(in_project: bool) -> impl IntoView {
     });
     view! {
         <FilterBar names=FILTERS kept=&["group", "sort", "layout", "view"]>
-            <FilterInput name="q" label="Search tickets" class="filter search">{Icon::Search.view()}</FilterInput>
+            <FilterInput name="q" label="Search tickets" class="filter search">
+                {Icon::Search.view()}
+            </FilterInput>
             <label class="button filters-toggle">
-                <input type="checkbox" class="visually-hidden" on:input=|event| event.stop_propagation() /> "Filters"
+                <input type="checkbox" class="visually-hidden" on:input=|event| event.stop_propagation() />
+                "Filters"
             </label>
             <FilterSelect name="status" label="Status" among=statuses />
             <FilterSelect name="priority" label="Priority" among=priorities />
             <FilterSelect name="assignee" label="Assignee" among=Signal::derive(assignees) />
             <FilterSelect name="label" label="Label" among=Signal::derive(labels) />
-            {(!in_project).then(|| view! {
-                <FilterSelect name="project" label="Project" among=Signal::derive(projects) />
-            })}
+            {(!in_project)
+                .then(|| view! { <FilterSelect name="project" label="Project" among=Signal::derive(projects) /> })}
             <FilterSelect name="ready" label="Readiness" among=pairs([("true", "Ready"), ("false", "Not ready")]) />
             {carried}
             <div class="arrangement">
@@ -94,5 +96,10 @@ fn layouts(query: Query) -> AnyView {
         (Layout::List, Icon::List, "List"),
         (Layout::Board, Icon::Board, "Board"),
     ];
-    view! { <div class="layouts" role="group" aria-label="Layout">{all.map(link)}</div> }.into_any()
+    view! {
+        <div class="layouts" role="group" aria-label="Layout">
+            {all.map(link)}
+        </div>
+    }
+    .into_any()
 }

@@ -71,7 +71,12 @@ fn column(browsing: Browsing, cards: Memo<Vec<TicketRow>>, moving: Moving, statu
         let as_list = move || query.with(&[("status", Some(status.as_str())), ("layout", Some("list"))]);
         (!whole.get()).then(|| match growing.get() {
             true => load_more(loaded, more),
-            false => view! { <a class="button quiet" href=as_list>"Show all as a list"</a> }.into_any(),
+            false => view! {
+                <a class="button quiet" href=as_list>
+                    "Show all as a list"
+                </a>
+            }
+            .into_any(),
         })
     };
     let hover = move |event: DragEvent| moving.hover(&event, status);

@@ -25,12 +25,16 @@ pub fn card(ticket: Memo<TicketRow>, listing: Signal<Listing>, moving: Moving) -
                 draggable=(moving.allowed && !rows.asleep()).then_some("true")
             >
                 <div class="card-top">
-                    {rows.checkbox(&ticket.key)}
-                    <span role="img" title=format!("Priority: {priority}")>{priority_icon(ticket.priority)}</span>
-                    <span class="key">{ticket.key.clone()}</span>
-                    <span class="push" role="img" title=format!("Assignee: {assigned}")>{avatar(assignee)}</span>
+                    {rows.checkbox(&ticket.key)} <span role="img" title=format!("Priority: {priority}")>
+                        {priority_icon(ticket.priority)}
+                    </span> <span class="key">{ticket.key.clone()}</span>
+                    <span class="push" role="img" title=format!("Assignee: {assigned}")>
+                        {avatar(assignee)}
+                    </span>
                 </div>
-                <a class="row-title" href=workspace.ticket_url(&ticket.key) draggable="false">{ticket.title.clone()}</a>
+                <a class="row-title" href=workspace.ticket_url(&ticket.key) draggable="false">
+                    {ticket.title.clone()}
+                </a>
                 <div class="chips">{progress_chip(ticket.children)} {rows.chips(&ticket)}</div>
                 {work.get().into_iter().map(at_work).collect_view()}
             </div>

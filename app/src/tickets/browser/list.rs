@@ -33,7 +33,9 @@ pub fn list(browsing: Browsing) -> AnyView {
         extent.change(|reach| reach.rows = (shown + MORE_ROWS).clamp(reach.rows, Reach::MOST_ROWS));
     };
     view! {
-        <p class="ticket-total" role="status">{total}</p>
+        <p class="ticket-total" role="status">
+            {total}
+        </p>
         {live_list(groups, |group| group.value.clone(), move |it| group(browsing, it))}
         {move || growing.get().then(|| load_more(rows, more))}
         <Pager next=Signal::derive(move || next.get().filter(|_| !growing.get())) />
@@ -89,7 +91,12 @@ fn flat(tickets: Memo<Vec<TicketRow>>) -> AnyView {
         let shown = Memo::new(move |_| rows.shown(&saved.read()));
         view! { <li>{move || rows.row(shown.get(), Place::Flat, Box::new(|| ()))}</li> }.into_any()
     };
-    view! { <ul class="tree" aria-label="Tickets">{live_list(tickets, |ticket| ticket.id, item)}</ul> }.into_any()
+    view! {
+        <ul class="tree" aria-label="Tickets">
+            {live_list(tickets, |ticket| ticket.id, item)}
+        </ul>
+    }
+    .into_any()
 }
 
 /// The sign of what a group's tickets have in common.

@@ -41,7 +41,11 @@ struct Browsing {
 #[component]
 pub fn TicketsPage() -> impl IntoView {
     view! {
-        <PageHeader title="Tickets"><ViewControls /> {export_link()} <NewTicketButton /></PageHeader>
+        <PageHeader title="Tickets">
+            <ViewControls />
+            {export_link()}
+            <NewTicketButton />
+        </PageHeader>
         <TicketBrowser />
     }
 }
@@ -73,14 +77,20 @@ pub fn TicketBrowser(#[prop(optional, into)] project: Signal<Option<ProjectRef>>
         move || {
             let (empty, layout) = (empty.get(), listing.read_untracked().layout);
             untrack(|| match layout {
-                _ if empty => view! { {nothing.view()} <Pager next={None::<String>} /> }.into_any(),
+                _ if empty => view! {
+                    {nothing.view()}
+                    <Pager next={None::<String>} />
+                }
+                .into_any(),
                 Layout::Board => board::board(browsing),
                 Layout::Tree | Layout::List => list::list(browsing),
             })
         }
     };
     view! {
-        <Framed><Bar in_project /></Framed>
+        <Framed>
+            <Bar in_project />
+        </Framed>
         <Loaded key=move || extent.place() read children=content />
     }
 }

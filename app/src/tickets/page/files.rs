@@ -13,7 +13,8 @@ pub fn Files(all: Memo<Vec<Artifact>>) -> impl IntoView {
         view! {
             <li class="rail-item">
                 <a class="cluster" href=workspace.url(&format!("artifacts/{}", file.id)) rel="external">
-                    {Icon::File.view()} <span class="truncate">{file.filename.clone()}</span>
+                    {Icon::File.view()}
+                    <span class="truncate">{file.filename.clone()}</span>
                 </a>
                 {delete_button(&file)}
             </li>
@@ -24,8 +25,12 @@ pub fn Files(all: Memo<Vec<Artifact>>) -> impl IntoView {
         has_files.get().then(|| {
             view! {
                 <section aria-label="Files">
-                    <div class="section-heading"><h2>"Files"</h2></div>
-                    <ul><Each each=move || all.get() key=|file| file.id children=row /></ul>
+                    <div class="section-heading">
+                        <h2>"Files"</h2>
+                    </div>
+                    <ul>
+                        <Each each=move || all.get() key=|file| file.id children=row />
+                    </ul>
                 </section>
             }
         })
@@ -41,7 +46,10 @@ pub fn delete_button(file: &Artifact) -> Option<AnyView> {
                 verb="Delete"
                 object=file.filename.clone()
                 consequence="The file will be gone for good. Links to it stay, and lead nowhere."
-                confirmed=move || workspace.send_then(DeleteArtifact { artifact }, move |()| workspace.toasts.done("The file is deleted."))
+                confirmed=move || {
+                    workspace
+                        .send_then(DeleteArtifact { artifact }, move |()| workspace.toasts.done("The file is deleted."))
+                }
             />
         }
         .into_any()

@@ -14,7 +14,9 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
     let ancestors = move || {
         let crumbs = view.read().detail.ancestors.clone().into_iter().map(|ancestor| {
             view! {
-                <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>{ancestor.key.clone()}</a>
+                <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>
+                    {ancestor.key.clone()}
+                </a>
                 {Icon::ChevronRight.view()}
             }
         });
@@ -30,17 +32,24 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
                 disabled=until_hydrated()
                 on:click=on_click
             >
-                {Icon::Trash.view()} {move || if in_trash.get() { "Restore" } else { "Delete" }}
+                {Icon::Trash.view()}
+                {move || if in_trash.get() { "Restore" } else { "Delete" }}
             </button>
         }
     });
     view! {
         <header class="page-header">
-            <Breadcrumbs page="tickets" name="Tickets">{ancestors} <span aria-current="page">{key}</span></Breadcrumbs>
+            <Breadcrumbs page="tickets" name="Tickets">
+                {ancestors}
+                <span aria-current="page">{key}</span>
+            </Breadcrumbs>
             {button}
         </header>
         <Show when=move || in_trash.get()>
-            <p class="notice warning stale" role="status">{Icon::Trash.view()} "This ticket is in the trash."</p>
+            <p class="notice warning stale" role="status">
+                {Icon::Trash.view()}
+                "This ticket is in the trash."
+            </p>
         </Show>
     }
 }

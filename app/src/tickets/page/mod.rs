@@ -110,7 +110,9 @@ fn content(view: Signal<TicketView>) -> impl IntoView {
     view! {
         <header::Header view in_trash />
         <Each each=move || [locked.get()] key=|locked| *locked let:locked>
-            <Provider value=Locked(locked)><Body view /></Provider>
+            <Provider value=Locked(locked)>
+                <Body view />
+            </Provider>
         </Each>
     }
 }
@@ -126,7 +128,14 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let failure = move || {
         let ticket = ticket.read();
         let reason = ticket.error_message.clone().filter(|_| ticket.status == Status::Failed)?;
-        Some(view! { <p class="notice error">{Icon::Alert.view()} <span><b>"Failed: "</b> {reason}</span></p> })
+        Some(view! {
+            <p class="notice error">
+                {Icon::Alert.view()} <span>
+                    <b>"Failed: "</b>
+                    {reason}
+                </span>
+            </p>
+        })
     };
     view! {
         {live_title(move || ticket.with(|ticket| format!("{} {}", ticket.key, ticket.title)))}

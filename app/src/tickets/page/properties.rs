@@ -49,7 +49,12 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
     let due_date = move || match row.with(|row| (row.due_date, row.status.is_terminal())) {
         (Some(date), false) if date < clock.today() => shown(
             &day(date),
-            view! { <span class="cluster overdue" title="Overdue">{Icon::Alert.view()}</span> }.into_any(),
+            view! {
+                <span class="cluster overdue" title="Overdue">
+                    {Icon::Alert.view()}
+                </span>
+            }
+            .into_any(),
         ),
         (Some(date), _) => shown(&day(date), Icon::Calendar.view()),
         (None, _) => unset("No due date", Icon::Calendar.view()),
@@ -62,20 +67,18 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
     // In any other status, the status itself says why the ticket is not ready.
     let readiness = move || {
         (ticket.read().status == Readiness::STATUS).then(|| match readiness.get() {
-            Readiness { ready: true, .. } => view! {
-                <p class="notice success">{Icon::Check.view()} "Ready to start"</p>
-            }
+            Readiness { ready: true, .. } => view! { <p class="notice success">{Icon::Check.view()} "Ready to start"</p> }
             .into_any(),
-            Readiness { reasons, .. } => view! {
-                <p class="notice warning">{Icon::Alert.view()} {format!("Not ready. {}", reasons.join(" "))}</p>
-            }
+            Readiness { reasons, .. } => view! { <p class="notice warning">{Icon::Alert.view()} {format!("Not ready. {}", reasons.join(" "))}</p> }
             .into_any(),
         })
     };
     view! {
         <dl>
             <dt>"Status"</dt>
-            <dd><StatusControl editor row /></dd>
+            <dd>
+                <StatusControl editor row />
+            </dd>
             {property("Priority", pickers::priorities(editor), priority)}
             {property("Assignee", pickers::assignees(editor), assignee)}
             {move || has_teams.get().then(|| property("Team", team_choices(ticket, teams), team))}
@@ -113,7 +116,14 @@ fn team_choices(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> Choices {
 type Value = (String, AnyView);
 
 fn shown(text: &str, icon: AnyView) -> Value {
-    (text.to_owned(), view! { {icon} <span class="truncate">{text.to_owned()}</span> }.into_any())
+    (
+        text.to_owned(),
+        view! {
+            {icon}
+            <span class="truncate">{text.to_owned()}</span>
+        }
+        .into_any(),
+    )
 }
 
 fn unset(text: &'static str, icon: AnyView) -> Value {
@@ -124,7 +134,11 @@ fn property(name: &'static str, choices: Choices, value: impl Fn() -> Value + Co
     let label = Signal::derive(move || format!("{name}: {}", value().0));
     view! {
         <dt>{name}</dt>
-        <dd><Picker class="property" read_only=!may_edit() label choices>{move || value().1}</Picker></dd>
+        <dd>
+            <Picker class="property" read_only=!may_edit() label choices>
+                {move || value().1}
+            </Picker>
+        </dd>
     }
     .into_any()
 }
@@ -145,18 +159,36 @@ pub fn Origin(ticket: Memo<Ticket>) -> impl IntoView {
             .map(|(provider, key)| {
                 let url = ticket.url.as_ref().and_then(|url| baton_domain::limits::web_address("link", url).ok());
                 let class = url.is_some().then_some("link");
-                view! { <p>{format!("From {provider}: ")} <a class=class href=url rel="noreferrer">{key}</a></p> }
+                view! {
+                    <p>
+                        {format!("From {provider}: ")} <a class=class href=url rel="noreferrer">
+                            {key}
+                        </a>
+                    </p>
+                }
             });
         let delegation = ticket.delegated_by.as_ref().map(|by| {
             let root = ticket.delegation_root.clone().filter(|root| *root != ticket.key);
-            let root =
-                root.map(|key| view! { ", from " <a class="link" href=workspace.ticket_url(&key)>{key.clone()}</a> });
+            let root = root.map(|key| {
+                view! {
+                    ", from "
+                    <a class="link" href=workspace.ticket_url(&key)>
+                        {key.clone()}
+                    </a>
+                }
+            });
             let origin = match ticket.delegation_depth {
                 0 => format!("Handed off by {}", by.name),
                 depth => format!("Delegated by {} at depth {depth}", by.name),
             };
             view! { <p>{origin} {root}</p> }.into_any()
         });
-        view! { <section class="meta"><p>"Created " <Time at /> {author}</p> {delegation} {source}</section> }
+        view! {
+            <section class="meta">
+                <p>"Created " <Time at /> {author}</p>
+                {delegation}
+                {source}
+            </section>
+        }
     }
 }

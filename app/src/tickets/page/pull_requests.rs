@@ -27,7 +27,8 @@ pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>) -> impl IntoView {
         let name = short_name(&url);
         let anchor = view! {
             <a class="cluster" href=url.clone() title=url.clone() target="_blank" rel="noreferrer">
-                {Icon::PullRequest.view()} <span class="truncate">{name.clone()}</span>
+                {Icon::PullRequest.view()}
+                <span class="truncate">{name.clone()}</span>
             </a>
         };
         item(anchor.into_any(), &name, move || {

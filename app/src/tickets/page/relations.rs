@@ -61,7 +61,10 @@ pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl In
         <Section title="Relations" add=("Add relation", kinds) empty=Signal::derive(move || all.read().is_empty())>
             {groups}
             <p class="rail-item" hidden=move || !blocks()>
-                <a class="cluster link" href=graph>{Icon::Graph.view()} "Dependency graph"</a>
+                <a class="cluster link" href=graph>
+                    {Icon::Graph.view()}
+                    "Dependency graph"
+                </a>
             </p>
         </Section>
     }

@@ -34,20 +34,28 @@ pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
     let (hydrated, read_only, action) = (use_hydrated(), !may_edit(), ServerAction::<SubmitStatus>::new());
     let status = move || row.read().status;
     let label = Signal::derive(move || format!("Status: {}", status().label()));
-    let value = move || view! { {status_icon(status())} {status().label()} };
+    let value = move || {
+        view! {
+            {status_icon(status())}
+            {status().label()}
+        }
+    };
 
     let plain_form = move || {
         let ticket = row.get_untracked();
         let button = |status: Status| {
             view! {
                 <button class="menu-item" name="status" value=status.as_str()>
-                    {status_icon(status)} {status.label()}
+                    {status_icon(status)}
+                    {status.label()}
                 </button>
             }
         };
         view! {
             <details class="menu">
-                <summary class="property" aria-label=label>{value}</summary>
+                <summary class="property" aria-label=label>
+                    {value}
+                </summary>
                 <form class="menu-list" method="post" action="/fn/set_status">
                     {plain_form_fields()}
                     <input type="hidden" name="ticket" value=ticket.key />
@@ -60,7 +68,9 @@ pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
     };
     view! {
         <Show when=move || read_only || hydrated.get() fallback=plain_form>
-            <Picker class="property" read_only label choices=pickers::statuses(editor)>{value}</Picker>
+            <Picker class="property" read_only label choices=pickers::statuses(editor)>
+                {value}
+            </Picker>
         </Show>
         <ActionError action />
     }

@@ -50,7 +50,8 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
                 disabled=until_hydrated()
                 on:click=move |_| adding.set(!adding.get())
             >
-                {Icon::Plus.view()} "Add sub-ticket"
+                {Icon::Plus.view()}
+                "Add sub-ticket"
             </button>
         }
     });
@@ -75,7 +76,11 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
                             maxlength=TITLE_CHARS
                             required
                             node_ref=input
-                            on:keydown=move |event| if event.key() == "Escape" { adding.set(false) }
+                            on:keydown=move |event| {
+                                if event.key() == "Escape" {
+                                    adding.set(false)
+                                }
+                            }
                         />
                     </div>
                     <Submit>"Add"</Submit>

@@ -32,7 +32,9 @@ pub fn TicketTitle(ticket: Memo<Ticket>) -> impl IntoView {
     view! {
         {editable(title, "Edit title", typing.into(), Callback::new(move |()| editing.set(true)))}
         <Show when=move || editing.get()>
-            <div hidden=move || !typing.get()><TitleForm ticket=ticket.get_untracked() draft editing sent /></div>
+            <div hidden=move || !typing.get()>
+                <TitleForm ticket=ticket.get_untracked() draft editing sent />
+            </div>
         </Show>
     }
     .into_any()
@@ -56,12 +58,18 @@ pub fn Description(ticket: TicketId, html: Memo<Html>) -> impl IntoView {
     let subject = may_edit().then_some(Subject::Description(ticket));
     let blank = if subject.is_some() { "Add a description…" } else { "No description." };
     let text = view! {
-        <p class="prose muted" hidden=move || !html.read().as_str().is_empty()>{blank}</p>
+        <p class="prose muted" hidden=move || !html.read().as_str().is_empty()>
+            {blank}
+        </p>
         {prose_with_tasks(html, subject)}
     };
     let Some(rewrite) = subject.map(Rewrite::new) else { return text.into_any() };
     let (editing, edit) = (Signal::derive(move || rewrite.is_open()), Callback::new(move |()| rewrite.open()));
-    view! { {editable(text.into_any(), "Edit description", editing, edit)} {rewrite.view()} }.into_any()
+    view! {
+        {editable(text.into_any(), "Edit description", editing, edit)}
+        {rewrite.view()}
+    }
+    .into_any()
 }
 
 fn editable(text: AnyView, label: &'static str, editing: Signal<bool>, edit: Callback<()>) -> AnyView {

@@ -60,7 +60,14 @@ pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl Into
                 {lead.run()}
                 <span class="truncate">{label}</span>
                 {note.map(|note| view! { <span class="key">{note}</span> })}
-                {shortcut.map(|shortcut| view! { <span class="push" aria-hidden="true">{keycaps(shortcut)}</span> })}
+                {shortcut
+                    .map(|shortcut| {
+                        view! {
+                            <span class="push" aria-hidden="true">
+                                {keycaps(shortcut)}
+                            </span>
+                        }
+                    })}
                 {selected.then(|| view! { <span class="cluster push muted">{Icon::Check.view()}</span> })}
             </li>
         }

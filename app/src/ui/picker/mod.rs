@@ -24,7 +24,12 @@ pub fn Picker(
     children: Children,
 ) -> impl IntoView {
     if read_only {
-        return view! { <span class=class role="group" aria-label=label title=label>{children()}</span> }.into_any();
+        return view! {
+            <span class=class role="group" aria-label=label title=label>
+                {children()}
+            </span>
+        }
+        .into_any();
     }
     let button = NodeRef::<html::Button>::new();
     let open = RwSignal::new(false);
