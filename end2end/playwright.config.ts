@@ -19,7 +19,8 @@ export default defineConfig({
   expect: { timeout: 10_000 },
   use: {
     browserName: "chromium",
-    launchOptions: { executablePath: findChromium() },
+    // No page lives long enough for optimizing its WASM to pay.
+    launchOptions: { executablePath: findChromium(), args: ["--js-flags=--liftoff-only --wasm-lazy-validation"] },
     screenshot: "only-on-failure",
   },
 });

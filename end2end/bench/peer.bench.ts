@@ -47,13 +47,20 @@ interface Target {
 }
 
 /** In `path`, `%d` stands for a ticket's number, and each request takes another. */
-function wrk({ url, headers }: Target, path: string, connections: number, body?: object) {
+/** The lists that both offer: open and closed tickets, each in four orders. */
+const LISTS = [
+  ["open", "closed"].flatMap((state) => ["latest", "oldest", "recentupdate", "nearduedate"].map((sort) => `/acme/shop/issues?state=${state}&sort=${sort}`)),
+  ["open", "done"].flatMap((status) => ["newest", "oldest", "updated", "due"].map((sort) => `/w/bench/tickets?layout=list&status=${status}&sort=${sort}`)),
+] as const;
+
+/** Several paths are asked in turn. */
+function wrk({ url, headers }: Target, paths: string | string[], connections: number, body?: object) {
   const script = test.info().outputPath("wrk.lua");
   writeFileSync(script, `
-    local n = 0
+    local n, paths = 0, { ${[paths].flat().map((path) => `"${path}"`).join(", ")} }
     request = function()
       n = n + 1
-      return wrk.format("${body ? "POST" : "GET"}", string.format("${path}", 1 + n * 7919 % ${TICKETS}), nil, ${body ? `[[${JSON.stringify(body)}]]` : "nil"})
+      return wrk.format("${body ? "POST" : "GET"}", string.format(paths[1 + n % #paths], 1 + n * 7919 % ${TICKETS}), nil, ${body ? `[[${JSON.stringify(body)}]]` : "nil"})
     end
     done = function(run, latency)
       local failed = run.errors.connect + run.errors.read + run.errors.write + run.errors.timeout
@@ -97,7 +104,7 @@ test("Baton beside Gitea", async ({ playwright }) => {
     };
     console.log("| Measure | Gitea | Baton | Times better |\n|---|--:|--:|--:|");
     for (const [name, targets, paths, connections, bodies] of [
-      ["List page, HTML", pages, ["/acme/shop/issues", "/w/bench/tickets"], 16],
+      ["List page, HTML", pages, LISTS, 16],
       ["Ticket page, HTML", pages, ["/acme/shop/issues/%d", "/w/bench/tickets/BENCH-%d"], 16],
       ["List of 50, JSON", apis, [`${issues}?limit=50&type=issues`, `${tickets}?limit=50`], 16],
       ["One ticket, JSON", apis, [`${issues}/%d`, `${tickets}/BENCH-%d`], 16],

@@ -13,11 +13,15 @@ const MAY_SCROLL = "pre, .prose table, .card:has(table), .board, .picture-drawin
 /** What a narrow layout can break that a wide one does not. */
 const PHONE_RULES = ["scrollable-region-focusable", "button-name", "link-name", "label"];
 
+/** The themes differ only in their colours. */
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
 /** Checks the page as it stands. It is not loaded again, so its open dialogs stay. */
 export async function inspect(page: Page, name: string): Promise<void> {
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    expect.soft(await violations(new AxeBuilder({ page })), `${name}, ${colorScheme}: axe`).toEqual([]);
+    const axe = new AxeBuilder({ page });
+    expect.soft(await violations(colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe), `${name}, ${colorScheme}: axe`).toEqual([]);
     await photograph(page, `${name}.${colorScheme}`);
   }
 

@@ -2,10 +2,9 @@
 
 import asyncio
 import base64
-import contextlib
 import hmac
 import json
-import sqlite3
+import pathlib
 import stat
 
 import pytest
@@ -34,8 +33,8 @@ async def newcomer_works(workspace):
 
 def expired(jwt, server):
     """The JWT as the test's server would have signed it long ago, since its clock cannot be moved from here."""
-    with contextlib.closing(sqlite3.connect(f"{server.environment['BATON_DATA']}/baton.db")) as database:
-        [(key,)] = database.execute("SELECT secret FROM server_keys WHERE name = 'signing'")
+    secret = pathlib.Path(server.environment["BATON_DATA"], "secret.key").read_text().strip()
+    key = hmac.digest(secret.encode(), b"Baton's signing key", "sha256")
 
     def encode(data):
         return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
@@ -43,7 +42,7 @@ def expired(jwt, server):
     header, claims, _ = jwt.split(".")
     claims = json.loads(base64.urlsafe_b64decode(claims + "==")) | {"exp": 1}
     signed = f"{header}.{encode(json.dumps(claims).encode())}"
-    return f"{signed}.{encode(hmac.digest(key.encode(), signed.encode(), 'sha256'))}"
+    return f"{signed}.{encode(hmac.digest(key, signed.encode(), 'sha256'))}"
 
 
 @pytest.fixture
