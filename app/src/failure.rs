@@ -26,6 +26,11 @@ impl Failure {
         Self(Refusal::new(Code::Unavailable, "The server cannot be reached. Check your connection and try again."))
     }
 
+    /// Whether asking again would be in vain.
+    pub(crate) fn is_answer<T>(outcome: &Result<T, Self>) -> bool {
+        !outcome.as_ref().is_err_and(|failure| failure.code() == Code::Unavailable)
+    }
+
     pub(crate) fn heading(&self) -> (Icon, &'static str) {
         match self.code() {
             Code::NotFound => (Icon::Search, "Not found"),
@@ -72,9 +77,12 @@ impl FromServerFnError for Failure {
 
 /// Makes a failure of a panic. Leptos reads in a task of its own, and the page would wait for it for ever.
 #[cfg(feature = "ssr")]
-pub async fn caught<T>(read: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-    let outcome = futures::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(read)).await;
-    outcome.unwrap_or_else(|_| Err(crate::host::fault("a read panicked")))
+pub fn caught<T>(read: impl Future<Output = Result<T, Failure>>) -> impl Future<Output = Result<T, Failure>> {
+    use futures::FutureExt;
+
+    // Boxed, because each layer around a read would copy it on the stack.
+    let read = std::panic::AssertUnwindSafe(crate::host::Visit::bound(Box::pin(read)));
+    read.catch_unwind().map(|outcome| outcome.unwrap_or_else(|_| Err(crate::host::fault("a read panicked"))))
 }
 
 #[cfg(not(feature = "ssr"))]

@@ -11,16 +11,20 @@ mod channels;
 mod delegation;
 mod entry;
 mod failure;
+mod following;
 mod handoffs;
 #[cfg(feature = "ssr")]
 pub mod host;
 mod import;
 mod inbox;
 mod keyboard;
+#[cfg(feature = "ssr")]
+mod mail;
 mod markdown;
 mod members;
 mod parts;
 mod pictures;
+mod plans;
 mod projects;
 mod rail;
 mod routes;
@@ -36,7 +40,9 @@ mod workspace;
 mod writing;
 
 pub use failure::Failure;
+#[cfg(feature = "ssr")]
+pub use mail::MailLayout;
 pub use parts::load_first_part;
 pub use routes::App;
 #[cfg(feature = "ssr")]
-pub use shell::{error_document, shell};
+pub use shell::{PlainPage, error_document, shell};

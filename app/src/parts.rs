@@ -1,7 +1,7 @@
 //! The client comes in parts, so that a visit downloads only the code of the pages that it shows.
 //!
 //! `server/build/main.rs` moves whatever only some parts use out of the main module. Pages that are visited together,
-//! or that share much code, belong in one part, because what each set of parts shares is one more file to fetch.
+//! or that share much code, belong in one part, because what two parts share comes with each.
 
 use baton_domain::{Code, Refusal};
 use leptos::prelude::*;
@@ -74,6 +74,7 @@ parts! {
         Inbox => inbox::InboxPage,
         Assignments => assignments::AssignmentsPage,
         Agents => agents::AgentsPage,
+        Plan => plans::PlanPage,
     }
     talk {
         Channels => channels::ChannelsPage,
@@ -95,6 +96,9 @@ parts! {
         SignIn => entry::SignInPage,
         SetUp => entry::SetUpPage,
         Invitation => entry::InvitationPage,
+        ForgotPassword => entry::ForgotPasswordPage,
+        ResetPassword => entry::ResetPasswordPage,
+        ConfirmAddress => entry::ConfirmAddressPage,
         NewWorkspace => entry::NewWorkspacePage,
         Trash => tickets::TrashPage,
         Audit => audit::AuditPage,
@@ -104,6 +108,7 @@ parts! {
     setting_up {
         General => settings::GeneralPage,
         Members => settings::MembersPage,
+        Mail => settings::MailPage,
         Tokens => settings::TokensPage,
         Import => import::ImportPage,
         Connections => sync::ConnectionsPage,

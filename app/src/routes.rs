@@ -10,7 +10,7 @@ use crate::failure::NotFoundPage;
 use crate::parts::Page;
 use crate::theme::provide_theme;
 use crate::ui::{escaped, provide_clock, provide_hydration};
-use crate::workspace::{Framed, WorkspaceLayout};
+use crate::workspace::{Framed, Unread, WorkspaceLayout};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -18,6 +18,9 @@ pub fn App() -> impl IntoView {
     provide_hydration();
     provide_theme();
     provide_clock(SharedValue::new(server_time).into_inner());
+
+    let unread = Unread::default();
+    provide_context(unread.clone());
 
     let not_found = || {
         view! {
@@ -27,12 +30,15 @@ pub fn App() -> impl IntoView {
         }
     };
     view! {
-        <Title formatter=window_title />
+        <Title formatter=move |page| window_title(page, unread.0.get()) />
         <Router>
             <Routes fallback=not_found>
                 <Route path=path!("/login") view=Page::SignIn />
                 <Route path=path!("/setup") view=Page::SetUp />
                 <Route path=path!("/invite") view=Page::Invitation />
+                <Route path=path!("/forgot-password") view=Page::ForgotPassword />
+                <Route path=path!("/reset-password") view=Page::ResetPassword />
+                <Route path=path!("/confirm-address") view=Page::ConfirmAddress />
                 <Route path=path!("/workspaces/new") view=Page::NewWorkspace />
                 <ParentRoute path=path!("/w/:slug") view=WorkspaceLayout>
                     <Route path=path!("/inbox") view=Page::Inbox />
@@ -40,6 +46,9 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/tickets/new") view=Page::NewTicket />
                     <Route path=path!("/tickets/:key") view=Page::Ticket />
                     <Route path=path!("/tickets/:key/dependencies") view=Page::TicketGraph />
+                    <Route path=path!("/tickets/:key/plan") view=Page::Plan />
+                    <Route path=path!("/projects/:project/plan") view=Page::Plan />
+                    <Route path=path!("/plans/:plan") view=Page::Plan />
                     <Route path=path!("/trash") view=Page::Trash />
                     <Route path=path!("/projects") view=Page::Projects />
                     <ParentRoute path=path!("/projects/:project") view=Page::Project>
@@ -68,6 +77,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/tickets/:key/at/:seq") view=Page::PastTicket />
                     <Route path=path!("/settings") view=Page::General />
                     <Route path=path!("/settings/members") view=Page::Members />
+                    <Route path=path!("/settings/mail") view=Page::Mail />
                     <Route path=path!("/settings/tokens") view=Page::Tokens />
                     <Route path=path!("/settings/import") view=Page::Import />
                     <Route path=path!("/settings/connections") view=Page::Connections />
@@ -89,8 +99,9 @@ pub fn App() -> impl IntoView {
 }
 
 /// On the server, Leptos writes the title into the page as it is.
-fn window_title(page: String) -> String {
-    format!("{} · Baton", if cfg!(feature = "ssr") { escaped(&page) } else { page })
+fn window_title(page: String, unread: i64) -> String {
+    let count = if unread > 0 { format!("({unread}) ") } else { String::new() };
+    format!("{count}{} · Baton", if cfg!(feature = "ssr") { escaped(&page) } else { page })
 }
 
 /// The browser is handed the server's value, and never calls this.

@@ -8,7 +8,7 @@ use leptos_meta::MetaTags;
 
 use crate::host::{ClientPaths, Files};
 use crate::theme::Theme;
-use crate::ui::Empty;
+use crate::ui::{Empty, Icon};
 use crate::{App, Failure};
 
 /// Owns up when the client does not load or later panics, which in WASM is a trap. It cannot do that itself.
@@ -83,6 +83,36 @@ pub fn error_document(files: Files, request: &HeaderMap, failure: &Failure) -> S
         </main>
     };
     document(files, Theme::of_request(request), view! { <title>{format!("{title} · Baton")}</title> }, body).to_html()
+}
+
+/// A page for someone who is not signed in. It reads nothing and runs no script.
+pub struct PlainPage {
+    pub title: &'static str,
+    pub text: String,
+    /// It posts to the page's own address.
+    pub button: Option<&'static str>,
+}
+
+impl PlainPage {
+    pub fn document(self, files: Files, request: &HeaderMap) -> String {
+        let Self { title, text, button } = self;
+        let form = button.map(|button| {
+            view! {
+                <form method="post">
+                    <button class="button primary">{button}</button>
+                </form>
+            }
+        });
+        let body = view! {
+            <main>
+                <Empty icon=Icon::Inbox title text>
+                    {form}
+                </Empty>
+            </main>
+        };
+        document(files, Theme::of_request(request), view! { <title>{format!("{title} · Baton")}</title> }, body)
+            .to_html()
+    }
 }
 
 fn document(files: Files, theme: Theme, head: impl IntoView + 'static, body: impl IntoView + 'static) -> impl IntoView {

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::audit::{Redact, Redacted};
 use crate::reply::{Reply, Storable};
 use crate::{
-    agents::*, assignments::*, channels::*, collaborators::*, delegation::*, handoffs::*, import::*, inbox::*,
-    links::*, members::*, pipelines::*, projects::*, sync::*, teams::*, tickets::*, undo::*, views::*, webhooks::*,
+    agents::*, assignments::*, channels::*, collaborators::*, delegation::*, following::*, handoffs::*, import::*,
+    inbox::*, links::*, mail::*, members::*, pipelines::*, plans::*, projects::*, sync::*, teams::*, tickets::*,
+    undo::*, views::*, webhooks::*,
 };
 
 /// One kind of command, with the type of its answer.
@@ -61,7 +62,7 @@ macro_rules! with_commands {
             CreateAgent(Admin) -> Issued<Agent>,
             EditAgent(Admin) -> Agent,
             SetPaused(HumanContributor) -> (),
-            SetCapacity(System) -> (),
+            NoteOffer(System) -> (),
             EditPolicy(Admin) -> Policy,
             RotateJoinToken(Admin) -> JoinToken,
             RequestToJoin(System) -> JoinRequest,
@@ -87,12 +88,19 @@ macro_rules! with_commands {
             ReportUsage(Contributor) -> Assignment,
             Complete(Contributor) -> Assignment,
             Escalate(Contributor) -> Assignment,
+            TakeFollowUps(Contributor) -> Assignment,
             CancelAssignment(Contributor) -> Assignment,
             ResolveEscalation(HumanContributor) -> Assignment,
             ExtendAssignment(HumanContributor) -> Assignment,
             AcceptLateResult(HumanContributor) -> Assignment,
             GiveUp(HumanContributor) -> Assignment,
+            ReviewTicket(Contributor) -> Ticket,
+            StartNow(Contributor) -> Assignment,
             FireTimer(System) -> (),
+
+            RunPlan(Contributor) -> Plan,
+            SteerPlan(Contributor) -> Plan,
+            EditPlan(HumanContributor) -> Plan,
 
             Delegate(Contributor) -> Delegated,
             DelegateTicket(Contributor) -> Ticket,
@@ -133,6 +141,12 @@ macro_rules! with_commands {
 
             MarkRead(Anyone) -> (),
             Dismiss(Anyone) -> (),
+            Snooze(Anyone) -> (),
+            Follow(Anyone) -> (),
+
+            ChooseMail(Person) -> (),
+            SendTestMail(Admin) -> OutboxEntry,
+            GatherMail(System) -> (),
 
             RecordImport(Admin) -> (),
             RememberSource(System) -> (),

@@ -61,6 +61,7 @@ ids! {
     ChannelId,
     MessageId,
     AssignmentId,
+    FollowUpId,
     /// Shared by all work that grew from one request.
     ChainId,
     ArtifactId,
@@ -73,6 +74,8 @@ ids! {
     RunId,
     WebhookId,
     DeliveryId,
+    PlanId,
+    MailId,
 }
 
 /// A ticket's comments are a channel, which has the ticket's own id.

@@ -1,13 +1,20 @@
 //! The inbox: notices for any principal, and decisions that wait for a person.
 
-use jiff::Timestamp;
+use jiff::civil::{Time, time};
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Refusal,
     channels::ChannelTag,
-    ids::{ApprovalId, AssignmentId, InboxItemId, RunId},
+    ids::{ApprovalId, AssignmentId, InboxItemId, MessageId, PlanId, RunId},
 };
+
+/// When a day's reminders and digests go out, in the workspace's zone.
+pub const MORNING: Time = time(8, 0, 0, 0);
+/// How long a decision is left before it is repeated, and again before the coordinator gets it too.
+pub const DECISION_PATIENCE: SignedDuration = SignedDuration::from_hours(24);
+const LONGEST_SNOOZE: SignedDuration = SignedDuration::from_hours(24 * 31);
 
 vocabulary! {
     pub enum InboxKind("kind of inbox item") {
@@ -20,12 +27,25 @@ vocabulary! {
         Reminder = "reminder",
         /// Another tracker's value has replaced the recipient's edit.
         EditReplaced = "edit_replaced",
+        /// The recipient's follow-up has not reached its agent.
+        Undelivered = "undelivered",
+        /// On a ticket that the recipient follows, as are the next four.
+        Comment = "comment",
+        StatusChanged = "status_changed",
+        /// Its last blocker is cleared.
+        Unblocked = "unblocked",
+        DueSoon = "due_soon",
+        Overdue = "overdue",
 
         Escalation = "escalation",
+        /// A dispatched ticket is in review.
+        Review = "review",
         /// Work failed or timed out, with no agent left to try.
         Returned = "returned",
         /// Work has been queued for an hour.
         Waiting = "waiting",
+        /// Work waits for something that will not come by itself.
+        Stalled = "stalled",
         /// A dispatched ticket has had nobody on it for a day.
         Unattended = "unattended",
         LateResult = "late_result",
@@ -47,6 +67,8 @@ vocabulary! {
 }
 
 impl InboxKind {
+    pub const OF_DUE_DATES: [Self; 2] = [Self::DueSoon, Self::Overdue];
+
     /// A decision stays until it is settled, and passes to the coordinator if its person leaves.
     pub const fn is_decision(self) -> bool {
         !matches!(
@@ -57,7 +79,23 @@ impl InboxKind {
                 | Self::Outcome
                 | Self::Reminder
                 | Self::EditReplaced
+                | Self::Undelivered
+                | Self::Comment
+                | Self::StatusChanged
+                | Self::Unblocked
+                | Self::DueSoon
+                | Self::Overdue
         )
+    }
+
+    /// Whether an item takes the place of an earlier one of its kind about the same thing.
+    pub const fn replaces_its_like(self) -> bool {
+        match self {
+            // Each is a question of its own.
+            Self::Escalation | Self::Stalled => false,
+            Self::StatusChanged | Self::Unblocked => true,
+            _ => self.is_decision(),
+        }
     }
 
     pub const fn label(self) -> &'static str {
@@ -67,6 +105,14 @@ impl InboxKind {
             Self::ReviewRequested => "Review requested",
             Self::Outcome => "Outcome",
             Self::Escalation => "Escalation",
+            Self::Undelivered => "Not delivered",
+            Self::Comment => "Comment",
+            Self::StatusChanged => "Status changed",
+            Self::Unblocked => "Unblocked",
+            Self::DueSoon => "Due soon",
+            Self::Overdue => "Overdue",
+            Self::Stalled => "Cannot start",
+            Self::Review => "Ready for review",
             Self::Returned => "Work came back",
             Self::Waiting => "Still queued",
             Self::Unattended => "Nobody is on this",
@@ -91,6 +137,9 @@ impl InboxKind {
             Self::Approval | Self::PipelineApproval => {
                 Err(Refusal::invalid("An approval is not dismissed. Approve or reject it."))
             }
+            Self::Review => {
+                Err(Refusal::invalid("A review is not dismissed. Approve it, request changes, or move the ticket."))
+            }
             Self::Receipt => Err(Refusal::invalid("A receipt is not dismissed. Verify or reject it.")),
             _ => Ok(()),
         }
@@ -114,6 +163,14 @@ pub struct InboxItem {
     pub channel: Option<ChannelTag>,
     /// The key of the ticket that it is about.
     pub ticket: Option<String>,
+    /// That ticket's title, as it is now.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticket_title: Option<String>,
+    /// The message that it tells of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<MessageId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan_id: Option<PlanId>,
     pub assignment_id: Option<AssignmentId>,
     #[serde(default)]
     pub approval_id: Option<ApprovalId>,
@@ -128,12 +185,49 @@ pub struct InboxItem {
     pub step: Option<usize>,
     pub created_at: Timestamp,
     pub read: bool,
+    /// For how many days a decision has been repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reminders: Option<u32>,
+    /// Set while it is snoozed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub snoozed_until: Option<Timestamp>,
+}
+
+impl InboxItem {
+    pub fn title(&self) -> &str {
+        self.ticket_title.as_ref().unwrap_or(&self.subject)
+    }
+
+    /// The page at which it is best seen, below its workspace's address.
+    pub fn page(&self) -> String {
+        use InboxKind::*;
+        // A handoff, a review or a wait is best seen on its ticket.
+        let run = self.assignment_id.filter(|_| self.task_id.is_none() && !matches!(self.kind, Review | Stalled));
+        let message = self.message_id.map(|id| format!("#message-{id}")).unwrap_or_default();
+        match (self.plan_id, run, self.run_id, &self.channel) {
+            (Some(plan), ..) => format!("plans/{plan}"),
+            (_, Some(run), ..) => format!("assignments/{run}"),
+            (.., Some(run), _) => format!("automation/runs/{run}"),
+            (.., Some(ChannelTag { ticket_id: Some(_), name, .. })) => format!("tickets/{name}{message}"),
+            (.., Some(channel)) => format!("channels/{}{message}", channel.id),
+            _ if self.kind == WebhookGone => "automation/webhooks".into(),
+            _ => "inbox".into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub struct InboxFilter {
+    /// True lists what is snoozed, which is otherwise left out.
+    #[serde(default)]
+    pub snoozed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct InboxCounts {
-    /// Unread notices, and every decision: reading one does not settle it.
+    /// Unread notices, and every decision: reading one does not settle it. Neither counts what is snoozed.
     pub unread: i64,
     pub decisions: i64,
 }
@@ -148,4 +242,20 @@ pub struct MarkRead {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dismiss {
     pub item: InboxItemId,
+}
+
+/// Hides an item until then, when it comes back unread. With no time it comes back at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snooze {
+    pub item: InboxItemId,
+    pub until: Option<Timestamp>,
+}
+
+impl Snooze {
+    pub fn check(&self, now: Timestamp) -> Result<(), Refusal> {
+        match self.until.is_some_and(|until| until <= now || until > now + LONGEST_SNOOZE) {
+            true => Err(Refusal::invalid("An item is snoozed until a time in the next 31 days.")),
+            false => Ok(()),
+        }
+    }
 }

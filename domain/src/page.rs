@@ -71,20 +71,20 @@ impl Paging {
     }
 }
 
-/// The cursor of a list that is ordered by two numbers.
+/// The cursor of a list that is ordered by two things. The second can be a pair itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pair(pub i64, pub i64);
+pub struct Pair<Second = i64>(pub i64, pub Second);
 
-impl FromStr for Pair {
-    type Err = std::num::ParseIntError;
+impl<Second: FromStr> FromStr for Pair<Second> {
+    type Err = ();
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (first, second) = text.split_once('_').unwrap_or((text, ""));
-        Ok(Self(first.parse()?, second.parse()?))
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (first, second) = text.split_once('_').ok_or(())?;
+        Ok(Self(first.parse().map_err(drop)?, second.parse().map_err(drop)?))
     }
 }
 
-impl std::fmt::Display for Pair {
+impl<Second: std::fmt::Display> std::fmt::Display for Pair<Second> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}_{}", self.0, self.1)
     }

@@ -52,7 +52,7 @@ test("download", async ({ browser }) => {
     const sizes = await page.evaluate(() => {
       const all = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
       const sent = (kind: RegExp) => all.filter(({ name }) => kind.test(name)).reduce((sum, file) => sum + file.encodedBodySize, 0);
-      return [sent(/\/pkg\/.*\.(js|wasm)$/), sent(/\/pkg\/.*\.css$/)];
+      return [sent(/\/pkg\/.*\.(js|wasm|bin)$/), sent(/\/pkg\/.*\.css$/)];
     });
     console.log(`| ${route} | ${sizes.map((bytes) => (bytes / 1000).toFixed(0)).join(" | ")} |`);
     await page.close();

@@ -9,7 +9,7 @@ import { test as base } from "./visitor.ts";
 
 interface Agent {
   name: string;
-  /** Has the process of the current assignment run a line of shell. */
+  /** Has the process of the current assignment run a line of shell, which can read the prompt with `<&3`. */
   step: (line: string) => Promise<unknown>;
 }
 
@@ -23,7 +23,7 @@ export const test = base.extend<{ agent: Agent }>({
     // Held open at both ends, so that a line waits for its reader and the reader never sees an end.
     const steps = await open(fifo, "r+");
 
-    const shell = ["sh", "-c", 'while read -r line; do eval "$line"; done < "$0"', fifo];
+    const shell = ["sh", "-c", 'exec 3<&0; while read -r line; do eval "$line"; done < "$0"', fifo];
     const runner = server.spawn(["agent", "run", "--url", server.url, "--token", token as string, "--", ...shell]);
     await use({ name, step: (line) => steps.write(`${line}\n`) });
 

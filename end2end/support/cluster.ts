@@ -2,7 +2,7 @@
 
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
@@ -11,7 +11,7 @@ import { test as base } from "./fixtures.ts";
 import { freePorts } from "./ports.ts";
 import { Server } from "./server.ts";
 
-async function script(name: string, ...args: string[]): Promise<string> {
+export async function script(name: string, ...args: string[]): Promise<string> {
   return (await promisify(execFile)(path.join(import.meta.dirname, "../../scripts", name), args)).stdout.trim();
 }
 
@@ -68,6 +68,9 @@ export const test = base.extend<Fixtures>({
   cluster: async ({ postgres }, use, info) => {
     const shared = { BATON_DATABASE_URL: postgres.url, BATON_SECRET_KEY: "a key that both nodes of this test share" };
     const nodes: [Server, Server] = [new Server({ ...shared }), new Server({ ...shared })];
+    // Without a bucket, they share a folder.
+    mkdirSync(path.join(nodes[0].data, "artifacts"));
+    symlinkSync(path.join(nodes[0].data, "artifacts"), path.join(nodes[1].data, "artifacts"));
     await use(async (settings) => {
       for (const node of nodes) Object.assign(node.settings, settings);
       await Promise.all(nodes.map((node) => node.start(...OPTIONS)));

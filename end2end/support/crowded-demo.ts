@@ -21,7 +21,7 @@ ${"|---".repeat(12)}|
 ${"| content ".repeat(12)}|`;
 
 /** What the addresses of pages need. */
-export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation" | "pipeline" | "run" | "webhook", string>;
+export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation" | "plan" | "pipeline" | "run" | "webhook", string>;
 
 /** Signs `page` in to a server that was started with `--demo`, and adds to its workspace. */
 export async function crowd(page: Page, server: Server): Promise<Names> {
@@ -71,10 +71,11 @@ export async function crowd(page: Page, server: Server): Promise<Names> {
   const pipeline = await post("/pipelines", { name: NAME, trigger: "TicketCancelled", filter: { label: NAME }, steps });
   await post(`/tickets/${parent}/status`, { status: "cancelled" });
   await call("PATCH", `/tickets/${parent}`, { priority: "low" }, agent.token);
-  const runs = async () => ((await call("GET", "/pipeline-runs")) as unknown as { items: { id: string }[] }).items;
+  const all = async (route: string) => ((await call("GET", route)) as unknown as { items: { id: string }[] }).items;
+  const runs = () => all("/pipeline-runs");
   await expect.poll(runs).toHaveLength(1);
   const automation = { pipeline: pipeline.id, run: (await runs())[0]?.id ?? "", webhook: webhook.id };
 
   const ids = { ...automation, project: project.id, channel: channel.id, assignment: assignment.id };
-  return { ...ids, ticket: key, handoff: "DEMO-25", invitation: invitation.token };
+  return { ...ids, plan: (await all("/plans"))[0]?.id ?? "", ticket: key, handoff: "DEMO-25", invitation: invitation.token };
 }

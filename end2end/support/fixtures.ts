@@ -6,6 +6,8 @@ import { Server } from "./server.ts";
 interface Fixtures {
   /** More options for `baton serve`, such as `--demo`. */
   serveOptions: string[];
+  /** More environment variables for it. */
+  serveSettings: Record<string, string>;
   server: Server;
   /** Console errors that the test causes on purpose. Chromium logs one for each response of 400 and up. */
   expectedErrors: RegExp[];
@@ -14,8 +16,10 @@ interface Fixtures {
 export const test = base.extend<Fixtures>({
   serveOptions: [[], { option: true }],
 
-  server: async ({ serveOptions }, use, info) => {
-    const server = new Server();
+  serveSettings: [{}, { option: true }],
+
+  server: async ({ serveOptions, serveSettings }, use, info) => {
+    const server = new Server(serveSettings);
     try {
       await server.start(...serveOptions);
       await use(server);

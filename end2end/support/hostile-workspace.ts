@@ -7,7 +7,7 @@ export const HOSTILE = `"'></textarea></title></script><h1>x</h1>&region=&lt;`;
 /** A browser drops the first line break of a textarea. */
 export const LINES = `\n${HOSTILE}\n${HOSTILE}`;
 
-export type Names = Record<"project" | "channel" | "view" | "assignment" | "invitation" | "pipeline" | "run" | "webhook" | "seq", string>;
+export type Names = Record<"project" | "channel" | "view" | "assignment" | "invitation" | "plan" | "pipeline" | "run" | "webhook" | "seq", string>;
 
 /** `ACME-1` has the most, and `ACME-3` is a handoff. */
 export async function fill(server: Server, owner: User): Promise<Names> {
@@ -35,6 +35,10 @@ export async function fill(server: Server, owner: User): Promise<Names> {
   await post("/tickets/ACME-1/links", { type: "blockedBy", target: "ACME-3" });
   await call("DELETE", `/tickets/${(await post("/tickets", ticket)).id}`);
 
+  const parent = (await post("/tickets", ticket)).id;
+  for (const assignee of ["scout", "me"]) await post("/tickets", { ...ticket, parent, assignee });
+  const plan = await post("/plans", { ticket: parent });
+
   const channel = await post("/channels", { name });
   await post(`/channels/${channel.id}/messages`, { content: LINES });
   const assignment = await post("/assignments", { agent: "scout", channel_id: channel.id, description });
@@ -61,7 +65,7 @@ export async function fill(server: Server, owner: User): Promise<Names> {
   const runs = async () => (await call("GET", "/pipeline-runs")).items;
   await expect.poll(runs).toHaveLength(1);
 
-  const ids = { project: project.id, channel: channel.id, view: view.id, assignment: assignment.id };
+  const ids = { plan: plan.id, project: project.id, channel: channel.id, view: view.id, assignment: assignment.id };
   const automation = { pipeline: pipeline.id, run: (await runs())[0]?.id ?? "", webhook: webhook.id };
   return { ...ids, ...automation, invitation: invitation.token, seq: (await call("GET", "/audit/head")).seq };
 }

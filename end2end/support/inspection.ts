@@ -45,7 +45,7 @@ async function violations(axe: AxeBuilder): Promise<string[]> {
   return grave.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.any[0]?.message ?? ""}`));
 }
 
-async function photograph(page: Page, name: string): Promise<void> {
+export async function photograph(page: Page, name: string): Promise<void> {
   const folder = process.env.BATON_TEST_SCREENSHOTS;
   if (!folder) return;
   // Taking the whole page would end the emulation of touch.

@@ -41,6 +41,12 @@ export async function pick(button: Locator, ...options: (string | RegExp)[]): Pr
   for (const name of options) await button.page().getByRole("listbox").getByRole("option", { name }).click();
 }
 
+/** Fills the open dialog that dispatches a ticket. */
+export async function chooseAgent(page: Page, name: string): Promise<void> {
+  const agents = page.getByRole("dialog").locator("[name=agent]");
+  await agents.selectOption((await agents.getByRole("option", { name: `${name} ·` }).getAttribute("value")) ?? "");
+}
+
 export function button(within: Page | Locator, name: string | RegExp): Locator {
   return within.getByRole("button", { name, exact: true });
 }

@@ -56,8 +56,10 @@ test("an agent that arrives with the join token is renamed, replaces another, is
 test("an agent is created, edited, paused and revoked", async ({ page, api, owner, server }) => {
   await open(page, "agents");
   await page.getByLabel("Agent name").fill("scout");
+  await page.getByLabel("How it connects").selectOption("Any command, through the runner");
   await button(page, "Create agent").click();
   const scout = { ...owner, token: await page.getByLabel("Agent token").inputValue() };
+  await expect(page.getByRole("group", { name: "Set-up" }).getByRole("figure")).toHaveCount(1);
   await expect(page.getByRole("figure", { name: "Any command" })).toContainText(`--url ${server.url} --token ${scout.token}`);
 
   await button(page, "Edit").click();
@@ -75,6 +77,15 @@ test("an agent is created, edited, paused and revoked", async ({ page, api, owne
   await button(page, "Revoke scout").click();
   await button(page.getByRole("dialog"), "Revoke").click();
   await expect(page.getByText("No agents yet")).toBeVisible();
+});
+
+test("an agent that is to connect over MCP pulls its work", async ({ page, api }) => {
+  await open(page, "agents");
+  await page.getByLabel("Agent name").fill("scout");
+  await button(page, "Create agent").click();
+  await expect(page.getByRole("figure", { name: "Claude Code" })).toContainText(await page.getByLabel("Agent token").inputValue());
+  expect(await api("GET", "/agents/scout")).toMatchObject({ delivery: "pull" });
+  await expect(page.getByText("Never connected")).toBeHidden();
 });
 
 test("the policy is saved, and an agent is added to a channel and taken out", async ({ page, api }) => {

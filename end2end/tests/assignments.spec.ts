@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { test } from "../support/agent.ts";
+import { inspect } from "../support/inspection.ts";
 import { button, expect, field, open, pick, rail, region } from "../support/visitor.ts";
 
 test("work typed in a channel is acknowledged, updated, escalated and completed by a real agent", async ({ page, agent }) => {
@@ -31,8 +32,6 @@ test("work typed in a channel is acknowledged, updated, escalated and completed 
   await expect(active).toContainText("Which version is this");
   await page.getByRole("link", { name: "Assignments" }).click();
   await button(region(page, "Escalations"), "Resolve").click();
-  await page.getByLabel("Note", { exact: true }).fill("Version 2");
-  await button(page, "Resolve escalation").click();
   await region(page, "Active").getByRole("link", { name: "#releases" }).click();
 
   await agent.step('echo Version 2 is out > "$BATON_ARTIFACTS/notes.txt"; echo The notes are written; exit');
@@ -53,7 +52,8 @@ test("a dispatched ticket moves, and its run can be extended and cancelled", asy
   await api("POST", "/tickets", { title: "Fix the build", assignee: agent.name });
   await open(page, "tickets/ACME-1");
   await expect(region(page, "Assignments")).toContainText("builder has not started");
-  await pick(button(page, "Dispatch to an agent"), agent.name);
+  await button(page, "Start").click();
+  await button(page, "Dispatch now").click();
   await expect(button(rail(page), "Status: In progress")).toBeVisible();
 
   const assignments = region(page, "Assignments");
@@ -64,6 +64,44 @@ test("a dispatched ticket moves, and its run can be extended and cancelled", asy
   await page.getByLabel("Reason").fill("Fixed by hand");
   await button(page, "Cancel assignment").click();
   await expect(assignments).toContainText(/Cancelled.*Fixed by hand/);
+});
+
+test("a mentioned runner asks, is answered, is sent back and is approved, though the server is killed", async ({ page, api, agent, server, expectedErrors }) => {
+  expectedErrors.push(/ERR_/);
+  await api("POST", "/tickets", { title: "Write the notes" });
+  await expect.poll(() => api("GET", `/agents/${agent.name}`)).toMatchObject({ online: true });
+  await api("POST", "/tickets/ACME-1/comments", { content: `@${agent.name} please take this` });
+  await open(page, "tickets/ACME-1");
+  const [assignments, review] = [region(page, "Assignments"), region(page, "Review")];
+
+  await agent.step("echo /escalate Which version is this >&2; echo I need to know; exit");
+  await expect(button(rail(page), "Status: Blocked")).toBeVisible();
+  await button(assignments, "Answer").click();
+  await field(page.getByRole("dialog"), "Answer").fill("Version 2");
+  await button(page, "Send answer").click();
+  await expect(assignments).toContainText(/Answer from Owner\s*Delivered\s*Version 2/);
+
+  await api("POST", "/tickets/ACME-1/comments", { content: `@${agent.name} and thank the testers` });
+  await expect(assignments).toContainText(/Follow-up from Owner\s*Waiting/);
+  await inspect(page, "a ticket with follow-ups");
+  await server.stop("SIGKILL");
+  await agent.step("grep -o 'Version 2' <&3; exit");
+  await server.start();
+  await agent.step("grep -o 'thank the testers' <&3 | head -1; exit");
+  await expect(review).toContainText(/Result from builder\s*thank the testers/, { timeout: 30_000 });
+  await inspect(page, "a ticket in review");
+
+  await button(review, "Request changes").click();
+  await page.getByLabel("Reason").fill("Name them all");
+  await button(page, "Send back").click();
+  await expect(review).toBeHidden();
+  await agent.step("grep -o 'Name them all' <&3; exit");
+  await page.getByRole("link", { name: /^Inbox/ }).click();
+  await expect(region(page, "Decisions")).toContainText(/Ready for review.*Name them all/);
+  await inspect(page, "a review in the inbox");
+  await button(page, "Approve").click();
+  await expect(region(page, "Decisions")).toBeHidden();
+  expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ status: "done" });
 });
 
 test("the composer completes a ticket's key, and keeps a command that is refused", async ({ page, api, expectedErrors }) => {

@@ -39,7 +39,7 @@ test("a team's leader delegates to two members, and the tree ends in review", as
     await expect(page.getByRole("listitem", { name: "Crew" })).toContainText(/lead.*Leader.*coder.*Write it/);
 
     await open(page, "tickets/ACME-1");
-    await pick(button(rail(page), /^Team/), "Crew");
+    await pick(button(rail(page), /^Team/), "Crew", "Give it to Crew, and start");
     await expect(button(rail(page), "Status: In review")).toBeVisible({ timeout: 30_000 });
     const inReview = { status: "inReview" };
     expect(await api("GET", "/tickets")).toMatchObject({ items: [inReview, inReview, inReview] });

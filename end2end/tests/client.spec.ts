@@ -1,4 +1,5 @@
 import { expect, test } from "../support/fixtures.ts";
+import { hydrated } from "../support/visitor.ts";
 
 test.use({ serveOptions: ["--demo"] });
 
@@ -8,4 +9,22 @@ test("the demo link signs in, and the page loads the browser client", async ({ p
 
   await expect(page).toHaveURL(/\/w\/[^/]+\/tickets/);
   expect((await client).ok()).toBe(true);
+});
+
+test("a part of the client comes in one request, and is asked for again if that fails", async ({ page, server, expectedErrors }) => {
+  expectedErrors.push(/Failed to (fetch|load resource)/);
+  const fetched: string[] = [];
+  page.on("request", (request) => fetched.push(...(/[^/]+\.(wasm|bin)$/.exec(request.url())?.slice(0, 1) ?? [])));
+  await page.goto(server.entryLink ?? "");
+  await hydrated(page);
+  expect(fetched).toEqual(["client_bg.wasm", "lists.bin"]);
+
+  const go = (name: string) => page.getByRole("navigation").getByRole("link", { name }).first().click();
+  await page.route(/\.bin$/, (route) => route.abort());
+  await go("Agents");
+  await expect(page.getByText("This page could not be downloaded.")).toBeVisible();
+  await page.unrouteAll();
+  await go("Inbox");
+  await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
+  expect(new Set(fetched.slice(2))).toEqual(new Set(["work.bin"]));
 });

@@ -3,7 +3,7 @@
 import type { Page } from "@playwright/test";
 import { hold } from "../support/gate.ts";
 import { inspect } from "../support/inspection.ts";
-import { test as base, button, expect, open, pick, rail, region, row, signIn, toasts } from "../support/visitor.ts";
+import { test as base, button, chooseAgent, expect, open, pick, rail, region, row, signIn, toasts } from "../support/visitor.ts";
 
 type Call = (method: string, route: string, body?: object) => Promise<Record<string, unknown>>;
 
@@ -67,14 +67,14 @@ test("a person's dispatch past a budget asks first", async ({ page, api, scout, 
   await api("PUT", "/tickets/ACME-1/budget", { budget_cents: 100 });
   await open(page, "tickets/ACME-1");
 
-  const question = page.getByRole("dialog", { name: "Dispatch past the budget?" });
-  await pick(button(page, /^Dispatch/), "scout");
+  const question = page.getByRole("dialog");
+  await button(page, "Dispatch").click();
+  await chooseAgent(page, "scout");
+  await button(question, "Dispatch now").click();
   await expect(question).toContainText(/\$1\.20.*\$1\.00|\$1\.00.*\$1\.20/);
   await inspect(page, "over budget");
-  await button(question, "Cancel").click();
   expect(await api("GET", "/assignments")).toHaveProperty("items.length", 1);
 
-  await pick(button(page, /^Dispatch/), "scout");
   await button(question, "Dispatch anyway").click();
   await expect.poll(() => api("GET", "/assignments")).toMatchObject({ items: [{ finished_at: null }, { status: "completed" }] });
 });
@@ -93,7 +93,6 @@ test("two escalations are resolved one by one, and channel work that came back i
   await expect(decisions(page)).not.toContainText("Tag it");
   for (const reason of ["Which version?", "Which key?"]) {
     await button(decisions(page).locator(".inbox-item", { hasText: reason }), "Resolve").click();
-    await button(page, "Resolve escalation").click();
     await expect(page.getByRole("main")).not.toContainText(reason);
   }
   await expect(decisions(page)).toBeHidden();
@@ -127,7 +126,7 @@ test("a collaborator in the role of assignee is told, and shows in rows and My t
   await page.goto("about:blank");
   await signIn(page, member);
   await open(page, "inbox");
-  await expect(region(page, "Notices").locator(".run-title")).toHaveText([/Unassigned/, /Shared/]);
+  await expect(region(page, "Notices").locator(".inbox-heading")).toHaveText([/Unassigned/, /Shared/]);
   await page.getByRole("link", { name: "My tickets" }).click();
   await expect(page.locator(".row-title")).toHaveCount(2);
   await expect(row(page, "ACME-1").getByTitle("Also assigned to Member")).toBeVisible();

@@ -38,7 +38,7 @@ const PAGES: Record<string, Listed[]> = {
   ],
   "a ticket's pages": [
     { name: "new ticket", at: "/w/demo/tickets/new" },
-    { name: "ticket", at: "/w/demo/tickets/DEMO-5", opens: { budget: press("Set budget") } },
+    { name: "ticket", at: "/w/demo/tickets/DEMO-5", opens: { budget: press("Set budget"), dispatch: press("Dispatch") } },
     {
       name: "strained ticket",
       at: "/w/demo/tickets/{ticket}",
@@ -68,7 +68,10 @@ const PAGES: Record<string, Listed[]> = {
   ],
   "the agents' pages": [
     { name: "inbox", at: "/w/demo/inbox" },
-    { name: "assignments", at: "/w/demo/assignments", opens: { "new handoff": press("New handoff"), resolution: press("Resolve") } },
+    { name: "assignments", at: "/w/demo/assignments", opens: { "new handoff": press("New handoff"), answer: press("Answer") } },
+    { name: "plan", at: "/w/demo/plans/{plan}", opens: { limits: press("Limits") } },
+    { name: "plan of a ticket", at: "/w/demo/tickets/{ticket}/plan" },
+    { name: "plan of a project", at: "/w/demo/projects/Checkout rebuild/plan" },
     { name: "run log", at: "/w/demo/assignments/{assignment}" },
     { name: "agents", at: "/w/demo/agents", opens: { profile: (page) => button(region(page, "Your agents"), "Edit").first().click() } },
   ],
@@ -89,12 +92,16 @@ const PAGES: Record<string, Listed[]> = {
     { name: "settings", at: "/w/demo/settings" },
     { name: "members", at: "/w/demo/settings/members" },
     { name: "tokens", at: "/w/demo/settings/tokens" },
+    { name: "mail", at: "/w/demo/settings/mail" },
     { name: "import", at: "/w/demo/settings/import" },
     { name: "connections", at: "/w/demo/settings/connections", opens: { "new connection": press("Add connection") } },
   ],
   "the ways in and the dead ends": [
     { name: "sign in", at: "/login" },
     { name: "invitation", at: "/invite?token={invitation}" },
+    { name: "forgotten password", at: "/forgot-password" },
+    { name: "unknown link for a password", at: "/reset-password?token=nowhere" },
+    { name: "unknown link for an address", at: "/confirm-address?token=nowhere" },
     { name: "new workspace", at: "/workspaces/new" },
     { name: "unknown page", at: "/w/demo/nowhere" },
     { name: "unknown workspace", at: "/w/other/tickets" },

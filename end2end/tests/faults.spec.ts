@@ -141,6 +141,37 @@ test("two nodes lose nothing when either is killed or PostgreSQL crashes while a
   await load.check();
 });
 
+test("a result outlasts an outage past its run's limit and a killed runner, which hands its other run back", async ({ server }) => {
+  const ada = server.createUser("Ada");
+  const post = async (route: string, body: object) => (await server.rest(ada, "POST", route, body)) as Record<string, string>;
+  const { token = "" } = await post("/agents", { name: "bot", run_timeout_seconds: 5 });
+  const { id: channel_id } = await post("/channels", { name: "work" });
+  // The one run ends when the test says so, and the other with its runner.
+  const go = path.join(server.data, "go");
+  const script = `grep -q Short && goal=${go} || goal=never; while [ ! -e $goal ] && kill -0 $PPID; do sleep 0.1; done; echo Done.`;
+  const start = () => server.spawn(["--log", "info", "agent", "run", "--url", server.url, "--token", token, "--parallel", "2", "--", "sh", "-c", script]);
+  const states = async () => (await server.all(ada, "/assignments")).map((it) => `${it.status as string}: ${it.result as string}`);
+
+  let runner = start();
+  try {
+    for (const description of ["Endless", "Short"]) await post("/assignments", { agent: "bot", channel_id, description });
+    await expect.poll(() => server.log.match(/starting assignment/g)?.length).toBe(2);
+    await pause(500);
+    await server.stop("SIGKILL");
+    writeFileSync(go, "");
+    await pause(5000);
+    expect(server.log).toContain("has completed");
+    if (runner.kill("SIGKILL")) await once(runner, "exit");
+
+    await server.start(...OPTIONS);
+    await expect.poll(() => server.all(ada, "/audit?kind=AssignmentExtended")).toHaveLength(2);
+    runner = start();
+    await expect.poll(states).toEqual(["completed: Done.", "failed: The agent's runner was killed, and lost this run."]);
+  } finally {
+    if (runner.kill("SIGKILL")) await once(runner, "exit");
+  }
+});
+
 test("a full disk is named, reads go on, and writes resume once there is room", async ({ server }) => {
   await server.stop();
   test.skip(spawnSync("mount", ["-t", "tmpfs", "-o", "size=8m", "none", server.data]).status !== 0, "It needs the right to mount.");

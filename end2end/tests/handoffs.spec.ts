@@ -1,5 +1,5 @@
 import { test } from "../support/agent.ts";
-import { button, expect, open, pick, rail, region } from "../support/visitor.ts";
+import { button, chooseAgent, expect, open, pick, rail, region } from "../support/visitor.ts";
 
 test.use({ timezoneId: "Asia/Tokyo" });
 
@@ -42,18 +42,18 @@ test("a handoff is sent, its first receipt is rejected and its second is verifie
   await expect(rail(page)).toContainText("Done");
 });
 
-test("a handoff sent from a ticket goes under it, and is extended, reassigned and cancelled", async ({ page, api }) => {
+test("a dispatch with criteria is a handoff on its ticket, which is extended, reassigned and cancelled", async ({ page, api }) => {
   for (const name of ["scout", "ranger"]) await api("POST", "/agents", { name });
   await api("POST", "/tickets", { title: "Release" });
   await open(page, "tickets/ACME-1");
-  await button(page, "Hand off").click();
+  await button(page, "Dispatch").click();
   const form = page.getByRole("dialog");
-  await form.getByLabel("Receiver").first().selectOption("scout");
-  await form.getByLabel("Task").fill("Check the links");
+  await chooseAgent(page, "scout");
+  await form.getByText("Criteria and deadline").click();
   await form.getByLabel("Acceptance criteria").fill("None is broken");
   await form.getByLabel("Deadline").fill("2h");
-  await button(form, "Send handoff").click();
-  await expect(page.getByRole("navigation", { name: "Breadcrumbs" })).toContainText(/ACME-1.*ACME-2/);
+  await button(form, "Dispatch now").click();
+  await expect(region(page, "Handoff")).toContainText("None is broken");
 
   const handoff = region(page, "Handoff");
   await button(handoff, "Extend").click();

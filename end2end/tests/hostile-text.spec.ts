@@ -14,13 +14,16 @@ const IN_WORKSPACE = `
   channels channels/{channel} assignments assignments/{assignment} agents agents/figures
   automation automation/pipelines/new automation/pipelines/{pipeline} automation/runs automation/runs/{run}
   automation/teams automation/webhooks automation/webhooks/{webhook} automation/undo?assignment={assignment}
-  audit audit/redact settings settings/members settings/tokens settings/import settings/connections`;
+  audit audit/redact settings settings/members settings/tokens settings/import settings/connections
+  settings/mail plans/{plan} tickets/ACME-1/plan projects/{project}/plan`;
 const PAGES = [
   ...IN_WORKSPACE.trim().split(/\s+/).map((route) => `/w/acme/${route}`),
-  ...[`/login?next=${TEXT}`, "/invite?token={invitation}", "/workspaces/new"],
+  ...[`/login?next=${TEXT}`, "/invite?token={invitation}", "/workspaces/new", "/forgot-password"],
 ];
 /** These answer with a refusal, which may repeat the text. */
-const REFUSED = [`/setup?token=${TEXT}`, `/w/acme/audit?ticket=${TEXT}`, `/w/acme/projects/${TEXT}`, `/w/acme/${TEXT}`];
+const REFUSED = ["/setup?token=", "/reset-password?token=", "/confirm-address?token=", "/w/acme/audit?ticket=", "/w/acme/projects/", "/w/acme/"].map(
+  (start) => start + TEXT,
+);
 
 /** Runs in the browser. Closed dialogs count too. */
 function damage(hostile: string): string[] {

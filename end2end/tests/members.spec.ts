@@ -31,7 +31,7 @@ test("an invited viewer only reads, writes once promoted, and is shut out once r
   await button(guest, "Join workspace").click();
   await guest.getByRole("link", { name: "Shared" }).click();
   await expect(guest.getByRole("heading", { name: "Shared" })).toBeVisible();
-  await expect(guest.getByRole("main").getByRole("button")).toHaveCount(0);
+  await expect(guest.getByRole("main").getByRole("button")).toHaveText(["Follow"]);
 
   await pick(button(page, "Role of Guest: Viewer"), "Member");
   await expect(button(guest, "Edit title")).toBeEnabled();

@@ -1,7 +1,7 @@
 // Whatever begins on one node is finished on the other.
 
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import path from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, test as base } from "../support/cluster.ts";
@@ -96,9 +96,9 @@ test("files go to S3, and a backup takes them out and puts them back", async ({ 
   }
   const backup = info.outputPath("backup.tar.gz");
   expect(two.command(["backup", backup])).toMatchObject({ files: 3 });
-  expect(existsSync(path.join(two.data, "artifacts"))).toBe(false);
+  expect(readdirSync(path.join(two.data, "artifacts"))).toEqual([]);
 
-  const restored = new Server({ ...bucket, BATON_ARTIFACTS_URL: "s3://files/restored" });
+  const restored = new Server({ ...bucket, BATON_SECRET_KEY: one.settings.BATON_SECRET_KEY ?? "", BATON_ARTIFACTS_URL: "s3://files/restored" });
   try {
     restored.command(["restore", backup]);
     await restored.start();

@@ -95,6 +95,8 @@ test("all seven relations are added through the picker, and a cycle is refused b
   await pick(button(page, "Add relation"), "Blocking", "For Blocked by");
   await expect(page.getByText("ACME-1 → ACME-5 → ACME-1")).toBeVisible();
   await button(page, "Remove ACME-5").click();
+  await expect(rail(page)).toContainText("Not ready. It has unfinished sub-tickets.");
+  await api("POST", "/tickets/ACME-3/status", { status: "cancelled" });
   await expect(rail(page)).toContainText("Ready to start");
 });
 

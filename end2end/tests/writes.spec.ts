@@ -6,6 +6,8 @@ import { hydrated } from "../support/visitor.ts";
 import { agents } from "../support/writes/agents.ts";
 import { automation } from "../support/writes/automation.ts";
 import { inbox } from "../support/writes/inbox.ts";
+import { mail } from "../support/writes/mail.ts";
+import { plans } from "../support/writes/plans.ts";
 import { projects } from "../support/writes/projects.ts";
 import { type Workspace, sceneOf } from "../support/writes/scene.ts";
 import { settings } from "../support/writes/settings.ts";
@@ -17,7 +19,7 @@ import { tickets } from "../support/writes/tickets.ts";
 import { TRIALS, catchUp, prepare } from "../support/writes/trials.ts";
 import { work } from "../support/writes/work.ts";
 
-const TABLE = { tickets, texts, projects, agents, work, inbox, automation, settings, sync };
+const TABLE = { tickets, texts, projects, agents, work, plans, inbox, automation, settings, mail, sync };
 
 const WITHOUT_CLIENT = "Only a browser without the client posts it. With the client, its form sends a command that has a row.";
 const EXEMPT = {

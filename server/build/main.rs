@@ -1,5 +1,7 @@
 //! Builds what the browser downloads, the stylesheet and the WASM client, and lists it for `pages::assets` to embed.
 
+mod packs;
+
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -88,13 +90,14 @@ impl Build {
             .keep_lld_exports(true)
             .generate(&folder)?;
 
-        let scripts = ["client.js", "__wasm_split.js"].map(|name| Ok((name.to_owned(), fs::read(folder.join(name))?)));
-        let parts: BTreeSet<_> = split.prefetch_map.values().flatten().map(String::as_str).collect();
-        let modules = parts.into_iter().chain(["client_bg"]).map(|module| {
-            let name = format!("{module}.wasm");
-            strip(&fs::read(folder.join(&name))?).map(|wasm| (name, wasm))
-        });
-        scripts.into_iter().chain(modules).collect()
+        let module = |name: &str| strip(&fs::read(folder.join(format!("{name}.wasm")))?);
+        let names: BTreeSet<_> = split.prefetch_map.values().flatten().collect();
+        let modules = names.into_iter().map(|name| Ok((name, module(name)?))).collect::<Result<_>>()?;
+        let loader = fs::read_to_string(folder.join("__wasm_split.js"))?;
+        let mut files = packs::pack(&loader, &split.prefetch_map, &modules)?;
+        files.push(("client.js".to_owned(), fs::read(folder.join("client.js"))?));
+        files.push(("client_bg.wasm".to_owned(), module("client_bg")?));
+        Ok(files)
     }
 
     fn compile_client(&self) -> Result<PathBuf> {

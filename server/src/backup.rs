@@ -2,11 +2,13 @@
 //!
 //! So one made by an older release is brought up to date by the same migrations as its data folder would be.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use baton_domain::channels::Artifact;
 use baton_workflow::{Baton, Clock, Copied, Location};
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -19,6 +21,7 @@ use tokio::io::AsyncWriteExt;
 
 use crate::artifacts::{Place, Store};
 use crate::scratch::Scratch;
+use crate::shared_settings::{self, STORE_MARK};
 
 pub const DATABASE: &str = "baton.db";
 pub const ARTIFACTS: &str = "artifacts";
@@ -56,16 +59,32 @@ impl Backup {
         baton: &Baton,
         artifacts: &Store,
         key_file: Option<&Path>,
+        allow_missing: bool,
     ) -> Result<Contents> {
-        let (copy, has_files) = (self.database().await?, baton.has_files().await?);
-        let copied = baton.copy_into(&copy).await;
+        let copy = self.database().await?;
+        let copied = async {
+            let copied = baton.copy_into(&copy).await?;
+            // It will be restored into another.
+            shared_settings::forget_store(&copy).await?;
+            anyhow::Ok((copied, copy.all_files().await?))
+        };
+        let copied = copied.await;
         copy.close().await;
         // A file is stored before the database names it, and never changes. So copying them second misses none.
-        let contents = Contents { copied: copied?, files: copy_files(artifacts, &self.artifacts().await?).await? };
-        ensure!(
-            contents.files > 0 || !has_files,
-            "none of the uploaded files is here. Check --data and --artifacts-url"
-        );
+        let ((copied, mut wanted), files) = (copied?, copy_files(artifacts, &self.artifacts().await?).await?);
+        let not_deleted = HashSet::<_>::from_iter(baton.all_files().await?);
+        wanted.retain(|file| not_deleted.contains(file));
+        let mut missing: Vec<_> =
+            wanted.into_iter().map(|(workspace, id)| Artifact::storage_key(workspace, id)).collect();
+        missing.retain(|key| !files.contains(key));
+        if let Some(first) = missing.first().filter(|_| !allow_missing) {
+            bail!(
+                "uploaded files are missing: {}, such as {first}. Check --data and --artifacts-url. \
+                 If they are lost, back up the rest with --allow-missing-files",
+                missing.len()
+            );
+        }
+        let contents = Contents { copied, files: files.len() };
 
         let packed = NamedTempFile::new_in(self.0.parent().unwrap_or(&self.0))?;
         let mut archive = tar::Builder::new(GzEncoder::new(BufWriter::new(packed.as_file()), Compression::fast()));
@@ -102,16 +121,21 @@ impl Backup {
     /// The database comes last and in one transaction, so a restore that fails can be run again.
     pub async fn restore(&self, baton: &Baton, artifacts: &Store) -> Result<Contents> {
         let source = self.database().await?;
-        let files = copy_files(&self.artifacts().await?, artifacts).await?;
+        let files = copy_files(&self.artifacts().await?, artifacts).await?.len();
         let copied = source.copy_into(baton).await;
         source.close().await;
         Ok(Contents { copied: copied?, files })
     }
 }
 
-async fn copy_files(from: &Store, to: &Store) -> Result<usize> {
-    let (mut listed, mut files) = (from.list(None), 0);
+/// Gives their keys.
+async fn copy_files(from: &Store, to: &Store) -> Result<HashSet<String>> {
+    let (mut listed, mut files) = (from.list(None), HashSet::new());
     while let Some(file) = listed.try_next().await? {
+        let key = file.location.to_string();
+        if key.starts_with(STORE_MARK) {
+            continue;
+        }
         let mut chunks = match from.get(&file.location).await {
             // An upload that failed has been cleared away meanwhile.
             Err(object_store::Error::NotFound { .. }) => continue,
@@ -122,7 +146,7 @@ async fn copy_files(from: &Store, to: &Store) -> Result<usize> {
             copy.put(chunk).await?;
         }
         copy.shutdown().await?;
-        files += 1;
+        files.insert(key);
     }
     Ok(files)
 }

@@ -3,12 +3,21 @@
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use baton_domain::audit::Event;
+use baton_domain::live::Topic;
 use baton_domain::members::{Actor, Via};
 use baton_workflow::Cue;
 use baton_workflow::Error;
 use futures::{StreamExt, stream};
+use serde::Serialize;
 
 use crate::state::AppState;
+
+#[derive(Serialize)]
+struct ForPage {
+    topics: Vec<Topic>,
+    #[serde(flatten)]
+    event: Option<Event>,
+}
 
 /// Replays the events that follow seq `after`, then stays live until `end`, or until the actor loses access or the
 /// server stops.
@@ -20,10 +29,12 @@ pub async fn event_stream(
 ) -> Result<Response, Error> {
     let frame = |event: &Event| sse::Event::default().id(event.seq.to_string()).json_data(event);
     let events = if actor.via == Via::Page {
-        let cue = move |cue| match cue {
-            // A page takes an event only as a cue to read again, and has no use for a long text before and after.
-            Cue::Event(event) => frame(&Event::clone(&event).abridged()),
-            Cue::Narrowed => Ok(sse::Event::default().data("{}")),
+        let cue = |cue| {
+            sse::Event::default().json_data(match cue {
+                // A page has no use for a long text before and after.
+                Cue::Event(event) => ForPage { topics: event.topics(), event: Some(Event::clone(&event).abridged()) },
+                Cue::Narrowed => ForPage { topics: vec![Topic::Everything], event: None },
+            })
         };
         state.baton.cues(&actor, after).await?.map(cue).left_stream()
     } else {

@@ -13,7 +13,7 @@ use baton_domain::Code;
 use baton_domain::members::Secret;
 use baton_workflow::Error;
 use prometheus_client::encoding::text::encode;
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::Histogram;
@@ -70,6 +70,9 @@ async fn report(state: &AppState) -> Result<Response, Error> {
     let (mut registry, Metrics { requests, durations }) = (Registry::with_prefix("baton"), state.metrics.clone());
     registry.register("http_requests", "Requests answered", requests);
     registry.register_with_unit("http_request_duration", "Time until the answer began", Unit::Seconds, durations);
+
+    let statements = ConstCounter::new(state.baton.effort().statements);
+    registry.register("database_statements", "Statements that this node has sent", statements);
 
     let vitals =
         state.baton.vitals().await.inspect_err(|cause| tracing::error!(%cause, "the database does not answer"));

@@ -17,11 +17,12 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use url::Url;
 
+use crate::mail::{Mailer, Smtp, unsubscribe};
 use crate::rate_limit::RateLimit;
 use crate::signing::Signer;
 use crate::state::{AppState, Entry};
 use crate::webhooks::Courier;
-use crate::{artifacts, bridge, health, layers, mcp, metrics, oidc, pages, rest, sync};
+use crate::{artifacts, bridge, health, layers, mcp, metrics, oidc, pages, rest, shared_settings, sync};
 
 /// How long requests in flight get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -44,6 +45,7 @@ pub struct Settings {
     /// Lets addresses that users configure be on this machine or its network.
     pub allow_private_urls: bool,
     pub oidc: Option<oidc::Registration>,
+    pub smtp: Option<Smtp>,
     /// What a scraper must send to read `/metrics`.
     pub metrics_token: Option<Secret>,
 }
@@ -54,6 +56,7 @@ pub struct Server {
     router: Router,
     state: AppState,
     courier: Arc<Courier>,
+    mailer: Option<Mailer>,
     url: Url,
 }
 
@@ -66,12 +69,14 @@ impl Server {
             .with_context(|| format!("cannot listen on {} (choose another address with --listen)", settings.listen))?;
         let url = local_url(listener.local_addr()?)?;
         let public_url = settings.public_url.as_ref().unwrap_or(&url).clone();
+        let artifacts = settings.artifacts.open().await?;
+        shared_settings::check(&baton, &settings.secret_key, &artifacts).await?;
         baton.unlock(&settings.secret_key);
         let state = AppState {
             syncer: sync::Syncer::new(baton.clone(), settings.allow_private_urls, settings.seeds).await?,
             signer: Signer::of(&settings.secret_key),
             baton,
-            artifacts: settings.artifacts.open().await?,
+            artifacts,
             public_url_is_given: settings.public_url.is_some(),
             provider: settings.oidc.map(|registration| oidc::Provider::new(registration, &public_url)).transpose()?,
             public_url,
@@ -89,6 +94,7 @@ impl Server {
             .merge(mcp::router(&state))
             .merge(bridge::router(&state))
             .merge(sync::router(&state))
+            .merge(unsubscribe::router(&state))
             .merge(health::router(&state))
             .merge(metrics::router(&state, settings.metrics_token));
         let streaming = artifacts::router(&state).merge(attachments);
@@ -96,7 +102,16 @@ impl Server {
         let (gateway, origin) =
             (Gateway::new(settings.allow_private_urls), state.public_url.origin().ascii_serialization());
         let courier = Arc::new(Courier { baton: state.baton.clone(), gateway, origin });
-        Ok(Self { listener, router, state, courier, url })
+        let mailer = settings.smtp.map(|smtp| {
+            state.baton.turn_mail_on();
+            Mailer {
+                baton: state.baton.clone(),
+                smtp,
+                signer: state.signer.clone(),
+                public_url: state.public_url.clone(),
+            }
+        });
+        Ok(Self { listener, router, state, courier, mailer, url })
     }
 
     /// Where this machine reaches it.
@@ -125,8 +140,9 @@ impl Server {
             let syncing = AbortOnDropHandle::new(tokio::spawn(self.state.syncer.clone().keep_syncing()));
             let delivering = AbortOnDropHandle::new(tokio::spawn(self.courier.keep_delivering()));
             let sweeping = AbortOnDropHandle::new(tokio::spawn(artifacts::keep_sweeping(self.state.clone())));
+            let mailing = self.mailer.map(|mailer| AbortOnDropHandle::new(tokio::spawn(mailer.keep_sending())));
             serving.await?;
-            drop((timers, syncing, delivering, sweeping));
+            drop((timers, syncing, delivering, sweeping, mailing));
             self.state.tasks.close();
             self.state.tasks.wait().await;
             self.state.baton.close().await;

@@ -20,6 +20,10 @@ impl Clock {
         Self(Some(Arc::new(AtomicI64::new(start.as_microsecond()))))
     }
 
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// In whole microseconds, as times are stored.
     pub fn now(&self) -> Timestamp {
         let micros = self.0.as_ref().map_or_else(|| Timestamp::now().as_microsecond(), |at| at.load(Ordering::SeqCst));

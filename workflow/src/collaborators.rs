@@ -82,6 +82,7 @@ impl Writer {
             return Ok(());
         }
         let change = Change::new(Field::Collaborator, before, after);
+        self.follow_for(ticket.id, role.map(|_| principal.clone())).await?;
 
         let (workspace, principal) = (self.workspace, principal.id);
         let key = columns! { workspace_id: workspace, ticket_id: ticket.id, principal_id: principal };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use baton_domain::{Code, Refusal};
-use rusqlite::ErrorCode;
+use sqlx::sqlite::SqliteError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -14,8 +14,6 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Database(Arc<sqlx::Error>),
-    #[error(transparent)]
-    Sqlite(Arc<rusqlite::Error>),
     #[error("{0}")]
     Fault(String),
 }
@@ -23,12 +21,6 @@ pub enum Error {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         Self::Database(Arc::new(error))
-    }
-}
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Sqlite(Arc::new(error))
     }
 }
 
@@ -61,23 +53,26 @@ impl Error {
     }
 
     /// What is wrong, if it is the database's condition and no mistake of Baton's.
-    fn outage(&self) -> Option<&'static str> {
-        match self {
-            Self::Sqlite(cause) => match cause.sqlite_error_code()? {
-                ErrorCode::DiskFull => Some(DISK_FULL),
-                ErrorCode::DatabaseBusy => Some(NO_ANSWER),
-                ErrorCode::SystemIoFailure => Some("The database's disk has failed, or is full. Tell the operator."),
+    pub(crate) fn outage(&self) -> Option<&'static str> {
+        let Self::Database(cause) = self else { return None };
+        if matches!(**cause, sqlx::Error::PoolTimedOut | sqlx::Error::Io(_)) {
+            return Some(NO_ANSWER);
+        }
+        let cause = cause.as_database_error()?;
+        let code = cause.code()?;
+        if cause.try_downcast_ref::<SqliteError>().is_some() {
+            // The low byte is the primary code: SQLITE_BUSY, SQLITE_IOERR and SQLITE_FULL.
+            return match code.parse::<u32>().ok()? & 0xff {
+                5 => Some(NO_ANSWER),
+                10 => Some("The database's disk has failed, or is full. Tell the operator."),
+                13 => Some(DISK_FULL),
                 _ => None,
-            },
-            Self::Database(cause) => match &**cause {
-                sqlx::Error::PoolTimedOut | sqlx::Error::Io(_) => Some(NO_ANSWER),
-                other => match &*other.as_database_error()?.code()? {
-                    "53100" => Some(DISK_FULL),
-                    // PostgreSQL's classes for connections, resources, and shutting down or starting.
-                    code => ["08", "53", "57"].iter().any(|class| code.starts_with(class)).then_some(NO_ANSWER),
-                },
-            },
-            Self::Refused(_) | Self::Fault(_) => None,
+            };
+        }
+        match &*code {
+            "53100" => Some(DISK_FULL),
+            // Connections, resources, shutting down or starting, and a transaction that was left idle.
+            code => ["08", "53", "57", "25P03"].iter().any(|class| code.starts_with(class)).then_some(NO_ANSWER),
         }
     }
 }

@@ -4,6 +4,8 @@
 
 #[macro_use]
 mod store;
+#[macro_use]
+mod command;
 
 mod agents;
 mod assignments;
@@ -11,21 +13,23 @@ mod audit;
 mod channels;
 mod clock;
 mod collaborators;
-mod command;
 mod copy;
 mod credentials;
 mod delegation;
 mod error;
-
 mod feed;
+mod following;
 mod handoffs;
-
 mod import;
 mod inbox;
 mod links;
+mod mail;
 mod members;
+mod outages;
+mod pages;
 mod pictures;
 mod pipelines;
+mod plans;
 mod projects;
 mod samples;
 mod scope;
@@ -38,25 +42,28 @@ mod teams;
 pub mod testing;
 mod tickets;
 mod timers;
-
 mod undo;
 mod versions;
 mod views;
 mod vitals;
 mod webhooks;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 pub use agents::{AgentLink, Parting, Push};
 pub use clock::Clock;
+pub use command::Answered;
 pub use copy::Copied;
 pub use error::{Error, Result};
 pub use feed::Cue;
 use jiff::Timestamp;
+pub use mail::ClaimedMail;
 pub use members::Admission;
+pub use pages::{Surroundings, TicketPage};
 pub use secrets::random_secret;
-pub use store::Location;
 use store::Pools;
+pub use store::{Effort, Location};
 pub use sync::{Lease, Outgoing, Setback};
 pub use vitals::Vitals;
 pub use webhooks::OutgoingDelivery;
@@ -66,22 +73,23 @@ pub use webhooks::OutgoingDelivery;
 pub struct Baton(Arc<Node>);
 
 struct Node {
-    pools: Pools,
+    pools: Arc<Pools>,
     clock: Clock,
     lanes: command::Lanes,
     feeds: feed::Feeds,
     hubs: agents::Hubs,
     vault: OnceLock<credentials::Vault>,
     signed_out: tokio::sync::Notify,
+    sends_mail: AtomicBool,
 }
 
 impl Baton {
     /// Connects, creating and migrating the database as needed.
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
-        Ok(Self::on(Pools::open(location).await?, clock))
+        Ok(Self::on(Pools::open(location).await?.into(), clock))
     }
 
-    fn on(pools: Pools, clock: Clock) -> Self {
+    fn on(pools: Arc<Pools>, clock: Clock) -> Self {
         Self(Arc::new(Node {
             pools,
             clock,
@@ -90,6 +98,7 @@ impl Baton {
             hubs: Default::default(),
             vault: Default::default(),
             signed_out: Default::default(),
+            sends_mail: Default::default(),
         }))
     }
 
@@ -97,17 +106,26 @@ impl Baton {
         self.0.clock.now()
     }
 
-    fn pools(&self) -> &Pools {
+    fn pools(&self) -> &Arc<Pools> {
         &self.0.pools
     }
 
     /// A secret that every node of this server shares. It is made on first use.
     pub async fn shared_secret(&self, name: &str) -> Result<String> {
+        self.agree_on(name, &random_secret()).await
+    }
+
+    /// Gives what the first node to ask has proposed under this name.
+    pub async fn agree_on(&self, name: &str, proposal: &str) -> Result<String> {
         let mut db = self.pools().begin().await?;
-        let row = columns! { name: name, secret: random_secret() };
+        let row = columns! { name: name, secret: proposal };
         db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("server_keys"))).await?;
-        let secret = db.one(sql!("SELECT secret FROM server_keys WHERE name = ?", name)).await?;
-        db.commit().await.map(|()| secret)
+        let agreed = db.one(sql!("SELECT secret FROM server_keys WHERE name = ?", name)).await?;
+        db.commit().await.map(|()| agreed)
+    }
+
+    pub async fn forget_agreement(&self, name: &str) -> Result<()> {
+        self.pools().write(sql!("DELETE FROM server_keys WHERE name = ?", name)).await.map(drop)
     }
 
     /// Closes every connection, each once its query is done.

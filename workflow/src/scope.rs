@@ -1,9 +1,11 @@
 //! Looks up what a reader sees, and the answers that concealing a value takes.
 
+use std::collections::{BTreeSet, HashMap};
+
 use baton_domain::ids::{AssignmentId, ChannelId, PrincipalId, ProjectId, TicketId};
 use baton_domain::members::{Principal, PrincipalKind, Role};
 use baton_domain::scope::{Answers, Conceal, Place, Questions, Scope, Veil};
-use baton_domain::tickets::Status;
+use baton_domain::tickets::{Progress, Status};
 use jiff::Timestamp;
 
 use crate::Result;
@@ -13,15 +15,19 @@ use crate::store::{Load, Sql};
 impl Reader {
     /// Takes up the actor's scope as it is now.
     pub async fn look(&mut self) -> Result<()> {
-        let scope = match self.actor.principal.clone().filter(|_| !Scope::is_whole_for(self.actor.role)) {
+        let scope = self.own_scope().await?;
+        self.set_scope(scope);
+        Ok(())
+    }
+
+    pub async fn own_scope(&mut self) -> Result<Scope> {
+        Ok(match self.actor.principal.clone().filter(|_| !Scope::is_whole_for(self.actor.role)) {
             Some(Principal { id, kind, .. }) => {
                 let only = self.actor.run.filter(|run| run.by_token).map(|run| run.id);
                 self.scope_with(id, kind, self.actor.role, only).await?
             }
             None => Scope::Everything,
-        };
-        self.set_scope(scope);
-        Ok(())
+        })
     }
 
     pub fn let_into(&mut self, channel: Option<ChannelId>) {
@@ -68,6 +74,7 @@ impl Reader {
     }
 
     pub async fn place_of(&mut self, channel: Option<ChannelId>) -> Result<Place> {
+        let Some(channel) = channel else { return Ok(Place::default()) };
         let query = sql!("SELECT project_id, id FROM @all_tickets WHERE id = ?", channel);
         Ok(self.db.first(query).await?.map(|(project, ticket)| Place { project, ticket }).unwrap_or_default())
     }
@@ -116,25 +123,37 @@ impl Reader {
     }
 
     async fn answer(&mut self, Questions { numbers, parents }: Questions) -> Result<Answers> {
-        let mut answers = Answers::default();
-        for numbers in Vec::from_iter(numbers).chunks(Sql::MOST_VALUES) {
+        let (numbers, parents, reader) = (Vec::from_iter(numbers), Vec::from_iter(parents), self);
+        let (hidden, children) =
+            at_once!(reader: reader.hidden_among(&numbers).await, reader.seen_below(&parents).await)?;
+        Ok(Answers { hidden, children })
+    }
+
+    async fn hidden_among(&mut self, numbers: &[i64]) -> Result<BTreeSet<i64>> {
+        let mut found = BTreeSet::new();
+        for numbers in numbers.chunks(Sql::MOST_VALUES) {
             let hidden = sql!(
                 "SELECT t.number FROM ? AS wanted CROSS JOIN @all_tickets t
                  WHERE t.number = wanted.column1 AND NOT EXISTS (SELECT 1 FROM @tickets seen WHERE seen.id = t.id)",
                 Sql::table(numbers)
             );
-            answers.hidden.extend(self.db.all::<i64>(hidden).await?);
+            found.extend(self.db.all::<i64>(hidden).await?);
         }
-        for parents in Vec::from_iter(parents).chunks(Sql::MOST_VALUES) {
+        Ok(found)
+    }
+
+    async fn seen_below(&mut self, parents: &[TicketId]) -> Result<HashMap<TicketId, Progress>> {
+        let mut found = HashMap::<_, Progress>::new();
+        for parents in parents.chunks(Sql::MOST_VALUES) {
             let children = sql!(
-                "SELECT wanted.column1, t.status, COUNT(*) FROM ? AS wanted CROSS JOIN @tickets t
+                "SELECT wanted.column1, t.status, COUNT(*) FROM ? AS wanted CROSS JOIN @tickets[by_parent] t
                  WHERE t.parent_id = wanted.column1 AND t.deleted_at IS NULL GROUP BY wanted.column1, t.status",
                 Sql::table(parents)
             );
             for (parent, status, count) in self.db.all::<(TicketId, Status, i64)>(children).await? {
-                answers.children.entry(parent).or_default().add(status, count);
+                found.entry(parent).or_default().add(status, count);
             }
         }
-        Ok(answers)
+        Ok(found)
     }
 }

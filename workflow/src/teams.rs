@@ -44,6 +44,10 @@ impl Reader {
         Ok(self.teams_where(named).await?.pop().ok_or_else(|| Refusal::not_found("team", reference))?)
     }
 
+    pub async fn team_tags(&mut self) -> Result<Vec<TeamTag>> {
+        self.db.all(sql!("SELECT id, name FROM @teams ORDER BY folded_name")).await
+    }
+
     /// Members who have left the workspace are left out.
     async fn teams_where(&mut self, condition: Sql) -> Result<Vec<Team>> {
         let query = sql!(
@@ -87,7 +91,9 @@ impl Writer {
         let Some(tag) = ticket.team.as_ref().filter(|&team| Some(team) != before) else { return Ok(()) };
         let team = self.team(&tag.id.into()).await?;
         let (leader, orders) = (team.led_by()?, team.orders(ticket));
-        if let Some(work) = self.active_on(ticket.id).await?.into_iter().find(|it| it.agent_id == leader.id) {
+        if let Some(work) = self.active_on(ticket.id).await?.into_iter().find(|it| it.agent_id == leader.id)
+            && !self.agent(&leader.id.into()).await?.takes_no_mentions()
+        {
             return self.tell(leader, &work.channel, &work.chain, &orders).await;
         }
         let dispatch = Assign { description: Some(orders), ..Assign::ticket(leader.id.into(), ticket.id.into()) };
@@ -153,10 +159,8 @@ impl Handle for EditTeam {
 impl Handle for DeleteTeam {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let team = writer.team(&self.team).await?;
-        for id in writer.ticket_ids_where(sql!("t.team_id = ?", team.id)).await? {
-            let before = writer.ticket_even_in_trash(&id.into()).await?;
-            writer.edit_ticket(&before, |ticket| ticket.team = None).await?;
-        }
+        let tickets = writer.ticket_ids_where(sql!("t.team_id = ?", team.id)).await?;
+        writer.clear_on_all(&tickets, "team_id", |ticket| ticket.team = None).await?;
         writer.forget_versions(team.id).await?;
         writer.db.execute(sql!("DELETE FROM teams WHERE id = ?", team.id)).await?;
         writer.record(Entry::new(EventKind::TeamDeleted, &team.name)).await.map(drop)

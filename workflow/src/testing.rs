@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed set-up should fail the test")]
 
 use std::ops::Deref;
+use std::time::Duration;
 
 use baton_domain::{
     Action, Refusal,
@@ -14,7 +15,9 @@ use baton_domain::{
 };
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, Row, sqlite::SqliteConnectOptions};
 use tempfile::TempDir;
+use tokio::sync::OnceCell;
 
+use crate::store::Dialect;
 use crate::{Baton, Clock, Error, Location, random_secret};
 
 /// Names a PostgreSQL server on which tests may create databases.
@@ -46,6 +49,29 @@ pub struct TestDatabase {
 
 impl TestDatabase {
     pub async fn new(backend: Backend) -> Self {
+        Self::like(backend, "template1").await
+    }
+
+    /// A copy of one that is migrated once for all tests, which takes longer than most of them.
+    pub async fn migrated(backend: Backend) -> Self {
+        static FILE: OnceCell<Vec<u8>> = OnceCell::const_new();
+        static NAME: OnceCell<String> = OnceCell::const_new();
+        let migrate = async || {
+            let template = Self::new(backend).await;
+            Baton::open(&template.location, Clock::system()).await.unwrap().close().await;
+            template
+        };
+        if backend == Backend::Postgres {
+            let name = async || migrate().await.raw("SELECT current_database()::text").await.remove(0);
+            return Self::like(backend, NAME.get_or_init(name).await).await;
+        }
+        let file = async || std::fs::read(migrate().await.folder.path().join("baton.db")).unwrap();
+        let (content, copy) = (FILE.get_or_init(file).await, Self::new(backend).await);
+        std::fs::write(copy.folder.path().join("baton.db"), content).unwrap();
+        copy
+    }
+
+    async fn like(backend: Backend, template: &str) -> Self {
         eprintln!("on {backend:?}");
         let folder = TempDir::new().unwrap();
         let location = match backend {
@@ -53,7 +79,8 @@ impl TestDatabase {
             Backend::Postgres => {
                 let (server, name) = (std::env::var(POSTGRES_URL).unwrap(), format!("test_{}", random_secret()));
                 let mut connection = PgConnection::connect(&server).await.unwrap();
-                sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+                let create = format!("CREATE DATABASE {name} TEMPLATE {template}");
+                sqlx::query(AssertSqlSafe(create)).execute(&mut connection).await.unwrap();
                 Location::Postgres(format!("{}/{name}", server.rsplit_once('/').unwrap().0))
             }
         };
@@ -93,7 +120,7 @@ pub struct Fixture {
 
 impl Fixture {
     pub async fn new(backend: Backend) -> Self {
-        let database = TestDatabase::new(backend).await;
+        let database = TestDatabase::migrated(backend).await;
         let clock = Clock::fixed("2026-03-02T09:00:00Z".parse().unwrap());
         let baton = Baton::open(&database.location, clock.clone()).await.unwrap();
         baton.unlock(&Secret("a test key".into()));
@@ -138,6 +165,36 @@ impl Fixture {
     pub async fn fill_disk(&self, full: bool) {
         let pages = if full { 1 } else { u32::MAX - 1 };
         self.pools().begin().await.unwrap().execute(sql!("PRAGMA max_page_count = {pages}")).await.unwrap();
+    }
+
+    /// Holds one moment of the data, as a backup does, until the result is awaited.
+    pub async fn begin_backup(&self) -> impl Future<Output = ()> + use<> {
+        let mut snapshot = self.pools().snapshot().await.unwrap();
+        snapshot.exists(sql!("tickets")).await.unwrap();
+        async { snapshot.commit().await.unwrap() }
+    }
+
+    /// Holds the actor's workspace's lock for as long as the result is kept.
+    pub async fn lock(&self, actor: &Actor) -> impl Sized + use<> {
+        self.writer(actor).await.unwrap()
+    }
+
+    /// A read that would never end, under this deadline.
+    pub async fn read_for_ever(&self, actor: &Actor, deadline: Duration) -> Error {
+        let mut reader = self.reader(actor).await.unwrap();
+        reader.db.stop_after(deadline);
+        let endless = match reader.db.dialect() {
+            Dialect::Sqlite => {
+                sql!("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT MAX(i) FROM n")
+            }
+            Dialect::Postgres => sql!("SELECT COUNT(*) FROM pg_sleep(1000)"),
+        };
+        reader.db.one::<i64>(endless).await.unwrap_err()
+    }
+
+    /// A setting of the connection through which SQLite is written.
+    pub async fn pragma(&self, name: &'static str) -> String {
+        self.pools().begin().await.unwrap().one(sql!("SELECT CAST({name} AS TEXT) FROM pragma_{name}")).await.unwrap()
     }
 
     /// A new person in `acme`, whose address is `NAME@example.com`.

@@ -8,7 +8,7 @@ use baton_domain::{
     members::{Actor, Via, Workspace},
 };
 use futures::future::join_all;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::error;
 use uuid::Uuid;
@@ -23,6 +23,8 @@ use crate::{
 
 /// How late a timer can fire on a server that is not overloaded.
 const TICK: Duration = Duration::from_millis(200);
+/// A task that follows a long log then makes way for the next, which fires the deadlines that have come since.
+const TENDED_FOR: SignedDuration = SignedDuration::from_secs(1);
 const AT_ONCE: usize = 256;
 
 impl Baton {
@@ -34,33 +36,36 @@ impl Baton {
             let waiting = self.waiting_workspaces().await.inspect_err(|cause| error!(%cause, "timers are not read"));
             while tasks.try_join_next().is_some() {}
             tending.retain(|_, task: &mut AbortHandle| !task.is_finished());
-            for workspace in waiting.unwrap_or_default() {
-                tending.entry(workspace.id).or_insert_with(|| tasks.spawn(self.clone().tend(workspace)));
+            for (workspace, until) in waiting.unwrap_or_default() {
+                tending.entry(workspace.id).or_insert_with(|| tasks.spawn(self.clone().tend(workspace, until)));
             }
             tokio::time::sleep(TICK).await;
         }
     }
 
-    async fn waiting_workspaces(&self) -> Result<Vec<Workspace>> {
+    /// Each with the time up to which its timers may fire.
+    async fn waiting_workspaces(&self) -> Result<Vec<(Workspace, Timestamp)>> {
+        // A clock that stands still is moved by hours that are meant to have passed.
+        let until = if self.0.clock.is_fixed() { self.now() } else { self.keep_pulse().await? };
         let query = sql!(
             "SELECT {WORKSPACE} FROM workspaces w WHERE w.id IN (
                  SELECT workspace_id FROM timers WHERE due_at <= ?
                  UNION SELECT c.workspace_id FROM log_cursors c CROSS JOIN workspaces o
                  WHERE o.id = c.workspace_id AND c.seq < o.last_seq)",
-            self.now()
+            until
         );
-        self.pools().read().await?.all(query).await
+        Ok(self.pools().read().await?.all(query).await?.into_iter().map(|workspace| (workspace, until)).collect())
     }
 
-    async fn tend(self, workspace: Workspace) {
+    async fn tend(self, workspace: Workspace, until: Timestamp) {
         let only = sql!("w.id = ?", workspace.id);
         loop {
             let behind =
                 self.follow_logs_where(&only).await.inspect_err(|cause| error!(%cause, "a log is not followed"));
-            if let Err(cause) = self.fire_timers_where(&only).await {
+            if let Err(cause) = self.fire_timers_where(&only, until).await {
                 error!(%cause, "a timer failed, and stays due");
             }
-            if !matches!(behind, Ok(true)) {
+            if !matches!(behind, Ok(true)) || self.now() > until + TENDED_FOR {
                 return;
             }
         }
@@ -68,17 +73,22 @@ impl Baton {
 
     /// Fires all that is due by the clock, and whatever that makes due. One that fails holds up no other.
     pub async fn fire_due_timers(&self) -> Result<()> {
-        self.fire_timers_where(&sql!("TRUE")).await
+        self.fire_timers_where(&sql!("TRUE"), Timestamp::MAX).await
     }
 
-    async fn fire_timers_where(&self, workspaces: &Sql) -> Result<()> {
+    async fn fire_timers_where(&self, workspaces: &Sql, until: Timestamp) -> Result<()> {
         let mut failures = Vec::new();
         loop {
             let query = sql!(
                 "SELECT {WORKSPACE}, t.kind, t.subject_id FROM timers t CROSS JOIN workspaces w
-                 WHERE t.due_at <= ? AND w.id = t.workspace_id AND ? ORDER BY t.due_at LIMIT ? OFFSET ?",
+                 WHERE t.due_at <= ? AND w.id = t.workspace_id AND ? AND (t.kind <> ? OR t.due_at <= ?
+                     AND NOT EXISTS (SELECT 1 FROM timers WHERE workspace_id = w.id AND kind = ?))
+                 ORDER BY t.due_at LIMIT ? OFFSET ?",
                 self.now(),
                 workspaces,
+                TimerKind::Assignment,
+                until,
+                TimerKind::Outage,
                 AT_ONCE,
                 failures.len()
             );
@@ -111,6 +121,13 @@ impl Writer {
         self.db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("timers"))).await.map(drop)
     }
 
+    /// For subjects that are new, and so have no timers yet. It takes no statement of its own.
+    pub fn start_timers(&mut self, kind: TimerKind, due: impl IntoIterator<Item = (Uuid, Timestamp)>) -> Result<()> {
+        let rows = due.into_iter().map(|(subject, due)| self.timer_key(kind, subject).and(columns! { due_at: due }));
+        let rows = rows.collect();
+        self.db.insert_later("timers", rows, "")
+    }
+
     fn timer_key(&self, kind: TimerKind, subject: Uuid) -> Columns {
         columns! { workspace_id: self.workspace, kind: kind, subject_id: subject }
     }
@@ -119,53 +136,20 @@ impl Writer {
 impl Handle for FireTimer {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let key = writer.timer_key(self.kind, self.subject).conditions();
-        let take = sql!("DELETE FROM timers WHERE ? AND due_at <= ?", key, writer.now);
-        if writer.db.execute(take).await? == 0 {
-            return Ok(());
-        }
+        let take = sql!("DELETE FROM timers WHERE ? AND due_at <= ? RETURNING due_at", key, writer.now);
+        let Some(due) = writer.db.first(take).await? else { return Ok(()) };
         match self.kind {
             TimerKind::Assignment => writer.expire(self.subject.into()).await,
             TimerKind::Ticket => writer.report_unattended(self.subject.into()).await,
             TimerKind::Returned => writer.report_returned(self.subject.into()).await,
             TimerKind::HandoffReminder => writer.remind_receiver(self.subject.into()).await,
             TimerKind::HandoffDeadline => writer.report_deadline(self.subject.into()).await,
+            TimerKind::Decision => writer.repeat_decision(self.subject.into()).await,
+            TimerKind::DueDate => writer.remind_of_due_date(self.subject.into()).await,
             TimerKind::PipelineStep => writer.take_step(self.subject.into()).await,
+            TimerKind::Outage => writer.make_up_for_outage(due).await,
             TimerKind::Attachment => writer.discard(self.subject.into()).await,
             TimerKind::Artifact => writer.settle_upload(self.subject.into()).await,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use baton_domain::tickets::CreateTicket;
-
-    use super::*;
-    use crate::testing::{Backend, Fixture};
-
-    #[tokio::test]
-    async fn a_locked_workspace_holds_up_no_other() {
-        // SQLite has one lock for all.
-        for backend in Backend::all().into_iter().filter(|&backend| backend == Backend::Postgres) {
-            let app = Fixture::new(backend).await;
-            let set_due = async |actor: &Actor| {
-                let id = app.ok(actor, CreateTicket::titled("Due")).await.id;
-                let row = columns! { workspace_id: actor.workspace.id, kind: TimerKind::Ticket, subject_id: id };
-                let insert = row.and(columns! { due_at: app.now() }).insert_into("timers");
-                app.pools().read().await.unwrap().execute(insert).await.unwrap();
-                sql!("timers WHERE subject_id = ?", id)
-            };
-            let (stranger, held_up) = (app.stranger().await, set_due(&app.owner).await);
-            let _locked = app.writer(&app.owner).await.unwrap();
-
-            let others_fire = async {
-                for _ in 0..2 {
-                    let timer = set_due(&stranger).await;
-                    while app.pools().read().await.unwrap().exists(timer.clone()).await.unwrap() {}
-                }
-            };
-            tokio::select! { () = others_fire => {}, never = app.run_timers() => never }
-            assert!(app.pools().read().await.unwrap().exists(held_up).await.unwrap());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{Baton, Result};
+use crate::{Baton, Effort, Result};
 
 pub struct Vitals {
     /// On this node.
@@ -18,6 +18,11 @@ impl Baton {
     /// Succeeds if the database answers.
     pub async fn ping(&self) -> Result<()> {
         self.pools().read().await?.exists(sql!("workspaces")).await.map(drop)
+    }
+
+    /// Since this node started.
+    pub fn effort(&self) -> Effort {
+        self.pools().effort()
     }
 
     pub async fn vitals(&self) -> Result<Vitals> {

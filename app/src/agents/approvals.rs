@@ -5,17 +5,17 @@ use baton_domain::members::PrincipalKind;
 use leptos::prelude::*;
 
 use crate::members::named_avatar;
-use crate::ui::{Confirm, Field, Fields, FormDialog, Section, Time, action_button, live_list};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Section, Time, When, action_button, live_list};
 use crate::workspace::use_workspace;
 
 #[component]
 pub fn Approvals(requests: Memo<Vec<JoinRequest>>) -> impl IntoView {
     view! {
-        <Show when=move || !requests.read().is_empty()>
+        <When is=move || !requests.read().is_empty()>
             <Section title="Waiting for approval" text="Approve only the agents that you expect.">
                 <ul class="card">{live_list(requests, |request| request.id, row)}</ul>
             </Section>
-        </Show>
+        </When>
     }
     .into_any()
 }

@@ -1,42 +1,57 @@
 //! How to connect an agent: text to copy, and the workspace's join token.
 
-use baton_domain::agents::RotateJoinToken;
+use baton_domain::agents::{Delivery, RotateJoinToken};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 
 use crate::ui::{FormDialog, Section, ShownOnce, Snippet};
 use crate::workspace::use_workspace;
 
+/// The ways in which an agent connects, each with its word in a form.
+pub const WAYS: [(&str, &str); 4] = [
+    (MCP, "A coding agent, over MCP"),
+    ("command", "Any command, through the runner"),
+    ("python", "The Python SDK"),
+    ("bridge", "A bridge client of your own"),
+];
+const MCP: &str = "mcp";
+
+/// MCP is asked and never asks, so work that is pushed to such an agent would only time out.
+pub fn delivery_of(way: &str) -> Delivery {
+    if way == MCP { Delivery::Pull } else { Delivery::Push }
+}
+
 #[component]
 pub fn Connecting(
     /// The server's public address.
     url: String,
+    /// One of the [`WAYS`].
+    way: RwSignal<String>,
     /// That of an agent just made, which the text then holds.
     token: RwSignal<Option<String>>,
-    manages: bool,
 ) -> impl IntoView {
-    let bridge = format!("{}/bridge/ws", url.replacen("http", "ws", 1));
-    let filled = move |template: &'static str| {
-        let text = template.replace("{url}", &url);
-        Signal::derive(move || text.replace("{token}", token.read().as_deref().unwrap_or("TOKEN")))
+    let url = StoredValue::new(url);
+    let snippet = move |title: &'static str, hint: &'static str, template: &'static str| {
+        let text = template
+            .replace("{url}", &url.read_value())
+            .replace("{socket}", &url.read_value().replacen("http", "ws", 1));
+        let text = Signal::derive(move || text.replace("{token}", token.read().as_deref().unwrap_or("TOKEN")));
+        view! { <Snippet title hint text /> }.into_any()
     };
-    let [claude, codex, cursor, command, python] = [CLAUDE_CODE, CODEX, CURSOR, COMMAND, PYTHON].map(filled);
+    let snippets = move || match way.read().as_str() {
+        MCP => vec![
+            snippet("Claude Code.", "Run this in a terminal.", CLAUDE_CODE),
+            snippet("Codex.", "Run this in a terminal. Codex reads the variable each time it starts.", CODEX),
+            snippet("Cursor.", "Put this in ~/.cursor/mcp.json.", CURSOR),
+        ],
+        "command" => vec![snippet("Any command.", "The work is on stdin, and stdout is the result.", COMMAND)],
+        "python" => vec![snippet("Python.", "From a checkout of Baton: pip install ./sdk/python", PYTHON)],
+        _ => vec![snippet("A bridge client.", "Point it at this WebSocket.", "{socket}/bridge/ws")],
+    };
     view! {
-        <Section title="Connect over MCP" text="Create an agent above, and give its token to your coding agent.">
-            <Snippet title="Claude Code." hint="Run this in a terminal." text=claude />
-            <Snippet
-                title="Codex."
-                hint="Run this in a terminal. Codex reads the variable each time it starts."
-                text=codex
-            />
-            <Snippet title="Cursor." hint="Put this in ~/.cursor/mcp.json." text=cursor />
-        </Section>
-        <Section title="Connect an agent" text="To have work pushed to an agent, give its token to one of these.">
-            <Snippet title="Any command." hint="The work is on stdin, and stdout is the result." text=command />
-            <Snippet title="Python." hint="From a checkout of Baton: pip install ./sdk/python" text=python />
-            <Snippet title="A bridge client." hint="Point it at this WebSocket." text=bridge />
-        </Section>
-        {manages.then(join_token)}
+        <div class="form" role="group" aria-label="Set-up">
+            {snippets}
+        </div>
     }
     .into_any()
 }
@@ -64,7 +79,7 @@ async def count_words(work: AssignmentContext) -> str:
 
 bridge.run()"#;
 
-fn join_token() -> AnyView {
+pub fn join_token() -> AnyView {
     let (workspace, secret) = (use_workspace(), RwSignal::new(None));
     let submit = move |_| {
         workspace.run(RotateJoinToken {}).map_ok(move |made| _ = secret.try_set(made.token.map(|secret| secret.0)))

@@ -2,21 +2,22 @@
 
 use std::time::Duration;
 
-use baton_domain::agents::{Agent, CreateAgent, JoinRequest, Policy, SetPaused};
+use baton_domain::agents::{Agent, AgentPatch, CreateAgent, JoinRequest, Policy, SetPaused};
 use baton_domain::delegation::Meter;
 use baton_domain::ids::PrincipalId;
+use baton_domain::live::Topic;
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::approvals::Approvals;
-use super::connecting::Connecting;
+use super::connecting::{Connecting, WAYS, delivery_of, join_token};
 use super::policy::PolicyForm;
 use super::protocol::Protocol;
 use super::roster::Roster;
 use crate::Failure;
-use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, action_button, every};
+use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, action_button, every, options};
 use crate::workspace::{Loaded, PageHeader, may_contribute, may_manage, use_workspace};
 
 /// Coming and going writes no event, so the page has to ask.
@@ -63,40 +64,51 @@ pub fn AgentsPage() -> impl IntoView {
             </a>
         </PageHeader>
         <div class="page-column">
-            <Loaded key=|| () read=|slug, ()| read_agents(slug) children=content />
+            <Loaded follows=|_| vec![Topic::Work] key=|| () read=|slug, ()| read_agents(slug) children=content />
         </div>
     }
 }
 
 fn content(view: Signal<AgentsView>) -> AnyView {
     let (workspace, token) = (use_workspace(), RwSignal::new(None));
+    let way = RwSignal::new(WAYS[0].0.to_owned());
     let manages = may_manage();
     let policy = Memo::new(move |_| view.read().policy.clone());
     let all_paused = Memo::new(move |_| policy.read().all_paused);
     let meters = Memo::new(move |_| view.read().meters.clone());
     let create = move |fields: Fields| {
-        let created = workspace.run(CreateAgent::named(fields.text("name")));
+        let delivery = Some(delivery_of(&fields.text("way")));
+        let created = workspace.run(CreateAgent(AgentPatch { delivery, ..CreateAgent::named(fields.text("name")).0 }));
         created.map_ok(move |issued| _ = token.try_set(issued.token.map(|secret| secret.0)))
     };
+    let choose = move |event| way.set(event_target_value(&event));
     let form = move || {
         view! {
-            <ClientForm class="inline-form" label="Add an agent" submit=create>
-                <Field label="Agent name">
-                    <input class="input" name="name" placeholder="code-reviewer" autocomplete="off" required />
-                </Field>
-                <Submit>"Create agent"</Submit>
-            </ClientForm>
-            <ShownOnce label="Agent token" secret=token />
+            <Section title="Connect an agent" text="Create it here, and then give it its token as shown below.">
+                <ClientForm class="inline-form" label="Add an agent" submit=create>
+                    <Field label="Agent name">
+                        <input class="input" name="name" placeholder="code-reviewer" autocomplete="off" required />
+                    </Field>
+                    <Field label="How it connects">
+                        <select class="input" name="way" on:change=choose>
+                            {move || options(WAYS, way.get())}
+                        </select>
+                    </Field>
+                    <Submit>"Create agent"</Submit>
+                </ClientForm>
+                <ShownOnce label="Agent token" secret=token />
+                <Connecting url=view.read_untracked().public_url.clone() way token />
+            </Section>
         }
     };
     view! {
         <Approvals requests=Memo::new(move |_| view.read().requests.clone()) />
         <Section title="Your agents" text="An agent runs wherever you run it, and takes work with a token of its own.">
-            {manages.then(form)}
             <Roster agents=Memo::new(move |_| view.read().agents.clone()) meters all_paused manages />
             <Brake all_paused />
         </Section>
-        <Connecting url=view.read_untracked().public_url.clone() token manages />
+        {manages.then(form)}
+        {manages.then(join_token)}
         <PolicyForm policy manages />
         {view.read_untracked().protocol.clone().view()}
     }

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use super::profile::EditButton;
 use crate::delegation::meter;
 use crate::members::named_avatar;
-use crate::ui::{Confirm, Time, live_list, until_hydrated};
+use crate::ui::{Confirm, Moment, Time, action_button, live_list, until_hydrated};
 use crate::workspace::{may_contribute, use_workspace};
 
 type Meters = Memo<Vec<(PrincipalId, Meter)>>;
@@ -53,6 +53,18 @@ fn row(agent: Memo<Agent>, meters: Meters, all_paused: Memo<bool>, manages: bool
             </button>
         }
     });
+    let (rests_until, may_wake) =
+        (Memo::new(move |_| agent.read().rests_until.filter(|_| !paused())), may_contribute());
+    let rest = move || {
+        let (at, wake) =
+            (rests_until.get()?, move || workspace.send(SetPaused { agent: Some(id.into()), paused: false }));
+        Some(view! {
+            <div class="notice warning offer">
+                <span>"After failures in a row its fallback goes first, until " <Moment at /> "."</span>
+                {may_wake.then(|| action_button("button push", "End its rest".into(), wake))}
+            </div>
+        })
+    };
     let revoke = move || {
         let consequence =
             format!("{} will be disconnected and removed, and its active assignments will end.", name.read());
@@ -71,6 +83,7 @@ fn row(agent: Memo<Agent>, meters: Meters, all_paused: Memo<bool>, manages: bool
                 </div>
                 <p class="meta">{move || summary(&agent.read())}</p>
                 {month}
+                {rest}
             </div>
             <div class="run-actions">
                 {pause}

@@ -1,36 +1,38 @@
 //! What a person can do to an assignment.
 
 use baton_domain::assignments::{
-    AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation,
+    AcceptLateResult, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation, StartNow,
 };
 use baton_domain::ids::AssignmentId;
 use baton_domain::limits::span;
 use leptos::prelude::*;
 
-use crate::ui::{Choice, Choices, Each, Field, Fields, FormDialog, Picker, ReasonField, action_button};
+use super::Card;
+use crate::ui::{Choice, Choices, Each, Field, Fields, FormDialog, Picker, ReasonField, When, action_button};
 use crate::workspace::{may_contribute, use_workspace};
 
 const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
 
 /// The controls that apply in the assignment's present state.
-pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
+pub fn actions(assignment: Memo<Card>) -> Option<AnyView> {
     let (id, status) = (assignment.read_untracked().id, move || assignment.read().status);
     // An attempt at a handoff runs to the handoff's deadline, which is extended there.
-    let has_own_limits = assignment.read_untracked().handoff.is_none();
+    let has_own_limits = !assignment.read_untracked().is_handoff;
     let is_timed = move || has_own_limits && status().is_active() && status() != AssignmentStatus::Queued;
-    let oldest = move || assignment.read().escalations().next().map(|it| it.reason.clone());
+    let oldest = move || assignment.read().escalations.first().map(|it| it.reason.clone());
     may_contribute().then(|| {
         view! {
             <div class="run-actions">
                 <Each each=oldest key=Clone::clone let:reason>
-                    <ResolveButton id reason />
+                    <AnswerButtons id reason />
                 </Each>
-                <Show when=is_timed>
+                <When is=move || assignment.read().wait.is_some()>{start_button(id, "button quiet", "Start now")}</When>
+                <When is=is_timed>
                     <ExtendButton id />
-                </Show>
-                <Show when=move || status().is_active()>
+                </When>
+                <When is=move || status().is_active()>
                     <CancelButton id />
-                </Show>
+                </When>
             </div>
         }
         .into_any()
@@ -38,22 +40,18 @@ pub fn actions(assignment: Memo<Assignment>) -> Option<AnyView> {
 }
 
 #[component]
-pub fn ResolveButton(id: AssignmentId, reason: String) -> impl IntoView {
+pub fn AnswerButtons(id: AssignmentId, reason: String) -> impl IntoView {
     let (workspace, reason) = (use_workspace(), StoredValue::new(reason));
-    let submit = move |fields: Fields| {
-        workspace.perform(ResolveEscalation {
-            assignment: id,
-            note: fields.chosen("note"),
-            reason: Some(reason.get_value()),
-        })
-    };
+    let resolution = move |note| ResolveEscalation { assignment: id, note, reason: Some(reason.get_value()) };
+    let submit = move |fields: Fields| workspace.perform(resolution(fields.chosen("note")));
     view! {
-        <FormDialog button="Resolve" title="Resolve the escalation" verb="Resolve escalation" submit>
+        <FormDialog button="Answer" title="Answer the agent" verb="Send answer" submit>
             <p class="muted as-typed">{reason.get_value()}</p>
-            <Field label="Note" hint="Optional. It goes on the timeline.">
-                <textarea class="input" name="note" autofocus></textarea>
+            <Field label="Answer" hint="The agent gets it in this run, or else in a new one.">
+                <textarea class="input" name="note" required autofocus></textarea>
             </Field>
         </FormDialog>
+        {action_button("button quiet", "Resolve".into(), move || workspace.send(resolution(None)))}
     }
 }
 
@@ -97,4 +95,10 @@ fn ExtendButton(id: AssignmentId) -> impl IntoView {
 pub fn AcceptButton(id: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
     action_button("button", "Accept result".into(), move || workspace.send(AcceptLateResult { assignment: id }))
+}
+
+pub fn start_button(assignment: AssignmentId, class: &'static str, text: &'static str) -> AnyView {
+    let (dispatch, question) = super::dispatcher();
+    let start = move || dispatch.run([false, true].map(|over_budget| StartNow { assignment, over_budget }.into()));
+    (action_button(class, text.into(), start), question).into_any()
 }

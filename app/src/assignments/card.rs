@@ -1,34 +1,89 @@
 //! An assignment in a list: wide in the panel, and stacked in a rail.
 
-use baton_domain::assignments::{Assignment, AssignmentStatus, Escalation};
+use baton_domain::assignments::{AssignmentStatus, Escalation, FollowUpState};
+use baton_domain::channels::ChannelTag;
+use baton_domain::ids::AssignmentId;
 use baton_domain::members::PrincipalKind;
+use jiff::Timestamp;
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::actions::actions;
 use crate::members::named_avatar;
 use crate::ui::{Countdown, Icon, Time, live_list};
 use crate::workspace::use_workspace;
 
-/// Without the long texts, which a card does not show.
+/// As much of an assignment as a card shows, so that most pages need no code for the rest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub id: AssignmentId,
+    pub status: AssignmentStatus,
+    pub agent: String,
+    /// A person who claims a ticket has an assignment too.
+    agent_kind: PrincipalKind,
+    pub headline: String,
+    channel: ChannelTag,
+    pub is_handoff: bool,
+    pub created_at: Timestamp,
+    finished_at: Option<Timestamp>,
+    deadline: Option<Timestamp>,
+    /// The start of its result, or else its latest update.
+    pub latest: Option<String>,
+    updated_at: Option<Timestamp>,
+    /// Oldest first.
+    pub escalations: Vec<Escalation>,
+    follow_ups: Vec<Said>,
+    /// What it waits for in words, and whether that is a matter for a person.
+    pub wait: Option<(String, bool)>,
+}
+
+/// A follow-up, in short.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Said {
+    heading: String,
+    text: String,
+    state: FollowUpState,
+}
+
 #[cfg(feature = "ssr")]
-pub fn abridged(assignment: Assignment) -> Assignment {
-    let result = assignment.result.as_deref().map(|result| crate::markdown::excerpt(result, 200));
-    Assignment { description: assignment.headline(), result, earlier_attempts: vec![], late_result: None, ..assignment }
+impl From<&baton_domain::assignments::Assignment> for Card {
+    fn from(it: &baton_domain::assignments::Assignment) -> Self {
+        let excerpt = |text: &str| crate::markdown::excerpt(text, 200);
+        let result = it.result.as_deref().map(excerpt);
+        // One that was passed on shows with the run that has it now.
+        let follow_ups = it.follow_ups.iter().filter(|said| said.state != FollowUpState::PassedOn);
+        let update = it.last_update.as_ref().filter(|_| result.is_none());
+        Self {
+            id: it.id,
+            status: it.status,
+            agent: it.agent.clone(),
+            agent_kind: it.chain.agents.last().map_or(PrincipalKind::Agent, |worker| worker.kind),
+            headline: it.headline(),
+            channel: it.channel.clone(),
+            is_handoff: it.handoff.is_some(),
+            created_at: it.created_at,
+            finished_at: it.finished_at,
+            deadline: it.deadline.filter(|_| it.status != AssignmentStatus::Queued),
+            latest: result.or_else(|| update.map(|update| update.message.clone())),
+            updated_at: update.map(|update| update.at),
+            wait: it.wait().map(|wait| (wait.in_words(), wait.is_stalled())),
+            escalations: it.escalations().cloned().collect(),
+            follow_ups: follow_ups
+                .map(|it| Said { heading: it.heading(), text: excerpt(&it.text), state: it.state })
+                .collect(),
+        }
+    }
 }
 
-pub fn cards(assignments: Memo<Vec<Assignment>>) -> AnyView {
-    view! { <ul class="runs">{live_list(assignments, |assignment| assignment.id, card)}</ul> }.into_any()
+pub fn cards(all: Memo<Vec<Card>>) -> AnyView {
+    view! { <ul class="runs">{live_list(all, |card| card.id, card)}</ul> }.into_any()
 }
 
-fn card(assignment: Memo<Assignment>) -> AnyView {
-    let (workspace, first) = (use_workspace(), assignment.get_untracked());
+fn card(card: Memo<Card>) -> AnyView {
+    let (workspace, first) = (use_workspace(), card.get_untracked());
     let latest = move || {
-        let Assignment { result, last_update, .. } = assignment.get();
-        let (text, at) = match result {
-            Some(result) => (result, None),
-            None => last_update.map(|update| (update.message, Some(update.at)))?,
-        };
-        let at = at.map(|at| view! { <Time at /> });
+        let Card { latest, updated_at, .. } = card.get();
+        let (text, at) = (latest?, updated_at.map(|at| view! { <Time at /> }));
         Some(view! {
             <p class="run-update">
                 <span class="truncate" title=text.clone()>
@@ -41,39 +96,38 @@ fn card(assignment: Memo<Assignment>) -> AnyView {
     view! {
         <li class="run">
             <a class="run-title truncate" href=workspace.run_log_url(first.id)>
-                {first.headline()}
+                {first.headline.clone()}
             </a>
             <div class="run-facts">
-                {move || status_badge(assignment.read().status)} <span class="cluster">{agent(&first)}</span>
+                {move || status_badge(card.read().status)} <span class="cluster">{agent(&first)}</span>
                 <a class="run-place truncate" href=workspace.channel_url(&first.channel)>
                     {first.channel.to_string()}
-                </a> {timing(assignment)}
+                </a> {timing(card)}
             </div>
             {latest}
-            {move || escalations(&assignment.read())}
-            {actions(assignment)}
+            {move || escalations(&card.read())}
+            {move || follow_ups(&card.read())}
+            {actions(card)}
         </li>
     }
     .into_any()
 }
 
-/// Its avatar and name. A person who claims a ticket has an assignment too.
-pub fn agent(assignment: &Assignment) -> AnyView {
-    let kind = assignment.chain.agents.last().map_or(PrincipalKind::Agent, |worker| worker.kind);
+/// Its avatar and name.
+pub fn agent(card: &Card) -> AnyView {
     view! {
-        {named_avatar(&assignment.agent, kind)}
-        <span class="truncate">{assignment.agent.clone()}</span>
+        {named_avatar(&card.agent, card.agent_kind)}
+        <span class="truncate">{card.agent.clone()}</span>
     }
     .into_any()
 }
 
 /// How long it has left, or when it was queued or ended.
-pub fn timing(assignment: Memo<Assignment>) -> AnyView {
-    let deadline =
-        Memo::new(move |_| assignment.with(|it| it.deadline.filter(|_| it.status != AssignmentStatus::Queued)));
+pub fn timing(card: Memo<Card>) -> AnyView {
+    let deadline = Memo::new(move |_| card.read().deadline);
     let text = move || match deadline.get() {
         Some(until) => view! { <Countdown until /> }.into_any(),
-        None => view! { <Time at=assignment.with(|it| it.finished_at.unwrap_or(it.created_at)) /> }.into_any(),
+        None => view! { <Time at=card.with(|it| it.finished_at.unwrap_or(it.created_at)) /> }.into_any(),
     };
     text.into_any()
 }
@@ -89,8 +143,31 @@ pub fn status_badge(status: AssignmentStatus) -> AnyView {
     view! { <span class=class>{status.label()}</span> }.into_any()
 }
 
-pub fn escalations(assignment: &Assignment) -> Vec<AnyView> {
-    assignment.escalations().cloned().map(escalation).collect()
+/// Whatever keeps it from going on.
+pub fn escalations(card: &Card) -> Vec<AnyView> {
+    let wait = |(words, is_stalled): (String, bool)| {
+        view! { <p class=if is_stalled { "notice warning" } else { "meta" }>{words}</p> }.into_any()
+    };
+    card.wait.clone().map(wait).into_iter().chain(card.escalations.iter().cloned().map(escalation)).collect()
+}
+
+pub fn follow_ups(card: &Card) -> Vec<AnyView> {
+    let line = |Said { heading, text, state }: Said| {
+        let (class, state) = match state {
+            FollowUpState::Delivered => ("badge success", "Delivered"),
+            FollowUpState::Undelivered => ("badge error", "Not delivered"),
+            _ => ("badge warning", "Waiting"),
+        };
+        view! {
+            <p class="follow-up">
+                <span class="meta">{heading}</span>
+                <span class=class>{state}</span>
+                <span class="as-typed">{text}</span>
+            </p>
+        }
+        .into_any()
+    };
+    card.follow_ups.iter().cloned().map(line).collect()
 }
 
 fn escalation(Escalation { reason, by, at }: Escalation) -> AnyView {

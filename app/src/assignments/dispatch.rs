@@ -2,30 +2,39 @@
 
 use crate::ui::{ClientForm, Fields, Submit};
 use baton_domain::Code;
-use baton_domain::assignments::{Assign, Assignment};
+use baton_domain::assignments::Assign;
 use baton_domain::ids::TicketId;
 use baton_domain::members::PrincipalKind;
 use baton_domain::tickets::Ticket;
 use futures::future::OptionFuture;
 use leptos::prelude::*;
 
-use super::cards;
-use crate::agents;
+use super::door::DispatchDialog;
+use super::{Card, cards};
 use crate::ui::{Dialog, Icon, Picker, action_button};
-use crate::workspace::{may_contribute, use_workspace};
+use crate::workspace::{Order, may_contribute, use_workspace};
+use crate::{Failure, agents};
 
-/// Sends an assignment, and the dialog in which it asks first if that is past a budget.
-pub fn dispatcher() -> (Callback<Assign>, AnyView) {
-    let (workspace, open, held) = (use_workspace(), RwSignal::new(false), RwSignal::new(None::<(Assign, String)>));
-    let dispatch = Callback::new(move |assign: Assign| {
-        let sent = workspace.perform(assign.clone());
+/// The rest of a refusal for a spent budget is advice for programs.
+pub(super) fn budget_standing(failure: &Failure) -> String {
+    failure.0.detail.split(" Raise").next().unwrap_or_default().to_owned()
+}
+
+/// An assignment as it is asked for, and as it is confirmed past a budget.
+pub fn both_ways(assign: Assign) -> [Order; 2] {
+    [assign.clone().into(), Assign { over_budget: true, ..assign }.into()]
+}
+
+/// Sends the first of two orders, and the dialog in which it offers the second if that was past a budget.
+pub fn dispatcher() -> (Callback<[Order; 2]>, AnyView) {
+    let (workspace, open, held) = (use_workspace(), RwSignal::new(false), RwSignal::new(None::<(Order, String)>));
+    let dispatch = Callback::new(move |[plain, confirmed]: [Order; 2]| {
+        let sent = workspace.perform(plain);
         leptos::task::spawn_local(async move {
             match sent.await {
                 Ok(()) => {}
                 Err(failure) if failure.code() == Code::OverBudget && !held.is_disposed() => {
-                    // The rest of the refusal is advice for programs.
-                    let standing = failure.0.detail.split(" Raise").next().unwrap_or_default().to_owned();
-                    held.set(Some((Assign { over_budget: true, ..assign }, standing)));
+                    held.set(Some((confirmed, budget_standing(&failure))));
                     open.set(true);
                 }
                 Err(failure) => workspace.toasts.failed(failure),
@@ -33,7 +42,7 @@ pub fn dispatcher() -> (Callback<Assign>, AnyView) {
         });
     });
     let submit = move |_: Fields| {
-        let sent = OptionFuture::from(held.get_untracked().map(|(assign, _)| workspace.perform(assign)));
+        let sent = OptionFuture::from(held.get_untracked().map(|(order, _)| workspace.perform(order)));
         async move { sent.await.transpose().map(|_| _ = open.try_set(false)) }
     };
     let question = view! {
@@ -57,7 +66,7 @@ pub fn DispatchButton(
     #[prop(optional)] verb: Option<&'static str>,
 ) -> impl IntoView {
     let (dispatch, question) = dispatcher();
-    let choices = agents::choices(move |agent| dispatch.run(Assign::ticket(agent.id.into(), ticket.into())));
+    let choices = agents::choices(move |agent| dispatch.run(both_ways(Assign::ticket(agent.id.into(), ticket.into()))));
     view! {
         <Picker class label=verb.unwrap_or("Dispatch to an agent") choices>
             {Icon::Assignment.view()}
@@ -68,22 +77,38 @@ pub fn DispatchButton(
 }
 
 #[component]
-pub fn TicketAssignments(ticket: Memo<Ticket>, all: Memo<Vec<Assignment>>) -> impl IntoView {
+pub fn TicketAssignments(ticket: Memo<Ticket>, all: Memo<Vec<Card>>) -> impl IntoView {
     let (editable, id) = (may_contribute(), ticket.read_untracked().id);
-    let not_started = move || {
+    let open = RwSignal::new(false);
+    let idle_assignee = Memo::new(move |_| {
         let ticket = ticket.read();
-        let idle = editable && all.read().is_empty() && !ticket.status.is_terminal();
-        let agent = ticket.assignee.as_ref().filter(|assignee| idle && assignee.kind == PrincipalKind::Agent)?;
-        let text = format!("{} has not started. Dispatch sends it the work.", agent.name);
-        Some(view! { <p class="meta sentence">{text}</p> })
+        let agent = ticket
+            .assignee
+            .as_ref()
+            .filter(|it| editable && it.kind == PrincipalKind::Agent && !ticket.status.is_terminal())?;
+        all.read().iter().all(|run| run.agent != agent.name).then(|| agent.name.clone())
+    });
+    let offer = move |name| {
+        view! {
+            <div class="notice offer">
+                <span>{format!("{name} has not started.")}</span>
+                {action_button("button primary push", "Start".into(), move || open.set(true))}
+            </div>
+        }
     };
+    let button = editable.then(|| {
+        view! {
+            {action_button("button push", "Dispatch".into(), move || open.set(true))}
+            <DispatchDialog ticket=id open />
+        }
+    });
     view! {
         <section aria-label="Assignments" hidden=move || !editable && all.read().is_empty()>
             <div class="section-heading">
                 <h2>"Assignments"</h2>
-                {editable.then(|| view! { <DispatchButton ticket=id class="button push" /> })}
+                {button}
             </div>
-            {not_started}
+            {move || idle_assignee.get().map(offer)}
             {cards(all)}
         </section>
     }

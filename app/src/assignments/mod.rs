@@ -3,14 +3,15 @@
 mod actions;
 mod card;
 mod dispatch;
+mod door;
 mod panel;
+mod review;
 mod run_facts;
 mod run_log;
 
-pub use actions::{AcceptButton, CancelButton, ResolveButton};
-#[cfg(feature = "ssr")]
-pub use card::abridged;
-pub use card::{cards, status_badge};
-pub use dispatch::{DispatchButton, TicketAssignments, dispatcher};
+pub use actions::{AcceptButton, AnswerButtons, CancelButton, start_button};
+pub use card::{Card, cards, status_badge};
+pub use dispatch::{DispatchButton, TicketAssignments, both_ways, dispatcher};
 pub use panel::AssignmentsPage;
+pub use review::{ReviewButtons, ReviewPanel, UnderReview};
 pub use run_log::RunLogPage;

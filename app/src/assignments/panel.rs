@@ -1,21 +1,21 @@
 //! The workspace's assignments: escalations, then active runs, then those that have ended.
 
-use baton_domain::assignments::Assignment;
+use baton_domain::live::Topic;
 use baton_domain::page::{Page, Paging};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::cards;
+use super::{Card, cards};
 use crate::Failure;
 use crate::handoffs::HandoffButton;
-use crate::ui::{Empty, Icon, use_query};
+use crate::ui::{Empty, Icon, When, use_query};
 use crate::workspace::{Loaded, PageHeader, use_workspace};
 
 /// The word for each group in the URL, and its heading.
 const GROUPS: [(&str, &str); 3] = [("escalated", "Escalations"), ("active", "Active"), ("ended", "Recent")];
 
 /// A page of each of the [`GROUPS`].
-type Panel = Vec<Page<Assignment>>;
+type Panel = Vec<Page<Card>>;
 
 /// The start of every group, or any page of one.
 #[server(prefix = "/fn", endpoint = "assignments", input = Json)]
@@ -35,7 +35,7 @@ async fn read_panel(slug: String, group: Option<String>, paging: Paging) -> Resu
     for ((word, _), filter) in GROUPS.into_iter().zip([escalated, active, ended]) {
         panel.push(match &group {
             Some(group) if group != word => Page::default(),
-            _ => baton.assignments(&actor, &filter, &paging).await?.map(super::abridged),
+            _ => baton.assignments(&actor, &filter, &paging).await?.map(|it| Card::from(&it)),
         });
     }
     Ok(panel)
@@ -49,7 +49,12 @@ pub fn AssignmentsPage() -> impl IntoView {
         <PageHeader title="Assignments">
             <HandoffButton button="New handoff" class="button primary push" />
         </PageHeader>
-        <Loaded key=move || (query.text::<String>("group"), query.paging()) read children=content />
+        <Loaded
+            follows=|_| vec![Topic::Work]
+            key=move || (query.text::<String>("group"), query.paging())
+            read
+            children=content
+        />
     }
 }
 
@@ -77,10 +82,10 @@ fn content(panel: Signal<Panel>) -> AnyView {
         }
     };
     view! {
-        <Show when=any fallback=empty>
+        <When is=any otherwise=empty>
             {(0..GROUPS.len()).map(|index| group(panel, index)).collect_view()}
             {narrowed.then(back)}
-        </Show>
+        </When>
     }
     .into_any()
 }

@@ -1,16 +1,16 @@
 //! The rail of a run log: state, usage, what started the work, and who had it before.
 
 use baton_domain::assignments::{Assignment, Attempt, Trigger};
+use baton_domain::delegation::dollars;
 use leptos::prelude::*;
 
-use super::card::{agent, status_badge, timing};
-use crate::delegation::dollars;
+use super::card::{Card, agent, status_badge, timing};
 use crate::members::name_tag;
 use crate::ui::Moment;
 use crate::workspace::use_workspace;
 
 #[component]
-pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
+pub fn RunFacts(assignment: Memo<Assignment>, card: Memo<Card>) -> impl IntoView {
     let (workspace, first) = (use_workspace(), assignment.get_untracked());
     let cost = move || reported(assignment.read().cost_cents.map(dollars));
     let tokens = move || reported(assignment.read().tokens.map(|tokens| tokens.to_string()));
@@ -25,6 +25,16 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
             view! {
                 <a class="link truncate" href=workspace.pipeline_run_url(run.run_id)>
                     {run.name}
+                </a>
+            },
+        )
+    });
+    let earlier = first.continues.map(|run| {
+        fact(
+            "Continues",
+            view! {
+                <a class="link truncate" href=workspace.run_log_url(run)>
+                    "The run before"
                 </a>
             },
         )
@@ -44,10 +54,11 @@ pub fn RunFacts(assignment: Memo<Assignment>) -> impl IntoView {
     view! {
         <aside class="rail" aria-label="Properties">
             <dl>
-                {fact("State", move || status_badge(assignment.read().status))} {fact("Agent", agent(&first))}
-                {fact("Where", place)} {pipeline} {fact("Created", view! { <Moment at=first.created_at /> })}
+                {fact("State", move || status_badge(assignment.read().status))}
+                {fact("Agent", agent(&card.read_untracked()))} {fact("Where", place)} {pipeline} {earlier}
+                {fact("Created", view! { <Moment at=first.created_at /> })}
                 <dt>{move || if assignment.read().status.is_active() { "Time" } else { "Ended" }}</dt>
-                <dd class="property">{timing(assignment)}</dd> {fact("Cost", cost)} {fact("Tokens", tokens)}
+                <dd class="property">{timing(card)}</dd> {fact("Cost", cost)} {fact("Tokens", tokens)}
             </dl>
             <section aria-label="Chain">
                 <div class="section-heading">
@@ -86,6 +97,9 @@ fn origin(assignment: &Assignment) -> String {
         Trigger::Handoff => format!("Handed off by {by}."),
         Trigger::Team => format!("Assigned to its team by {by}."),
         Trigger::Pipeline => "A step of a pipeline.".to_owned(),
+        Trigger::Plan => format!("A step of a plan that {by} started."),
+        Trigger::Mention => format!("Started by a mention from {by}."),
+        Trigger::FollowUp => format!("A further run of work that {by} asked for."),
         Trigger::Rejection => "Another attempt, after a receipt was rejected.".to_owned(),
     }
 }

@@ -2,6 +2,7 @@
 
 use baton_domain::assignments::{Assignment, LateResult};
 use baton_domain::ids::AssignmentId;
+use baton_domain::live::Topic;
 use baton_domain::page::Page;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -9,18 +10,19 @@ use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
 use super::actions::{AcceptButton, EscalateButton, actions};
-use super::card::escalations;
+use super::card::{Card, escalations, follow_ups};
 use super::run_facts::RunFacts;
 use crate::Failure;
 use crate::channels::{Entry, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations};
 use crate::markdown::{Html, Prose};
-use crate::ui::{Icon, Time, use_path_part};
+use crate::ui::{Icon, Time, When, use_path_part};
 use crate::workspace::{Breadcrumbs, Loaded, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunLog {
     assignment: Assignment,
+    card: Card,
     /// Absent if the headline is all of it.
     description: Option<Html>,
     result: Option<Html>,
@@ -35,26 +37,36 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
     let id = assignment.parse().map_err(|_| baton_domain::Refusal::not_found("assignment", assignment))?;
     let paging = baton_domain::page::Paging::default();
     let (assignment, log) = futures::try_join!(baton.assignment(&actor, id), baton.run_log(&actor, id, &paging))?;
-    let render = |text: &str| Html::from_markdown(text, &actor.workspace);
-    Ok(RunLog {
-        description: Some(assignment.description.trim()).filter(|text| *text != assignment.headline()).map(render),
-        result: assignment.result.as_deref().map(render),
-        late_result: assignment.late_result.as_ref().map(|late| (late.clone(), render(&late.summary))),
-        chain: Delegations::around(&baton, &actor, &assignment).await?,
-        log: Entry::page(log, &actor.workspace),
-        assignment,
+    let chain = Delegations::around(&baton, &actor, &assignment).await?;
+    crate::host::aside(move || {
+        let render = |text: &str| Html::from_markdown(text, &actor.workspace);
+        RunLog {
+            description: Some(assignment.description.trim()).filter(|text| *text != assignment.headline()).map(render),
+            result: assignment.result.as_deref().map(render),
+            late_result: assignment.late_result.as_ref().map(|late| (late.clone(), render(&late.summary))),
+            chain,
+            card: Card::from(&assignment),
+            log: Entry::page(log, &[], &actor.workspace),
+            assignment,
+        }
     })
+    .await
 }
 
 #[component]
 pub fn RunLogPage() -> impl IntoView {
     let assignment = use_path_part("assignment");
-    view! { <Loaded key=move || assignment.get() read=read_run_log children=content /> }
+    // What it delegates shows first as a change to its tree.
+    let follows: fn(&RunLog) -> _ = |log| {
+        vec![Topic::Run(log.assignment.id), Topic::Edits, if log.chain.is_some() { Topic::Work } else { Topic::Trees }]
+    };
+    view! { <Loaded follows key=move || assignment.get() read=read_run_log children=content /> }
 }
 
 fn content(run: Signal<RunLog>) -> AnyView {
     let assignment = Memo::new(move |_| run.read().assignment.clone());
-    let (id, headline) = assignment.with_untracked(|it| (it.id, it.headline()));
+    let card = Memo::new(move |_| run.read().card.clone());
+    let (id, headline) = card.with_untracked(|it| (it.id, it.headline.clone()));
     let editable = may_contribute();
     let may_escalate = move || editable && assignment.with(|it| it.status.is_under_way() && it.escalation.is_none());
     let undo = use_workspace().url(&format!("automation/undo?assignment={id}"));
@@ -82,10 +94,10 @@ fn content(run: Signal<RunLog>) -> AnyView {
                 <span aria-current="page">"Run log"</span>
             </Breadcrumbs>
             <div class="cluster push">
-                <Show when=may_escalate>
+                <When is=may_escalate>
                     <EscalateButton id />
-                </Show>
-                {actions(assignment)}
+                </When>
+                {actions(card)}
                 {undo}
             </div>
         </header>
@@ -93,11 +105,12 @@ fn content(run: Signal<RunLog>) -> AnyView {
             <div class="ticket-column">
                 <h1 class="title">{headline}</h1>
                 {run.read_untracked().description.clone().map(|html| view! { <Prose html /> })}
-                {move || escalations(&assignment.read())}
+                {move || escalations(&card.read())}
+                {move || follow_ups(&card.read())}
                 {result}
                 {move || run.read().late_result.clone().map(|(late, html)| late_result(id, late, html))}
             </div>
-            <RunFacts assignment />
+            <RunFacts assignment card />
             <div class="ticket-column">
                 <ChainTree chain=Memo::new(move |_| run.read().chain.clone()) />
                 <section class="activity" aria-label="Run log">

@@ -1,10 +1,10 @@
 //! What an event offers beyond its sentence: the ticket as it stood then, and the changes to a long text.
 
-use baton_domain::audit::Event;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 
+use super::Told;
 use super::markup::Markup;
 use crate::Failure;
 use crate::ui::{Icon, until_hydrated};
@@ -16,7 +16,7 @@ async fn read_diff(slug: String, seq: i64) -> Result<Markup, Failure> {
     let event = baton.event(&actor, seq).await?;
     let no_text = move || baton_domain::Refusal::invalid(format!("Event {seq} edited no description or message."));
     let compare = move || event.rewording().map(|(before, after)| Markup::of(super::diff::compare(before, after)));
-    Ok(tokio::task::spawn_blocking(compare).await.map_err(crate::host::fault)?.ok_or_else(no_text)?)
+    Ok(crate::host::aside(compare).await?.ok_or_else(no_text)?)
 }
 
 pub fn past_url(workspace: OpenWorkspace, key: &str, seq: i64) -> String {
@@ -24,7 +24,7 @@ pub fn past_url(workspace: OpenWorkspace, key: &str, seq: i64) -> String {
 }
 
 /// A link to the event's ticket as it stood then.
-pub fn past_link(event: &Event) -> Option<AnyView> {
+pub fn past_link(event: &Told) -> Option<AnyView> {
     let (url, label) =
         (past_url(use_workspace(), event.ticket.as_ref()?, event.seq), format!("As it stood at event {}", event.seq));
     Some(
@@ -38,8 +38,8 @@ pub fn past_link(event: &Event) -> Option<AnyView> {
 }
 
 /// A button for the event's sentence, and the place below it where the button shows the changes.
-pub fn changes(event: &Event) -> (Option<AnyView>, Option<AnyView>) {
-    if event.rewording().is_none() {
+pub fn changes(event: &Told) -> (Option<AnyView>, Option<AnyView>) {
+    if !event.is_rewording {
         return (None, None);
     }
     let (workspace, seq, open, diff) = (use_workspace(), event.seq, RwSignal::new(false), RwSignal::new(None));

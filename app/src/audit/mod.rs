@@ -24,10 +24,11 @@ use leptos::server_fn::codec::Json;
 pub use looking_back::{changes, past_link};
 pub use past::PastTicketPage;
 pub use redaction::RedactionPage;
-pub use sentence::{Sentence, actor_avatar};
+pub use sentence::{Sentence, Told, actor_avatar};
 
 use crate::ui::{
-    Each, Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, time_zone, use_hydrated, use_query,
+    Each, Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, When, time_zone, use_hydrated,
+    use_query,
 };
 use crate::workspace::{Framed, Loaded, PageHeader, use_frame};
 use crate::{Failure, members, projects};
@@ -62,11 +63,11 @@ pub fn AuditPage() -> impl IntoView {
         || view! { <Empty icon=Icon::Search title="No events match" text="Try a longer time, or clear a filter." /> };
     let content = move |page: Signal<Page<Event>>| {
         view! {
-            <Show when=move || !page.read().items.is_empty() fallback=empty>
+            <When is=move || !page.read().items.is_empty() otherwise=empty>
                 <ol aria-label="Events">
                     <Each each=move || page.get().items key=wording children=entry />
                 </ol>
-            </Show>
+            </When>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
         }
     };
@@ -137,26 +138,22 @@ fn Filters() -> impl IntoView {
 }
 
 /// An event's row is drawn again when this changes, as it does by a redaction.
-pub fn wording(event: &Event) -> (i64, String) {
+fn wording(event: &Event) -> (i64, String) {
     (event.seq, event.plain_text() + &event.subject)
 }
 
 fn entry(event: Event) -> impl IntoView {
-    let (at, seq, via, phrases) = (event.at, event.seq, way_in(event.via), event.sentence());
+    let (at, seq, via, told) = (event.at, event.seq, way_in(event.via), Told::new(&event, event.sentence()));
     let title =
         event.ticket.is_some().then(|| view! { <span class="subject">{format!(" · {}", event.subject)}</span> });
-    let (past, (button, diff)) = (past_link(&event), changes(&event));
+    let (avatar, past, (button, diff)) = (told.avatar(), past_link(&told), changes(&told));
     view! {
         <li class="audit-entry">
             <span class="meta seq wide-only" title=event.hash.clone()>
                 {seq}
             </span>
-            {actor_avatar(&event.actor.name, event.actor.kind)}
-            <Sentence event phrases>
-                {title}
-                {past}
-                {button}
-            </Sentence>
+            {avatar}
+            <Sentence told>{title} {past} {button}</Sentence>
             <span class="meta wide-only">{via}</span>
             <span class="meta when">
                 <Moment at />

@@ -1,15 +1,16 @@
 //! The page of a ticket as it stood at a past event, with steps to the events before and after.
 
 use baton_domain::audit::Event;
+use baton_domain::live::Topic;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::looking_back::{changes, past_url};
 use super::markup::Markup;
-use super::{Sentence, actor_avatar};
+use super::{Sentence, Told};
 use crate::Failure;
-use crate::ui::{Icon, Moment, live_title, use_path_part};
+use crate::ui::{Icon, Moment, live_title, on_change, use_path_part};
 use crate::workspace::{Breadcrumbs, Loaded, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,13 +27,14 @@ async fn read_past(slug: String, ticket: String, seq: String) -> Result<PastView
     let (baton, actor) = crate::host::enter(&slug).await?;
     let seq = seq.parse().map_err(|_| baton_domain::Refusal::not_found("event", &seq))?;
     let snapshot = baton.ticket_at(&actor, &ticket.into(), seq).await?;
-    Ok(PastView {
+    crate::host::aside(move || PastView {
         ticket: Markup::of(super::past_ticket::view(&snapshot, &actor.workspace)),
         key: snapshot.ticket.key,
         event: snapshot.event.outlined(),
         previous: snapshot.previous,
         next: snapshot.next,
     })
+    .await
 }
 
 #[component]
@@ -41,8 +43,15 @@ pub fn PastTicketPage() -> impl IntoView {
     // The event is no part of the key, so that a step changes the page in place and its link keeps the focus.
     let read = move |slug, key| read_past(slug, key, seq.get_untracked());
     let live = use_workspace().live;
-    Effect::watch(move || seq.track(), move |(), _, _| live.refresh(), false);
-    view! { <Loaded key=move || key.get() read children=content /> }
+    on_change(move || seq.track(), move || live.refresh());
+    view! {
+        <Loaded
+            follows=|past: &PastView| vec![Topic::Ticket(past.key.clone())]
+            key=move || key.get()
+            read
+            children=content
+        />
+    }
 }
 
 fn content(view: Signal<PastView>) -> AnyView {
@@ -60,15 +69,11 @@ fn content(view: Signal<PastView>) -> AnyView {
     };
     let happening = move || {
         let event = view.read().event.clone();
-        let (at, phrases, avatar, (button, diff)) =
-            (event.at, event.sentence_in_place(), actor_avatar(&event.actor.name, event.actor.kind), changes(&event));
+        let told = Told::new(&event, event.sentence_in_place());
+        let (at, avatar, (button, diff)) = (told.at, told.avatar(), changes(&told));
         view! {
             {avatar}
-            <Sentence event phrases>
-                " · "
-                <Moment at />
-                {button}
-            </Sentence>
+            <Sentence told>" · " <Moment at /> {button}</Sentence>
             {diff}
         }
         .into_any()

@@ -2,11 +2,11 @@
 
 use baton_domain::audit::{PastTicket, Snapshot};
 use baton_domain::collaborators::CollaboratorRole;
+use baton_domain::delegation::dollars;
 use baton_domain::links::RelationKind;
 use baton_domain::members::Workspace;
 use leptos::prelude::*;
 
-use crate::delegation::dollars;
 use crate::markdown::{Html, Prose};
 use crate::members::{avatar, name_tag};
 use crate::projects::project_icon;

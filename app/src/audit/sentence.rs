@@ -4,11 +4,57 @@ use baton_domain::audit::{ActorKind, Event, Field, Phrase};
 use baton_domain::members::PrincipalKind;
 use jiff::Timestamp;
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::members::named_avatar;
 use crate::tickets::status_icon;
 use crate::ui::{Icon, Moment};
 use crate::workspace::use_workspace;
+
+/// What a page shows of an event. A timeline's come so from the server, and its client needs no code for events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Told {
+    pub seq: i64,
+    pub at: Timestamp,
+    pub(super) ticket: Option<String>,
+    pub(super) is_rewording: bool,
+    actor: String,
+    actor_kind: ActorKind,
+    phrases: Vec<Phrase>,
+    deadline: Option<Timestamp>,
+    note: Option<String>,
+    forced: bool,
+    refused: bool,
+    approved_by: Option<String>,
+}
+
+impl Told {
+    pub fn new(event: &Event, phrases: Vec<Phrase>) -> Self {
+        Self {
+            seq: event.seq,
+            at: event.at,
+            ticket: event.ticket.clone(),
+            is_rewording: event.rewording().is_some(),
+            actor: event.actor.name.clone(),
+            actor_kind: event.actor.kind,
+            phrases,
+            deadline: event.after(Field::Deadline),
+            note: event.note.clone(),
+            forced: event.forced,
+            refused: event.kind.is_refusal(),
+            approved_by: event.approved_by.as_ref().map(|by| by.name.clone()),
+        }
+    }
+
+    pub fn avatar(&self) -> AnyView {
+        actor_avatar(&self.actor, self.actor_kind)
+    }
+
+    /// Its row is drawn again when this changes, as it does by a redaction.
+    pub fn wording(&self) -> (i64, String) {
+        (self.seq, self.phrases.iter().map(Phrase::text).chain(self.note.as_deref()).chain([&*self.actor]).collect())
+    }
+}
 
 pub fn actor_avatar(name: &str, kind: ActorKind) -> AnyView {
     match kind {
@@ -20,9 +66,9 @@ pub fn actor_avatar(name: &str, kind: ActorKind) -> AnyView {
 
 /// `children` follow the sentence on the same line.
 #[component]
-pub fn Sentence(event: Event, phrases: Vec<Phrase>, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+pub fn Sentence(told: Told, #[prop(optional)] children: Option<Children>) -> impl IntoView {
     let workspace = use_workspace();
-    let deadline = event.after::<Timestamp>(Field::Deadline);
+    let Told { actor, phrases, deadline, note, forced, refused, approved_by, .. } = told;
     let phrase = |phrase| match phrase {
         Phrase::Value(value) if let Some(at) = deadline.filter(|at| at.to_string() == value) => view! {
             " "
@@ -50,11 +96,10 @@ pub fn Sentence(event: Event, phrases: Vec<Phrase>, #[prop(optional)] children: 
     };
     view! {
         <p class="sentence">
-            <b>{event.actor.name}</b>
+            <b>{actor}</b>
             {phrases.into_iter().map(phrase).collect_view()}
-            {event.note.map(|note| format!(": {note}"))}
-            {event
-                .forced
+            {note.map(|note| format!(": {note}"))}
+            {forced
                 .then(|| {
                     view! {
                         <span class="badge warning" title="A person left the status graph">
@@ -62,10 +107,8 @@ pub fn Sentence(event: Event, phrases: Vec<Phrase>, #[prop(optional)] children: 
                         </span>
                     }
                 })}
-            {event.kind.is_refusal().then(|| view! { <span class="badge error">"Refused"</span> })}
-            {event
-                .approved_by
-                .map(|by| view! { <span class="badge success">{format!("Approved by {}", by.name)}</span> })}
+            {refused.then(|| view! { <span class="badge error">"Refused"</span> })}
+            {approved_by.map(|by| view! { <span class="badge success">{format!("Approved by {by}")}</span> })}
             {children.map(|children| children())}
         </p>
     }

@@ -29,7 +29,14 @@ pub fn DeliveriesPage() -> impl IntoView {
     let (webhook, query, live) = (use_path_part("webhook"), use_query(), use_workspace().live);
     every(REREAD, move || live.refresh());
     let key = move || (webhook.get(), query.paging());
-    view! { <Loaded key read=|slug, (webhook, paging)| read_deliveries(slug, webhook, paging) children=content /> }
+    view! {
+        <Loaded
+            follows=|_| vec![]
+            key
+            read=|slug, (webhook, paging)| read_deliveries(slug, webhook, paging)
+            children=content
+        />
+    }
 }
 
 fn content(log: Signal<Log>) -> AnyView {

@@ -12,6 +12,7 @@ mod undo;
 mod webhooks;
 
 use baton_domain::channels::ChannelTag;
+use baton_domain::live::Topic;
 use baton_domain::pipelines::Pipeline;
 use baton_domain::teams::Team;
 use baton_domain::tickets::TicketTag;
@@ -56,7 +57,15 @@ async fn read_catalog(slug: String) -> Result<Catalog, Failure> {
 
 /// Draws afresh when `key` changes.
 fn with_catalog(key: Signal<String>, content: fn(Signal<Catalog>) -> AnyView) -> AnyView {
-    view! { <Loaded key=move || key.get() read=|slug, _| read_catalog(slug) children=content /> }.into_any()
+    view! {
+        <Loaded
+            follows=|_| vec![Topic::Work]
+            key=move || key.get()
+            read=|slug, _| read_catalog(slug)
+            children=content
+        />
+    }
+    .into_any()
 }
 
 fn tabbed(content: impl FnOnce() -> AnyView) -> AnyView {

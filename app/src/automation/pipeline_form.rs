@@ -12,7 +12,7 @@ use super::step_fields::{Draft, Kind, with_current};
 use super::{Catalog, below, with_catalog};
 use crate::failure::FailurePage;
 use crate::members::select_pairs;
-use crate::ui::{Each, Field, Fields, Icon, Submit, options, until_hydrated, use_path_part, use_query};
+use crate::ui::{Each, Field, Fields, Icon, Submit, on_change, options, until_hydrated, use_path_part, use_query};
 use crate::workspace::{Answer, use_frame, use_workspace};
 use crate::writing::{EditForm, Editing};
 
@@ -78,7 +78,7 @@ fn form(
     });
     let done = move |_: Option<Answer>| workspace.go_to(LIST.0);
     let reshaped = RwSignal::new(0);
-    Effect::watch(move || drafts.track(), move |(), _, _| *reshaped.write() += 1, false);
+    on_change(move || drafts.track(), move || *reshaped.write() += 1);
     let asleep = until_hydrated();
     let adder = move |kind: Kind| {
         let add = move |_| {

@@ -1,6 +1,7 @@
 //! One run, with its steps as they are taken.
 
 use baton_domain::ids::RunId;
+use baton_domain::live::Topic;
 use baton_domain::pipelines::{CancelRun, DecideStep, RetryRun, Run, RunStatus, RunStep};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -26,16 +27,17 @@ pub struct RunView {
 async fn read_run(slug: String, run: String) -> Result<RunView, Failure> {
     let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let id = run.parse().map_err(|_| baton_domain::Refusal::not_found("run", run))?;
-    let mut run = baton.pipeline_run(&actor, id).await?;
-    let render =
-        |step: &mut RunStep| Some(Html::from_markdown(&step.result.take().or(step.question.take())?, &actor.workspace));
-    Ok(RunView { said: run.steps.iter_mut().map(render).collect(), run, catalog: super::read_catalog(slug).await? })
+    let (mut run, catalog) = (baton.pipeline_run(&actor, id).await?, super::read_catalog(slug).await?);
+    let render = move |step: &mut RunStep| {
+        Some(Html::from_markdown(&step.result.take().or(step.question.take())?, &actor.workspace))
+    };
+    crate::host::aside(move || RunView { said: run.steps.iter_mut().map(render).collect(), run, catalog }).await
 }
 
 #[component]
 pub fn RunPage() -> impl IntoView {
     let run = use_path_part("run");
-    view! { <Loaded key=move || run.get() read=read_run children=content /> }
+    view! { <Loaded follows=|_| vec![Topic::Work] key=move || run.get() read=read_run children=content /> }
 }
 
 fn content(view: Signal<RunView>) -> AnyView {

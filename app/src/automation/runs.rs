@@ -1,5 +1,6 @@
 //! The runs of all pipelines, or of one.
 
+use baton_domain::live::Topic;
 use baton_domain::page::{Page, Paging};
 use baton_domain::pipelines::{Run, RunStatus};
 use leptos::prelude::*;
@@ -27,8 +28,15 @@ pub fn RunsPage() -> impl IntoView {
     let query = use_query();
     let key = move || (query.text("pipeline"), query.paging());
     tabbed(|| {
-        view! { <Loaded key read=|slug, (pipeline, paging)| read_runs(slug, pipeline, paging) children=content /> }
-            .into_any()
+        view! {
+            <Loaded
+                follows=|_| vec![Topic::Work]
+                key
+                read=|slug, (pipeline, paging)| read_runs(slug, pipeline, paging)
+                children=content
+            />
+        }
+        .into_any()
     })
 }
 

@@ -11,7 +11,7 @@ use leptos::task::spawn_local;
 
 use super::{tabbed, ticket_link};
 use crate::Failure;
-use crate::ui::{Field, Fields, Icon, Notice, Section, action_button, options, use_query};
+use crate::ui::{Field, Fields, Icon, Notice, Section, action_button, effect, options, use_query};
 use crate::workspace::{Framed, may_contribute, use_frame, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "preview_undo", input = Json)]
@@ -60,7 +60,7 @@ fn content(assignment: Option<String>) -> AnyView {
             }
         });
     };
-    Effect::new(preview);
+    effect(preview);
 
     let apply = move || {
         let Stage::Previewed(undo, report) = stage.get_untracked() else { return };

@@ -37,8 +37,10 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
 }
 
 fn show(secret: NewSecret, keyed: KeyedWebhook) {
-    // Slack checks no signature.
-    secret.try_set(keyed.secret.filter(|_| keyed.webhook.format == WebhookFormat::Json).map(|secret| secret.0));
+    // A repeated answer has no secret, and leaves the first one's in sight. Slack checks no signature.
+    if let Some(new) = keyed.secret {
+        secret.try_set((keyed.webhook.format == WebhookFormat::Json).then_some(new.0));
+    }
 }
 
 fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {

@@ -1,7 +1,9 @@
 //! One item of a timeline: a message, a command, a result, a file or an event.
 
-use baton_domain::audit::{ActorKind, Event, EventKind, Field, Phrase};
-use baton_domain::channels::{Artifact, MessageKind};
+use std::collections::HashMap;
+
+use baton_domain::audit::ActorKind;
+use baton_domain::channels::MessageKind;
 use baton_domain::ids::{AssignmentId, MessageId, PrincipalId};
 use baton_domain::page::Page;
 #[cfg(feature = "ssr")]
@@ -11,17 +13,17 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::audit::{Sentence, actor_avatar, changes, past_link, wording};
-use crate::delegation::dollars;
+use super::happening::Happening;
+use crate::audit::actor_avatar;
 use crate::markdown::Html;
-use crate::ui::{Icon, Time, until_hydrated};
+use crate::ui::{Icon, Time, effect, until_hydrated};
 use crate::workspace::{may_edit, use_frame, use_workspace};
 use crate::writing::{Rewrite, Subject, prose_with_tasks, refocus_after};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Entry {
     Message(Said),
-    Event(Box<Event>),
+    Event(Box<Happening>),
 }
 
 /// A message, rendered.
@@ -31,6 +33,9 @@ pub struct Said {
     kind: MessageKind,
     author: String,
     author_kind: ActorKind,
+    /// Of its text.
+    digest: String,
+    /// Empty if the page said that it holds this text already.
     html: Html,
     /// Who may edit it.
     editor: Option<PrincipalId>,
@@ -39,10 +44,37 @@ pub struct Said {
     at: Timestamp,
 }
 
+/// The messages that a page shows, rendered, by digest. The server need not render them again.
+#[derive(Clone, Default)]
+pub struct Held(HashMap<String, Html>);
+
+impl Held {
+    pub fn of(page: &Page<Entry>) -> Self {
+        let held = |entry: &Entry| {
+            if let Entry::Message(said) = entry { Some((said.digest.clone(), said.html.clone())) } else { None }
+        };
+        Self(page.items.iter().filter_map(held).collect())
+    }
+
+    pub fn digests(&self) -> Vec<String> {
+        self.0.keys().cloned().collect()
+    }
+
+    pub fn fill_in(&self, page: &mut Page<Entry>) {
+        for entry in &mut page.items {
+            if let Entry::Message(said) = entry
+                && let Some(html) = self.0.get(&said.digest)
+            {
+                said.html = html.clone();
+            }
+        }
+    }
+}
+
 impl Entry {
     /// An event that follows a command does not repeat the command's words.
     #[cfg(feature = "ssr")]
-    pub fn page(page: Page<TimelineEntry>, workspace: &Workspace) -> Page<Self> {
+    pub fn page(page: Page<TimelineEntry>, held: &[String], workspace: &Workspace) -> Page<Self> {
         use baton_domain::members::{PrincipalKind, SYSTEM_NAME};
 
         let mut command = None::<String>;
@@ -50,10 +82,15 @@ impl Entry {
             TimelineEntry::Event(mut event) => {
                 let command = command.take().unwrap_or_default();
                 event.note.take_if(|note| command.contains(note.as_str()));
-                Self::Event(Box::new(event.outlined()))
+                Self::Event(Box::new(Happening::of(&event.outlined())))
             }
             TimelineEntry::Message(message) => {
-                let html = Html::from_markdown(&message.content, workspace);
+                let digest = crate::markdown::digest(&message.content);
+                let html = if held.contains(&digest) {
+                    Html::default()
+                } else {
+                    Html::from_markdown(&message.content, workspace)
+                };
                 let editor = message.editor();
                 command = (message.kind == MessageKind::Command).then_some(message.content);
                 let author_kind = match message.author.map(|author| author.kind) {
@@ -66,6 +103,7 @@ impl Entry {
                     kind: message.kind,
                     author: message.author_name,
                     author_kind,
+                    digest,
                     html,
                     editor,
                     edited: message.edited_at.is_some(),
@@ -80,7 +118,7 @@ impl Entry {
     pub(super) fn key(&self) -> Result<(MessageId, MessageKind), (i64, String)> {
         match self {
             Self::Message(said) => Ok((said.id, said.kind)),
-            Self::Event(event) => Err(wording(event)),
+            Self::Event(event) => Err(event.told.wording()),
         }
     }
 
@@ -104,9 +142,8 @@ impl Entry {
                 message(said, link, page)
             }
             Self::Event(event) => {
-                let has_more = matches!(event.kind, EventKind::AssignmentCreated | EventKind::AssignmentUpdated);
-                let link = link(event.assignment_id.filter(|_| has_more));
-                happening(*event, link)
+                let link = link(event.run);
+                event.view(link)
             }
         }
     }
@@ -149,8 +186,19 @@ fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> Any
         MessageKind::Result => Some(badge("badge accent", "Result")),
         MessageKind::LateResult => Some(badge("badge warning", "Late result")),
     };
+    let (anchor, item) = (format!("message-{id}"), NodeRef::<leptos::html::Li>::new());
+    // The router scrolls to an address's anchor before the page has read what holds it.
+    let is_target = RwSignal::new(false);
+    effect(move || {
+        if let Some(item) =
+            item.get().filter(|item| location().hash().is_ok_and(|hash| hash.get(1..) == Some(&item.id())))
+        {
+            is_target.set(true);
+            request_animation_frame(move || item.scroll_into_view());
+        }
+    });
     view! {
-        <li class="comment" data-kind=kind.as_str()>
+        <li class="comment" class:target=is_target id=anchor data-kind=kind.as_str() node_ref=item>
             <div class="cluster">
                 {actor_avatar(&author, author_kind)} <b class="truncate">{author}</b>
                 {(author_kind == ActorKind::Agent).then(|| badge("badge", "Agent"))} {mark} <span class="meta">
@@ -161,59 +209,6 @@ fn message(first: Said, link: Option<AnyView>, page: Signal<Page<Entry>>) -> Any
             <div hidden=editing>{prose_with_tasks(Memo::new(move |_| said.read().html.clone()), subject)}</div>
             {rewrite.map(Rewrite::view)}
         </li>
-    }
-    .into_any()
-}
-
-fn happening(event: Event, link: Option<AnyView>) -> AnyView {
-    use EventKind::*;
-    let (at, artifact) = (event.at, event.after::<Artifact>(Field::Artifact));
-    let phrases = match event.kind {
-        ArtifactPublished => vec![Phrase::Words("shared a file".into())],
-        UsageReported => {
-            let tokens = event.after::<i64>(Field::Tokens).map(|tokens| format!("{tokens} tokens"));
-            let totals: Vec<_> = event.after(Field::CostCents).map(dollars).into_iter().chain(tokens).collect();
-            vec![Phrase::Words("reported usage, which now comes to".into()), Phrase::Value(totals.join(" and "))]
-        }
-        _ => event.sentence_in_place(),
-    };
-    let class = match event.kind {
-        kind if kind.is_refusal() => "change refusal",
-        AssignmentEscalated | HandoffOverdue | HandoffDeadlineReached | ReceiptRejected => "change warning",
-        AssignmentFailed | AssignmentTimedOut | HandoffFailed | BudgetStopped => "change error",
-        _ => "change",
-    };
-    let (past, (button, diff)) = (past_link(&event), changes(&event));
-    view! {
-        <li class=class>
-            {actor_avatar(&event.actor.name, event.actor.kind)} <Sentence event phrases>
-                " · "
-                <Time at />
-                {past}
-                {button}
-                {link}
-                {artifact.map(download)}
-            </Sentence> {diff}
-        </li>
-    }
-    .into_any()
-}
-
-fn download(artifact: Artifact) -> AnyView {
-    let delete = crate::tickets::delete_file_button(&artifact);
-    let Artifact { id, filename, size_bytes, .. } = artifact;
-    let size = match size_bytes {
-        ..1_000 => format!("{size_bytes} B"),
-        1_000..1_000_000 => format!("{} kB", size_bytes / 1_000),
-        _ => format!("{}.{} MB", size_bytes / 1_000_000, size_bytes / 100_000 % 10),
-    };
-    view! {
-        <a class="artifact" href=use_workspace().url(&format!("artifacts/{id}")) rel="external" download="">
-            {Icon::File.view()}
-            <span class="truncate">{filename}</span>
-            <span class="meta">{size}</span>
-        </a>
-        {delete}
     }
     .into_any()
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use crate::Failure;
-use crate::ui::{Each, Empty, Field, Fields, FormDialog, Icon};
+use crate::ui::{Each, Empty, Field, Fields, FormDialog, Icon, When};
 use crate::workspace::{Loaded, PageHeader, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "channels", input = Json)]
@@ -43,11 +43,11 @@ fn content(channels: Signal<Vec<ChannelTag>>) -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || !channels.read().is_empty() fallback=empty>
+        <When is=move || !channels.read().is_empty() otherwise=empty>
             <ul class="tree">
                 <Each each=move || channels.get() key=|channel| channel.id children=row />
             </ul>
-        </Show>
+        </When>
     }
 }
 

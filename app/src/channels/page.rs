@@ -1,8 +1,8 @@
 //! A channel: its timeline and composer, beside its active assignments and the agents that listen.
 
-use baton_domain::assignments::Assignment;
 use baton_domain::channels::{Channel, SetListening};
 use baton_domain::ids::{ChannelId, ChannelRef, PrincipalId};
+use baton_domain::live::Topic;
 use baton_domain::members::Principal;
 use baton_domain::page::Page;
 use leptos::html;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{Composer, Destination, Entry, Source, Timeline};
 use crate::delegation::ChannelLevels;
 use crate::members::name_tag;
-use crate::ui::use_path_part;
+use crate::ui::{effect, use_path_part};
 use crate::workspace::{Breadcrumbs, Loaded, use_workspace};
 use crate::{Failure, agents, assignments, rail};
 
@@ -22,11 +22,15 @@ use crate::{Failure, agents, assignments, rail};
 pub struct ChannelView {
     channel: Channel,
     timeline: Page<Entry>,
-    active: Vec<Assignment>,
+    active: Vec<assignments::Card>,
 }
 
 #[server(prefix = "/fn", endpoint = "channel", input = Json)]
-async fn read_channel(slug: String, channel: ChannelRef) -> Result<ChannelView, Failure> {
+async fn read_channel(
+    slug: String,
+    channel: ChannelRef,
+    #[server(default)] held: Vec<String>,
+) -> Result<ChannelView, Failure> {
     use baton_domain::assignments::AssignmentFilter;
 
     let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
@@ -37,14 +41,36 @@ async fn read_channel(slug: String, channel: ChannelRef) -> Result<ChannelView, 
         baton.channel_timeline(&actor, &channel, &paging),
         baton.assignments(&actor, &active, &paging)
     )?;
-    let (timeline, active) = (Entry::page(timeline, &actor.workspace), active.map(assignments::abridged).items);
-    Ok(ChannelView { channel, timeline, active })
+    crate::host::aside(move || {
+        let timeline = Entry::page(timeline, &held, &actor.workspace);
+        ChannelView { channel, timeline, active: active.items.iter().map(Into::into).collect() }
+    })
+    .await
 }
 
 #[component]
 pub fn ChannelPage() -> impl IntoView {
-    let channel = use_path_part("channel");
-    view! { <Loaded key=move || ChannelRef::from(channel.get()) read=read_channel children=content /> }
+    let (channel, shown) = (use_path_part("channel"), StoredValue::new(super::Held::default()));
+    let read = move |slug, channel| {
+        let held = shown.get_value();
+        async move {
+            let mut view = read_channel(slug, channel, held.digests()).await?;
+            held.fill_in(&mut view.timeline);
+            Ok(view)
+        }
+    };
+    let content = move |view: Signal<ChannelView>| {
+        effect(move || shown.set_value(super::Held::of(&view.read().timeline)));
+        content(view)
+    };
+    view! {
+        <Loaded
+            follows=|view: &ChannelView| vec![Topic::Channel(view.channel.id), Topic::Ticket(view.channel.name.clone())]
+            key=move || ChannelRef::from(channel.get())
+            read
+            children=content
+        />
+    }
 }
 
 fn content(view: Signal<ChannelView>) -> AnyView {

@@ -1,6 +1,7 @@
 //! Messages and events in one list, with a way to those that came before.
 
 use baton_domain::ids::{AssignmentId, ChannelId, TicketId};
+use baton_domain::live::Topic;
 use baton_domain::page::Page;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -28,7 +29,7 @@ async fn read_timeline(slug: String, source: Source, cursor: Option<String>) -> 
         Source::Channel(id) => baton.channel_timeline(&actor, &id.into(), &paging).await?,
         Source::Run(id) => baton.run_log(&actor, id, &paging).await?,
     };
-    Ok(Entry::page(page, &actor.workspace))
+    crate::host::aside(move || Entry::page(page, &[], &actor.workspace)).await
 }
 
 #[component]
@@ -42,7 +43,15 @@ fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
         ("button quiet", "Show earlier activity"),
         move || page.read().next_cursor.clone(),
         move |cursor| {
-            view! { <Loaded key=move || cursor.get() read children=move |page| entries(source, page) /> }.into_any()
+            view! {
+                <Loaded
+                    follows=|_| vec![Topic::Edits]
+                    key=move || cursor.get()
+                    read
+                    children=move |page| entries(source, page)
+                />
+            }
+            .into_any()
         },
     );
     let entry = move |entry: Entry| entry.view(source, page);

@@ -5,7 +5,7 @@ use baton_domain::delegation::{Approval, ApprovalStatus, DecideApproval};
 use baton_domain::ids::ApprovalId;
 use leptos::prelude::*;
 
-use crate::audit::Sentence;
+use crate::audit::{Sentence, Told};
 use crate::ui::{Fields, FormDialog, ReasonField, action_button};
 use crate::workspace::use_workspace;
 
@@ -49,7 +49,7 @@ fn step(event: Event, unborn: &[String]) -> AnyView {
     let values = (!values.is_empty()).then(|| view! { <dl>{values}</dl> });
     view! {
         <li>
-            <Sentence event phrases />
+            <Sentence told=Told::new(&event, phrases) />
             {values}
         </li>
     }

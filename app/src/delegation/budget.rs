@@ -1,20 +1,12 @@
 //! Money: how it is written and typed, and how a budget stands.
 
-use baton_domain::delegation::{Meter, SetTicketBudget};
+use baton_domain::delegation::{Meter, SetTicketBudget, dollars};
 use baton_domain::ids::TicketId;
 use leptos::prelude::*;
 
 use crate::ui::{Field, Fields, Submit, action_button, counted};
 use crate::workspace::may_contribute;
 use crate::writing::{EditDialog, Editing};
-
-fn decimal(cents: i64) -> String {
-    format!("{}.{:02}", cents / 100, cents % 100)
-}
-
-pub fn dollars(cents: i64) -> String {
-    format!("${}", decimal(cents))
-}
 
 /// What the form's [`MoneyField`] holds.
 pub fn cents(fields: &Fields) -> Option<i64> {
@@ -25,7 +17,7 @@ pub fn cents(fields: &Fields) -> Option<i64> {
 /// A budget, typed in dollars. Empty is no limit.
 #[component]
 pub fn MoneyField(label: &'static str, #[prop(optional, into)] cents: Signal<Option<i64>>) -> impl IntoView {
-    let value = move || cents.get().map(decimal);
+    let value = move || cents.get().map(|cents| dollars(cents).replace('$', ""));
     view! {
         <Field label>
             <input class="input" type="number" name="budget" min="0" step="0.01" placeholder="No limit" value=value />

@@ -1,6 +1,7 @@
 //! All the work that grew from one request, as a tree.
 
 use baton_domain::assignments::AssignmentStatus;
+use baton_domain::delegation::dollars;
 use baton_domain::ids::AssignmentId;
 use baton_domain::members::Principal;
 #[cfg(feature = "ssr")]
@@ -8,7 +9,6 @@ use baton_domain::{assignments::Assignment, members::Actor};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::dollars;
 use crate::assignments::status_badge;
 use crate::members::avatar;
 use crate::workspace::use_workspace;
@@ -46,12 +46,17 @@ impl Delegations {
 
         let filter = AssignmentFilter { root: Some(work.chain.root), ..AssignmentFilter::default() };
         let page = baton.assignments(actor, &filter, &Paging::first(PAGE_SIZE)).await?;
-        Ok(page.items.iter().any(|it| it.chain.depth() > 0).then(|| Self {
+        Ok(Self::among(&page, work))
+    }
+
+    /// `page` is the work that has the same root.
+    pub fn among(page: &baton_domain::page::Page<Assignment>, work: &Assignment) -> Option<Self> {
+        page.items.iter().any(|it| it.chain.depth() > 0).then(|| Self {
             started_by: work.chain.started_by.clone(),
             branches: Branch::below(None, &page.items),
             current: work.id,
             cut: page.next_cursor.is_some(),
-        }))
+        })
     }
 }
 

@@ -7,5 +7,5 @@ mod chain;
 
 pub use approval::{DecisionButtons, preview};
 pub use autonomy::ChannelLevels;
-pub use budget::{MoneyField, TicketBudget, cents, dollars, meter};
+pub use budget::{MoneyField, TicketBudget, cents, meter};
 pub use chain::{ChainTree, Delegations};

@@ -2,11 +2,13 @@
 //!
 //! All are plain forms, which work without the client. Each server function answers with where to go next.
 
+mod account_links;
 mod invitation;
 mod new_workspace;
 mod set_up;
 mod sign_in;
 
+pub use account_links::{ConfirmAddressPage, ForgotPasswordPage, ResetPasswordPage};
 use baton_domain::members::PASSWORD_CHARS;
 pub use invitation::InvitationPage;
 use leptos::prelude::*;
@@ -18,7 +20,7 @@ pub use sign_in::{SignInPage, SignOutButton};
 
 use crate::failure::{Failure, FailurePage, caught, leave_for};
 use crate::theme::theme_switch;
-use crate::ui::{Field, Icon, typed};
+use crate::ui::{Field, Icon, effect, typed};
 
 #[component]
 fn Card(#[prop(into)] title: String, #[prop(into)] text: String, children: Children) -> impl IntoView {
@@ -73,7 +75,7 @@ where
     S: ServerFn<Output = String, Error = Failure> + Clone + Send + Sync + 'static,
 {
     let action = ServerAction::<S>::new();
-    Effect::new(move || {
+    effect(move || {
         if let Some(Ok(url)) = action.value().get() {
             leave_for(&url);
         }

@@ -1,18 +1,33 @@
 //! Signing in and out.
 
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Card, continue_with, entry_page, leaving_action};
 use crate::Failure;
-use crate::ui::{ActionError, Field, Icon, typed, use_query};
+use crate::ui::{ActionError, Field, Icon, effect, typed, use_query};
 
-/// Whether the server has yet to be set up, the name of its OpenID Connect provider, and the address of the account
-/// that the visitor must prove to be theirs before that provider signs them in to it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ways {
+    /// Whether the server has yet to be set up.
+    empty: bool,
+    /// The name of its OpenID Connect provider.
+    provider: Option<String>,
+    /// The address of the account that the visitor must prove to be theirs before that provider signs them in to it.
+    unproven: Option<String>,
+    sends_mail: bool,
+}
+
 #[server(prefix = "/fn", endpoint = "ways_in")]
-async fn ways_in() -> Result<(bool, Option<String>, Option<String>), Failure> {
+async fn ways_in() -> Result<Ways, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let host = &visitor.host;
-    Ok((host.baton.is_empty().await?, host.provider_name.as_deref().map(Into::into), visitor.unproven().await?))
+    Ok(Ways {
+        empty: host.baton.is_empty().await?,
+        provider: host.provider_name.as_deref().map(Into::into),
+        unproven: visitor.unproven().await?,
+        sends_mail: host.baton.sends_mail(),
+    })
 }
 
 #[server(prefix = "/fn", endpoint = "sign_in")]
@@ -33,7 +48,7 @@ async fn sign_out() -> Result<String, Failure> {
 pub fn SignInPage() -> impl IntoView {
     let action = leaving_action::<SignIn>();
     let next = untrack(|| use_query().text::<String>("next"));
-    entry_page(ways_in(), move |(empty, provider, unproven)| {
+    entry_page(ways_in(), move |Ways { empty, provider, unproven, sends_mail }| {
         if empty {
             return view! {
                 <Card title="Baton is not set up yet" text="Nobody has an account on this server.">
@@ -75,6 +90,16 @@ pub fn SignInPage() -> impl IntoView {
                         "Sign in"
                     </button>
                 </ActionForm>
+                {sends_mail
+                    .then(|| {
+                        view! {
+                            <p class="meta">
+                                <a class="link" href="/forgot-password">
+                                    "Forgot your password?"
+                                </a>
+                            </p>
+                        }
+                    })}
                 <p class="meta">"No account? Ask an admin of your workspace for an invitation."</p>
             </Card>
         }
@@ -85,7 +110,7 @@ pub fn SignInPage() -> impl IntoView {
 #[component]
 pub fn SignOutButton() -> impl IntoView {
     let (action, toasts) = (leaving_action::<SignOut>(), crate::ui::use_toasts());
-    Effect::new(move || match action.value().get() {
+    effect(move || match action.value().get() {
         Some(Ok(_)) => crate::writing::discard_all_drafts(),
         Some(Err(failure)) => toasts.failed(failure),
         None => {}

@@ -1,6 +1,5 @@
 //! A handoff on its ticket: what was agreed, how it stands, and each attempt at it.
 
-use baton_domain::assignments::Assignment;
 use baton_domain::handoffs::{Handoff, HandoffStatus};
 #[cfg(feature = "ssr")]
 use baton_domain::{members::Workspace, tickets::Ticket};
@@ -9,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Controls;
 use super::receipt::{Verdict, criteria, receipt, rejection};
-use crate::assignments::status_badge;
+use crate::assignments::{Card, status_badge};
 use crate::markdown::{Html, Prose};
-use crate::ui::{Icon, Moment, Time, use_clock};
+use crate::ui::{Icon, Moment, Time, When, use_clock};
 use crate::workspace::{may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,8 +38,13 @@ impl HandoffView {
 
 /// `assignments` are the ticket's, newest first.
 #[component]
-pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Assignment>>) -> impl IntoView {
-    // A ticket is made with its handoff, and keeps it.
+pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Card>>) -> impl IntoView {
+    // A ticket that has been handed off keeps its handoff.
+    let is_handed_off = Memo::new(move |_| view.read().is_some());
+    move || is_handed_off.get().then(|| untrack(|| panel(view, assignments)))
+}
+
+fn panel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Card>>) -> Option<AnyView> {
     let first = view.get_untracked()?;
     let view = Memo::new(move |_| view.get().unwrap_or_else(|| first.clone()));
     let handoff = Memo::new(move |_| view.read().handoff.clone());
@@ -64,9 +68,9 @@ pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Assig
                 <code class="meta truncate">{task_id()}</code>
                 {move || standing(&handoff.read())}
                 <div class="run-actions push">
-                    <Show when=may_act>
+                    <When is=may_act>
                         <Controls task_id=task_id() finished />
-                    </Show>
+                    </When>
                 </div>
             </header>
             <dl class="terms">
@@ -74,9 +78,9 @@ pub fn HandoffPanel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Assig
             </dl>
             {move || criteria(&handoff.read())}
             {move || submitted.get().map(|(submitted, html)| receipt(submitted, html))}
-            <Show when=move || may_act() && finished.get()>
+            <When is=move || may_act() && finished.get()>
                 <Verdict task_id=task_id() />
-            </Show>
+            </When>
             {move || outcome(&handoff.read())}
             <div class="attempts" hidden=move || handoff.read().attempts == 1 && rejections.read().is_empty()>
                 <h3>"Attempts"</h3>
@@ -131,21 +135,21 @@ fn outcome(handoff: &Handoff) -> Option<AnyView> {
     Some(view! { <p class=class>{icon.view()} <span>{text}</span></p> }.into_any())
 }
 
-fn attempts(assignments: &[Assignment]) -> AnyView {
+fn attempts(assignments: &[Card]) -> AnyView {
     let workspace = use_workspace();
-    let row = |(number, attempt): (u32, &Assignment)| {
+    let row = |(number, attempt): (u32, &Card)| {
         view! {
             <li class="cluster">
                 <a class="link" href=workspace.run_log_url(attempt.id)>
                     {format!("{number}. {}", attempt.agent)}
                 </a>
                 {status_badge(attempt.status)}
-                <span class="muted truncate">{attempt.result.clone()}</span>
+                <span class="muted truncate">{attempt.latest.clone()}</span>
                 <span class="meta push">
                     <Time at=attempt.created_at />
                 </span>
             </li>
         }
     };
-    (1..).zip(assignments.iter().rev().filter(|it| it.handoff.is_some())).map(row).collect_view().into_any()
+    (1..).zip(assignments.iter().rev().filter(|it| it.is_handoff)).map(row).collect_view().into_any()
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::form::DeadlineField;
 use crate::agents;
-use crate::ui::{Fields, FormDialog, Picker, ReasonField, time_zone};
+use crate::ui::{Fields, FormDialog, Picker, ReasonField, When, time_zone};
 use crate::workspace::use_workspace;
 
 #[component]
@@ -29,7 +29,7 @@ pub fn Controls(
         workspace.perform(CancelHandoff { task_id: id.get_value(), reason: fields.chosen("reason") })
     };
     view! {
-        <Show when=move || !finished.get()>
+        <When is=move || !finished.get()>
             <FormDialog
                 button="Extend"
                 class="button quiet"
@@ -42,7 +42,7 @@ pub fn Controls(
             <Picker class="button quiet" label="Reassign" choices=reassign()>
                 "Reassign"
             </Picker>
-        </Show>
+        </When>
         <FormDialog button="Cancel" class="button quiet" title="Cancel the handoff" verb="Cancel handoff" submit=cancel>
             <ReasonField hint="Optional. The agent is told to stop, and the ticket is cancelled." />
         </FormDialog>

@@ -1,7 +1,7 @@
 //! The form that sends a handoff.
 
 use baton_domain::handoffs::{ACK_MINUTES, SendHandoff, Texts, Urgency};
-use baton_domain::ids::{PrincipalId, TicketId};
+use baton_domain::ids::PrincipalId;
 use baton_domain::tickets::Priority;
 use futures::TryFutureExt;
 use leptos::prelude::*;
@@ -12,16 +12,10 @@ use crate::ui::{Field, Fields, FormDialog, Icon, NumberField, options, time_zone
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 
 #[component]
-pub fn HandoffButton(
-    button: &'static str,
-    class: &'static str,
-    /// The ticket that the handoff's own goes under.
-    #[prop(optional)]
-    parent: Option<TicketId>,
-) -> impl IntoView {
+pub fn HandoffButton(button: &'static str, class: &'static str) -> impl IntoView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
-        let sent = workspace.run(SendHandoff { parent: parent.map(Into::into), ..request(&fields) });
+        let sent = workspace.run(request(&fields));
         sent.map_ok(move |handoff| workspace.go_to(&format!("tickets/{}", handoff.ticket)))
     };
     may_contribute().then(|| {
@@ -50,8 +44,8 @@ fn request(fields: &Fields) -> SendHandoff {
         fallback_agent: agent("fallback"),
         ack_timeout_minutes: fields.chosen("ack"),
         time_zone: time_zone(),
-        parent: None,
         budget_cents: cents(fields),
+        ..SendHandoff::default()
     }
 }
 

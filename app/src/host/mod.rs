@@ -2,6 +2,7 @@
 
 mod session;
 mod throttle;
+mod visit;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use leptos_axum::ResponseOptions;
 pub use session::{ClientAddress, Visitor, enter, enter_as, enter_beyond_projects};
 pub use throttle::Throttle;
 use tower_sessions::cookie::{Cookie, SameSite, time};
+pub use visit::Visit;
 
 use crate::Failure;
 pub use crate::ui::RefusedForm;
@@ -33,6 +35,8 @@ pub struct Host {
     /// What to call the OpenID Connect provider, if there is one.
     pub provider_name: Option<Arc<str>>,
     pub throttle: Arc<Throttle>,
+    /// For mails that anyone can ask for.
+    pub mail_throttle: Arc<Throttle>,
     pub remotes: Arc<dyn Remotes>,
 }
 
@@ -118,6 +122,12 @@ pub(crate) fn proceed_to(url: String) -> String {
         see_other(&url);
     }
     url
+}
+
+/// For work whose time grows with what people have written, such as rendering it. Other requests go on meanwhile.
+pub(crate) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
+    let owner = Owner::current().unwrap_or_default();
+    tokio::task::spawn_blocking(move || owner.with(work)).await.map_err(fault)
 }
 
 /// A page's reads can start after its visitor has hung up, when its context is gone.

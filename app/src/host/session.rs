@@ -2,7 +2,7 @@
 
 use axum::http::request::Parts;
 use baton_domain::ids::{PrincipalId, UserId};
-use baton_domain::members::{Account, Actor, Identity, Via};
+use baton_domain::members::{Account, Actor, Identity};
 use baton_domain::{Code, Refusal};
 use baton_workflow::Baton;
 use leptos::prelude::with_context;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::net::IpAddr;
 use tower_sessions::Session;
 
-use super::{Host, abandoned, fault};
+use super::{Host, Visit, abandoned, fault};
 use crate::Failure;
 
 const KEY: &str = "account";
@@ -32,6 +32,7 @@ pub struct Visitor {
     pub host: Host,
     session: Session,
     address: Option<IpAddr>,
+    visit: Option<Visit>,
 }
 
 /// The first line of every server function that works in a workspace.
@@ -64,7 +65,7 @@ impl Visitor {
     pub fn new(host: Host, request: &Parts) -> Result<Self, Failure> {
         let session = request.extensions.get().cloned().ok_or_else(|| fault("the session layer is missing"))?;
         let address = request.extensions.get().map(|&ClientAddress(address)| address);
-        Ok(Self { host, session, address })
+        Ok(Self { host, session, address, visit: request.extensions.get().cloned() })
     }
 
     pub(crate) fn current() -> Result<Self, Failure> {
@@ -83,7 +84,25 @@ impl Visitor {
     }
 
     pub async fn actor(&self, slug: &str) -> Result<Actor, Failure> {
-        Ok(self.host.baton.actor_for_user(self.account().await?.id, slug, Via::Page).await?)
+        Ok(self.actor_among_all(slug).await?.0)
+    }
+
+    /// The visitor in this workspace, and in each of theirs.
+    pub(crate) async fn actor_among_all(&self, slug: &str) -> Result<(Actor, Vec<Actor>), Failure> {
+        let look_up = || async {
+            match self.session.get(KEY).await.map_err(fault)? {
+                Some(SignedIn { account, epoch }) => Ok(self.host.baton.actors_for_session(account, epoch).await?),
+                None => Ok::<_, Failure>(Vec::new()),
+            }
+        };
+        let all = match &self.visit {
+            Some(visit) => visit.actors.get_or_try_init(look_up).await?.clone(),
+            None => look_up().await?,
+        };
+        match all.iter().find(|actor| actor.workspace.slug == slug).cloned() {
+            Some(actor) => Ok((actor, all)),
+            None => self.account().await.and(Err(Refusal::not_found("workspace", slug).into())),
+        }
     }
 
     /// Signs in under a new session id, so that one planted beforehand is worthless.
@@ -115,6 +134,13 @@ impl Visitor {
 
     pub(crate) async fn sign_out(&self) -> Result<(), Failure> {
         self.session.flush().await.map_err(fault)
+    }
+
+    /// Counts a request for a mail with a link, and refuses if there have been many to that address or from this one.
+    pub(crate) fn slow_mail_to(&self, email: &str) -> Result<(), Failure> {
+        let refusal =
+            |seconds| Refusal::new(Code::RateLimited, format!("Many mails were asked for. Try again in {seconds} s."));
+        Ok(self.host.mail_throttle.admit(email, self.address, self.host.baton.now()).map_err(refusal)?)
     }
 
     /// Runs a check of an account's password, unless too many have failed lately.

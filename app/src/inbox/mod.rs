@@ -2,53 +2,110 @@
 
 mod item;
 
-use baton_domain::inbox::MarkRead;
+use baton_domain::inbox::{InboxFilter, MarkRead};
+use baton_domain::live::Topic;
 use baton_domain::page::{Page, Paging};
 use item::{Entry, row};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use crate::Failure;
-use crate::ui::{Empty, Icon, Pager, live_list, until_hydrated, use_query};
+use crate::ui::{Empty, Icon, Pager, When, live_list, until_hydrated, use_query};
 use crate::workspace::{Loaded, PageHeader, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "inbox", input = Json)]
-async fn read_inbox(slug: String, paging: Paging) -> Result<Page<Entry>, Failure> {
+async fn read_inbox(
+    slug: String,
+    #[server(default)] filter: InboxFilter,
+    paging: Paging,
+) -> Result<Page<Entry>, Failure> {
+    use baton_domain::inbox::InboxKind;
+
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let mut page = baton.inbox(&actor, &paging).await?.map(|item| Entry { item, returned: None, approval: None });
+    let mut page = baton.inbox_by(&actor, filter, &paging).await?.map(|item| Entry {
+        item,
+        html: Default::default(),
+        continues: false,
+        returned: None,
+        approval: None,
+    });
+    // A review shows the same result as its run's outcome.
+    let reviews = page.items.iter().filter(|it| it.item.kind == InboxKind::Review);
+    let in_review: Vec<_> = reviews.map(|it| it.item.assignment_id).collect();
+    page.items.retain(|it| it.item.kind != InboxKind::Outcome || !in_review.contains(&it.item.assignment_id));
     // Trying a change takes the workspace's lock, so further ones are tried when they are decided.
     let mut trials = 0..10;
-    for Entry { item, returned, approval } in &mut page.items {
-        if item.kind != baton_domain::inbox::InboxKind::Escalation {
-            item.text = crate::markdown::excerpt(&item.text, baton_domain::limits::SUMMARY_CHARS);
-        }
-        if let (baton_domain::inbox::InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
+    for Entry { item, returned, approval, .. } in &mut page.items {
+        if let (InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
             *returned = Some(baton.assignment(&actor, id).await?);
         }
-        if let (baton_domain::inbox::InboxKind::Approval, Some(id)) = (item.kind, item.approval_id) {
+        if let (InboxKind::Approval, Some(id)) = (item.kind, item.approval_id) {
             *approval = Some(match trials.next() {
                 Some(_) => baton.approval(&actor, id).await?,
                 None => baton.approval_as_asked(&actor, id).await?,
             });
         }
     }
-    Ok(page)
+    crate::host::aside(move || {
+        for Entry { item, html, .. } in &mut page.items {
+            *html = crate::markdown::Html::from_markdown(&item.text, &actor.workspace);
+        }
+        Page { items: grouped(page.items), ..page }
+    })
+    .await
+}
+
+/// Moves each entry up to the newest about its ticket or channel.
+#[cfg(feature = "ssr")]
+fn grouped(entries: Vec<Entry>) -> Vec<Entry> {
+    let group =
+        |it: &Entry| it.item.channel.as_ref().map(|channel| (it.item.decision, channel.id, it.item.title().to_owned()));
+    let mut sorted = Vec::<Entry>::new();
+    for entry in entries {
+        match sorted.iter().rposition(|other| group(other).is_some() && group(other) == group(&entry)) {
+            Some(last) => sorted.insert(last + 1, Entry { continues: true, ..entry }),
+            None => sorted.push(entry),
+        }
+    }
+    sorted
 }
 
 #[component]
 pub fn InboxPage() -> impl IntoView {
-    let query = use_query();
+    let (query, workspace) = (use_query(), use_workspace());
+    let filter = move || InboxFilter { snoozed: query.text::<String>("snoozed").is_some() };
+    let tab = move |snoozed: bool, page: &str, name: &'static str| {
+        let current = move || (filter().snoozed == snoozed).then_some("true");
+        view! {
+            <a class="nav-item" href=workspace.url(page) aria-current=current>
+                {name}
+            </a>
+        }
+    };
     view! {
-        <PageHeader title="Inbox" />
-        <Loaded key=move || query.paging() read=read_inbox children=content />
+        <PageHeader title="Inbox">
+            <nav class="tabs" aria-label="Inbox">
+                {tab(false, "inbox", "Now")}
+                {tab(true, "inbox?snoozed=true", "Snoozed")}
+            </nav>
+        </PageHeader>
+        <Loaded
+            follows=|_| vec![Topic::Frame, Topic::Rows]
+            key=move || (filter(), query.paging())
+            read=|slug, (filter, paging)| read_inbox(slug, filter, paging)
+            children=move |page| content(page, untrack(filter).snoozed)
+        />
     }
 }
 
-fn content(page: Signal<Page<Entry>>) -> AnyView {
+fn content(page: Signal<Page<Entry>>, snoozed: bool) -> AnyView {
     let workspace = use_workspace();
-    let empty = || {
-        let text = "Mentions, outcomes and whatever needs your decision will show here.";
-        view! { <Empty icon=Icon::Inbox title="All caught up" text /> }
+    let empty = move || {
+        let (title, text) = match snoozed {
+            true => ("Nothing is snoozed", "What you snooze waits here until its time."),
+            false => ("All caught up", "News of what you follow, and whatever needs your decision, will show here."),
+        };
+        view! { <Empty icon=Icon::Inbox title text /> }
     };
     let group = move |title: &'static str, decision: bool| {
         let items = Memo::new(move |_| {
@@ -61,7 +118,7 @@ fn content(page: Signal<Page<Entry>>) -> AnyView {
                     <button
                         type="button"
                         class="button quiet push"
-                        hidden=move || decision || items.read().iter().all(|it| it.item.read)
+                        hidden=move || decision || snoozed || items.read().iter().all(|it| it.item.read)
                         disabled=until_hydrated()
                         on:click=move |_| workspace.send(MarkRead { item: None })
                     >
@@ -73,10 +130,10 @@ fn content(page: Signal<Page<Entry>>) -> AnyView {
         }
     };
     view! {
-        <Show when=move || !page.read().items.is_empty() fallback=empty>
+        <When is=move || !page.read().items.is_empty() otherwise=empty>
             {group("Decisions", true)}
             {group("Notices", false)}
-        </Show>
+        </When>
         <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
     }
     .into_any()

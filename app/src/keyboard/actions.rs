@@ -3,7 +3,7 @@
 use baton_domain::members::Access;
 use leptos::prelude::Set;
 
-use self::Deed::{Go, GoBeyond, Listed, OnFocused, Pick, Run, When};
+use self::Deed::{Go, GoBeyond, Listed, OnFocused, Pick, Press, Run, When};
 use super::scope::{Scope, step};
 
 use crate::tickets::cursor::Item;
@@ -25,6 +25,8 @@ pub enum Deed {
     /// Applies where the first function says so. Elsewhere the key is left to the browser.
     When(fn(Scope) -> bool, fn(Scope)),
     OnFocused(fn(Scope, &Item)),
+    /// Presses the focused item's button that has this class.
+    Press(&'static str),
     /// Opens a property's picker for the targets. The selection bar has a button for each of these.
     Pick(&'static str, Offer),
     Go(&'static str),
@@ -50,7 +52,7 @@ const fn command(icon: Icon, name: &'static str, shortcuts: &'static [&'static s
 }
 
 #[rustfmt::skip]
-static GROUPS: [Group; 5] = [
+static GROUPS: [Group; 6] = [
     Group { title: "Edit", edits: true, actions: &[
         command(Icon::Check, "Change status", &["S"], Pick("Status", pickers::statuses)),
         command(Icon::Flag, "Set priority", &["P"], Pick("Priority", pickers::priorities)),
@@ -78,6 +80,11 @@ static GROUPS: [Group; 5] = [
         key("Unfold, or next column", &["→"], OnFocused(|_, item| item.go_sideways(true))),
         key("Fold, or previous column", &["←"], OnFocused(|_, item| item.go_sideways(false))),
         key("Open", &["Enter"], Listed),
+    ] },
+    Group { title: "Inbox", edits: false, actions: &[
+        key("Mark read", &["U"], Press("mark-read")),
+        key("Dismiss", &["E"], Press("dismiss")),
+        key("Snooze", &["H"], Press("snooze")),
     ] },
     Group { title: "Go to", edits: false, actions: &[
         command(Icon::Inbox, "Go to Inbox", &["G I"], Go("inbox")),
@@ -116,12 +123,18 @@ impl Group {
 }
 
 impl Action {
+    /// Only moving is worth repeating: a held Z would undo everything.
+    pub fn repeats(&self) -> bool {
+        self.icon.is_none() && !matches!(self.deed, Press(_)) && !self.shortcuts.contains(&"Esc")
+    }
+
     /// Whether it would do anything, with the page and its focus as they are.
     pub fn applies(&self, scope: Scope) -> bool {
         match self.deed {
             Run(_) | Go(_) | GoBeyond(_) => true,
             When(applies, _) => applies(scope),
             OnFocused(_) => Item::focused().is_some(),
+            Press(class) => Item::button(class).is_some(),
             Pick(..) => scope.selection.targets().is_some(),
             Listed => false,
         }
@@ -131,6 +144,7 @@ impl Action {
         match self.deed {
             Run(run) | When(_, run) => run(scope),
             OnFocused(run) => Item::focused().iter().for_each(|item| run(scope, item)),
+            Press(class) => Item::button(class).iter().for_each(|button| button.click()),
             Pick(property, offer) => scope.pick(property, offer),
             Go(page) | GoBeyond(page) => scope.workspace.go_to(page),
             Listed => {}

@@ -42,8 +42,7 @@ pub fn follow(scope: Scope) {
 fn press(scope: Scope, event: &KeyboardEvent, shortcut: &str) {
     if let Some(action) = actions(scope).find(|action| action.shortcuts.contains(&shortcut) && action.applies(scope)) {
         event.prevent_default();
-        // Only moving is worth repeating: a held Z would undo everything.
-        if !event.repeat() || action.icon.is_none() && shortcut != "Esc" {
+        if !event.repeat() || action.repeats() {
             action.run(scope);
         }
     }

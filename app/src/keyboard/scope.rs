@@ -8,8 +8,8 @@ use web_sys::HtmlInputElement;
 
 use crate::tickets::cursor::Item;
 use crate::tickets::{Offer, QuickCreate, RowPicker, Selection, use_selection};
-use crate::ui::dom;
 use crate::ui::dom::{find, find_in};
+use crate::ui::{dom, effect};
 use crate::workspace::{OpenWorkspace, use_frame, use_workspace};
 
 pub const SEARCH_FIELD: &str = "input[name=q]";
@@ -41,7 +41,7 @@ impl Scope {
     pub fn new() -> Self {
         let (workspace, location) = (use_workspace(), use_location());
         let came_from = StoredValue::new("tickets".to_owned());
-        Effect::new(move || {
+        effect(move || {
             let (path, search) = (location.pathname.get(), location.search.get());
             if let Some(page) = path.strip_prefix(&workspace.url("")).filter(|page| !page.starts_with("tickets/")) {
                 came_from.set_value(if search.is_empty() { page.to_owned() } else { format!("{page}?{search}") });

@@ -6,21 +6,19 @@ use leptos_router::hooks::use_location;
 use super::actions::{Action, Deed, actions};
 use super::scope::Scope;
 use crate::tickets::cursor::Item;
-use crate::ui::{Icon, dom};
+use crate::ui::{Icon, When, dom, effect, on_change};
 
 #[component]
 pub fn SelectionBar(scope: Scope) -> impl IntoView {
     let (selection, path, redrawn) = (scope.selection, use_location().pathname, Trigger::new());
-    Effect::watch(move || path.get(), move |_, _, _| selection.clear(), false);
+    on_change(move || path.get(), move || selection.clear());
     dom::after_redraws(move || redrawn.notify());
     let count = Memo::new(move |_| {
         redrawn.track();
         selection.keys().len()
     });
     // As a `:has()` in the styles, this would be tested for every row at every change to the page.
-    Effect::new(move || {
-        _ = dom::find("html").map(|root| root.class_list().toggle_with_force("selecting", count.get() > 0))
-    });
+    effect(move || _ = dom::find("html").map(|root| root.class_list().toggle_with_force("selecting", count.get() > 0)));
 
     let button = move |action: &'static Action| {
         let Deed::Pick(property, _) = action.deed else { return None };
@@ -39,7 +37,7 @@ pub fn SelectionBar(scope: Scope) -> impl IntoView {
         })
     };
     view! {
-        <Show when=move || count.get() != 0>
+        <When is=move || count.get() != 0>
             <section class="selection-bar" aria-label="Selection">
                 <b role="status">{move || format!("{} selected", count.get())}</b>
                 <button type="button" class="button quiet" on:click=move |_| selection.add(&Item::all())>
@@ -56,6 +54,6 @@ pub fn SelectionBar(scope: Scope) -> impl IntoView {
                     {Icon::Close.view()}
                 </button>
             </section>
-        </Show>
+        </When>
     }
 }

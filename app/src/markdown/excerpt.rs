@@ -2,10 +2,13 @@
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
+/// A page may have many excerpts, so no more of each text than this is read.
+const OPENING_BYTES: usize = 16 * 1024;
+
 /// At most `most` characters, on one line.
 pub fn excerpt(markdown: &str, most: usize) -> String {
     let mut words = String::new();
-    for event in super::syntax::parse(markdown) {
+    for event in super::syntax::parse(&markdown[..markdown.floor_char_boundary(OPENING_BYTES)]) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => words += &text,
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}

@@ -17,7 +17,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Markup that is safe to put in a page.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Html(String);
 
 /// How each box of a task list begins. No text can hold it, since the sanitizer escapes `<` or `"` wherever they stand.

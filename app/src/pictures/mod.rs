@@ -6,4 +6,8 @@ mod pages;
 mod picture;
 mod show;
 
+#[cfg(feature = "ssr")]
+pub use draw::graph_if_any;
 pub use pages::{AgentFiguresPage, BurnUpTab, ProjectGraphTab, TicketGraphPage};
+pub use picture::Picture;
+pub use show::parts as picture_parts;

@@ -1,5 +1,6 @@
 //! Reads a picture, and keeps it on the page as it changes.
 
+use baton_domain::live::Topic;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use wasm_bindgen::JsCast;
@@ -18,10 +19,18 @@ async fn read_picture(slug: String, subject: Subject) -> Result<Picture, Failure
 }
 
 pub fn picture(subject: Signal<Subject>) -> AnyView {
-    view! { <Loaded key=move || subject.get() read=read_picture children=parts /> }.into_any()
+    view! {
+        <Loaded
+            follows=|_| vec![Topic::Rows, Topic::Trees]
+            key=move || subject.get()
+            read=read_picture
+            children=parts
+        />
+    }
+    .into_any()
 }
 
-fn parts(picture: Signal<Picture>) -> AnyView {
+pub fn parts(picture: Signal<Picture>) -> AnyView {
     let part = move |class: &'static str, of: fn(&Picture) -> &String| {
         let markup = Memo::new(move |_| of(&picture.read()).clone());
         let replace = move || {

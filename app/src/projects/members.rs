@@ -21,7 +21,7 @@ async fn read_members(slug: String, project: ProjectRef) -> Result<(Project, Vec
 #[component]
 pub fn MembersTab() -> impl IntoView {
     let name = use_path_part("project");
-    view! { <Loaded key=move || ProjectRef::from(name.get()) read=read_members children=content /> }
+    view! { <Loaded follows=|_| vec![] key=move || ProjectRef::from(name.get()) read=read_members children=content /> }
 }
 
 fn content(data: Signal<(Project, Vec<Member>)>) -> AnyView {

@@ -1,6 +1,8 @@
 //! One project: its description, its counts, and the tabs under them.
 
+use baton_domain::following::Followed;
 use baton_domain::ids::ProjectRef;
+use baton_domain::live::Topic;
 use baton_domain::projects::{DeleteProject, EditProject, Project, ProjectPatch, ProjectStatus};
 use baton_domain::tickets::Status;
 use leptos::prelude::*;
@@ -8,22 +10,39 @@ use leptos::server_fn::codec::Json;
 use leptos_router::components::Outlet;
 use leptos_router::hooks::use_location;
 
+use serde::{Deserialize, Serialize};
+
 use super::form::EditProjectButton;
 use super::{progress_bar, project_icon, status_badge};
 use crate::Failure;
+use crate::following::follow_button;
 use crate::markdown::{Html, Prose};
 use crate::members::name_tag;
+use crate::plans::plan_link;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
 use crate::ui::{Confirm, action_button, day, live_title, use_path_part};
 use crate::views::SaveViewButton;
 use crate::workspace::{Breadcrumbs, Loaded, may_contribute, tabs, use_workspace};
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectView {
+    project: Project,
+    description: Html,
+    is_followed: bool,
+    has_plan: bool,
+}
+
 #[server(prefix = "/fn", endpoint = "project", input = Json)]
-async fn read_project(slug: String, project: ProjectRef) -> Result<(Project, Html), Failure> {
+async fn read_project(slug: String, project: ProjectRef) -> Result<ProjectView, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let project = baton.project(&actor, &project).await?;
-    let description = Html::from_markdown(&project.description, &actor.workspace);
-    Ok((project, description))
+    let is_followed = baton.follows(&actor, &Followed::Project(project.id.into())).await?;
+    let has_plan = baton.has_live_plan(&actor, project.id).await?;
+    crate::host::aside(move || {
+        let description = Html::from_markdown(&project.description, &actor.workspace);
+        ProjectView { project, description, is_followed, has_plan }
+    })
+    .await
 }
 
 #[component]
@@ -32,7 +51,7 @@ pub fn ProjectPage() -> impl IntoView {
     let key = move || ProjectRef::from(name.get());
     view! {
         <div class="project">
-            <Loaded key read=read_project children=summary />
+            <Loaded follows=|_| vec![Topic::Rows] key read=read_project children=summary />
             <Outlet />
         </div>
     }
@@ -52,8 +71,9 @@ fn views() -> AnyView {
     tabs("tabs project-tabs", "Views of the project", &root, pages)
 }
 
-fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
-    let project = Memo::new(move |_| data.read().0.clone());
+fn summary(data: Signal<ProjectView>) -> impl IntoView {
+    let project = Memo::new(move |_| data.read().project.clone());
+    let (id, has_plan) = (project.read_untracked().id, Memo::new(move |_| data.read().has_plan));
     let name = move || project.read().name.clone();
     let facts = move || {
         let project = project.read();
@@ -100,9 +120,16 @@ fn summary(data: Signal<(Project, Html)>) -> impl IntoView {
                 <h1 class="title cluster">{move || project_icon(project.read().color)} {name}</h1>
                 {move || status_badge(project.read().status)}
                 {move || super::private_badge(&project.read())}
-                {may_contribute().then(|| view! { <Actions project /> })}
+                <div class="cluster push">
+                    {follow_button(
+                        "button quiet",
+                        Followed::Project(id.into()),
+                        Signal::derive(move || data.read().is_followed),
+                    )} {move || plan_link("button", format!("projects/{id}"), has_plan.get())}
+                    {may_contribute().then(|| view! { <Actions project /> })}
+                </div>
             </div>
-            <Prose html=Memo::new(move |_| data.read().1.clone()) />
+            <Prose html=Memo::new(move |_| data.read().description.clone()) />
             <dl class="facts">{facts}</dl>
             {views()}
         </section>
@@ -144,10 +171,8 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
         view! { <Confirm verb="Delete" object="project" consequence confirmed /> }
     };
     view! {
-        <div class="cluster push">
-            <EditProjectButton project />
-            {moves}
-            {delete}
-        </div>
+        <EditProjectButton project />
+        {moves}
+        {delete}
     }
 }

@@ -1,5 +1,6 @@
 //! Every project of the workspace, with its progress.
 
+use baton_domain::live::Topic;
 use baton_domain::projects::Project;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -8,7 +9,7 @@ use super::form::NewProjectButton;
 use super::{progress_bar, project_icon, status_badge};
 use crate::Failure;
 use crate::members::name_tag;
-use crate::ui::{Empty, Icon, day};
+use crate::ui::{Empty, Icon, When, day};
 use crate::workspace::{Loaded, PageHeader, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "projects", input = Json)]
@@ -31,7 +32,7 @@ pub fn ProjectsPage() -> impl IntoView {
     };
     let content = move |projects: Signal<Vec<Project>>| {
         view! {
-            <Show when=move || !projects.read().is_empty() fallback=empty>
+            <When is=move || !projects.read().is_empty() otherwise=empty>
                 <table class="table">
                     <thead>
                         <tr>
@@ -44,14 +45,14 @@ pub fn ProjectsPage() -> impl IntoView {
                     </thead>
                     <tbody>{move || projects.get().into_iter().map(row).collect_view()}</tbody>
                 </table>
-            </Show>
+            </When>
         }
     };
     view! {
         <PageHeader title="Projects">
             <NewProjectButton />
         </PageHeader>
-        <Loaded key=|| () read=|slug, ()| read_projects(slug) children=content />
+        <Loaded follows=|_| vec![Topic::Rows] key=|| () read=|slug, ()| read_projects(slug) children=content />
     }
 }
 

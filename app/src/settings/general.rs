@@ -90,7 +90,7 @@ fn WorkspaceName() -> impl IntoView {
     let text = format!(
         "Its slug is “{}”, and its tickets have keys like {}.",
         frame.workspace.slug,
-        frame.workspace.ticket_key(12)
+        frame.workspace.ticket_key(123)
     );
     let (seen, latest) = (StoredValue::new(frame.workspace.name.clone()), use_frame());
     let rename = move |fields: Fields| {

@@ -17,6 +17,7 @@ pub struct Pending {
     /// What a link starts with.
     public_url: String,
     invitations: Vec<Invitation>,
+    sends_mail: bool,
 }
 
 /// Nothing, for someone who cannot invite.
@@ -27,12 +28,12 @@ async fn read_invitations(slug: String) -> Result<Option<Pending>, Failure> {
         return Ok(None);
     }
     let public_url = crate::host::Host::current()?.public_url.to_string();
-    Ok(Some(Pending { public_url, invitations: baton.invitations(&actor).await? }))
+    Ok(Some(Pending { public_url, invitations: baton.invitations(&actor).await?, sends_mail: baton.sends_mail() }))
 }
 
 #[component]
 pub fn Invitations() -> impl IntoView {
-    view! { <Loaded key=|| () read=|slug, ()| read_invitations(slug) children=section /> }
+    view! { <Loaded follows=|_| vec![] key=|| () read=|slug, ()| read_invitations(slug) children=section /> }
 }
 
 fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
@@ -49,11 +50,12 @@ fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
         options(use_frame().read_untracked().role.grantable().map(|role| (role, role_label(role))), Role::Member);
     let projects = crate::projects::select_pairs(&use_frame().read_untracked());
     let items = Signal::derive(move || pending.get().map(|pending| pending.invitations).unwrap_or_default());
+    let passing_on = match pending.get_untracked()?.sends_mail {
+        true => "Give an address, and Baton mails it.",
+        false => "This server sends no mail, so pass it on yourself.",
+    };
     Some(view! {
-        <Section
-            title="Invitations"
-            text="A link admits one person and lasts a week. Baton sends no mail, so pass it on yourself."
-        >
+        <Section title="Invitations" text=format!("A link admits one person and lasts a week. {passing_on}")>
             <ClientForm class="inline-form" label="Invite someone" submit=invite>
                 <Field label="Email (optional)">
                     <input class="input" type="email" name="email" autocomplete="off" />

@@ -2,6 +2,7 @@
 
 mod general;
 mod invitations;
+mod mail;
 mod members;
 mod roles;
 mod tokens;
@@ -9,6 +10,7 @@ mod tokens;
 use crate::workspace::sees_beyond_projects;
 pub use general::GeneralPage;
 use leptos::prelude::*;
+pub use mail::MailPage;
 pub use members::MembersPage;
 pub use roles::role_label;
 pub use tokens::TokensPage;
@@ -20,6 +22,7 @@ pub fn SettingsPage(children: Children) -> impl IntoView {
     let pages = &[
         ("", "General"),
         ("/members", "Members"),
+        ("/mail", "Mail"),
         ("/tokens", "Tokens"),
         ("/import", "Import"),
         ("/connections", "Connections"),

@@ -21,7 +21,7 @@ async fn read_tokens(slug: String) -> Result<Vec<Token>, Failure> {
 pub fn TokensPage() -> impl IntoView {
     view! {
         <SettingsPage>
-            <Loaded key=|| () read=|slug, ()| read_tokens(slug) children=section />
+            <Loaded follows=|_| vec![] key=|| () read=|slug, ()| read_tokens(slug) children=section />
         </SettingsPage>
     }
 }

@@ -45,7 +45,7 @@ pub fn ConnectionsPage() -> impl IntoView {
     every(REREAD, move || live.refresh());
     view! {
         <SettingsPage>
-            <Loaded key=|| () read=|slug, ()| read_connections(slug) children=section />
+            <Loaded follows=|_| vec![] key=|| () read=|slug, ()| read_connections(slug) children=section />
         </SettingsPage>
     }
 }

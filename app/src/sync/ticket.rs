@@ -25,17 +25,8 @@ impl Syncing {
 
 #[cfg(feature = "ssr")]
 impl Syncing {
-    pub async fn of(
-        baton: &baton_workflow::Baton,
-        actor: &baton_domain::members::Actor,
-        ticket: &Ticket,
-    ) -> baton_workflow::Result<Self> {
-        let connections = baton.connections(actor).await?;
-        let state = match connections.is_empty() || ticket.provider.is_none() {
-            true => None,
-            false => baton.sync_state(actor, &ticket.id.into()).await?,
-        };
-        Ok(Self { state, connections: connections.iter().map(|it| (it.id, it.name(), !it.read_only)).collect() })
+    pub fn new(state: Option<SyncState>, connections: &[baton_domain::sync::Connection]) -> Self {
+        Self { state, connections: connections.iter().map(|it| (it.id, it.name(), !it.read_only)).collect() }
     }
 }
 

@@ -8,7 +8,7 @@ use web_sys::{Element, HtmlElement};
 
 use crate::ui::dom::{self, around, find, find_all, find_in};
 
-const ITEM: &str = ":is(.row, .card[data-key])";
+const ITEM: &str = ":is(.row, .card[data-key], .inbox-item)";
 
 /// A row or a card.
 #[derive(Clone, PartialEq)]
@@ -46,6 +46,11 @@ impl Item {
 
     pub fn is_selectable(&self) -> bool {
         find_in(&self.0, ".row-check").is_some()
+    }
+
+    /// The button of the focused item that has this class.
+    pub fn button(class: &str) -> Option<HtmlElement> {
+        find_in(&Self::focused()?.0, &format!("button.{class}")).map(JsCast::unchecked_into)
     }
 
     pub fn title(&self) -> Option<Element> {

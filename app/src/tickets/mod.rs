@@ -27,9 +27,9 @@ pub use browser::{Scrolled, TicketBrowser, TicketsPage};
 pub use create::NewTicketPage;
 pub use editor::Edits;
 pub use linking::links;
-pub use marks::status_icon;
 #[cfg(feature = "ssr")]
-pub use marks::{hidden_ticket, label_chip, priority_icon, ticket_link};
+pub use marks::{hidden_ticket, label_chip, priority_icon};
+pub use marks::{status_icon, ticket_link};
 pub use outcome::subject;
 #[cfg(feature = "ssr")]
 pub use page::role_label;

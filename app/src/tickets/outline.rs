@@ -10,6 +10,7 @@ use leptos::task::spawn_local;
 
 use super::status_icon;
 use crate::Failure;
+use crate::ui::effect;
 use crate::workspace::{OpenWorkspace, sleep, use_workspace};
 use crate::writing::{Draft, Purpose, Writing, rest_of};
 
@@ -38,7 +39,7 @@ pub fn use_outline() -> Outline {
         similar: RwSignal::default(),
         workspace: use_workspace(),
     };
-    Effect::new(move || {
+    effect(move || {
         let Some(input) = outline.title.get() else { return };
         if input.value().is_empty() {
             input.set_value(&outline.title_draft.resume().unwrap_or_default());

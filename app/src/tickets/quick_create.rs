@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::create::TicketForm;
 use super::selection::use_selection;
-use crate::ui::{Dialog, Icon, use_query};
+use crate::ui::{Dialog, Icon, on_change, use_query};
 use crate::workspace::{may_edit, use_workspace};
 
 #[derive(Clone, Copy, Default)]
@@ -65,11 +65,7 @@ pub fn QuickCreateDialog() -> impl IntoView {
     let wanted = Memo::new(move |_| open.get() || typed_in.get());
 
     let location = leptos_router::hooks::use_location();
-    Effect::watch(
-        move || (location.pathname.get(), query.text::<String>("project")),
-        move |_, _, _| typed_in.set(false),
-        false,
-    );
+    on_change(move || (location.pathname.get(), query.text::<String>("project")), move || typed_in.set(false));
     let created = Callback::new(move |key: String| {
         open.set(false);
         typed_in.set(false);

@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::marks::status_icon;
-use crate::ui::{Choice, Listing};
+use crate::ui::{Choice, Listing, effect};
 use crate::workspace::{sleep, use_workspace};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(80);
@@ -26,7 +26,7 @@ pub async fn read_tickets(slug: String, filter: TicketFilter, paging: Paging) ->
 /// The tickets that match what is typed, or else the newest, as `offer` turns them into choices.
 pub fn search(typed: ReadSignal<String>, offer: Callback<Vec<TicketRow>, Vec<Choice>>) -> Signal<Listing> {
     let (workspace, (listing, list)) = (use_workspace(), signal(Listing::PENDING));
-    Effect::new(move || {
+    effect(move || {
         let (slug, text) = (workspace.slug(), typed.get());
         // Enter must never pick from the answer to an earlier search.
         list.set(Listing::PENDING);

@@ -1,6 +1,7 @@
 //! Deleting tickets, and bringing them back.
 
 use baton_domain::ids::TicketId;
+use baton_domain::live::Topic;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::{DeleteTicket, RestoreTicket, TicketRow};
 use leptos::prelude::*;
@@ -8,7 +9,7 @@ use leptos::server_fn::codec::Json;
 
 use super::status_icon;
 use crate::Failure;
-use crate::ui::{Each, Empty, Icon, Pager, Time, until_hydrated, use_query};
+use crate::ui::{Each, Empty, Icon, Pager, Time, When, until_hydrated, use_query};
 use crate::workspace::{Loaded, OpenWorkspace, PageHeader, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "trash", input = Json)]
@@ -53,7 +54,7 @@ pub fn TrashPage() -> impl IntoView {
     };
     let content = move |page: Signal<Page<TicketRow>>| {
         view! {
-            <Show when=move || !page.read().items.is_empty() fallback=empty>
+            <When is=move || !page.read().items.is_empty() otherwise=empty>
                 <table class="table">
                     <thead>
                         <tr>
@@ -68,13 +69,13 @@ pub fn TrashPage() -> impl IntoView {
                         <Each each=move || page.get().items key=|ticket| ticket.id children=deleted_ticket />
                     </tbody>
                 </table>
-            </Show>
+            </When>
             <Pager next=Signal::derive(move || page.read().next_cursor.clone()) />
         }
     };
     view! {
         <PageHeader title="Trash" />
-        <Loaded key=move || query.paging() read=read_trash children=content />
+        <Loaded follows=|_| vec![Topic::Rows] key=move || query.paging() read=read_trash children=content />
     }
 }
 

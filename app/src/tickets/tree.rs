@@ -4,6 +4,7 @@ use super::branches::OpenBranches;
 use std::collections::HashMap;
 
 use baton_domain::ids::TicketId;
+use baton_domain::live::Topic;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::{TicketFilter, TicketRow, TreePage};
 use leptos::prelude::*;
@@ -83,7 +84,15 @@ fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView
             Paging { limit: None, cursor },
         )
     };
-    view! { <Loaded key=move || cursor.get() read children=move |page| sub_tickets(parent, page) /> }.into_any()
+    view! {
+        <Loaded
+            follows=|_| vec![Topic::Rows]
+            key=move || cursor.get()
+            read
+            children=move |page| sub_tickets(parent, page)
+        />
+    }
+    .into_any()
 }
 
 fn branches(forest: Memo<Forest>, ids: impl Fn() -> Vec<TicketId> + Send + 'static) -> AnyView {

@@ -4,7 +4,7 @@ use futures::TryFutureExt;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::{ClientForm, Fields, Icon, Submit, action_button, until_hydrated};
+use super::{ClientForm, Fields, Icon, Submit, action_button, effect, until_hydrated};
 use crate::Failure;
 
 /// The content is rendered when the dialog first opens and then kept, so closing it by accident loses no typing.
@@ -12,7 +12,7 @@ use crate::Failure;
 pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
     let wanted = Memo::new(move |before| open.get() || before == Some(&true));
-    Effect::new(move || match (dialog.get(), open.get()) {
+    effect(move || match (dialog.get(), open.get()) {
         (Some(dialog), true) => _ = dialog.show_modal(),
         (Some(dialog), false) => dialog.close(),
         (None, _) => {}

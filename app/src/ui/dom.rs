@@ -7,6 +7,8 @@ use web_sys::{
     ScrollIntoViewOptions, ScrollLogicalPosition,
 };
 
+use super::effect;
+
 pub fn find(selector: &str) -> Option<Element> {
     document().query_selector(selector).ok()?
 }
@@ -84,7 +86,7 @@ pub fn files_of(list: Option<FileList>) -> Vec<File> {
 
 /// Calls `redrawn` after elements have come, gone or moved, and before the next key is handled.
 pub fn after_redraws(redrawn: impl Fn() + Clone + 'static) {
-    Effect::new(move || {
+    effect(move || {
         let callback = Closure::<dyn Fn()>::new(redrawn.clone()).into_js_value();
         let Ok(observer) = MutationObserver::new(callback.unchecked_ref()) else { return };
         let changes = MutationObserverInit::new();

@@ -8,7 +8,7 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 
 use super::address::{pair, use_query};
-use super::{Fields, Icon, use_hydrated};
+use super::{Fields, Icon, on_change, use_hydrated};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
@@ -68,12 +68,12 @@ pub fn FilterInput(
     let input = NodeRef::<html::Input>::new();
     let value = Memo::new(move |_| query.value(name));
     // The field follows the URL back and forward, but never while someone types in it.
-    let follow = move |value: &String, _: Option<&String>, _| {
+    let follow = move || {
         if let Some(input) = input.get_untracked().filter(|input| !input.matches(":focus").unwrap_or(false)) {
-            input.set_value(value);
+            input.set_value(&value.read());
         }
     };
-    Effect::watch(move || value.get(), follow, false);
+    on_change(move || value.get(), follow);
     view! {
         <label class=class>
             {children()}

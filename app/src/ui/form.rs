@@ -184,7 +184,10 @@ pub fn ActionError<S>(action: ServerAction<S>) -> impl IntoView
 where
     S: ServerFn<Error = Failure, Output: Send + Sync> + Clone + Send + Sync + 'static,
 {
-    move || action.value().with(|value| value.as_ref()?.as_ref().err().cloned()).map(refused)
+    fn shown(failure: Box<dyn Fn() -> Option<Failure> + Send>) -> AnyView {
+        (move || failure().map(refused)).into_any()
+    }
+    shown(Box::new(move || action.value().with(|value| value.as_ref()?.as_ref().err().cloned())))
 }
 
 /// Enter starts a new line in a text area and does nothing in a select, but with Ctrl or Cmd it always submits.

@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 
+use super::effect;
+
 #[derive(Clone, Copy)]
 struct Hydrated(ReadSignal<bool>);
 
 pub fn provide_hydration() {
     let (hydrated, set_hydrated) = signal(false);
     provide_context(Hydrated(hydrated));
-    Effect::new(move || {
+    effect(move || {
         set_hydrated.set(true);
         if let Some(body) = document().body() {
             _ = body.set_attribute("data-hydrated", "");

@@ -7,11 +7,13 @@ use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use web_sys::{IntersectionObserver, IntersectionObserverEntry};
 
+use super::effect;
+
 /// `more` is told how many items are `shown`. It is called again if they grow and the end is still in sight.
 pub fn load_more(shown: Memo<usize>, more: impl Fn(usize) + Copy + 'static) -> AnyView {
     // A tall element stands in for a root margin, which would not reach into a column that scrolls by itself.
     let lookahead = NodeRef::<html::Span>::new();
-    Effect::new(move || {
+    effect(move || {
         let (Some(lookahead), shown) = (lookahead.get(), shown.get()) else { return };
         let callback = Closure::<dyn Fn(Array)>::new(move |entries: Array| {
             if entries.iter().any(|entry| entry.unchecked_into::<IntersectionObserverEntry>().is_intersecting()) {

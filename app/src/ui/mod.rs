@@ -7,6 +7,7 @@ mod copy;
 mod dialog;
 pub mod dom;
 mod empty;
+mod erased;
 mod filters;
 mod form;
 mod hydration;
@@ -28,6 +29,7 @@ pub use button::action_button;
 pub use copy::{ShownOnce, Snippet};
 pub use dialog::{Confirm, Dialog, FormDialog};
 pub use empty::Empty;
+pub use erased::{When, effect, on_change};
 pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
 pub use form::{
     ActionError, ClientForm, Field, Fields, Notice, NumberField, ReasonField, Submit, escaped, first_text, options,

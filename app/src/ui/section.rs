@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::When;
 use crate::ui::Each;
 
 #[component]
@@ -33,7 +34,7 @@ where
 {
     view! {
         <div class="card">
-            <Show when=move || !items.read().is_empty() fallback=move || view! { <p>{empty}</p> }>
+            <When is=move || !items.read().is_empty() otherwise=move || view! { <p>{empty}</p> }>
                 <table class="table">
                     <thead>
                         <tr>
@@ -46,7 +47,7 @@ where
                         <Each each=move || items.get() key children=row />
                     </tbody>
                 </table>
-            </Show>
+            </When>
         </div>
     }
 }

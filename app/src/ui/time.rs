@@ -9,6 +9,8 @@ use jiff::tz::Offset;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
+use super::effect;
+
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 #[derive(Clone, Copy)]
@@ -27,13 +29,13 @@ pub fn provide_clock(rendered_at: Timestamp) {
 
 fn follow_time(now: RwSignal<Option<Timestamp>>, period: Duration) {
     let tick = move || now.set(Timestamp::from_millisecond(js_sys::Date::now() as i64).ok());
-    Effect::new(tick);
+    effect(tick);
     every(period, tick);
 }
 
 /// Calls `tick` in the browser, for as long as the calling component shows.
 pub fn every(period: Duration, tick: impl Fn() + Copy + 'static) {
-    Effect::new(move || {
+    effect(move || {
         if let Ok(interval) = set_interval_with_handle(tick, period) {
             on_cleanup(move || interval.clear());
         }

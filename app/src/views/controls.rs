@@ -10,7 +10,7 @@ use leptos_meta::Title;
 
 use super::{NamedView, settings_in};
 use crate::Failure;
-use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, Submit, action_button, use_query};
+use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, Submit, action_button, effect, use_query};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 use crate::writing::{EditDialog, Editing};
 
@@ -52,7 +52,7 @@ pub fn ViewControls() -> impl IntoView {
     let edit = move || {
         editable.get().map(|id| if changed.get() { update(id, seen.get_untracked().1) } else { edit(id, open) })
     };
-    Effect::new(move || seen.with(|_| ()));
+    effect(move || seen.with(|_| ()));
     view! {
         {name}
         <div class="view-controls">{reset} {move || changed.get().then(|| view! { <SaveViewButton /> })} {edit}</div>

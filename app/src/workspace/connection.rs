@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::sleep;
 use crate::Failure;
-use crate::ui::Icon;
+use crate::ui::{Icon, effect};
 
 const RESEND: Duration = Duration::from_secs(1);
 
@@ -42,6 +42,10 @@ impl Connection {
         self.0.update(|state| state.outage = Some(outage));
     }
 
+    pub(super) fn is_down(self) -> bool {
+        self.state().outage.is_some()
+    }
+
     /// Whether a write would have to wait its turn until the server is back.
     pub(super) fn is_stalled(self) -> bool {
         self.state().stalled
@@ -64,8 +68,7 @@ impl Connection {
             let outcome = send().await;
             // A proxy answers for a server that is down, which the stream then tells from a passing fault.
             let lost = outcome.as_ref().is_err_and(|failure| {
-                *failure == Failure::unreachable()
-                    || failure.code() == Code::Unavailable && self.state().outage.is_some()
+                *failure == Failure::unreachable() || failure.code() == Code::Unavailable && self.is_down()
             });
             if self.0.try_update(|state| state.stalled = lost).is_none() || !lost {
                 return outcome;
@@ -79,7 +82,7 @@ impl Connection {
     }
 
     pub(super) fn notice(self) -> AnyView {
-        Effect::new(move || {
+        effect(move || {
             let warning = window_event_listener(ev::beforeunload, move |event| {
                 if self.is_stalled() {
                     event.prevent_default();

@@ -1,11 +1,11 @@
 //! What every page of a workspace needs: who is looking, and what the pickers and filters offer.
 
-use baton_domain::ids::ProjectId;
-use baton_domain::members::Access;
 use std::sync::OnceLock;
 
 use baton_domain::Code;
-use baton_domain::members::{Member, Principal, PrincipalKind, Role, Workspace};
+use baton_domain::ids::ProjectId;
+use baton_domain::live::Topic;
+use baton_domain::members::{Access, Member, Principal, PrincipalKind, Role, Workspace};
 use baton_domain::projects::{ProjectStatus, ProjectTag};
 use baton_domain::views::SavedView;
 use leptos::context::Provider;
@@ -14,7 +14,6 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::OpenWorkspace;
-
 use super::first_read::{FirstRead, first_read};
 use crate::failure::{Failure, caught};
 
@@ -59,25 +58,16 @@ impl Frame {
 #[server(prefix = "/fn", endpoint = "frame", input = Json)]
 async fn read_frame(slug: String) -> Result<Frame, Failure> {
     let visitor = crate::host::Visitor::current()?;
-    let (baton, account) = (&visitor.host.baton, visitor.account().await?);
-    let actor = baton.actor_for_user(account.id, &slug, baton_domain::members::Via::Page).await?;
-    let (workspaces, members, former, projects, labels, views, inbox, last_redaction) = futures::try_join!(
-        baton.workspaces_of(account.id),
-        baton.members(&actor),
-        baton.former_members(&actor),
-        baton.projects(&actor),
-        baton.labels(&actor),
-        baton.views(&actor),
-        baton.inbox_counts(&actor),
-        baton.last_redaction(&actor)
-    )?;
+    let (actor, all) = visitor.actor_among_all(&slug).await?;
+    let baton_workflow::Surroundings { members, former, projects, labels, views, inbox, last_redaction } =
+        visitor.host.baton.surroundings(&actor).await?;
     let private = projects.iter().filter(|project| project.is_private()).map(|project| project.id).collect();
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
     Ok(Frame {
         workspace: actor.workspace,
         me: actor.principal,
         role: actor.role,
-        workspaces,
+        workspaces: all.into_iter().map(|actor| actor.workspace).collect(),
         members,
         former,
         projects,
@@ -105,7 +95,15 @@ impl FrameSource {
             first: first_read(caught(read_frame(workspace.slug()))),
             current: StoredValue::default(),
         };
-        workspace.live.watch(move || read_frame(workspace.slug()), move |answer| source.update(answer));
+        workspace.live.watch(
+            || vec![Topic::Frame],
+            move || read_frame(workspace.slug()),
+            move |answer| {
+                let is_answered = Failure::is_answer(&answer);
+                source.update(answer);
+                is_answered
+            },
+        );
         source
     }
 

@@ -6,9 +6,17 @@ use crate::ui::action_button;
 
 /// A list item with a button, for as long as there is a `cursor`. `rest` takes its place, and follows the cursor.
 pub fn further(
-    (class, label): (&'static str, &'static str),
+    button: (&'static str, &'static str),
     cursor: impl Fn() -> Option<String> + Send + Sync + 'static,
     rest: impl Fn(Signal<Option<String>>) -> AnyView + Send + 'static,
+) -> AnyView {
+    erased(button, Box::new(cursor), Box::new(rest))
+}
+
+fn erased(
+    (class, label): (&'static str, &'static str),
+    cursor: Box<dyn Fn() -> Option<String> + Send + Sync>,
+    rest: Box<dyn Fn(Signal<Option<String>>) -> AnyView + Send>,
 ) -> AnyView {
     let cursor = Memo::new(move |_| cursor());
     let (has_more, wanted) = (Memo::new(move |_| cursor.read().is_some()), RwSignal::new(false));

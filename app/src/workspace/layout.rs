@@ -14,15 +14,19 @@ use crate::keyboard::{Keyboard, PaletteButton, provide_keyboard};
 use crate::members::name_tag;
 use crate::theme::theme_switch;
 use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker, Scrolled};
-use crate::ui::{Icon, ToastStack, Toasts};
+use crate::ui::{Icon, ToastStack, Toasts, effect, on_change};
 use crate::views::{SavedViewLinks, TicketLinks};
+
+/// How much calls for attention in the inbox, for the window's title.
+#[derive(Clone, Default)]
+pub struct Unread(pub ArcRwSignal<i64>);
 
 #[component]
 pub fn WorkspaceLayout() -> impl IntoView {
     let parameters = use_params_map();
     let slug = Memo::new(move |_| parameters.read().get("slug"));
     // All that follows belongs to one workspace, so a link into another starts over.
-    Effect::watch(move || slug.get(), |slug, _, _| slug.as_ref().map(|_| location().reload()), false);
+    on_change(move || slug.get(), move || _ = slug.get().map(|_| location().reload()));
 
     provide_context(Toasts::default());
     provide_context(OpenBranches::default());
@@ -77,11 +81,10 @@ fn Sidebar() -> impl IntoView {
     let (workspace, frame, path) = (use_workspace(), use_frame(), use_location().pathname);
     let unfolded = NodeRef::<html::Input>::new();
     let search = use_location().search;
-    Effect::watch(
-        move || (path.get(), search.get()),
-        move |_, _, _| unfolded.get_untracked().map(|it| it.set_checked(false)),
-        false,
-    );
+    on_change(move || (path.get(), search.get()), move || unfolded.get().iter().for_each(|it| it.set_checked(false)));
+
+    let Unread(in_title) = expect_context();
+    effect(move || in_title.set(frame.read().unread));
 
     let entry = move |page, icon: Icon, label: &'static str| {
         view! {
@@ -104,6 +107,15 @@ fn Sidebar() -> impl IntoView {
     view! {
         <div class="sidebar-top">
             <Switcher />
+            <a
+                class="button quiet sidebar-inbox"
+                href=workspace.url("inbox")
+                aria-label=move || format!("Unread: {}", frame.read().unread)
+                hidden=move || frame.read().unread == 0
+            >
+                {Icon::Inbox.view()}
+                {unread}
+            </a>
             <PaletteButton />
             <label class="button quiet sidebar-toggle">
                 <input type="checkbox" class="visually-hidden" aria-label="Show the menu" node_ref=unfolded />

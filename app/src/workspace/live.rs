@@ -1,29 +1,25 @@
-//! Tells the page when what it shows may be out of date.
+//! Tells each read of a page when what it shows may be out of date.
 //!
 //! Events are only a cue to read again, and so is every opening of the stream. That one rule covers whatever happened
 //! between the server's render and the first connection, while the connection was down, or while the tab was hidden.
 
-use std::time::Duration;
-
-use futures::channel::oneshot;
-use futures::future::{abortable, ready};
-use futures::{StreamExt, stream};
-use gloo_net::eventsource::futures::EventSource;
+use baton_domain::live::Topic;
+use futures::FutureExt;
+use futures::channel::mpsc;
+use futures::future::abortable;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::connection::Connection;
-
-/// A burst of events, such as an import, causes one read in each such interval.
-const QUIET: Duration = Duration::from_millis(150);
-const RECONNECT: Duration = Duration::from_millis(500);
-const RETRY: Duration = Duration::from_secs(3);
+use super::stream::{News, share};
+use super::watcher::{Cue, Watcher};
+use crate::ui::effect;
 
 #[derive(Clone, Copy, Default)]
 pub struct Live {
     pub(super) connection: Connection,
-    changed: Trigger,
+    watchers: StoredValue<Vec<mpsc::UnboundedSender<Cue>>>,
     /// Rises with each redaction, after which nothing that was drawn before may stay.
     pub(super) redactions: StoredValue<u32>,
     writes: StoredValue<Writes>,
@@ -37,11 +33,22 @@ struct Writes {
     finished: u32,
 }
 
+/// Has one read done again.
+#[derive(Clone)]
+pub struct Watch(mpsc::UnboundedSender<Cue>);
+
+impl Watch {
+    /// At once, in place of any that is under way.
+    pub fn start_over(&self) {
+        _ = self.0.unbounded_send(Cue::Moved);
+    }
+}
+
 impl Live {
     pub fn follow(url: String) -> Self {
         let live = Self::default();
         let wake = Trigger::new();
-        Effect::new(move || {
+        effect(move || {
             let listeners = [
                 window_event_listener(ev::visibilitychange, move |_| wake.notify()),
                 window_event_listener(ev::online, move |_| wake.notify()),
@@ -49,54 +56,32 @@ impl Live {
             ];
             on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
         });
-        Effect::new(move || {
+        effect(move || {
             wake.track();
-            // Over HTTP/1.1 a browser has six connections to a host, so hidden tabs must not keep theirs.
             if !document().hidden() {
-                let (task, handle) = abortable(live.stay_connected(url.clone()));
-                spawn_local(async move { _ = task.await });
-                on_cleanup(move || handle.abort());
+                spawn_scoped(share(url.clone(), move |news| live.hear(news)));
             }
         });
         live
     }
 
-    /// The browser would reconnect by itself, but not after an error status, and it would not say how that went.
-    async fn stay_connected(self, url: String) {
-        loop {
-            // Proxies cut long streams, so one that ends is no outage unless the next fails to open.
-            if self.listen(&url).await.is_some() {
-                sleep(RECONNECT).await;
-                continue;
-            }
-            self.connection.stream_refused();
-            // A refusal may mean that the session or the membership has ended, which a read will show.
-            self.refresh();
-            sleep(RETRY).await;
+    fn hear(self, news: &News) {
+        match news {
+            News::Touched(topics) => return self.cue(Cue::Touched(topics.clone())),
+            News::Opened => self.connection.stream_opened(),
+            // The session or the membership may have ended, which a read will show.
+            News::Refused => self.connection.stream_refused(),
         }
-    }
-
-    /// Follows the stream to its end. Gives nothing if it never opened.
-    async fn listen(self, url: &str) -> Option<()> {
-        let mut source = EventSource::new(url).ok()?;
-        let [open, message, error] = ["open", "message", "error"].map(|kind| source.subscribe(kind).ok());
-        let mut cues = stream::select(stream::select(open?, message?), error?)
-            .take_while(|cue| ready(cue.as_ref().is_ok_and(|(kind, _)| kind != "error")))
-            .ready_chunks(4096);
-        cues.next().await?;
-        self.connection.stream_opened();
-        loop {
-            self.refresh();
-            sleep(QUIET).await;
-            if cues.next().await.is_none() {
-                return Some(());
-            }
-        }
+        self.refresh();
     }
 
     pub fn refresh(self) {
+        self.cue(Cue::Wanted);
+    }
+
+    fn cue(self, cue: Cue) {
         self.cues.try_update_value(|cues| *cues += 1);
-        self.changed.notify();
+        self.watchers.try_update_value(|all| all.retain(|watcher| watcher.unbounded_send(cue.clone()).is_ok()));
     }
 
     /// Runs a write from this page, and has everything read again afterwards.
@@ -109,34 +94,40 @@ impl Live {
         outcome
     }
 
-    /// Calls `read` after every change, and `show` with its answer, unless the answer is already out of date.
-    pub fn watch<T: 'static, Read>(self, read: impl Fn() -> Read + 'static, show: impl Fn(T) + Clone + 'static)
-    where
-        Read: Future<Output = T> + 'static,
-    {
-        let shown = StoredValue::new(0);
-        Effect::new(move |previous: Option<u32>| {
-            self.changed.track();
-            let (answer, show) = (read(), show.clone());
-            // The first run only subscribes: the caller has just read.
-            let Some(number) = previous.map(|previous| previous + 1) else { return 0 };
+    /// Calls `read` whenever a topic that it `follows` is touched, and `show` with its answer. If that gives false,
+    /// there was none to be had, and it is asked for again after a while.
+    pub fn watch<T, Read: Future<Output = T> + 'static>(
+        self,
+        follows: impl Fn() -> Vec<Topic> + 'static,
+        read: impl Fn() -> Read + 'static,
+        show: impl Fn(T) -> bool + Copy + 'static,
+    ) -> Watch {
+        let read = move || {
             let finished = self.writes.get_value().finished;
-            spawn_local(async move {
-                let answer = answer.await;
-                // A read that overlaps a write could take back an edit that the page already shows.
-                let alone = self.writes.try_get_value().is_some_and(|writes| writes.started == finished);
-                if alone && shown.try_get_value().is_some_and(|shown| shown < number) {
-                    shown.set_value(number);
-                    show(answer);
-                }
-            });
-            number
+            // A read that overlaps a write could take back an edit that the page already shows.
+            let is_alone = move || self.writes.try_get_value().is_some_and(|writes| writes.started == finished);
+            read().map(move |answer| !is_alone() || show(answer)).boxed_local()
+        };
+        let (watch, cues) = mpsc::unbounded();
+        self.start(Watch(watch), Watcher { cues, follows: Box::new(follows), read: Box::new(read) })
+    }
+
+    fn start(self, watch: Watch, watcher: Watcher) -> Watch {
+        let mut unstarted = Some((watch.0.clone(), watcher));
+        // An effect runs only in the browser.
+        effect(move || {
+            if let Some((cues, watcher)) = unstarted.take() {
+                self.watchers.write_value().push(cues);
+                spawn_scoped(watcher.run());
+            }
         });
+        watch
     }
 }
 
-pub async fn sleep(duration: Duration) {
-    let (wake, woken) = oneshot::channel();
-    set_timeout(move || _ = wake.send(()), duration);
-    _ = woken.await;
+/// Runs a task for as long as the current reactive owner lives.
+fn spawn_scoped(task: impl Future<Output = ()> + 'static) {
+    let (task, handle) = abortable(task);
+    spawn_local(async move { _ = task.await });
+    on_cleanup(move || handle.abort());
 }

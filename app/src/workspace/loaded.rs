@@ -1,6 +1,7 @@
 //! The one way in which a page reads: with loading, failure and live updates taken care of.
 
 use baton_domain::Code;
+use baton_domain::live::Topic;
 use leptos::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -9,7 +10,7 @@ use super::first_read::first_read;
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
 use crate::failure::{Failure, FailurePage, caught};
-use crate::ui::{Each, Notice};
+use crate::ui::{Each, Notice, effect};
 
 /// Reads what `key` names, and renders the children once for it. Later reads only change the signal that the children
 /// are given, so focus, open pickers and typed text stay. When the key changes, the old content shows until the new is
@@ -19,6 +20,9 @@ pub fn Loaded<K, T, Read, Content>(
     key: impl Fn() -> K + Send + Sync + 'static,
     /// Takes the workspace's slug and the key.
     read: impl Fn(String, K) -> Read + Copy + Send + Sync + 'static,
+    /// What must be touched for it to be read again. By default that is any event.
+    #[prop(optional)]
+    follows: Option<fn(&T) -> Vec<Topic>>,
     children: impl Fn(Signal<T>) -> Content + Clone + Send + Sync + 'static,
 ) -> impl IntoView
 where
@@ -50,25 +54,26 @@ where
                     let answer = read(workspace.slug(), key.clone());
                     async move { (key, redactions, answer.await) }
                 };
-                workspace
-                    .live
-                    .watch(read_again, move |(key, redactions, answer)| shown.write().update(key, redactions, answer));
-                // The key, or what it names, can change while the first read is under way.
-                Effect::new(move || {
-                    if key.get_untracked() != shown.read_untracked().key || workspace.live.cues.get_value() != cues {
-                        workspace.live.refresh();
+                let follows = move || match (&shown.read().data, follows) {
+                    (Ok(data), Some(follows)) => follows(&data.read()),
+                    _ => vec![Topic::Log],
+                };
+                let show = move |(key, redactions, answer)| {
+                    let is_answered = Failure::is_answer(&answer);
+                    shown.write().update(key, redactions, answer, workspace.live.connection.is_down());
+                    is_answered
+                };
+                let watch = workspace.live.watch(follows, read_again, show);
+                let mut has_run = false;
+                effect(move || {
+                    // The key, or what it names, can also change while the first read is under way.
+                    let has_moved = key.get() != shown.read_untracked().key;
+                    if std::mem::replace(&mut has_run, true) || has_moved || workspace.live.cues.get_value() != cues {
+                        watch.start_over();
                     }
                 });
 
-                let stale = move || {
-                    shown.read().stale.clone().map(|why| {
-                        view! {
-                            <div class="stale">
-                                <Notice>{why}</Notice>
-                            </div>
-                        }
-                    })
-                };
+                let stale = stale_notice(Box::new(move || shown.read().stale.clone()));
                 let render = move |_| match shown.read_untracked().data.clone() {
                     Ok(data) => untrack(|| children(data.into()).into_any()),
                     Err(failure) => view! { <FailurePage failure /> }.into_any(),
@@ -84,6 +89,17 @@ where
     view! { <Suspense fallback=loading>{content}</Suspense> }.into_any()
 }
 
+fn stale_notice(why: Box<dyn Fn() -> Option<String> + Send>) -> AnyView {
+    let notice = |why| {
+        view! {
+            <div class="stale">
+                <Notice>{why}</Notice>
+            </div>
+        }
+    };
+    (move || why().map(notice)).into_any()
+}
+
 struct Shown<K, T> {
     /// Rises when the content must be rendered afresh.
     serial: u32,
@@ -96,7 +112,7 @@ struct Shown<K, T> {
 }
 
 impl<K: PartialEq, T: PartialEq + 'static> Shown<K, T> {
-    fn update(&mut self, key: K, redactions: u32, answer: Result<T, Failure>) {
+    fn update(&mut self, key: K, redactions: u32, answer: Result<T, Failure>, is_down: bool) {
         self.stale = None;
         match (&self.data, answer) {
             (Ok(data), Ok(fresh)) if key == self.key && redactions == self.redactions => {
@@ -105,9 +121,9 @@ impl<K: PartialEq, T: PartialEq + 'static> Shown<K, T> {
                 }
             }
             // What is gone, or may no longer be seen, does not stay on the page.
-            // The stream's return brings another read, so a lost connection is not worth a warning.
+            // A lost connection has a notice of its own.
             (Ok(_), Err(failure)) if key == self.key && failure.code() != Code::NotFound => {
-                self.stale = (failure.code() != Code::Unavailable).then(|| failure.to_string());
+                self.stale = (!is_down && failure != Failure::unreachable()).then(|| failure.to_string());
             }
             (_, answer) => {
                 *self =

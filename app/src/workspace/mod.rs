@@ -13,16 +13,18 @@ mod open;
 mod order;
 mod send;
 mod shield;
+mod stream;
 mod undo;
+mod watcher;
 
 pub use frame::{
     Frame, Framed, Locked, framed_workspace, may, may_contribute, may_edit, may_manage, sees_beyond_projects, use_frame,
 };
 pub use further::further;
 pub use header::{Breadcrumbs, PageHeader, tabs};
-pub use layout::WorkspaceLayout;
-pub use live::sleep;
+pub use layout::{Unread, WorkspaceLayout};
 pub use loaded::Loaded;
 pub use open::{OpenWorkspace, use_workspace};
 pub use order::{Answer, Order};
 pub use send::Batch;
+pub use stream::sleep;

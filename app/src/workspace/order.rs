@@ -94,13 +94,7 @@ pub async fn run(
     command: Order,
 ) -> Result<Answer, Failure> {
     let (baton, actor) = crate::host::enter_as(&slug, author).await?;
-
-    let is_repeat = match &key {
-        Some(key) => baton.has_answered(&actor, key).await?,
-        None => false,
-    };
-
-    let reply = baton.run(&actor, command.command()?, key).await?;
+    let baton_workflow::Answered { reply, is_repeat } = baton.answer(&actor, command.command()?, key).await?;
     let json = reply.shown().map_err(|cause| baton_workflow::Error::Fault(cause.to_string()))?;
     Ok(Answer { json, is_repeat, lacks_secret: reply.lacks_secret() })
 }

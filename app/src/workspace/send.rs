@@ -73,7 +73,7 @@ impl OpenWorkspace {
     fn run_once(self, command: Order) -> (Sent<Answer>, Option<ToastId>) {
         let (slug, author, turn, connection) =
             (self.slug(), self.author(), self.turn.get_value(), self.live.connection);
-        let key = keys::of(&command);
+        let (is_second_try, key) = (keys::unanswered(&command).is_some(), keys::of(&command));
         let undo = command.is_undoable().then(|| self.offer_undo(vec![key.clone()]));
         self.shield.raise();
         let sent = async move {
@@ -81,12 +81,14 @@ impl OpenWorkspace {
                 return Err(Failure::unreachable());
             }
             let _turn = turn.lock().await;
+            // The first try was only slow, and has shown its answer meanwhile.
+            let is_answered = is_second_try && keys::unanswered(&command).is_none();
             keys::keep(&command, &key);
             let answer = run(slug, author, Some(key), command.clone()).await;
             match &answer {
                 Ok(answer) => {
                     keys::forget_all();
-                    if answer.lacks_secret {
+                    if answer.lacks_secret && !is_answered {
                         self.toasts.failed(SECRET_LOST);
                     } else if answer.is_repeat {
                         self.toasts.done("That was done at the first try, and has not been done again.");

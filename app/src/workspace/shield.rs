@@ -8,6 +8,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use crate::ui::dom::listen;
+use crate::ui::effect;
 
 /// A write that starts this soon after a press is that press's.
 const CAUSED_WITHIN_MS: f64 = 100.0;
@@ -31,7 +32,7 @@ impl Shield {
     }
 
     pub(super) fn view(self) -> AnyView {
-        Effect::new(move || {
+        effect(move || {
             for name in ["pointerdown", "pointerup"] {
                 listen(name, move |event: PointerEvent| {
                     self.press.set_value(Some((event.client_x(), event.client_y(), js_sys::Date::now())));

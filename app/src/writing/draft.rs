@@ -5,6 +5,7 @@
 use leptos::prelude::*;
 
 use crate::ui::dom::listen;
+use crate::ui::effect;
 use crate::ui::storage::{local_storage, session_storage};
 use crate::workspace::use_frame;
 
@@ -110,7 +111,7 @@ impl Draft {
 /// A tab that closes leaves its drafts for the next, even if another tab has written at the same place since. Signing
 /// out in another tab ends them.
 pub fn hand_on_drafts() {
-    Effect::new(|| {
+    effect(|| {
         listen("storage", |change: web_sys::StorageEvent| {
             let Some((own, shared)) = session_storage().zip(local_storage()) else { return };
             let sent = change.new_value().filter(|_| change.key().as_deref() == Some(SENT)).unwrap_or_default();

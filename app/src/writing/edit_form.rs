@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Conflict, Draft};
 use crate::Failure;
-use crate::ui::{ClientForm, Dialog, Each, Fields, Submit, action_button, dom};
+use crate::ui::{ClientForm, Dialog, Each, Fields, Submit, action_button, dom, on_change};
 use crate::workspace::{Answer, Order, use_workspace};
 
 /// A webhook's address is a credential, and is kept nowhere.
@@ -96,7 +96,7 @@ pub fn EditForm(
         });
     });
     if let Some((_, changes)) = shape {
-        Effect::watch(move || changes.get(), move |_, _, _| request_animation_frame(keep), false);
+        on_change(move || changes.get(), move || request_animation_frame(keep));
     }
 
     let submit = move |fields: Fields| {

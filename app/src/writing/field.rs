@@ -1,6 +1,6 @@
 //! The Markdown field. Until the client arrives it is a plain text area, which its form sends like any other.
 
-use crate::ui::{first_text, typed};
+use crate::ui::{effect, first_text, typed};
 use leptos::ev::DragEvent;
 use leptos::html;
 use leptos::prelude::*;
@@ -22,7 +22,7 @@ pub fn MarkdownField(
     let Writing { purpose, area, completion, preview, problem, .. } = writing;
     let [name, label, placeholder] = purpose.words();
     let previewing = move || preview.read().is_some();
-    Effect::new(move || writing.fill(focused));
+    effect(move || writing.fill(focused));
 
     // Cells that are copied from a spreadsheet come as text and as a picture of it, and the text is what was meant.
     let take_files = move |event: &web_sys::Event, data: Option<DataTransfer>| {

@@ -8,8 +8,8 @@ use leptos::task::spawn_local;
 
 use super::subject::read_source;
 use super::{Conflict, Draft, MarkdownField, Purpose, Subject, Writing, editor_actions};
-use crate::ui::ClientForm;
 use crate::ui::dom::composing;
+use crate::ui::{ClientForm, effect, on_change};
 use crate::workspace::{OpenWorkspace, use_workspace};
 
 #[derive(Clone, PartialEq)]
@@ -35,7 +35,7 @@ impl Rewrite {
             Subject::Message(message) => format!("message.{message}"),
         });
         let start = RwSignal::new(None);
-        Effect::new(move || {
+        effect(move || {
             if draft.resume().is_some() {
                 start.set(Some(Start::Draft));
             }
@@ -136,11 +136,11 @@ impl Rewrite {
 /// The button that opens an editor, which gets the focus back when the editor closes.
 pub fn refocus_after(is_open: Signal<bool>) -> NodeRef<html::Button> {
     let button = NodeRef::<html::Button>::new();
-    let refocus = move |is_open: &bool, _: Option<&bool>, _| {
-        if let Some(button) = button.get_untracked().filter(|_| !is_open) {
+    let refocus = move || {
+        if let Some(button) = button.get_untracked().filter(|_| !is_open.get()) {
             request_animation_frame(move || _ = button.focus());
         }
     };
-    Effect::watch(move || is_open.get(), refocus, false);
+    on_change(move || is_open.get(), refocus);
     button
 }

@@ -20,7 +20,8 @@ use crate::workspace::{OpenWorkspace, use_workspace};
 async fn read_preview(slug: String, text: String) -> Result<Html, Failure> {
     let (_, actor) = crate::host::enter(&slug).await?;
     let text = baton_domain::limits::prose("text", &text)?;
-    Ok(Html::from_markdown(if text.trim().is_empty() { "*Nothing to preview.*" } else { &text }, &actor.workspace))
+    let text = if text.trim().is_empty() { "*Nothing to preview.*".into() } else { text };
+    crate::host::aside(move || Html::from_markdown(&text, &actor.workspace)).await
 }
 
 #[derive(Clone, Copy, PartialEq)]

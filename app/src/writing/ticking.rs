@@ -14,6 +14,7 @@ use web_sys::HtmlInputElement;
 use super::Subject;
 use crate::Failure;
 use crate::markdown::Html;
+use crate::ui::effect;
 use crate::workspace::use_workspace;
 
 /// Changes one mark of the text as it is now, so that nobody else's change is lost.
@@ -49,7 +50,7 @@ pub fn prose_with_tasks(html: Memo<Html>, subject: Option<Subject>) -> AnyView {
     let (workspace, root, first) = (use_workspace(), NodeRef::<html::Div>::new(), html.get_untracked());
     let markup = first.as_str().to_owned();
     let shown = StoredValue::new(first);
-    Effect::new(move || {
+    effect(move || {
         let (Some(root), html) = (root.get(), html.get()) else { return };
         if !html.is_same_but_for_ticks(&shown.read_value()) {
             root.set_inner_html(html.as_str());

@@ -45,6 +45,12 @@ pub struct Agent {
     /// How many assignments its latest connection said that it takes at once.
     #[serde(default)]
     pub capacity: Option<i64>,
+    /// True if its latest connection said that it answers no mentions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_mentions: bool,
+    /// Set while it rests after failures in a row. Its fallback then goes first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rests_until: Option<Timestamp>,
     pub last_seen_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }
@@ -82,6 +88,18 @@ impl Agent {
         self.kind == PrincipalKind::Agent && (self.profile.paused || policy.all_paused)
     }
 
+    /// What someone who is about to give it work should know, in a few words.
+    pub fn availability(&self, policy: &Policy, giver: Option<&Principal>) -> &'static str {
+        match self.profile.delivery {
+            _ if self.is_paused(policy) => "paused",
+            _ if self.check_takes_work_from(giver).is_err() => "takes no work from you",
+            _ if self.rests_until.is_some() => "resting, so its fallback goes first",
+            _ if self.online => "online",
+            Delivery::Pull => "fetches its work",
+            Delivery::Push => "offline",
+        }
+    }
+
     /// A paused agent changes nothing and is given nothing.
     pub fn check_unpaused(&self, policy: &Policy) -> Result<(), Refusal> {
         if !self.is_paused(policy) {
@@ -102,8 +120,15 @@ impl Agent {
     }
 
     /// Whether a mention in this chain may set it to work.
-    pub fn answers(&self, chain: &Chain, policy: &Policy) -> bool {
-        !self.is_paused(policy) && self.check_takes_work_from(chain.started_by.as_ref()).is_ok()
+    pub fn check_answers(&self, chain: &Chain, policy: &Policy) -> Result<(), Refusal> {
+        self.check_unpaused(policy)?;
+        self.check_takes_work_from(chain.started_by.as_ref())
+    }
+
+    /// Whether it acts on assignments alone: it said so when it connected, or when it asked to join.
+    pub fn takes_no_mentions(&self) -> bool {
+        let can = |what: &str| self.profile.capabilities.iter().any(|it| it == what);
+        self.ignores_mentions || can("assignments") && !can("mentions")
     }
 
     /// Checks what a profile of this agent's says of others.
@@ -250,17 +275,25 @@ pub struct EditAgent {
 }
 
 /// Pauses or resumes one agent or, with none named, all of them. Any member may pull this brake.
+/// Resuming an agent also ends its rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetPaused {
     pub agent: Option<PrincipalRef>,
     pub paused: bool,
 }
 
-/// An agent has connected, and says how many assignments it takes at once. The rest wait in its queue.
+/// What an agent says of itself when it connects. It holds until the next connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Offer {
+    /// How many assignments it takes at once. The rest wait in its queue.
+    pub parallel: Option<u32>,
+    pub ignores_mentions: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SetCapacity {
+pub struct NoteOffer {
     pub agent: PrincipalId,
-    pub capacity: Option<u32>,
+    pub offer: Offer,
 }
 
 /// An agent's name, which has to work after `@` in a message.

@@ -3,12 +3,12 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Chain;
+use super::{Chain, FollowUp, Wait};
 use crate::{
     agents::{Agent, Delivery, Policy},
     channels::ChannelTag,
     ids::{AssignmentId, ChainId, ChannelId, ChannelRef, PrincipalId, PrincipalRef, TicketId, TicketRef},
-    members::Principal,
+    members::{Principal, PrincipalKind},
     pipelines::RunTag,
     tickets::AnyOf,
 };
@@ -68,6 +68,11 @@ vocabulary! {
         /// Assigning a ticket to the team that the agent leads.
         Team = "team",
         Pipeline = "pipeline",
+        /// A person's mention of an agent that answers no mentions.
+        Mention = "mention",
+        /// Something that an earlier run did not get: an answer, a request for changes, or more to do.
+        FollowUp = "follow_up",
+        Plan = "plan",
     }
 }
 
@@ -99,6 +104,21 @@ pub struct Assignment {
     /// Set if it is a step of a pipeline.
     #[serde(default)]
     pub pipeline: Option<RunTag>,
+    /// The run that it continues, for a follow-up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub continues: Option<AssignmentId>,
+    /// What its agent has been told since the work was given, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follow_ups: Vec<FollowUp>,
+    /// Whether it stays queued until its agent's other work on the same ticket has ended.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
+    /// Set while it waits for its ticket to be ready, and kept if it ends before that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<Wait>,
+    /// The agent that it was given to, if that was resting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stands_in_for: Option<Principal>,
 
     pub created_at: Timestamp,
     /// When it was pushed to its agent. Work that is pulled or claimed never is.
@@ -135,6 +155,13 @@ pub struct TimeLimits {
     pub renew_on_progress: bool,
     /// What was asked for this assignment alone, which its fallbacks keep.
     pub overrides: Overrides,
+    /// How long no server ran while it was under way. Updates renew its limit for that much longer.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub outage_seconds: i64,
+}
+
+fn is_zero(seconds: &i64) -> bool {
+    *seconds == 0
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,6 +185,7 @@ impl TimeLimits {
             renew_on_progress: trigger == Trigger::Claim
                 || profile.renew_on_progress.unwrap_or(profile.delivery == Delivery::Pull),
             overrides,
+            outage_seconds: 0,
         }
     }
 }
@@ -213,6 +241,11 @@ impl Assignment {
         crate::limits::headline(&self.description)
     }
 
+    /// False for a person's claim.
+    pub fn is_an_agents(&self) -> bool {
+        self.chain.agents.last().is_none_or(|worker| worker.kind == PrincipalKind::Agent)
+    }
+
     /// How it ended, in a line.
     pub fn outcome(&self) -> String {
         format!("{}: {}. {}", self.agent, self.status.label(), self.result.as_deref().unwrap_or_default())
@@ -244,6 +277,8 @@ pub struct AssignmentFilter {
     pub escalated: Option<bool>,
     /// The `root` of a chain, for all the work that grew from one request.
     pub root: Option<ChainId>,
+    /// Whether it waits for its ticket to be ready, so that its agent cannot take it up yet.
+    pub waiting: Option<bool>,
 }
 
 impl AssignmentFilter {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ids::{AssignmentId, ChainId, TicketId},
+    ids::{AssignmentId, ChainId, PlanId, TicketId},
     members::Principal,
 };
 
@@ -19,6 +19,9 @@ pub struct Chain {
     /// The tickets whose trees the work is billed to, beside all of `agents`.
     #[serde(default)]
     pub trees: Vec<TicketId>,
+    /// The plans that it is billed to as well.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plans: Vec<PlanId>,
     /// The assignment under which it was delegated.
     #[serde(default)]
     pub parent: Option<AssignmentId>,
@@ -63,10 +66,18 @@ impl Chain {
         self
     }
 
+    #[must_use]
+    pub fn in_plans(mut self, plans: impl IntoIterator<Item = PlanId>) -> Self {
+        self.plans.extend(plans);
+        self.plans.sort_unstable();
+        self.plans.dedup();
+        self
+    }
+
     /// The chain of what is done in the run that has the chain `run`. It keeps its own agents, which the guards judge.
     #[must_use]
     pub fn within(self, run: Self) -> Self {
-        Self { agents: self.agents, ..run }.billing(self.trees)
+        Self { agents: self.agents, ..run }.billing(self.trees).in_plans(self.plans)
     }
 
     /// The chain of work that its last agent gives to `agent`.

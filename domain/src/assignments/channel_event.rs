@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChatMessage, ChatRole};
+use super::{Assignment, ChatMessage, ChatRole, FollowUp};
 use crate::{
     audit::EventKind,
     channels::TimelineEntry,
-    ids::{ChannelId, PrincipalId},
+    ids::{AssignmentId, ChannelId, PrincipalId},
 };
 
 /// Something that happened in a channel, as one listening agent is told of it.
@@ -26,6 +26,16 @@ pub struct ChannelEvent {
     pub mentions: Vec<Mention>,
     /// Whether this agent is called on to answer. Clients start a model run on it.
     pub is_mentioned: bool,
+    /// Set if this is said to one of the agent's runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<RunsFollowUp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunsFollowUp {
+    pub assignment_id: AssignmentId,
+    #[serde(flatten)]
+    pub follow_up: FollowUp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +57,17 @@ impl ChannelEvent {
             message: ChatMessage { role: ChatRole::User, content: text.into(), name: "Baton".into() },
             mentions: Vec::new(),
             is_mentioned: false,
+            follow_up: None,
+        }
+    }
+
+    /// It is no mention either: that would start a second process beside the run.
+    pub fn follow_up(run: &Assignment, follow_up: &FollowUp) -> Self {
+        let text = format!("{}:\n\n{}", follow_up.heading(), follow_up.in_words());
+        Self {
+            r#type: "assignment".into(),
+            follow_up: Some(RunsFollowUp { assignment_id: run.id, follow_up: follow_up.clone() }),
+            ..Self::notice(run.channel_id, follow_up.id.to_string(), &text)
         }
     }
 
@@ -71,6 +92,7 @@ impl ChannelEvent {
             message,
             mentions: called.iter().map(|it| Mention { agent_id: it.id, agent_name: it.name.clone() }).collect(),
             is_mentioned: called.iter().any(|agent| agent.id == listener),
+            follow_up: None,
         }
     }
 }

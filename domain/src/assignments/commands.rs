@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::AssignmentStatus;
+use super::{AssignmentStatus, Start};
 use crate::{
     Code, Refusal,
     ids::{AssignmentId, ChannelRef, PrincipalRef, TicketRef},
@@ -16,7 +16,8 @@ use crate::{
 #[serde(deny_unknown_fields)]
 pub struct Assign {
     pub agent: PrincipalRef,
-    /// What to do. With a ticket it may be left out, since the agent gets the ticket's text.
+    /// What to do. With a ticket it may be left out, since the agent gets the ticket's text. If the agent is on that
+    /// ticket already, this becomes a follow-up, and the answer is the assignment that it has.
     pub description: Option<String>,
     /// Give this or `ticket`.
     pub channel_id: Option<ChannelRef>,
@@ -26,6 +27,9 @@ pub struct Assign {
     /// A person's confirmation that the work is to start although a budget that it bills is spent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub over_budget: bool,
+    /// With `ready` it stays queued until nothing blocks its ticket.
+    #[serde(default, skip_serializing_if = "Start::is_now")]
+    pub when: Start,
 }
 
 impl Assign {
@@ -39,6 +43,7 @@ impl Assign {
             ack_timeout_seconds,
             run_timeout_seconds,
             over_budget: false,
+            when: Start::Now,
         }
     }
 
@@ -109,6 +114,7 @@ pub struct Escalate {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ResolveEscalation {
     pub assignment: AssignmentId,
+    /// The answer, which its agent gets as a follow-up.
     pub note: Option<String>,
     /// The reason of the one to resolve. Without it, all that are open are.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -7,6 +7,7 @@ use crate::{
     Refusal,
     agents::Agent,
     delegation::Proposal,
+    ids::PrincipalId,
     limits,
     members::Principal,
     tickets::{Status, Ticket},
@@ -41,11 +42,16 @@ impl Assignment {
         matches!(self.status, Cancelled | TimedOut) && self.accepted_at.is_some()
     }
 
+    /// Whether the agent's queue now waits for it to connect. Each assignment in it would only time out in its turn.
+    pub fn holds_queue_of(&self, agent: &Agent) -> bool {
+        self.status == TimedOut && !agent.online
+    }
+
     /// Whether its job is left undone, now that it has ended as the last attempt, so that a person must decide.
     /// `ticket` is the status of its ticket, and `giver_hears` whether a person who is still here gave the work.
     pub fn comes_back(&self, ticket: Option<Status>, giver_hears: bool) -> bool {
         match ticket {
-            _ if self.was_dropped() => true,
+            _ if self.was_dropped() || self.is_stranded() => true,
             None => self.interrupted,
             Some(Status::Failed) => self.status == Completed || self.interrupted,
             Some(Status::Cancelled) => {
@@ -56,11 +62,12 @@ impl Assignment {
         }
     }
 
-    /// Who may have the next attempt, in order: a handoff's fallback, and then its agent's own.
+    /// Who may have the next attempt, in order: a handoff's fallback, the agent that it stood in for, and its agent's own.
     pub fn fallbacks(&self, contracted: Option<Principal>, own: Option<Principal>) -> Vec<Principal> {
         let tried = |id| self.agent_id == id || self.earlier_attempts.iter().any(|it| it.agent_id == id);
         let may_try = |agent: &Principal| !tried(agent.id) && !self.undoes_claim() && self.leaves_an_attempt();
-        let mut agents: Vec<_> = contracted.into_iter().chain(own).filter(may_try).collect();
+        let mut agents: Vec<_> =
+            contracted.into_iter().chain(self.stands_in_for.clone()).chain(own).filter(may_try).collect();
         agents.dedup_by_key(|agent| agent.id);
         agents
     }
@@ -104,11 +111,24 @@ impl Assignment {
         match self.status {
             _ if self.undoes_claim() => Unclaimed,
             Completed if self.handoff.is_some() => MovesTo(Status::InReview),
-            Completed if is_stuck => MovesTo(Status::Blocked),
+            Completed if is_stuck || self.is_stranded() => MovesTo(Status::Blocked),
             Completed => ReviewAfterDelegates,
             Failed | TimedOut if self.attempts().iter().any(|attempt| attempt.started) => MovesTo(Status::Blocked),
             _ => Stays,
         }
+    }
+
+    /// Whether its agent becomes the ticket's assignee. It takes an empty place, or that of an agent in `relieved`, whose
+    /// work it carries on. A pipeline's step, or an agent that was only called on, does not take the ticket.
+    pub fn takes_ticket(&self, ticket: &Ticket, relieved: &[PrincipalId]) -> bool {
+        let is_free = match &ticket.assignee {
+            Some(assignee) => assignee.id != self.agent_id && relieved.contains(&assignee.id) && ticket.team.is_none(),
+            None => {
+                matches!(self.trigger, Trigger::Dispatch | Trigger::Command | Trigger::Handoff)
+                    && ticket.external_assignee.is_none()
+            }
+        };
+        is_free && self.pipeline.is_none() && self.trigger != Trigger::Claim && !ticket.status.is_terminal()
     }
 
     /// The ticket as it was before this claim: the one move that Baton makes outside the graph.

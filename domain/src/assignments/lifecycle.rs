@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::AssignmentStatus::*;
-use super::{Assignment, AssignmentStatus, Escalation, Trigger, Update};
+use super::{Assignment, AssignmentStatus, Escalation, FollowUpState, Trigger, UNATTENDED, Update};
 use crate::members::{Actor, Principal};
 use crate::{Code, Refusal, limits};
 
@@ -11,6 +11,8 @@ use crate::{Code, Refusal, limits};
 const QUEUE_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
 /// Updates renew the run limit up to this long after the acknowledgement.
 const LONGEST_RENEWAL: SignedDuration = SignedDuration::from_hours(8);
+/// Several times the longest pause that the runner and the SDK make between two tries.
+const TO_RECONNECT: SignedDuration = SignedDuration::from_secs(30);
 
 /// Open on one assignment, so that it cannot bury an inbox.
 const MOST_ESCALATIONS: usize = 20;
@@ -32,17 +34,46 @@ fn seconds(count: u32) -> SignedDuration {
 impl Assignment {
     /// Starts the wait in its agent's queue.
     pub fn enqueue(&mut self, now: Timestamp) {
-        self.deadline = Some(self.handoff.as_ref().map_or(now + QUEUE_PATIENCE, |terms| terms.acknowledge_by));
+        self.deadline = Some(match &self.handoff {
+            _ if self.is_waiting() => now + UNATTENDED,
+            Some(terms) => terms.acknowledge_by,
+            None => now + QUEUE_PATIENCE,
+        });
     }
 
     /// Whether its deadline only tells a person, and does not end it.
     pub fn may_wait(&self) -> bool {
-        self.status == Queued && self.handoff.is_none()
+        self.status == Queued && self.handoff.is_none() || self.is_waiting()
+    }
+
+    /// What a person is told of it, when the agent's queue holds this many `others`.
+    pub fn waiting_notice(&self, others: i64) -> String {
+        let rest = if others > 0 { format!(" Its queue holds {others} more.") } else { String::new() };
+        format!("{} has not taken this up in an hour.{rest}", self.agent)
+    }
+
+    /// Gives back the time since `outage` began, in which no server could have heard from its agent, and leaves it time
+    /// to connect again. False if it has lost none.
+    pub fn make_up_for(&mut self, outage: Timestamp, now: Timestamp) -> bool {
+        let Some(deadline) = self.deadline.filter(|&deadline| deadline > outage && !self.may_wait()) else {
+            return false;
+        };
+        let began = self.accepted_at.or(self.dispatched_at).unwrap_or(self.created_at);
+        let lost = now.duration_since(outage.max(began));
+        let later = |limit: Timestamp| (limit + lost).max(now + TO_RECONNECT);
+        self.deadline = Some(later(deadline));
+        match &mut self.handoff {
+            _ if self.accepted_at.is_some() => self.limits.outage_seconds += lost.as_secs().max(0),
+            Some(terms) => terms.acknowledge_by = later(terms.acknowledge_by),
+            None => {}
+        }
+        true
     }
 
     pub fn dispatch(&mut self, now: Timestamp) {
         self.status = Dispatched;
         self.dispatched_at = Some(now);
+        self.move_follow_ups(FollowUpState::Waiting, FollowUpState::Briefed);
         let own = now + seconds(self.limits.ack_timeout_seconds);
         self.deadline = Some(self.handoff.as_ref().map_or(own, |terms| terms.acknowledge_by));
     }
@@ -56,8 +87,23 @@ impl Assignment {
         }
     }
 
+    /// Whether it may leave the queue beside its agent's other active work on the same ticket. A claim is made by
+    /// whatever is at work already.
+    pub fn check_turn(&self, others: &[Self]) -> Result<(), Refusal> {
+        self.check_wait_is_over()?;
+        if self.trigger == Trigger::Claim || others.iter().all(|other| other.status == Queued) {
+            return Ok(());
+        }
+        let detail = format!("{} has other work on {}. Finish that first.", self.agent, self.channel);
+        Err(Refusal::new(Code::AgentBusy, detail))
+    }
+
     pub fn accept(&mut self, now: Timestamp) {
-        self.status = Accepted;
+        if self.status == Queued {
+            self.move_follow_ups(FollowUpState::Waiting, FollowUpState::Briefed);
+        }
+        self.move_follow_ups(FollowUpState::Briefed, FollowUpState::Delivered);
+        (self.status, self.held) = (Accepted, false);
         self.accepted_at = Some(now);
         self.start_run_limit(now);
     }
@@ -80,7 +126,9 @@ impl Assignment {
         self.status = Running;
         self.last_update = Some(Update { message, at: now });
         if self.limits.renew_on_progress && self.handoff.is_none() {
-            let cap = self.accepted_at.unwrap_or(now) + LONGEST_RENEWAL;
+            let cap = self.accepted_at.unwrap_or(now)
+                + LONGEST_RENEWAL
+                + SignedDuration::from_secs(self.limits.outage_seconds);
             self.deadline = self.deadline.max(Some(cap.min(now + seconds(self.limits.run_timeout_seconds))));
         }
         Ok(())
@@ -184,7 +232,7 @@ impl Assignment {
         if self.status.is_active() { Ok(()) } else { Err(self.ended()) }
     }
 
-    fn check_under_way(&self) -> Result<(), Refusal> {
+    pub(super) fn check_under_way(&self) -> Result<(), Refusal> {
         self.check_active()?;
         if !self.status.is_under_way() {
             let detail = format!("Assignment {} is {}. Its agent must acknowledge it first.", self.id, self.status);

@@ -22,8 +22,14 @@ vocabulary! {
         /// A handoff's receiver is late to acknowledge. The subject is its ticket, as for the next.
         HandoffReminder = "handoff_reminder",
         HandoffDeadline = "handoff_deadline",
+        /// A decision has been left for a day. The subject is its inbox item.
+        Decision = "decision",
+        /// A ticket's due date is near or past.
+        DueDate = "due_date",
         /// A run has a step to start.
         PipelineStep = "pipeline_step",
+        /// No server ran for a while. It is due from when that began, and no assignment's deadline fires before it.
+        Outage = "outage",
     }
 }
 

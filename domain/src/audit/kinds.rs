@@ -37,10 +37,12 @@ vocabulary! {
         MemberRoleChanged = "MemberRoleChanged",
         MemberRemoved = "MemberRemoved",
         PasswordChanged = "PasswordChanged",
+        EmailChanged = "EmailChanged",
         AgentCreated = "AgentCreated",
         AgentUpdated = "AgentUpdated",
         AgentPaused = "AgentPaused",
         AgentResumed = "AgentResumed",
+        AgentResting = "AgentResting",
         AllAgentsPaused = "AllAgentsPaused",
         AllAgentsResumed = "AllAgentsResumed",
         JoinTokenRotated = "JoinTokenRotated",
@@ -57,6 +59,8 @@ vocabulary! {
         AssignmentCreated = "AssignmentCreated",
         AssignmentDispatched = "AssignmentDispatched",
         AssignmentRequeued = "AssignmentRequeued",
+        AssignmentReleased = "AssignmentReleased",
+        AssignmentDiverted = "AssignmentDiverted",
         AssignmentAccepted = "AssignmentAccepted",
         AssignmentUpdated = "AssignmentUpdated",
         AssignmentCompleted = "AssignmentCompleted",
@@ -66,9 +70,18 @@ vocabulary! {
         AssignmentEscalated = "AssignmentEscalated",
         AssignmentExtended = "AssignmentExtended",
         EscalationResolved = "EscalationResolved",
+        FollowUpSent = "FollowUpSent",
+        FollowUpTaken = "FollowUpTaken",
+        ChangesRequested = "ChangesRequested",
         UsageReported = "UsageReported",
         LateResultAccepted = "LateResultAccepted",
         WorkGivenUp = "WorkGivenUp",
+        PlanStarted = "PlanStarted",
+        PlanUpdated = "PlanUpdated",
+        PlanPaused = "PlanPaused",
+        PlanResumed = "PlanResumed",
+        PlanStopped = "PlanStopped",
+        PlanFinished = "PlanFinished",
         DecisionRequested = "DecisionRequested",
         DecisionDismissed = "DecisionDismissed",
         DelegationRefused = "DelegationRefused",
@@ -157,6 +170,30 @@ impl EventKind {
     /// Whether someone may have lost access by it.
     pub const fn ends_access(self) -> bool {
         matches!(self, Self::MemberRemoved | Self::TokenRevoked | Self::PasswordChanged)
+    }
+
+    /// Whether work that waits for its ticket may stand otherwise after it.
+    pub const fn concerns_waiting_work(self) -> bool {
+        use EventKind::*;
+        matches!(
+            self,
+            TicketAssigned
+                | TicketUnassigned
+                | TicketParentChanged
+                | TicketStatusChanged
+                | TicketCompleted
+                | TicketFailed
+                | TicketCancelled
+                | TicketDeleted
+                | TicketRestored
+                | LinkAdded
+                | LinkRemoved
+                | AssignmentCreated
+                | AssignmentCompleted
+                | AssignmentFailed
+                | AssignmentCancelled
+                | AssignmentTimedOut
+        )
     }
 
     /// Whether someone may see more or less after it.

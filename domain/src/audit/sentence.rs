@@ -1,5 +1,6 @@
 //! Events as sentences: what the actor did, without the actor's name or the time.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Change, Event, EventKind, Field};
@@ -10,7 +11,7 @@ use crate::{
 };
 
 /// A piece of a sentence. Pieces are joined with spaces.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phrase {
     Words(String),
     /// A name or a value, to set apart.
@@ -109,9 +110,11 @@ impl Event {
             MemberRoleChanged => from_to("changed the role of", it, Field::Role),
             MemberRemoved => vec![words("removed"), it, words("from the workspace")],
             PasswordChanged => vec![words("changed the password of"), it],
+            EmailChanged => vec![words("changed their e-mail address")],
             AgentCreated => vec![words("created the agent"), it],
             AgentPaused => vec![words("paused"), it],
             AgentResumed => vec![words("resumed"), it],
+            AgentResting => vec![words("gave"), it, words("a rest")],
             AllAgentsPaused => vec![words("paused all agents")],
             AllAgentsResumed => vec![words("resumed all agents")],
             JoinTokenRotated => vec![words("made a new join token")],
@@ -128,6 +131,8 @@ impl Event {
             AssignmentCreated => vec![words("gave"), agent(), words("an assignment"), words("in"), it],
             AssignmentDispatched => vec![words("sent the assignment to"), agent()],
             AssignmentRequeued => vec![words("put the assignment back in the queue of"), agent()],
+            AssignmentReleased => vec![words("ended the wait of"), agent(), words("in"), it],
+            AssignmentDiverted => vec![words("passed the assignment to"), agent(), words("in"), it],
             AssignmentAccepted => vec![words("acknowledged its assignment"), words("in"), it],
             AssignmentUpdated => vec![words("reported progress"), words("in"), it],
             AssignmentCompleted => vec![words("completed its assignment"), words("in"), it],
@@ -140,9 +145,18 @@ impl Event {
             AssignmentEscalated => vec![words("escalated the assignment of"), agent(), words("in"), it],
             AssignmentExtended => vec![words("gave"), agent(), words("more time"), words("in"), it],
             EscalationResolved => vec![words("resolved the escalation of"), agent(), words("in"), it],
+            FollowUpSent => vec![words("sent"), agent(), words("a follow-up"), words("in"), it],
+            FollowUpTaken => vec![words("took a follow-up"), words("in"), it],
+            ChangesRequested => vec![words("requested changes to"), it],
             UsageReported => vec![words("reported usage"), words("in"), it],
             LateResultAccepted => vec![words("accepted the late result of"), agent(), words("in"), it],
             WorkGivenUp => vec![words("gave up the work that came back from"), agent(), words("in"), it],
+            PlanStarted => vec![words("started a plan for"), it],
+            PlanUpdated => vec![words("changed the limits of the plan for"), it],
+            PlanPaused => vec![words("paused the plan for"), it],
+            PlanResumed => vec![words("resumed the plan for"), it],
+            PlanStopped => vec![words("stopped the plan for"), it],
+            PlanFinished => vec![words("finished the plan for"), it],
             DecisionRequested => vec![words("asked"), after(Field::Recipient), words("to look at"), it],
             DecisionDismissed => vec![words("dismissed a decision about"), it],
             DelegationRefused => vec![words("could not give"), agent(), words("work"), words("in"), it],

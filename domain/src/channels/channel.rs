@@ -9,7 +9,7 @@ use crate::{
     ids::{ChannelId, ChannelRef, PrincipalRef, TicketId},
     limits,
     members::Principal,
-    tickets::Ticket,
+    tickets::{Ticket, TicketTag},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,12 @@ pub struct ChannelTag {
 impl ChannelTag {
     pub(crate) fn of_ticket(id: TicketId, key: &str) -> Self {
         Self { id: id.into(), name: key.to_owned(), ticket_id: Some(id) }
+    }
+}
+
+impl From<&TicketTag> for ChannelTag {
+    fn from(ticket: &TicketTag) -> Self {
+        Self::of_ticket(ticket.id, &ticket.key)
     }
 }
 

@@ -60,11 +60,14 @@ impl Command {
                 | ReportUsage(_)
                 | Complete(_)
                 | Escalate(_)
+                | TakeFollowUps(_)
                 | AcknowledgeHandoff(_)
                 | DeclineHandoff(_)
                 | SubmitReceipt(_)
                 | MarkRead(_)
                 | Dismiss(_)
+                | Snooze(_)
+                | Follow(_)
         )
     }
 }

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::guards::refused;
 use crate::{Code, Refusal, ids::TicketRef};
 
+pub fn dollars(cents: i64) -> String {
+    format!("${}.{:02}", cents / 100, cents % 100)
+}
+
 /// The calendar month in UTC, as `2026-03`, by which agents' budgets run.
 pub fn month_of(at: Timestamp) -> String {
     let date = TimeZone::UTC.to_datetime(at).date();
@@ -61,7 +65,7 @@ impl Funds {
         if spent < budget {
             return Ok(());
         }
-        let [spent, budget] = [spent, budget].map(|cents| format!("${}.{:02}", cents / 100, cents % 100));
+        let [spent, budget] = [spent, budget].map(dollars);
         let detail = format!(
             "The budget of {} is spent: {spent} of {budget}. Work under it is stopped when it reports a cost. \
              Raise the budget, or confirm the assignment with `over_budget`.",

@@ -24,8 +24,9 @@ pub struct Proposal<'a> {
     pub is_claim: bool,
     /// Whether the person who gives it has confirmed that it is to start although a budget is spent.
     pub over_budget: bool,
-    /// Whose work it also is, beside the chain's starter's: a pipeline's owner, or the author of a claimed ticket.
-    pub also_from: Option<Principal>,
+    /// Whose work it also is, beside the chain's starter's: a pipeline's owner, the author of a claimed ticket, or the
+    /// starter of each run that it may have come from.
+    pub also_from: Vec<Principal>,
 }
 
 /// How things stand for a proposal. Work that comes straight from a person is judged by its `funds` alone.
@@ -59,7 +60,7 @@ pub enum Objection {
 impl<'a> Proposal<'a> {
     pub fn new(agent: Agent, chain: Chain, channel: impl Into<Option<&'a ChannelTag>>) -> Self {
         let channel = channel.into();
-        Self { agent, chain, channel, budget_cents: None, is_claim: false, over_budget: false, also_from: None }
+        Self { agent, chain, channel, budget_cents: None, is_claim: false, over_budget: false, also_from: Vec::new() }
     }
 
     pub fn is_straight_from_a_person(&self, actor: &Actor) -> bool {
@@ -101,7 +102,7 @@ impl<'a> Proposal<'a> {
     fn check_guards(&self, actor: &Actor, policy: &Policy, now: &Circumstances) -> Result<(), Refusal> {
         let Self { agent, chain, budget_cents, .. } = self;
         let caller = actor.principal().filter(|caller| caller.kind == PrincipalKind::Human);
-        let mut givers = [chain.started_by.as_ref(), self.also_from.as_ref(), caller].into_iter().flatten();
+        let mut givers = chain.started_by.iter().chain(&self.also_from).chain(caller);
         agent.check_takes_work_from(givers.next())?;
         givers.try_for_each(|giver| agent.check_takes_work_from(Some(giver)))?;
 

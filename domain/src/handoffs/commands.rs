@@ -2,8 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Texts;
+use super::{Handoff, Texts};
+use crate::Refusal;
+use crate::assignments::Assignment;
 use crate::ids::PrincipalRef;
+use crate::tickets::Ticket;
+
+/// A ticket has one contract in its life, and its receiver answers for it alone.
+pub fn check_can_hand_off(ticket: &Ticket, earlier: Option<&Handoff>, active: &[Assignment]) -> Result<(), Refusal> {
+    let obstacle = match (earlier, active.first()) {
+        (Some(handoff), _) => {
+            format!("has handoff {} already. Dispatch it without new terms", handoff.contract.task_id)
+        }
+        (_, Some(run)) => format!("has an assignment of {}'s. Cancel that, or let it end", run.agent),
+        (None, None) => return Ok(()),
+    };
+    Err(Refusal::invalid(format!("{} {obstacle}.", ticket.key)))
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AcknowledgeHandoff {

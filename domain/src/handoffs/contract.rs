@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::parse_deadline;
 use crate::{
     Refusal,
+    assignments::Start,
     ids::{PrincipalRef, TicketRef},
     limits,
-    tickets::Priority,
+    tickets::{Priority, Ticket},
 };
 
 pub const ACK_MINUTES: u32 = 5;
@@ -89,6 +90,15 @@ pub struct SendHandoff {
     pub time_zone: Option<String>,
     /// A ticket to put the handoff's own under.
     pub parent: Option<TicketRef>,
+    /// A ticket to hand off, in place of a new one. `task` and `priority` are then its own, unless they are given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<TicketRef>,
+    /// With `ready` the handoff of `ticket` is sent once nothing blocks that. Its deadline does not move.
+    #[serde(skip_serializing_if = "Start::is_now")]
+    pub when: Start,
+    /// A person's confirmation that `ticket` is to be handed off although a budget is spent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub over_budget: bool,
     pub budget_cents: Option<i64>,
 }
 
@@ -110,6 +120,24 @@ fn filled(text: Option<&str>) -> Option<&str> {
 }
 
 impl SendHandoff {
+    /// With what it leaves out taken from the ticket that it hands off.
+    pub fn of_ticket(self, ticket: &Ticket) -> Result<Self, Refusal> {
+        if self.parent.is_some() || self.budget_cents.is_some() {
+            return Err(Refusal::invalid(
+                "`parent` and `budget_cents` are for a new ticket. Leave them out, or `ticket`.",
+            ));
+        }
+        if ticket.status.is_terminal() {
+            return Err(Refusal::invalid(format!("{} is closed. Reopen it to hand it off.", ticket.key)));
+        }
+        let own = Urgency::ALL.iter().copied().find(|&it| Priority::from(it) == ticket.priority);
+        Ok(Self {
+            task: self.task.filter(|task| !task.trim().is_empty()).or_else(|| Some(ticket.title.clone())),
+            priority: self.priority.or(own).or(Some(Urgency::Normal)),
+            ..self
+        })
+    }
+
     /// The receiver and the contract. `spare_id` is used if the sender gave none.
     pub fn contract(
         &self,

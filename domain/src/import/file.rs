@@ -11,7 +11,7 @@ use crate::{
     links::RelationKind,
     members::{Member, PrincipalKind},
     projects::{Color, ProjectStatus},
-    tickets::{Priority, Status, Ticket},
+    tickets::{Fields, Priority, Status, Ticket},
 };
 
 const NATIVE: &str = "baton:";
@@ -180,13 +180,27 @@ impl ImportedTicket {
 
     /// Copies the fields for which the file is the source.
     pub fn copy_to(&self, ticket: &mut Ticket, now: Timestamp) {
-        ticket.title.clone_from(&self.title);
-        ticket.description.clone_from(&self.description);
-        ticket.priority = self.priority;
-        ticket.labels.clone_from(&self.labels);
-        ticket.due_date = self.due_date;
-        ticket.url.clone_from(&self.url);
-        ticket.raw_status.clone_from(&self.raw_status);
+        let here = std::mem::take(&mut ticket.fields);
+        ticket.fields = Fields {
+            title: self.title.clone(),
+            description: self.description.clone(),
+            priority: self.priority,
+            labels: self.labels.clone(),
+            due_date: self.due_date,
+            url: self.url.clone(),
+            raw_status: self.raw_status.clone(),
+            // Each is named, so that a new field cannot be forgotten.
+            status: here.status,
+            error_message: here.error_message,
+            assignee: here.assignee,
+            external_assignee: here.external_assignee,
+            team: here.team,
+            parent: here.parent,
+            project: here.project,
+            linked_prs: here.linked_prs,
+            budget_cents: here.budget_cents,
+            created_by: here.created_by,
+        };
         ticket.started_at = ticket.started_at.or(self.started_at);
         if ticket.status != self.status {
             let since = self.blocked_at.or(self.finished_at).or(self.updated_at).unwrap_or(now);

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::chain::longest_chain;
 use crate::{
+    assignments::Assignment,
     ids::ProjectId,
     projects::ProjectTag,
     tickets::{Readiness, Status, Ticket},
@@ -43,6 +44,50 @@ pub struct GraphNode {
     /// Set for a blocker that the reader cannot see. Its title is empty, and its key and number are made up.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    /// The assignment that is active on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work: Option<NodeWork>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct NodeWork {
+    pub agent: String,
+    pub state: WorkState,
+}
+
+vocabulary! {
+    pub enum WorkState("state of work") {
+        /// For its blockers, or for its turn in a plan.
+        Waiting = "waiting",
+        Queued = "queued",
+        Working = "working",
+        /// It has asked something, or waits for what will not come by itself.
+        NeedsPerson = "needs_person",
+    }
+}
+
+impl WorkState {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Queued => "queued",
+            Self::Working => "working",
+            Self::NeedsPerson => "needs a person",
+        }
+    }
+}
+
+impl From<&Assignment> for NodeWork {
+    fn from(run: &Assignment) -> Self {
+        let state = match run.wait() {
+            Some(wait) if !wait.is_stalled() => WorkState::Waiting,
+            None if run.escalation.is_none() && run.status.is_under_way() => WorkState::Working,
+            None if run.escalation.is_none() => WorkState::Queued,
+            _ => WorkState::NeedsPerson,
+        };
+        Self { agent: run.agent.clone(), state }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -63,6 +108,7 @@ impl GraphNode {
             cleared: Readiness::CLEARED.contains(&status),
             outside: false,
             hidden: false,
+            work: None,
         }
     }
 
@@ -82,8 +128,16 @@ impl DependencyGraph {
     }
 
     /// A cap keeps unfinished work before finished.
-    pub fn of_project(project: ProjectId, links: Vec<Link>) -> Self {
-        Self::new(links, Some(project), None)
+    pub fn of_project(project: Option<ProjectId>, links: Vec<Link>) -> Self {
+        Self::new(links, project, None)
+    }
+
+    /// Marks each ticket with the work on it that has come furthest.
+    pub fn show_work(&mut self, active: &[Assignment]) {
+        for node in &mut self.nodes {
+            let own = active.iter().filter(|run| run.ticket.as_ref() == Some(&node.key));
+            node.work = own.map(NodeWork::from).max_by_key(|work| work.state);
+        }
     }
 
     fn new(found: Vec<Link>, home: Option<ProjectId>, centre: Option<i64>) -> Self {

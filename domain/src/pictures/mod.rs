@@ -6,5 +6,5 @@ mod dependencies;
 mod figures;
 
 pub use burn_up::{BurnUp, BurnUpPoint, History, Standing, Step};
-pub use dependencies::{Dependency, DependencyGraph, GraphNode, MOST_LINKS, MOST_NODES};
+pub use dependencies::{Dependency, DependencyGraph, GraphNode, MOST_LINKS, MOST_NODES, NodeWork, WorkState};
 pub use figures::{AgentFigures, DayFigures, Figures, MOST_RUNS, Period};

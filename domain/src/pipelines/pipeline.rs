@@ -105,10 +105,6 @@ impl Step {
 }
 
 impl Pipeline {
-    pub fn is_editable_by(&self, person: Option<PrincipalId>, role: Role) -> bool {
-        keeps(&self.owner, person, role)
-    }
-
     /// The project that it is narrowed to, with which it is seen or hidden.
     pub fn project(&self) -> Option<ProjectId> {
         self.filter.project.as_ref()?.id()

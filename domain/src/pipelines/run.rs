@@ -209,7 +209,7 @@ impl Run {
             return Err(Refusal::forbidden(detail));
         }
         let chain = self.chain.clone().extended(agent.principal());
-        Ok(Proposal { also_from: Some(self.owner.clone()), ..Proposal::new(agent, chain, channel) })
+        Ok(Proposal { also_from: vec![self.owner.clone()], ..Proposal::new(agent, chain, channel) })
     }
 
     pub fn check_awaits_approval(&self, step: Option<usize>) -> Result<(), Refusal> {

@@ -16,9 +16,11 @@ use crate::handoffs::Handoff;
 use crate::ids::ProjectId;
 use crate::import::{Note, Stored};
 use crate::links::{Relation, RelationKind};
+use crate::mail::OutboxEntry;
 use crate::members::*;
 use crate::pictures::GraphNode;
 use crate::pipelines::{Pipeline, Run};
+use crate::plans::Plan;
 use crate::projects::{Color, Project, ProjectTag};
 use crate::sync::Connection;
 use crate::teams::Team;
@@ -44,7 +46,7 @@ macro_rules! seen_whole {
 seen_whole! {
     (), bool, Agent, Artifact, Channel, Collaborator, Connection, Deleted, Handoff, Issued<Agent>,
     Issued<Invitation>, Issued<RunToken>, Issued<Token>, Joined, JoinRequest, JoinToken, KeyedWebhook, Member, Message,
-    Note, Pipeline, Policy, Project, Redacted, Run, SavedView, Stored, Team, Webhook, WebhookDelivery, Workspace,
+    Note, OutboxEntry, Pipeline, Policy, Project, Redacted, Run, SavedView, Stored, Team, Webhook, WebhookDelivery, Workspace,
 }
 
 impl<T: Conceal> Conceal for Vec<T> {
@@ -92,8 +94,25 @@ impl Conceal for Assignment {
             (self.channel.name, self.description) = (HIDDEN_TICKET.into(), String::new());
             (self.ticket, self.result, self.last_update, self.late_result) = (None, None, None, None);
             (self.escalation, self.handoff, self.pipeline) = (None, None, None);
-            (self.earlier_attempts, self.earlier_escalations) = (Vec::new(), Vec::new());
+            (self.earlier_attempts, self.earlier_escalations, self.follow_ups) = Default::default();
+            self.waits_for = None;
         }
+        if let Some(wait) = &mut self.waits_for {
+            wait.tickets.iter_mut().map(|it| &mut it.ticket).chain(&mut wait.refusal).for_each(|it| veil.reword(it));
+        }
+    }
+}
+
+impl Conceal for Plan {
+    fn conceal(&mut self, veil: &mut Veil) {
+        self.steps.retain(|step| !veil.hides(&step.ticket.key));
+        self.steps.iter_mut().for_each(|step| step.assignment.conceal(veil));
+    }
+}
+
+impl Conceal for Readiness {
+    fn conceal(&mut self, veil: &mut Veil) {
+        self.reasons.iter_mut().for_each(|reason| veil.reword(reason));
     }
 }
 

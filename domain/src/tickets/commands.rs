@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Priority, Status, Ticket, check_date, check_labels, check_pull_requests, check_title};
+use super::{Fields, Priority, Status, Ticket, check_date, check_labels, check_pull_requests, check_title};
 use crate::{
     Refusal,
     audit::{Change, Field},
@@ -118,28 +118,49 @@ impl TicketPatch {
         if let (Some(Some(_)), Some(Some(_))) = (&self.assignee, &self.team) {
             return Err(Refusal::invalid("Give either `assignee` or `team`: a team's leader becomes the assignee."));
         }
-        if let Some(title) = &self.title {
-            ticket.title = check_title(title)?;
+        let Fields {
+            title,
+            description,
+            priority,
+            labels,
+            linked_prs,
+            due_date,
+            // To be looked up.
+            assignee: _,
+            team: _,
+            parent: _,
+            project: _,
+            // Set by other commands.
+            status: _,
+            budget_cents: _,
+            error_message: _,
+            created_by: _,
+            raw_status: _,
+            url: _,
+            external_assignee: _,
+        } = &mut ticket.fields;
+        if let Some(given) = &self.title {
+            *title = check_title(given)?;
         }
-        if let Some(description) = &self.description {
-            ticket.description = limits::prose("description", description)?;
+        if let Some(given) = &self.description {
+            *description = limits::prose("description", given)?;
         }
-        if let Some(priority) = self.priority {
-            ticket.priority = priority;
+        if let Some(given) = self.priority {
+            *priority = given;
         }
-        if let Some(labels) = &self.labels {
-            ticket.labels = check_labels(labels)?;
+        if let Some(given) = &self.labels {
+            *labels = check_labels(given)?;
         }
         if !self.add_labels.is_empty() || !self.remove_labels.is_empty() {
             let (added, removed) = (check_labels(&self.add_labels)?, check_labels(&self.remove_labels)?);
-            ticket.labels.retain(|label| !removed.contains(label));
-            ticket.labels = check_labels(&[ticket.labels.clone(), added].concat())?;
+            labels.retain(|label| !removed.contains(label));
+            *labels = check_labels(&[labels.clone(), added].concat())?;
         }
-        if let Some(urls) = &self.linked_prs {
-            ticket.linked_prs = check_pull_requests(urls)?;
+        if let Some(given) = &self.linked_prs {
+            *linked_prs = check_pull_requests(given)?;
         }
-        if let Some(due_date) = self.due_date {
-            ticket.due_date = check_date(due_date)?;
+        if let Some(given) = self.due_date {
+            *due_date = check_date(given)?;
         }
         Ok(())
     }

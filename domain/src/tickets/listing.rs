@@ -107,7 +107,7 @@ pub struct TreePage {
 }
 
 /// All that the ticket page shows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TicketDetail {
     pub ticket: Ticket,
     /// From the root down to the parent.

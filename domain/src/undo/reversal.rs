@@ -127,6 +127,10 @@ impl Reversal {
         self.passage.is_none() && self.strands.is_empty()
     }
 
+    pub fn changes(&self, field: Field) -> bool {
+        self.strands.iter().any(|strand| strand.field() == field)
+    }
+
     /// In the order in which to put them back.
     pub fn into_strands(mut self) -> Vec<Strand> {
         for strand in &mut self.strands {

@@ -9,6 +9,7 @@ use crate::{
     Refusal,
     assignments::AssignmentStatus,
     ids::TicketId,
+    live::Topic,
     tickets::{Status, TreePage},
 };
 
@@ -58,6 +59,8 @@ pub struct Listing {
     pub counts: Option<Counts>,
     /// The active assignments on a board's cards.
     pub work: Vec<Work>,
+    /// What could change it.
+    pub follows: Vec<Topic>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Refusal, tickets::TicketFilter};
+use crate::{
+    Refusal,
+    live::Topic,
+    tickets::{Sort, TicketFilter},
+};
 
 vocabulary! {
     #[derive(Default)]
@@ -48,6 +52,17 @@ impl ViewSettings {
     /// With nothing to narrow or part it, a tree starts from its roots.
     pub fn lists_roots(&self) -> bool {
         self.layout == Layout::Tree && self.group == Grouping::None && self.filter.is_empty()
+    }
+
+    /// A search also looks at comments, and a board shows who is at work.
+    pub fn follows(&self) -> Vec<Topic> {
+        let topics = [
+            (Topic::Rows, true),
+            (Topic::Log, self.filter.q.is_some()),
+            (Topic::Work, self.layout == Layout::Board),
+            (Topic::Ages, self.filter.sort == Some(Sort::Updated)),
+        ];
+        topics.into_iter().filter_map(|(topic, wanted)| wanted.then_some(topic)).collect()
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Refusal> {

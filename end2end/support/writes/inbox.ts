@@ -48,6 +48,22 @@ export const inbox = [
     const { id, rival } = await mentioned(s);
     return { at, control: s.button("Dismiss", s.item()), done: s.lacks("/inbox", { id }), rival };
   }),
+  row("inbox/item.rs Snooze", "a notice is snoozed", {}, async (s) => {
+    const { id, rival } = await mentioned(s);
+    return { at, open: [s.button("Snooze", s.item())], control: s.option("For a day"), done: s.has("/inbox?snoozed=true", { id }), rival };
+  }),
+  row("following.rs Follow", "a ticket is left", {}, async (s) => {
+    const { key } = await s.ticket();
+    const done = s.is(`/tickets/${key}/follow`, { following: false });
+    return { at: `tickets/${key}`, control: s.button("Unfollow"), done, rival: { does: () => s.api("DELETE", `/tickets/${key}/follow`), stays: done } };
+  }),
+  row("assignments/dispatch.rs Assign", "a handoff that failed is assigned again", {}, async (s) => {
+    const [agent, next] = [await s.agent(), await s.agent(s.theirs)];
+    await s.api("POST", "/handoffs", { agent: s.name, task_id: s.name, task: s.name, acceptance_criteria: "It works", deadline: "2h", priority: "low" });
+    await agent.api("POST", `/handoffs/${s.name}/decline`, { reason: "No access" });
+    const done = s.has("/assignments", { agent: s.theirs });
+    return { at, open: [s.button("Assign again", s.item())], control: s.option(s.theirs), done, rival: s.deletes(next.route) };
+  }),
   row("delegation/approval.rs DecideApproval", "an agent's change is approved", {}, async (s) => {
     const rival = s.posts(`${await askedFor(s)}/reject`, {}, s.lacks("/tickets", { title: s.name }));
     return { at, control: s.button("Approve", s.page.locator(".inbox-item", { hasText: s.name })), done: s.has("/tickets", { title: s.name }), rival };

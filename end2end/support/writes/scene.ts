@@ -1,6 +1,7 @@
 // What a row of the table of writes is made of, and what it has to work with.
 
 import { type Locator, type Page, expect } from "@playwright/test";
+import type { Mailbox } from "../mailbox.ts";
 import type { Server } from "../server.ts";
 import { button } from "../visitor.ts";
 
@@ -61,6 +62,7 @@ export function row(source: string, title: string, traits: Traits, arrange: Row[
 
 export interface Workspace {
   server: Server;
+  mailbox: Mailbox;
   slug: string;
   /** As Owner, who is signed in on the page. */
   api: Api;

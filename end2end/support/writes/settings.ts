@@ -4,15 +4,15 @@ import { Server } from "../server.ts";
 import { expect, signIn } from "../visitor.ts";
 import { type Scene, row } from "./scene.ts";
 
-const PASSWORD = "a new long password";
+export const PASSWORD = "a new long password";
 
 /** Whether the password signs in, asked without the page's cookies. */
-function signsIn(server: Server, email: string, password: string) {
+export function signsIn(server: Server, email: string, password: string) {
   const attempt = () => fetch(`${server.url}/fn/sign_in`, { method: "POST", body: new URLSearchParams({ email, password }) });
   return () => expect.poll(async () => (await attempt()).ok, { message: `${email} signs in` }).toBe(true);
 }
 
-async function member(s: Scene) {
+export async function member(s: Scene) {
   const user = s.server.createUser(s.name, "member", s.slug);
   const id = (await s.items("/members")).find(({ name }) => name === s.name)?.id ?? "";
   return { user, route: `/members/${id}`, isOut: s.lacks("/members", { name: s.name }) };

@@ -7,7 +7,7 @@ const ROOT = path.join(import.meta.dirname, "../../..");
 const APP = path.join(ROOT, "app/src");
 
 /** Those that read but are not named `read_…` or `preview_…`. Any other server function is taken to write. */
-const READING = ["ways_in", "check_set_up_link", "account_email", "verify_chain", "arrived", "test_connection"];
+const READING = ["ways_in", "check_set_up_link", "account_email", "link_address", "verify_chain", "arrived", "test_connection"];
 
 function files(): [string, string][] {
   const names = readdirSync(APP, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".rs"));

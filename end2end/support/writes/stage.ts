@@ -1,6 +1,7 @@
 // One server and one page for all the rows that a worker takes, and a new workspace for each.
 
 import { type APIRequestContext, type Page, test as base, expect } from "@playwright/test";
+import { Mailbox } from "../mailbox.ts";
 import { Server } from "../server.ts";
 import type { Api, Thing, Workspace } from "./scene.ts";
 import { Wire } from "./wire.ts";
@@ -37,7 +38,8 @@ function caller(server: Server, slug: string, token: string): Api {
 export const test = base.extend<object, { stage: Stage }>({
   stage: [
     async ({ browser, playwright }, use) => {
-      const server = new Server();
+      const mailbox = await Mailbox.open();
+      const server = new Server(mailbox.settings);
       await server.start("--rate-limit", "0", "--allow-private-urls");
       const person = async (name: string) => {
         const { email, password } = server.createUser(name);
@@ -62,12 +64,13 @@ export const test = base.extend<object, { stage: Stage }>({
         const api = as(await tokenOf(owner, slug));
         await submit(other, "accept_invitation", { token: (await api("POST", "/invitations", { role: "owner" })).token });
         await context.addCookies((await owner.storageState()).cookies);
-        return { server, slug, as, api, other: as(await tokenOf(other, slug)), submit: (endpoint, form) => submit(other, endpoint, form) };
+        return { server, mailbox, slug, as, api, other: as(await tokenOf(other, slug)), submit: (endpoint, form) => submit(other, endpoint, form) };
       };
 
       await use({ page, wire: new Wire(page), errors, workspace });
       await Promise.all([context.close(), owner.dispose(), other.dispose()]);
       await server.dispose();
+      await mailbox.close();
       expect(server.log).not.toContain("panicked");
     },
     { scope: "worker" },

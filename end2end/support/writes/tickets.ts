@@ -46,7 +46,7 @@ export const tickets = [
     for (const name of [s.name, s.theirs]) await s.api("POST", "/teams", { name, leader: s.name });
     const { at, route } = await onTicket(s);
     const rival = s.edits(route, { team: s.theirs }, { team: { name: s.theirs } });
-    return { at, open: [s.button(/^Team/)], control: s.option(s.name), done: s.has("/assignments", { agent: s.name }), rival };
+    return { at, open: [s.button(/^Team/), s.option(s.name)], control: s.option("and start"), done: s.has("/assignments", { agent: s.name }), rival };
   }),
   row("workspace/undo.rs Undo", "a toast's Undo is pressed", { queued: true }, async (s) => {
     const { key, route } = await onTicket(s);

@@ -1,6 +1,6 @@
 // Assignments and handoffs, and undoing a run.
 
-import { expect, region } from "../visitor.ts";
+import { chooseAgent, expect, region } from "../visitor.ts";
 import { type Scene, row } from "./scene.ts";
 import { onTicket } from "./tickets.ts";
 
@@ -25,17 +25,38 @@ async function handedOff(s: Scene, { withReceipt = false } = {}) {
   return { agent, route, cancelled, at: `tickets/${String(ticket)}`, panel: region(s.page, "Handoff") };
 }
 
+async function inReview(s: Scene) {
+  const [agent, ticket] = [await s.agent(), await onTicket(s)];
+  const { id } = await agent.api("POST", `${ticket.route}/claim`);
+  await agent.api("POST", `/assignments/${id}/complete`, { status: "completed", summary: "Done" });
+  return ticket;
+}
+
 export const work = [
-  row("assignments/dispatch.rs Assign", "a ticket is dispatched", {}, async (s) => {
+  row("assignments/door.rs Assign", "a ticket is dispatched", {}, async (s) => {
     const [{ at, key }] = [await onTicket(s), await s.agent(), await s.agent(s.theirs)];
     const rival = s.posts("/assignments", { agent: s.theirs, ticket: key }, s.has("/assignments", { agent: s.theirs, finished_at: null }));
-    return { at, open: [s.button("Dispatch to an agent")], control: s.option(s.name), done: s.has("/assignments", { agent: s.name }), rival };
+    const [open, done] = [[s.button("Dispatch"), () => chooseAgent(s.page, s.name)], s.has("/assignments", { agent: s.name })];
+    return { at, open, fill: { description: "Be brief" }, control: s.button("Dispatch now"), done, rival };
   }),
-  row("assignments/dispatch.rs Assign", "a ticket is dispatched past its budget", {}, async (s) => {
+  row("assignments/door.rs Assign", "a ticket is dispatched past its budget", {}, async (s) => {
     const [{ at, route }, agent] = [await onTicket(s), await s.agent()];
     await s.api("PUT", `${route}/budget`, { budget_cents: 0 });
-    const [open, done] = [[s.button("Dispatch to an agent"), s.option(s.name)], s.has("/assignments", { agent: s.name })];
-    return { at, open, control: s.button("Dispatch anyway"), done, rival: s.deletes(agent.route) };
+    const open = [s.button("Dispatch"), () => chooseAgent(s.page, s.name), s.button("Dispatch now")];
+    return { at, open, control: s.button("Dispatch anyway"), done: s.has("/assignments", { agent: s.name }), rival: s.deletes(agent.route) };
+  }),
+  row("assignments/door.rs SendHandoff", "a ticket is dispatched with criteria", {}, async (s) => {
+    const [{ at, key }, agent] = [await onTicket(s), await s.agent()];
+    const open = [s.button("Dispatch"), () => chooseAgent(s.page, s.name), s.dialog.getByText("Criteria and deadline")];
+    const done = s.has("/handoffs", { ticket: key });
+    return { at, open, fill: { criteria: "It works" }, control: s.button("Dispatch now"), done, rival: s.deletes(agent.route) };
+  }),
+  row("assignments/actions.rs StartNow", "work that waits is started", {}, async (s) => {
+    const [{ at, key, route }, blocker] = [await onTicket(s), await s.ticket({ title: s.next, assignee: "me" }), await s.agent()];
+    await s.api("POST", `${route}/links`, { type: "blockedBy", target: blocker.key });
+    const { id } = await s.api("POST", "/assignments", { agent: s.name, ticket: key, when: "ready" });
+    const rival = s.posts(`/assignments/${id}/cancel`, {}, s.is(`/assignments/${id}`, { status: "cancelled" }));
+    return { at, control: s.button("Start now"), done: s.has("/audit?kind=AssignmentReleased", { assignment_id: id }), rival };
   }),
   row("assignments/actions.rs CancelAssignment", "an assignment is cancelled", {}, async (s) => {
     const { route, completes } = await s.among((name) => running(s, name));
@@ -54,12 +75,30 @@ export const work = [
     const rival = s.posts(`${route}/escalate`, { reason: s.theirs }, stays);
     return { at, open: [s.button("Escalate")], fill: { reason: "Stuck" }, control: s.button("Escalate", s.dialog), done: escalated("Stuck"), rival };
   }),
-  row("assignments/actions.rs ResolveEscalation", "an escalation is resolved", {}, async (s) => {
+  row("assignments/actions.rs ResolveEscalation", "an escalation is answered", {}, async (s) => {
     const { id, at, route, agent } = await running(s);
     for (const reason of ["Stuck", s.next]) await agent.api("POST", `${route}/escalate`, { reason });
     const rival = s.posts(`${route}/resolve`, { reason: "Stuck" }, s.is(route, { escalation: { reason: s.next } }));
     const done = s.has("/audit?kind=EscalationResolved", { assignment_id: id, via: "page" });
-    return { at, open: [s.button("Resolve")], fill: { note: "Go on" }, control: s.button("Resolve escalation"), done, rival };
+    return { at, open: [s.button("Answer")], fill: { note: "Go on" }, control: s.button("Send answer"), done, rival };
+  }),
+  row("assignments/actions.rs ResolveEscalation", "an escalation is resolved", {}, async (s) => {
+    const { at, route, agent } = await running(s);
+    for (const reason of ["Stuck", s.next]) await agent.api("POST", `${route}/escalate`, { reason });
+    const done = s.is(route, { escalation: { reason: s.next }, status: "accepted" });
+    const isResolved = s.has(`/audit?kind=EscalationResolved`, { subject: `#${s.name}` });
+    return { at, control: s.button("Resolve"), done: isResolved, rival: s.posts(`${route}/resolve`, { reason: "Stuck" }, done) };
+  }),
+  row("assignments/review.rs ReviewTicket", "work is approved", {}, async (s) => {
+    const { at, route } = await inReview(s);
+    const rival = s.posts(`${route}/review`, { accept: false, reason: s.theirs }, s.is(route, { status: "inProgress" }));
+    return { at, control: s.button("Approve"), done: s.is(route, { status: "done" }), rival };
+  }),
+  row("assignments/review.rs ReviewTicket", "changes are requested", {}, async (s) => {
+    const { at, route, key } = await inReview(s);
+    const rival = s.posts(`${route}/review`, { accept: true }, s.is(route, { status: "done" }));
+    const done = s.has("/assignments", { ticket: key, trigger: "follow_up" });
+    return { at, open: [s.button("Request changes")], fill: { reason: "Too short" }, control: s.button("Send back"), done, rival };
   }),
   row("assignments/actions.rs AcceptLateResult", "a late result is accepted", {}, async (s) => {
     const { id, at, route, completes, cancelled } = await running(s);

@@ -169,3 +169,51 @@ async def test_the_example_works(workspace):
     finally:
         process.terminate()
         await process.wait()
+
+
+async def test_a_question_waits_for_its_answer_and_other_follow_ups_are_kept(workspace, bridge):
+    @bridge.on_assignment
+    async def handle(work):
+        answer = await work.ask("Which colour?")
+        return f"{answer}, {[(it.kind, it.text) for it in await work.follow_ups()]}, {await work.follow_ups()}"
+
+    key = (await workspace.call("POST", "/tickets", title="Paint it"))["key"]
+    run = (await workspace.call("POST", "/assignments", agent="bot", ticket=key))["id"]
+    await workspace.until(f"/assignments/{run}", lambda found: found["escalation"])
+    await workspace.call("POST", "/assignments", agent="bot", ticket=key, description="Twice")
+    await workspace.call("POST", f"/assignments/{run}/resolve", note="Blue")
+    assert (await workspace.ended(run))["result"] == "Blue, [('instruction', 'Twice')], []"
+    assert (await workspace.call("GET", f"/tickets/{key}"))["status"] == "inReview"
+
+
+async def test_the_server_learns_whether_mentions_are_answered_also_of_a_late_handler(workspace, bridge):
+    await workspace.until("/agents/bot", lambda found: found.get("ignores_mentions"))
+    bridge.on_mention(lambda _: asyncio.sleep(0))
+    await workspace.until("/agents/bot", lambda found: found["online"] and not found.get("ignores_mentions"))
+
+
+async def test_a_reviewer_sends_a_ticket_back(workspace, bridge, start):
+    @bridge.on_assignment
+    async def handle(work):
+        return "blue" if "In blue" in work.description else "red"
+
+    critic = Bridge(workspace.url, token=(await workspace.call("POST", "/agents", name="critic"))["token"])
+    start(critic)
+    key = (await workspace.call("POST", "/tickets", title="Paint it"))["key"]
+    await workspace.call("POST", f"/tickets/{key}/collaborators", principal_id="critic", role="reviewer")
+    await workspace.ended((await workspace.call("POST", "/assignments", agent="bot", ticket=key))["id"])
+    await critic.review_ticket(key, accept=False, reason="In blue")
+    await workspace.until("/assignments", lambda page: page["items"][0]["result"] == "blue")
+
+
+async def test_a_question_that_is_resolved_without_a_word_has_no_answer(workspace, bridge, monkeypatch):
+    monkeypatch.setattr("baton_agent._follow_ups.LOOK_AGAIN_SECONDS", 0.05)
+
+    @bridge.on_assignment
+    async def handle(work):
+        return repr(await work.ask("Which colour?"))
+
+    run = await workspace.assign()
+    await workspace.until(f"/assignments/{run}", lambda found: found["escalation"])
+    await workspace.call("POST", f"/assignments/{run}/resolve")
+    assert (await workspace.ended(run))["result"] == "None"

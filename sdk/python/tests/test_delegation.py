@@ -104,3 +104,27 @@ async def test_a_delegation_whose_answer_is_lost_is_made_once(workspace, writer,
     relay.cut()
     assert (await delegating)["ticket"]["key"] == made["items"][0]["key"]
     assert len((await workspace.call("GET", "/tickets"))["items"]) == 1
+
+
+async def test_a_plan_is_run_paused_and_reviewed_and_other_work_waits_for_it(workspace, bot, writer):
+    @writer.on_assignment
+    async def write(work):
+        return "Written"
+
+    async def ticket(title, **fields):
+        return (await workspace.call("POST", "/tickets", title=title, **fields))["key"]
+
+    whole, afterwards = await ticket("The whole"), await ticket("Afterwards")
+    steps = [await ticket(title, parent=whole, assignee="writer") for title in ("First", "Second")]
+    await workspace.call("POST", f"/tickets/{afterwards}/links", type="blockedBy", target=steps[1])
+
+    plan = await bot.run_plan(ticket=whole, max_parallel=1)
+    later = await bot.dispatch_ticket(afterwards, "writer", when="ready")
+    assert [it["ticket"] for it in later["waits_for"]["tickets"]] == [steps[1]]
+    for action, status in (("pause", "paused"), ("resume", "running")):
+        assert (await bot.steer_plan(plan["id"], action))["status"] == status
+    for key in steps:
+        await workspace.until(f"/tickets/{key}", lambda found: found["status"] == "inReview")
+        await bot.review_ticket(key, accept=True)
+    assert (await bot.get_plan(plan["id"]))["status"] == "finished"
+    assert (await workspace.ended(later["id"]))["result"] == "Written"

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use baton_domain::Code;
+use baton_domain::agents::Offer;
 use baton_domain::assignments::Briefing;
 use baton_domain::members::Secret;
 use baton_workflow::random_secret;
@@ -25,10 +26,12 @@ pub struct Client {
 
 impl Client {
     /// Nothing is sent until the connection runs.
-    pub fn new(server: &Url, token: Secret, parallel: Option<u32>) -> (Self, Connection) {
+    pub fn new(server: &Url, token: Secret, offer: Offer) -> (Self, Connection) {
         crate::install_tls_provider();
         let (requests, received) = mpsc::unbounded_channel();
-        (Self { requests }, Connection::new(server, FromAgent::BridgeAuth { token, parallel }, received))
+        let greeting =
+            FromAgent::BridgeAuth { token, parallel: offer.parallel, mentions: Some(!offer.ignores_mentions) };
+        (Self { requests }, Connection::new(server, greeting, received))
     }
 
     /// The server's answer, or its refusal as an error.

@@ -2,10 +2,12 @@
 
 mod client;
 mod connection;
+mod ledger;
 mod runner;
 mod scripted;
 mod work;
 
+pub use self::ledger::Ledger;
 pub use self::runner::Runner;
 pub use self::scripted::Scripted;
 pub use self::work::serve;

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use baton_domain::agents::{AgentPatch, CreateAgent};
-use baton_domain::assignments::ChannelEvent;
 use baton_domain::channels::{CreateChannel, PostMessage};
 use baton_domain::ids::UserId;
 use baton_domain::members::{Secret, Via};
@@ -21,7 +20,7 @@ const WELCOME: &str = "I am a **scripted** agent: no model, only a few fixed ste
 - `/assign @demo-scripted Please fail` fails, and the work comes back to you.
 - `/cancel` stops me halfway.
 
-You can also open a ticket and dispatch it to me. The Agents page shows how to connect an agent of your own.";
+You can also open a ticket and dispatch it to me. I am running a plan too: approve its first ticket in your Inbox, and the next ones start. The Agents page shows how to connect an agent of your own.";
 const STEPS: [&str; 3] = ["reading the assignment", "pretending to work", "writing a report"];
 const STEP_TIME: Duration = Duration::from_secs(2);
 
@@ -37,13 +36,16 @@ impl Scripted {
         let channel = baton.execute(&owner, CreateChannel { name: "general".into() }).await?.id.into();
         let agent = baton.actor_for_token(&token.0, Via::Bridge).await?;
         baton.execute(&agent, PostMessage { channel, content: WELCOME.into() }).await?;
+        baton.demo_plan(&owner, NAME).await?;
         Ok(token)
     }
 
     async fn play(job: &Job) -> Ending {
         // The lines after the first may quote a ticket, whose words are not meant for the script.
         let task = job.briefing.description.lines().next().unwrap_or_default();
-        let asks_to = |verb| task.split(|c: char| !c.is_alphabetic()).any(|word| word.eq_ignore_ascii_case(verb));
+        let is_first_run = job.briefing.continues.is_none();
+        let asks_to =
+            |verb| is_first_run && task.split(|c: char| !c.is_alphabetic()).any(|word| word.eq_ignore_ascii_case(verb));
         for (index, step) in STEPS.iter().enumerate() {
             job.update(format!("Scripted step {} of {}: {step}", index + 1, STEPS.len())).await;
             if index == 0 && asks_to("escalate") {
@@ -68,7 +70,7 @@ impl Worker for Scripted {
         job.stop.run_until_cancelled(Self::play(job)).await.unwrap_or(Ending::Stopped)
     }
 
-    fn reply(&self, _mention: &ChannelEvent) -> Option<String> {
+    fn reply(&self) -> Option<String> {
         Some(format!("I am scripted, so this is all that I can say. To see me work, type `/assign @{NAME} anything`."))
     }
 }

@@ -5,15 +5,19 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::Result;
-use baton_domain::assignments::{Briefing, ChannelEvent};
+use baton_domain::agents::Offer;
+use baton_domain::assignments::Briefing;
+use baton_domain::ids::{AssignmentId, ChannelId};
 use baton_domain::members::Secret;
+use futures::future::join_all;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use tokio::sync::{Semaphore, mpsc};
-use tokio_util::sync::CancellationToken;
+use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use super::client::Client;
+use super::ledger::{Ledger, Report};
 use crate::bridge::frames::{FromAgent, FromServer};
 
 /// How long jobs get to end and report once the agent is told to stop.
@@ -23,8 +27,8 @@ pub trait Worker {
     /// Does an acknowledged assignment. It must return soon after `job.stop` is cancelled.
     async fn work(&self, job: &Job) -> Ending;
 
-    /// What to answer a mention with.
-    fn reply(&self, _mention: &ChannelEvent) -> Option<String> {
+    /// What to answer a mention with. Without one, a person's mention on a ticket starts a run.
+    fn reply(&self) -> Option<String> {
         None
     }
 }
@@ -44,6 +48,13 @@ pub struct Job {
     pub stop: CancellationToken,
 }
 
+/// A job that has yet to return.
+struct Taken {
+    channel: ChannelId,
+    stop: CancellationToken,
+    gone: DropGuard,
+}
+
 /// Serves as the agent that holds `token`, until `stop` completes or the server turns it away.
 /// It has no more than `parallel` assignments at once.
 pub async fn serve(
@@ -51,17 +62,19 @@ pub async fn serve(
     server: &Url,
     token: Secret,
     parallel: Option<u32>,
+    ledgers: Ledger,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
-    let (client, connection) = Client::new(server, token, parallel);
+    let (client, connection) =
+        Client::new(server, token, Offer { parallel, ignores_mentions: worker.reply().is_none() });
     // The server sends no more than that, but it sends the next while one that was cancelled is still stopping.
     let room = Semaphore::new(parallel.map_or(Semaphore::MAX_PERMITS, |most| most as usize));
     let (pushes, mut pushed) = mpsc::unbounded_channel();
     let (mut connection, mut stop) = (pin!(connection.run(pushes).fuse()), pin!(stop));
     let stopping = CancellationToken::new();
     let (mut jobs, mut replies) = (FuturesUnordered::new(), FuturesUnordered::new());
-    let mut taken = HashMap::new();
-    let mut workspace = String::new();
+    let mut taken = HashMap::<_, Taken>::new();
+    let (mut workspace, mut ledger) = (String::new(), Ledger::default());
 
     let outcome = loop {
         tokio::select! {
@@ -70,23 +83,34 @@ pub async fn serve(
             Some(id) = jobs.next() => drop(taken.remove(&id)),
             Some(()) = replies.next() => {}
             Some(push) = pushed.recv() => match push {
-                FromServer::BridgeWelcome { workspace_slug, .. } => workspace = workspace_slug,
+                FromServer::BridgeWelcome { workspace_slug, agent_id, .. } if workspace.is_empty() => {
+                    (workspace, ledger) = (workspace_slug, ledgers.of(agent_id));
+                    for (id, report) in ledger.unreported() {
+                        tracing::info!("reporting assignment {id}, which an earlier runner left");
+                        replies.push(deliver(&client, ledger.clone(), id, report).left_future());
+                    }
+                }
                 // It comes again if a socket is lost before the acknowledgement arrives.
                 FromServer::Assignment(briefing) if !taken.contains_key(&briefing.assignment_id) => {
-                    let (id, stop) = (briefing.assignment_id, stopping.child_token());
-                    taken.insert(id, stop.clone());
+                    let (id, channel, stop) = (briefing.assignment_id, briefing.channel_id, stopping.child_token());
+                    // The server counts a cancelled run as over, while its process may still be at the same files.
+                    let dying = taken.values().filter(|it| it.channel == channel && it.stop.is_cancelled());
+                    let turn = join_all(dying.map(|it| it.gone.token().clone().cancelled_owned()));
+                    taken.insert(id, Taken { channel, stop: stop.clone(), gone: CancellationToken::new().drop_guard() });
                     let job = Job { briefing: *briefing, workspace: workspace.clone(), client: client.clone(), stop };
-                    jobs.push(job.run(&worker, &room, &stopping).map(move |()| id));
+                    let run = job.run(&worker, &room, ledger.clone(), &stopping);
+                    jobs.push(turn.then(|_| run).map(move |()| id));
                 }
                 FromServer::AssignmentCancelled { assignment_id, reason } => {
                     if let Some(job) = taken.get(&assignment_id) {
                         tracing::info!("stopping assignment {assignment_id}: {reason}");
-                        job.cancel();
+                        job.stop.cancel();
                     }
                 }
                 FromServer::ChannelEvent(event) if event.is_mentioned => {
-                    if let Some(content) = worker.reply(&event) {
-                        replies.push(tell(&client, FromAgent::Message { channel_id: event.channel_id.into(), content }));
+                    if let Some(content) = worker.reply() {
+                        let reply = FromAgent::Message { channel_id: event.channel_id.into(), content };
+                        replies.push(tell(&client, reply).right_future());
                     }
                 }
                 FromServer::BridgeError { message, .. } => tracing::warn!("the server says: {message}"),
@@ -97,7 +121,7 @@ pub async fn serve(
 
     stopping.cancel();
     tokio::select! {
-        _ = jobs.count() => {}
+        _ = jobs.map(|id| taken.remove(&id)).count() => {}
         _ = connection.then(|_| std::future::pending::<()>()) => {}
         () = tokio::time::sleep(WIND_DOWN) => tracing::warn!("stopping with results that the server has not taken"),
     }
@@ -105,12 +129,13 @@ pub async fn serve(
 }
 
 impl Job {
-    async fn run(self, worker: &impl Worker, room: &Semaphore, stopping: &CancellationToken) {
+    async fn run(self, worker: &impl Worker, room: &Semaphore, ledger: Ledger, stopping: &CancellationToken) {
         let assignment_id = self.briefing.assignment_id;
         let Some(_place) = self.stop.run_until_cancelled(room.acquire()).await else { return };
         if let Err(refusal) = self.client.request(FromAgent::AssignmentAck { assignment_id }).await {
             return tracing::warn!("not starting assignment {assignment_id}: {refusal}");
         }
+        ledger.keep(assignment_id, &Report::lost());
         tracing::info!("starting assignment {assignment_id}");
         let ending = if self.stop.is_cancelled() { Ending::Stopped } else { worker.work(&self).await };
         let (success, result) = match ending {
@@ -118,10 +143,12 @@ impl Job {
             Ending::Failed(reason) => (false, reason),
             // Saying so passes the work on now, and not when it times out.
             Ending::Stopped if stopping.is_cancelled() => (false, "The agent was stopped before it finished.".into()),
-            Ending::Stopped => return,
+            Ending::Stopped => return ledger.strike(assignment_id),
         };
         tracing::info!("assignment {assignment_id} has {}", if success { "completed" } else { "failed" });
-        tell(&self.client, FromAgent::AssignmentComplete { assignment_id, success, result: Some(result) }).await;
+        let report = Report { success, result };
+        ledger.keep(assignment_id, &report);
+        deliver(&self.client, ledger, assignment_id, report).await;
     }
 
     pub async fn update(&self, message: String) {
@@ -131,6 +158,17 @@ impl Job {
 
     pub async fn escalate(&self, reason: String) {
         tell(&self.client, FromAgent::AssignmentEscalate { assignment_id: self.briefing.assignment_id, reason }).await;
+    }
+}
+
+/// A report stays in the ledger until the server has answered it, one way or the other.
+async fn deliver(client: &Client, ledger: Ledger, assignment_id: AssignmentId, Report { success, result }: Report) {
+    let outcome = client.request(FromAgent::AssignmentComplete { assignment_id, success, result: Some(result) }).await;
+    if !outcome.as_ref().is_err_and(|error| error.is::<oneshot::error::RecvError>()) {
+        ledger.strike(assignment_id);
+    }
+    if let Err(refusal) = outcome {
+        tracing::warn!("a report was not taken: {refusal}");
     }
 }
 

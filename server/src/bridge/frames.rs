@@ -3,7 +3,7 @@
 use std::fmt;
 
 use baton_domain::assignments::{Briefing, ChannelEvent};
-use baton_domain::ids::{ApprovalId, ArtifactId, AssignmentId, ChannelRef, PrincipalId, WorkspaceId};
+use baton_domain::ids::{ApprovalId, ArtifactId, AssignmentId, ChannelRef, FollowUpId, PrincipalId, WorkspaceId};
 use baton_domain::limits::BODY_BYTES;
 use baton_domain::members::Secret;
 use baton_domain::{Code, Refusal};
@@ -25,6 +25,9 @@ pub enum FromAgent {
         /// How many assignments this connection takes at once. The rest wait in the agent's queue.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         parallel: Option<u32>,
+        /// False if it answers no mentions. A person's then starts a run.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mentions: Option<bool>,
     },
     BridgeRefresh {
         agent_id: String,
@@ -52,6 +55,10 @@ pub enum FromAgent {
     AssignmentEscalate {
         assignment_id: AssignmentId,
         reason: String,
+    },
+    FollowUpAck {
+        assignment_id: AssignmentId,
+        follow_up_id: FollowUpId,
     },
     RunTokenRequest {
         assignment_id: AssignmentId,

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use baton_domain::agents::{CloseJoin, RequestToJoin};
+use baton_domain::agents::{CloseJoin, Offer, RequestToJoin};
 use baton_domain::ids::PrincipalId;
 use baton_domain::members::{Actor, NewSecret, Via};
 use baton_domain::{Code, Refusal};
@@ -26,11 +26,11 @@ const PACE: Duration = Duration::from_millis(10);
 /// Ends with the agent connected and welcomed.
 pub async fn admit(socket: &mut Socket, state: &AppState) -> Result<(Proof, AgentLink), Hangup> {
     let from_now = || Patience::Until(state.baton.now() + AUTHENTICATE_WITHIN);
-    let (mut patience, mut capacity) = (from_now(), None);
+    let (mut patience, mut offer) = (from_now(), Offer::default());
     loop {
         let (proof, id) = match socket.receive(patience).await? {
-            Ok(Envelope { frame: FromAgent::BridgeAuth { token, parallel }, id, .. }) => {
-                capacity = parallel;
+            Ok(Envelope { frame: FromAgent::BridgeAuth { token, parallel, mentions }, id, .. }) => {
+                offer = Offer { parallel, ignores_mentions: mentions == Some(false) };
                 (authenticate(socket, state, &token).await?, id)
             }
             Ok(Envelope { frame: FromAgent::BridgeRefresh { agent_id, refresh_token }, id, .. }) => {
@@ -47,7 +47,7 @@ pub async fn admit(socket: &mut Socket, state: &AppState) -> Result<(Proof, Agen
             sleep(PACE).await;
             continue;
         };
-        let link = match state.baton.connect(&proof.actor, capacity).await {
+        let link = match state.baton.connect(&proof.actor, offer).await {
             Err(Error::Refused(refusal)) if refusal.code == Code::LimitExceeded => {
                 return socket.send(&FromServer::refusal(refusal, id)).await.and(Err(Hangup::Refused));
             }

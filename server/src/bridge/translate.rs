@@ -1,6 +1,8 @@
 //! Frames into commands, and pushes into frames.
 
-use baton_domain::assignments::{Acknowledge, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage};
+use baton_domain::assignments::{
+    Acknowledge, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage, TakeFollowUps,
+};
 use baton_domain::channels::{AnnounceArtifact, PostMessage, PublishArtifact};
 use baton_domain::members::Actor;
 use baton_domain::members::NewSecret;
@@ -37,6 +39,9 @@ pub async fn carry_out(
         }
         FromAgent::AssignmentEscalate { assignment_id, reason } => {
             Escalate { assignment: assignment_id, reason }.into()
+        }
+        FromAgent::FollowUpAck { assignment_id, follow_up_id } => {
+            TakeFollowUps { assignment: assignment_id, follow_ups: vec![follow_up_id] }.into()
         }
         FromAgent::RunTokenRequest { assignment_id } => {
             // Not under the frame's key: a repeat would be answered without the secret.

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::output::progress;
 use super::{Output, Storage};
+use crate::shared_settings;
 
 #[derive(clap::Subcommand)]
 pub enum Admin {
@@ -18,6 +19,8 @@ pub enum Admin {
     ResetPassword(ResetPassword),
     /// Fill a workspace with made-up tickets, links, projects and history, for benchmarks
     Seed(Seed),
+    /// Make this secret key and store of files the ones that every node must have
+    AdoptSettings,
 }
 
 impl Admin {
@@ -26,6 +29,12 @@ impl Admin {
             Self::CreateUser(command) => command.run(storage, output).await,
             Self::ResetPassword(command) => command.run(storage, output).await,
             Self::Seed(command) => command.run(storage, output).await,
+            Self::AdoptSettings => {
+                let (baton, store) = (storage.open().await?, storage.artifacts()?.open().await?);
+                shared_settings::adopt(&baton, &storage.secret_key()?, &store).await?;
+                output
+                    .print(&json!({ "adopted": true }), "Every node must now have this secret key and store of files.")
+            }
         }
     }
 }
@@ -52,7 +61,7 @@ impl CreateUser {
     async fn run(self, storage: &Storage, output: Output) -> Result<()> {
         let account = NewAccount { email: self.email, name: self.name, password: self.password.read()? };
         let new = NewUser { account, workspace: self.workspace, role: self.role };
-        let user = storage.open().await?.create_user(new).await?;
+        let user = storage.open_or_begin().await?.create_user(new).await?;
         let text =
             format!("id: {}\ntoken: {}\nworkspace: {}\nrole: {}", user.id, user.token, user.workspace.slug, user.role);
         output.print(&user, text)

@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use baton_domain::members::Secret;
 use url::Url;
 
+use super::Storage;
 use super::serve::origin;
 use super::signals::stop_signal;
-use crate::agent::{self, Runner};
+use crate::agent::{self, Ledger, Runner};
 
 #[derive(clap::Subcommand)]
 pub enum Agent {
@@ -34,11 +35,15 @@ pub enum Agent {
 }
 
 impl Agent {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, storage: &Storage) -> Result<()> {
         let Self::Run { url, token, parallel, command } = self;
         let (token, mut words) = (Secret(token), command.into_iter());
         let program = words.next().context("give a command after --")?;
         let runner = Runner { server: url.clone(), program, arguments: words.collect() };
-        agent::serve(runner, &url, token, Some(parallel), stop_signal()?).await
+        let ledger = storage.data_folder().map(|folder| Ledger::within(folder.join("runs"))).unwrap_or_else(|cause| {
+            tracing::warn!("runs will not outlast a kill of this runner: {cause:#}");
+            Ledger::default()
+        });
+        agent::serve(runner, &url, token, Some(parallel), ledger, stop_signal()?).await
     }
 }

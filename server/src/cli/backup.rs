@@ -11,13 +11,22 @@ use crate::backup::{Backup, Contents};
 use crate::scratch::Scratch;
 
 #[derive(clap::Args)]
-pub struct Archive {
+pub struct Restore {
     /// The backup, a .tar.gz
     file: PathBuf,
 }
 
-impl Archive {
-    pub async fn back_up(self, storage: &Storage, output: Output) -> Result<()> {
+#[derive(clap::Args)]
+pub struct BackUp {
+    /// The backup, a .tar.gz
+    file: PathBuf,
+    /// Make it although some uploaded files are lost
+    #[arg(long)]
+    allow_missing_files: bool,
+}
+
+impl BackUp {
+    pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
         let baton = storage.open().await?;
         // A mistyped --data must not replace a good backup with an empty one.
         ensure!(!baton.is_empty().await?, "this database has no data. Check --data and --database-url");
@@ -26,17 +35,18 @@ impl Archive {
         let written = async {
             let folder =
                 file.parent().filter(|_| !file.is_dir()).context("that is a folder; give a file's name")?.to_owned();
-            in_scratch(
-                &folder,
-                |backup| async move { backup.write(&file, &baton, &artifacts, key_file.as_deref()).await },
-            )
+            in_scratch(&folder, |backup| async move {
+                backup.write(&file, &baton, &artifacts, key_file.as_deref(), self.allow_missing_files).await
+            })
             .await
         };
         report(&written.await.with_context(|| format!("cannot write {}", self.file.display()))?, output)
     }
+}
 
-    pub async fn restore(self, storage: &Storage, output: Output) -> Result<()> {
-        let baton = storage.open().await?;
+impl Restore {
+    pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
+        let baton = storage.open_or_create().await?;
         let restored = async {
             baton.check_unused().await?;
             let (file, storage, baton) = (self.file.clone(), storage.clone(), baton.clone());

@@ -53,9 +53,9 @@ enum Command {
     #[command(subcommand)]
     Audit(audit::Audit),
     /// Write all the data to one file, also while serving
-    Backup(backup::Archive),
+    Backup(backup::BackUp),
     /// Fill an empty SQLite or PostgreSQL database from a backup
-    Restore(backup::Archive),
+    Restore(backup::Restore),
     /// Print a shell's completions for this program
     Completions { shell: Shell },
 }
@@ -67,13 +67,13 @@ impl Cli {
 
         let result = match command {
             Command::Serve(serve) => serve.run(&storage, output).await,
-            Command::Agent(agent) => agent.run().await,
+            Command::Agent(agent) => agent.run(&storage).await,
             Command::Admin(admin) => admin.run(&storage, output).await,
             Command::Import(import) => import.run(&storage, output).await,
             Command::Export(export) => export.run(&storage).await,
             Command::Audit(audit) => audit.run(&storage, output).await,
-            Command::Backup(archive) => archive.back_up(&storage, output).await,
-            Command::Restore(archive) => archive.restore(&storage, output).await,
+            Command::Backup(back_up) => back_up.run(&storage, output).await,
+            Command::Restore(restore) => restore.run(&storage, output).await,
             Command::Completions { shell } => print_completions(shell),
         };
         let Err(error) = result else { return ExitCode::SUCCESS };

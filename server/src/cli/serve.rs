@@ -17,7 +17,7 @@ use super::signals::stop_signal;
 use super::{Output, Storage};
 use crate::agent::{self, Scripted};
 use crate::scratch::{Scratch, clear_abandoned};
-use crate::{Entry, Registration, Server, Settings};
+use crate::{Entry, Registration, Server, Settings, Smtp};
 
 const NEARBY: &str = "127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,::1,fc00::/7";
 
@@ -48,6 +48,24 @@ pub struct Serve {
     metrics_token: Option<String>,
     #[command(flatten, next_help_heading = "Sign-in through OpenID Connect")]
     oidc: Oidc,
+    #[command(flatten, next_help_heading = "Mail")]
+    mail: Mail,
+}
+
+#[derive(clap::Args)]
+struct Mail {
+    /// The mail server, like smtp://USER:PASSWORD@HOST for STARTTLS on port 587, or smtps://… for TLS on 465
+    #[arg(long, env = "BATON_SMTP_URL", value_name = "URL", hide_env_values = true, requires = "mail_from")]
+    smtp_url: Option<String>,
+    /// Who mail is from, like "Baton <baton@example.com>"
+    #[arg(long, env = "BATON_MAIL_FROM", value_name = "ADDRESS", requires = "smtp_url")]
+    mail_from: Option<String>,
+}
+
+impl Mail {
+    fn smtp(self) -> Result<Option<Smtp>> {
+        self.smtp_url.zip(self.mail_from).map(|(url, from)| Smtp::new(&Secret(url), &from)).transpose()
+    }
 }
 
 #[derive(clap::Args)]
@@ -81,11 +99,13 @@ impl Serve {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
         #[cfg(unix)]
         raise_open_file_limit();
+        // The demo's addresses are made up.
+        let smtp = self.mail.smtp()?.filter(|_| !self.demo);
         let demo_folder = self.demo.then(Scratch::new).transpose()?;
         let demo_storage = demo_folder.as_ref().map(|folder| Storage::in_folder(&folder.path()));
         let storage = demo_storage.as_ref().unwrap_or(storage);
         clear_abandoned(&storage.data_folder()?);
-        let baton = storage.open().await?;
+        let baton = storage.open_or_create().await?;
         let entry = if self.demo { Entry::demo(&baton).await? } else { Entry::of(&baton).await? };
         let scripted = match &entry {
             Entry::Demo { account, workspace, .. } => Some(Scripted::enrol(&baton, *account, workspace).await?),
@@ -101,6 +121,7 @@ impl Serve {
             seeds: if self.demo { Vec::new() } else { seeds() },
             allow_private_urls: self.allow_private_urls,
             oidc: self.oidc.registration(),
+            smtp,
             metrics_token: self.metrics_token.map(Secret),
         };
         let server = Server::bind(baton, entry, settings).await?;
@@ -120,7 +141,7 @@ impl Serve {
         let stop = stop.shared();
         server
             .run(async {
-                if let Err(error) = agent::serve(Scripted, &url, token, None, stop.clone()).await {
+                if let Err(error) = agent::serve(Scripted, &url, token, None, Default::default(), stop.clone()).await {
                     tracing::warn!("the scripted agent has left: {error}");
                     stop.await;
                 }

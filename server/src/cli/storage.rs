@@ -4,10 +4,10 @@ use std::fs::DirBuilder;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use baton_domain::members::{Actor, Secret, Via};
 use baton_workflow::{Baton, Clock, Location, random_secret};
-use directories::ProjectDirs;
+use directories::{BaseDirs, ProjectDirs};
 use tempfile::NamedTempFile;
 use url::Url;
 
@@ -16,6 +16,9 @@ use crate::backup::{ARTIFACTS, DATABASE, SECRET_KEY};
 
 const KEY_VARIABLE: &str = "BATON_SECRET_KEY";
 const SHORTEST_KEY: usize = 32;
+/// As in `deploy/baton.service`.
+const UNIT_DATA: &str = "/var/lib/baton";
+const UNIT_SETTINGS: &str = "/etc/baton.env";
 
 #[derive(Clone, clap::Args)]
 pub struct Storage {
@@ -36,6 +39,41 @@ impl Storage {
     }
 
     pub async fn open(&self) -> Result<Baton> {
+        if let Some(file) = self.absent_database()? {
+            bail!("there is no data: {} does not exist. Check --data and --database-url", file.display());
+        }
+        self.open_or_create().await
+    }
+
+    /// Makes a database if there is none, unless a server here seems to have its own elsewhere.
+    pub async fn open_or_begin(&self) -> Result<Baton> {
+        if let Some(file) = self.absent_database()? {
+            // The unit's user has its data folder for a home.
+            let home = BaseDirs::new().filter(|_| self.data.is_none()).map(|it| it.home_dir().join(DATABASE));
+            let may_mean_unit = self.data.as_deref().is_none_or(|folder| folder == Path::new(UNIT_DATA));
+            let of_the_unit = [UNIT_SETTINGS, UNIT_DATA].map(PathBuf::from).into_iter().filter(|_| may_mean_unit);
+            if let Some(sign) = of_the_unit.chain(home).chain([file.with_file_name(ARTIFACTS)]).find(|it| it.exists()) {
+                bail!(
+                    "there is no database at {}, and {} suggests that a server here has one elsewhere. \
+                     Give this command the server's --data and --database-url, or start the server first",
+                    file.display(),
+                    sign.display()
+                );
+            }
+        }
+        self.open_or_create().await
+    }
+
+    fn absent_database(&self) -> Result<Option<PathBuf>> {
+        let file = match self.database_url.as_deref().map(Location::from_url).transpose()? {
+            Some(Location::Postgres(_)) => return Ok(None),
+            Some(Location::Sqlite(file)) => file,
+            None => self.data_folder()?.join(DATABASE),
+        };
+        Ok(Some(file).filter(|file| !file.exists()))
+    }
+
+    pub async fn open_or_create(&self) -> Result<Baton> {
         let location = match &self.database_url {
             Some(url) => Location::from_url(url)?,
             None => Location::Sqlite(self.data_folder()?.join(DATABASE)),

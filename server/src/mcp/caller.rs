@@ -9,6 +9,7 @@ use baton_domain::members::{Actor, Via};
 use baton_domain::page::Paging;
 use baton_domain::{Action, Refusal};
 use baton_workflow::{Baton, Error};
+use tokio_util::sync::CancellationToken;
 
 use crate::bearer::token_holder;
 use crate::origin::Origin;
@@ -22,6 +23,8 @@ pub struct Caller {
     pub actor: Actor,
     pub origin: Origin,
     pub idempotency_key: Option<String>,
+    /// Cancelled when its request ends.
+    pub left: CancellationToken,
 }
 
 impl FromRequestParts<AppState> for Caller {
@@ -30,7 +33,7 @@ impl FromRequestParts<AppState> for Caller {
     async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, Problem> {
         let actor = token_holder(state, &parts.headers, Via::Mcp).await?;
         let Ok(origin) = Origin::from_request_parts(parts, state).await;
-        Ok(Self { state: state.clone(), actor, origin, idempotency_key: None })
+        Ok(Self { state: state.clone(), actor, origin, idempotency_key: None, left: CancellationToken::new() })
     }
 }
 
@@ -43,9 +46,9 @@ impl Caller {
         self.baton().execute_once(&self.actor, action, self.idempotency_key.clone()).await
     }
 
-    /// Runs the first of a tool's two commands, under an idempotency key of its own.
-    pub async fn execute_first<A: Action + Send>(&self, action: A) -> Result<A::Reply, Error> {
-        let key = self.idempotency_key.as_ref().map(|key| format!("{key}/first"));
+    /// Runs a further command of a tool's, under an idempotency key of its own.
+    pub async fn execute_part<A: Action + Send>(&self, part: &str, action: A) -> Result<A::Reply, Error> {
+        let key = self.idempotency_key.as_ref().map(|key| format!("{key}/{part}"));
         self.baton().execute_once(&self.actor, action, key).await
     }
 
@@ -60,7 +63,11 @@ impl Caller {
         if let Some(id) = id.or(self.actor.run.map(|run| run.id)) {
             return self.baton().assignment(&self.actor, id).await;
         }
-        let obstacle = match self.own(AssignmentFilter::active()).await?.as_slice() {
+        let obstacle = match self
+            .own(AssignmentFilter { waiting: Some(false), ..AssignmentFilter::active() })
+            .await?
+            .as_slice()
+        {
             [only] => return Ok(only.clone()),
             [] => self.why_idle().await?,
             several => {

@@ -65,6 +65,9 @@ impl ServerHandler for Handler {
         let caller = caller.ok_or_else(|| ErrorData::internal_error("The request has no caller.", None))?;
         let unknown = || ErrorData::invalid_params(format!("There is no tool `{:.80}`.", request.name), None);
         let tool = self.0.iter().find(|tool| tool.name == request.name).ok_or_else(unknown)?;
-        Ok(tool.call(caller.clone(), request.arguments.unwrap_or_default()).await.into())
+        let called = tool.call(caller.clone(), request.arguments.unwrap_or_default());
+        // A command runs on by itself, but a tool that has two must not stop between them.
+        let answer = if tool.only_reads() { caller.left.run_until_cancelled(called).await } else { Some(called.await) };
+        Ok(answer.ok_or_else(|| ErrorData::internal_error("The request has ended.", None))?.into())
     }
 }

@@ -28,6 +28,7 @@ pub fn router(state: &AppState) -> Router {
     let sessions = Arc::new(NeverSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config(&state.public_url));
     let serve = |caller: Caller, mut request: Request| async move {
+        let _present = caller.left.clone().drop_guard();
         request.extensions_mut().insert(caller);
         service.handle(request).await
     };

@@ -84,13 +84,17 @@ impl Tool {
         self
     }
 
+    pub fn only_reads(&self) -> bool {
+        self.effect == Effect::Reads
+    }
+
     pub fn listing(&self) -> model::Tool {
         let Shape { properties, required } = &self.shape;
         let schema = json!({
             "type": "object", "properties": properties, "required": required, "additionalProperties": false,
         });
         let annotations = ToolAnnotations::new()
-            .read_only(self.effect == Effect::Reads)
+            .read_only(self.only_reads())
             .destructive(matches!(self.effect, Effect::Changes | Effect::Ends))
             .idempotent(self.effect.is_idempotent())
             .open_world(false);

@@ -1,17 +1,19 @@
 //! The short forms in which tools show things. What is unset is left out, and long texts are clipped.
 
 use baton_domain::agents::Agent;
-use baton_domain::assignments::Assignment;
+use baton_domain::assignments::{Assignment, FollowUp};
 use baton_domain::channels::Message;
 use baton_domain::delegation::Meter;
 use baton_domain::handoffs::Handoff;
 use baton_domain::inbox::InboxItem;
 use baton_domain::limits::{clipped, headline};
+use baton_domain::plans::{Plan, PlanStep};
 use baton_domain::projects::Project;
 use baton_domain::tickets::TicketRow;
 use serde_json::{Value, json};
 
 const LABELS: usize = 5;
+const STEPS: usize = 50;
 const LINE_CHARS: usize = 200;
 const PASSAGE_CHARS: usize = 1_000;
 
@@ -49,12 +51,19 @@ pub fn assignment(it: &Assignment) -> Value {
         "ticket": it.ticket,
         "channel_id": it.channel_id,
         "task_id": it.handoff.as_ref().map(|terms| &terms.task_id),
-        "deadline": it.deadline,
+        "deadline": it.deadline.filter(|_| !it.is_waiting()),
+        "waiting": it.wait().map(|wait| wait.in_words()),
         "escalation": it.escalation.as_ref().map(|escalation| headline(&escalation.reason)),
         "result": it.result.as_ref().map(|result| clipped(result, PASSAGE_CHARS)),
         "cost_cents": it.cost_cents,
         "tokens": it.tokens,
     }))
+}
+
+/// Its text is whole: it is given only once.
+pub fn follow_up(it: &FollowUp) -> Value {
+    let from = it.by.as_ref().map(|by| &by.name);
+    sparse(json!({ "kind": it.kind, "from": from, "question": it.question, "text": it.text }))
 }
 
 pub fn handoff(it: &Handoff) -> Value {
@@ -69,6 +78,23 @@ pub fn handoff(it: &Handoff) -> Value {
         "has_receipt": it.receipt.is_some(),
         "verified_by": it.verified_by.as_ref().map(|verifier| &verifier.name),
         "failure": it.failure.as_deref().map(headline),
+    }))
+}
+
+pub fn plan(it: &Plan) -> Value {
+    let step = |PlanStep { ticket, assignment: run }: &PlanStep| {
+        let state = run.wait().map_or_else(|| run.status.to_string(), |wait| clipped(&wait.in_words(), LINE_CHARS));
+        json!({ "ticket": ticket.key, "status": ticket.status, "agent": run.agent, "work": state })
+    };
+    let unfinished = it.steps.iter().filter(|step| !step.ticket.status.is_terminal());
+    sparse(json!({
+        "plan_id": it.id,
+        "status": it.status,
+        "progress": it.progress(),
+        "max_parallel": it.max_parallel,
+        "budget_cents": it.meter.budget_cents,
+        "spent_cents": it.meter.spent_cents,
+        "next": unfinished.take(STEPS).map(step).collect::<Vec<_>>(),
     }))
 }
 
@@ -96,6 +122,7 @@ pub fn agent(it: &Agent, meter: Option<&Meter>) -> Value {
         "autonomy": it.profile.autonomy,
         "online": it.online,
         "paused": it.profile.paused,
+        "rests_until": it.rests_until,
         "budget_left_cents": meter.and_then(Meter::left),
     }))
 }

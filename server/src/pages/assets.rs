@@ -41,7 +41,7 @@ impl Asset {
         let accepted = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let encoded = self.encodings.iter().find(|(name, _)| accepted.split(',').any(|one| one.trim() == *name));
         let headers = [
-            (CONTENT_TYPE, mime_guess::from_path(self.path).first_raw().unwrap_or_default()),
+            (CONTENT_TYPE, mime_guess::from_path(self.path).first_raw().unwrap_or("application/octet-stream")),
             (CACHE_CONTROL, "public, max-age=31536000, immutable"),
             (VARY, "accept-encoding"),
         ];

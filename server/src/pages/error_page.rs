@@ -5,7 +5,7 @@ use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
-use baton_app::Failure;
+use baton_app::{Failure, PlainPage};
 
 use super::assets;
 
@@ -30,6 +30,10 @@ pub async fn for_browsers(request: Request, next: Next) -> Response {
     head.headers.remove(header::CONTENT_LENGTH);
     let page = baton_app::error_document(assets::files(), &asked, &failure);
     (head, [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(page)).into_response()
+}
+
+pub fn plain_page(asked: &HeaderMap, page: PlainPage) -> Response {
+    ([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(page.document(assets::files(), asked))).into_response()
 }
 
 fn names(headers: &HeaderMap, header: HeaderName, media_type: &str) -> bool {

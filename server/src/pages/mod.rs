@@ -18,7 +18,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use baton_app::Failure;
-use baton_app::host::Host;
+use baton_app::host::{Host, Visit};
 use leptos::prelude::{FromServerFnError, provide_context};
 use leptos::server_fn::axum::server_fn_paths;
 use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
@@ -56,8 +56,9 @@ pub fn routers(state: &AppState) -> (Router, Router) {
     };
     let page = leptos_axum::render_app_async_with_context(context.clone(), move || baton_app::shell(files));
     let turns = Arc::new(Semaphore::new(RENDERED_AT_ONCE));
-    let page = move |request: Request| async move {
-        let _turn = turns.acquire().await;
+    let page = move |mut request: Request| async move {
+        let (_turn, (visit, _present)) = (turns.acquire().await, Visit::begin());
+        request.extensions_mut().insert(visit);
         page(request).await
     };
     let function = move |request: Request| async move {
@@ -119,6 +120,7 @@ fn host(state: &AppState) -> Host {
         set_up_secret,
         provider_name: state.provider.as_ref().map(|provider| provider.name().into()),
         throttle: Default::default(),
+        mail_throttle: Default::default(),
         remotes: Arc::new(state.syncer.clone()),
     }
 }

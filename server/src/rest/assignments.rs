@@ -3,10 +3,11 @@
 use crate::arguments::Cancellation;
 use baton_domain::assignments::{
     AcceptLateResult, Assign, Assignment, AssignmentFilter, Briefing, CancelAssignment, ClaimTicket, ExtendAssignment,
-    GiveUp, ResolveEscalation,
+    GiveUp, ResolveEscalation, Review, ReviewTicket, StartNow,
 };
 use baton_domain::channels::TimelineEntry;
 use baton_domain::page::{Page, Paging};
+use baton_domain::tickets::Ticket;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -20,9 +21,11 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_assignments, assign))
         .routes(routes!(claim_ticket))
+        .routes(routes!(review_ticket))
         .routes(routes!(get_assignment))
         .routes(routes!(get_context))
         .routes(routes!(get_run_log))
+        .routes(routes!(start_now))
         .routes(routes!(cancel_assignment))
         .routes(routes!(resolve_escalation))
         .routes(routes!(extend_assignment))
@@ -56,6 +59,13 @@ async fn claim_ticket(caller: Caller, Path((_, ticket)): TicketPath, _: NoBody) 
     caller.execute(ClaimTicket { ticket }).await
 }
 
+/// Approve a ticket in review, or request changes
+#[utoipa::path(post, path = "/tickets/{key}/review", tag = "Assignments",
+    request_body = Review, responses((status = OK, body = Ticket)))]
+async fn review_ticket(caller: Caller, Path((_, ticket)): TicketPath, Json(review): Json<Review>) -> Answer<Ticket> {
+    caller.execute(ReviewTicket { ticket, review }).await
+}
+
 /// Get an assignment
 #[utoipa::path(get, path = "/assignments/{id}", tag = "Assignments", responses((status = OK, body = Assignment)))]
 async fn get_assignment(caller: Caller, Path((_, id)): PathTo<String>) -> Answer<Assignment> {
@@ -81,6 +91,24 @@ async fn get_run_log(
     Ok(Json(caller.baton.run_log(&caller.actor, id.parse()?, &paging).await?))
 }
 
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+struct EarlyStart {
+    /// A person's confirmation that it is to start although a budget is spent.
+    over_budget: bool,
+}
+
+/// Start an assignment that waits, whatever it waits for
+#[utoipa::path(post, path = "/assignments/{id}/start", tag = "Assignments",
+    request_body = Option<EarlyStart>, responses((status = OK, body = Assignment)))]
+async fn start_now(
+    caller: Caller,
+    Path((_, id)): PathTo<String>,
+    OrEmpty(body): OrEmpty<EarlyStart>,
+) -> Answer<Assignment> {
+    caller.execute(StartNow { assignment: id.parse()?, over_budget: body.over_budget }).await
+}
+
 /// Cancel an assignment
 #[utoipa::path(post, path = "/assignments/{id}/cancel", tag = "Assignments",
     request_body = Option<Cancellation>, responses((status = OK, body = Assignment)))]
@@ -95,12 +123,13 @@ async fn cancel_assignment(
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Resolution {
+    /// The answer. The agent gets it in this run or, if that has ended, in a new one.
     note: Option<String>,
     /// The reason of the one to resolve. Without it, all that are open are.
     reason: Option<String>,
 }
 
-/// Resolve an escalation
+/// Answer or resolve an escalation
 #[utoipa::path(post, path = "/assignments/{id}/resolve", tag = "Assignments",
     request_body = Option<Resolution>, responses((status = OK, body = Assignment)))]
 async fn resolve_escalation(

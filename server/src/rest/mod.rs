@@ -14,15 +14,18 @@ mod delegations;
 mod document;
 mod export;
 mod extract;
+mod following;
 mod handoffs;
 mod inbox;
 mod joining;
 mod links;
+mod mail;
 mod members;
 mod messages;
 mod parameters;
 mod pictures;
 mod pipelines;
+mod plans;
 mod projects;
 mod reports;
 mod similar;
@@ -67,12 +70,15 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(channels::routes())
         .merge(assignments::routes())
         .merge(reports::routes())
+        .merge(plans::routes())
         .merge(delegations::routes())
         .merge(autonomy::routes())
         .merge(budgets::routes())
         .merge(handoffs::routes())
         .merge(artifacts::routes())
         .merge(inbox::routes())
+        .merge(following::routes())
+        .merge(mail::routes())
         .merge(credentials::routes())
         .merge(teams::routes())
         .merge(pipelines::routes())

@@ -1,8 +1,9 @@
 //! What an agent reports on its assignment.
 
 use baton_domain::assignments::{
-    Acknowledge, Assignment, Complete, Escalate, IssueRunToken, ReportProgress, ReportUsage, RunToken,
+    Acknowledge, Assignment, Complete, Escalate, IssueRunToken, ReportProgress, ReportUsage, RunToken, TakeFollowUps,
 };
+use baton_domain::ids::FollowUpId;
 use baton_domain::members::Issued;
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -19,6 +20,7 @@ pub fn routes() -> Routes {
         .routes(routes!(report_progress))
         .routes(routes!(complete_assignment))
         .routes(routes!(escalate))
+        .routes(routes!(take_follow_ups))
         .routes(routes!(report_usage))
         .routes(routes!(issue_run_token))
 }
@@ -66,6 +68,25 @@ async fn escalate(
     Json(body): Json<NewEscalation>,
 ) -> Answer<Assignment> {
     caller.execute(Escalate { assignment: id.parse()?, reason: body.reason }).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct TakenFollowUps {
+    ids: Vec<FollowUpId>,
+}
+
+/// Say that the run has these follow-ups
+///
+/// Those that it has not taken when it ends start the next run.
+#[utoipa::path(post, path = "/assignments/{id}/follow-ups/ack", tag = "Assignments",
+    request_body = TakenFollowUps, responses((status = OK, body = Assignment)))]
+async fn take_follow_ups(
+    caller: Caller,
+    Path((_, id)): PathTo<String>,
+    Json(body): Json<TakenFollowUps>,
+) -> Answer<Assignment> {
+    caller.execute(TakeFollowUps { assignment: id.parse()?, follow_ups: body.ids }).await
 }
 
 /// Add to what an assignment has cost

@@ -39,7 +39,7 @@ pub async fn on_each_database(test: impl AsyncFn(App)) {
 impl Builder {
     pub async fn on_each_database(self, test: impl AsyncFn(App)) {
         for backend in Backend::all() {
-            test(self.start(TestDatabase::new(backend).await).await).await;
+            test(self.start(TestDatabase::migrated(backend).await).await).await;
         }
     }
 
@@ -55,6 +55,7 @@ impl Builder {
             seeds: Vec::new(),
             allow_private_urls: false,
             oidc: None,
+            smtp: None,
             metrics_token: None,
         };
         (baton.clone(), Server::bind(baton, Entry::Normal, settings).await.unwrap())

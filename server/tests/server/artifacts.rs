@@ -38,7 +38,8 @@ fn chunked(content: &'static str) -> Body {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let is_the_stores_mark = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().starts_with("store-");
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| !is_the_stores_mark(path));
     paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 

@@ -54,7 +54,10 @@ async fn a_backup_made_under_writes_restores_whole_into_either_database() {
             assert_eq!(next["number"], saved["tickets"].as_i64().unwrap() + 1);
             other.fail("restore saved", "in use").await;
             fs::remove_dir_all(other.path("data/artifacts")).unwrap();
-            other.fail("backup saved", "none of the uploaded files").await;
+            fs::create_dir(other.path("data/artifacts")).unwrap();
+            other.write("data/artifacts/another", "is no stand-in");
+            other.fail("backup saved", "uploaded files are missing: 1").await;
+            other.succeed("backup saved --allow-missing-files", "").await;
         }
     })
     .await;
@@ -69,7 +72,8 @@ async fn a_damaged_backup_restores_nothing() {
     site.succeed("backup saved", "").await;
     let whole = fs::read(site.path("saved")).unwrap();
     let mut flipped = whole.clone();
-    flipped[whole.len() / 2] ^= 1;
+    // One bit may only point at another copy of the same bytes.
+    flipped[whole.len() / 2..][..16].iter_mut().for_each(|byte| *byte = !*byte);
 
     let other = Site::new(Backend::Sqlite).await;
     for damaged in [&whole[..whole.len() / 2], &whole[..whole.len() - 4], &flipped, b"text", b""] {

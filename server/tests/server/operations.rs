@@ -95,3 +95,39 @@ async fn a_full_server_turns_requests_away_and_recovers() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_node_with_another_key_or_store_of_files_does_not_start() {
+    on_each_database(async |site| {
+        drop(site.serve("serve").await);
+        let serve = "serve --listen 127.0.0.1:0";
+        site.write("data/secret.key", &"another key ".repeat(3));
+        site.fail(serve, "BATON_SECRET_KEY").await;
+        site.succeed("admin adopt-settings", "").await;
+        drop(site.serve("serve").await);
+
+        std::fs::rename(site.path("data/artifacts"), site.path("elsewhere")).unwrap();
+        site.fail(serve, "BATON_ARTIFACTS_URL").await;
+        site.succeed("admin adopt-settings", "").await;
+        drop(site.serve("serve").await);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn no_command_makes_a_second_database_beside_a_servers() {
+    let site = crate::site::Site::new(baton_workflow::testing::Backend::Sqlite).await;
+    site.fail("admin seed --workspace acme --tickets 1", "does not exist").await;
+    drop(site.serve("serve").await);
+
+    // As the unit's user, whose home is the data folder, but without the unit's environment.
+    site.write("password", "a long enough password");
+    let mut command =
+        site.command("admin create-user --email a@example.com --name A --workspace acme --password-stdin");
+    command.env_remove("BATON_DATA").env("HOME", site.path("data"));
+    let output = command.stdin(std::fs::File::open(site.path("password")).unwrap()).output().await.unwrap();
+    assert!(
+        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("server's --data"),
+        "{output:?}"
+    );
+}

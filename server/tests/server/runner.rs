@@ -28,6 +28,7 @@ struct Bot {
     token: String,
     channel: String,
     folder: TempDir,
+    data: TempDir,
     parallel: &'static str,
 }
 
@@ -35,7 +36,14 @@ impl Bot {
     async fn of(app: &App) -> Self {
         let channel = app.owner.post("/channels", json!({ "name": "work" })).await.expect(201);
         let (token, channel) = (app.agent("bot").await.token.unwrap(), text(&channel["id"]).to_owned());
-        Self { owner: app.owner.clone(), token, channel, folder: TempDir::new().unwrap(), parallel: "1" }
+        Self {
+            owner: app.owner.clone(),
+            token,
+            channel,
+            folder: TempDir::new().unwrap(),
+            data: TempDir::new().unwrap(),
+            parallel: "1",
+        }
     }
 
     fn run(&self, url: &str, command: &[&str]) -> Child {
@@ -43,6 +51,7 @@ impl Bot {
         runner.args(["agent", "run", "--url", url, "--token", &self.token, "--"]).args(command);
         runner.current_dir(&self.folder).env("TMPDIR", self.folder.path()).env("BATON_LOG", "baton=info");
         runner
+            .env("BATON_DATA", self.data.path())
             .env("BATON_TOKEN", &self.token)
             .env("BATON_SECRET_KEY", "the server's key")
             .env("BATON_PARALLEL", self.parallel);
@@ -334,9 +343,10 @@ async fn the_demos_scripted_agent_does_what_its_welcome_says() {
     }
     until(&ada, general, |page| page.to_string().contains("all that I can say")).await;
     let ended = |it: &Value| !it["finished_at"].is_null();
-    let page =
-        until(&ada, "/assignments?agent=demo-scripted", |page| page["items"].as_array().unwrap().iter().all(ended))
-            .await;
+    let page = until(&ada, "/assignments?agent=demo-scripted&channel=general", |page| {
+        page["items"].as_array().unwrap().iter().all(ended)
+    })
+    .await;
     let outcome = |it: &Value| format!("{}: {} {}", it["description"], it["status"], it["escalation"].is_object());
     let mut outcomes: Vec<_> = page["items"].as_array().unwrap().iter().map(outcome).collect();
     outcomes.sort();
@@ -346,6 +356,12 @@ async fn the_demos_scripted_agent_does_what_its_welcome_says() {
         r#""Summarize this week": "completed" false"#,
     ];
     assert_eq!(outcomes, expected);
+
+    let status = |plans: &Value, step: usize| plans["items"][0]["steps"][step]["ticket"]["status"].clone();
+    let plans = until(&ada, "/plans", |plans| status(plans, 0) == "inReview").await;
+    let first = text(&plans["items"][0]["steps"][0]["ticket"]["key"]);
+    ada.post(&format!("/tickets/{first}/review"), json!({ "accept": true })).await.expect(200);
+    until(&ada, "/plans", |plans| status(plans, 1) == "inReview").await;
 }
 
 #[tokio::test]
@@ -400,6 +416,22 @@ async fn an_escalation_and_files_wait_out_a_pause() {
         let ended = bot.once("completed", &assignment).await;
         assert_eq!((text(&ended["escalation"]["reason"]), text(&ended["result"])), ("Which key?", "Done"));
         assert_eq!(app.owner.list("/audit?kind=ArtifactPublished", "kind").await, json!(["ArtifactPublished"]));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_run_starts_only_when_the_cancelled_one_before_it_is_gone() {
+    on_each_database(async |app| {
+        let bot = Bot { parallel: "2", ..Bot::of(&app).await };
+        let script = "if mkdir busy; then [ -e once ] && exit; touch once; trap 'sleep 0.5; rmdir busy; exit' TERM; \
+            echo started >&2; sleep 60 & wait; else exit 1; fi";
+        let _runner = bot.script(&app.url, script);
+        let first = bot.assign("One").await;
+        bot.once("running", &first).await;
+        app.owner.post(&format!("{first}/cancel"), json!({})).await.expect(200);
+        let ended = until(&bot.owner, &bot.assign("Two").await, |it| !it["finished_at"].is_null()).await;
+        assert_eq!(ended["status"], "completed", "{ended}");
     })
     .await;
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use baton_domain::assignments::{AssignmentStatus, CONTEXT_KINDS, ChannelEvent};
+use baton_domain::assignments::{AssignmentStatus, CONTEXT_KINDS, ChannelEvent, FOLLOW_UP_KINDS};
 use baton_domain::audit::{Event, EventKind, Field};
 use baton_domain::ids::{PrincipalId, TokenId, WorkspaceId};
 use baton_domain::members::{Actor, Principal, Via};
@@ -18,7 +18,7 @@ use tokio::task::AbortHandle;
 
 use super::{Parting, Push};
 use crate::command::Reader;
-use crate::{Baton, Result};
+use crate::{Baton, Error, Result};
 
 const QUEUE: usize = 512;
 
@@ -120,7 +120,9 @@ impl Baton {
 
     async fn route(&self, system: &Actor, event: &Event) -> Result<()> {
         use EventKind::{AssignmentCancelled, AssignmentDispatched, AssignmentTimedOut};
-        if matches!(event.kind, AssignmentDispatched | AssignmentCancelled | AssignmentTimedOut) {
+        if matches!(event.kind, AssignmentDispatched | AssignmentCancelled | AssignmentTimedOut)
+            || FOLLOW_UP_KINDS.contains(&event.kind)
+        {
             self.route_to_worker(system, event).await?;
         }
         if CONTEXT_KINDS.contains(&event.kind) {
@@ -144,7 +146,19 @@ impl Baton {
         }
         let assignment = reader.assignment(id).await?;
         let push = match assignment.status {
-            AssignmentStatus::Dispatched => Push::Assignment(Box::new(reader.briefing(&assignment).await?)),
+            _ if FOLLOW_UP_KINDS.contains(&event.kind) => {
+                Push::follow_ups_of(&assignment).for_each(|push| hubs.send(workspace, agent, &connection, || push));
+                return Ok(());
+            }
+            AssignmentStatus::Dispatched => {
+                let agents = reader.scope_of(agent).await?;
+                reader.set_scope(agents);
+                match Error::unless_refused(reader.briefing(&assignment).await)? {
+                    Some(briefing) => Push::Assignment(Box::new(briefing)),
+                    // It has ended just now, and with it the agent's sight of its ticket.
+                    None => return Ok(()),
+                }
+            }
             _ if event.kind == EventKind::AssignmentDispatched => return Ok(()),
             _ => Push::cancelled(assignment),
         };

@@ -1,11 +1,11 @@
 //! One agent's live connection, as a transport sees it: what to send, and when to hang up.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use baton_domain::Refusal;
-use baton_domain::agents::SetCapacity;
-use baton_domain::assignments::{Assignment, AssignmentStatus, Briefing, ChannelEvent};
-use baton_domain::ids::{AssignmentId, PrincipalId};
+use baton_domain::agents::{NoteOffer, Offer};
+use baton_domain::assignments::{Assignment, AssignmentStatus, Briefing, ChannelEvent, FollowUpState};
+use baton_domain::ids::{AssignmentId, FollowUpId, PrincipalId};
 use baton_domain::members::{Actor, Via};
 use tokio::sync::{mpsc, oneshot};
 
@@ -43,6 +43,8 @@ pub struct AgentLink {
     backlog: VecDeque<Push>,
     /// The assignments in the backlog, which the hub may bring a second time.
     greeted_with: Vec<AssignmentId>,
+    /// The hub brings all that wait whenever one is added.
+    sent_follow_ups: HashSet<(AssignmentId, FollowUpId)>,
     pushes: mpsc::Receiver<Push>,
     parting: oneshot::Receiver<Parting>,
 }
@@ -51,20 +53,28 @@ impl Push {
     pub(super) fn cancelled(assignment: Assignment) -> Self {
         Self::Cancelled { assignment_id: assignment.id, reason: assignment.result.unwrap_or_default() }
     }
+
+    /// Those that wait for a run which has been sent. A queued one gets them in its briefing.
+    pub(super) fn follow_ups_of(run: &Assignment) -> impl Iterator<Item = Self> {
+        let is_sent = run.status == AssignmentStatus::Dispatched || run.status.is_under_way();
+        let waiting = run.follow_ups_in(FollowUpState::Waiting).filter(move |_| is_sent);
+        waiting.map(|follow_up| Self::Channel(Box::new(ChannelEvent::follow_up(run, follow_up))))
+    }
 }
 
 impl Baton {
     /// Marks the agent as present, in place of any earlier connection. End it with [`AgentLink::close`].
-    /// With a `capacity` it is sent no more assignments than that at once.
-    pub async fn connect(&self, actor: &Actor, capacity: Option<u32>) -> Result<AgentLink> {
+    pub async fn connect(&self, actor: &Actor, offer: Offer) -> Result<AgentLink> {
         actor.check_own_token()?;
         let mut reader = self.reader(actor).await?;
         let not_an_agent = || Refusal::forbidden("The bridge is for agents, and this token is a person's.");
         let agent = reader.find_agent(&"me".into()).await?.ok_or_else(not_an_agent)?;
         drop(reader);
-        if capacity.is_some() || agent.capacity.is_some() {
-            let system = Actor::system(actor.workspace.clone(), Via::Bridge);
-            self.execute(&system, SetCapacity { agent: agent.id, capacity }).await?;
+        // That also moves on a queue that has waited for it.
+        let system = Actor::system(actor.workspace.clone(), Via::Bridge);
+        let note_offer = || self.execute(&system, NoteOffer { agent: agent.id, offer });
+        if offer != Offer::default() || agent.most_at_once().is_some() || agent.ignores_mentions {
+            note_offer().await?;
         }
 
         // The hub takes over before the backlog is read, so that no assignment can fall between the two.
@@ -79,23 +89,31 @@ impl Baton {
             connection,
             backlog: VecDeque::new(),
             greeted_with: Vec::new(),
+            sent_follow_ups: HashSet::new(),
             pushes,
             parting,
         };
 
-        let mut reader = self.reader(actor).await?;
-        reader.refresh_actor().await?;
+        let mut reader = self.fresh_reader(actor).await?;
         let mut unheard = reader
             .all_assignments_where(sql!("agent_id = ? AND finished_at >= ?", agent.id, agent.unheard_since()))
             .await?;
         unheard.retain(Assignment::was_cut_short);
         link.backlog.extend(reader.shown(unheard).await?.into_iter().map(Push::cancelled));
         let paused = agent.is_paused(&reader.policy().await?);
-        for assignment in reader.active_of(agent.id).await? {
+        let active = reader.active_of(agent.id).await?;
+        let is_held_up = !active.is_empty() && active.iter().all(|it| it.status == AssignmentStatus::Queued);
+        for assignment in active {
             if assignment.status == AssignmentStatus::Dispatched && !paused {
                 link.greeted_with.push(assignment.id);
                 link.backlog.push_back(Push::Assignment(Box::new(reader.briefing(&assignment).await?)));
             }
+            link.backlog.extend(Push::follow_ups_of(&assignment));
+        }
+        drop(reader);
+        // What it had been sent has timed out just now, while it still counted as away.
+        if is_held_up {
+            note_offer().await?;
         }
         Ok(link)
     }
@@ -104,15 +122,20 @@ impl Baton {
 impl AgentLink {
     /// The next thing to send. It is safe to cancel, and must not be called again after an error.
     pub async fn next(&mut self) -> Result<Push, Parting> {
-        if let Some(push) = self.backlog.pop_front() {
-            return Ok(push);
-        }
-        while let Some(push) = self.pushes.recv().await {
-            if !matches!(&push, Push::Assignment(it) if self.greeted_with.contains(&it.assignment_id)) {
+        loop {
+            let push = match self.backlog.pop_front() {
+                Some(push) => push,
+                None => match self.pushes.recv().await {
+                    Some(Push::Assignment(it)) if self.greeted_with.contains(&it.assignment_id) => continue,
+                    Some(push) => push,
+                    None => return Err(self.parting.try_recv().unwrap_or(Parting::Fault)),
+                },
+            };
+            let said = if let Push::Channel(event) = &push { event.follow_up.as_ref() } else { None };
+            if said.is_none_or(|it| self.sent_follow_ups.insert((it.assignment_id, it.follow_up.id))) {
                 return Ok(push);
             }
         }
-        Err(self.parting.try_recv().unwrap_or(Parting::Fault))
     }
 
     /// Keeps the agent present. False if it has connected again elsewhere.

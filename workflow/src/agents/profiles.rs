@@ -2,7 +2,7 @@
 
 use baton_domain::{
     Code, Refusal,
-    agents::{Agent, AgentPatch, CreateAgent, EditAgent, Profile, SILENCE, SetCapacity, SetPaused, agent_name},
+    agents::{Agent, AgentPatch, CreateAgent, EditAgent, NoteOffer, Profile, SILENCE, SetPaused, agent_name},
     audit::{Change, EventKind, Field},
     ids::{PrincipalId, PrincipalRef},
     limits,
@@ -25,9 +25,21 @@ impl Load for Agent {
         let Principal { id, name, kind } = row.take()?;
         let profile = row.take::<Option<Json<Profile>>>()?.map(|Json(profile)| profile).unwrap_or_default();
         let profile = Profile { fallback_agent: row.take()?, ..profile };
-        let (version, capacity) = row.take()?;
+        let (version, capacity, ignores_mentions, rests_until) = row.take()?;
         let (online, last_seen_at, created_at) = row.take()?;
-        Ok(Self { id, version, name, kind, profile, online, capacity, last_seen_at, created_at })
+        Ok(Self {
+            id,
+            version,
+            name,
+            kind,
+            profile,
+            online,
+            capacity,
+            ignores_mentions,
+            rests_until,
+            last_seen_at,
+            created_at,
+        })
     }
 }
 
@@ -52,10 +64,11 @@ impl Reader {
         }
         let query = sql!(
             "SELECT {PRINCIPAL}, a.profile, fallback.id, fallback.name, fallback.kind, COALESCE(a.version, 1), a.capacity,
+                 COALESCE(a.ignores_mentions, 0), CASE WHEN a.rests_until > ? AND fallback.id IS NOT NULL THEN a.rests_until END,
                  CAST(CASE WHEN connection IS NOT NULL AND seen_at > ? THEN 1 ELSE 0 END AS BIGINT), seen_at, p.created_at
              FROM @principals p LEFT JOIN @agents a ON a.id = p.id LEFT JOIN presence ON presence.agent_id = p.id
              LEFT JOIN @all_principals fallback ON fallback.id = a.fallback_id AND fallback.removed_at IS NULL
-             WHERE p.removed_at IS NULL AND ?", self.now - SILENCE, condition);
+             WHERE p.removed_at IS NULL AND ?", self.now, self.now - SILENCE, condition);
         self.db.all(query).await
     }
 
@@ -167,10 +180,11 @@ impl Handle for EditAgent {
     }
 }
 
-impl Handle for SetCapacity {
+impl Handle for NoteOffer {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
-        let capacity = self.capacity.map(|most| limits::count("parallel", most)).transpose()?.map(i64::from);
-        writer.db.execute(sql!("UPDATE agents SET capacity = ? WHERE id = ?", capacity, self.agent)).await?;
+        let capacity = self.offer.parallel.map(|most| limits::count("parallel", most)).transpose()?.map(i64::from);
+        let said = columns! { capacity: capacity, ignores_mentions: self.offer.ignores_mentions };
+        writer.db.execute(sql!("UPDATE agents SET ? WHERE id = ?", said.assignments(), self.agent)).await?;
         let agent = writer.agent(&self.agent.into()).await?;
         writer.requeue_excess(&agent).await?;
         writer.dispatch_queued(agent.id).await
@@ -181,7 +195,11 @@ impl Handle for SetPaused {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let Some(agent) = &self.agent else { return writer.set_all_paused(self.paused).await };
         let agent = writer.agent(agent).await?;
-        if agent.profile.paused != self.paused {
+        let wakes = !self.paused && agent.rests_until.is_some();
+        if wakes {
+            writer.end_rest(agent.id).await?;
+        }
+        if wakes || agent.profile.paused != self.paused {
             writer.store_profile(agent.id, &Profile { paused: self.paused, ..agent.profile }).await?;
             let kind = if self.paused { EventKind::AgentPaused } else { EventKind::AgentResumed };
             writer.record(Entry::new(kind, &agent.name)).await?;

@@ -51,7 +51,7 @@ impl Writer {
         let deepest = deepest.unwrap_or_else(|| fresh.extended(agent.principal()));
         // A deeper chain of someone else's is no way out of the budgets of its own work.
         let outdone = own.filter(|own| own.depth() < deepest.depth());
-        Ok(deepest.billing(outdone.into_iter().flat_map(|own| own.trees)))
+        Ok(outdone.into_iter().fold(deepest, |deepest, own| deepest.billing(own.trees).in_plans(own.plans)))
     }
 
     /// The caller's chain when it makes a ticket under `parent`.
@@ -75,7 +75,7 @@ impl Writer {
     /// A chain with no agent in it yet.
     pub fn fresh_chain(&self) -> Chain {
         let started_by = self.actor.principal.clone().filter(|it| it.kind == PrincipalKind::Human);
-        Chain { root: new_id(), started_by, agents: Vec::new(), trees: Vec::new(), parent: None }
+        Chain { root: new_id(), started_by, agents: Vec::new(), trees: Vec::new(), plans: Vec::new(), parent: None }
     }
 
     pub async fn remember_mention(&mut self, agent: &Agent, chain: &Chain, policy: &Policy) -> Result<()> {

@@ -1,8 +1,8 @@
 //! An assignment's end, and all that follows: a fallback or a person, the ticket's move, and the agent's queue.
 
 use baton_domain::agents::Agent;
-use baton_domain::assignments::{Assignment, AssignmentStatus, TicketOutcome, Trigger};
-use baton_domain::delegation::Proposal;
+use baton_domain::assignments::{Assignment, AssignmentStatus, TicketOutcome, Trigger, Wait};
+use baton_domain::delegation::{Cleared, Proposal};
 use baton_domain::ids::{AssignmentId, PrincipalId, TicketId};
 use baton_domain::inbox::InboxKind;
 use baton_domain::tickets::Status;
@@ -52,16 +52,21 @@ impl Writer {
         if before == AssignmentStatus::Queued {
             self.settle(assignment.id, &[InboxKind::Waiting]).await?;
         }
+        if assignment.waits_for.is_some() {
+            self.forget_wait(&assignment).await?;
+        }
         self.trace.tickets.extend(assignment.ticket_id);
+        self.count_towards_rest(&assignment).await?;
         self.revoke_run_token(assignment.id).await?;
         self.count_if_unreported(&assignment).await?;
 
-        let passed_on = assignment.was_dropped() && self.fall_back(&assignment).await?;
-        if !passed_on {
+        let goes_on = assignment.was_dropped() && self.fall_back(&assignment).await?
+            || self.go_on_or_strand(&mut assignment).await?;
+        if !goes_on {
             self.conclude(&assignment).await?;
         }
-        self.dispatch_queued(assignment.agent_id).await?;
-        Ok(assignment)
+        self.move_queue_on(&assignment, before).await?;
+        if assignment.follow_ups.is_empty() { Ok(assignment) } else { self.assignment(assignment.id).await }
     }
 
     /// Starts the next attempt with the handoff's fallback or else the agent's, if either may have it.
@@ -100,8 +105,24 @@ impl Writer {
         proposal: Proposal<'_>,
         trigger: Trigger,
     ) -> Result<Assignment> {
-        let cleared = self.clear(proposal).await?;
-        let work = Work {
+        let cleared = self.clear_again(ended, proposal).await?;
+        let work = self.same_work(ended, trigger).await?;
+        self.start(cleared, work).await
+    }
+
+    /// Unless a person gives it anew, the work is still that of all who had a say in it.
+    pub(super) async fn clear_again(&mut self, ended: &Assignment, mut proposal: Proposal<'_>) -> Result<Cleared> {
+        if !self.actor.is_human() {
+            proposal.also_from.extend(ended.follow_up_authors());
+            if let Some(step) = &ended.pipeline {
+                proposal.also_from.push(self.seeing_all().run(step.run_id).await?.owner);
+            }
+        }
+        self.clear(proposal).await
+    }
+
+    pub(super) async fn same_work(&mut self, ended: &Assignment, trigger: Trigger) -> Result<Work> {
+        Ok(Work {
             channel: ended.channel.clone(),
             on_ticket: ended.ticket_id.is_some(),
             description: ended.description.clone(),
@@ -110,9 +131,10 @@ impl Writer {
             overrides: ended.limits.overrides,
             handoff: self.handoff_of(ended).await?.map(|handoff| handoff.contract.terms(self.now)),
             pipeline: ended.pipeline.clone(),
+            continues: ended.continues,
             earlier_attempts: ended.attempts(),
-        };
-        self.start(cleared, work).await
+            wait: ended.waits_for.as_ref().map(|wait| Wait::in_plan(wait.plan)),
+        })
     }
 
     /// The work's last attempt has ended: moves its ticket, and tells whoever waits.
@@ -136,21 +158,21 @@ impl Writer {
         if let Some(key) = last.ticket.as_ref().filter(|_| last.trigger != Trigger::Claim) {
             self.tell_delegator(last, &format!("The work on {key} has ended. {outcome}")).await?;
         }
-        let ticket = match last.ticket_id {
-            Some(id) => Some(self.ticket_even_in_trash(&id.into()).await?),
-            None => None,
-        };
+        let ticket = self.ticket_of(last).await?;
         let giver_hears = self.decider(last.assigned_by.as_ref()).await?.is_some();
         let mut asked = None;
         if last.comes_back(ticket.as_ref().map(|it| it.status), giver_hears) {
             let text = match ticket.filter(|_| !last.was_dropped()) {
+                _ if last.is_stranded() => format!("A follow-up has not reached it. {outcome}"),
                 Some(ticket) => format!("{} {outcome}", given_up(&ticket, &last.agent)),
                 None => outcome.clone(),
             };
+            self.open_returned(last).await?;
             asked = Some(self.ask(&last.chain, NewInboxItem::on_assignment(InboxKind::Returned, last, &text)).await?);
         }
         match &last.assigned_by {
-            Some(by) if Some(by.id) != asked => {
+            // A plan tells of its own end, and not of each step that never began.
+            Some(by) if Some(by.id) != asked && last.waits_for.as_ref().is_none_or(|wait| wait.plan.is_none()) => {
                 self.notify(by.id, NewInboxItem::on_assignment(InboxKind::Outcome, last, &outcome)).await
             }
             _ => Ok(()),
@@ -178,15 +200,19 @@ impl Writer {
 
     /// The assignment's deadline has come.
     pub async fn expire(&mut self, id: AssignmentId) -> Result<()> {
-        let mut assignment = self.assignment(id).await?;
+        let assignment = self.assignment(id).await?;
         if !assignment.may_wait() {
             let reason = assignment.time_out_reason();
             return self.end(assignment, AssignmentStatus::TimedOut, reason).await.map(drop);
         }
-        assignment.deadline = None;
-        self.store_assignment(&assignment).await?;
-        let text = format!("{} has not taken this up in an hour.", assignment.agent);
-        self.ask(&assignment.chain, NewInboxItem::on_assignment(InboxKind::Waiting, &assignment, &text)).await.map(drop)
+        if let Some(wait) = assignment.wait() {
+            self.trace.waiting.insert(id);
+            if let Some(plan) = wait.plan {
+                self.as_baton().ask_if_paused(plan).await?;
+            }
+            return self.wait_longer(id).await;
+        }
+        self.report_waiting(assignment).await
     }
 
     pub async fn interrupt_all_of(&mut self, worker: PrincipalId, reason: &str) -> Result<()> {

@@ -43,10 +43,13 @@ impl Writer {
         Ok(())
     }
 
-    /// A person has acted in the channel: its count starts again, as do those of the chains that ran through it.
-    pub async fn resume_loops(&mut self, channel: ChannelId) -> Result<()> {
-        let workspace = self.workspace;
-        let query = sql!("SELECT DISTINCT scope_id FROM @hops WHERE channel_id = ?", channel);
+    /// A person has acted in these channels: their counts start again, as do those of the chains that ran through them.
+    pub async fn resume_loops(&mut self, channels: &[ChannelId]) -> Result<()> {
+        if channels.is_empty() {
+            return Ok(());
+        }
+        let (workspace, channels) = (self.workspace, self.db.dialect().ids(channels));
+        let query = sql!("SELECT DISTINCT scope_id FROM ? acted CROSS JOIN @hops WHERE channel_id = column1", channels);
         for scope in self.db.all::<Uuid>(query).await? {
             self.db.execute(sql!("DELETE FROM hops WHERE workspace_id = ? AND scope_id = ?", workspace, scope)).await?;
             self.settle(scope, &[InboxKind::LoopBreaker]).await?;

@@ -1,8 +1,8 @@
 //! What others do to an assignment: escalate, resolve, extend, cancel, and accept a late result.
 
 use baton_domain::assignments::{
-    AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, ResolveEscalation,
-    check_note_lands,
+    AcceptLateResult, Assignment, AssignmentStatus, CancelAssignment, Escalate, ExtendAssignment, FollowUpKind,
+    ResolveEscalation, check_note_lands,
 };
 use baton_domain::audit::{Change, EventKind, Field};
 use baton_domain::inbox::InboxKind;
@@ -40,9 +40,13 @@ impl Handle for ResolveEscalation {
             writer.store_assignment(&assignment).await?;
             let is_open = |text: &str| assignment.escalations().any(|open| open.reason == text);
             writer.settle_unless(assignment.id, InboxKind::Escalation, is_open).await?;
-            writer.record(Entry::on_assignment(EventKind::EscalationResolved, &assignment).note(note)).await?;
+            writer.record(Entry::on_assignment(EventKind::EscalationResolved, &assignment).note(note.clone())).await?;
         }
-        Ok(assignment)
+        if let Some(note) = note.filter(|_| assignment.is_told_answers_to(&resolved)) {
+            let answer = writer.draft_follow_up(FollowUpKind::Answer, note).answering(&resolved);
+            writer.tell_worker(assignment, answer).await?;
+        }
+        writer.assignment(self.assignment).await
     }
 }
 
@@ -98,7 +102,9 @@ impl Handle for AcceptLateResult {
                     .await?;
             }
         }
-        writer.move_ticket_of(&assignment, Status::InReview).await?;
+        if writer.active_in(assignment.channel_id).await?.iter().all(|run| run.follow_ups.is_empty()) {
+            writer.move_ticket_of(&assignment, Status::InReview).await?;
+        }
         Ok(assignment)
     }
 }

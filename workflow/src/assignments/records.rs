@@ -1,8 +1,8 @@
 //! Storing and finding assignments.
 
 use baton_domain::Refusal;
-use baton_domain::assignments::{Assignment, AssignmentFilter, Briefing, CONTEXT_EVENTS, CONTEXT_KINDS, TimerKind};
-use baton_domain::ids::{AssignmentId, PrincipalId, TicketId};
+use baton_domain::assignments::{Assignment, AssignmentFilter, AssignmentStatus, TimerKind};
+use baton_domain::ids::{AssignmentId, ChannelId, PrincipalId, TicketId};
 use baton_domain::members::Actor;
 use baton_domain::page::{Page, Paging};
 
@@ -26,13 +26,6 @@ impl Baton {
         let conditions = reader.assignment_conditions(filter).await?;
         reader.latest_assignments(conditions, paging).await
     }
-
-    /// What the bridge would send for this assignment, for an agent that pulls its work.
-    pub async fn briefing(&self, actor: &Actor, id: AssignmentId) -> Result<Briefing> {
-        let mut reader = self.reader(actor).await?;
-        let assignment = reader.assignment(id).await?;
-        reader.briefing(&assignment).await
-    }
 }
 
 impl Reader {
@@ -48,7 +41,13 @@ impl Reader {
 
     /// Oldest first.
     pub async fn assignments_where(&mut self, condition: Sql) -> Result<Vec<Assignment>> {
-        self.assignments_from("@assignments", condition).await
+        let found = self.assignments_from("@assignments", condition).await?;
+        self.with_waits_shown(found).await
+    }
+
+    /// Of an assignment in sight, only what it waits for can be hidden.
+    async fn with_waits_shown(&mut self, all: Vec<Assignment>) -> Result<Vec<Assignment>> {
+        if all.iter().any(|run| run.waits_for.is_some()) { self.shown(all).await } else { Ok(all) }
     }
 
     /// Hidden ones too.
@@ -68,8 +67,41 @@ impl Reader {
         self.all_assignments_where(sql!("agent_id = ? AND finished_at IS NULL", agent)).await
     }
 
+    /// Oldest first.
+    pub async fn under_way_of(&mut self, agent: PrincipalId) -> Result<Vec<Assignment>> {
+        let statuses = [AssignmentStatus::Accepted, AssignmentStatus::Running];
+        self.assignments_from(
+            "@all_assignments[by_queue]",
+            sql!("agent_id = ? AND status IN ?", agent, statuses.as_slice()),
+        )
+        .await
+    }
+
     pub async fn active_on(&mut self, ticket: TicketId) -> Result<Vec<Assignment>> {
-        self.all_assignments_where(sql!("ticket_id = ? AND finished_at IS NULL", ticket)).await
+        self.assignments_from("@all_assignments[by_ticket]", sql!("ticket_id = ? AND finished_at IS NULL", ticket))
+            .await
+    }
+
+    /// Oldest first.
+    pub async fn active_on_each(&mut self, tickets: &[TicketId]) -> Result<Vec<Assignment>> {
+        let query = sql!(
+            "SELECT record FROM ? it CROSS JOIN @assignments[by_ticket] WHERE ticket_id = column1 AND finished_at IS NULL",
+            self.db.dialect().ids(tickets)
+        );
+        let mut active: Vec<Assignment> = self.db.records(query).await?;
+        active.sort_by_key(|run| run.id);
+        Ok(active)
+    }
+
+    /// On a ticket, that includes the work which is independent of it.
+    pub(super) async fn active_in(&mut self, channel: ChannelId) -> Result<Vec<Assignment>> {
+        self.assignments_from("@all_assignments[by_channel]", sql!("channel_id = ? AND finished_at IS NULL", channel))
+            .await
+    }
+
+    /// The latest, newest first.
+    pub async fn runs_on(&mut self, ticket: TicketId) -> Result<Vec<Assignment>> {
+        Ok(self.latest_assignments(sql!("ticket_id = ?", ticket), &Paging::first(20)).await?.items)
     }
 
     pub async fn latest_assignments(&mut self, conditions: Sql, paging: &Paging) -> Result<Page<Assignment>> {
@@ -81,20 +113,8 @@ impl Reader {
             size + 1
         );
         let rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
-        Ok(Page::cut(rows, size, |(seq, _)| *seq).map(|(_, Json(assignment))| assignment))
-    }
-
-    pub async fn briefing(&mut self, assignment: &Assignment) -> Result<Briefing> {
-        let ticket = match assignment.ticket_id {
-            Some(ticket) => Some(self.ticket_even_in_trash(&ticket.into()).await?),
-            None => None,
-        };
-        let context = self.latest_of_kinds(&assignment.channel, &CONTEXT_KINDS, CONTEXT_EVENTS).await?;
-        let handoff = match &assignment.handoff {
-            Some(terms) => self.find_handoff(&terms.task_id).await?,
-            None => None,
-        };
-        Ok(Briefing::new(assignment, ticket.as_ref(), handoff.as_ref(), &context))
+        let page = Page::cut(rows, size, |(seq, _)| *seq).map(|(_, Json(assignment))| assignment);
+        Ok(Page { items: self.with_waits_shown(page.items).await?, ..page })
     }
 
     async fn assignment_conditions(&mut self, filter: &AssignmentFilter) -> Result<Sql> {
@@ -116,6 +136,9 @@ impl Reader {
         }
         if let Some(root) = filter.root {
             all.and(sql!("root_id = ?", root));
+        }
+        if let Some(waiting) = filter.waiting {
+            all.and(sql!("waiting = ?", waiting));
         }
         if let Some(escalated) = filter.escalated {
             all.and(sql!("escalated = ?", escalated));
@@ -157,6 +180,8 @@ fn mutable_columns(assignment: &Assignment) -> Columns {
     columns! {
         status: assignment.status,
         escalated: assignment.escalation.is_some(),
+        held: assignment.held || assignment.is_waiting(),
+        waiting: assignment.is_waiting(),
         finished_at: assignment.finished_at,
         record: Json(assignment),
     }

@@ -95,6 +95,7 @@ impl Writer {
             if let Some(agent) = self.worker(assignment.agent_id).await? {
                 agent.check_room(self.busy(&agent).await?)?;
             }
+            assignment.check_turn(&self.turns_on(&assignment.channel, assignment.agent_id).await?)?;
             self.settle(assignment.id, &[InboxKind::Waiting]).await?;
         }
         assignment.accept(self.now);

@@ -7,10 +7,37 @@ use baton_domain::{
     ids::AssignmentId,
     inbox::InboxKind,
 };
+use sha2::{Digest, Sha256};
 
-use crate::{Result, audit::Entry, command::Handle, command::Writer, inbox::NewInboxItem, store::Sql};
+use crate::{Result, audit::Entry, command::Handle, command::Writer, inbox::NewInboxItem};
+
+/// Stands for any text in `returned_as`.
+const UNKNOWN: i64 = -1;
+
+/// What returned work is looked up by, so that new work is not compared with all of it.
+fn hash_of(work: &Assignment) -> i64 {
+    let [a, b, c, d, ..]: [u8; 32] = Sha256::digest(&work.description).into();
+    u32::from_be_bytes([a, b, c, d]).into()
+}
 
 impl Writer {
+    pub(super) async fn open_returned(&mut self, last: &Assignment) -> Result<()> {
+        match last.ticket_id {
+            Some(_) => Ok(()),
+            None => self.mark_returned(last.id, Some(hash_of(last))).await,
+        }
+    }
+
+    /// After a redaction, which may have changed the texts, and leaves no hash of one.
+    pub async fn forget_returned_texts(&mut self) -> Result<()> {
+        let forget = sql!(
+            "UPDATE assignments SET returned_as = ? WHERE workspace_id = ? AND returned_as IS NOT NULL",
+            UNKNOWN,
+            self.workspace
+        );
+        self.db.execute(forget).await.map(drop)
+    }
+
     /// Its person has dismissed it, so they are asked again in a day.
     pub async fn put_off(&mut self, id: AssignmentId) -> Result<()> {
         match self.assignment(id).await?.ticket_id {
@@ -25,31 +52,37 @@ impl Writer {
         self.ask(&last.chain, NewInboxItem::on_assignment(InboxKind::Returned, &last, &text)).await.map(drop)
     }
 
-    /// The same work in the same channel is that work given out again.
-    pub(super) async fn take_over_returned(&mut self, new: &Assignment) -> Result<()> {
-        for returned in self.returned_where(sql!("channel_id = ?", new.channel_id)).await? {
-            if returned.description == new.description {
-                self.close_returned(returned.id).await?;
-            }
+    /// Work on a ticket, or the same work in the same channel, settles what waited for a person there. Gives the runs that
+    /// had come back.
+    pub(super) async fn take_over_returned(&mut self, new: &Assignment) -> Result<Vec<AssignmentId>> {
+        if let Some(ticket) = new.ticket_id {
+            use InboxKind::{HandoffFailed, Returned, Review, Unattended};
+            let settled = self.settle_on_ticket(ticket, &[Returned, Unattended, HandoffFailed, Review]).await?;
+            return Ok(settled.iter().filter(|it| it.kind == Returned).filter_map(|it| it.assignment_id).collect());
         }
-        Ok(())
+        let alike = sql!(
+            "SELECT record FROM @assignments[by_return]
+             WHERE returned_as IS NOT NULL AND returned_as IN (?, ?) AND channel_id = ?",
+            UNKNOWN,
+            hash_of(new),
+            new.channel_id
+        );
+        let alike: Vec<Assignment> = self.db.records(alike).await?;
+        let same: Vec<_> = alike.iter().filter(|it| it.description == new.description).map(|it| it.id).collect();
+        for &returned in &same {
+            self.close_returned(returned).await?;
+        }
+        Ok(same)
     }
 
     pub(super) async fn close_returned(&mut self, id: AssignmentId) -> Result<()> {
         self.settle(id, &[InboxKind::Returned]).await?;
-        self.set_timer(TimerKind::Returned, id, None).await
+        self.set_timer(TimerKind::Returned, id, None).await?;
+        self.mark_returned(id, None).await
     }
 
-    async fn returned_where(&mut self, condition: Sql) -> Result<Vec<Assignment>> {
-        let query = sql!(
-            "? AND ticket_id IS NULL AND (
-                EXISTS (SELECT 1 FROM @inbox WHERE about_id = assignments.id AND kind = ?)
-                OR EXISTS (SELECT 1 FROM @timers WHERE kind = ? AND subject_id = assignments.id))",
-            condition,
-            InboxKind::Returned,
-            TimerKind::Returned
-        );
-        self.assignments_where(query).await
+    async fn mark_returned(&mut self, id: AssignmentId, hash: Option<i64>) -> Result<()> {
+        self.db.execute(sql!("UPDATE assignments SET returned_as = ? WHERE id = ?", hash, id)).await.map(drop)
     }
 }
 
@@ -61,7 +94,7 @@ impl Handle for GiveUp {
                 "Only a channel's work that has come back is given up. Cancel a ticket, or a run that is active.";
             return Err(Refusal::invalid(detail).into());
         }
-        if !writer.returned_where(sql!("id = ?", assignment.id)).await?.is_empty() {
+        if writer.db.exists(sql!("@assignments WHERE id = ? AND returned_as IS NOT NULL", assignment.id)).await? {
             writer.close_returned(assignment.id).await?;
             writer.record(Entry::on_assignment(EventKind::WorkGivenUp, &assignment)).await?;
         }

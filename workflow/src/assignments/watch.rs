@@ -55,7 +55,13 @@ impl Writer {
         self.cancel_each(others, &reason).await?;
         self.settle_on_ticket(
             id,
-            &[InboxKind::Returned, InboxKind::Unattended, InboxKind::LateResult, InboxKind::HandoffFailed],
+            &[
+                InboxKind::Returned,
+                InboxKind::Unattended,
+                InboxKind::LateResult,
+                InboxKind::HandoffFailed,
+                InboxKind::Review,
+            ],
         )
         .await?;
         // An agent may call off what it gave. If it closes other work undone, a person decides: here, or as its own
@@ -80,6 +86,9 @@ impl Writer {
         let idle = self.active_on(id).await?.is_empty();
         if finished || idle {
             self.review_if_awaited(&ticket).await?;
+        }
+        if idle && !finished {
+            self.keep_review(&ticket).await?;
         }
         let was_dispatched = sql!("@assignments WHERE ticket_id = ?", id);
         if finished || idle && self.db.exists(was_dispatched).await? && self.open_handoff_on(id).await?.is_none() {

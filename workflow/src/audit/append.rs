@@ -1,10 +1,12 @@
 //! Appends an event to the workspace's chain.
 
 use baton_domain::{
+    Refusal,
     assignments::{Assignment, AssignmentStatus},
     audit::{ChainHead, Change, Content, EventActor, EventKind, Field, Record},
     channels::{Artifact, ChannelTag},
     ids::{AssignmentId, ChannelId, ProjectId, TicketId},
+    members::Principal,
     projects::Project,
     tickets::Ticket,
 };
@@ -57,6 +59,12 @@ impl Entry {
         Self::in_channel(kind, &assignment.channel).under(Some(assignment.id)).changes([agent])
     }
 
+    /// `subject` is what it is about if it is in no channel.
+    pub fn on_refused_work(channel: Option<&ChannelTag>, subject: &str, agent: Principal, why: &Refusal) -> Self {
+        let facts = [Change::added(Field::Agent, agent), Change::added(Field::Code, why.code)];
+        Self::anywhere(EventKind::DelegationRefused, channel, subject).changes(facts).note(Some(why.detail.clone()))
+    }
+
     /// The assignment's step from `before` to its present status.
     pub fn on_step(before: AssignmentStatus, assignment: &Assignment) -> Self {
         let step = Change::between(Field::AssignmentStatus, &before, &assignment.status);
@@ -102,13 +110,13 @@ impl Writer {
             let query = sql!("SELECT title, project_id FROM @all_tickets WHERE id = ?", ticket);
             (entry.content.subject, entry.project_id) = self.db.one(query).await?;
         }
-        self.record_all(vec![entry]).await
+        self.record_all(vec![entry])
     }
 
     /// Appends events that know their subjects, and returns the last one's seq.
-    pub async fn record_all(&mut self, entries: Vec<Entry>) -> Result<i64> {
+    pub fn record_all(&mut self, entries: Vec<Entry>) -> Result<i64> {
         let rows = entries.into_iter().map(|entry| self.seal(entry)).collect::<Result<_>>()?;
-        self.db.insert_all("events", rows, "").await.map(|()| self.counters.head.seq)
+        self.db.insert_later("events", rows, "").map(|()| self.counters.head.seq)
     }
 
     /// Makes the event the head of the chain, and gives its row.

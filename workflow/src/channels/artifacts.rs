@@ -25,33 +25,13 @@ impl Baton {
         self.reader(actor).await?.artifact(id).await.map(|(artifact, _)| artifact)
     }
 
-    /// The files that a ticket's description and comments link to, oldest first.
-    pub async fn files_of(&self, actor: &Actor, ticket: &Ticket) -> Result<Vec<Artifact>> {
-        let mut reader = self.reader(actor).await?;
-        let texts =
-            sql!("SELECT content FROM @messages WHERE channel_id = ? AND content LIKE '%/artifacts/%'", ticket.id);
-        let texts: Vec<String> = reader.db.all(texts).await?;
-        let mut ids: Vec<_> =
-            texts.iter().chain([&ticket.description]).flat_map(|text| Artifact::ids_in(text)).collect();
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        ids.sort_unstable();
-        ids.dedup();
-        ids.truncate(MOST_LISTED);
-        let query = sql!(
-            "SELECT record FROM ? AS wanted CROSS JOIN @artifacts WHERE id = wanted.column1 ORDER BY id",
-            Sql::table(&ids)
+    /// The published files of every workspace. Every other has a timer.
+    pub async fn all_files(&self) -> Result<Vec<(WorkspaceId, ArtifactId)>> {
+        let published = sql!(
+            "SELECT workspace_id, id FROM artifacts WHERE id NOT IN (SELECT subject_id FROM timers WHERE kind = ?)",
+            TimerKind::Artifact
         );
-        let found: Vec<(Artifact, Option<ChannelTag>)> = reader.db.records(query).await?;
-        Ok(found.into_iter().map(|(artifact, _)| artifact).collect())
-    }
-
-    /// Whether any workspace has a published file. Every other has a timer.
-    pub async fn has_files(&self) -> Result<bool> {
-        let published =
-            sql!("artifacts WHERE id NOT IN (SELECT subject_id FROM timers WHERE kind = ?)", TimerKind::Artifact);
-        self.pools().read().await?.exists(published).await
+        self.pools().read().await?.all(published).await
     }
 
     /// Some of the files whose bytes are to be removed. Report each with [`Self::forget_file`].
@@ -65,6 +45,29 @@ impl Baton {
 }
 
 impl Reader {
+    /// The files that a ticket's description and comments link to, oldest first.
+    pub async fn files_of(&mut self, ticket: &Ticket) -> Result<Vec<Artifact>> {
+        let texts = sql!(
+            "SELECT content FROM @messages[by_channel] WHERE channel_id = ? AND content LIKE '%/artifacts/%'",
+            ticket.id
+        );
+        let texts: Vec<String> = self.db.all(texts).await?;
+        let mut ids: Vec<_> =
+            texts.iter().chain([&ticket.description]).flat_map(|text| Artifact::ids_in(text)).collect();
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        ids.truncate(MOST_LISTED);
+        let query = sql!(
+            "SELECT record FROM ? AS wanted CROSS JOIN @artifacts WHERE id = wanted.column1 ORDER BY id",
+            Sql::table(&ids)
+        );
+        let found: Vec<(Artifact, Option<ChannelTag>)> = self.db.records(query).await?;
+        Ok(found.into_iter().map(|(artifact, _)| artifact).collect())
+    }
+
     async fn artifact(&mut self, id: ArtifactId) -> Result<(Artifact, Option<ChannelTag>)> {
         let query = sql!("SELECT record FROM @artifacts WHERE id = ?", id);
         Ok(self.db.records(query).await?.pop().ok_or_else(|| Refusal::not_found("artifact", id))?)

@@ -74,8 +74,10 @@ impl Writer {
                 }
                 told.push(mentioned.id);
                 if is_news {
-                    self.notify(mentioned.id, NewInboxItem::in_channel(InboxKind::Mention, channel, &after.content))
-                        .await?;
+                    self.notify(mentioned.id, NewInboxItem::on_message(InboxKind::Mention, channel, after)).await?;
+                    if let Some(ticket) = channel.ticket_id {
+                        self.follow_for(ticket, [mentioned]).await?;
+                    }
                 }
             }
         }

@@ -138,6 +138,10 @@ impl Writer {
         let place = columns! { position: sql!("? + 1", self.last_position(channel.id)), seq: seq };
         let row = self.message_row(message, None).and(place);
         let position = self.db.one(sql!("? RETURNING position", row.insert_into("messages"))).await?;
+        if let Some(ticket) = channel.ticket_id {
+            let touch = sql!("UPDATE tickets SET updated_at = ? WHERE id = ?", self.now, ticket);
+            self.db.execute(touch).await?;
+        }
         self.index_message(channel, position, &message.content)
     }
 

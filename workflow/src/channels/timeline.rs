@@ -12,7 +12,8 @@ use super::messages::MESSAGE;
 use crate::{Baton, Result, audit::RECORD, command::Reader, store::Sql};
 
 /// Bookkeeping that only an assignment's own run log shows. An edit shows as a mark on its message.
-const DETAIL: [EventKind; 3] = [EventKind::AssignmentDispatched, EventKind::UsageReported, EventKind::MessageEdited];
+const DETAIL: [EventKind; 4] =
+    [EventKind::AssignmentDispatched, EventKind::FollowUpTaken, EventKind::UsageReported, EventKind::MessageEdited];
 
 // Each gives the latest entries, oldest first, and a cursor that leads to earlier ones.
 impl Baton {

@@ -29,7 +29,7 @@ macro_rules! dispatch {
         fn dispatch(command: Command, writer: &mut Writer) -> BoxFuture<'_, Result<Reply>> {
             match command {
                 $(Command::$name(action) => {
-                    Box::pin(async move { Ok(Reply::$name(Box::new(action.handle(writer).await?))) })
+                    boxed(move || async move { Ok(Reply::$name(Box::new(action.handle(writer).await?))) })
                 })+
             }
         }
@@ -38,13 +38,26 @@ macro_rules! dispatch {
 
 baton_domain::with_commands!(dispatch);
 
+/// Makes the future in a frame of its own. Unoptimized, `dispatch` would keep room on the stack for every handler's.
+fn boxed<'a, F: Future + Send + 'a>(make: impl FnOnce() -> F) -> BoxFuture<'a, F::Output> {
+    Box::pin(make())
+}
+
+pub struct Answered {
+    pub reply: Reply,
+    /// Whether the command had been carried out before, under the same idempotency key.
+    pub is_repeat: bool,
+}
+
+#[derive(Clone)]
 struct Job {
     actor: Actor,
     command: Command,
     idempotency_key: Option<String>,
 }
 
-type Waiting = VecDeque<(Job, oneshot::Sender<Result<Reply>>)>;
+type Prepared = (Writer, Vec<Result<Answered>>);
+type Waiting = VecDeque<(Job, oneshot::Sender<Result<Answered>>)>;
 
 /// The commands that wait, by workspace. A workspace is in here exactly while a task works through its lane.
 #[derive(Default)]
@@ -82,8 +95,12 @@ impl Baton {
         A::reply(reply).ok_or_else(|| Error::fault("a command was given another kind's reply"))
     }
 
-    /// Once this is called the command runs, even if the caller stops waiting.
     pub async fn run(&self, actor: &Actor, command: Command, idempotency_key: Option<String>) -> Result<Reply> {
+        Ok(self.answer(actor, command, idempotency_key).await?.reply)
+    }
+
+    /// Once this is called the command runs, even if the caller stops waiting.
+    pub async fn answer(&self, actor: &Actor, command: Command, idempotency_key: Option<String>) -> Result<Answered> {
         actor.authorize(command.access())?;
         let (answer, answered) = oneshot::channel();
         let job = (Job { actor: actor.clone(), command, idempotency_key }, answer);
@@ -103,32 +120,50 @@ impl Baton {
     async fn work_through(self, first: Actor) {
         while let Some(batch) = self.0.lanes.next_batch(first.workspace.id) {
             let (jobs, answers): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
-            // A panic must not leave the lane open with no task in it, or the workspace could never write again.
-            let committed = AssertUnwindSafe(self.commit_batch(&first, jobs)).catch_unwind().await;
-            let replies = committed
-                .unwrap_or_else(|_| Err(Error::fault("a command panicked")))
-                .unwrap_or_else(|error| vec![Err(error); answers.len()]);
+            let mut replies = Vec::new();
+            match self.prepare(&first, &jobs).await {
+                // One command's fault has spoilt the transaction, and must not be the answer to the others.
+                Err(fault) if jobs.len() > 1 && fault.outage().is_none() => {
+                    for job in jobs.chunks(1) {
+                        replies.extend(self.commit(self.prepare(&first, job).await, 1).await);
+                    }
+                }
+                prepared => replies = self.commit(prepared, jobs.len()).await,
+            }
             for (answer, reply) in answers.into_iter().zip(replies) {
                 let _caller_may_be_gone = answer.send(reply);
             }
         }
     }
 
-    async fn commit_batch(&self, first: &Actor, jobs: Vec<Job>) -> Result<Vec<Result<Reply>>> {
-        let mut writer = self.writer(first).await?;
-        let mut replies = Vec::with_capacity(jobs.len());
-        for Job { actor, command, idempotency_key } in jobs {
-            (writer.actor, writer.now) = (actor, self.now());
-            replies.push(writer.attempt(command, idempotency_key, Trace::default()).await?);
-        }
-        writer.commit().await?;
+    /// Does all but commit.
+    async fn prepare(&self, first: &Actor, jobs: &[Job]) -> Result<Prepared> {
+        let prepare = async {
+            let (mut writer, mut replies) = (self.writer(first).await?, Vec::new());
+            for Job { actor, command, idempotency_key } in jobs.iter().cloned() {
+                (writer.actor, writer.now) = (actor, self.now());
+                let reply = writer.attempt(command, idempotency_key, Trace::default()).await?;
+                replies.push(reply.map(|reply| Answered { reply, is_repeat: writer.trace.is_repeat }));
+            }
+            writer.store().await.map(|()| (writer, replies))
+        };
+        // A panic must not leave the lane open with no task in it, or the workspace could never write again.
+        AssertUnwindSafe(prepare).catch_unwind().await.unwrap_or_else(|_| Err(Error::fault("a command panicked")))
+    }
+
+    async fn commit(&self, prepared: Result<Prepared>, jobs: usize) -> Vec<Result<Answered>> {
+        let committed = match prepared {
+            Ok((writer, replies)) => writer.commit().await.map(|()| replies),
+            Err(error) => Err(error),
+        };
+        let mut replies = committed.unwrap_or_else(|error| (0..jobs).map(|_| Err(error.clone())).collect());
         for reply in &mut replies {
             // Also if it found nothing: redacting again is the way to finish a clean-up that was held up.
-            if let Ok(Reply::Redact(redacted)) = reply {
+            if let Ok(Answered { reply: Reply::Redact(redacted), .. }) = reply {
                 redacted.warning = self.pools().erase_old_copies().await.map(str::to_owned);
             }
         }
-        Ok(replies)
+        replies
     }
 }
 
@@ -136,15 +171,12 @@ impl Writer {
     /// Runs the current actor's command in a savepoint. The outer error is one that spoils the whole transaction.
     pub async fn attempt(&mut self, command: Command, key: Option<String>, trace: Trace) -> Result<Result<Reply>> {
         self.trace = trace;
-        let before = self.savepoint().await?;
+        let before = self.savepoint();
         let mut reply = self.carry_out_once(command, key).await;
-        if let Err(spoilt) = self.end_savepoint(before, reply.is_ok()).await {
-            // A full disk takes the transaction with it, and the lost savepoint would hide that cause.
-            return Err(Error::unless_refused(reply).err().unwrap_or(spoilt));
-        }
+        self.end_savepoint(before, reply.is_ok()).await?;
 
         if let Some(residue) = self.take_residue() {
-            let before = self.savepoint().await?;
+            let before = self.savepoint();
             let left = self.leave(residue).await;
             self.end_savepoint(before, left.is_ok()).await?;
             reply = left.and(reply);
@@ -158,8 +190,7 @@ impl Writer {
     }
 
     async fn carry_out_once(&mut self, command: Command, key: Option<String>) -> Result<Reply> {
-        // The caller may have lost a role or a token while the command waited.
-        self.refresh_actor().await?;
+        self.admit_actor().await?;
         // An approved command is let in where its agent was at work when it asked.
         let asked_in =
             self.trace.setting.as_ref().and_then(|setting| setting.channel.as_ref()).map(|channel| channel.id);
@@ -172,11 +203,12 @@ impl Writer {
             return self.carry_out(command, None).await;
         };
         if let Some(reply) = keyed.earlier_reply(self).await? {
+            self.trace.is_repeat = true;
             return Ok(reply);
         }
         let since = self.counters.head.seq;
         let reply = self.carry_out(command, key).await?;
-        keyed.keep(self, &reply, since).await.map(|()| reply)
+        keyed.keep(self, &reply, since).map(|()| reply)
     }
 
     async fn carry_out(&mut self, command: Command, key: Option<String>) -> Result<Reply> {

@@ -2,14 +2,20 @@
 
 use baton_domain::members::Actor;
 use baton_domain::{Code, Command, Refusal, Reply, limits};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::command::{Reader, Writer};
 use crate::secrets::fingerprint;
-use crate::store::{Json, Sql};
+use crate::store::{Bulk, Json, Sql};
 use crate::{Baton, Error, Result};
 
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+const FORGET: Bulk = Bulk::new(
+    "idempotency_keys",
+    "DELETE FROM idempotency_keys WHERE (workspace_id, caller, key) IN (
+         SELECT old.workspace_id, old.caller, old.key FROM ? CROSS JOIN idempotency_keys old
+         WHERE old.workspace_id = column1 AND old.created_at < column2)",
+);
 
 pub(crate) struct KeyedCommand {
     /// Each caller has keys of its own.
@@ -28,25 +34,26 @@ impl KeyedCommand {
     }
 
     pub async fn earlier_reply(&self, writer: &mut Writer) -> Result<Option<Reply>> {
-        let (workspace, cutoff) = (writer.workspace, writer.now - REMEMBERED_FOR);
-        let forget = sql!("DELETE FROM idempotency_keys WHERE workspace_id = ? AND created_at < ?", workspace, cutoff);
-        writer.db.execute(forget).await?;
         let query = sql!(
-            "SELECT command_hash, reply FROM @idempotency_keys WHERE caller = ? AND key = ?",
+            "SELECT created_at, command_hash, reply FROM @idempotency_keys WHERE caller = ? AND key = ?",
             self.caller,
             self.key
         );
-        match writer.db.first::<(String, Json<Reply>)>(query).await? {
-            Some((hash, _)) if hash != self.command_hash => {
+        match writer.db.first::<(Timestamp, String, Json<Reply>)>(query).await? {
+            Some((at, ..)) if at < writer.now - REMEMBERED_FOR => {
+                let cutoff = row![writer.workspace, writer.now - REMEMBERED_FOR];
+                writer.db.execute_for_each(&FORGET, vec![cutoff]).await.map(|()| None)
+            }
+            Some((_, hash, _)) if hash != self.command_hash => {
                 let detail = "This idempotency key was used for a different request. Use a new key for each.";
                 Err(Refusal::new(Code::IdempotencyMismatch, detail).into())
             }
-            earlier => Ok(earlier.map(|(_, Json(reply))| reply)),
+            earlier => Ok(earlier.map(|(.., Json(reply))| reply)),
         }
     }
 
     /// The command's events are those after `since`.
-    pub async fn keep(self, writer: &mut Writer, reply: &Reply, since: i64) -> Result<()> {
+    pub fn keep(self, writer: &mut Writer, reply: &Reply, since: i64) -> Result<()> {
         let row = columns! {
             workspace_id: writer.workspace,
             caller: self.caller,
@@ -57,7 +64,9 @@ impl KeyedCommand {
             last_seq: writer.counters.head.seq,
             reply: reply.kept().map_err(Error::fault)?,
         };
-        writer.db.execute(row.insert_into("idempotency_keys")).await.map(drop)
+        let cutoff = row![writer.workspace, writer.now - REMEMBERED_FOR];
+        writer.db.later(FORGET, vec![cutoff])?;
+        writer.db.insert_later("idempotency_keys", vec![row], "")
     }
 }
 

@@ -7,7 +7,7 @@ use baton_domain::agents::Agent;
 use baton_domain::assignments::{Assignment, AssignmentStatus, Chain, LateResult};
 use baton_domain::audit::EventKind;
 use baton_domain::channels::ChannelTag;
-use baton_domain::ids::{ArtifactId, AssignmentId, ChannelId, TicketId};
+use baton_domain::ids::{ArtifactId, AssignmentId, ChannelId, PlanId, TicketId};
 use baton_domain::members::{Actor, Principal};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -16,6 +16,7 @@ use super::News;
 use crate::audit::Entry;
 use crate::command::Writer;
 use crate::delegation::StoredApproval;
+use crate::following::Tidings;
 use crate::{Error, Result};
 
 /// What the current command has touched.
@@ -29,6 +30,13 @@ pub(crate) struct Trace {
     pub(super) moved: BTreeSet<TicketId>,
     /// The agents and tickets whose spending may now be past their budget.
     pub accounts: BTreeSet<Uuid>,
+    /// The tickets, or else the workspace's budgets, whose change may matter to work that waits.
+    pub stirred: BTreeSet<Uuid>,
+    /// The waiting assignments and the plans that are to be looked at again.
+    pub waiting: BTreeSet<AssignmentId>,
+    pub plans: BTreeSet<PlanId>,
+    /// What followers have yet to hear.
+    pub tidings: Tidings,
     /// The artifacts that its texts link to, each with the seq of the event that holds the text.
     pub posted: BTreeSet<(ArtifactId, i64)>,
     /// The channels in which something happened.
@@ -38,13 +46,14 @@ pub(crate) struct Trace {
     /// Whether someone may no longer see what they have been asked to decide.
     pub hid_something: bool,
     /// The actor's assignments under way, oldest first.
-    working_on: Vec<(AssignmentId, ChannelTag)>,
+    working_on: Vec<Assignment>,
     /// The run that the actor names.
     stated: Option<Assignment>,
     /// The actor, if the rules for agents bind it.
     pub agent: Option<Agent>,
     /// Whether the command does more than talk and report on the actor's own work.
     pub is_change: bool,
+    pub(super) is_repeat: bool,
     pub approved_by: Option<Principal>,
     /// For an approved command.
     pub setting: Option<Setting>,
@@ -79,7 +88,7 @@ impl Trace {
 
     /// The channels that the command has touched, and then those of the actor's current work.
     pub fn places(&self) -> Vec<ChannelId> {
-        self.channels.iter().copied().chain(self.working_on.iter().rev().map(|(_, channel)| channel.id)).collect()
+        self.channels.iter().copied().chain(self.working_on.iter().rev().map(|run| run.channel_id)).collect()
     }
 
     /// The channel of the run that the actor names, of its latest work or, for an approved command, of its work when
@@ -88,7 +97,7 @@ impl Trace {
         match (&self.setting, &self.stated) {
             (Some(setting), _) => setting.channel.clone(),
             (None, Some(run)) => Some(run.channel.clone()),
-            (None, None) => self.working_on.last().map(|(_, channel)| channel.clone()),
+            (None, None) => self.working_on.last().map(|run| run.channel.clone()),
         }
     }
 
@@ -96,7 +105,7 @@ impl Trace {
     pub fn possible_channels(&self) -> Vec<ChannelId> {
         match self.setting.is_some() || self.stated.is_some() {
             true => self.current_channel().iter().map(|channel| channel.id).collect(),
-            false => self.working_on.iter().rev().map(|(_, channel)| channel.id).collect(),
+            false => self.working_on.iter().rev().map(|run| run.channel_id).collect(),
         }
     }
 
@@ -107,6 +116,11 @@ impl Trace {
     /// Whether the actor has several runs, and nothing says which one it acts in.
     pub fn is_ambiguous(&self, channel: Option<ChannelId>) -> bool {
         self.working_on.len() > 1 && self.assignment_for(channel).is_none()
+    }
+
+    /// The people who started the actor's runs. What it does under none of them could be for any.
+    pub fn givers(&self) -> Vec<Principal> {
+        self.working_on.iter().filter_map(|run| run.chain.started_by.clone()).collect()
     }
 
     /// A run that was stopped changes nothing more, though it may still report.
@@ -132,6 +146,9 @@ impl Trace {
         ) {
             self.tickets.extend(ticket);
         }
+        if kind.concerns_waiting_work() {
+            self.stirred.extend(ticket.map(Uuid::from));
+        }
         self.hid_something |= kind.changes_scope();
         if kind == TicketParentChanged {
             self.moved.extend(ticket);
@@ -147,9 +164,9 @@ impl Trace {
         if self.stated.is_some() || self.setting.is_some() {
             return self.stated_run();
         }
-        let there: Vec<_> = self.working_on.iter().filter(|(_, of)| Some(of.id) == channel).collect();
+        let there: Vec<_> = self.working_on.iter().filter(|run| Some(run.channel_id) == channel).collect();
         match (there.as_slice(), self.working_on.as_slice()) {
-            (&[&(only, _)], _) | (_, &[(only, _)]) => Some(only),
+            (&[only], _) | (_, [only]) => Some(only.id),
             _ => None,
         }
     }
@@ -167,8 +184,7 @@ impl Writer {
             agent.check_unpaused(&self.policy().await?)?;
             self.trace.agent = Some(agent);
         }
-        let under_way = self.active_of(id).await?.into_iter().filter(|it| it.status.is_under_way());
-        self.trace.working_on = under_way.map(|it| (it.id, it.channel)).collect();
+        self.trace.working_on = self.under_way_of(id).await?;
         Ok(())
     }
 
@@ -180,6 +196,11 @@ impl Writer {
 
     pub(super) fn take_residue(&mut self) -> Option<Residue> {
         self.trace.residue.take()
+    }
+
+    /// For a refusal that is on record already.
+    pub fn forget_refusal(&mut self) {
+        self.take_residue();
     }
 
     /// For a command that goes on after a guard has refused a part of it.

@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use baton_domain::Refusal;
 use baton_domain::audit::ChainHead;
@@ -10,10 +11,51 @@ use baton_domain::members::Actor;
 use baton_domain::scope::Scope;
 use jiff::Timestamp;
 
+use super::admission::Admitted;
 use crate::command::Trace;
 use crate::search::Unstored;
-use crate::store::{Connection, Dialect};
+use crate::store::{Bulk, Connection, Dialect, Fork};
 use crate::{Baton, Result};
+
+const NOTEWORTHY_WAIT: Duration = Duration::from_secs(3);
+const STORE_COUNTERS: Bulk = Bulk::new(
+    "workspaces",
+    "UPDATE workspaces SET last_number = column2, last_seq = column3, last_hash = column4 FROM ? WHERE id = column1",
+);
+
+/// Runs reads side by side, each with `$reader` standing for a reader of its own, and gives their results in a tuple.
+/// They share their round trips to PostgreSQL.
+macro_rules! at_once {
+    ($reader:ident: $($read:expr),+ $(,)?) => {{
+        let (fork, questions) = $reader.db.fork();
+        let branching = $reader.branching(fork);
+        let reads = async {
+            futures::try_join!($(async {
+                let mut $reader = branching.reader();
+                let outcome: $crate::Result<_> = $read;
+                outcome
+            }),+)
+        };
+        $reader.db.answer(questions, Box::pin(reads)).await
+    }};
+}
+
+/// Makes the readers of an [`at_once`].
+pub(crate) struct Branching {
+    fork: Fork,
+    actor: Actor,
+    now: Timestamp,
+    scope: Arc<Scope>,
+    is_writing: bool,
+}
+
+impl Branching {
+    pub fn reader(&self) -> Reader {
+        let Self { fork, actor, now, scope, is_writing } = self;
+        let (actor, workspace, scope) = (actor.clone(), actor.workspace.id, scope.clone());
+        Reader { db: fork.branch(), actor, workspace, now: *now, scope, is_writing: *is_writing }
+    }
+}
 
 /// Sees as much of one workspace as its scope allows, through the sources that `store` makes of the tables.
 pub(crate) struct Reader {
@@ -35,6 +77,7 @@ pub(crate) struct Writer {
     pub counters: Counters,
     pub trace: Trace,
     pub unstored: Unstored,
+    pub(super) admitted: Admitted,
     stored_seq: i64,
 }
 
@@ -62,13 +105,32 @@ load_fields!(ChainHead { seq, hash });
 
 impl Baton {
     pub(crate) async fn reader(&self, actor: &Actor) -> Result<Reader> {
-        let mut reader = self.reader_on(self.pools().read().await?, actor);
+        let mut reader = self.blind_reader(actor).await?;
         reader.look().await.map(|()| reader)
+    }
+
+    /// For an actor who was authenticated a while ago. It refuses one who has since lost access.
+    pub(crate) async fn fresh_reader(&self, actor: &Actor) -> Result<Reader> {
+        let mut reader = self.blind_reader(actor).await?;
+        reader.refresh_actor().await.map(|()| reader)
+    }
+
+    async fn blind_reader(&self, actor: &Actor) -> Result<Reader> {
+        let db = match actor.is_system() {
+            true => self.pools().read().await?,
+            false => self.pools().read_in_turn(actor.workspace.id).await?,
+        };
+        Ok(self.reader_on(db, actor))
     }
 
     /// Unless the actor is an admin, it sees nothing until [`Reader::refresh_actor`].
     pub(crate) async fn writer(&self, actor: &Actor) -> Result<Writer> {
         self.writer_on(self.pools().begin().await?, actor).await
+    }
+
+    /// As [`Self::writer`], for a preview that is never committed.
+    pub(crate) async fn trial(&self, actor: &Actor) -> Result<Writer> {
+        self.writer_on(self.pools().begin_in_turn(actor.workspace.id).await?, actor).await
     }
 
     /// Takes the lock in a transaction that has begun.
@@ -81,13 +143,19 @@ impl Baton {
             "SELECT ordinal, last_number, last_seq, last_hash FROM workspaces WHERE id = ? {lock}",
             actor.workspace.id
         );
+        let asked = Instant::now();
         let (ordinal, last_number, head): (_, _, ChainHead) = db.one(query).await?;
+        if asked.elapsed() > NOTEWORTHY_WAIT {
+            let (workspace, waited) = (&actor.workspace.slug, asked.elapsed());
+            tracing::warn!(workspace, ?waited, "writes waited for the workspace's lock; another node may have frozen");
+        }
         Ok(Writer {
             reader: Reader { is_writing: true, ..self.reader_on(db, actor) },
             baton: self.clone(),
             ordinal,
             trace: Trace::default(),
             unstored: Unstored::default(),
+            admitted: Admitted::default(),
             stored_seq: head.seq,
             counters: Counters { last_number, head },
         })
@@ -103,6 +171,16 @@ impl Baton {
 impl Reader {
     pub fn scope(&self) -> &Arc<Scope> {
         &self.scope
+    }
+
+    pub fn branching(&self, fork: Fork) -> Branching {
+        Branching {
+            fork,
+            actor: self.actor.clone(),
+            now: self.now,
+            scope: self.scope.clone(),
+            is_writing: self.is_writing,
+        }
     }
 
     pub fn set_scope(&mut self, scope: impl Into<Arc<Scope>>) {
@@ -148,32 +226,34 @@ impl Writer {
     }
 
     /// Starts a part that can be undone alone. Pass the result to [`Self::end_savepoint`].
-    pub(super) async fn savepoint(&mut self) -> Result<Savepoint> {
-        self.db.execute(sql!("SAVEPOINT part")).await?;
-        Ok(Savepoint { counters: self.counters.clone(), unstored: self.unstored.0.len() })
+    pub(super) fn savepoint(&mut self) -> Savepoint {
+        self.db.begin_part();
+        Savepoint { counters: self.counters.clone(), unstored: self.unstored.0.len() }
     }
 
     pub(super) async fn end_savepoint(&mut self, before: Savepoint, keep: bool) -> Result<()> {
         if !keep {
-            self.db.execute(sql!("ROLLBACK TO SAVEPOINT part")).await?;
             self.counters = before.counters;
             self.unstored.0.truncate(before.unstored);
         }
-        self.db.execute(sql!("RELEASE SAVEPOINT part")).await.map(drop)
+        self.db.end_part(keep).await
+    }
+
+    /// Writes all that is kept in memory, so that only the commit is left.
+    pub(super) async fn store(&mut self) -> Result<()> {
+        let (workspace, Counters { last_number, head }) = (self.workspace, self.counters.clone());
+        std::mem::take(&mut self.unstored).store(&mut self.db)?;
+        let has_events = head.seq != std::mem::replace(&mut self.stored_seq, head.seq);
+        if has_events {
+            self.db.later(STORE_COUNTERS, vec![row![workspace, last_number, head.seq, head.hash]])?;
+        }
+        self.db.catch_up(has_events.then(|| crate::feed::notify_other_nodes(workspace))).await
     }
 
     /// Returns once everything is durable, and wakes whoever follows the workspace's events.
-    pub async fn commit(self) -> Result<()> {
-        let Self { reader: Reader { mut db, workspace, .. }, baton, counters, unstored, stored_seq, .. } = self;
-        unstored.store(&mut db).await?;
-        if counters.head.seq == stored_seq {
-            return db.commit().await;
-        }
-        let Counters { last_number, head } = counters;
-        let counters = columns! { last_number: last_number, last_seq: head.seq, last_hash: head.hash };
-        let update = sql!("UPDATE workspaces SET ? WHERE id = ?", counters.assignments(), workspace);
-        db.execute(update).await?;
-        crate::feed::notify_other_nodes(&mut db, workspace).await?;
+    pub async fn commit(mut self) -> Result<()> {
+        self.store().await?;
+        let Self { reader: Reader { db, workspace, .. }, baton, .. } = self;
         db.commit().await?;
         baton.0.feeds.wake(workspace);
         Ok(())

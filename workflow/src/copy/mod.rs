@@ -42,6 +42,10 @@ impl Baton {
             copy_table(table, &mut from, &mut to).await?;
         }
         search::rebuild(&mut to).await?;
+        if to.dialect() == Dialect::Postgres {
+            // Until it has looked at the tables, it plans as if they were empty.
+            to.execute(sql!("ANALYZE")).await?;
+        }
         let counts =
             sql!("SELECT COUNT(*), (SELECT COUNT(*) FROM tickets), (SELECT COUNT(*) FROM events) FROM workspaces");
         let copied = to.one(counts).await?;

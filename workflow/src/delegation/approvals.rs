@@ -57,7 +57,7 @@ impl Baton {
     pub async fn approval(&self, actor: &Actor, id: ApprovalId) -> Result<Approval> {
         let mut stored = self.reader(actor).await?.stored_approval(id).await?;
         if actor.is_human() && stored.approval.status == ApprovalStatus::Pending {
-            match self.writer(actor).await?.run_approved(&stored).await? {
+            match self.trial(actor).await?.run_approved(&stored).await? {
                 Ok(events) => stored.show(events)?,
                 Err(refusal) => stored.approval.obstacle = Some(refusal.detail),
             }

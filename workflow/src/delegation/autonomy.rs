@@ -53,8 +53,7 @@ impl Reader {
         target: Option<ChannelId>,
     ) -> Result<Autonomy> {
         let Some(agent) = self.worker(agent).await? else { return Ok(Autonomy::ObserveOnly) };
-        let working_in =
-            self.active_of(agent.id).await?.into_iter().filter(|it| it.status.is_under_way()).map(|it| it.channel_id);
+        let working_in = self.under_way_of(agent.id).await?.into_iter().map(|it| it.channel_id);
         self.autonomy_in(&agent, working_in.chain(target).collect::<Vec<_>>()).await
     }
 

@@ -16,7 +16,7 @@ use crate::command::{Handle, Reader, Writer};
 use crate::store::Sql;
 use crate::{Baton, Result};
 
-/// The period of a ticket's account, which never starts afresh.
+/// The period of a ticket's or a plan's account, which never starts afresh.
 pub(super) const FOR_EVER: &str = "";
 
 impl Baton {
@@ -41,7 +41,12 @@ impl Baton {
 
 impl Reader {
     pub async fn tree_meter(&mut self, ticket: &Ticket) -> Result<Meter> {
-        Ok(self.meters(&[(ticket.id.into(), ticket.budget_cents)], FOR_EVER, &[]).await?.pop().unwrap_or_default())
+        self.lasting_meter(ticket.id.into(), ticket.budget_cents).await
+    }
+
+    /// For a tree or a plan.
+    pub async fn lasting_meter(&mut self, account: Uuid, budget_cents: Option<i64>) -> Result<Meter> {
+        Ok(self.meters(&[(account, budget_cents)], FOR_EVER, &[]).await?.pop().unwrap_or_default())
     }
 
     /// Whether the agent has spent all of its own budget.
@@ -57,7 +62,15 @@ impl Reader {
         let agents = self.agents_where(sql!("p.id IN ?", ids.as_slice())).await?;
         let agents =
             agents.into_iter().filter_map(|it| Some((it.id.into(), it.name, it.profile.budget_cents?))).collect();
-        let trees = self.budgeted(&chain.trees).await?;
+        let mut trees = self.budgeted(&chain.trees).await?;
+        if !chain.plans.is_empty() {
+            let plans = sql!(
+                "SELECT id, ?, budget_cents FROM @all_plans WHERE budget_cents IS NOT NULL AND id IN ?",
+                "its plan",
+                chain.plans.as_slice()
+            );
+            trees.extend(self.db.all::<(Uuid, String, i64)>(plans).await?);
+        }
 
         let mut funds = Vec::new();
         for (budgets, period) in [(agents, month_of(self.now)), (trees, FOR_EVER.into())] {
@@ -108,8 +121,11 @@ Sql::table(tickets));
              WHERE r.account_id IN ?",
             ids.as_slice()
         );
-        let spent: Vec<(Uuid, i64, i64, i64)> = self.db.all(spent).await?;
-        let reserved: Vec<(Uuid, TicketId, i64)> = self.db.all(reserved).await?;
+        let reader = self;
+        let (spent, reserved) = at_once!(
+            reader: reader.db.all::<(Uuid, i64, i64, i64)>(spent).await,
+            reader.db.all::<(Uuid, TicketId, i64)>(reserved).await,
+        )?;
         let meter = |&(account, budget_cents): &(Uuid, Option<i64>)| {
             let (_, cents, reports, unreported_runs) =
                 spent.iter().find(|row| row.0 == account).copied().unwrap_or_default();
@@ -142,10 +158,11 @@ impl Writer {
         Ok(())
     }
 
-    /// An agent's or a ticket's budget has changed. Whether it is now overdrawn is seen at the end of the command.
+    /// An account's budget has changed. Whether it is now overdrawn is seen at the end of the command.
     pub async fn rebudget(&mut self, account: Uuid, cents: Option<i64>) -> Result<()> {
         self.settle(account, &[InboxKind::BudgetStop]).await?;
         self.trace.accounts.insert(account);
+        self.trace.stirred.insert(self.workspace.into());
         // What is set aside for a ticket never exceeds what it may spend.
         let shrink = sql!(
             "UPDATE reservations SET cents = ? WHERE workspace_id = ? AND ticket_id = ? AND cents > ?",

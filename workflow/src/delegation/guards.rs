@@ -1,7 +1,6 @@
 //! Looks up how things stand for a proposal, and has `domain` judge it.
 
 use baton_domain::Refusal;
-use baton_domain::audit::{Change, EventKind, Field};
 use baton_domain::delegation::{Circumstances, Cleared, Objection, Proposal};
 use jiff::SignedDuration;
 
@@ -17,6 +16,9 @@ impl Writer {
         if let Some(ticket) = proposal.channel.and_then(|channel| channel.ticket_id) {
             let lineage = writer.lineage(ticket).await?;
             proposal.chain = proposal.chain.billing(lineage.iter().map(|ancestor| ancestor.id));
+        }
+        if writer.actor.is_automation() && proposal.chain.parent.is_none() && !proposal.is_claim {
+            proposal.also_from.extend(writer.trace.givers());
         }
         let (policy, circumstances) = (writer.policy().await?, writer.circumstances(&proposal).await?);
         match proposal.judge(&writer.actor, policy, &circumstances) {
@@ -46,9 +48,8 @@ impl Writer {
     }
 
     fn put_on_record(&mut self, refusal: Refusal, proposal: &Proposal<'_>) -> Error {
-        let entry = Entry::anywhere(EventKind::DelegationRefused, proposal.channel, &self.actor.workspace.name);
-        let facts = [Change::added(Field::Agent, proposal.agent.principal()), Change::added(Field::Code, refusal.code)];
-        let entry = entry.changes(facts).note(Some(refusal.detail.clone()));
+        let entry =
+            Entry::on_refused_work(proposal.channel, &self.actor.workspace.name, proposal.agent.principal(), &refusal);
         self.refuse_leaving(refusal, Residue::Event(Box::new(entry)))
     }
 }

@@ -35,7 +35,9 @@ impl Booking {
 
 fn is_billed_to(assignment: &Assignment, account: Uuid) -> bool {
     let chain = &assignment.chain;
-    chain.agents.iter().any(|agent| Uuid::from(agent.id) == account) || chain.trees.contains(&account.into())
+    chain.agents.iter().any(|agent| Uuid::from(agent.id) == account)
+        || chain.trees.contains(&account.into())
+        || chain.plans.contains(&account.into())
 }
 
 impl Writer {
@@ -50,6 +52,7 @@ impl Writer {
         }
         let cents = after.cost_cents.unwrap_or(0) - before.cost_cents.unwrap_or(0);
         self.book(&after.chain, self.now, Booking { cents, reports: 1, ..Booking::default() }).await?;
+        self.trace.plans.extend(&after.chain.plans);
         for (account, funds) in self.funds(&after.chain).await? {
             if cents > 0 && funds.meter.is_overdrawn() {
                 self.hard_stop(after, account, funds, cents).await?;
@@ -76,7 +79,7 @@ impl Writer {
                         continue;
                     }
                     self.trace.accounts.extend(trees.iter().map(|&tree| Uuid::from(tree)));
-                    let new = Chain { agents: Vec::new(), trees, ..work.chain.clone() };
+                    let new = Chain { agents: Vec::new(), plans: Vec::new(), trees, ..work.chain.clone() };
                     self.book(&new, self.now, Booking::so_far(&work)).await?;
                     work.chain = work.chain.billing(new.trees);
                     self.store_assignment(&work).await?;
@@ -88,7 +91,7 @@ impl Writer {
 
     /// Stops the work under an account that is past its budget.
     pub async fn enforce_budget(&mut self, account: Uuid) -> Result<()> {
-        let Some(work) = self.active_under(account).await?.pop() else { return Ok(()) };
+        let Some(work) = self.spending_under(account).await?.pop() else { return Ok(()) };
         match self
             .funds(&work.chain)
             .await?
@@ -100,7 +103,12 @@ impl Writer {
         }
     }
 
-    async fn active_under(&mut self, account: Uuid) -> Result<Vec<Assignment>> {
+    /// Work that waits spends nothing, and meets the budgets when it is to start.
+    async fn spending_under(&mut self, account: Uuid) -> Result<Vec<Assignment>> {
+        Ok(self.active_under(account).await?.into_iter().filter(|run| !run.is_waiting()).collect())
+    }
+
+    pub async fn active_under(&mut self, account: Uuid) -> Result<Vec<Assignment>> {
         let mut active = self.assignments_where(sql!("status IN ?", AssignmentStatus::ACTIVE.as_slice())).await?;
         active.retain(|assignment| is_billed_to(assignment, account));
         Ok(active)
@@ -117,7 +125,9 @@ impl Writer {
     async fn book(&mut self, chain: &Chain, at: Timestamp, booking: Booking) -> Result<()> {
         let (Booking { cents, reports, unreported_runs }, workspace, month) = (booking, self.workspace, month_of(at));
         let agents = chain.agents.iter().map(|agent| (Uuid::from(agent.id), month.as_str()));
-        let accounts = agents.chain(chain.trees.iter().map(|&tree| (tree.into(), FOR_EVER)));
+        let lasting =
+            chain.trees.iter().map(|&tree| Uuid::from(tree)).chain(chain.plans.iter().map(|&plan| plan.into()));
+        let accounts = agents.chain(lasting.map(|account| (account, FOR_EVER)));
         let rows = accounts
             .map(|(id, period)| sql!("(?, ?, ?, ?, ?, ?)", workspace, id, period, cents, reports, unreported_runs));
         let upsert = sql!(
@@ -131,7 +141,7 @@ impl Writer {
 
     async fn hard_stop(&mut self, reporter: &Assignment, account: Uuid, funds: Funds, just_billed: i64) -> Result<()> {
         let (budget, spent) = (funds.meter.budget_cents.unwrap_or(0), funds.meter.spent_cents.unwrap_or(0));
-        let under_it = self.active_under(account).await?;
+        let under_it = self.spending_under(account).await?;
         if under_it.is_empty() && spent - just_billed > budget {
             return Ok(());
         }

@@ -89,8 +89,7 @@ impl Follower {
     /// Access is looked up after the head is, so nothing that is read can be from after a loss of it.
     async fn read_log(&mut self) -> Result<()> {
         let head = self.baton.chain_head(&self.actor).await?.seq;
-        let mut reader = self.baton.reader(&self.actor).await?;
-        reader.refresh_actor().await?;
+        let mut reader = self.baton.fresh_reader(&self.actor).await?;
         if self.scope.replace(reader.scope().clone()).is_some_and(|before| before != *reader.scope()) {
             self.backlog.push_back(Cue::Narrowed);
         }

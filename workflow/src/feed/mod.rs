@@ -17,8 +17,8 @@ use sqlx::postgres::PgListener;
 use tokio::sync::{Notify, broadcast};
 use tokio::task::AbortHandle;
 
-use crate::store::{Connection, Dialect};
-use crate::{Baton, Node, Pools, Result};
+use crate::store::Sql;
+use crate::{Baton, Node, Result};
 
 mod follower;
 
@@ -69,12 +69,9 @@ impl Drop for Feeds {
     }
 }
 
-/// Takes effect when the transaction commits.
-pub(crate) async fn notify_other_nodes(db: &mut Connection, workspace: WorkspaceId) -> Result<()> {
-    if db.dialect() == Dialect::Postgres {
-        db.execute(sql!("SELECT pg_notify('{CHANNEL}', ?)", workspace.to_string())).await?;
-    }
-    Ok(())
+/// For PostgreSQL. It takes effect when the transaction commits.
+pub(crate) fn notify_other_nodes(workspace: WorkspaceId) -> Sql {
+    sql!("SELECT pg_notify('{CHANNEL}', ?)", workspace.to_string())
 }
 
 impl Baton {
@@ -101,7 +98,7 @@ impl Baton {
     }
 
     fn subscribe(&self, actor: &Actor, head: i64) -> broadcast::Receiver<Arc<Event>> {
-        if let Pools::Postgres(pool) = self.pools() {
+        if let Some(pool) = self.pools().postgres() {
             let listen = || tokio::spawn(listen(pool.clone(), Arc::downgrade(&self.0))).abort_handle();
             self.0.feeds.listener.get_or_init(listen);
         }

@@ -53,8 +53,8 @@ impl Writer {
             return Ok(());
         };
         if handoff.assignment_id != attempt.id {
-            let reminder = attempt.created_at + handoff.contract.ack_time();
-            self.set_timer(TimerKind::HandoffReminder, handoff.ticket_id, Some(reminder)).await?;
+            let reminder = (!attempt.is_waiting()).then(|| attempt.created_at + handoff.contract.ack_time());
+            self.set_timer(TimerKind::HandoffReminder, handoff.ticket_id, reminder).await?;
         }
         handoff.follow(attempt);
         self.store_handoff(&handoff).await

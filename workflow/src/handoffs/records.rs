@@ -37,7 +37,7 @@ impl Baton {
 
 impl Reader {
     /// For a command on it. Its parties find it even where they do not see its ticket.
-    pub async fn handoff(&mut self, task_id: &str) -> Result<Handoff> {
+    pub(super) async fn handoff(&mut self, task_id: &str) -> Result<Handoff> {
         let found = match self.find_handoff(task_id).await? {
             None => self.own_hidden_handoff(task_id).await?,
             seen => seen,
@@ -76,7 +76,7 @@ impl Reader {
 impl Writer {
     /// As the command has left it.
     pub(super) async fn handoff_now(&mut self, task_id: &str) -> Result<Handoff> {
-        self.follow_up().await?;
+        self.pass_on_news().await?;
         self.seeing_all().handoff(task_id).await
     }
     pub(super) async fn store_handoff(&mut self, handoff: &Handoff) -> Result<()> {

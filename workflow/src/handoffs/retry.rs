@@ -29,6 +29,7 @@ impl Writer {
         {
             last.description = format!("{}\n\n{more}", handoff.contract.task);
         }
+        last.waits_for = assign.when.wait(true)?;
         let chain = match self.actor.is_human() {
             true => last.chain.clone().given_by_hand(agent.principal()),
             false => last.chain.clone().retried(agent.principal()),

@@ -5,7 +5,10 @@ use baton_domain::{
     assignments::{AssignmentStatus, TimerKind, Trigger},
     audit::{Change, EventKind, Field},
     delegation::Delegate,
-    handoffs::{CancelHandoff, ExtendHandoff, Handoff, HandoffStatus, ReassignHandoff, SendHandoff, parse_deadline},
+    handoffs::{
+        CancelHandoff, ExtendHandoff, Handoff, HandoffStatus, ReassignHandoff, SendHandoff, check_can_hand_off,
+        parse_deadline,
+    },
     inbox::InboxKind,
     limits,
     tickets::{SetStatus, Status, StatusChange},
@@ -33,25 +36,46 @@ impl Handle for SendHandoff {
             return Err(Refusal::new(Code::AlreadyExists, detail).into());
         }
         let zone = writer.time_zone(self.time_zone.as_deref()).await?;
-        let (agent, contract) = self.contract(&format!("task-{:.10}", random_secret()), writer.now, &zone)?;
-        let fallback_agent = match &self.fallback_agent {
+        let (request, existing) = match self.ticket.clone() {
+            Some(ticket) => {
+                let ticket = writer.ticket(&ticket).await?;
+                (self.of_ticket(&ticket)?, Some(ticket))
+            }
+            None => (self, None),
+        };
+        let wait = request.when.wait(existing.is_some())?;
+        let (agent, contract) = request.contract(&format!("task-{:.10}", random_secret()), writer.now, &zone)?;
+        let fallback_agent = match &request.fallback_agent {
             Some(fallback) => Some(writer.agent(fallback).await?.principal()),
             None => None,
         };
-        let delegate = Delegate {
-            description: Some(contract.task.clone()),
-            parent: self.parent.clone(),
-            priority: Some(contract.priority.into()),
-            budget_cents: self.budget_cents,
-            ..Delegate::to(agent.clone(), limits::headline(&contract.task))
+        let (ticket, cleared) = match existing {
+            Some(ticket) => {
+                let (earlier, active) = (writer.handoff_on(ticket.id).await?, writer.active_on(ticket.id).await?);
+                check_can_hand_off(&ticket, earlier.as_ref(), &active)?;
+                let agent = writer.agent(agent).await?;
+                let cleared = writer.clear_in(&(&ticket).into(), agent, request.over_budget).await?;
+                (ticket, cleared)
+            }
+            None => {
+                let delegate = Delegate {
+                    description: Some(contract.task.clone()),
+                    parent: request.parent.clone(),
+                    priority: Some(contract.priority.into()),
+                    budget_cents: request.budget_cents,
+                    ..Delegate::to(agent.clone(), limits::headline(&contract.task))
+                };
+                writer.delegate(delegate).await?
+            }
         };
-        let (ticket, cleared) = writer.delegate(delegate).await?;
         let work = Work {
             description: contract.task.clone(),
             handoff: Some(contract.terms(writer.now)),
+            wait,
             ..Work::on_ticket(&ticket, Trigger::Handoff, &writer.actor)
         };
         let attempt = writer.start(cleared, work).await?;
+        let reminder = (!attempt.is_waiting()).then(|| writer.now + contract.ack_time());
 
         let handoff = Handoff {
             contract,
@@ -80,7 +104,7 @@ impl Handle for SendHandoff {
             record: Json(&handoff),
         };
         writer.db.execute(row.insert_into("handoffs")).await?;
-        writer.set_timer(TimerKind::HandoffReminder, ticket.id, Some(writer.now + handoff.contract.ack_time())).await?;
+        writer.set_timer(TimerKind::HandoffReminder, ticket.id, reminder).await?;
         writer.set_timer(TimerKind::HandoffDeadline, ticket.id, Some(handoff.contract.deadline)).await?;
         let terms = [
             Change::added(Field::Deadline, handoff.contract.deadline),
@@ -131,6 +155,8 @@ impl Handle for ReassignHandoff {
         let (reason, mut as_ended) = (format!("Reassigned to {}.", agent.name), attempt.clone());
         as_ended.end(AssignmentStatus::Cancelled, reason.clone(), writer.now);
         writer.retry(&as_ended, agent, Trigger::Handoff).await?;
+        // That has taken over its follow-ups.
+        let attempt = writer.assignment(attempt.id).await?;
         writer.end(attempt, AssignmentStatus::Cancelled, reason).await?;
         writer.settle(handoff.ticket_id, &[InboxKind::Deadline]).await?;
         writer.handoff_now(&self.task_id).await

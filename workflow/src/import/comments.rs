@@ -41,7 +41,7 @@ impl Writer {
                 self.index(Indexed::comment(ticket.number, position, &comment.content))?;
             }
         }
-        self.record_all(events).await?;
+        self.record_all(events)?;
         self.db.insert_all("messages", rows, "").await?;
         Ok(())
     }

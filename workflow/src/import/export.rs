@@ -59,7 +59,9 @@ impl Baton {
         actor: &Actor,
         filter: &TicketFilter,
     ) -> Result<BoxStream<'static, Result<Vec<ImportedTicket>>>> {
-        let selection = self.reader(actor).await?.select(filter).await?;
+        let mut reader = self.reader(actor).await?;
+        let mut selection = reader.select(filter).await?;
+        reader.narrow(&mut selection).await?;
         let (baton, actor) = (self.clone(), actor.clone());
         let batch = move |paging: Option<Paging>| {
             let (baton, actor, selection) = (baton.clone(), actor.clone(), selection.clone());

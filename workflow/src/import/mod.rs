@@ -76,14 +76,15 @@ impl Baton {
             );
         }
         import.vet_tickets();
+        let importer = Actor::system(actor.workspace.clone(), Via::Import);
         let mut source =
             import.source.take().unwrap_or_else(|| Source::of(&import.provider, "", &Default::default(), &[]));
         let inherited = match import.provider.as_str() {
-            PLAIN => self.reader(actor).await?.inherited_keys(&source, &import.tickets).await?,
+            PLAIN => self.reader(&importer).await?.inherited_keys(&source, &import.tickets).await?,
             _ => Vec::new(),
         };
         let known_as = if inherited.is_empty() { source.id.clone() } else { PLAIN.to_owned() };
-        let known = self.reader(actor).await?.known_from(&known_as).await?;
+        let known = self.reader(&importer).await?.known_from(&known_as).await?;
         import.vet_relations(|key| known.contains_key(key));
 
         let (statuses, again) = (import.status_mappings(), !known.is_empty());
@@ -102,7 +103,6 @@ impl Baton {
         let is_known = |ticket: &ImportedTicket| known.contains_key(&ticket.external_key);
         let created = tickets.iter().filter(|ticket| !is_known(ticket)).count();
 
-        let importer = Actor::system(actor.workspace.clone(), Via::Import);
         if dry_run {
             tickets.retain(is_known);
             source.id = known_as;
@@ -120,7 +120,7 @@ impl Baton {
             let (count, step) =
                 (tickets.len(), ImportTickets { provider: provider.clone(), source: source.clone(), again, tickets });
             let stored = match dry_run {
-                true => Stored { unrelated: Vec::new(), ..step.handle(&mut self.writer(&importer).await?).await? },
+                true => Stored { unrelated: Vec::new(), ..step.handle(&mut self.trial(&importer).await?).await? },
                 false => self.execute(&importer, step).await?,
             };
             done += 2 * count - stored.unrelated.len();

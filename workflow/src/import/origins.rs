@@ -135,7 +135,7 @@ impl Writer {
 impl Handle for RememberSource {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let Self { source, inherited } = self;
-        for keys in inherited.chunks(1024) {
+        for keys in inherited.chunks(Sql::MOST_VALUES) {
             let inherit = sql!(
                 "UPDATE origins SET source = ? WHERE workspace_id = ? AND source = ? AND key IN ?",
                 source.id,

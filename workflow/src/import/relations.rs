@@ -1,9 +1,10 @@
 //! Adds the parents and links that had to wait for every ticket to exist.
 
-use baton_domain::{
-    import::{ImportRelations, Note},
-    links::RelationKind,
-};
+use std::collections::HashMap;
+
+use baton_domain::Refusal;
+use baton_domain::import::{ImportRelations, ImportedRelation, Note, Unrelated};
+use baton_domain::links::Edge;
 
 use super::tolerate;
 use crate::{Result, command::Handle, command::Writer, store::Sql};
@@ -15,25 +16,26 @@ impl Handle for ImportRelations {
             keys.extend(row.relations.iter().map(|it| it.target.as_str()).chain([row.key.as_str()]));
         }
         let stored = writer.imported(&self.source, keys).await?;
-        let (mut warnings, mut finished) = (Vec::new(), Vec::new());
+        let tags: HashMap<_, _> = stored.values().map(|ticket| (ticket.id, ticket.tag())).collect();
+        let (mut warnings, mut finished, mut links, mut linked_by) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for row in &self.tickets {
             let Some(ticket) = stored.get(&row.key) else { continue };
             for relation in &row.relations {
                 let Some(target) = stored.get(&relation.target) else { continue };
                 // A link changes neither ticket's row, so it can do with these copies.
-                let is_link = !matches!(relation.kind, RelationKind::SubIssueOf | RelationKind::ParentOf);
+                if let Ok(Edge::Link(link)) = relation.kind.edge(&tags[&ticket.id], &tags[&target.id])
+                    && ticket.deleted_at.or(target.deleted_at).is_none()
+                {
+                    links.push((link, [ticket, target]));
+                    linked_by.push((row, relation));
+                    continue;
+                }
                 let related = async {
-                    if is_link && ticket.deleted_at.or(target.deleted_at).is_none() {
-                        return writer.relate(ticket, relation.kind, target).await;
-                    }
                     let ticket = writer.ticket(&ticket.id.into()).await?;
                     let target = writer.ticket(&target.id.into()).await?;
                     writer.relate(&ticket, relation.kind, &target).await
                 };
-                tolerate(related.await, &mut warnings, |refusal| {
-                    let (kind, target) = (relation.kind, &relation.target);
-                    Note::on(row.row, &row.key, &format!("Its `{kind}` relation to {target} was left out. {refusal}"))
-                })?;
+                tolerate(related.await, &mut warnings, |refusal| left_out(row, relation, &refusal))?;
             }
             // Setting its parent made the ticket look as if it had changed just now; the file knows better.
             finished.push(sql!(
@@ -43,6 +45,9 @@ impl Handle for ImportRelations {
                 row.key,
                 row.digest
             ));
+        }
+        for ((row, relation), verdict) in linked_by.into_iter().zip(writer.add_links(&links).await?) {
+            warnings.extend(verdict.err().map(|refusal| left_out(row, relation, &refusal)));
         }
         for batch in Sql::batches(&finished) {
             let finished = sql!("(VALUES ?) AS finished", batch);
@@ -60,4 +65,8 @@ impl Handle for ImportRelations {
         }
         Ok(warnings)
     }
+}
+
+fn left_out(row: &Unrelated, ImportedRelation { kind, target }: &ImportedRelation, why: &Refusal) -> Note {
+    Note::on(row.row, &row.key, &format!("Its `{kind}` relation to {target} was left out. {why}"))
 }

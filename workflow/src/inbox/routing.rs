@@ -64,8 +64,10 @@ impl Writer {
 
     async fn hand_over(&mut self, decisions: Sql, to: PrincipalId) -> Result<()> {
         let update = sql!(
-            "UPDATE inbox SET recipient_id = ?, read = 0 WHERE workspace_id = ? AND decision = 1 AND ?",
+            "UPDATE inbox SET recipient_id = ?, read = 0, snoozed_until = NULL, mail_at = ?
+             WHERE workspace_id = ? AND decision = 1 AND ?",
             to,
+            self.if_mailed(self.now),
             self.workspace,
             decisions
         );

@@ -72,9 +72,13 @@ impl Baton {
 
     /// Returns the account in its new epoch, which ends every earlier session.
     pub async fn change_password(&self, user: UserId, current: &str, new: &str) -> Result<Account> {
-        let account = self.existing_account(user).await?;
-        match self.credentials(&account.email).await? {
-            Some((_, hash)) if password_matches(current, &hash).await? => self.set_password(user, new, Via::Page).await,
+        self.check_own_password(user, current).await?;
+        self.set_password(user, new, Via::Page).await
+    }
+
+    pub(crate) async fn check_own_password(&self, user: UserId, password: &str) -> Result<()> {
+        match self.credentials(&self.existing_account(user).await?.email).await? {
+            Some((_, hash)) if password_matches(password, &hash).await? => Ok(()),
             _ => Err(Refusal::forbidden("The current password is wrong.").into()),
         }
     }
@@ -85,7 +89,7 @@ impl Baton {
         self.set_password(account.id, new, Via::CommandLine).await
     }
 
-    pub(super) async fn existing_account(&self, user: UserId) -> Result<Account> {
+    pub(crate) async fn existing_account(&self, user: UserId) -> Result<Account> {
         Ok(self.account(user).await?.ok_or_else(|| Refusal::not_found("account", user))?)
     }
 
@@ -94,7 +98,7 @@ impl Baton {
         self.pools().read().await?.first(query).await
     }
 
-    async fn set_password(&self, user: UserId, password: &str, via: Via) -> Result<Account> {
+    pub(crate) async fn set_password(&self, user: UserId, password: &str, via: Via) -> Result<Account> {
         check_password(password)?;
         let hash = hash_password(password).await?;
         let update = sql!(
@@ -104,17 +108,23 @@ impl Baton {
         );
         let mut db = self.pools().begin().await?;
         let account: Account = db.one(update).await?;
+        crate::mail::end_links(&mut db, user).await?;
         db.commit().await?;
+        self.record_for_account(user, EventKind::PasswordChanged, via).await.map(|()| account)
+    }
 
+    /// Records a change to the account in each of its workspaces.
+    pub(crate) async fn record_for_account(&self, user: UserId, kind: EventKind, via: Via) -> Result<()> {
+        let account = self.existing_account(user).await?;
         for workspace in self.workspaces_of(user).await? {
             let actor = match via {
                 Via::CommandLine => Actor::system(workspace, via),
                 _ => self.actor_for_user(user, &workspace.slug, via).await?,
             };
             let mut writer = self.writer(&actor).await?;
-            writer.record(Entry::new(EventKind::PasswordChanged, &account.name)).await?;
+            writer.record(Entry::new(kind, &account.name)).await?;
             writer.commit().await?;
         }
-        Ok(account)
+        Ok(())
     }
 }

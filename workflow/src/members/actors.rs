@@ -2,7 +2,7 @@
 
 use baton_domain::{
     Code, Refusal,
-    ids::{TokenId, UserId},
+    ids::{PrincipalId, TokenId, UserId},
     members::{Actor, Role, StatedRun, Via},
 };
 
@@ -12,15 +12,29 @@ use crate::{Baton, Result, assignments::RUN_TOKEN, command::Reader, secrets::sha
 impl Baton {
     /// A signed-in person in one workspace. For anyone else the workspace is not found.
     pub async fn actor_for_user(&self, user: UserId, slug: &str, via: Via) -> Result<Actor> {
+        let found = self.actors_where(sql!("u.id = ? AND w.slug = ?", user, slug), via).await?.pop();
+        Ok(found.ok_or_else(|| Refusal::not_found("workspace", slug))?)
+    }
+
+    /// A person in each of their workspaces, in the order of joining. None if their password has changed since `epoch`.
+    pub async fn actors_for_session(&self, user: UserId, epoch: i64) -> Result<Vec<Actor>> {
+        self.actors_where(sql!("u.id = ? AND u.session_epoch = ?", user, epoch), Via::Page).await
+    }
+
+    /// For what is done in a person's name without their being there, unless they have left.
+    pub(crate) async fn actor_for_person(&self, person: PrincipalId, via: Via) -> Result<Option<Actor>> {
+        Ok(self.actors_where(sql!("p.id = ?", person), via).await?.pop())
+    }
+
+    async fn actors_where(&self, condition: Sql, via: Via) -> Result<Vec<Actor>> {
         let query = sql!(
-            "SELECT {WORKSPACE}, {PRINCIPAL}, p.role FROM workspaces w JOIN principals p ON p.workspace_id = w.id
-             WHERE w.slug = ? AND p.user_id = ? AND p.removed_at IS NULL",
-            slug,
-            user
+            "SELECT {WORKSPACE}, {PRINCIPAL}, p.role FROM users u
+             JOIN principals p ON p.user_id = u.id JOIN workspaces w ON w.id = p.workspace_id
+             WHERE ? AND p.removed_at IS NULL ORDER BY p.id",
+            condition
         );
-        let found = self.pools().read().await?.first(query).await?;
-        let (workspace, principal, role) = found.ok_or_else(|| Refusal::not_found("workspace", slug))?;
-        Ok(Actor { workspace, principal, role, via, token: None, run: None })
+        let actor = |(workspace, principal, role)| Actor { workspace, principal, role, via, token: None, run: None };
+        Ok(self.pools().read().await?.all(query).await?.into_iter().map(actor).collect())
     }
 
     pub async fn actor_for_token(&self, token: &str, via: Via) -> Result<Actor> {
@@ -70,8 +84,14 @@ impl Reader {
     /// Brings the actor's role and scope up to date, or refuses an actor who has lost access.
     pub async fn refresh_actor(&mut self) -> Result<()> {
         let ended = || Refusal::new(Code::Unauthenticated, "Your access to this workspace has ended.");
-        self.actor.role = self.current_role().await?.ok_or_else(ended)?;
-        self.look().await
+        let (before, reader) = (self.actor.role, &mut *self);
+        let (role, scope) = at_once!(reader: reader.current_role().await, reader.own_scope().await)?;
+        self.actor.role = role.ok_or_else(ended)?;
+        if self.actor.role != before {
+            return self.look().await;
+        }
+        self.set_scope(scope);
+        Ok(())
     }
 
     async fn current_role(&mut self) -> Result<Option<Role>> {

@@ -40,7 +40,7 @@ impl Baton {
         };
         let mut joined = None;
         for invitation in invitations {
-            let (account, workspace) = self.take_up(invitation, joiner).await?;
+            let (account, workspace) = self.take_up(invitation, joiner, true).await?;
             (joiner, joined) = (Joiner::Account(account.id), Some(workspace));
         }
         let user = match joiner {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use baton_domain::audit::{Change, EventKind, Field};
-use baton_domain::ids::PrincipalId;
+use baton_domain::ids::{InvitationId, PrincipalId};
+use baton_domain::mail::MailKind;
 use baton_domain::members::{
     Access, Account, Actor, INVITATION_LIFETIME, Invitation, InvitationPreview, Invite, Issued, Joiner,
-    RevokeInvitation, Via, Workspace, email_address,
+    RevokeInvitation, Secret, Via, Workspace, email_address,
 };
 use baton_domain::{Code, Refusal};
 
@@ -14,6 +15,7 @@ use super::WORKSPACE;
 use super::accounts::Registration;
 use crate::audit::Entry;
 use crate::command::{Handle, Reader, Writer};
+use crate::mail::NewMail;
 use crate::secrets::{issue, new_id, sha256};
 use crate::store::{Json, Sql};
 use crate::{Baton, Error, Result};
@@ -35,7 +37,15 @@ impl Baton {
     }
 
     pub async fn invitation(&self, secret: &str) -> Result<InvitationPreview> {
-        Ok(self.previews(sql!("i.secret_hash = ?", sha256(secret))).await?.pop().ok_or_else(spent)?)
+        let either = sql!("(i.secret_hash = ? OR i.mailed_hash = ?)", sha256(secret), sha256(secret));
+        Ok(self.previews(either).await?.pop().ok_or_else(spent)?)
+    }
+
+    /// With a secret for the mail's link, since that of the first link is not kept. Nothing if it can no longer be used.
+    pub(crate) async fn invitation_to_mail(&self, id: InvitationId) -> Result<Option<(InvitationPreview, Secret)>> {
+        let (secret, hash) = issue("invite");
+        self.pools().write(sql!("UPDATE invitations SET mailed_hash = ? WHERE id = ?", hash, id)).await?;
+        Ok(self.previews(sql!("i.id = ?", id)).await?.pop().map(|preview| (preview, secret.reveal())))
     }
 
     /// The latest from each workspace.
@@ -57,10 +67,18 @@ impl Baton {
     }
 
     pub async fn accept_invitation(&self, secret: &str, joiner: Joiner) -> Result<(Account, Workspace)> {
-        self.take_up(self.invitation(secret).await?, joiner).await
+        let preview = self.invitation(secret).await?;
+        let is_self_typed = preview.invitation.email.is_none() && matches!(joiner, Joiner::New(_));
+        self.take_up(preview, joiner, !is_self_typed).await
     }
 
-    pub(super) async fn take_up(&self, preview: InvitationPreview, joiner: Joiner) -> Result<(Account, Workspace)> {
+    /// `is_vouched` is whether anyone but the joiner has said that the address is theirs.
+    pub(super) async fn take_up(
+        &self,
+        preview: InvitationPreview,
+        joiner: Joiner,
+        is_vouched: bool,
+    ) -> Result<(Account, Workspace)> {
         let InvitationPreview { workspace, invitation } = preview;
         let (account, registration) = match joiner {
             Joiner::Account(user) => (self.existing_account(user).await?, None),
@@ -74,6 +92,12 @@ impl Baton {
         }
         if let Some(registration) = registration {
             registration.store(&mut writer.db, self.now()).await?;
+        }
+        if !is_vouched {
+            writer.db.execute(sql!("UPDATE users SET unconfirmed = 1 WHERE id = ?", account.id)).await?;
+            if self.sends_mail() {
+                writer.queue_mail(NewMail::new(MailKind::Confirmation, &account.email, account.id)).await?;
+            }
         }
         let member = writer.admit(&account, invitation.role).await?;
         for project in invitation.projects {
@@ -145,6 +169,9 @@ impl Handle for Invite {
             expires_at: invitation.expires_at,
         };
         writer.db.execute(row.insert_into("invitations")).await?;
+        if let Some(email) = invitation.email.as_ref().filter(|_| writer.baton.sends_mail()) {
+            writer.queue_mail(NewMail::new(MailKind::Invitation, email, invitation.id)).await?;
+        }
         let created = entry(EventKind::InvitationCreated, &invitation);
         writer.record(created.changes([Change::added(Field::Role, self.role)])).await?;
         Ok(Issued { item: invitation, token: Some(secret) })

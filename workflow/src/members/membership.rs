@@ -23,20 +23,24 @@ load_fields!(Member { id, name, kind, role, email, created_at });
 impl Baton {
     /// The workspace's people and then its agents, each by name.
     pub async fn members(&self, actor: &Actor) -> Result<Vec<Member>> {
-        let mut members = self.reader(actor).await?.members_where(sql!("TRUE")).await?;
-        members.sort_by_cached_key(|member| (member.kind, fold(&member.name), member.id));
-        Ok(members)
-    }
-
-    /// Those who have left or were removed, by name. The audit trail still has what they did.
-    pub async fn former_members(&self, actor: &Actor) -> Result<Vec<Principal>> {
-        let query =
-            sql!("SELECT id, name, kind FROM @principals WHERE removed_at IS NOT NULL ORDER BY folded_name, id");
-        self.reader(actor).await?.db.all(query).await
+        self.reader(actor).await?.members().await
     }
 }
 
 impl Reader {
+    /// Those who have left or were removed, by name. The audit trail still has what they did.
+    pub async fn former_members(&mut self) -> Result<Vec<Principal>> {
+        let query =
+            sql!("SELECT id, name, kind FROM @principals WHERE removed_at IS NOT NULL ORDER BY folded_name, id");
+        self.db.all(query).await
+    }
+
+    pub async fn members(&mut self) -> Result<Vec<Member>> {
+        let mut members = self.members_where(sql!("TRUE")).await?;
+        members.sort_by_cached_key(|member| (member.kind, fold(&member.name), member.id));
+        Ok(members)
+    }
+
     pub async fn members_where(&mut self, condition: Sql) -> Result<Vec<Member>> {
         let query = sql!(
             "SELECT p.id, p.name, p.kind, p.role, u.email, p.created_at

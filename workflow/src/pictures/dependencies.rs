@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use baton_domain::ids::{ProjectRef, TicketRef};
+use baton_domain::ids::{ProjectId, ProjectRef, TicketId, TicketRef};
 use baton_domain::links::LinkType;
 use baton_domain::members::Actor;
 use baton_domain::pictures::{DependencyGraph, GraphNode};
@@ -32,16 +32,22 @@ impl Baton {
         let (blockers, blocked) = (links.iter().map(|link| &link.0), onward.iter().map(|link| &link.1));
         let related: HashSet<_> = blockers.chain(blocked).map(|node| node.number).chain([ticket.number]).collect();
         links.extend(onward.into_iter().filter(|(blocker, _)| related.contains(&blocker.number)));
-        Ok(DependencyGraph::of_ticket(&ticket, reader.shown(Blocking(links)).await?.0))
+        let graph = DependencyGraph::of_ticket(&ticket, reader.shown(Blocking(links)).await?.0);
+        reader.with_work(graph).await
     }
 
     /// The blockers of the project's tickets. Outside the project it follows only those that still block.
     pub async fn project_dependencies(&self, actor: &Actor, project: &ProjectRef) -> Result<DependencyGraph> {
         let mut reader = self.reader(actor).await?;
         let project = reader.project_tag(project).await?.id;
-        let still_blocks = sql!("t.status NOT IN ?", Readiness::CLEARED.as_slice());
-        let links = reader.links_into(sql!("project_id = ?", project), Walk::ToBlockers, still_blocks).await?;
-        Ok(DependencyGraph::of_project(project, reader.shown(Blocking(links)).await?.0))
+        reader.blockers_of(sql!("project_id = ?", project), Some(project)).await
+    }
+
+    /// The blockers of these tickets, as of a project's.
+    pub async fn dependencies_of(&self, actor: &Actor, tickets: &[TicketId]) -> Result<DependencyGraph> {
+        let mut reader = self.reader(actor).await?;
+        let tickets = reader.db.dialect().ids(tickets);
+        reader.blockers_of(sql!("id IN ?", tickets), None).await
     }
 }
 
@@ -52,6 +58,20 @@ enum Walk {
 }
 
 impl Reader {
+    async fn blockers_of(&mut self, tickets: Sql, home: Option<ProjectId>) -> Result<DependencyGraph> {
+        let still_blocks = sql!("t.status NOT IN ?", Readiness::CLEARED.as_slice());
+        let links = self.links_into(tickets, Walk::ToBlockers, still_blocks).await?;
+        let graph = DependencyGraph::of_project(home, self.shown(Blocking(links)).await?.0);
+        self.with_work(graph).await
+    }
+
+    async fn with_work(&mut self, mut graph: DependencyGraph) -> Result<DependencyGraph> {
+        let numbers = self.db.dialect().numbers(&Vec::from_iter(graph.nodes.iter().map(|node| node.number)));
+        let ids = self.db.all(sql!("SELECT id FROM ? it CROSS JOIN @tickets WHERE number = column1", numbers)).await?;
+        graph.show_work(&self.active_on_each(&ids).await?);
+        Ok(graph)
+    }
+
     /// Each blocker, hidden or not, of each ticket that a walk from `start` reaches. The walk steps onto a ticket `t` if it `passes`.
     async fn links_into(&mut self, start: Sql, walk: Walk, passes: Sql) -> Result<Vec<(GraphNode, GraphNode)>> {
         let (near, far) = match walk {

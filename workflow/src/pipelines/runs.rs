@@ -41,7 +41,7 @@ impl Baton {
 }
 
 impl Reader {
-    pub(super) async fn run(&mut self, id: RunId) -> Result<Run> {
+    pub async fn run(&mut self, id: RunId) -> Result<Run> {
         Ok(self.runs_where(sql!("id = ?", id), 1).await?.pop().ok_or_else(|| Refusal::not_found("run", id))?)
     }
 

@@ -2,13 +2,17 @@
 
 mod members;
 
+use std::collections::BTreeMap;
+
 use baton_domain::audit::EventKind;
+use baton_domain::following::{Follow, Followed};
 use baton_domain::ids::{ProjectId, ProjectRef};
 use baton_domain::members::Actor;
 use baton_domain::projects::{
     CreateProject, DeleteProject, EditProject, Project, ProjectPatch, ProjectTag, Visibility, check_making_public,
 };
 use baton_domain::search::fold;
+use baton_domain::tickets::StatusCounts;
 use baton_domain::{Code, Refusal};
 
 use crate::audit::Entry;
@@ -16,7 +20,7 @@ use crate::command::{Handle, Reader, Writer};
 use crate::members::PRINCIPAL;
 use crate::secrets::new_id;
 use crate::store::{Columns, Load, Row, Sql};
-use crate::tickets::{Grounds, Tallied};
+use crate::tickets::Tallied;
 use crate::{Baton, Result};
 
 load_fields!(ProjectTag { id, name, color });
@@ -46,14 +50,17 @@ impl Load for Project {
 impl Baton {
     /// Active ones first, each group by name.
     pub async fn projects(&self, actor: &Actor) -> Result<Vec<Project>> {
-        let mut projects = self.reader(actor).await?.projects_where(sql!("TRUE")).await?;
-        projects.sort_by_cached_key(|project| (project.status, fold(&project.name)));
-        Ok(projects)
+        self.reader(actor).await?.projects().await
     }
 
     pub async fn project(&self, actor: &Actor, project: &ProjectRef) -> Result<Project> {
         self.reader(actor).await?.project(project).await
     }
+}
+
+fn count(project: &mut Project, tallies: &mut BTreeMap<String, StatusCounts>) {
+    project.counts = tallies.remove(&project.id.to_string()).unwrap_or_default();
+    project.progress = project.counts.progress();
 }
 
 fn named(reference: &ProjectRef) -> Sql {
@@ -64,6 +71,22 @@ fn named(reference: &ProjectRef) -> Sql {
 }
 
 impl Reader {
+    pub async fn projects(&mut self) -> Result<Vec<Project>> {
+        let reader = self;
+        let (mut projects, mut tallies) = at_once!(
+            reader: reader.uncounted_projects().await,
+            reader.tallies(Tallied::Project, None).await
+        )?;
+        projects.iter_mut().for_each(|project| count(project, &mut tallies));
+        Ok(projects)
+    }
+
+    pub async fn uncounted_projects(&mut self) -> Result<Vec<Project>> {
+        let mut projects = self.projects_where(sql!("TRUE")).await?;
+        projects.sort_by_cached_key(|project| (project.status, fold(&project.name)));
+        Ok(projects)
+    }
+
     pub async fn project_tag(&mut self, reference: &ProjectRef) -> Result<ProjectTag> {
         Ok(self.find_project_tag(reference).await?.ok_or_else(|| Refusal::not_found("project", reference))?)
     }
@@ -74,28 +97,22 @@ impl Reader {
     }
 
     pub async fn project(&mut self, reference: &ProjectRef) -> Result<Project> {
-        Ok(self
-            .projects_where(named(reference))
-            .await?
-            .pop()
-            .ok_or_else(|| Refusal::not_found("project", reference))?)
+        let found = self.projects_where(named(reference)).await?.pop();
+        let mut project = found.ok_or_else(|| Refusal::not_found("project", reference))?;
+        let mut tallies = self.tallies(Tallied::Project, Some(project.id.to_string())).await?;
+        count(&mut project, &mut tallies);
+        Ok(project)
     }
 
     async fn projects_where(&mut self, condition: Sql) -> Result<Vec<Project>> {
-        let query =
-            sql!(
+        let query = sql!(
             "SELECT projects.id, projects.created_at, version, projects.name, description, color, target_date, status,
                 {PRINCIPAL}, hidden.project_id
              FROM @projects LEFT JOIN @all_principals p ON p.id = lead_id
-             LEFT JOIN @private_projects hidden ON hidden.project_id = projects.id WHERE ?", condition);
-        let mut projects: Vec<Project> = self.db.all(query).await?;
-        let only = if let [project] = projects.as_slice() { Some(project.id.to_string()) } else { None };
-        let mut tallies = self.tallies(Tallied::Project, only).await?;
-        for project in &mut projects {
-            project.counts = tallies.remove(&project.id.to_string()).unwrap_or_default();
-            project.progress = project.counts.progress();
-        }
-        Ok(projects)
+             LEFT JOIN @private_projects hidden ON hidden.project_id = projects.id WHERE ?",
+            condition
+        );
+        self.db.all(query).await
     }
 
     async fn patched(&mut self, project: &Project, patch: &ProjectPatch) -> Result<Project> {
@@ -141,6 +158,9 @@ impl Handle for CreateProject {
             .record(Entry::on_project(EventKind::ProjectCreated, &project).changes(blank.changes_to(&project)))
             .await?;
         writer.store_audience(&blank, &project).await?;
+        if writer.actor.is_human() {
+            Follow { subject: Followed::Project(project.id.into()), following: true }.handle(writer).await?;
+        }
         Ok(project)
     }
 }
@@ -169,14 +189,10 @@ impl Handle for DeleteProject {
         if project.is_private() && !tickets.is_empty() {
             check_making_public(&format!("the tickets of {}", project.name), self.make_public, &writer.actor)?;
         }
-        for id in tickets {
-            let before = writer.ticket_even_in_trash(&id.into()).await?;
-            let mut after = before.clone();
-            after.project = None;
-            writer
-                .update_ticket_on(Grounds { make_public: self.make_public, ..Grounds::default() }, &before, after)
-                .await?;
-        }
+        writer.stop_plan_of(project.id).await?;
+        writer.forget_followers(project.id).await?;
+        writer.clear_on_all(&tickets, "project_id", |ticket| ticket.project = None).await?;
+        writer.forget_tallies(project.id).await?;
         let members = columns! { workspace_id: writer.workspace, project_id: project.id };
         writer.db.execute(sql!("DELETE FROM project_members WHERE ?", members.conditions())).await?;
         writer.forget_versions(project.id).await?;

@@ -10,6 +10,7 @@ use baton_domain::{
     tickets::{CreateTicket, Priority, SetStatus, Status, StatusChange, Ticket},
 };
 use futures::future::try_join_all;
+use jiff::civil::date;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{Baton, Result, import::PAUSE};
@@ -29,18 +30,19 @@ struct Dice {
 }
 
 impl Baton {
-    /// Adds `tickets` made-up tickets, the same ones each time. `progress` hears how many are done, and of how many.
+    /// Adds `tickets` made-up tickets, the same ones each time, among its members and projects. `progress` hears how many are done, and of how many.
     pub async fn seed(&self, actor: &Actor, tickets: usize, mut progress: impl FnMut(usize, usize)) -> Result<()> {
         let existing = self.projects(actor).await?;
-        let mut projects = Vec::new();
         for (area, &color) in AREAS.iter().zip(Color::ALL) {
             let name = format!("Seeded {area}");
             if existing.iter().all(|project| project.name != name) {
                 self.execute(actor, CreateProject { color: Some(color), ..CreateProject::named(&name) }).await?;
             }
-            projects.push(name.into());
         }
-        let people = self.members(actor).await?.iter().map(|member| member.id.into()).collect();
+        let projects = self.projects(actor).await?.into_iter().filter(|project| !project.is_private());
+        let projects = projects.map(|project| project.id.into()).collect();
+        let people = self.members(actor).await?.into_iter().filter(|member| member.role.sees_beyond_projects());
+        let people = people.map(|member| member.id.into()).collect();
         let mut dice = Dice { rng: StdRng::seed_from_u64(1), projects, people, earlier: Vec::new() };
 
         for start in (0..tickets).step_by(ROUND) {
@@ -75,6 +77,8 @@ impl Dice {
             status: maybe(&mut self.rng, 0.15, &[Status::Backlog]),
             priority: maybe(&mut self.rng, 0.8, Priority::ALL),
             labels: Some((0..2).filter_map(|_| maybe(&mut self.rng, 0.5, LABELS)).map(String::from).collect()),
+            due_date: maybe(&mut self.rng, 0.2, &[1, 5, 12, 20, 28])
+                .map(|day| date(2027, self.rng.random_range(1..=12), day)),
             assignee: maybe(&mut self.rng, 0.5, &self.people),
             project: maybe(&mut self.rng, 0.6, &self.projects),
             parent: maybe(&mut self.rng, 0.4, &self.earlier),

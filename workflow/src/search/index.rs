@@ -8,7 +8,7 @@ use super::{check_capacity, row_id, spaced};
 use crate::{
     Result,
     command::Writer,
-    store::{Connection, Dialect, Sql},
+    store::{Bulk, Connection, Dialect},
 };
 
 /// Tickets that a rebuild reads at once.
@@ -43,25 +43,17 @@ impl Unstored {
         Ok(())
     }
 
-    pub async fn store(self, db: &mut Connection) -> Result<()> {
-        let dialect = db.dialect();
-        let row = |(id, tokens): (i64, String)| match dialect {
-            Dialect::Sqlite => sql!("(?, ?)", id, tokens),
-            Dialect::Postgres => sql!("(?, string_to_array(?, ' '))", id, tokens),
+    pub fn store(self, db: &mut Connection) -> Result<()> {
+        let upsert = match db.dialect() {
+            Dialect::Sqlite => "INSERT OR REPLACE INTO search (rowid, tokens) SELECT * FROM ?",
+            Dialect::Postgres => {
+                "INSERT INTO search (rowid, tokens) SELECT column1, string_to_array(column2, ' ') FROM ?
+                 ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens"
+            }
         };
         // Each row's last text, in the rising order that FTS5 takes fastest.
-        let rows: Vec<_> = BTreeMap::from_iter(self.0).into_iter().map(row).collect();
-        for batch in Sql::batches(&rows) {
-            let upsert = match dialect {
-                Dialect::Sqlite => sql!("INSERT OR REPLACE INTO search (rowid, tokens) VALUES ?", batch),
-                Dialect::Postgres => sql!(
-                    "INSERT INTO search (rowid, tokens) VALUES ? ON CONFLICT (rowid) DO UPDATE SET tokens = excluded.tokens",
-                    batch
-                ),
-            };
-            db.execute(upsert).await?;
-        }
-        Ok(())
+        let rows = BTreeMap::from_iter(self.0).into_iter().map(|(id, tokens)| row![id, tokens]);
+        db.later(Bulk::new("search", upsert), rows.collect())
     }
 }
 
@@ -90,7 +82,8 @@ pub(crate) async fn rebuild(db: &mut Connection) -> Result<()> {
             for (number, position, title, body) in db.all::<(i64, i64, String, String)>(texts).await? {
                 rows.add(ordinal, Indexed { number, position, title: &title, body: &body })?;
             }
-            rows.store(db).await?;
+            rows.store(db)?;
+            db.catch_up(None).await?;
         }
     }
     Ok(())

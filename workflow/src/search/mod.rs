@@ -48,22 +48,22 @@ const IN_TITLE: i64 = 1;
 const ELSEWHERE: i64 = 2;
 
 impl Reader {
-    /// The tickets that hold `text` and meet `conditions`.
-    pub async fn search(&mut self, text: &str, conditions: &Sql, paging: &Paging) -> Result<Page<TicketRow>> {
+    /// The tickets that hold `text`. It reads no more of the index than the page takes.
+    pub async fn search(&mut self, text: &str, paging: &Paging) -> Result<Page<TicketRow>> {
         let (query, size) = (Query::parse(text)?, paging.size()?);
         let Pair(first_tier, last_seen) = paging.position()?.unwrap_or(Pair(BY_KEY, LAST_NUMBER));
         let bound = |tier| if tier == first_tier { last_seen.clamp(0, LAST_NUMBER) } else { LAST_NUMBER };
 
-        let keyed = self.by_key(text.trim(), conditions).await?;
+        let reader = &mut *self;
+        let (keyed, ordinal) = at_once!(reader: reader.by_key(text.trim()).await, reader.workspace_ordinal().await)?;
         let unseen = keyed.iter().filter(|row| first_tier == BY_KEY && row.number < bound(BY_KEY));
         let mut found: Vec<_> = unseen.map(|row| (BY_KEY, row.clone())).collect();
 
-        let ordinal = self.workspace_ordinal().await?;
         for (tier, pattern) in [(IN_TITLE, query.in_title()), (ELSEWHERE, query.anywhere())] {
             let mut below = (tier >= first_tier && !query.is_wordless()).then(|| bound(tier));
             while let Some(number) = below.filter(|_| found.len() <= size) {
                 let range = row_id(ordinal, 0, 0)..row_id(ordinal, number, 0);
-                let mut rows = self.candidates(&pattern, range, conditions, size + 1).await?;
+                let mut rows = self.candidates(&pattern, range, size + 1).await?;
                 below = rows.get(size).map(|last| last.number);
                 rows.dedup_by_key(|row| row.id);
                 rows.retain(|row| query.matches_title(&row.title) == (tier == IN_TITLE));
@@ -74,41 +74,41 @@ impl Reader {
         Ok(Page::cut(found, size, |(tier, row)| Pair(*tier, row.number)).map(|(_, row)| row))
     }
 
-    /// The condition on `tickets t` that [`Self::search`] would find it.
-    pub async fn holding(&mut self, text: &str) -> Result<Sql> {
-        let query = Query::parse(text)?;
-        let keyed: Vec<_> = self.by_key(text.trim(), &sql!("TRUE")).await?.iter().map(|row| row.id).collect();
-        let mut numbers = sql!("SELECT number FROM @tickets WHERE id IN ?", keyed.as_slice());
-        if !query.is_wordless() {
-            let ordinal = self.workspace_ordinal().await?;
-            numbers = sql!(
-                "? UNION ALL SELECT (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} FROM search
+    /// The numbers of all tickets that hold `text`, hidden ones too: in the three tiers if `ranked`. They may repeat.
+    pub async fn matches(&mut self, text: &str, ranked: bool) -> Result<Vec<Vec<i64>>> {
+        let (query, reader) = (Query::parse(text)?, self);
+        let (keyed, ordinal) = at_once!(reader: reader.by_key(text.trim()).await, reader.workspace_ordinal().await)?;
+        let mut tiers = vec![keyed.iter().map(|row| row.number).collect()];
+        for pattern in
+            ranked.then(|| query.in_title()).into_iter().chain([query.anywhere()]).filter(|_| !query.is_wordless())
+        {
+            let numbers = sql!(
+                "SELECT (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} AS number FROM search
                  WHERE ? AND search.rowid >= ? AND search.rowid < ?",
-                numbers,
-                matching(&query.anywhere(), self.db.dialect()),
+                matching(&pattern, reader.db.dialect()),
                 row_id(ordinal, 0, 0),
                 row_id(ordinal, LAST_NUMBER, 0)
             );
+            tiers.push(reader.db.numbers(numbers).await?);
         }
-        Ok(sql!("t.number IN (?)", numbers))
+        Ok(tiers)
     }
 
     async fn workspace_ordinal(&mut self) -> Result<i64> {
         self.db.one(sql!("SELECT ordinal FROM workspaces WHERE id = ?", self.workspace)).await
     }
 
-    async fn by_key(&mut self, text: &str, conditions: &Sql) -> Result<Vec<TicketRow>> {
+    async fn by_key(&mut self, text: &str) -> Result<Vec<TicketRow>> {
         let spellings = [text.to_owned(), text.to_lowercase(), text.to_uppercase()];
         let query = sql!(
             "SELECT {ROW} FROM (
                  SELECT id FROM @tickets WHERE number = ?
                  UNION SELECT id FROM @tickets WHERE external_key IN ?
-                UNION SELECT ticket_id FROM @origins WHERE key IN ? AND source NOT LIKE 'baton:%'
-             ) named CROSS JOIN @tickets t {ROW_JOINS} WHERE t.id = named.id AND ? ORDER BY t.number DESC",
+                 UNION SELECT ticket_id FROM @origins WHERE key IN ? AND source NOT LIKE 'baton:%'
+             ) named CROSS JOIN @tickets t {ROW_JOINS} WHERE t.id = named.id AND t.deleted_at IS NULL ORDER BY t.number DESC",
             self.actor.workspace.ticket_number(text),
             spellings.as_slice(),
-            spellings.as_slice(),
-            conditions
+            spellings.as_slice()
         );
         self.all_shown(query).await
     }
@@ -118,18 +118,16 @@ impl Reader {
         &mut self,
         pattern: &Pattern,
         range: std::ops::Range<i64>,
-        conditions: &Sql,
         limit: usize,
     ) -> Result<Vec<TicketRow>> {
         let query = sql!(
-            "SELECT {ROW} FROM search CROSS JOIN @tickets t {ROW_JOINS}
+            "SELECT {ROW} FROM search CROSS JOIN @tickets[by_number] t {ROW_JOINS}
              WHERE ? AND search.rowid >= ? AND search.rowid < ?
-               AND t.number = (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} AND ?
+               AND t.number = (search.rowid >> {POSITION_BITS}) & {LAST_NUMBER} AND t.deleted_at IS NULL
              ORDER BY search.rowid DESC LIMIT ?",
             matching(pattern, self.db.dialect()),
             range.start,
             range.end,
-            conditions,
             limit
         );
         self.all_shown(query).await

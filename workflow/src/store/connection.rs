@@ -1,24 +1,27 @@
 //! A connection or a transaction on either database, and running [`Sql`] on it.
 
-use std::fmt::Write;
 use std::sync::Arc;
+use std::time::Duration;
 
 use baton_domain::ids::{PrincipalId, WorkspaceId};
-use baton_domain::limits;
 use baton_domain::scope::Scope;
+use baton_domain::{Code, Refusal, limits};
+use futures::channel::mpsc;
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
-use sqlx::pool::PoolConnection;
-use sqlx::postgres::PgArguments;
-use sqlx::query::Query;
-use sqlx::{AssertSqlSafe, Postgres, Transaction};
+use tokio::time::{Instant, timeout_at};
 
+use super::branches::Question;
+use super::effort::Odometer;
+use super::link::Link;
 use super::row::Native;
 use super::sources::Sources;
-use super::{Columns, Json, Load, Row, Sql, Value, sqlite};
-use crate::Result;
+use super::turns::Turn;
+use super::unwritten::Unwritten;
+use super::{Bulk, Columns, Fork, Json, Load, Row, Sql, Value};
+use crate::{Error, Result};
 
-/// Queries differ by dialect only for locking, search and wake-ups.
+/// Queries differ by dialect only for locking, search, wake-ups and lists of values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
     Sqlite,
@@ -27,20 +30,47 @@ pub(crate) enum Dialect {
 
 /// A transaction that is dropped without [`Self::commit`] is rolled back.
 pub(crate) struct Connection {
-    link: Link,
+    way: Way,
     /// Absent where Baton works across workspaces, for nobody: signing in, timers and backups.
     sources: Option<Sources>,
+    unwritten: Unwritten,
+    deadline: Option<Instant>,
+    writes: u64,
+    /// The database's first error. PostgreSQL would then take a commit for a rollback, and say nothing.
+    failure: Option<Error>,
+    _turn: Option<Turn>,
 }
 
-pub(super) enum Link {
-    Sqlite(sqlite::Link),
-    Postgres(PoolConnection<Postgres>),
-    PostgresTransaction(Transaction<'static, Postgres>),
+enum Way {
+    Direct(Link, Arc<Odometer>),
+    Branch(Fork),
+}
+
+impl Fork {
+    pub fn branch(&self) -> Connection {
+        Connection { sources: self.sources.clone(), ..Connection::by(Way::Branch(self.clone())) }
+    }
 }
 
 impl Connection {
-    pub(super) fn on(link: Link) -> Self {
-        Self { link, sources: None }
+    pub(super) fn on(link: Link, odometer: Arc<Odometer>) -> Self {
+        Self::by(Way::Direct(link, odometer))
+    }
+
+    fn by(way: Way) -> Self {
+        Self {
+            way,
+            sources: None,
+            unwritten: Unwritten::default(),
+            deadline: None,
+            writes: 0,
+            failure: None,
+            _turn: None,
+        }
+    }
+
+    pub(super) fn holding(self, turn: Turn) -> Self {
+        Self { _turn: Some(turn), ..self }
     }
 
     /// From now on its queries see only this much.
@@ -48,32 +78,80 @@ impl Connection {
         self.sources = Some(Sources { workspace, reader, scope, dialect: self.dialect() });
     }
 
+    pub fn stop_after(&mut self, time: Duration) {
+        self.deadline = Some(Instant::now() + time);
+    }
+
+    pub fn fork(&self) -> (Fork, mpsc::UnboundedReceiver<Question>) {
+        let (own, asked) = mpsc::unbounded();
+        // A branch's branches ask the trunk.
+        let questions = if let Way::Branch(trunk) = &self.way { trunk.questions.clone() } else { own };
+        (Fork { questions, dialect: self.dialect(), sources: self.sources.clone() }, asked)
+    }
+
     pub fn dialect(&self) -> Dialect {
-        match self.link {
-            Link::Sqlite(_) => Dialect::Sqlite,
-            Link::Postgres(_) | Link::PostgresTransaction(_) => Dialect::Postgres,
+        match &self.way {
+            Way::Direct(Link::Sqlite(_) | Link::SqliteTransaction(_), _) => Dialect::Sqlite,
+            Way::Direct(Link::Postgres(..) | Link::PostgresTransaction(_), _) => Dialect::Postgres,
+            Way::Branch(fork) => fork.dialect,
         }
+    }
+
+    /// Rises with each write that was not left for [`Self::later`].
+    pub fn writes(&self) -> u64 {
+        self.writes
     }
 
     /// Runs a statement, and returns how many rows it changed.
     pub fn execute(&mut self, sql: Sql) -> BoxFuture<'_, Result<u64>> {
         Box::pin(async move {
             let sql = self.checked(sql)?;
-            Ok(match &mut self.link {
-                Link::Sqlite(link) => link.run(sql).await?.changed,
-                Link::Postgres(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
-                Link::PostgresTransaction(link) => prepare(sql).execute(&mut **link).await?.rows_affected(),
-            })
+            self.make_way_for(&sql).await?;
+            self.send(vec![sql]).await
         })
+    }
+
+    pub async fn execute_for_each(&mut self, bulk: &Bulk, rows: Vec<Vec<Value>>) -> Result<()> {
+        for statement in bulk.statements(rows, self.dialect()) {
+            self.execute(statement).await?;
+        }
+        Ok(())
     }
 
     /// Inserts rows that have the same columns. `conflict` is an `ON CONFLICT` clause, or empty.
     pub async fn insert_all(&mut self, table: &'static str, rows: Vec<Columns>, conflict: &'static str) -> Result<()> {
-        let Some(names) = rows.first().map(Columns::names) else { return Ok(()) };
-        for batch in Sql::batches(&rows.iter().map(Columns::values).collect::<Vec<_>>()) {
-            self.execute(sql!("INSERT INTO {table} ({names}) VALUES ? {conflict}", batch)).await?;
-        }
+        let Some(insert) = rows.first().map(|row| row.bulk_insert(table, conflict)) else { return Ok(()) };
+        self.execute_for_each(&insert, rows.into_iter().map(Columns::into_values).collect()).await
+    }
+
+    /// Leaves a write until a statement names its table, or the commit. It must not depend on another that waits, nor
+    /// touch the same row as another statement that does.
+    pub fn later(&mut self, bulk: Bulk, rows: Vec<Vec<Value>>) -> Result<()> {
+        rows.iter().try_for_each(|row| refuse_nul(row))?;
+        self.unwritten.add(bulk, rows);
         Ok(())
+    }
+
+    pub fn insert_later(&mut self, table: &'static str, rows: Vec<Columns>, conflict: &'static str) -> Result<()> {
+        let Some(insert) = rows.first().map(|row| row.bulk_insert(table, conflict)) else { return Ok(()) };
+        self.later(insert, rows.into_iter().map(Columns::into_values).collect())
+    }
+
+    /// Writes all that waits. On PostgreSQL the query `then` runs with it.
+    pub async fn catch_up(&mut self, then: Option<Sql>) -> Result<()> {
+        let statements = self.unwritten.all(self.dialect(), then);
+        self.send(statements).await.map(drop)
+    }
+
+    /// Starts a part of the transaction that can be undone alone.
+    pub fn begin_part(&mut self) {
+        self.unwritten.begin_part();
+    }
+
+    pub async fn end_part(&mut self, keep: bool) -> Result<()> {
+        let statements = self.unwritten.end_part(keep);
+        self.writes += statements.len() as u64;
+        self.send(statements).await.map(drop)
     }
 
     pub async fn all<T: Load>(&mut self, sql: Sql) -> Result<Vec<T>> {
@@ -94,6 +172,13 @@ impl Connection {
         Ok(self.all(sql).await?.into_iter().map(|Json(record)| record).collect())
     }
 
+    /// For a query of the one column `number`. They come as one text, since a row costs far more than a number.
+    pub async fn numbers(&mut self, sql: Sql) -> Result<Vec<i64>> {
+        let all: Option<String> =
+            self.one(sql!("SELECT string_agg(CAST(number AS TEXT), ' ') FROM (?) it", sql)).await?;
+        all.unwrap_or_default().split_terminator(' ').map(|number| number.parse().map_err(Error::fault)).collect()
+    }
+
     /// For a query that always has a row.
     pub async fn one<T: Load>(&mut self, sql: Sql) -> Result<T> {
         self.first(sql).await?.ok_or_else(|| sqlx::Error::RowNotFound.into())
@@ -104,59 +189,87 @@ impl Connection {
         Ok(!self.rows(sql!("SELECT 1 FROM ? LIMIT 1", rows)).await?.is_empty())
     }
 
-    pub async fn commit(self) -> Result<()> {
-        match self.link {
-            Link::Sqlite(mut link) => link.run_aside(sql!("COMMIT")).await.map(drop)?,
-            Link::PostgresTransaction(transaction) => transaction.commit().await?,
-            Link::Postgres(_) => {}
+    pub async fn commit(mut self) -> Result<()> {
+        self.catch_up(None).await?;
+        match self.way {
+            Way::Direct(link, _) => Ok(link.commit().await?),
+            Way::Branch(_) => Ok(()),
         }
-        Ok(())
     }
 
     fn checked(&self, sql: Sql) -> Result<Sql> {
-        refuse_nul(&sql)?;
+        refuse_nul(&sql.values)?;
         match &self.sources {
             Some(sources) => sources.expand(sql),
             None => Ok(sql),
         }
     }
 
+    async fn make_way_for(&mut self, statement: &Sql) -> Result<()> {
+        self.writes += u64::from(!statement.is_read());
+        let due = self.unwritten.due_before(statement, self.dialect());
+        self.send(due).await.map(drop)
+    }
+
+    /// Gives the number of rows that the last one changed.
+    async fn send(&mut self, statements: Vec<Sql>) -> Result<u64> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let mut changed = 0;
+        for statement in statements {
+            let Way::Direct(link, odometer) = &mut self.way else { return Err(Error::fault("a branch cannot write")) };
+            odometer.count_statement();
+            changed = link.execute(statement).await.map_err(|cause| self.failure.insert(cause.into()).clone())?;
+        }
+        Ok(changed)
+    }
+
     // Boxed, so that the drivers' large futures are compiled once and not into every caller.
     fn rows(&mut self, sql: Sql) -> BoxFuture<'_, Result<Vec<Native>>> {
-        Box::pin(async move {
-            let sql = self.checked(sql)?;
-            let rows = match &mut self.link {
-                Link::Sqlite(link) => return Ok(link.run(sql).await?.rows.into_iter().map(Native::Sqlite).collect()),
-                Link::Postgres(link) => prepare(sql).fetch_all(&mut **link).await?,
-                Link::PostgresTransaction(link) => prepare(sql).fetch_all(&mut **link).await?,
-            };
-            Ok(rows.into_iter().map(Native::Postgres).collect())
-        })
+        Box::pin(async move { self.run_expanded(self.checked(sql)?).await })
     }
+
+    pub(super) async fn run_expanded(&mut self, sql: Sql) -> Result<Vec<Native>> {
+        self.make_way_for(&sql).await?;
+        let (link, odometer) = match &mut self.way {
+            Way::Direct(link, odometer) => (link, odometer),
+            Way::Branch(fork) => return fork.ask(sql).await,
+        };
+        odometer.count_statement();
+        in_time(self.deadline, link.rows(sql)).await.map_err(|cause| self.failure.insert(cause).clone())
+    }
+
+    /// For SQLite. A reader hands it all the queries at once.
+    pub(super) async fn run_each(&mut self, queries: Vec<Sql>) -> Result<Vec<Vec<Native>>> {
+        if let Way::Direct(Link::Sqlite(loan), odometer) = &mut self.way {
+            queries.iter().for_each(|_| odometer.count_statement());
+            return in_time(self.deadline, Link::rows_of_each(loan, Sql::join(queries, "; "))).await;
+        }
+        let mut all = Vec::new();
+        for query in queries {
+            all.push(self.run_expanded(query).await?);
+        }
+        Ok(all)
+    }
+}
+
+async fn in_time<T>(deadline: Option<Instant>, read: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    match deadline {
+        Some(deadline) if deadline <= Instant::now() => Err(too_slow()),
+        Some(deadline) => timeout_at(deadline, read).await.map_or(Err(too_slow()), |rows| Ok(rows?)),
+        None => Ok(read.await?),
+    }
+}
+
+fn too_slow() -> Error {
+    let detail = "Reading this took too long, and was stopped. Ask for less with a filter, or try again shortly.";
+    Refusal::new(Code::Unavailable, detail).into()
 }
 
 /// PostgreSQL fails on a NUL, even in a name that is only looked up. Both databases must answer alike.
-fn refuse_nul(sql: &Sql) -> Result<()> {
-    for value in &sql.values {
-        if let Value::Text(Some(text)) = value {
-            limits::refuse_nul("request", text)?;
-        }
-    }
-    Ok(())
-}
-
-/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on, and binds the values.
-fn prepare(sql: Sql) -> Query<'static, Postgres, PgArguments> {
-    let mut text = String::with_capacity(sql.text.len() + 3 * sql.values.len());
-    for (index, piece) in sql.text.split('?').enumerate() {
-        if index > 0 {
-            let _infallible = write!(text, "${index}");
-        }
-        text.push_str(piece);
-    }
-    sql.values.into_iter().fold(sqlx::query(AssertSqlSafe(text)), |query, value| match value {
-        Value::Int(number) => query.bind(number),
-        Value::Id(id) => query.bind(id),
-        Value::Text(text) => query.bind(text),
+fn refuse_nul(values: &[Value]) -> Result<()> {
+    values.iter().try_for_each(|value| match value {
+        Value::Text(Some(text)) => Ok(limits::refuse_nul("request", text)?),
+        Value::Array(values) => refuse_nul(values),
+        _ => Ok(()),
     })
 }

@@ -1,25 +1,26 @@
 //! Where the database is, and opening it.
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use baton_domain::Refusal;
-use sqlx::{
-    ConnectOptions, Connection as _, PgPool,
-    migrate::MigrateError,
-    postgres::{PgConnectOptions, PgPoolOptions},
-    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions},
-};
+use baton_domain::ids::WorkspaceId;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{PgPool, SqlitePool};
 
-use super::connection::Link;
-use super::{Connection, Sql, sqlite};
-use crate::{Error, Result};
+use super::effort::Odometer;
+use super::link::{Link, Loan};
+use super::turns::{CONNECTIONS, Purpose, Turn, Turns};
+use super::{Connection, Effort, Sql, postgres, sqlite};
+use crate::Result;
 
 /// How long a request waits for a connection, or for another process's write.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+/// How long a reader may keep its connection.
+const LONGEST_READ: Duration = Duration::from_secs(5);
 pub(super) const CACHED_STATEMENTS: usize = 300;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -49,74 +50,106 @@ impl fmt::Debug for Location {
     }
 }
 
-#[derive(Clone)]
-pub(crate) enum Pools {
-    Sqlite { writer: sqlite::Pool, readers: sqlite::Pool },
+pub(crate) struct Pools {
+    pub(super) database: Database,
+    turns: Turns,
+    odometer: Arc<Odometer>,
+}
+
+pub(super) enum Database {
+    Sqlite { writer: SqlitePool, readers: SqlitePool },
     Postgres(PgPool),
 }
 
 impl Pools {
     pub async fn open(location: &Location) -> Result<Self> {
-        match location {
-            Location::Sqlite(path) => Self::open_sqlite(path).await,
-            Location::Postgres(url) => Self::open_postgres(url).await,
-        }
+        let odometer = Arc::default();
+        let database = match location {
+            Location::Sqlite(path) => {
+                let (writer, readers) = sqlite::open(path, &odometer).await?;
+                Database::Sqlite { writer, readers }
+            }
+            Location::Postgres(url) => Database::Postgres(postgres::open(url).await?),
+        };
+        Ok(Self { database, turns: Turns::default(), odometer })
     }
 
-    async fn open_sqlite(path: &Path) -> Result<Self> {
-        if let Some(folder) = path.parent() {
-            let unusable = |error| Error::fault(format!("cannot create {}: {error}", folder.display()));
-            tokio::fs::create_dir_all(folder).await.map_err(unusable)?;
-        }
-        let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(PATIENCE);
-        let options = options.journal_mode(SqliteJournalMode::Wal).disable_statement_logging();
-        let first = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
-        sqlx::migrate!("../migrations/sqlite").run(&first).await.map_err(explain)?;
-        first.close().await;
-        Ok(Self::Sqlite { writer: sqlite::Pool::writer(path), readers: sqlite::Pool::readers(path) })
+    pub fn postgres(&self) -> Option<&PgPool> {
+        if let Database::Postgres(pool) = &self.database { Some(pool) } else { None }
     }
 
-    async fn open_postgres(url: &str) -> Result<Self> {
-        let options: PgConnectOptions = url.parse()?;
-        let options = options.statement_cache_capacity(CACHED_STATEMENTS).disable_statement_logging();
-        // A pool retries a refused connection in silence; a single connection says what is wrong.
-        options.connect().await?.close().await?;
-        let pool = PgPoolOptions::new().acquire_timeout(PATIENCE).max_connections(16).connect_lazy_with(options);
-        // Migrating takes an advisory lock, so of nodes that start together one migrates and the others wait.
-        sqlx::migrate!("../migrations/postgres").run(&pool).await.map_err(explain)?;
-        Ok(Self::Postgres(pool))
+    pub fn effort(&self) -> Effort {
+        self.odometer.read()
     }
 
+    /// For Baton's own reads, which are short or must not be cut short.
     pub async fn read(&self) -> Result<Connection> {
-        Ok(match self {
-            Self::Sqlite { readers, .. } => Connection::on(Link::Sqlite(readers.acquire().await?)),
-            Self::Postgres(pool) => Connection::on(Link::Postgres(pool.acquire().await?)),
-        })
+        self.lend(None).await
+    }
+
+    /// For what someone asks of a workspace, which may be slow. It waits its turn, and has a deadline.
+    pub async fn read_in_turn(&self, workspace: WorkspaceId) -> Result<Connection> {
+        let turn = self.turns.wait(workspace, Purpose::Read).await?;
+        let mut db = self.lend(Some(turn)).await?;
+        db.stop_after(LONGEST_READ);
+        Ok(db)
+    }
+
+    async fn lend(&self, turn: Option<Turn>) -> Result<Connection> {
+        let stop = Arc::<AtomicBool>::default();
+        Ok(self.on(match &self.database {
+            Database::Sqlite { readers, .. } => {
+                let mut connection = readers.acquire().await?;
+                if turn.is_some() {
+                    sqlite::watch(&mut connection, self.odometer.clone(), stop.clone()).await?;
+                }
+                Link::Sqlite(Loan::new(connection, stop, turn))
+            }
+            Database::Postgres(pool) => {
+                Link::Postgres(Loan::new(pool.acquire().await?, stop, turn), Some(pool.clone()))
+            }
+        }))
     }
 
     /// A transaction whose reads all see one moment, and which holds up no write.
     pub async fn snapshot(&self) -> Result<Connection> {
-        Ok(match self {
-            Self::Sqlite { readers, .. } => {
-                let mut link = readers.acquire().await?;
-                link.run(sql!("BEGIN")).await?;
-                Connection::on(Link::Sqlite(link))
+        match &self.database {
+            Database::Sqlite { readers, .. } => Ok(self.on(Link::SqliteTransaction(readers.begin().await?))),
+            Database::Postgres(pool) => {
+                let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+                    SET LOCAL idle_in_transaction_session_timeout = 0";
+                self.begin_on(pool, begin).await
             }
-            Self::Postgres(pool) => Connection::on(Link::PostgresTransaction(
-                pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
-            )),
-        })
+        }
     }
 
     pub async fn begin(&self) -> Result<Connection> {
-        Ok(match self {
-            Self::Sqlite { writer, .. } => {
-                let mut link = writer.acquire().await?;
-                link.run_aside(sql!("BEGIN IMMEDIATE")).await?;
-                Connection::on(Link::Sqlite(link))
+        match &self.database {
+            Database::Sqlite { writer, .. } => {
+                Ok(self.on(Link::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?)))
             }
-            Self::Postgres(pool) => Connection::on(Link::PostgresTransaction(pool.begin().await?)),
-        })
+            Database::Postgres(pool) => self.begin_on(pool, "BEGIN").await,
+        }
+    }
+
+    /// For a write that will not be committed, and so waits in no lane.
+    pub async fn begin_in_turn(&self, workspace: WorkspaceId) -> Result<Connection> {
+        let turn = self.turns.wait(workspace, Purpose::Trial).await?;
+        Ok(self.begin().await?.holding(turn))
+    }
+
+    async fn begin_on(&self, pool: &PgPool, begin: &'static str) -> Result<Connection> {
+        let mut spares = 0..CONNECTIONS;
+        loop {
+            match pool.begin_with(begin).await {
+                Err(error) if postgres::is_lost(&error) && spares.next().is_some() => {}
+                begun => return Ok(self.on(Link::PostgresTransaction(begun?))),
+            }
+        }
+    }
+
+    fn on(&self, link: Link) -> Connection {
+        Connection::on(link, self.odometer.clone())
     }
 
     /// Commits one statement, without any workspace's lock, and returns how many rows it changed.
@@ -126,22 +159,14 @@ impl Pools {
         db.commit().await.map(|()| changed)
     }
 
+    /// The last of SQLite's connections to close empties the log into the file.
     pub async fn close(&self) {
-        match self {
-            Self::Sqlite { writer, readers } => {
+        match &self.database {
+            Database::Sqlite { writer, readers } => {
                 readers.close().await;
                 writer.close().await;
             }
-            Self::Postgres(pool) => pool.close().await,
+            Database::Postgres(pool) => pool.close().await,
         }
-    }
-}
-
-fn explain(error: MigrateError) -> Error {
-    match error {
-        MigrateError::VersionMissing(version) => Error::fault(format!(
-            "this database was last used by a newer release of Baton (it has migration {version}); upgrade to open it"
-        )),
-        other => Error::fault(other),
     }
 }

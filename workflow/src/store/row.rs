@@ -1,9 +1,10 @@
 //! Reads a row from left to right into Baton's types.
 
-use rusqlite::types::Value as Cell;
 use serde::de::DeserializeOwned;
-use sqlx::{Decode, Postgres, Row as _, Type, ValueRef, postgres::PgRow};
-use uuid::Uuid;
+use serde_json::Value;
+use sqlx::postgres::PgRow;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Decode, Postgres, Row as _, Sqlite, Type, ValueRef};
 
 use super::Json;
 use crate::{Error, Result};
@@ -14,8 +15,10 @@ pub(crate) struct Row {
 }
 
 pub(super) enum Native {
-    Sqlite(Vec<Cell>),
+    Sqlite(SqliteRow),
     Postgres(PgRow),
+    /// One of several results that PostgreSQL gave at once.
+    Json(Vec<Value>),
 }
 
 /// A type that is read from the next columns of a row.
@@ -39,6 +42,21 @@ macro_rules! load_fields {
     };
 }
 
+/// How many columns a `SELECT` list has.
+pub(crate) const fn columns_in(list: &str) -> usize {
+    let (mut rest, mut depth, mut count) = (list.as_bytes(), 0, 1);
+    while let [byte, tail @ ..] = rest {
+        match byte {
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            b',' if depth == 0 => count += 1,
+            _ => {}
+        }
+        rest = tail;
+    }
+    count
+}
+
 /// Declares a `SELECT` list and implements [`Load`] from it, so that each field stands beside its columns.
 /// A first field with none takes the columns that the query puts before the list.
 macro_rules! load_columns {
@@ -47,6 +65,8 @@ macro_rules! load_columns {
         $visibility const $list: &str = concat!($($(", ", $columns,)?)+).split_at(2).1;
 
         impl $crate::store::Load for $type {
+            const WIDTH: usize = $crate::store::columns_in($list);
+
             fn load(row: &mut $crate::store::Row) -> $crate::Result<Self> {
                 Ok(Self { $($field: row.take()$(.map($convert))??),+ })
             }
@@ -67,39 +87,31 @@ impl Row {
         self.take().map(|Json(value)| value)
     }
 
-    pub(super) fn column<T: Column>(&mut self) -> Result<T> {
-        let index = self.next;
-        self.next += 1;
+    pub(super) fn column<T>(&mut self) -> Result<T>
+    where
+        T: for<'r> Decode<'r, Sqlite> + Type<Sqlite> + for<'r> Decode<'r, Postgres> + Type<Postgres> + DeserializeOwned,
+    {
+        let index = self.advance();
         match &mut self.native {
-            Native::Sqlite(cells) => cells
-                .get_mut(index)
-                .and_then(|cell| T::from_cell(std::mem::replace(cell, Cell::Null)))
-                .ok_or_else(|| Error::fault(format!("column {index} holds no {}", std::any::type_name::<T>()))),
+            Native::Sqlite(row) => Ok(row.try_get(index)?),
             Native::Postgres(row) => Ok(row.try_get(index)?),
+            Native::Json(cells) => {
+                T::deserialize(cells.get_mut(index).map_or(Value::Null, Value::take)).map_err(Error::fault)
+            }
         }
     }
-}
 
-/// What one column holds, in either database.
-pub(super) trait Column: for<'r> Decode<'r, Postgres> + Type<Postgres> {
-    fn from_cell(cell: Cell) -> Option<Self>;
-}
-
-impl Column for i64 {
-    fn from_cell(cell: Cell) -> Option<Self> {
-        if let Cell::Integer(number) = cell { Some(number) } else { None }
+    pub(super) fn texts(&mut self) -> Result<Vec<String>> {
+        let index = self.advance();
+        match &self.native {
+            Native::Postgres(row) => Ok(row.try_get(index)?),
+            Native::Sqlite(_) | Native::Json(_) => Err(Error::fault("only PostgreSQL has arrays")),
+        }
     }
-}
 
-impl Column for String {
-    fn from_cell(cell: Cell) -> Option<Self> {
-        if let Cell::Text(text) = cell { Some(text) } else { None }
-    }
-}
-
-impl Column for Uuid {
-    fn from_cell(cell: Cell) -> Option<Self> {
-        if let Cell::Blob(bytes) = cell { Self::from_slice(&bytes).ok() } else { None }
+    fn advance(&mut self) -> usize {
+        self.next += 1;
+        self.next - 1
     }
 }
 
@@ -107,7 +119,8 @@ impl Column for Uuid {
 impl<T: Load> Load for Option<T> {
     fn load(row: &mut Row) -> Result<Self> {
         let absent = match &row.native {
-            Native::Sqlite(cells) => matches!(cells.get(row.next), Some(Cell::Null)),
+            Native::Json(cells) => cells.get(row.next).is_some_and(Value::is_null),
+            Native::Sqlite(native) => native.try_get_raw(row.next)?.is_null(),
             Native::Postgres(native) => native.try_get_raw(row.next)?.is_null(),
         };
         if absent {

@@ -17,6 +17,7 @@ pub(super) enum Seen {
     AsFile,
     AsView,
     AsPipeline,
+    AsPlan,
     /// Only a project's are of one audience.
     AsTally,
 }
@@ -30,17 +31,21 @@ pub(super) fn seen(table: &str) -> Option<Seen> {
         "artifacts" => Seen::AsFile,
         "views" => Seen::AsView,
         "pipelines" => Seen::AsPipeline,
+        "plans" => Seen::AsPlan,
         "tallies" => Seen::AsTally,
         "projects" => Seen::WithProject("id"),
         "project_members" => Seen::WithProject("project_id"),
         "messages" => Seen::WithChannel("channel_id"),
         "assignments" => Seen::AsWork("channel_id"),
-        "handoffs" | "pipeline_runs" => Seen::AsWork("ticket_id"),
+        "handoffs" | "pipeline_runs" | "plan_steps" => Seen::AsWork("ticket_id"),
         "agents" | "approvals" | "channels" | "channel_autonomy" | "connections" | "import_sources" | "invitations"
-        | "join_requests" | "listeners" | "spending" | "teams" | "webhooks" | "webhook_deliveries" => Seen::ByMembers,
-        "awaited_people" | "collaborators" | "field_versions" | "former_times" | "hops" | "idempotency_keys"
-        | "links" | "log_cursors" | "mention_chains" | "origins" | "private_projects" | "reservations"
-        | "ticket_chains" | "ticket_labels" | "timers" | "tokens" | "undone" | "watches" | "workspaces" => Seen::ByAll,
+        | "join_requests" | "listeners" | "mails" | "spending" | "teams" | "webhooks" | "webhook_deliveries" => {
+            Seen::ByMembers
+        }
+        "awaited" | "awaited_people" | "collaborators" | "field_versions" | "follows" | "former_times" | "hops"
+        | "idempotency_keys" | "links" | "log_cursors" | "mention_chains" | "origins" | "private_projects"
+        | "reservations" | "ticket_chains" | "ticket_labels" | "timers" | "tokens" | "undone" | "watches"
+        | "workspaces" => Seen::ByAll,
         _ => return None,
     })
 }

@@ -4,18 +4,20 @@
 //! all of its workspace's, for a rule that binds what cannot be seen. Each becomes a subquery, out of which no
 //! condition can reach, and which both databases merge into the query. A table that has anything to hide cannot be
 //! read by its bare name.
+//!
+//! `@tickets[by_status]` has SQLite read the index `tickets_by_status`. It keeps no statistics to choose by.
 
 use std::sync::Arc;
 
 use baton_domain::audit::EventKind;
 use baton_domain::ids::{PrincipalId, WorkspaceId};
 use baton_domain::scope::Scope;
-use serde::Serialize;
 
 use super::sight::{Seen, seen};
-use super::{Dialect, Json, Sql};
+use super::{Dialect, Sql};
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub(super) struct Sources {
     pub workspace: WorkspaceId,
     pub reader: Option<PrincipalId>,
@@ -35,8 +37,10 @@ impl Sources {
                 "" => expanded.text.push('@'),
                 source => {
                     piece = &piece[source.len()..];
+                    let index = piece.strip_prefix('[').map(first_word);
+                    piece = &piece[index.map_or(0, |index| index.len() + 2)..];
                     let has_alias = piece.trim_start().starts_with(|next: char| next.is_ascii_lowercase());
-                    expanded.fill("?", &[&self.subquery(source, has_alias)?]);
+                    expanded.fill("?", &[&self.subquery(source, index, has_alias)?]);
                 }
             }
             expanded.text.push_str(piece);
@@ -45,11 +49,13 @@ impl Sources {
         Ok(expanded)
     }
 
-    fn subquery(&self, source: &str, has_alias: bool) -> Result<Sql> {
+    fn subquery(&self, source: &str, index: Option<&str>, has_alias: bool) -> Result<Sql> {
         let table = source.strip_prefix("all_").unwrap_or(source);
         let seen = seen(table).ok_or_else(|| Error::fault(format!("nothing says who sees `{table}`")))?;
         let workspace = if table == "workspaces" { "id" } else { "workspace_id" };
-        let mut rows = sql!("SELECT * FROM {table} WHERE {workspace} = ?", self.workspace);
+        let index = index.filter(|_| self.dialect == Dialect::Sqlite).map(|name| format!("INDEXED BY {table}_{name}"));
+        let index = index.unwrap_or_default();
+        let mut rows = sql!("SELECT * FROM {table} {index} WHERE {workspace} = ?", self.workspace);
         if table == source && *self.scope != Scope::Everything {
             rows.and(self.condition(table, seen));
         }
@@ -63,10 +69,11 @@ impl Sources {
         let with = |column: &str| format!("{table}.{column}");
         match seen {
             Seen::ByAll => sql!("TRUE"),
-            Seen::ByMembers | Seen::AsWork(_) | Seen::AsPipeline if is_guest => sql!("FALSE"),
+            Seen::ByMembers | Seen::AsWork(_) | Seen::AsPipeline | Seen::AsPlan if is_guest => sql!("FALSE"),
             Seen::ByMembers => sql!("TRUE"),
             Seen::WithProject(column) => self.project(&with(column)),
             Seen::AsPipeline => self.project(&with("project_id")),
+            Seen::AsPlan => sql!("? AND ?", self.channel("plans.ticket_id"), self.project(&with("project_id"))),
             Seen::WithChannel(column) | Seen::AsWork(column) => self.channel(&with(column)),
             Seen::AsTicket => self.ticket(table),
             Seen::AsEvent => self.event(table),
@@ -99,7 +106,7 @@ impl Sources {
                     return sql!("TRUE");
                 };
                 let not = if is_guest { "" } else { "NOT" };
-                sql!("scope = 'project' AND name {not} IN (?)", self.texts(projects))
+                sql!("scope = 'project' AND name {not} IN ?", self.dialect.texts(projects))
             }
         }
     }
@@ -108,8 +115,8 @@ impl Sources {
     fn project(&self, id: &str) -> Sql {
         match &*self.scope {
             Scope::Everything => sql!("TRUE"),
-            Scope::AllBut { projects, .. } => sql!("({id} IS NULL OR {id} NOT IN ?)", self.set(projects)),
-            Scope::Only { projects } => sql!("{id} IN ?", self.set(projects)),
+            Scope::AllBut { projects, .. } => sql!("({id} IS NULL OR {id} NOT IN ?)", self.dialect.ids(projects)),
+            Scope::Only { projects } => sql!("{id} IN ?", self.dialect.ids(projects)),
         }
     }
 
@@ -117,7 +124,7 @@ impl Sources {
         let in_project = self.project(&format!("{row}.project_id"));
         match &*self.scope {
             Scope::AllBut { at_work_in, .. } if !at_work_in.is_empty() => {
-                sql!("(? OR {row}.id IN ?)", in_project, self.set(at_work_in))
+                sql!("(? OR {row}.id IN ?)", in_project, self.dialect.ids(at_work_in))
             }
             _ => in_project,
         }
@@ -150,23 +157,6 @@ impl Sources {
             EventKind::FileDeleted,
             self.reader
         )
-    }
-
-    /// One value however many the ids, so that the statement stays prepared.
-    fn texts(&self, ids: &[impl Serialize]) -> Sql {
-        let table = match self.dialect {
-            Dialect::Sqlite => sql!("json_each(?)", Json(ids)),
-            Dialect::Postgres => sql!("json_array_elements_text(?::json)", Json(ids)),
-        };
-        sql!("SELECT value FROM ?", table)
-    }
-
-    fn set(&self, ids: &[impl Serialize]) -> Sql {
-        let id = match self.dialect {
-            Dialect::Sqlite => "unhex(value, '-')",
-            Dialect::Postgres => "value::uuid",
-        };
-        sql!("(SELECT {id} FROM (?) ids)", self.texts(ids))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use uuid::Uuid;
 
+use super::Bulk;
+
 /// Makes a [`Sql`]. Each `?` takes the next argument: a value, a slice of values, or another piece of SQL.
 /// `{NAME}` splices in a constant, and is never for anything that a caller sent.
 macro_rules! sql {
@@ -19,12 +21,22 @@ macro_rules! columns {
     };
 }
 
-/// The three types that both databases agree on. A null keeps its type, because PostgreSQL needs it.
+/// Makes one row for a [`Bulk`].
+macro_rules! row {
+    ($($value:expr),+ $(,)?) => {
+        $crate::store::Sql::values_of(&[$(&$value),+])
+    };
+}
+
+/// A column has one of the first three types, on which both databases agree. A null keeps its type, because PostgreSQL needs it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     Int(Option<i64>),
     Text(Option<String>),
     Id(Option<Uuid>),
+    Bytes(Vec<u8>),
+    /// Of values of one type, for PostgreSQL.
+    Array(Vec<Value>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +63,14 @@ impl Sql {
                 arg.write(self);
             }
         }
+    }
+
+    pub fn values_of(args: &[&dyn Arg]) -> Vec<Value> {
+        Self::join(args, "").values
+    }
+
+    pub(super) fn is_read(&self) -> bool {
+        self.text.starts_with("SELECT") || self.text.starts_with("WITH")
     }
 
     pub(super) fn bind(&mut self, value: Value) {
@@ -134,7 +154,21 @@ impl Columns {
         sql!("INSERT INTO {table} ({names}) VALUES ?", self.values())
     }
 
-    pub(super) fn values(&self) -> Sql {
+    pub(super) fn bulk_insert(&self, table: &'static str, conflict: &str) -> Bulk {
+        // Without a `WHERE`, SQLite would take `ON CONFLICT` for a part of a join.
+        Bulk {
+            table,
+            text: format!("INSERT INTO {table} ({}) SELECT * FROM ? WHERE TRUE {conflict}", self.names()).into(),
+        }
+    }
+
+    /// Each must be a plain value.
+    pub(super) fn into_values(self) -> Vec<Value> {
+        debug_assert!(self.0.iter().all(|(_, value)| value.text == "?"));
+        self.0.into_iter().flat_map(|(_, value)| value.values).collect()
+    }
+
+    fn values(&self) -> Sql {
         sql!("(?)", Sql::join(self.0.iter().map(|(_, value)| value), ", "))
     }
 
@@ -150,7 +184,7 @@ impl Columns {
         Sql::join(self.equations(), " AND ")
     }
 
-    pub(super) fn names(&self) -> String {
+    fn names(&self) -> String {
         self.0.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
     }
 

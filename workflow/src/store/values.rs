@@ -1,8 +1,8 @@
 //! How each of Baton's types is kept in a column.
 
 use baton_domain::{
-    assignments, audit, channels, collaborators, delegation, ids, inbox, links, members, pipelines, projects, sync,
-    tickets,
+    assignments, audit, channels, collaborators, delegation, following, ids, inbox, links, mail, members, pipelines,
+    plans, projects, sync, tickets,
 };
 use jiff::{Timestamp, civil::Date};
 use serde::{Serialize, de::DeserializeOwned};
@@ -55,6 +55,7 @@ macro_rules! stored_as {
 stored_as!(Int(i64), |&number| number, Ok, i64);
 stored_as!(Int(i64), |&flag| flag.into(), |number| Ok(number != 0), bool);
 stored_as!(Int(i64), |at| at.as_microsecond(), |at| Timestamp::from_microsecond(at).map_err(Error::fault), Timestamp);
+stored_as!(Int(i64), |&count| count.into(), |count| count.try_into().map_err(Error::fault), u32);
 stored_as!(Text(String), String::clone, Ok, String);
 stored_as!(Id(Uuid), |&uuid| uuid, Ok, Uuid);
 stored_as!(
@@ -68,7 +69,11 @@ stored_as!(
     channels::MessageKind,
     delegation::ApprovalStatus,
     delegation::Autonomy,
+    following::Interest,
     inbox::InboxKind,
+    mail::MailChoice,
+    mail::MailKind,
+    plans::PlanStatus,
     collaborators::CollaboratorRole,
     links::LinkType,
     members::PrincipalKind,
@@ -93,7 +98,9 @@ stored_as!(
     ids::InboxItemId,
     ids::ChannelId,
     ids::InvitationId,
+    ids::MailId,
     ids::MessageId,
+    ids::PlanId,
     ids::PrincipalId,
     ids::ProjectId,
     ids::TicketId,

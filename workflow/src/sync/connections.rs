@@ -27,7 +27,7 @@ load_fields!(Connection { id, provider, base_url, target, read_only, has_webhook
 impl Baton {
     /// Oldest first.
     pub async fn connections(&self, actor: &Actor) -> Result<Vec<Connection>> {
-        self.reader(actor).await?.connections_where(sql!("TRUE")).await
+        self.reader(actor).await?.connections().await
     }
 
     pub async fn connection(&self, actor: &Actor, id: ConnectionId) -> Result<Connection> {
@@ -36,6 +36,10 @@ impl Baton {
 }
 
 impl Reader {
+    pub async fn connections(&mut self) -> Result<Vec<Connection>> {
+        self.connections_where(sql!("TRUE")).await
+    }
+
     pub(super) async fn connection(&mut self, id: ConnectionId) -> Result<Connection> {
         Ok(self
             .connections_where(sql!("c.id = ?", id))

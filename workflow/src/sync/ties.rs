@@ -25,24 +25,7 @@ impl Baton {
     pub async fn sync_state(&self, actor: &Actor, ticket: &TicketRef) -> Result<Option<SyncState>> {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(ticket).await?;
-        let Some(tie) = reader.tie_of(&ticket).await?.filter(|_| !reader.scope().is_guests()) else { return Ok(None) };
-        let connection = reader.connection(tie.connection).await?;
-        let shared = sql!(
-            "SELECT id FROM @messages WHERE channel_id = ? AND external_id IS NOT NULL ORDER BY position",
-            ticket.id
-        );
-        Ok(Some(SyncState {
-            connection: connection.id,
-            provider: connection.provider,
-            read_only: connection.read_only,
-            fate: tie.fate,
-            error: tie.refusal.clone().or(connection.last_error).filter(|_| tie.is_waiting()),
-            key: tie.remote.map(|remote| remote.key),
-            former_keys: reader.former_keys(&ticket).await?,
-            pending: tie.pending.into_keys().collect(),
-            pending_comments: tie.comments.iter().map(|&(message, _)| message).collect(),
-            shared_comments: reader.db.all(shared).await?,
-        }))
+        reader.sync_state(&ticket).await
     }
 
     /// The remote ids and handles of a connection's tickets, but for those that are known to be gone.
@@ -56,6 +39,27 @@ impl Baton {
 }
 
 impl Reader {
+    pub async fn sync_state(&mut self, ticket: &Ticket) -> Result<Option<SyncState>> {
+        let Some(tie) = self.tie_of(ticket).await?.filter(|_| !self.scope().is_guests()) else { return Ok(None) };
+        let connection = self.connection(tie.connection).await?;
+        let shared = sql!(
+            "SELECT id FROM @messages WHERE channel_id = ? AND external_id IS NOT NULL ORDER BY position",
+            ticket.id
+        );
+        Ok(Some(SyncState {
+            connection: connection.id,
+            provider: connection.provider,
+            read_only: connection.read_only,
+            fate: tie.fate,
+            error: tie.refusal.clone().or(connection.last_error).filter(|_| tie.is_waiting()),
+            key: tie.remote.map(|remote| remote.key),
+            former_keys: self.former_keys(ticket).await?,
+            pending: tie.pending.into_keys().collect(),
+            pending_comments: tie.comments.iter().map(|&(message, _)| message).collect(),
+            shared_comments: self.db.all(shared).await?,
+        }))
+    }
+
     pub(super) async fn tie_of(&mut self, ticket: &Ticket) -> Result<Option<Tie>> {
         match ticket.provider {
             Some(_) => self.tie_where(sql!("ticket_id = ?", ticket.id)).await,

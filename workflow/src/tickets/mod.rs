@@ -1,10 +1,15 @@
 //! Tickets: their commands, and the lists and pages that show them.
 
+mod bulk;
+mod columns;
 mod edit;
 mod listing;
 mod load;
+mod numbers;
 mod order;
+mod plan;
 mod queries;
+mod readiness;
 mod save;
 mod selection;
 mod status;
@@ -12,7 +17,10 @@ mod tallies;
 mod trash;
 mod tree;
 
-pub(crate) use load::{ROW, ROW_JOINS, TAG};
+pub(crate) use columns::{ROW, ROW_JOINS, TAG};
+use numbers::Numbers;
+pub(crate) use plan::{Lead, Source, has_label};
+pub(crate) use readiness::is_blocked;
 pub(crate) use save::Grounds;
-pub(crate) use selection::{Selection, Source};
-pub(crate) use tallies::Tallied;
+pub(crate) use selection::Selection;
+pub(crate) use tallies::{Tallied, by_name};

@@ -23,34 +23,7 @@ impl Baton {
     pub async fn ticket_detail(&self, actor: &Actor, ticket: &TicketRef) -> Result<TicketDetail> {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(ticket).await?;
-        let links = reader.links(ticket.id).await?;
-        let assignments = reader.latest_assignments(sql!("ticket_id = ?", ticket.id), &Paging::first(20)).await?.items;
-        let active = if assignments.is_empty() && !reader.scope().is_guests() {
-            Vec::new()
-        } else {
-            reader.active_on(ticket.id).await?
-        };
-        Ok(TicketDetail {
-            ancestors: match ticket.parent_id {
-                Some(parent) => reader.lineage(parent).await?,
-                None => Vec::new(),
-            },
-            children: match ticket.children.is_empty() {
-                true => Page::default(),
-                false => reader.children(ticket.id, &Paging::default()).await?,
-            },
-            collaborators: reader.collaborators(&ticket).await?,
-            timeline: reader.timeline(&(&ticket).into(), &Paging::default()).await?,
-            readiness: Readiness::of(&ticket, &links, &active),
-            handoff: if assignments.is_empty() { None } else { reader.handoff_on(ticket.id).await? },
-            meter: match assignments.is_empty() && ticket.children.is_empty() && ticket.budget_cents.is_none() {
-                true => None,
-                false => Some(reader.tree_meter(&ticket).await?).filter(|meter| *meter != Default::default()),
-            },
-            assignments,
-            links,
-            ticket,
-        })
+        reader.detail_of(ticket).await
     }
 
     pub async fn readiness(&self, actor: &Actor, ticket: &TicketRef) -> Result<Readiness> {
@@ -58,10 +31,51 @@ impl Baton {
         let ticket = reader.ticket(ticket).await?;
         reader.readiness(&ticket).await
     }
+
+    /// What work on the ticket would wait for: its readiness, if it were open and had nobody on it.
+    pub async fn obstacles(&self, actor: &Actor, ticket: &Ticket) -> Result<Vec<String>> {
+        let (mut reader, mut open) = (self.reader(actor).await?, ticket.clone());
+        open.status = Readiness::STATUS;
+        let (links, holds) = (reader.links(open.id).await?, reader.holds_if_open(&open).await?);
+        Ok(reader.shown(Readiness::of(&open, &links, &holds, &[])).await?.reasons)
+    }
 }
 
 impl Reader {
-    pub async fn readiness(&mut self, ticket: &Ticket) -> Result<Readiness> {
-        Ok(Readiness::of(ticket, &self.links(ticket.id).await?, &self.active_on(ticket.id).await?))
+    pub async fn detail_of(&mut self, ticket: Ticket) -> Result<TicketDetail> {
+        let (reader, id, paging) = (self, ticket.id, &Paging::default());
+        let (links, assignments, ancestors, children, collaborators, timeline, holds) = at_once!(
+            reader: reader.links(id).await,
+            reader.runs_on(id).await,
+            match ticket.parent_id {
+                Some(parent) => reader.lineage(parent).await,
+                None => Ok(Vec::new()),
+            },
+            if ticket.children.is_empty() { Ok(Page::default()) } else { reader.children(id, paging).await },
+            reader.collaborators(&ticket).await,
+            reader.timeline(&(&ticket).into(), paging).await,
+            reader.holds_if_open(&ticket).await,
+        )?;
+        let has_work = !assignments.is_empty();
+        let (active, handoff, meter) = at_once!(
+            reader: if has_work || reader.scope().is_guests() { reader.active_on(id).await } else { Ok(Vec::new()) },
+            if has_work { reader.handoff_on(id).await } else { Ok(None) },
+            match has_work || !ticket.children.is_empty() || ticket.budget_cents.is_some() {
+                true => reader.tree_meter(&ticket).await,
+                false => Ok(Default::default()),
+            },
+        )?;
+        Ok(TicketDetail {
+            readiness: reader.shown(Readiness::of(&ticket, &links, &holds, &active)).await?,
+            meter: Some(meter).filter(|meter| *meter != Default::default()),
+            ancestors,
+            children,
+            collaborators,
+            timeline,
+            handoff,
+            assignments,
+            links,
+            ticket,
+        })
     }
 }

@@ -4,14 +4,14 @@ use baton_domain::audit::{Change, EventKind, Field};
 use baton_domain::ids::AssignmentId;
 use baton_domain::inbox::InboxKind;
 use baton_domain::projects::check_making_public;
-use baton_domain::tickets::{Fields, Ticket};
+use baton_domain::tickets::Ticket;
 
+use super::columns::mutable_columns;
 use crate::audit::Entry;
 use crate::command::Writer;
 use crate::inbox::NewInboxItem;
 use crate::search::Indexed;
 use crate::secrets::new_id;
-use crate::store::{Columns, Json};
 use crate::{Error, Result};
 
 /// Why a ticket changed.
@@ -41,7 +41,8 @@ impl Writer {
     pub async fn insert_ticket(&mut self, ticket: &Ticket) -> Result<()> {
         self.scope().check_keeps(ticket)?;
         self.insert_tickets(&[ticket]).await?;
-        self.tell_assignee(ticket).await
+        self.tell_assignee(ticket).await?;
+        self.tell_newly_described(None, ticket).await
     }
 
     /// Nobody is told.
@@ -72,9 +73,10 @@ impl Writer {
                 events.push(Entry::on_ticket(EventKind::TicketAssigned, ticket).changes(assigned));
             }
         }
-        self.db.insert_all("tickets", rows, "").await?;
-        self.count_tickets(tickets, 1).await?;
-        self.record_all(events).await.map(drop)
+        self.db.insert_later("tickets", rows, "")?;
+        self.watch_due_dates(tickets)?;
+        self.recount(&[], tickets).await?;
+        self.record_all(events).map(drop)
     }
 
     /// An import's thousands of tickets are no news.
@@ -124,12 +126,16 @@ impl Writer {
             let entry = if kind == moved { entry.note(grounds.reason.clone()).forced(grounds.forced) } else { entry };
             let seq = self.record(entry.under(grounds.assignment)).await?;
             if kind == moved {
-                self.keep_former_times(seq, before).await?;
+                self.keep_former_times(seq, before)?;
+                self.note_move(before, &after, &grounds);
             }
             if kind == EventKind::TicketAssigned {
+                self.follow_for(after.id, after.assignee.clone()).await?;
                 self.tell_assignee(&after).await?;
             }
         }
+        self.keep_due_date_watched(before, &after).await?;
+        self.tell_newly_described(Some(before), &after).await?;
         Ok(after)
     }
 
@@ -149,12 +155,7 @@ impl Writer {
     }
 
     /// Stores the next version without an event. The caller records one.
-    pub(super) async fn write_version(
-        &mut self,
-        before: &Ticket,
-        after: &mut Ticket,
-        changes: &[Change],
-    ) -> Result<()> {
+    async fn write_version(&mut self, before: &Ticket, after: &mut Ticket, changes: &[Change]) -> Result<()> {
         after.raise_version(changes);
         after.updated_at = self.now;
         let changed = mutable_columns(after).changed_from(&mutable_columns(before)).assignments();
@@ -162,61 +163,10 @@ impl Writer {
         if self.db.execute(update).await? != 1 {
             return Err(Error::fault(format!("{} was saved from a stale copy", before.key)));
         }
-        self.recount_ticket(before, after).await?;
+        self.recount(&[before], &[after]).await?;
         if (&before.title, &before.description) != (&after.title, &after.description) {
             self.index(Indexed::ticket(after))?;
         }
         Ok(())
-    }
-}
-
-fn mutable_columns(ticket: &Ticket) -> Columns {
-    let Fields {
-        title,
-        description,
-        status,
-        priority,
-        labels,
-        due_date,
-        assignee,
-        team,
-        parent: _,
-        project,
-        linked_prs,
-        budget_cents,
-        error_message,
-        created_by,
-        raw_status,
-        url,
-        external_assignee,
-    } = &ticket.fields;
-    columns! {
-        title: title,
-        description: description,
-        status: status,
-        priority: priority,
-        labels: Json(labels),
-        due_date: due_date,
-        assignee_id: assignee.as_ref().map(|assignee| assignee.id),
-        team_id: team.as_ref().map(|team| team.id),
-        parent_id: ticket.parent_id,
-        project_id: project.as_ref().map(|project| project.id),
-        linked_prs: Json(linked_prs),
-        budget_cents: budget_cents,
-        error_message: error_message,
-        created_by: created_by.as_ref().map(|author| author.id),
-        raw_status: raw_status,
-        url: url,
-        external_assignee: external_assignee,
-        version: ticket.version,
-        field_versions: Json(&ticket.field_versions),
-        updated_at: ticket.updated_at,
-        provider: ticket.provider,
-        external_key: ticket.external_key,
-        external_creator: ticket.external_creator,
-        started_at: ticket.started_at,
-        blocked_at: ticket.blocked_at,
-        finished_at: ticket.finished_at,
-        deleted_at: ticket.deleted_at,
     }
 }

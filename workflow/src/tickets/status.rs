@@ -1,6 +1,7 @@
 //! Changing a ticket's status.
 
 use baton_domain::{
+    assignments::check_nothing_waits,
     audit::{Change, EventKind, Field},
     collaborators::check_completion,
     limits,
@@ -37,6 +38,9 @@ impl Handle for SetStatus {
                 (false, before)
             }
             Move::Allowed | Move::Forced => {
+                if writer.actor.is_automation() && matches!(status, Status::InReview | Status::Done) {
+                    check_nothing_waits(&writer.active_on(before.id).await?)?;
+                }
                 if status == Status::Done {
                     let collaborators = writer.collaborators(&before).await?;
                     check_completion(&writer.actor, &before, &collaborators)?;

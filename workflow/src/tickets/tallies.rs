@@ -1,14 +1,15 @@
 //! Running counts, kept in step with every write so that no page counts tickets.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use baton_domain::ids::ProjectId;
 use baton_domain::members::Actor;
 use baton_domain::scope::Scope;
 use baton_domain::search::fold;
 use baton_domain::tickets::{Progress, Status, StatusCounts, Ticket};
 
 use crate::command::{Reader, Writer};
-use crate::store::{Arg, Sql};
+use crate::store::{Arg, Bulk, Sql};
 use crate::{Baton, Result};
 
 /// A set of tickets that is counted by status.
@@ -45,44 +46,51 @@ impl Baton {
 
 impl Reader {
     pub async fn labels(&mut self) -> Result<Vec<String>> {
-        let in_use = sql!("SELECT DISTINCT name FROM @all_tallies WHERE scope = ? AND tickets > 0", Tallied::Label);
-        let mut labels: Vec<String> = match **self.scope() {
-            Scope::Everything => self.db.all(in_use).await?,
+        match **self.scope() {
+            Scope::Everything => self.labels_where(sql!("TRUE")).await,
             // Most labels are soon met on a ticket that is seen.
             Scope::AllBut { .. } => {
-                let seen = "SELECT 1 FROM @ticket_labels l CROSS JOIN @tickets t WHERE l.label = used.name AND t.number = l.number";
-                self.db.all(sql!("SELECT name FROM (?) used WHERE EXISTS ({seen})", in_use)).await?
+                let is_seen = sql!(
+                    "EXISTS (SELECT 1 FROM @ticket_labels l CROSS JOIN @tickets[by_number] t
+                     WHERE l.label = used.name AND t.number = l.number)"
+                );
+                self.labels_where(is_seen).await
             }
             Scope::Only { .. } => {
-                let sets: Vec<Vec<String>> =
-                    self.db.all(sql!("SELECT DISTINCT labels FROM @tickets WHERE deleted_at IS NULL")).await?;
-                BTreeSet::from_iter(sets.into_iter().flatten()).into_iter().collect()
+                let sets = sql!(
+                    "SELECT DISTINCT labels FROM @tickets[by_project] WHERE project_id IS NOT NULL AND deleted_at IS NULL"
+                );
+                let sets: Vec<Vec<String>> = self.db.all(sets).await?;
+                Ok(by_name(sets.concat()))
             }
-        };
-        labels.sort_by_cached_key(|label| (fold(label), label.clone()));
-        Ok(labels)
+        }
     }
 
-    /// How many tickets have the label, hidden ones too. It is for choosing a plan, and not for showing.
-    pub(super) async fn all_labelled(&mut self, label: &str) -> Result<i64> {
-        let query = sql!("SELECT tickets FROM @all_tallies WHERE scope = ? AND name = ?", Tallied::Label, label);
-        Ok(self.db.all::<i64>(query).await?.into_iter().sum())
+    /// Of all the labels in use, hidden ones too, those whose `used.name` meets the condition.
+    pub async fn labels_where(&mut self, condition: Sql) -> Result<Vec<String>> {
+        let in_use = sql!("SELECT DISTINCT name FROM @all_tallies WHERE scope = ? AND tickets > 0", Tallied::Label);
+        self.db.all(sql!("SELECT name FROM (?) used WHERE ?", in_use, condition)).await.map(by_name)
     }
 
     /// Whether [`Self::tallies`] has these counts. A label's run across projects, so only one who sees them all has those.
     pub fn has_tallies(&self, tallied: Tallied) -> bool {
         tallied != Tallied::Label || **self.scope() == Scope::Everything
     }
+
     /// The counts under each name, or under one name. A name without tickets is left out.
     pub async fn tallies(&mut self, tallied: Tallied, only: Option<String>) -> Result<BTreeMap<String, StatusCounts>> {
         let mut query = match (tallied, &**self.scope()) {
-(Tallied::Workspace, Scope::Only { .. }) => sql!("SELECT '', status, tickets FROM @tallies"),
-// Those in no project, and those in each project that is seen.
-(Tallied::Workspace, Scope::AllBut { .. }) => sql!(
-                "SELECT '', status, CASE scope WHEN ? THEN tickets ELSE -tickets END FROM @all_tallies WHERE scope IN (?, ?)
-                 UNION ALL SELECT '', status, tickets FROM @tallies", Tallied::Workspace, Tallied::Workspace, Tallied::Project),
-_ => sql!("SELECT name, status, tickets FROM @tallies WHERE scope = ? AND tickets > 0", tallied),
-};
+            (Tallied::Workspace, Scope::Only { .. }) => sql!("SELECT '', status, tickets FROM @tallies"),
+            // Those in no project, and those in each project that is seen.
+            (Tallied::Workspace, Scope::AllBut { .. }) => sql!(
+                "SELECT '', status, CASE scope WHEN ? THEN tickets ELSE -tickets END FROM @all_tallies
+                 WHERE scope IN (?, ?) UNION ALL SELECT '', status, tickets FROM @tallies",
+                Tallied::Workspace,
+                Tallied::Workspace,
+                Tallied::Project
+            ),
+            _ => sql!("SELECT name, status, tickets FROM @tallies WHERE scope = ? AND tickets > 0", tallied),
+        };
         if let Some(name) = only.filter(|_| tallied != Tallied::Workspace) {
             query.and(sql!("name = ?", name));
         }
@@ -95,62 +103,64 @@ _ => sql!("SELECT name, status, tickets FROM @tallies WHERE scope = ? AND ticket
     }
 }
 
+/// Each once.
+pub(crate) fn by_name(mut labels: Vec<String>) -> Vec<String> {
+    labels.sort_by_cached_key(|label| (fold(label), label.clone()));
+    labels.dedup();
+    labels
+}
+
+const ADD_TO_TALLIES: Bulk = Bulk::new(
+    "tallies",
+    "INSERT INTO tallies (workspace_id, scope, name, status, tickets)
+     SELECT column1, column2, column3, column4, SUM(column5) FROM ? WHERE TRUE GROUP BY column1, column2, column3, column4
+     ON CONFLICT (workspace_id, scope, name, status) DO UPDATE SET tickets = tallies.tickets + excluded.tickets",
+);
+const ADD_LABELS: Bulk =
+    Bulk::new("ticket_labels", "INSERT INTO ticket_labels (workspace_id, label, number) SELECT * FROM ?");
+const DROP_LABELS: Bulk =
+    Bulk::new("ticket_labels", "DELETE FROM ticket_labels WHERE (workspace_id, label, number) IN (SELECT * FROM ?)");
+const ADD_TO_PARENTS: Bulk = Bulk::new(
+    "tickets",
+    "UPDATE tickets SET children_done = children_done + column2, children_total = children_total + column3,
+         children_cancelled = children_cancelled + column4
+     FROM ? WHERE id = column1",
+);
+
 impl Writer {
-    pub(super) async fn recount_ticket(&mut self, before: &Ticket, after: &Ticket) -> Result<()> {
-        let counted = |it: &Ticket| (it.status, it.parent_id, it.project.clone(), it.labels.clone(), it.deleted_at);
-        if counted(before) != counted(after) {
-            self.count_tickets(&[before], -1).await?;
-            self.count_tickets(&[after], 1).await?;
+    /// Counts some tickets out and others in, wherever they belong. One in the trash belongs nowhere.
+    pub(super) async fn recount(&mut self, out: &[&Ticket], into: &[&Ticket]) -> Result<()> {
+        let (mut tallies, mut labels) = (BTreeMap::<_, i64>::new(), BTreeMap::<_, i64>::new());
+        let mut parents = BTreeMap::<_, Progress>::new();
+        for (tickets, step) in [(out, -1), (into, 1)] {
+            for ticket in tickets.iter().filter(|ticket| ticket.deleted_at.is_none()) {
+                let scopes = [(Tallied::Workspace, String::new())]
+                    .into_iter()
+                    .chain(ticket.project.iter().map(|project| (Tallied::Project, project.id.to_string())))
+                    .chain(ticket.labels.iter().map(|label| (Tallied::Label, label.clone())));
+                scopes.for_each(|(scope, name)| *tallies.entry((scope, name, ticket.status)).or_default() += step);
+                ticket.labels.iter().for_each(|label| *labels.entry((label, ticket.number)).or_default() += step);
+                ticket.parent_id.into_iter().for_each(|id| parents.entry(id).or_default().add(ticket.status, step));
+            }
         }
-        Ok(())
+        tallies.retain(|_, step| *step != 0);
+        parents.retain(|_, steps| *steps != Progress::default());
+
+        let workspace = self.workspace;
+        let [dropped, added]: [Vec<_>; 2] = [-1, 1].map(|way| {
+            let changed = labels.iter().filter(|&(_, &step)| step == way);
+            changed.map(|((label, number), _)| row![workspace, label, number]).collect()
+        });
+        let parents = parents.iter().map(|(id, by)| row![id, by.done, by.total, by.cancelled]).collect();
+        let tallies = tallies.iter().map(|((scope, name, status), step)| row![workspace, scope, name, status, step]);
+        self.db.later(ADD_TO_TALLIES, tallies.collect())?;
+        self.db.execute_for_each(&DROP_LABELS, dropped).await?;
+        self.db.later(ADD_LABELS, added)?;
+        self.db.execute_for_each(&ADD_TO_PARENTS, parents).await
     }
 
-    /// Counts tickets in (`1`) or out (`-1`) wherever they belong. One in the trash belongs nowhere.
-    pub(super) async fn count_tickets(&mut self, tickets: &[&Ticket], step: i64) -> Result<()> {
-        let workspace = self.workspace;
-        let (mut tallies, mut parents, mut labels) = (BTreeMap::new(), BTreeMap::<_, Progress>::new(), Vec::new());
-        for ticket in tickets.iter().filter(|ticket| ticket.deleted_at.is_none()) {
-            let scopes = [(Tallied::Workspace, String::new())]
-                .into_iter()
-                .chain(ticket.project.iter().map(|project| (Tallied::Project, project.id.to_string())))
-                .chain(ticket.labels.iter().map(|label| (Tallied::Label, label.clone())));
-            for (scope, name) in scopes {
-                *tallies.entry((scope, name, ticket.status)).or_insert(0_i64) += step;
-            }
-            for label in &ticket.labels {
-                labels.push(columns! { workspace_id: workspace, label: label, number: ticket.number });
-            }
-            if let Some(parent) = ticket.parent_id {
-                parents.entry(parent).or_default().add(ticket.status, step);
-            }
-        }
-
-        let mut rows = Vec::new();
-        for ((scope, name, status), tickets) in tallies {
-            rows.push(columns! { workspace_id: workspace, scope: scope, name: name, status: status, tickets: tickets });
-        }
-        let adding = "ON CONFLICT (workspace_id, scope, name, status) DO UPDATE SET tickets = tallies.tickets + excluded.tickets";
-        self.db.insert_all("tallies", rows, adding).await?;
-
-        if step > 0 {
-            self.db.insert_all("ticket_labels", labels, "").await?;
-        } else {
-            for row in labels {
-                self.db.execute(sql!("DELETE FROM ticket_labels WHERE ?", row.conditions())).await?;
-            }
-        }
-
-        let by: Vec<_> =
-            parents.iter().map(|(id, by)| sql!("(?, ?, ?, ?)", id, by.done, by.total, by.cancelled)).collect();
-        for batch in Sql::batches(&by) {
-            let update = sql!(
-                "UPDATE tickets SET children_done = children_done + steps.column2,
-                     children_total = children_total + steps.column3, children_cancelled = children_cancelled + steps.column4
-                 FROM (VALUES ?) AS steps WHERE tickets.id = steps.column1",
-                batch
-            );
-            self.db.execute(update).await?;
-        }
-        Ok(())
+    pub async fn forget_tallies(&mut self, project: ProjectId) -> Result<()> {
+        let its = columns! { workspace_id: self.workspace, scope: Tallied::Project, name: project.to_string() };
+        self.db.execute(sql!("DELETE FROM tallies WHERE ?", its.conditions())).await.map(drop)
     }
 }

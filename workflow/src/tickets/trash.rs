@@ -2,20 +2,20 @@
 
 use baton_domain::{
     Refusal,
-    audit::EventKind,
-    ids::TicketId,
+    ids::{TicketId, TicketRef},
     members::Actor,
     page::{Page, Paging, Pair},
+    scope::Scope,
     tickets::{DeleteTicket, Deleted, RestoreTicket, Restored, Ticket, TicketRow},
 };
 
 use super::{ROW, ROW_JOINS};
-use crate::{Baton, Error, Result, audit::Entry, command::Handle, command::Writer};
+use crate::{Baton, Error, Result, command::Handle, command::Writer};
 
 impl Baton {
     /// The tickets that were deleted, latest first, without the descendants that went with them.
     pub async fn trash(&self, actor: &Actor, paging: &Paging) -> Result<Page<TicketRow>> {
-        let (size, Pair(at, number)) = (paging.size()?, paging.position()?.unwrap_or(Pair(i64::MAX, 0)));
+        let (size, Pair(at, number)) = (paging.size()?, paging.position::<Pair>()?.unwrap_or(Pair(i64::MAX, 0)));
         let query = sql!(
             "SELECT {ROW} FROM @tickets t {ROW_JOINS}
              WHERE t.deleted_at IS NOT NULL AND t.deleted_with = t.id
@@ -36,40 +36,47 @@ impl Handle for DeleteTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Deleted> {
         let root = writer.ticket(&self.ticket).await?;
         let subtree = writer.subtree(root.id).await?;
-        if writer.seeing_all().subtree(root.id).await?.len() > subtree.len() {
+        if **writer.scope() != Scope::Everything && writer.seeing_all().subtree(root.id).await?.len() > subtree.len() {
             let detail =
                 format!("{} has sub-tickets that you cannot see, which would go with it. Ask an admin.", root.key);
             return Err(Refusal::forbidden(detail).into());
         }
-        for &(id, _) in &subtree {
-            writer.move_across(id, &root, true).await?;
-        }
+        let tag = root.tag();
+        writer.move_across(&subtree.iter().map(|&(id, _)| (id, &tag)).collect::<Vec<_>>(), true).await?;
         Ok(Deleted { key: root.key, count: subtree.len() as i64 })
     }
 }
 
 impl Handle for RestoreTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Restored> {
-        let root = writer.ticket_even_in_trash(&self.ticket).await?;
+        let (mut restored, ids) = writer.restore_tree(&self.ticket).await?;
+        let dropped = writer.seeing_all().revive_links(&ids).await?;
+        restored.dropped.splice(..0, dropped.into_iter().map(|(_, why)| why));
+        Ok(restored)
+    }
+}
+
+impl Writer {
+    /// Also gives the tickets that came back, whose links are yet to be checked.
+    pub async fn restore_tree(&mut self, root: &TicketRef) -> Result<(Restored, Vec<TicketId>)> {
+        let root = self.ticket_even_in_trash(root).await?;
         let Some(deleted_at) = root.deleted_at else {
-            return Ok(Restored { ticket: root, count: 0, dropped: Vec::new() });
+            return Ok((Restored { ticket: root, count: 0, dropped: Vec::new() }, Vec::new()));
         };
         let taken_by = sql!("t.id = (SELECT deleted_with FROM @tickets WHERE id = ?)", root.id);
-        let taken_by = writer.seeing_all().ticket_where(taken_by).await?;
+        let taken_by = self.seeing_all().ticket_where(taken_by).await?;
         if let Some(other) = taken_by.filter(|other| other.id != root.id) {
             let detail = format!("{} was deleted with {}. Restore that, and both come back.", root.key, other.key);
             return Err(Refusal::invalid(detail).into());
         }
 
         let together = sql!("t.deleted_at = ? AND t.deleted_with = ?", deleted_at, root.id);
-        let count = writer.ticket_ids_where(together.clone()).await?.len() as i64;
-        let mut writer = writer.seeing_all();
+        let count = self.ticket_ids_where(together.clone()).await?.len() as i64;
+        let mut writer = self.seeing_all();
         let ids = writer.ticket_ids_where(together).await?;
+        let tag = root.tag();
+        writer.move_across(&ids.iter().map(|&id| (id, &tag)).collect::<Vec<_>>(), false).await?;
         let mut dropped = Vec::new();
-        for &id in &ids {
-            let ticket = writer.move_across(id, &root, false).await?;
-            dropped.extend(writer.revive_links(&ticket).await?);
-        }
         let restored = writer.ticket(&root.id.into()).await?;
         let ticket = match writer.check_place(&restored).await {
             Err(Error::Refused(refusal)) => {
@@ -80,23 +87,7 @@ impl Handle for RestoreTicket {
             }
             other => other.map(|()| restored)?,
         };
-        Ok(Restored { ticket, count, dropped })
-    }
-}
-
-impl Writer {
-    /// Moves one ticket into the trash or out of it, as part of `root`'s subtree.
-    async fn move_across(&mut self, id: TicketId, root: &Ticket, into_trash: bool) -> Result<Ticket> {
-        let before = self.ticket_even_in_trash(&id.into()).await?;
-        let mut after = Ticket { deleted_at: into_trash.then_some(self.now), ..before.clone() };
-        self.write_version(&before, &mut after, &[]).await?;
-        self.db
-            .execute(sql!("UPDATE tickets SET deleted_with = ? WHERE id = ?", into_trash.then_some(root.id), id))
-            .await?;
-        let kind = if into_trash { EventKind::TicketDeleted } else { EventKind::TicketRestored };
-        self.record(Entry::on_ticket(kind, &after).note((id != root.id).then(|| format!("With {}.", root.key))))
-            .await?;
-        Ok(after)
+        Ok((Restored { ticket, count, dropped }, ids))
     }
 
     /// Refuses if the ticket's parent has since gone to the trash, or moved too deep to take it back.

@@ -2,9 +2,13 @@
 //!
 //! Here and elsewhere a `CROSS JOIN` tells SQLite which table to start from. PostgreSQL decides for itself.
 
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::iter::successors;
+
 use baton_domain::ids::TicketId;
 use baton_domain::links::check_parent;
-use baton_domain::tickets::{Ticket, TicketRow, TicketTag, check_depth};
+use baton_domain::tickets::{Ticket, TicketRow, TicketTag, TreePage, check_depth};
 
 use super::{ROW, ROW_JOINS, TAG};
 use crate::Result;
@@ -30,7 +34,7 @@ impl Reader {
         let query = sql!(
             "WITH RECURSIVE down (id, level) AS (
                  SELECT id, CAST(1 AS BIGINT) FROM @tickets WHERE id = ?
-                 UNION ALL SELECT t.id, level + 1 FROM down CROSS JOIN @tickets t
+                 UNION ALL SELECT t.id, level + 1 FROM down CROSS JOIN @tickets[by_parent] t
                  WHERE t.parent_id = down.id AND t.deleted_at IS NULL
              )
              SELECT id, level FROM down ORDER BY level, id",
@@ -39,23 +43,33 @@ impl Reader {
         self.db.all(query).await
     }
 
-    /// Every ancestor of these rows that is not among them, newest first.
-    pub async fn ancestors_of(&mut self, rows: &[TicketRow]) -> Result<Vec<TicketRow>> {
-        let children: Vec<_> = rows.iter().filter(|row| row.parent.is_some()).map(|row| row.id).collect();
+    /// Gives each page the ancestors of its matches that are not among them, newest first.
+    pub async fn add_ancestors(&mut self, pages: Vec<&mut TreePage>) -> Result<()> {
+        let rows = pages.iter().flat_map(|page| &page.matches.items);
+        let children: Vec<_> = rows.filter(|row| row.parent.is_some()).map(|row| row.id).collect();
         if children.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
         let query = sql!(
             "WITH RECURSIVE up (id) AS (
                  SELECT parent_id FROM ? AS rows_given CROSS JOIN @tickets WHERE id = rows_given.column1
                  UNION SELECT t.parent_id FROM up CROSS JOIN @tickets t WHERE t.id = up.id
              )
-             SELECT {ROW} FROM up CROSS JOIN @tickets t {ROW_JOINS} WHERE t.id = up.id ORDER BY t.number DESC",
+             SELECT {ROW} FROM up CROSS JOIN @tickets t {ROW_JOINS} WHERE t.id = up.id",
             Sql::table(&children)
         );
-        let mut ancestors: Vec<TicketRow> = self.all_shown(query).await?;
-        ancestors.retain(|ancestor| rows.iter().all(|row| row.id != ancestor.id));
-        Ok(ancestors)
+        let all: Vec<TicketRow> = self.all_shown(query).await?;
+        let by_key: HashMap<_, _> = all.iter().map(|row| (&row.key, row)).collect();
+        let parent_of = |row: &TicketRow| by_key.get(row.parent.as_ref()?).copied();
+        for TreePage { matches, ancestors } in pages {
+            let mut met: HashSet<_> = matches.items.iter().map(|row| row.id).collect();
+            for row in &matches.items {
+                let above = successors(parent_of(row), |row| parent_of(row));
+                ancestors.extend(above.take_while(|ancestor| met.insert(ancestor.id)).cloned());
+            }
+            ancestors.sort_by_key(|row| Reverse(row.number));
+        }
+        Ok(())
     }
 }
 

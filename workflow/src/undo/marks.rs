@@ -16,25 +16,27 @@ use crate::{Result, command::Writer};
 load_fields!(Mark { seq, place });
 
 impl Writer {
-    pub(super) async fn undone_on(&mut self, ticket: TicketId) -> Result<HashSet<Mark>> {
-        let query = sql!("SELECT seq, place FROM @undone WHERE ticket_id = ?", ticket);
+    pub(super) async fn undone_on(&mut self, tickets: &[TicketId]) -> Result<HashSet<Mark>> {
+        let tickets = self.db.dialect().ids(tickets);
+        let query = sql!("SELECT seq, place FROM ? it CROSS JOIN @undone WHERE ticket_id = column1", tickets);
         Ok(self.db.all(query).await?.into_iter().collect())
     }
 
-    /// Notes that these changes are undone, and withdraws the notices that told of them.
-    pub(super) async fn mark_undone(&mut self, ticket: TicketId, marks: &[Mark]) -> Result<()> {
+    pub(super) fn mark_undone(&mut self, ticket: TicketId, marks: &[Mark]) -> Result<()> {
         let row =
             |it: &Mark| columns! { workspace_id: self.workspace, ticket_id: ticket, seq: it.seq, place: it.place };
         let rows = marks.iter().map(row).collect();
-        self.db.insert_all("undone", rows, "ON CONFLICT DO NOTHING").await?;
+        self.db.insert_later("undone", rows, "ON CONFLICT DO NOTHING")
+    }
+
+    /// Withdraws the notices that told of changes to these tickets which are now undone.
+    pub(super) async fn withdraw_notices(&mut self, tickets: &[TicketId]) -> Result<()> {
         let withdraw = sql!(
-            "DELETE FROM inbox WHERE workspace_id = ? AND ticket_id = ? AND kind IN (?, ?)
-             AND seq IN (SELECT seq FROM @undone WHERE ticket_id = ?)",
-            self.workspace,
-            ticket,
-            InboxKind::Assigned,
-            InboxKind::ReviewRequested,
-            ticket
+            "DELETE FROM inbox WHERE id IN (
+                 SELECT i.id FROM ? it CROSS JOIN @all_inbox[by_ticket] i WHERE i.ticket_id = column1 AND i.kind IN ?
+                 AND i.seq IN (SELECT seq FROM @undone WHERE ticket_id = i.ticket_id))",
+            self.db.dialect().ids(tickets),
+            [InboxKind::Assigned, InboxKind::ReviewRequested, InboxKind::StatusChanged].as_slice()
         );
         self.db.execute(withdraw).await.map(drop)
     }
@@ -50,7 +52,7 @@ impl Writer {
     }
 
     /// Keeps the times that the move recorded at `seq` overwrote.
-    pub async fn keep_former_times(&mut self, seq: i64, before: &Ticket) -> Result<()> {
+    pub fn keep_former_times(&mut self, seq: i64, before: &Ticket) -> Result<()> {
         let row = columns! {
             workspace_id: self.workspace,
             seq: seq,
@@ -58,7 +60,7 @@ impl Writer {
             blocked_at: before.blocked_at,
             finished_at: before.finished_at,
         };
-        self.db.execute(row.insert_into("former_times")).await.map(drop)
+        self.db.insert_later("former_times", vec![row], "")
     }
 
     /// Gives a ticket that is back in its former status the times that it had before the move at `seq`.

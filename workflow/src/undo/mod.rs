@@ -17,7 +17,7 @@ use crate::{Baton, Result};
 
 impl Baton {
     pub async fn preview_undo(&self, actor: &Actor, undo: Undo) -> Result<UndoReport> {
-        let mut writer = self.writer(actor).await?;
+        let mut writer = self.trial(actor).await?;
         writer.refresh_actor().await?;
         let mut report = Undo { preview: None, ..undo }.handle(&mut writer).await?;
         writer.conceal(&mut report).await.map(|()| report)

@@ -1,6 +1,6 @@
 //! Finds the events that an undo takes back.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use baton_domain::{
     Refusal,
@@ -11,6 +11,9 @@ use baton_domain::{
 };
 
 use crate::{Result, audit::RECORD, command::Writer, store::Sql};
+
+/// Tickets whose events are read in one statement.
+const AT_ONCE: usize = 256;
 
 pub(super) struct Gathered {
     /// Whose work it is, unless it is the caller's own.
@@ -102,20 +105,25 @@ impl Writer {
         to_undo.sort_by_key(|(_, seqs)| seqs.first().copied());
 
         let mut reversals = Vec::new();
-        for (ticket, seqs) in to_undo {
+        for some in to_undo.chunks(AT_ONCE) {
+            let firsts = Sql::join(some.iter().map(|(ticket, seqs)| sql!("(?, ?)", ticket, seqs.first())), ", ");
             let query = sql!(
-                "SELECT {RECORD} FROM @all_events e WHERE ? AND ticket_id = ? AND seq >= ? ORDER BY seq",
-                changes,
-                ticket,
-                seqs.first()
+                "SELECT {RECORD} FROM (VALUES ?) AS since CROSS JOIN @all_events[by_ticket] e
+                 WHERE ticket_id = column1 AND seq >= column2 AND ?",
+                firsts,
+                changes
             );
-            let (mut reversal, undone) = (Reversal::default(), self.undone_on(ticket).await?);
+            let mut events = HashMap::<_, BTreeMap<_, _>>::new();
             for event in self.db.all::<Event>(query).await? {
-                let is_own = seqs.contains(&event.seq);
-                reversal.read(event, is_own, &undone);
+                events.entry(event.ticket_id).or_default().insert(event.seq, event);
             }
-            if !reversal.is_empty() {
-                reversals.push((ticket, reversal));
+            let undone = self.undone_on(&some.iter().map(|(ticket, _)| *ticket).collect::<Vec<_>>()).await?;
+            for (ticket, seqs) in some {
+                let mut reversal = Reversal::default();
+                for (seq, event) in events.remove(&Some(*ticket)).unwrap_or_default() {
+                    reversal.read(event, seqs.contains(&seq), &undone);
+                }
+                reversals.extend((!reversal.is_empty()).then_some((*ticket, reversal)));
             }
         }
         Ok(reversals)

@@ -43,7 +43,7 @@ impl Writer {
             ticket = self.update_ticket_on(Grounds { forced, ..Grounds::default() }, &ticket, after).await?;
         }
         entry.version = ticket.version;
-        self.mark_undone(ticket.id, &marks).await
+        self.mark_undone(ticket.id, &marks)
     }
 
     /// Returns the ticket with a strand's fields set, to be stored. A link or a role is changed at once.
@@ -61,7 +61,7 @@ impl Writer {
         }
         if let Some(first) = strand.marks.first().filter(|_| ticket.status != before.status) {
             if ticket.status.is_terminal()
-                && let Some(agent) = self.agent_at_work_on(ticket.id).await?
+                && let Some(agent) = self.agents_at_work_on(&[ticket.id]).await?.get(&ticket.id)
             {
                 return Err(
                     Refusal::invalid(format!("{agent} is at work on it, and closing it would stop that.")).into()
@@ -90,22 +90,7 @@ impl Writer {
                 self.place_under(ticket, &parent).await?;
             }
             Parent { after: None, .. } => ticket.set_parent(None),
-            Assignee { after: None, .. }
-            | Team { after: None, .. }
-            | Project { after: None, .. }
-            | Title { .. }
-            | Description { .. }
-            | Status { .. }
-            | Priority { .. }
-            | Labels { .. }
-            | DueDate { .. }
-            | LinkedPrs { .. }
-            | Budget { .. }
-            | ErrorMessage { .. }
-            | CreatedBy { .. }
-            | RawStatus { .. }
-            | Url { .. }
-            | ExternalAssignee { .. } => ticket.apply(change),
+            plain => ticket.apply(plain),
         }
         Ok(())
     }

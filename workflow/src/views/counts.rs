@@ -21,7 +21,8 @@ impl Baton {
     /// This may visit every matching ticket, so no page waits for it.
     pub async fn count_tickets(&self, actor: &Actor, filter: &TicketFilter, grouping: Grouping) -> Result<Counts> {
         let mut reader = self.reader(actor).await?;
-        let mut selection = reader.select(&TicketFilter { sort: None, ..filter.clone() }).await?;
+        let mut selection = reader.select(filter).await?;
+        selection.is_ranked = false;
         if let Some(counts) = reader.tallied(&selection, grouping).await? {
             return Ok(counts);
         }
@@ -99,8 +100,8 @@ impl Reader {
         column: &'static str,
         groups: fn(Value) -> Vec<String>,
     ) -> Result<Counts> {
-        let Source { tables, conditions, .. } = selection.source(true);
-        let query = sql!("SELECT {column}, count(*) FROM {tables} WHERE ? GROUP BY {column}", conditions);
+        let Source { tables, conditions, .. } = selection.source(self.db.dialect());
+        let query = sql!("SELECT {column}, count(*) FROM ? WHERE ? GROUP BY {column}", tables, conditions);
         let mut counts = Counts::default();
         for (value, tickets) in self.db.all::<(Value, i64)>(query).await? {
             counts.total += tickets;

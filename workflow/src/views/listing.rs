@@ -4,12 +4,13 @@ use baton_domain::{
     Refusal, limits,
     members::Actor,
     page::{Page, Paging},
+    scope::Scope,
     tickets::{Status, TicketRow, TreePage},
-    views::{Group, Layout, Listing, Reach, ViewSettings, Work},
+    views::{Group, Grouping, Layout, Listing, Reach, ViewSettings, Work},
 };
 
 use super::{counts::counts_of, groups::Part};
-use crate::{Baton, Result, command::Reader, tickets::Selection};
+use crate::{Baton, Result, command::Reader, tickets::Lead, tickets::Selection};
 
 /// Stands between a group's own cursor, which never holds it, and the group's value.
 const IN_GROUP: char = '.';
@@ -20,13 +21,15 @@ impl Baton {
         let mut reader = self.reader(actor).await?;
         let mut selection = reader.select(&settings.filter).await?;
         let mut listing = Listing { layout: settings.layout, grouping: settings.grouping(), ..Listing::default() };
+        listing.follows = settings.follows();
         listing.counts = reader.tallied(&selection, listing.grouping).await?;
         if settings.lists_roots() {
             selection.require(reader.is_root());
+            selection.lead = (**reader.scope() == Scope::Everything).then_some(Lead::Index("by_parent"));
         }
         match settings.layout {
-            Layout::Board => reader.fill_board(&mut listing, &selection, reach).await?,
-            Layout::Tree | Layout::List => reader.fill_list(&mut listing, &selection, reach).await?,
+            Layout::Board => reader.fill_board(&mut listing, selection, reach).await?,
+            Layout::Tree | Layout::List => reader.fill_list(&mut listing, selection, reach).await?,
         }
 
         let whole = (&reach.cursor, &listing.next_cursor) == (&None, &None)
@@ -39,13 +42,13 @@ impl Baton {
 }
 
 impl Reader {
-    async fn fill_list(&mut self, listing: &mut Listing, whole: &Selection, reach: &Reach) -> Result<()> {
-        let (mut parts, mut cursor) = (self.parts(whole, listing.grouping).await?, None);
-        if let Some(given) = &reach.cursor {
-            let (within, value) = given.split_once(IN_GROUP).unwrap_or((given, ""));
+    async fn fill_list(&mut self, listing: &mut Listing, whole: Selection, reach: &Reach) -> Result<()> {
+        let resume = reach.cursor.as_deref().map(|given| given.split_once(IN_GROUP).unwrap_or((given, "")));
+        let mut parts = self.parts(whole, listing.grouping, resume.map(|(_, value)| value)).await?;
+        let mut cursor = resume.map(|(within, _)| within.to_owned());
+        if let Some((_, value)) = resume {
             let gone = || Refusal::invalid("The cursor's group has left the list. Start again.");
             parts.drain(..parts.iter().position(|part| part.value == value).ok_or_else(gone)?);
-            cursor = Some(within.to_owned());
         }
         let mut room = reach.rows;
         for Part { value, name, selection } in parts {
@@ -62,27 +65,32 @@ impl Reader {
                 room -= matches.items.len();
                 listing.next_cursor = matches.next_cursor.as_ref().map(|within| format!("{within}{IN_GROUP}{value}"));
             }
-            let ancestors = match listing.layout {
-                Layout::Tree => self.ancestors_of(&matches.items).await?,
-                Layout::List | Layout::Board => Vec::new(),
-            };
-            listing.groups.push(Group { value, name, page: TreePage { matches, ancestors } });
+            listing.groups.push(Group { value, name, page: TreePage { matches, ancestors: Vec::new() } });
             if listing.next_cursor.is_some() {
                 break;
             }
         }
+        if listing.layout == Layout::Tree {
+            self.add_ancestors(listing.groups.iter_mut().map(|group| &mut group.page).collect()).await?;
+        }
         Ok(())
     }
 
-    async fn fill_board(&mut self, board: &mut Listing, whole: &Selection, reach: &Reach) -> Result<()> {
+    async fn fill_board(&mut self, board: &mut Listing, whole: Selection, reach: &Reach) -> Result<()> {
         let mut moved = Vec::new();
         if !reach.moved.is_empty() {
             let mut selection = whole.clone();
-            selection.require(sql!("t.id IN ?", reach.moved.as_slice()));
+            self.resolve_search(&mut selection).await?;
+            let ids = self.db.dialect().ids(&reach.moved);
+            selection.keep(
+                self.db.numbers(sql!("SELECT number FROM ? it CROSS JOIN @tickets WHERE id = column1", ids)).await?,
+            );
             moved = self.top(&selection, None, Reach::MOST_MOVED).await?.items;
         }
+        let mut columns = self.parts(whole, Grouping::Status, None).await?;
         for &status in Status::ALL {
-            let Some(Part { value, name, selection }) = Part::of_status(whole, status) else { continue };
+            let Some(place) = columns.iter().position(|column| column.value == status.as_str()) else { continue };
+            let Part { value, name, selection } = columns.swap_remove(place);
             let scrolled = reach.columns.iter().filter(|&&(column, _)| column == status).map(|&(_, rows)| rows);
             let mut matches = self.top(&selection, None, scrolled.fold(reach.rows, usize::max)).await?;
             moved.retain(|ticket| matches.items.iter().all(|row| row.id != ticket.id));

@@ -30,7 +30,7 @@ impl Baton {
 }
 
 impl Reader {
-    async fn views(&mut self) -> Result<Vec<SavedView>> {
+    pub async fn views(&mut self) -> Result<Vec<SavedView>> {
         let query = sql!(
             "SELECT id, version, owner_id, name, shared, query FROM @views
              WHERE (shared = 1 OR owner_id = ?)",

@@ -21,7 +21,7 @@ async fn one_that_is_never_posted_is_swept_and_one_that_is_can_be_deleted() {
         app.ok(&ann, comment(&ticket, &posted.markdown(&ann.workspace))).await;
         app.pass(UNPOSTED).await;
         assert_eq!(app.discarded_files().await.unwrap(), [(ann.workspace.id, unposted.id)]);
-        assert_eq!(app.files_of(&ann, &app.get(&ticket).await).await.unwrap(), std::slice::from_ref(&posted));
+        assert_eq!(app.ticket_page(&ann, &ticket).await.unwrap().files, std::slice::from_ref(&posted));
 
         assert_eq!(app.refused(&bob, DeleteArtifact { artifact: posted.id }).await.code, Code::Forbidden);
         app.ok(&ann, DeleteArtifact { artifact: posted.id }).await;

@@ -16,7 +16,7 @@ async fn an_agent_that_connects_in_time_gets_what_it_has_not_acknowledged() {
         let [bot] = team(app, ["bot"]).await;
         let (acknowledged, waiting) = (give(app, "bot").await, give(app, "bot").await);
         app.ok(&bot, ack(acknowledged)).await;
-        let mut link = app.connect(&bot, None).await.unwrap();
+        let mut link = app.connect(&bot, Offer::default()).await.unwrap();
         let live = give(app, "bot").await;
         assert_eq!([next_assignment(&mut link).await, next_assignment(&mut link).await], [waiting, live]);
 
@@ -36,7 +36,7 @@ async fn an_agent_hears_a_channel_once_it_is_mentioned_there_but_never_itself() 
     Fixture::each(async |app| {
         let [bot] = team(app, ["bot"]).await;
         app.ok(&app.owner, say("general", "Before")).await;
-        let mut link = app.connect(&bot, None).await.unwrap();
+        let mut link = app.connect(&bot, Offer::default()).await.unwrap();
         for (by, content) in [(&app.owner, "Hello @bot"), (&bot, "My own"), (&app.owner, "After")] {
             app.ok(by, say("general", content)).await;
         }

@@ -61,6 +61,21 @@ async fn a_channels_work_stays_with_a_person_until_it_is_given_out_again_or_give
 }
 
 #[tokio::test]
+async fn returned_work_is_given_out_again_in_its_redacted_words() {
+    Fixture::each(async |app| {
+        team(app, ["absent"]).await;
+        let job = |text: &str| Assign::in_channel("absent".into(), "general".into(), text);
+        let first = app.ok(&app.owner, job("Rotate hunter2hunter2")).await.id;
+        app.pass(mins(1)).await;
+        assert_eq!(decisions(app, &app.owner).await, [InboxKind::Returned]);
+        app.ok(&app.owner, from::<baton_domain::audit::Redact>(json!({ "text": "hunter2hunter2" }))).await;
+        app.ok(&app.owner, job(&app.assignment(&app.owner, first).await.unwrap().description)).await;
+        assert_eq!(decisions(app, &app.owner).await, []);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_handoffs_sender_hears_however_it_is_ended() {
     for ending in ["revocation", "budget", "colleague"] {
         Fixture::each(async |app| {

@@ -187,7 +187,7 @@ async fn two_runs_are_undone_latest_first_also_after_their_agent_is_revoked() {
         assert_eq!(app.get(&ticket).await.priority, Priority::Low);
 
         app.ok(&app.owner, RemoveMember { member: "bot".into() }).await;
-        assert_eq!(app.former_members(&app.owner).await.unwrap()[0].name, "bot");
+        assert_eq!(app.surroundings(&app.owner).await.unwrap().former[0].name, "bot");
         assert!(!events(app, json!({ "actor": "bot" })).await.is_empty());
         app.ok(&app.owner, from::<Undo>(json!({ "agent": "bot", "since": since }))).await;
         assert_eq!(app.get(&ticket).await.priority, Priority::None);

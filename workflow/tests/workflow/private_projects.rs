@@ -1,7 +1,7 @@
 //! The rules of private projects and guests. That nothing hidden shows by any way in is tested against the server.
 
 use baton_domain::Command;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::shorthand::*;
 
@@ -9,11 +9,6 @@ use crate::shorthand::*;
 async fn projects(app: &Fixture) {
     app.ok(&app.owner, from::<CreateProject>(json!({ "name": "Vault", "visibility": "private" }))).await;
     app.ok(&app.owner, CreateProject::named("Lobby")).await;
-}
-
-async fn ticket_with(app: &Fixture, mut fields: Value) -> TicketRef {
-    fields["title"] = "A ticket".into();
-    app.ok(&app.owner, from::<CreateTicket>(fields)).await.key.into()
 }
 
 fn join(project: &str, principal: &str) -> AddProjectMember {
@@ -191,6 +186,58 @@ async fn a_pipeline_posts_a_private_ticket_elsewhere_only_if_it_is_filtered_to_i
         app.pass(secs(1)).await;
         let posted = app.messages(&app.owner, &news.into(), &Paging::default()).await.unwrap();
         assert_eq!(posted.map(|message| message.content).items, ["Meant"]);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_run_stops_once_its_owner_no_longer_sees_the_ticket() {
+    Fixture::each(async |app| {
+        projects(app).await;
+        let milo = app.person("Milo", Role::Member).await;
+        let steps = json!([{ "type": "message", "content": "{{ ticket.title }}" }]);
+        app.ok(&milo, from::<CreatePipeline>(json!({ "name": "Echo", "trigger": "TicketAssigned", "steps": steps })))
+            .await;
+        let ticket = ticket_with(app, json!({ "project": "Lobby", "assignee": "me" })).await;
+        app.follow_logs().await.unwrap();
+        app.ok(&app.owner, edit(&ticket, json!({ "project": "Vault" }))).await;
+        app.pass(secs(1)).await;
+        assert_eq!(runs(app).await[0].status, RunStatus::Failed);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_limited_agent_takes_no_work_that_may_have_come_from_someone_else() {
+    Fixture::each(async |app| {
+        let ([lead, _], [anns, owners]) = (team(app, ["lead", "mine"]).await, tickets(app).await);
+        configure(app, "mine", json!({ "takes_work_from": ["me"] })).await;
+        let ann = app.person("ann", Role::Member).await;
+        app.ok(&lead, ack(app.ok(&ann, Assign::ticket("lead".into(), anns)).await.id)).await;
+        start_on(app, &owners, &lead).await;
+        assert_eq!(app.refused(&lead, delegate("mine", None)).await.code, Code::Forbidden);
+        app.ok(&lead, delegate("mine", Some(&owners))).await;
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_pipelines_step_does_not_fall_back_to_an_agent_that_its_owner_may_not_use() {
+    Fixture::each(async |app| {
+        let ([lead, first, _], [ticket]) = (team(app, ["lead", "first", "mine"]).await, tickets(app).await);
+        configure(app, "first", json!({ "fallback_agent": "mine" })).await;
+        configure(app, "mine", json!({ "takes_work_from": ["me"] })).await;
+        let steps = json!([{ "type": "dispatch", "agent": "first", "description": "Go" }]);
+        let anns = from::<CreatePipeline>(json!({ "name": "Ann's", "trigger": "TicketAssigned", "steps": steps }));
+        app.ok(&app.person("ann", Role::Member).await, anns).await;
+
+        // The owner's work sets it off, so the chain is the owner's.
+        start_on(app, &ticket, &lead).await;
+        app.ok(&lead, edit(&ticket, json!({ "assignee": "me" }))).await;
+        app.catch_up().await;
+        let step = assignments(app, json!({ "agent": "first" })).await.remove(0).id;
+        app.ok(&first, fail(app.ok(&first, ack(step)).await.id, "No disk")).await;
+        assert_eq!(assignments(app, json!({ "agent": "mine" })).await, []);
     })
     .await;
 }

@@ -2,9 +2,9 @@
 
 use baton_domain::import::{ImportTickets, ImportedTicket};
 pub use baton_domain::{
-    Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, handoffs::*, ids::*,
-    inbox::*, links::*, members::*, page::*, pipelines::*, projects::*, teams::*, tickets::*, undo::*, views::*,
-    webhooks::*,
+    Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, following::*, handoffs::*,
+    ids::*, inbox::*, links::*, mail::*, members::*, page::*, pipelines::*, plans::*, projects::*, teams::*,
+    tickets::*, undo::*, views::*, webhooks::*,
 };
 pub use baton_workflow::{Error, testing::*};
 
@@ -219,4 +219,42 @@ pub fn import_step(provider: &str, tickets: Vec<ImportedTicket>) -> ImportTicket
 /// The kinds of notice that someone has, newest first.
 pub async fn notices(app: &Fixture, of: &Actor) -> Vec<InboxKind> {
     inbox(app, of).await.into_iter().filter(|item| !item.decision).map(|item| item.kind).collect()
+}
+
+/// Dispatches a ticket with something to say.
+pub fn tell(agent: &str, ticket: &TicketRef, text: &str) -> Assign {
+    Assign { description: Some(text.into()), ..Assign::ticket(agent.into(), ticket.clone()) }
+}
+
+pub fn review(ticket: &TicketRef, accept: bool, reason: &str) -> ReviewTicket {
+    ReviewTicket { ticket: ticket.clone(), review: Review { accept, reason: Some(reason.into()), assignment_id: None } }
+}
+
+pub async fn newest_run(app: &Fixture) -> Assignment {
+    assignments(app, serde_json::json!({})).await.pop().unwrap()
+}
+
+/// The task, as its agent is given it.
+pub async fn prompt(app: &Fixture, agent: &Actor, run: AssignmentId) -> String {
+    app.briefing(agent, run).await.unwrap().description
+}
+
+pub async fn ticket_with(app: &Fixture, mut fields: serde_json::Value) -> TicketRef {
+    fields["title"] = "A ticket".into();
+    app.ok(&app.owner, from::<CreateTicket>(fields)).await.key.into()
+}
+
+pub async fn block(app: &Fixture, blocker: &TicketRef, blocked: &TicketRef) {
+    app.ok(&app.owner, relate(blocker, RelationKind::Blocking, blocked)).await;
+}
+
+pub fn when_ready(agent: &str, ticket: &TicketRef) -> Assign {
+    Assign { when: Start::Ready, ..Assign::ticket(agent.into(), ticket.clone()) }
+}
+
+/// The agent does the work, and the owner approves it.
+pub async fn finish(app: &Fixture, agent: &Actor, run: AssignmentId, result: &str) {
+    let ticket = app.ok(agent, ack(run)).await.ticket.unwrap().into();
+    app.ok(agent, complete(run, result)).await;
+    app.ok(&app.owner, review(&ticket, true, "Good")).await;
 }

@@ -1,7 +1,7 @@
 //! Agents that stall, crash, repeat themselves, answer late, delegate, hand off and spend,
-//! among people who interfere. Nothing is ever dropped.
+//! among people who interfere, answer, review and run plans. Nothing is ever dropped, or started before its blockers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use baton_domain::Command;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::shorthand::*;
 
 const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
-const STEPS: usize = 500;
+const STEPS: usize = 700;
 
 struct World<'a> {
     app: &'a Fixture,
@@ -28,6 +28,10 @@ impl World<'_> {
         format!("ACME-{}", self.rng.random_range(1..=6)).into()
     }
 
+    fn words(&mut self) -> String {
+        format!("Remark {}", self.rng.random::<u32>())
+    }
+
     /// Usually one that is active; sometimes a recent one that has ended, which makes the answer late.
     async fn assignment(&mut self) -> Option<(Actor, Assignment)> {
         let filter = if self.rng.random_bool(0.8) { AssignmentFilter::active() } else { AssignmentFilter::default() };
@@ -43,12 +47,15 @@ impl World<'_> {
     }
 
     async fn agents_step(&mut self) -> Option<(Actor, Command)> {
-        let (agent, Assignment { id, status, channel, .. }) = self.assignment().await?;
+        let (agent, Assignment { id, status, channel, follow_ups, .. }) = self.assignment().await?;
         let (other, ticket, here) = (self.pick(&NAMES), self.ticket(), TicketRef::from(channel.name.as_str()));
         let (parent, budget_cents) =
             (self.pick(&[None, channel.ticket_id.map(Into::into)]), self.pick(&[None, Some(30), Some(90)]));
         let command = match self.rng.random_range(0..25) {
             _ if !status.is_under_way() && self.rng.random_bool(0.7) && status.is_active() => ack(id).into(),
+            0..2 | 22 if !follow_ups.is_empty() => {
+                TakeFollowUps { assignment: id, follow_ups: vec![self.pick(&follow_ups).id] }.into()
+            }
             0..2 => progress(id, "Working").into(),
             2..5 => complete(id, "Done").into(),
             5..7 => fail(id, "Crashed").into(),
@@ -67,9 +74,36 @@ impl World<'_> {
         Some((agent, command))
     }
 
+    /// On the sub-tickets of `ACME-7`, which block each other and the rest.
+    async fn planning(&mut self, agent: &str, other: TicketRef) -> Option<Command> {
+        let part = TicketRef::from(format!("ACME-{}", self.rng.random_range(8..=12)));
+        let latest =
+            self.app.plans(&self.app.owner, &PlanSubject::default(), &Paging::first(1)).await.unwrap().items.pop();
+        let Some(plan) = latest.filter(|plan| plan.status.is_live()) else {
+            let budget_cents = self.pick(&[None, Some(60)]);
+            return Some(
+                RunPlan { ticket: Some("ACME-7".into()), max_parallel: Some(2), budget_cents, ..RunPlan::default() }
+                    .into(),
+            );
+        };
+        Some(match self.rng.random_range(0..12) {
+            0..2 => when_ready(agent, &other).into(),
+            2 => relate(&part, RelationKind::Blocking, &other).into(),
+            3..7 => force(&part, self.pick(&[Status::Done, Status::Done, Status::Open, Status::Cancelled])).into(),
+            7 => EditPlan { plan: plan.id, patch: from(json!({ "budget_cents": null })) }.into(),
+            8..10 => SteerPlan { plan: plan.id, steering: Steering::Resume }.into(),
+            _ => SteerPlan { plan: plan.id, steering: self.pick(Steering::ALL) }.into(),
+        })
+    }
+
     async fn persons_step(&mut self) -> Option<(Actor, Command)> {
         let (agent, ticket) = (self.pick(&NAMES), self.ticket());
-        let command = match self.rng.random_range(0..23) {
+        let command = match self.rng.random_range(0..36) {
+            28.. => self.planning(agent, ticket).await?,
+            23..28 => {
+                let run = self.assignment().await?.1;
+                Assign { over_budget: true, ..tell(&run.agent, &run.ticket_id?.into(), &self.words()) }.into()
+            }
             0..5 => Assign { over_budget: true, ..Assign::ticket(agent.into(), ticket) }.into(),
             5 | 20 => say("general", &format!("/assign @{agent} Work {}", self.rng.random_range(0..9))).into(),
             21 => SetTicketBudget {
@@ -93,8 +127,14 @@ impl World<'_> {
             _ => {
                 let item = inbox(self.app, &self.app.owner).await.into_iter().find(|item| item.decision)?;
                 match (item.kind, item.assignment_id) {
-                    (InboxKind::Escalation, Some(assignment)) => {
-                        ResolveEscalation { assignment, note: None, reason: Some(item.text) }.into()
+                    (InboxKind::Escalation, Some(assignment)) => ResolveEscalation {
+                        assignment,
+                        note: self.rng.random_bool(0.7).then(|| self.words()),
+                        reason: Some(item.text),
+                    }
+                    .into(),
+                    (InboxKind::Review, _) => {
+                        review(&item.ticket?.into(), self.rng.random_bool(0.3), &self.words()).into()
                     }
                     (InboxKind::LateResult, Some(assignment)) => AcceptLateResult { assignment }.into(),
                     (InboxKind::Returned, Some(assignment)) if item.ticket.is_none() && self.rng.random_bool(0.3) => {
@@ -141,11 +181,55 @@ async fn check_chains_and_reservations(app: &Fixture) {
     }
 }
 
+/// Each is with one run or was left aloud, and only its last run counts as having had it.
+async fn check_follow_ups(app: &Fixture) -> BTreeSet<FollowUpState> {
+    use FollowUpState::*;
+    let (runs, mut ways) = (assignments(app, json!({})).await, BTreeMap::<_, Vec<_>>::new());
+    for run in &runs {
+        run.follow_ups.iter().for_each(|it| ways.entry(it.id).or_default().push((it.state, run.status)));
+    }
+    for way in ways.values() {
+        let [before @ .., (state, status)] = way.as_slice() else { continue };
+        let is_kept = if status.is_active() {
+            matches!(state, Waiting | Briefed | Delivered)
+        } else {
+            matches!(state, Delivered | Undelivered)
+        };
+        assert!(is_kept && before.iter().all(|&(state, _)| state == PassedOn), "{way:?}");
+    }
+    let sent = runs.iter().filter(|run| run.status.is_active() && run.status != AssignmentStatus::Queued);
+    let at_work: Vec<_> =
+        sent.filter_map(|run| Some((run.agent_id, run.channel.ticket_id?, run.trigger == Trigger::Claim))).collect();
+    assert_eq!(at_work.iter().collect::<BTreeSet<_>>().len(), at_work.len(), "two runs of one agent on one ticket");
+    ways.into_values().flatten().map(|(state, _)| state).collect()
+}
+
+/// Whatever the last step has let out of its wait, unless a person asked for that, has no blocker left.
+/// Gives how many there were.
+async fn check_releases(app: &Fixture, after: &mut i64) -> usize {
+    let mut released = events(app, json!({ "kind": "AssignmentReleased" })).await;
+    released.retain(|event| event.seq > *after && event.actor.kind == ActorKind::System);
+    *after = released.last().map_or(*after, |event| event.seq);
+    for event in &released {
+        let links = app.relations(&app.owner, &event.ticket_id.unwrap().into()).await.unwrap();
+        let mut blockers = links.iter().filter(|link| link.kind == RelationKind::BlockedBy);
+        assert!(blockers.all(|link| Readiness::CLEARED.contains(&link.status)), "{event:?} in spite of {links:?}");
+    }
+    released.len()
+}
+
 #[tokio::test]
 async fn no_work_is_dropped_and_no_chain_or_reservation_outgrows_its_limit() {
     for seed in 0..2 {
         Fixture::each(async |app| {
-            let (agents, _) = (team(app, NAMES).await, tickets::<6>(app).await);
+            let (agents, _) = (team(app, NAMES).await, tickets::<7>(app).await);
+            let mut parts = Vec::new();
+            for name in NAMES {
+                parts.push(ticket_with(app, json!({ "parent": "ACME-7", "assignee": name })).await);
+            }
+            for (blocker, blocked) in [(0, 2), (1, 2), (1, 3), (2, 4), (3, 4)] {
+                block(app, &parts[blocker], &parts[blocked]).await;
+            }
             configure(app, "a", json!({ "fallback_agent": "b", "max_parallel": 1 })).await;
             configure(app, "b", json!({ "fallback_agent": "c", "budget_cents": 400 })).await;
             configure(app, "c", json!({ "fallback_agent": "a", "delivery": "pull" })).await;
@@ -159,16 +243,26 @@ async fn no_work_is_dropped_and_no_chain_or_reservation_outgrows_its_limit() {
             )
             .await;
             let mut world = World { app, rng: StdRng::seed_from_u64(seed), agents, last: None };
-            for _ in 0..STEPS {
+            let (mut met, mut checked_up_to, mut releases) = (BTreeSet::new(), 0, 0);
+            for step in 0..STEPS {
                 world.step().await;
+                if step % 20 == 0 {
+                    met.extend(check_follow_ups(app).await);
+                }
                 check_nothing_is_dropped(app).await;
                 check_chains_and_reservations(app).await;
+                releases += check_releases(app, &mut checked_up_to).await;
             }
+            assert!(releases >= 3, "seed {seed} should start work that waited: {releases}");
             // Whoever is removed, and whenever, what they held goes to a person.
             for name in NAMES {
                 app.ok(&app.owner, RemoveMember { member: name.into() }).await;
                 check_nothing_is_dropped(app).await;
             }
+            assert!(
+                met.contains(&FollowUpState::Delivered) && met.contains(&FollowUpState::PassedOn),
+                "seed {seed}: {met:?}"
+            );
             let ends: BTreeSet<_> =
                 assignments(app, json!({})).await.iter().map(|it| it.status).filter(|it| !it.is_active()).collect();
             let seen: BTreeSet<_> =

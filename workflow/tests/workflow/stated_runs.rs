@@ -48,7 +48,7 @@ async fn a_runs_token_speaks_for_that_run_alone_and_ends_with_it() {
         assert_eq!(app.refused(&command, complete(second, "Not mine")).await.code, Code::Forbidden);
         assert_eq!(app.refused(&command, IssueRunToken { assignment: first }).await.code, Code::Forbidden);
         assert_eq!(app.refused(&command, ClaimTicket { ticket: free }).await.code, Code::Forbidden);
-        assert_eq!(code(app.connect(&command, None).await), Some(Code::Forbidden));
+        assert_eq!(code(app.connect(&command, Offer::default()).await), Some(Code::Forbidden));
         assert!(command.clone().in_run(Some(second)).is_err());
 
         app.ok(&agent, complete(first, "Done")).await;
@@ -85,7 +85,7 @@ async fn work_beyond_a_connections_capacity_waits_without_timing_out() {
     Fixture::each(async |app| {
         let [agent] = team(app, ["bot"]).await;
         let (first, second) = (give(app, "bot").await, give(app, "bot").await);
-        app.connect(&agent, Some(1)).await.unwrap().close().await.unwrap();
+        app.connect(&agent, Offer { parallel: Some(1), ..Offer::default() }).await.unwrap().close().await.unwrap();
         app.ok(&agent, ack(first)).await;
         app.pass(mins(10)).await;
         assert_eq!(state(app, second).await, AssignmentStatus::Queued);

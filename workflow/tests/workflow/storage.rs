@@ -71,3 +71,9 @@ async fn a_full_disk_is_named_and_does_no_damage() {
     assert_eq!(app.database.raw("PRAGMA integrity_check").await, ["ok"]);
     app.check_invariants().await;
 }
+
+#[tokio::test]
+async fn a_commit_is_synced_to_the_disk() {
+    let app = Fixture::new(Backend::Sqlite).await;
+    assert_eq!([app.pragma("synchronous").await, app.pragma("journal_mode").await], ["2", "wal"]);
+}

@@ -141,10 +141,10 @@ async fn a_ticket_with_an_active_assignment_is_not_ready() {
 }
 
 #[tokio::test]
-async fn a_ticket_left_in_review_goes_to_its_person_after_a_day() {
+async fn a_ticket_left_with_nobody_on_it_goes_to_its_person_after_a_day() {
     Fixture::each(async |app| {
         let ([bot], [ticket]) = (team(app, ["bot"]).await, tickets(app).await);
-        app.ok(&bot, complete(start_on(app, &ticket, &bot).await, "Done")).await;
+        app.ok(&app.owner, cancel(start_on(app, &ticket, &bot).await)).await;
         app.pass(hours(23)).await;
         assert_eq!(decisions(app, &app.owner).await, []);
         app.pass(hours(1)).await;
@@ -175,7 +175,10 @@ async fn a_late_result_is_refused_but_kept_and_a_person_can_accept_it() {
         app.ok(&app.owner, AcceptLateResult { assignment: id }).await;
         let statuses: Vec<_> = assignments(app, json!({})).await.iter().map(|it| it.status).collect();
         assert_eq!(statuses, [AssignmentStatus::TimedOut, AssignmentStatus::Cancelled]);
-        assert_eq!((app.get(&ticket).await.status, decisions(app, &app.owner).await), (InReview, vec![]));
+        assert_eq!(
+            (app.get(&ticket).await.status, decisions(app, &app.owner).await),
+            (InReview, vec![InboxKind::Review])
+        );
     })
     .await;
 }

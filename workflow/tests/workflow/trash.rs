@@ -23,7 +23,7 @@ async fn a_subtree_is_deleted_and_restored_together() {
 
         let restored = app.ok(&app.owner, restore(&root)).await;
         assert_eq!((restored.count, restored.ticket.children.total, restored.dropped.len()), (2, 1, 0));
-        assert_eq!(listed(app, json!({ "ready": true })).await, ["ACME-2", "ACME-1"]);
+        assert_eq!(listed(app, json!({ "ready": true })).await, ["ACME-2"]);
         assert_eq!(app.collaborators(&app.owner, &child).await.unwrap()[0].name, "bot");
         assert_eq!(app.new_ticket("Keys are not reused").await.as_str(), "ACME-5");
     })

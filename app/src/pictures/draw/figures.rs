@@ -1,12 +1,12 @@
 //! Each agent's four figures, as numbers over small charts.
 
+use baton_domain::delegation::dollars;
 use baton_domain::page::Page;
 use baton_domain::pictures::{AgentFigures, Figures, MOST_RUNS, Period};
 use leptos::prelude::*;
 
 use super::bars::{Stack, bars};
 use super::parts::{empty, legend, table};
-use crate::delegation::dollars;
 use crate::members::name_tag;
 use crate::pictures::picture::Picture;
 use crate::ui::{Icon, counted, day};

@@ -1,7 +1,7 @@
 //! The drawing of a dependency graph.
 
 use crate::tickets::hidden_ticket;
-use baton_domain::pictures::{Dependency, DependencyGraph, GraphNode};
+use baton_domain::pictures::{Dependency, DependencyGraph, GraphNode, NodeWork, WorkState};
 use baton_domain::tickets::TicketTag;
 use dagre::Point;
 use leptos::prelude::*;
@@ -96,6 +96,7 @@ impl Scene {
         let remarks = [
             Some(status.label().to_owned()),
             outside.then(|| format!("outside the project: {}", project_name(node))),
+            node.work.as_ref().map(work_in_words),
             step.map(|step| format!("step {step} of the longest chain")),
         ];
         let label = format!("{key} {title} ({})", remarks.into_iter().flatten().collect::<Vec<_>>().join(", "));
@@ -113,6 +114,7 @@ impl Scene {
                 <span class="cluster">
                     {status_icon(status)} <span class="key">{key.clone()}</span>
                     {outside.then(|| view! { <span class="badge truncate">{project_name(node)}</span> })}
+                    {node.work.as_ref().map(work_badge)}
                     {step.map(|step| view! { <span class="step push">{step}</span> })}
                 </span>
                 <span class="graph-title">{title}</span>
@@ -134,4 +136,17 @@ impl Scene {
 
 pub(super) fn project_name(node: &GraphNode) -> String {
     node.project.as_ref().map_or(if node.hidden { "" } else { "No project" }.to_owned(), |project| project.name.clone())
+}
+
+pub(super) fn work_in_words(NodeWork { agent, state }: &NodeWork) -> String {
+    format!("{agent}: {}", state.label())
+}
+
+fn work_badge(work: &NodeWork) -> AnyView {
+    let class = match work.state {
+        WorkState::Waiting | WorkState::Queued => "badge truncate",
+        WorkState::Working => "badge accent truncate",
+        WorkState::NeedsPerson => "badge warning truncate",
+    };
+    view! { <span class=class>{work.state.label()}</span> }.into_any()
 }

@@ -6,7 +6,7 @@ use baton_domain::scope::HIDDEN_TICKET;
 use baton_domain::tickets::Status;
 use leptos::prelude::*;
 
-use super::graph::{Scene, project_name};
+use super::graph::{Scene, project_name, work_in_words};
 use super::parts::{legend, table};
 use crate::tickets::ticket_link;
 use crate::ui::{Icon, counted};
@@ -93,7 +93,10 @@ impl Scene {
             let blockers: Vec<_> = links.filter_map(|link| self.node(&link.blocker)).map(blocker).collect();
             [
                 self.ticket_link("row", &node.key, &node.title, node.status),
-                node.status.label().into_any(),
+                node.work
+                    .iter()
+                    .fold(node.status.label().to_owned(), |status, work| format!("{status} ({})", work_in_words(work)))
+                    .into_any(),
                 project_name(node).into_any(),
                 blockers.join(", ").into_any(),
                 self.step(node).into_any(),

@@ -85,7 +85,7 @@ mod tests {
         let node = |number: i64| GraphNode::new(number, number.to_string(), String::new(), Status::Open, None);
         let links = (1..tickets).flat_map(|to| [(to / 2, to), (to * 37 % 101 % to, to)]);
         let project = "00000000-0000-0000-0000-000000000000".parse().unwrap();
-        DependencyGraph::of_project(project, links.map(|(from, to)| (node(from), node(to))).collect())
+        DependencyGraph::of_project(Some(project), links.map(|(from, to)| (node(from), node(to))).collect())
     }
 
     /// The page draws again after every event, and nothing may jump when nothing has changed.

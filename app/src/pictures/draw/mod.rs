@@ -14,7 +14,7 @@ mod parts;
 use baton_domain::Refusal;
 use baton_domain::members::Actor;
 use baton_domain::page::Paging;
-use baton_domain::pictures::Period;
+use baton_domain::pictures::{DependencyGraph, Period};
 use baton_workflow::Baton;
 
 use super::picture::{Picture, Subject};
@@ -40,4 +40,8 @@ pub async fn draw(baton: &Baton, actor: &Actor, subject: Subject) -> Result<Pict
             Ok(figures::draw(&page, period, slug))
         }
     }
+}
+
+pub async fn graph_if_any(graph: DependencyGraph, slug: &str) -> Result<Option<Picture>, Failure> {
+    if graph.links.is_empty() { Ok(None) } else { graph::draw(graph, None, slug).await.map(Some) }
 }

@@ -40,7 +40,14 @@ pub fn follow(listing: Signal<Listing>, settings: Memo<String>) -> Memo<Option<C
         });
     };
     Effect::watch(move || lacking.get(), move |_, _, _| recount(), true);
-    workspace.live.watch(|| async {}, move |()| recount());
+    workspace.live.watch(
+        move || listing.read().follows.clone(),
+        || async {},
+        move |()| {
+            recount();
+            true
+        },
+    );
     Memo::new(move |_| listing.read().counts.clone().or_else(|| counted.get()))
 }
 

@@ -91,6 +91,6 @@ pub fn TicketBrowser(#[prop(optional, into)] project: Signal<Option<ProjectRef>>
         <Framed>
             <Bar in_project />
         </Framed>
-        <Loaded key=move || extent.place() read children=content />
+        <Loaded follows=|listing: &Listing| listing.follows.clone() key=move || extent.place() read children=content />
     }
 }

@@ -10,6 +10,7 @@ use web_sys::{Element, Event, HtmlElement};
 
 use super::extent::Extent;
 use crate::tickets::editor::{Edit, Editor};
+use crate::ui::effect;
 use crate::workspace::may_edit;
 
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ impl Moving {
         };
         // In another column a card is another element, be it moved, moved back or refused.
         let place = Memo::new(move |_| moving.find(&moving.followed.get()?).map(|card| (card.key, card.status)));
-        Effect::new(move || place.get().into_iter().for_each(|(key, _)| spawn_local(refocus(key))));
+        effect(move || place.get().into_iter().for_each(|(key, _)| spawn_local(refocus(key))));
         moving
     }
 

@@ -1,18 +1,20 @@
 //! Over a ticket's page: its ancestors, and the way to and from the trash.
 
+use baton_domain::following::Followed;
 use leptos::prelude::*;
 
 use super::TicketView;
+use crate::following::follow_button;
 use crate::tickets::trash;
-use crate::ui::{Icon, until_hydrated};
+use crate::ui::{Icon, When, until_hydrated};
 use crate::workspace::{Breadcrumbs, may_contribute, use_workspace};
 
 #[component]
 pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
     let workspace = use_workspace();
-    let (id, key) = view.with_untracked(|view| (view.detail.ticket.id, view.detail.ticket.key.clone()));
+    let (id, key) = view.with_untracked(|view| (view.ticket.id, view.ticket.key.clone()));
     let ancestors = move || {
-        let crumbs = view.read().detail.ancestors.clone().into_iter().map(|ancestor| {
+        let crumbs = view.read().ancestors.clone().into_iter().map(|ancestor| {
             view! {
                 <a href=workspace.ticket_url(&ancestor.key) title=ancestor.title>
                     {ancestor.key.clone()}
@@ -27,7 +29,7 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
         view! {
             <button
                 type="button"
-                class="button push"
+                class="button"
                 class:quiet=move || !in_trash.get()
                 disabled=until_hydrated()
                 on:click=on_click
@@ -43,13 +45,24 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
                 {ancestors}
                 <span aria-current="page">{key}</span>
             </Breadcrumbs>
-            {button}
+            <div class="cluster push">
+                <When is=move || {
+                    !in_trash.get()
+                }>
+                    {follow_button(
+                        "button quiet",
+                        Followed::Ticket(id.into()),
+                        Signal::derive(move || view.read().is_followed),
+                    )}
+                </When>
+                {button}
+            </div>
         </header>
-        <Show when=move || in_trash.get()>
+        <When is=move || in_trash.get()>
             <p class="notice warning stale" role="status">
                 {Icon::Trash.view()}
                 "This ticket is in the trash."
             </p>
-        </Show>
+        </When>
     }
 }

@@ -12,10 +12,14 @@ mod sub_tickets;
 mod text;
 
 use baton_domain::channels::Artifact;
+use baton_domain::collaborators::Collaborator;
+use baton_domain::delegation::Meter;
 use baton_domain::ids::TicketRef;
+use baton_domain::links::Relation;
+use baton_domain::live::Topic;
 use baton_domain::page::Page;
 use baton_domain::teams::TeamTag;
-use baton_domain::tickets::{Status, TicketDetail};
+use baton_domain::tickets::{Readiness, Status, Ticket, TicketRow, TicketTag};
 #[cfg(feature = "ssr")]
 pub use collaborators::label as role_label;
 pub use files::delete_button as delete_file_button;
@@ -26,26 +30,36 @@ use serde::{Deserialize, Serialize};
 
 use self::description::{Rendered, Wanted};
 use crate::Failure;
-use crate::assignments::TicketAssignments;
-use crate::channels::{Composer, Destination, Entry, Source, Timeline};
+use crate::assignments::{Card, ReviewPanel, TicketAssignments, UnderReview};
+use crate::channels::{Composer, Destination, Entry, Held, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Each, Icon, live_title, use_hydrated, use_path_part};
+use crate::ui::{Each, Icon, effect, live_title, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TicketView {
-    /// Without its description, timeline and handoff, which are below in their rendered form.
-    detail: TicketDetail,
+    /// Without its description, which follows in its rendered form.
+    ticket: Ticket,
     description: Rendered,
+    ancestors: Vec<TicketTag>,
+    children: Page<TicketRow>,
+    links: Vec<Relation>,
+    collaborators: Vec<Collaborator>,
+    readiness: Readiness,
+    assignments: Vec<Card>,
+    meter: Option<Meter>,
     timeline: Page<Entry>,
+    review: Option<UnderReview>,
     handoff: Option<HandoffView>,
     chain: Option<Delegations>,
     sync: Syncing,
     /// Those that it can be assigned to.
     teams: Vec<TeamTag>,
     files: Vec<Artifact>,
+    is_followed: bool,
+    has_plan: bool,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -53,28 +67,66 @@ async fn read_ticket(
     slug: String,
     ticket: TicketRef,
     #[server(default)] wanted: Wanted,
+    #[server(default)] held: Vec<String>,
 ) -> Result<TicketView, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let mut detail = baton.ticket_detail(&actor, &ticket).await?;
-    let timeline = Entry::page(std::mem::take(&mut detail.timeline), &actor.workspace);
-    let handoff = detail.handoff.take().map(|handoff| HandoffView::new(handoff, &detail.ticket, &actor.workspace));
-    let files = baton.files_of(&actor, &detail.ticket).await?;
-    let description = Rendered::take(&mut detail.ticket, &wanted, &actor.workspace);
-    let chain = match detail.assignments.first() {
-        Some(latest) => Delegations::around(&baton, &actor, latest).await?,
-        None => None,
-    };
-    detail.assignments = detail.assignments.into_iter().map(crate::assignments::abridged).collect();
-    let sync = Syncing::of(&baton, &actor, &detail.ticket).await?;
-    let teams = baton.teams(&actor).await?.iter().map(|team| team.tag()).collect();
-    Ok(TicketView { detail, description, timeline, handoff, chain, sync, teams, files })
+    let baton_workflow::TicketPage { mut detail, files, chain, sync, connections, teams, is_followed, has_plan } =
+        baton.ticket_page(&actor, &ticket).await?;
+    crate::host::aside(move || {
+        let workspace = &actor.workspace;
+        let review = UnderReview::of(&detail, workspace);
+        let handoff = detail.handoff.map(|handoff| HandoffView::new(handoff, &detail.ticket, workspace));
+        TicketView {
+            description: Rendered::take(&mut detail.ticket, &wanted, workspace),
+            ticket: detail.ticket,
+            ancestors: detail.ancestors,
+            children: detail.children,
+            links: detail.links,
+            collaborators: detail.collaborators,
+            readiness: detail.readiness,
+            chain: detail.assignments.first().and_then(|latest| Delegations::among(&chain, latest)),
+            assignments: detail.assignments.iter().map(Card::from).collect(),
+            meter: detail.meter,
+            timeline: Entry::page(detail.timeline, &held, workspace),
+            review,
+            handoff,
+            sync: Syncing::new(sync, &connections),
+            teams,
+            files,
+            is_followed,
+            has_plan,
+        }
+    })
+    .await
+}
+
+impl TicketView {
+    fn follows(&self) -> Vec<Topic> {
+        let Self { ticket, ancestors, children, links, .. } = self;
+        let keys = (ancestors.iter().map(|it| &it.key))
+            .chain(children.items.iter().map(|it| &it.key))
+            .chain(links.iter().map(|it| &it.key))
+            .chain([&ticket.key]);
+        // A hidden blocker's events never come, so any that do are a chance to see whether it still blocks.
+        let wider = [
+            (!ticket.children.is_empty(), Topic::Trees),
+            (self.chain.is_some(), Topic::Work),
+            (links.iter().any(|link| link.hidden), Topic::Log),
+        ];
+        keys.cloned()
+            .map(Topic::Ticket)
+            .chain(wider.into_iter().filter_map(|(does, topic)| does.then_some(topic)))
+            .collect()
+    }
 }
 
 #[component]
 pub fn TicketPage() -> impl IntoView {
     let key = use_path_part("key");
     let (shown, hydrated, live) = (StoredValue::new(None::<(String, Rendered)>), use_hydrated(), use_workspace().live);
+    let shown_messages = StoredValue::new(Held::default());
     let read = move |slug, ticket: TicketRef| {
+        let messages = shown_messages.get_value();
         let held = shown.get_value().filter(|(key, _)| key == ticket.as_str()).map(|(_, held)| held);
         let wanted = match &held {
             Some(held) => held.digest.clone().map_or(Wanted::Whole, Wanted::IfChanged),
@@ -82,7 +134,8 @@ pub fn TicketPage() -> impl IntoView {
             None => Wanted::Whole,
         };
         async move {
-            let mut view = read_ticket(slug, ticket, wanted).await?;
+            let mut view = read_ticket(slug, ticket, wanted, messages.digests()).await?;
+            messages.fill_in(&mut view.timeline);
             if let Some(held) = held.filter(|held| held.digest == view.description.digest) {
                 view.description.html = held.html;
             }
@@ -91,20 +144,21 @@ pub fn TicketPage() -> impl IntoView {
     };
     let children = move |view: Signal<TicketView>| {
         let key = key.get_untracked();
-        Effect::new(move || {
+        effect(move || {
             let description = view.read().description.clone();
             if description.digest.is_none() {
                 request_animation_frame(move || live.refresh());
             }
             shown.set_value(Some((key.clone(), description)));
+            shown_messages.set_value(Held::of(&view.read().timeline));
         });
         content(view)
     };
-    view! { <Loaded key=move || TicketRef::from(key.get()) read children=children /> }
+    view! { <Loaded follows=TicketView::follows key=move || TicketRef::from(key.get()) read children=children /> }
 }
 
 fn content(view: Signal<TicketView>) -> impl IntoView {
-    let in_trash = Memo::new(move |_| view.read().detail.ticket.deleted_at.is_some());
+    let in_trash = Memo::new(move |_| view.read().ticket.deleted_at.is_some());
     // A ticket that is deleted while it is open keeps its controls, and with them whatever is being typed.
     let locked = Memo::new(move |before| in_trash.get() && before != Some(&false));
     view! {
@@ -119,9 +173,9 @@ fn content(view: Signal<TicketView>) -> impl IntoView {
 
 #[component]
 fn Body(view: Signal<TicketView>) -> impl IntoView {
-    let ticket = Memo::new(move |_| view.read().detail.ticket.clone());
+    let ticket = Memo::new(move |_| view.read().ticket.clone());
     let id = ticket.read_untracked().id;
-    let assignments = Memo::new(move |_| view.read().detail.assignments.clone());
+    let assignments = Memo::new(move |_| view.read().assignments.clone());
     let sync = Memo::new(move |_| view.read().sync.clone());
     provide_context(sync);
     let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
@@ -146,25 +200,26 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <div hidden=repeats_title>
                     <text::Description ticket=id html=Memo::new(move |_| view.read().description.html.clone()) />
                 </div>
+                <ReviewPanel ticket=id work=Memo::new(move |_| view.read().review.clone()) />
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
             <aside class="rail" aria-label="Properties">
                 <properties::Properties
                     ticket
                     teams=Memo::new(move |_| view.read().teams.clone())
-                    readiness=Memo::new(move |_| view.read().detail.readiness.clone())
+                    readiness=Memo::new(move |_| view.read().readiness.clone())
                 />
                 <TicketAssignments ticket all=assignments />
                 <TicketBudget
                     ticket=id
-                    version=Memo::new(move |_| view.read().detail.ticket.version)
-                    standing=Memo::new(move |_| view.read().detail.meter)
+                    version=Memo::new(move |_| view.read().ticket.version)
+                    standing=Memo::new(move |_| view.read().meter)
                 />
-                <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().detail.collaborators.clone()) />
+                <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().collaborators.clone()) />
                 <relations::Relations
                     id
                     key=ticket.read_untracked().key.clone()
-                    all=Memo::new(move |_| relations::of(&view.read().detail))
+                    all=Memo::new(move |_| relations::of(&view.read()))
                 />
                 <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
                 <files::Files all=Memo::new(move |_| view.read().files.clone()) />
@@ -173,7 +228,11 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
             </aside>
             <div class="ticket-column">
                 <ChainTree chain=Memo::new(move |_| view.read().chain.clone()) />
-                <sub_tickets::SubTickets ticket page=Memo::new(move |_| view.read().detail.children.clone()) />
+                <sub_tickets::SubTickets
+                    ticket
+                    page=Memo::new(move |_| view.read().children.clone())
+                    has_plan=Memo::new(move |_| view.read().has_plan)
+                />
                 <section class="activity" aria-label="Activity">
                     <h2>"Activity"</h2>
                     <Timeline source=Source::Ticket(id) latest=Memo::new(move |_| view.read().timeline.clone()) />

@@ -91,23 +91,30 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
     }
 }
 
-/// Choosing a team starts work, so it is not shown ahead of the server's answer.
+/// Choosing a team starts its leader, so that takes a second step, and is not shown ahead of the server's answer.
 fn team_choices(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> Choices {
     let workspace = use_workspace();
-    let choice = move |name: &str, team: Option<TeamId>| {
+    let choice = move |name: String, team: Option<TeamId>| {
         let (id, seen) = (ticket.read().id, ticket.read().version);
-        let edit = move || {
+        Choice::new(name, move || {
             let expected_version = Some(workspace.version_after(id, seen));
             let patch = TicketPatch { expected_version, team: Some(team.map(Into::into)), ..TicketPatch::default() };
             workspace
                 .send_then(EditTicket { ticket: id.into(), patch }, move |it| workspace.made_version(id, it.version));
-        };
-        Choice::new(name, edit).selected(ticket.read().team.as_ref().map(|it| it.id) == team)
+        })
     };
-    Choices::among("Assign to a team, and start its leader", move || {
-        [choice("No team", None)]
+    let question = move |TeamTag { id, name }: TeamTag| {
+        Choices::among("Its leader starts work at once", move || {
+            vec![choice(format!("Give it to {name}, and start"), Some(id))]
+        })
+    };
+    Choices::among("Assign to a team", move || {
+        let current = ticket.read().team.as_ref().map(|it| it.id);
+        let asking =
+            |it: TeamTag| Choice::leading_to(it.name.clone(), question(it.clone())).selected(current == Some(it.id));
+        [choice("No team".into(), None).selected(current.is_none())]
             .into_iter()
-            .chain(teams.read().iter().map(|it| choice(&it.name, Some(it.id))))
+            .chain(teams.get().into_iter().map(asking))
             .collect()
     })
 }

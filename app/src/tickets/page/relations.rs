@@ -3,7 +3,6 @@
 use crate::tickets::marks::hidden_ticket;
 use baton_domain::ids::TicketId;
 use baton_domain::links::{AddRelation, Relation, RelationKind, RemoveRelation};
-use baton_domain::tickets::TicketDetail;
 use leptos::prelude::*;
 
 use crate::rail::{Section, group, item};
@@ -13,9 +12,9 @@ use crate::ui::{Choice, Choices, Icon};
 use crate::workspace::use_workspace;
 
 /// The parent and the links. Sub-tickets have a list of their own on the page.
-pub fn of(detail: &TicketDetail) -> Vec<Relation> {
-    let parent = detail.ancestors.last().map(|parent| Relation::new(RelationKind::SubIssueOf, parent.clone()));
-    parent.into_iter().chain(detail.links.iter().cloned()).collect()
+pub fn of(view: &super::TicketView) -> Vec<Relation> {
+    let parent = view.ancestors.last().map(|parent| Relation::new(RelationKind::SubIssueOf, parent.clone()));
+    parent.into_iter().chain(view.links.iter().cloned()).collect()
 }
 
 #[component]

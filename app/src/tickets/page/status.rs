@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::Failure;
 use crate::tickets::editor::Editor;
 use crate::tickets::{pickers, status_icon};
-use crate::ui::{ActionError, Picker, use_hydrated};
+use crate::ui::{ActionError, Picker, When, use_hydrated};
 use crate::workspace::may_edit;
 use crate::writing::plain_form_fields;
 
@@ -67,11 +67,11 @@ pub fn StatusControl(editor: Editor, row: Memo<TicketRow>) -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || read_only || hydrated.get() fallback=plain_form>
+        <When is=move || read_only || hydrated.get() otherwise=plain_form>
             <Picker class="property" read_only label choices=pickers::statuses(editor)>
                 {value}
             </Picker>
-        </Show>
+        </When>
         <ActionError action />
     }
 }

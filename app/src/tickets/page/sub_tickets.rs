@@ -7,18 +7,19 @@ use baton_domain::tickets::{CreateTicket, Ticket, TicketRow};
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::handoffs::HandoffButton;
+use crate::plans::plan_link;
 use crate::tickets::marks::progress_chip;
 use crate::tickets::tree::sub_tickets;
-use crate::ui::{ClientForm, Fields, Icon, Submit, until_hydrated};
+use crate::ui::{ClientForm, Fields, Icon, Submit, When, effect, until_hydrated};
 use crate::workspace::{may_edit, use_workspace};
 
 #[component]
-pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl IntoView {
+pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>, has_plan: Memo<bool>) -> impl IntoView {
     let (workspace, editable, id) = (use_workspace(), may_edit(), ticket.read_untracked().id);
+    let has_steps = Memo::new(move |_| has_plan.get() || ticket.with(|it| it.children.total > it.children.done));
     let adding = RwSignal::new(false);
     let input = NodeRef::<html::Input>::new();
-    Effect::new(move || {
+    effect(move || {
         if let Some(input) = input.get() {
             _ = input.focus();
         }
@@ -61,10 +62,18 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
                 <h2>"Sub-tickets"</h2>
                 {move || progress_chip(ticket.read().children)}
                 {add}
-                <HandoffButton button="Hand off" class="button quiet" parent=id />
+                {move || {
+                    has_steps
+                        .get()
+                        .then(|| plan_link(
+                            "button quiet",
+                            format!("tickets/{}", ticket.read_untracked().key),
+                            has_plan.get(),
+                        ))
+                }}
             </div>
             <ul class="tree">{sub_tickets(id, page.into())}</ul>
-            <Show when=move || adding.get()>
+            <When is=move || adding.get()>
                 <ClientForm class="inline-form" label="New sub-ticket" keep=true submit=create>
                     <div class="field">
                         <input
@@ -85,7 +94,7 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>) -> impl Int
                     </div>
                     <Submit>"Add"</Submit>
                 </ClientForm>
-            </Show>
+            </When>
         </section>
     }
 }

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use crate::Failure;
 use crate::markdown::Html;
 use crate::ui::dom::composing;
-use crate::ui::{ClientForm, Fields, Icon, until_hydrated};
+use crate::ui::{ClientForm, Fields, Icon, When, effect, until_hydrated};
 use crate::workspace::{may_edit, use_workspace};
 use crate::writing::{Conflict, Draft, Rewrite, Subject, editor_actions, prose_with_tasks, refocus_after};
 
@@ -27,15 +27,15 @@ pub fn TicketTitle(ticket: Memo<Ticket>) -> impl IntoView {
         return title;
     }
     let (editing, draft) = (RwSignal::new(false), Draft::at(&format!("title.{}", ticket.read_untracked().id)));
-    Effect::new(move || _ = draft.resume().map(|_| editing.set(true)));
+    effect(move || _ = draft.resume().map(|_| editing.set(true)));
     let typing = Memo::new(move |_| editing.get() && sent.read().as_ref().is_none_or(|sent| !sent.is_unanswered()));
     view! {
         {editable(title, "Edit title", typing.into(), Callback::new(move |()| editing.set(true)))}
-        <Show when=move || editing.get()>
+        <When is=move || editing.get()>
             <div hidden=move || !typing.get()>
                 <TitleForm ticket=ticket.get_untracked() draft editing sent />
             </div>
-        </Show>
+        </When>
     }
     .into_any()
 }

@@ -31,8 +31,13 @@ impl Listing {
 
 impl Choices {
     /// Choices that the page already has, narrowed by what is typed.
-    pub fn among(prompt: &'static str, all: impl Fn() -> Vec<Choice> + Copy + Send + Sync + 'static) -> Self {
+    pub fn among(prompt: &'static str, all: impl Fn() -> Vec<Choice> + Send + Sync + 'static) -> Self {
+        Self::narrowing(prompt, Arc::new(all))
+    }
+
+    fn narrowing(prompt: &'static str, all: Arc<dyn Fn() -> Vec<Choice> + Send + Sync>) -> Self {
         Self::searched(prompt, move |typed| {
+            let all = all.clone();
             Signal::derive(move || Listing::Ready(all().into_iter().filter(|one| one.matches(&typed.read())).collect()))
         })
     }

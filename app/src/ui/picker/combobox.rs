@@ -5,7 +5,7 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::choices::{Choice, Choices, Listing, Outcome};
-use crate::ui::{Icon, dom, keycaps};
+use crate::ui::{Icon, dom, effect, keycaps, on_change};
 
 #[component]
 pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl IntoView {
@@ -14,7 +14,7 @@ pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl Into
     let listing = (choices.list)(typed);
     let offered = move || std::mem::take(listing.get().choices());
     let active = RwSignal::new(untrack(offered).iter().position(|choice| choice.selected).unwrap_or(0));
-    Effect::new(move || {
+    effect(move || {
         if let Some(input) = input.get() {
             _ = input.focus();
         }
@@ -27,7 +27,7 @@ pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl Into
         entered_early.set_value(choice.is_none() && matches!(listing.get_untracked(), Listing::Pending(_)));
         choice.into_iter().for_each(|choice| choose.run(choice.outcome));
     };
-    Effect::watch(move || listing.with(|_| ()), move |(), _, _| entered_early.get_value().then(enter), false);
+    on_change(move || listing.with(|_| ()), move || _ = entered_early.get_value().then(enter));
 
     let on_keydown = move |event: KeyboardEvent| {
         let offered = offered();

@@ -9,7 +9,7 @@ use web_sys::{Element, HtmlDialogElement, HtmlElement};
 
 use super::choices::{Choices, Outcome};
 use super::combobox::Combobox;
-use crate::ui::{Each, dom};
+use crate::ui::{Each, dom, effect};
 
 /// The height of a full panel, as `picker.css` limits it.
 const TALLEST: f64 = 320.0;
@@ -26,7 +26,7 @@ pub fn Panel(
     let dialog = NodeRef::<html::Dialog>::new();
     let (prompt, class) = (choices.prompt, if beside.is_some() { "picker" } else { "picker centred" });
     let step = RwSignal::new(choices);
-    Effect::new(move || match (dialog.get(), &beside) {
+    effect(move || match (dialog.get(), &beside) {
         (Some(dialog), Some(button)) => {
             dialog.show();
             place(&dialog, button);

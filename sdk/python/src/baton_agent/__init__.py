@@ -11,7 +11,8 @@ from ._errors import (
     Refused,
     Replaced,
 )
-from ._handoffs import Contract, Delegation, Handoff, Receipt
+from ._follow_ups import FollowUp
+from ._handoffs import Contract, Delegation, Handoff, Plan, Receipt
 
 __all__ = [
     "AssignmentContext",
@@ -23,9 +24,11 @@ __all__ = [
     "Contract",
     "Delegation",
     "DelegationRefused",
+    "FollowUp",
     "Handoff",
     "JoinRejected",
     "MentionContext",
+    "Plan",
     "Receipt",
     "Refused",
     "Replaced",

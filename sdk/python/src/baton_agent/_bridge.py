@@ -13,7 +13,8 @@ from ._context import AssignmentContext, MentionContext
 from ._credentials import default_path
 from ._delegating import Delegating
 from ._errors import BatonError, Refused
-from ._frames import Frame
+from ._follow_ups import FollowUps
+from ._frames import Frame, Payload
 from ._identity import ApiToken, Applicant, Identity
 from ._link import Link
 from ._rest import Rest
@@ -66,6 +67,7 @@ class Bridge(Delegating):
         self._acknowledged: deque[str] = deque(maxlen=REMEMBERED_ASSIGNMENTS)
         self._tasks: set[asyncio.Task[None]] = set()
         self._working: dict[str, Run] = {}
+        self._follow_ups: dict[str, FollowUps] = {}
 
     def on_assignment(self, handler: _OnAssignment) -> _OnAssignment:
         """Runs `handler` in a task of its own for each assignment.
@@ -77,8 +79,12 @@ class Bridge(Delegating):
         return handler
 
     def on_mention(self, handler: _OnMention) -> _OnMention:
-        """Runs `handler` for each message that calls on this agent, and posts any text that it returns."""
+        """Runs `handler` for each message that calls on this agent, and posts any text that it returns.
+
+        Without one, a person's mention on a ticket starts an assignment.
+        """
         self._mention_handler = handler
+        self._link.answer_mentions()
         return handler
 
     def run(self) -> None:
@@ -101,14 +107,22 @@ class Bridge(Delegating):
             case "bridge_welcome":
                 self._rest.enter(frame.payload["workspace_slug"])
             case "assignment" if self._assignment_handler and not self._is_taken(assignment_id):
-                run = self._working[assignment_id] = Run(self._link, self._rest, assignment_id)
-                run.task = self._spawn(self._work(self._assignment_handler, run, AssignmentContext(run, frame.payload)))
-                run.task.add_done_callback(lambda _: self._working.pop(assignment_id, None))
+                self._start(self._assignment_handler, frame.payload)
             case "assignment_cancelled" if assignment_id in self._working:
                 log.info("Stopping assignment %s: %s", assignment_id, frame.payload["reason"])
                 self._working[assignment_id].stop()
+            case "channel_event" if said := frame.payload.get("follow_up"):
+                if follow_ups := self._follow_ups.get(said["assignment_id"]):
+                    follow_ups.add(said)
             case "channel_event" if self._mention_handler and frame.payload.get("is_mentioned"):
                 self._spawn(self._answer(self._mention_handler, MentionContext(self._link, self._rest, frame.payload)))
+
+    def _start(self, handler: AssignmentHandler, briefing: Payload) -> None:
+        run_id = briefing["assignment_id"]
+        run = self._working[run_id] = Run(self._link, self._rest, run_id)
+        follow_ups = self._follow_ups[run_id] = FollowUps(run)
+        run.task = self._spawn(self._work(handler, run, AssignmentContext(run, follow_ups, briefing)))
+        run.task.add_done_callback(lambda _: (self._working.pop(run_id, None), self._follow_ups.pop(run_id, None)))
 
     def _is_taken(self, assignment_id: str) -> bool:
         return assignment_id in self._working or assignment_id in self._acknowledged

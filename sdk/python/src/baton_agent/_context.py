@@ -9,6 +9,7 @@ from typing import Any, Literal, TypedDict
 from . import _artifacts
 from ._delegating import Delegating, handoff_route
 from ._errors import AwaitingApproval, Refused
+from ._follow_ups import FollowUp, FollowUps
 from ._frames import Payload
 from ._handoffs import Contract
 from ._link import Link
@@ -58,9 +59,10 @@ class MentionContext(_InChannel):
 class AssignmentContext(_InChannel):
     """An assignment that this agent has acknowledged. Every call made through it names the assignment."""
 
-    def __init__(self, run: Run, payload: Payload) -> None:
+    def __init__(self, run: Run, follow_ups: FollowUps, payload: Payload) -> None:
         super().__init__(run, run.rest, payload)
         self._run = run
+        self._follow_ups = follow_ups
         self.assignment_id: str = run.id
         self.description: str = payload["description"]
         self.messages: list[ChatMessage] = payload["messages"]
@@ -84,6 +86,17 @@ class AssignmentContext(_InChannel):
     async def escalate(self, reason: str) -> None:
         """Flags the assignment for its responsible person. It keeps running. Waits while the agent is paused."""
         await self._run.insist(lambda: self._report("assignment_escalate", reason=reason))
+
+    async def ask(self, question: str) -> str | None:
+        """Escalates, and waits for the answer: None if it is resolved without one. The time limit goes on meanwhile."""
+        return await self._follow_ups.answer_to(question, self.escalate(question))
+
+    async def follow_ups(self) -> list[FollowUp]:
+        """Takes what has been said to this run since the last call, without waiting.
+
+        Whatever is not taken when the assignment ends starts another one.
+        """
+        return await self._follow_ups.take_all()
 
     async def upload_artifact(self, filename: str, content: bytes | Path, content_type: str | None = None) -> str:
         """Shares a file in the channel, and returns its id. Its type is guessed from its name unless given.

@@ -1,10 +1,10 @@
 """Giving work to other agents, and judging what comes back."""
 
 from datetime import datetime
-from typing import cast
+from typing import Any, Literal, cast
 from urllib.parse import quote
 
-from ._handoffs import Delegation, Handoff, Priority
+from ._handoffs import Delegation, Handoff, Plan, Priority
 from ._rest import Rest
 
 
@@ -82,3 +82,36 @@ class Delegating:
     async def verify_receipt(self, task_id: str, *, accept: bool, reason: str | None = None) -> Handoff:
         """Accepting completes the handoff. Rejecting needs a reason, and starts another attempt if one is left."""
         return cast(Handoff, await self._rest.post(f"{handoff_route(task_id)}/verify", accept=accept, reason=reason))
+
+    async def review_ticket(self, key: str, *, accept: bool, reason: str | None = None) -> None:
+        """Accepting closes a ticket in review as done. Otherwise its agent gets a new run with the reason."""
+        await self._rest.post(f"/tickets/{quote(key, safe='')}/review", accept=accept, reason=reason)
+
+    async def dispatch_ticket(
+        self, key: str, agent: str, description: str | None = None, *, when: Literal["now", "ready"] = "now"
+    ) -> dict[str, Any]:
+        """Has an agent start on a ticket: at once, or when nothing blocks it. Returns the assignment."""
+        return await self._rest.post("/assignments", ticket=key, agent=agent, description=description, when=when)
+
+    async def run_plan(
+        self,
+        *,
+        ticket: str | None = None,
+        project: str | None = None,
+        max_parallel: int | None = None,
+        budget_cents: int | None = None,
+    ) -> Plan:
+        """Queues each unfinished leaf for its agent assignee. By default those are below the ticket being worked on."""
+        ticket = ticket or (None if project else self._own_ticket)
+        plan = await self._rest.post(
+            "/plans", ticket=ticket, project=project, max_parallel=max_parallel, budget_cents=budget_cents
+        )
+        return cast(Plan, plan)
+
+    async def get_plan(self, plan_id: str) -> Plan:
+        """A plan as it stands, with the latest assignment of each ticket."""
+        return cast(Plan, await self._rest.get(f"/plans/{quote(plan_id, safe='')}"))
+
+    async def steer_plan(self, plan_id: str, action: Literal["pause", "resume", "stop"]) -> Plan:
+        """For a plan that this agent started. Stopping it cancels all of its work."""
+        return cast(Plan, await self._rest.post(f"/plans/{quote(plan_id, safe='')}/{quote(action, safe='')}"))

@@ -1,4 +1,4 @@
-"""The shapes of delegations and handoffs. The server's OpenAPI document has all their fields."""
+"""The shapes of delegations, handoffs and plans. The server's OpenAPI document has all their fields."""
 
 from typing import Any, Literal, TypedDict
 
@@ -36,3 +36,10 @@ class Handoff(Contract):
     attempts: int
     receipt: Receipt | None
     failure: str | None
+
+
+class Plan(TypedDict):
+    id: str
+    status: Literal["running", "paused", "stopped", "finished"]
+    max_parallel: int
+    steps: list[dict[str, Any]]

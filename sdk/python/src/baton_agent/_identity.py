@@ -24,8 +24,8 @@ class ApiToken:
     def api_token(self) -> str:
         return self.token
 
-    async def sign_in(self, socket: ClientConnection) -> None:
-        result = await _authenticate(socket, Frame("bridge_auth", {"token": self.token}))
+    async def sign_in(self, socket: ClientConnection, *, mentions: bool) -> None:
+        result = await _authenticate(socket, Frame("bridge_auth", {"token": self.token, "mentions": mentions}))
         if not result["success"]:
             raise AuthenticationFailed(f"The server refused the token ({result['error']}). Use an agent's API token.")
 
@@ -44,9 +44,9 @@ class Applicant:
             return credentials.refresh_token
         raise AuthenticationFailed(f"{self.path} holds no credentials.")
 
-    async def sign_in(self, socket: ClientConnection) -> None:
+    async def sign_in(self, socket: ClientConnection, *, mentions: bool) -> None:
         credentials = Credentials.load(self.path) or await self._join(socket)
-        result = await _authenticate(socket, Frame("bridge_auth", {"token": credentials.jwt}))
+        result = await _authenticate(socket, Frame("bridge_auth", {"token": credentials.jwt, "mentions": mentions}))
         if result.get("error") == "token_expired":
             refresh = {"agent_id": credentials.agent_id, "refresh_token": credentials.refresh_token}
             result = await _authenticate(socket, Frame("bridge_refresh", refresh))

@@ -38,8 +38,12 @@ class Link:
         self._unanswered: dict[str, _Request] = {}
         self._outgoing: asyncio.Queue[str] = asyncio.Queue()
         self._pause = FIRST_PAUSE_SECONDS
+        self._answers_mentions = asyncio.Event()
         self.running = False
         self.in_flight = InFlight()
+
+    def answer_mentions(self) -> None:
+        self._answers_mentions.set()
 
     async def request(self, frame_type: str, *, under: str | None = None, **payload: object) -> Payload:
         """Returns once the server has committed the frame, which counts once however often it was sent.
@@ -73,27 +77,34 @@ class Link:
         while True:
             try:
                 async with connect(self._url, max_size=None) as socket:
-                    await self._identity.sign_in(socket)
-                    await self._serve(socket, on_push)
+                    mentions = self._answers_mentions.is_set()
+                    await self._identity.sign_in(socket, mentions=mentions)
+                    await self._serve(socket, on_push, mentions=mentions)
             except (OSError, EOFError, ConnectionClosed, InvalidHandshake) as error:
                 log.warning("No connection to %s, trying again: %s", self._url, error)
             await asyncio.sleep(self._pause * random.uniform(0.5, 1))
             self._pause = min(2 * self._pause, LONGEST_PAUSE_SECONDS)
 
-    async def _serve(self, socket: ClientConnection, on_push: Callable[[Frame], None]) -> NoReturn:
+    async def _serve(self, socket: ClientConnection, on_push: Callable[[Frame], None], *, mentions: bool) -> NoReturn:
         log.info("Connected to %s", self._url)
         self._pause = FIRST_PAUSE_SECONDS
         self._outgoing = asyncio.Queue()
         for request in self._unanswered.values():
             self._outgoing.put_nowait(request.text)
         senders = [asyncio.create_task(self._send(socket)), asyncio.create_task(self._beat())]
+        renewal = [] if mentions else [asyncio.create_task(self._close_to_answer_mentions(socket))]
         try:
             while True:
                 self._receive(Frame.parse(await socket.recv()), on_push)
         finally:
-            for sender in senders:
-                sender.cancel()
-            await asyncio.gather(*senders, return_exceptions=True)
+            for task in (*senders, *renewal):
+                task.cancel()
+            await asyncio.gather(*senders, *renewal, return_exceptions=True)
+
+    async def _close_to_answer_mentions(self, socket: ClientConnection) -> None:
+        """Only a new connection can tell the server of a handler that is added late."""
+        await self._answers_mentions.wait()
+        await socket.close()
 
     async def _send(self, socket: ClientConnection) -> NoReturn:
         while True:

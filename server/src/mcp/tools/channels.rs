@@ -115,7 +115,7 @@ async fn upload_artifact(caller: Caller, Both(place, file): Both<Place, File>) -
 
     let announcement =
         AnnounceArtifact { channel_id: Some(channel_id.clone()), assignment_id, filename, content_type, size_bytes };
-    let artifact = caller.execute_first(announcement).await?;
+    let artifact = caller.execute_part("first", announcement).await?;
     if let Some(caption) = caption {
         let content = format!("{}: {caption}", artifact.filename);
         caller.execute(PostMessage { channel: channel_id, content }).await?;

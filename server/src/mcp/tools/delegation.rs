@@ -1,15 +1,15 @@
 //! Giving work to another agent. Each of these passes the same guards, in the command path.
 
-use crate::arguments::Cancellation;
-use baton_domain::assignments::{Assign, CancelAssignment};
+use baton_domain::assignments::{Assign, CancelAssignment, Review, ReviewTicket, Start};
 use baton_domain::delegation::{Delegate, DelegateTicket, Delegated};
 use baton_domain::ids::{AssignmentId, PrincipalRef, TicketRef};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::OnTicket;
 use super::channels::Place;
-use crate::arguments::Both;
+use crate::arguments::{Both, Cancellation, Verdict};
 use crate::mcp::caller::Caller;
 use crate::mcp::tool::{Answer, Effect, Tool};
 use crate::mcp::views;
@@ -36,7 +36,15 @@ pub fn tools() -> Vec<Tool> {
             "dispatch_ticket",
             Effect::Creates,
             dispatch_ticket,
-            "Have an agent start on a ticket that exists already. The guards of `delegate_task` apply.",
+            "Have an agent start on a ticket that exists already. If it is on the ticket, `description` reaches it as a \
+             follow-up. The guards of `delegate_task` apply.",
+        ),
+        Tool::new(
+            "review_ticket",
+            Effect::Ends,
+            review_ticket,
+            "Approve a ticket in review, which closes it as done, or request changes, which starts a new run with your \
+             reason. It is for work that you delegated, or a ticket whose reviewer a person has made you.",
         ),
         Tool::new(
             "assign_task",
@@ -70,10 +78,28 @@ struct Dispatch {
     agent: PrincipalRef,
     /// What to tell it besides the ticket's text.
     description: Option<String>,
+    /// With `ready` it starts once nothing blocks the ticket.
+    when: Option<Start>,
 }
 
-async fn dispatch_ticket(caller: Caller, Dispatch { ticket, agent, description }: Dispatch) -> Answer {
-    Ok(views::assignment(&caller.execute(Assign { description, ..Assign::ticket(agent, ticket) }).await?))
+async fn dispatch_ticket(caller: Caller, Dispatch { ticket, agent, description, when }: Dispatch) -> Answer {
+    let when = when.unwrap_or_default();
+    Ok(views::assignment(&caller.execute(Assign { description, when, ..Assign::ticket(agent, ticket) }).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Reviewed {
+    /// The assignment whose result you read, to be refused if more has been done since.
+    result_of: Option<AssignmentId>,
+}
+
+async fn review_ticket(
+    caller: Caller,
+    Both(OnTicket { ticket }, rest): Both<OnTicket, Both<Reviewed, Verdict>>,
+) -> Answer {
+    let Both(Reviewed { result_of }, Verdict { accept, reason }) = rest;
+    let review = Review { accept, reason, assignment_id: result_of };
+    Ok(json!({ "ticket": views::ticket(&caller.execute(ReviewTicket { ticket, review }).await?.row()) }))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::future::ready;
 
 use baton_domain::assignments::{AssignmentFilter, AssignmentStatus};
+use baton_domain::following::{Follow, Followed};
 use baton_domain::ids::{PrincipalRef, TicketRef};
 use baton_domain::page::Paging;
 use baton_domain::tickets::AnyOf;
 use baton_workflow::Error;
 use serde::Deserialize;
+use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::arguments::Both;
@@ -31,8 +33,14 @@ pub fn tools() -> Vec<Tool> {
             "list_assignments",
             Effect::Reads,
             list_assignments,
-            "List assignments, newest first. For work that waits for you, give agent \"me\" and status \"queued,dispatched\". \
+            "List assignments, newest first. For work that waits for you, give agent \"me\" and status \"queued,dispatched\", and pass over any that is `waiting`. \
              To see how delegated work stands, give its ticket.",
+        ),
+        Tool::new(
+            "follow_ticket",
+            Effect::Changes,
+            follow_ticket,
+            "Have a ticket's comments, status changes, cleared blockers and due date come to `get_inbox`, or stop that.",
         ),
         Tool::new(
             "get_inbox",
@@ -75,6 +83,19 @@ async fn list_assignments(
     let (caller, filter) = (&caller, &AssignmentFilter { agent, status, ticket, ..AssignmentFilter::default() });
     let page = |paging| async move { caller.baton().assignments(&caller.actor, filter, &paging).await };
     pages.read(page, views::assignment).await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Following {
+    ticket: TicketRef,
+    /// False to stop following it.
+    follow: Option<bool>,
+}
+
+async fn follow_ticket(caller: Caller, Following { ticket, follow }: Following) -> Answer {
+    let following = follow.unwrap_or(true);
+    caller.execute(Follow { subject: Followed::Ticket(ticket), following }).await?;
+    Ok(json!({ "following": following }))
 }
 
 async fn get_inbox(caller: Caller, pages: Pages) -> Answer {

@@ -5,6 +5,7 @@ mod delegation;
 mod directory;
 mod handoffs;
 mod links;
+mod plans;
 mod status;
 mod tickets;
 mod work;
@@ -25,6 +26,7 @@ pub fn all() -> Vec<Tool> {
         channels::tools(),
         delegation::tools(),
         handoffs::tools(),
+        plans::tools(),
     ];
     groups.into_iter().flatten().collect()
 }

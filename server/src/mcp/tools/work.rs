@@ -1,12 +1,13 @@
 //! Doing an assignment: taking it up, reporting on it, and ending it.
 
 use baton_domain::assignments::{
-    Acknowledge, Assignment, ClaimTicket, Complete, Escalate, ReportProgress, ReportUsage,
+    Acknowledge, Assignment, ClaimTicket, Complete, Escalate, FollowUpState, Outcome, ReportProgress, ReportUsage,
+    TakeFollowUps,
 };
 use baton_domain::{Refusal, limits};
 use baton_workflow::Error;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::{OnAssignment, OnTicket};
@@ -36,7 +37,8 @@ pub fn tools() -> Vec<Tool> {
             Effect::Creates,
             report_progress,
             "Say how your assignment is going and what it has cost since your last report, and get the comments that \
-             others have written since. Call it every few minutes. If it says that the assignment has ended, stop. \
+             others have written since, and `follow_ups`: answers and instructions that you must act on. Each comes once; `acknowledge_assignment` \
+             repeats them. Call it every few minutes. If it says that the assignment has ended, stop. \
              After the end you can still report usage, without a message.",
         ),
         Tool::new(
@@ -51,7 +53,7 @@ pub fn tools() -> Vec<Tool> {
             Effect::Creates,
             escalate_assignment,
             "Flag your assignment for the responsible person when you need a decision or access. It keeps running, \
-             and `report_progress` brings you their comments.",
+             and `report_progress` brings you the answer.",
         ),
     ]
 }
@@ -69,10 +71,21 @@ async fn brief(caller: &Caller, assignment: &Assignment) -> Answer {
     let mut briefing = caller.baton().briefing(&caller.actor, assignment.id).await?;
     // The last message repeats the description.
     briefing.messages.pop();
+    take_follow_ups(caller, assignment).await?;
     let mut answer = views::assignment(assignment);
     answer["description"] = json!(briefing.description);
     answer["messages"] = json!(briefing.messages);
     Ok(answer)
+}
+
+/// Those that wait for a run under way. They count as delivered from here.
+async fn take_follow_ups(caller: &Caller, run: &Assignment) -> Result<Vec<Value>, Error> {
+    let waiting = || run.follow_ups_in(FollowUpState::Waiting).filter(|_| run.status.is_under_way());
+    let follow_ups: Vec<_> = waiting().map(|it| it.id).collect();
+    if !follow_ups.is_empty() {
+        caller.execute_part("follow-ups", TakeFollowUps { assignment: run.id, follow_ups }).await?;
+    }
+    Ok(waiting().map(views::follow_up).collect())
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -93,7 +106,7 @@ async fn report_progress(caller: Caller, Both(on, report): Both<OnAssignment, Bo
         (Some(_), None) => caller.execute(usage).await?,
         // Money that was spent counts even if the work has ended, so the usage goes first.
         (Some(_), Some(message)) => {
-            caller.execute_first(usage).await?;
+            caller.execute_part("first", usage).await?;
             progress(message).await.map_err(despite_usage)?
         }
     };
@@ -101,6 +114,7 @@ async fn report_progress(caller: Caller, Both(on, report): Both<OnAssignment, Bo
     let news = caller.baton().news_for(&caller.actor, &after, since).await?;
     let mut answer = views::assignment(&after);
     answer["new_comments"] = news.iter().map(views::clipped_message).collect();
+    answer["follow_ups"] = take_follow_ups(&caller, &after).await?.into();
     Ok(answer)
 }
 
@@ -114,7 +128,12 @@ async fn complete_assignment(
     Both(on, FinalReport { status, summary }): Both<OnAssignment, FinalReport>,
 ) -> Answer {
     let assignment = caller.assignment(on.assignment_id).await?.id;
-    Ok(views::assignment(&caller.execute(Complete { assignment, status, summary }).await?))
+    let ended = caller.execute(Complete { assignment, status, summary }).await?;
+    let mut answer = views::assignment(&ended);
+    if status == Outcome::Completed && ended.follow_ups_in(FollowUpState::PassedOn).next().is_some() {
+        answer["note"] = "A follow-up came meanwhile. You have a new assignment for it: acknowledge that.".into();
+    }
+    Ok(answer)
 }
 
 async fn escalate_assignment(

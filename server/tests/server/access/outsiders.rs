@@ -85,7 +85,8 @@ impl Crawl {
         let usual = json!({
             "agent": "stray", "agent_name": "stray", "assignee": "me", "principal": "me", "role": "reviewer", "type": "blocking",
             "status": "failed", "priority": "low", "deadline": "2h", "accept": true, "file_size": 1, "content_type": "a/b",
-            "url": "https://example.com/1", "assignment_id": assignment,
+            "url": "https://example.com/1", "assignment_id": assignment, "action": "pause",
+            "plan_id": private.hidden_ids.fill("/plans/{id}").trim_start_matches("/plans/"),
         });
         let tools = send(rpc(&private.member, "tools/list", json!({}))).await.expect(200)["result"]["tools"].take();
         for tool in tools.as_array().unwrap() {
@@ -174,7 +175,7 @@ async fn the_crawl_finds_the_marker_once_nothing_hides_it() {
         app.owner.patch(&project, json!({ "visibility": "workspace" })).await.expect(200);
         crawl.streams(&app, &private).await;
         crawl.rest(&private, |row, _| row.starts_with("GET")).await;
-        let ways = "the event streams,GET /tickets,GET /labels,GET /trash,GET /projects,GET /views,GET /pipelines,\
+        let ways = "the event streams,GET /tickets,GET /labels,GET /trash,GET /projects,GET /views,GET /pipelines,GET /plans,\
             GET /pipeline-runs,GET /assignments,GET /handoffs,GET /approvals/{id},GET /artifacts/{id}/content,GET /export,\
             GET /audit/export,GET /inbox,GET /tickets?q=zanzibar";
         for way_in in ways.split(',') {

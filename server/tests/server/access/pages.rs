@@ -51,6 +51,10 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("channels", Json(json!({ "slug": slug })), READ),
         ("channel", Json(json!({ "slug": slug, "channel": channel })), READ),
         ("assignments", Json(json!({ "slug": slug, "paging": {} })), READ),
+        ("door", Json(json!({ "slug": slug, "ticket": ticket })), READ),
+        ("plan", Json(json!({ "slug": slug, "subject": { "ticket": ticket } })), READ),
+        ("plan", Json(json!({ "slug": slug, "subject": { "project": project } })), READ),
+        ("mail", Json(json!({ "slug": slug })), READ),
         ("run_log", Json(json!({ "slug": slug, "assignment": assignment })), READ),
         ("agents", Json(json!({ "slug": slug })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "TicketGraph": ticket } })), READ),
@@ -92,6 +96,8 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         // These concern an account, in no workspace.
         ("account_email", Form(json!({})), [401, 200, 200]),
         ("change_password", Json(json!({ "current": "a wrong guess", "new": "12345678" })), [401, 403, 403]),
+        ("change_address", Json(json!({ "email": "n@example.com", "password": "a wrong guess" })), [401, 403, 403]),
+        ("confirm_address", Form(json!({ "token": "guess" })), [401, 404, 404]),
         ("create_workspace", Form(json!({ "workspace": "Acme" })), [401, 409, 409]),
         // These are for people who have yet to sign in, and being signed in adds nothing.
         ("ways_in", Form(json!({})), [200; 3]),
@@ -100,6 +106,10 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("invitation", Form(json!({ "token": "guess" })), [404; 3]),
         ("accept_invitation", Form(guess), [404; 3]),
         ("sign_in", Form(json!({ "email": "ada@example.com", "password": "a wrong guess" })), [401; 3]),
+        // This server sends no mail.
+        ("forgot_password", Form(json!({ "email": "ada@example.com" })), [422; 3]),
+        ("link_address", Form(json!({ "kind": "password_reset", "token": "guess" })), [404; 3]),
+        ("reset_password", Form(json!({ "token": "guess", "password": "12345678" })), [404; 3]),
         ("set_theme", Form(json!({ "theme": "dark" })), [200; 3]),
         ("sign_out", Form(json!({})), [200; 3]),
     ]
@@ -114,7 +124,7 @@ pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec
          projects/{project}/burn-up projects/{project}/members inbox channels channels/{channel} assignments
          assignments/{assignment} agents agents/figures automation automation/runs automation/runs/{run} automation/teams
          automation/webhooks automation/undo audit settings settings/members settings/tokens settings/import
-         settings/connections"
+         settings/connections settings/mail tickets/{ticket}/plan projects/{project}/plan"
     );
     pages.split_whitespace().map(|page| format!("/w/acme/{page}")).collect()
 }

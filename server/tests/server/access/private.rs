@@ -49,12 +49,6 @@ impl Private {
         let pipeline =
             json!({ "name": MARKER, "trigger": "TicketAssigned", "filter": { "project": project }, "steps": steps });
         let pipeline = make("/pipelines", pipeline).await;
-        let telling =
-            json!([{ "type": "message", "content": "{{ ticket.title }}", "channel": hidden_ids.fill("{channel}") }]);
-        member
-            .post("/pipelines", json!({ "name": "Nosy", "trigger": "TicketAssigned", "steps": telling }))
-            .await
-            .expect(201);
 
         let marked = |parent: Option<&str>| json!({ "title": MARKER, "description": MARKER, "labels": [MARKER], "project": project, "parent": parent });
         let ticket = make("/tickets", marked(None)).await;
@@ -66,6 +60,13 @@ impl Private {
             make("/tickets", json!({ "title": MARKER, "project": open_project, "assignee": "gus@example.com" })).await;
         make(&format!("/tickets/{moved}/comments"), json!({ "content": format!("@Gus @Milo @stray {MARKER}") })).await;
         app.owner.patch(&format!("/tickets/{moved}"), json!({ "project": project })).await.expect(200);
+        // Not before the move: until then the ticket is open, and a pipeline may tell of it.
+        let telling =
+            json!([{ "type": "message", "content": "{{ ticket.title }}", "channel": hidden_ids.fill("{channel}") }]);
+        member
+            .post("/pipelines", json!({ "name": "Nosy", "trigger": "TicketAssigned", "steps": telling }))
+            .await
+            .expect(201);
         app.owner.delete(&format!("/tickets/{trashed}")).await.expect(200);
         post(&format!("/tickets/{moved}/links"), json!({ "type": "blocks", "target": open_ticket }), 201).await;
         post(&format!("/tickets/{child}/links"), json!({ "type": "relatesTo", "target": open_ticket }), 201).await;
@@ -97,6 +98,13 @@ impl Private {
         {
             insider.post(&format!("/assignments/{assignment}/{report}"), body).await.expect(200);
         }
+        make("/assignments", json!({ "agent": "insider", "ticket": ticket, "description": format!("More {MARKER}") }))
+            .await;
+        let mut step = marked(Some(&ticket));
+        step["assignee"] = "insider".into();
+        make("/tickets", step).await;
+        make("/assignments", json!({ "agent": "insider", "ticket": open_ticket, "when": "ready" })).await;
+        let plan = make("/plans", json!({ "project": project })).await;
         app.owner.patch("/agents/insider", json!({ "autonomy": "act_with_approval" })).await.expect(200);
         let approval = text(&insider.post("/tickets", marked(Some(&ticket))).await.expect(202)["approval_id"]);
         app.baton.follow_logs().await.unwrap();
@@ -115,6 +123,7 @@ impl Private {
             ("/pipelines/{id}", &pipeline),
             ("/pipeline-runs/{id}", &run),
             ("/approvals/{id}", &approval),
+            ("/plans/{id}", &plan),
             ("/views/{id}", &view),
             ("/messages/{id}", &message),
             ("/assignments/{id}", &assignment),

@@ -87,6 +87,7 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("POST /channels/{channel}/agents", r#"{"agent": "{agent}"}"#, 403),
     ("DELETE /channels/{channel}/agents/{agent}", "", 403),
     ("POST /tickets/{key}/claim", "", 403),
+    ("POST /tickets/{key}/review", r#"{"accept": true}"#, 403),
     ("GET /assignments", "", 200),
     ("POST /assignments", r#"{"agent": "{agent}", "ticket": "{key}"}"#, 403),
     ("GET /assignments/{id}", "", 200),
@@ -100,9 +101,19 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("POST /assignments/{id}/token", "", 403),
     ("POST /assignments/{id}/give-up", "", 403),
     ("POST /assignments/{id}/cancel", "", 403),
+    ("POST /assignments/{id}/follow-ups/ack", r#"{"ids": []}"#, 403),
     ("POST /assignments/{id}/resolve", "", 403),
     ("POST /assignments/{id}/extend", r#"{"seconds": 60}"#, 403),
     ("POST /assignments/{id}/accept-late-result", "", 403),
+    ("POST /assignments/{id}/start", "", 403),
+    ("GET /plans", "", 200),
+    ("GET /plans/preview?project={project}", "", 200),
+    ("POST /plans", r#"{"project": "{project}"}"#, 403),
+    ("GET /plans/{id}", "", 200),
+    ("PATCH /plans/{id}", r#"{"max_parallel": 1}"#, 403),
+    ("POST /plans/{id}/pause", "", 403),
+    ("POST /plans/{id}/resume", "", 403),
+    ("POST /plans/{id}/stop", "", 403),
     ("POST /delegations", r#"{"agent": "{agent}", "title": "New"}"#, 403),
     ("PUT /channels/{channel}/autonomy/{agent}", r#"{"autonomy": "act_freely"}"#, 403),
     ("DELETE /channels/{channel}/autonomy/{agent}", "", 403),
@@ -139,6 +150,18 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("POST /inbox/read", "", 204),
     ("POST /inbox/{id}/read", "", 404),
     ("POST /inbox/{id}/dismiss", "", 404),
+    ("PUT /inbox/{id}/snooze", r#"{"until": "{tomorrow}"}"#, 404),
+    ("DELETE /inbox/{id}/snooze", "", 404),
+    ("GET /tickets/{key}/follow", "", 200),
+    ("PUT /tickets/{key}/follow", "", 204),
+    ("DELETE /tickets/{key}/follow", "", 204),
+    ("GET /projects/{project}/follow", "", 200),
+    ("PUT /projects/{project}/follow", "", 204),
+    ("DELETE /projects/{project}/follow", "", 204),
+    ("GET /me/mail", "", 200),
+    ("PUT /me/mail", r#"{"choice": "daily"}"#, 204),
+    ("GET /mails", "", 403),
+    ("POST /mails/test", "", 403),
     ("GET /invitations", "", 403),
     ("POST /invitations", r#"{"role": "viewer"}"#, 403),
     ("DELETE /invitations/{id}", "", 403),
@@ -232,6 +255,9 @@ impl Placeholders {
             "deadline": "2h", "priority": "low",
         });
         post("/handoffs", contract, 201).await;
+        let parent = id(&post("/tickets", json!({ "title": CONFIDENTIAL }), 201).await);
+        post("/tickets", json!({ "title": CONFIDENTIAL, "parent": parent, "assignee": acme.agent }), 201).await;
+        let plan = id(&post("/plans", json!({ "ticket": parent }), 201).await);
         let level = json!({ "autonomy": "act_with_approval" });
         app.owner.put(&format!("/channels/{channel}/autonomy/{}", acme.agent), level).await.expect(200);
         let awaiting = agent.post("/tickets", json!({ "title": CONFIDENTIAL })).await.expect(202);
@@ -256,6 +282,8 @@ impl Placeholders {
             ("/deliveries/{id}", format!("/deliveries/{}", acme.automation.delivery)),
             ("{task_id}", "T-1".to_owned()),
             ("/approvals/{id}", format!("/approvals/{}", awaiting["approval_id"].as_str().unwrap())),
+            ("/plans/{id}", format!("/plans/{plan}")),
+            ("{tomorrow}", (app.baton.now() + jiff::SignedDuration::from_hours(24)).to_string()),
             ("/views/{id}", format!("/views/{view}")),
             ("/messages/{id}", format!("/messages/{message}")),
             ("/tokens/{id}", format!("/tokens/{}", acme.token)),

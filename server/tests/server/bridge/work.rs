@@ -154,3 +154,34 @@ async fn the_server_fires_timers_by_itself() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_answer_comes_on_each_connection_until_the_run_takes_it() {
+    let next_follow_up = async |peer: &mut Peer| loop {
+        let event = peer.expect("channel_event").await;
+        if !event["follow_up"].is_null() {
+            return event;
+        }
+    };
+    on_each_database(async |app| {
+        let (scout, mut peer, _) = scout_in_general(&app).await;
+        let id = start_work(&app, &mut peer).await;
+        let route = format!("/assignments/{}", id.as_str().unwrap());
+        scout.post(&format!("{route}/escalate"), json!({ "reason": "Which aisle?" })).await.expect(200);
+        app.owner.post(&format!("{route}/resolve"), json!({ "note": "The third" })).await.expect(200);
+        let event = next_follow_up(&mut peer).await;
+        assert_eq!(
+            (&event["content"], &event["is_mentioned"]),
+            (&json!("Answer from Ada:\n\n> Which aisle?\n\nThe third"), &json!(false))
+        );
+        assert_eq!((&event["follow_up"]["assignment_id"], &event["follow_up"]["text"]), (&id, &json!("The third")));
+
+        let mut peer = Peer::of(&app.url, &scout).await;
+        assert_eq!(next_follow_up(&mut peer).await, event);
+        peer.send("follow_up_ack", json!({ "assignment_id": id, "follow_up_id": event["follow_up"]["id"] })).await;
+        peer.settle().await;
+        Peer::of(&app.url, &scout).await.settle().await;
+        assert_eq!(app.owner.get(&route).await.expect(200)["follow_ups"][0]["state"], "delivered");
+    })
+    .await;
+}

@@ -119,3 +119,41 @@ async fn a_change_that_awaits_approval_is_no_error() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_agent_runs_a_plan_and_reviews_its_steps() {
+    on_each_database(async |app| {
+        let ((planner, _), coder) = (at_work(&app).await, app.agent("coder").await);
+        for title in ["Parse", "Print"] {
+            call(&planner, "delegate_ticket", json!({ "agent": "coder", "title": title, "parent": "ACME-1" })).await;
+        }
+        call(&planner, "link_tickets", json!({ "ticket": "ACME-2", "type": "blocking", "target": "ACME-3" })).await;
+        let preview = call(&planner, "preview_plan", json!({ "ticket": "ACME-1" })).await;
+        assert_eq!(preview["steps"], json!(["ACME-2: coder", "ACME-3: coder"]));
+        let plan = call(&planner, "run_plan", json!({ "ticket": "ACME-1", "preview": preview["fingerprint"] })).await;
+        assert_eq!(each(&plan["next"], "work"), json!(["dispatched", "It waits for ACME-2."]));
+        let pause = json!({ "plan_id": plan["plan_id"], "action": "pause" });
+        refused(&coder, "steer_plan", pause, "forbidden", "the agent that started it").await;
+
+        for ticket in ["ACME-2", "ACME-3"] {
+            call(&coder, "acknowledge_assignment", json!({})).await;
+            call(&coder, "complete_assignment", json!({ "status": "completed", "summary": "Done." })).await;
+            call(&planner, "review_ticket", json!({ "ticket": ticket, "accept": true })).await;
+        }
+        assert_eq!(call(&planner, "get_plan", json!({ "plan_id": plan["plan_id"] })).await["status"], "finished");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn an_agent_hears_of_a_ticket_that_it_follows() {
+    on_each_database(async |app| {
+        let (_, watcher) = (at_work(&app).await, app.agent("watcher").await);
+        for (follow, content) in [(true, "Heard"), (false, "Unheard")] {
+            call(&watcher, "follow_ticket", json!({ "ticket": "ACME-1", "follow": follow })).await;
+            app.owner.post("/tickets/ACME-1/comments", json!({ "content": content })).await.expect(201);
+        }
+        assert_eq!(each(&call(&watcher, "get_inbox", json!({})).await["items"], "text"), json!(["Heard"]));
+    })
+    .await;
+}

@@ -79,3 +79,34 @@ async fn a_file_appears_as_soon_as_it_is_put() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_progress_report_brings_an_answer_once_and_a_later_one_is_the_next_run() {
+    on_each_database(async |app| {
+        let (planner, id) = at_work(&app).await;
+        call(&planner, "escalate_assignment", json!({ "reason": "Which encoding?" })).await;
+        app.owner.post(&format!("/assignments/{id}/resolve"), json!({ "note": "UTF-8" })).await.expect(200);
+        let answer = json!([{ "kind": "answer", "from": "Ada", "question": "Which encoding?", "text": "UTF-8" }]);
+        for (key, expected) in [("lost", &answer), ("lost", &answer), ("next", &json!([]))] {
+            assert_eq!(
+                &call(&planner, "report_progress", json!({ "idempotency_key": key })).await["follow_ups"],
+                expected
+            );
+        }
+
+        let more = json!({ "agent": "planner", "ticket": "ACME-1", "description": "With a header row" });
+        app.owner.post("/assignments", more).await.expect(201);
+        let ended = call(&planner, "complete_assignment", json!({ "status": "completed", "summary": "Done." })).await;
+        assert!(ended["note"].as_str().unwrap().contains("new assignment"));
+        let next = call(&planner, "acknowledge_assignment", json!({})).await;
+        assert!(next["description"].as_str().unwrap().contains("With a header row"), "{next}");
+        call(&planner, "complete_assignment", json!({ "status": "completed", "summary": "Done again." })).await;
+        refused(&planner, "review_ticket", json!({ "ticket": "ACME-1", "accept": true }), "forbidden", "your own work")
+            .await;
+        assert_eq!(
+            app.owner.post("/tickets/ACME-1/review", json!({ "accept": true })).await.expect(200)["status"],
+            "done"
+        );
+    })
+    .await;
+}

@@ -15,23 +15,19 @@ use super::{Entry, RECORD, append::new_salt};
 use crate::{
     Baton, Error, Result,
     command::Handle,
-    command::Writer,
+    command::{Reader, Writer},
     search::Indexed,
     store::{Columns, Json, Sql},
 };
 
 impl Baton {
-    /// The seq of the latest redaction. Whatever was read before it may hold text that is gone.
-    pub async fn last_redaction(&self, actor: &Actor) -> Result<Option<i64>> {
-        let kind = EventKind::ContentRedacted;
-        let query = sql!("SELECT MAX(seq) FROM @all_events WHERE kind = ?", kind);
-        self.reader(actor).await?.db.one(query).await
-    }
     /// Where a redaction would replace its text. It changes nothing.
     pub async fn preview_redaction(&self, actor: &Actor, redaction: &Redact) -> Result<Findings> {
         actor.authorize(Access::Owner)?;
         let redactor = Redactor::new(&redaction.text.0, self.chain_head(actor).await?.seq + 1, &actor.workspace)?;
-        let (mut reader, mut findings) = (self.reader(actor).await?, Findings::default());
+        // It reads every text, which no deadline would allow for.
+        let baton = Actor::system(actor.workspace.clone(), actor.via);
+        let (mut reader, mut findings) = (self.reader(&baton).await?, Findings::default());
         for table in TABLES {
             let Some(noun) = table.noun else { continue };
             let mut sweep = Sweep::new(table, &redactor);
@@ -59,6 +55,7 @@ impl Handle for Redact {
         if findings.records == 0 {
             return Ok(Redacted { records: 0, marker: None, warning: None });
         }
+        writer.forget_returned_texts().await?;
         // The event names its actor, whose name may be the very text.
         if let Some(owner) = &mut writer.actor.principal {
             redactor.redact("name", &mut owner.name);
@@ -112,5 +109,14 @@ impl Writer {
             }
         }
         Ok(None)
+    }
+}
+
+impl Reader {
+    /// The seq of the latest redaction. Whatever was read before it may hold text that is gone.
+    pub async fn last_redaction(&mut self) -> Result<Option<i64>> {
+        let kind = EventKind::ContentRedacted;
+        let query = sql!("SELECT MAX(seq) FROM @all_events WHERE kind = ?", kind);
+        self.db.one(query).await
     }
 }

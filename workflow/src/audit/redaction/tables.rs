@@ -93,6 +93,7 @@ pub const TABLES: &[Table] = &[
     Table { json: RECORD, ..table("join_requests", "join request") },
     Table { text: NAME, ..table("tokens", "token") },
     Table { text: &["email"], ..table("invitations", "invitation") },
+    Table { text: &["address", "error"], ..table("mails", "mail") },
     Table { scope: "id", text: NAME, json: &["agent_policy"], ..table("workspaces", "workspace setting") },
     Table { key: BY_SEQ, ticket: "r.ticket_id", json: RECORD, ..table("assignments", "assignment") },
     Table { key: BY_TICKET, ticket: "r.ticket_id", text: &["task_id"], json: RECORD, ..table("handoffs", "handoff") },

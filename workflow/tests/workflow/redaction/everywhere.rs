@@ -10,7 +10,8 @@ use crate::shorthand::*;
 
 /// The columns that hold only what Baton makes: words, dates, keys, hashes and secrets of its own. A new text column
 /// belongs here, or else among what is planted and in the redaction's own list of tables.
-const BATONS_OWN: &str = "approvals.command_hash approvals.status assignments.status awaited_people.role \
+const BATONS_OWN: &str = "account_links.kind account_links.secret_hash follows.interest invitations.mailed_hash \
+    mails.items mails.kind plans.status principals.mail_choice approvals.command_hash approvals.status assignments.status awaited_people.role \
     channel_autonomy.autonomy sessions.data sessions.id_hash field_versions.field run_tokens.secret_hash \
     import_sources.source origins.digest origins.imprint origins.source \
     collaborators.role events.actor_kind events.digest events.hash events.kind events.salt events.via \
@@ -28,7 +29,7 @@ const OTHER_TRACKERS: &str = "connections.base_url connections.last_error connec
     ties.handle ties.record ties.remote_id";
 
 /// An account is its person's, in whichever workspaces they are.
-const ACCOUNTS: [&str; 2] = ["users.email", "users.name"];
+const ACCOUNTS: [&str; 3] = ["account_links.address", "users.email", "users.name"];
 
 async fn text_columns(app: &Fixture) -> BTreeSet<String> {
     let sqlite = "SELECT t.name || '.' || c.name FROM sqlite_master t, pragma_table_info(t.name) c
@@ -79,9 +80,16 @@ async fn plant_in_the_tracker(app: &Fixture, text: &str) -> Actor {
 
     app.ok(owner, from::<SaveView>(json!({ "name": text, "shared": true, "query": format!("q={SECRET}") }))).await;
     app.ok(owner, CreateToken { name: text.into(), holder: None }).await;
+    app.turn_mail_on();
     app.ok(owner, Invite { email: Some(format!("{SECRET}@example.org")), role: Role::Member, projects: vec![] }).await;
     let person = app.person(SECRET, Role::Admin).await;
     app.ok(owner, from::<EditPolicy>(json!({ "coordinator": person.id() }))).await;
+    let invitation = app.claim_mail().await.unwrap().unwrap();
+    app.settle_mail(invitation, Err(Bounce { reason: text.into(), is_final: true })).await.unwrap();
+    app.ask_for_password_reset(&format!("{SECRET}@example.com")).await.unwrap();
+    let reset = app.claim_mail().await.unwrap().unwrap();
+    app.compose(&reset).await.unwrap();
+    app.discard_mail(reset).await.unwrap();
     person
 }
 

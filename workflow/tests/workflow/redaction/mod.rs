@@ -188,9 +188,8 @@ async fn the_first_line_of_a_secret_goes_from_the_headlines_that_it_became() {
 async fn a_clean_up_that_a_reader_holds_up_is_reported_and_finished_by_redacting_again() {
     let app = Fixture::new(Backend::Sqlite).await;
     app.new_ticket(SECRET).await;
-    let backup = rusqlite::Connection::open(app.database.folder.path().join("baton.db")).unwrap();
-    backup.execute_batch("BEGIN; SELECT COUNT(*) FROM tickets").unwrap();
+    let backup = app.begin_backup().await;
     assert!(app.ok(&app.owner, redact(SECRET)).await.warning.unwrap().contains("during a backup"));
-    drop(backup);
+    backup.await;
     assert_eq!(app.ok(&app.owner, redact(SECRET)).await.warning, None);
 }

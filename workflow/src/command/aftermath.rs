@@ -39,7 +39,7 @@ impl Writer {
     }
 
     /// Hands on the news so far, in order. A handler that answers with a handoff calls this before it reads one.
-    pub async fn follow_up(&mut self) -> Result<()> {
+    pub async fn pass_on_news(&mut self) -> Result<()> {
         while let Some((by, news)) = self.trace.news.pop_front() {
             let mut writer = self.acting_as(by);
             let mut writer = writer.seeing_all();
@@ -51,29 +51,55 @@ impl Writer {
 
     pub async fn finish_command(&mut self) -> Result<()> {
         self.keep_posted_files().await?;
+        self.see_work_through().await?;
+        self.seeing_all().tell_followers().await
+    }
+
+    /// Does all that follows for work. A handler that answers with a plan calls this before it reads one.
+    pub async fn see_work_through(&mut self) -> Result<()> {
         let mut writer = self.seeing_all();
-        let moved = std::mem::take(&mut writer.trace.moved);
-        writer.bill_to_new_ancestors(moved).await?;
         loop {
             writer.follow_up().await?;
-            if let Some(account) = writer.trace.accounts.pop_first() {
-                writer.enforce_budget(account).await?;
-            } else if let Some(ticket) = writer.trace.closed.pop_first() {
-                writer.stop_work_on(ticket).await?;
+            if !writer.move_waiting_work_on().await? {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn follow_up(&mut self) -> Result<()> {
+        let moved = std::mem::take(&mut self.trace.moved);
+        self.bill_to_new_ancestors(moved).await?;
+        self.pass_over_unwatched().await?;
+        loop {
+            self.pass_on_news().await?;
+            if let Some(account) = self.trace.accounts.pop_first() {
+                self.enforce_budget(account).await?;
+            } else if let Some(ticket) = self.trace.closed.pop_first() {
+                self.stop_work_on(ticket).await?;
             } else {
                 break;
             }
         }
-        if writer.actor.is_human() {
-            for channel in std::mem::take(&mut writer.trace.channels) {
-                writer.resume_loops(channel).await?;
-            }
+        if self.actor.is_human() {
+            let channels = Vec::from_iter(std::mem::take(&mut self.trace.channels));
+            self.resume_loops(&channels).await?;
         }
-        if std::mem::take(&mut writer.trace.hid_something) {
-            writer.reroute_decisions().await?;
+        if std::mem::take(&mut self.trace.hid_something) {
+            self.reroute_decisions().await?;
         }
-        while let Some(ticket) = writer.trace.tickets.pop_first() {
-            writer.keep_watch(ticket).await?;
+        while let Some(ticket) = self.trace.tickets.pop_first() {
+            self.keep_watch(ticket).await?;
+        }
+        Ok(())
+    }
+
+    /// Most tickets were never dispatched, and of a large subtree that is quicker to learn at once.
+    async fn pass_over_unwatched(&mut self) -> Result<()> {
+        if self.trace.tickets.len() > 1 {
+            let touched = self.db.dialect().ids(&Vec::from_iter(&self.trace.tickets));
+            let query = sql!("SELECT ticket_id FROM ? touched CROSS JOIN @watches WHERE ticket_id = column1", touched);
+            self.trace.tickets = self.db.all(query).await?.into_iter().collect();
+            self.trace.closed = &self.trace.closed & &self.trace.tickets;
         }
         Ok(())
     }

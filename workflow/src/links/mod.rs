@@ -1,5 +1,10 @@
 //! Links between tickets, and the relations that they and the tree add up to.
 
+mod cycles;
+
+use std::collections::BTreeSet;
+
+use baton_domain::Refusal;
 use baton_domain::audit::{Change, EventKind, Field};
 use baton_domain::ids::{TicketId, TicketRef};
 use baton_domain::links::{AddRelation, Edge, Link, LinkType, Relation, RelationKind, RemoveRelation};
@@ -11,7 +16,7 @@ use crate::audit::Entry;
 use crate::command::{Handle, Reader, Writer};
 use crate::store::Columns;
 use crate::tickets::TAG;
-use crate::{Baton, Error, Result};
+use crate::{Baton, Result};
 
 impl Baton {
     /// The ticket's parent, sub-tickets and links.
@@ -54,31 +59,6 @@ impl Reader {
         Ok(links)
     }
 
-    /// Refuses a link that would close a cycle or be a second `duplicateOf`, whether or not it is stored yet.
-    async fn check_link(&mut self, link: Link<'_>) -> Result<()> {
-        if link.kind.is_symmetric() {
-            return Ok(());
-        }
-        let step = sql!(
-            "@links l CROSS JOIN @all_tickets t WHERE l.source_id = reached.id AND l.type = ?
-             AND t.id = l.target_id AND t.deleted_at IS NULL AND NOT (l.source_id = ? AND l.target_id = ?)",
-            link.kind,
-            link.source.id,
-            link.target.id
-        );
-        let query = sql!(
-            "WITH RECURSIVE reached (id, key) AS (
-                 SELECT id, key FROM @all_tickets WHERE id IN (?, ?) UNION SELECT t.id, t.key FROM reached CROSS JOIN ?
-             )
-             SELECT reached.key, t.key FROM reached CROSS JOIN ?",
-            link.source.id,
-            link.target.id,
-            step,
-            step
-        );
-        Ok(link.check(&self.db.all(query).await?)?)
-    }
-
     fn link_row(&self, Link { kind, source, target }: Link<'_>) -> Columns {
         columns! { workspace_id: self.workspace, source_id: source.id, type: kind, target_id: target.id }
     }
@@ -95,17 +75,32 @@ impl Writer {
                 self.place_under(&mut after, parent).await?;
                 self.update_ticket(before, after).await.map(drop)
             }
-            Edge::Link(link) => {
-                let row = self.link_row(link);
-                if self.db.exists(sql!("@links WHERE ?", row.conditions())).await? {
-                    return Ok(());
-                }
-                self.check_link(link).await?;
-
-                self.db.execute(row.insert_into("links")).await?;
-                self.record_link(EventKind::LinkAdded, link, ends).await
-            }
+            Edge::Link(link) => Ok(self.add_links(&[(link, ends)]).await?.into_iter().collect::<Result<(), _>>()?),
         }
+    }
+
+    /// Stores those that are new and may be, each with its two tickets. Gives the verdict on each.
+    pub async fn add_links(&mut self, links: &[(Link<'_>, [&Ticket; 2])]) -> Result<Vec<Result<(), Refusal>>> {
+        let sources =
+            self.db.dialect().ids(&Vec::from_iter(BTreeSet::from_iter(links.iter().map(|it| it.0.source.id))));
+        let stored =
+            sql!("SELECT source_id, type, target_id FROM ? it CROSS JOIN @links WHERE source_id = column1", sources);
+        let mut known: BTreeSet<(TicketId, LinkType, TicketId)> = self.db.all(stored).await?.into_iter().collect();
+        let (mut verdicts, mut new) = (vec![Ok(()); links.len()], Vec::new());
+        for (place, (link, _)) in links.iter().enumerate() {
+            new.extend(known.insert((link.source.id, link.kind, link.target.id)).then_some((place, *link)));
+        }
+        let (places, new): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+        let mut rows = Vec::new();
+        for (place, verdict) in places.into_iter().zip(self.check_links(&new).await?) {
+            let (link, ends) = links[place];
+            if verdict.is_ok() {
+                rows.push(self.link_row(link));
+                self.record_link(EventKind::LinkAdded, link, ends)?;
+            }
+            verdicts[place] = verdict;
+        }
+        self.db.insert_all("links", rows, "").await.map(|()| verdicts)
     }
 
     async fn unrelate(&mut self, ticket: &Ticket, kind: RelationKind, other: &Ticket) -> Result<()> {
@@ -123,33 +118,17 @@ impl Writer {
                 let delete = sql!("DELETE FROM links WHERE ?", self.link_row(link).conditions());
                 match self.db.execute(delete).await? {
                     0 => Ok(()),
-                    _ => self.record_link(EventKind::LinkRemoved, link, ends).await,
+                    _ => {
+                        self.note_unlinked(link);
+                        self.record_link(EventKind::LinkRemoved, link, ends)
+                    }
                 }
             }
         }
-    }
-
-    /// Checks the links of a ticket that has just left the trash. Drops those that no longer hold, and says why.
-    pub async fn revive_links(&mut self, ticket: &Ticket) -> Result<Vec<String>> {
-        let mut dropped = Vec::new();
-        for Relation { kind, id, key, title, status, .. } in self.links(ticket.id).await? {
-            let (near, far) = (ticket.tag(), TicketTag { id, key, title, status });
-            let Edge::Link(link) = kind.edge(&near, &far)? else { continue };
-            match self.check_link(link).await {
-                Err(Error::Refused(refusal)) => {
-                    let (source, target) = (&link.source.key, &link.target.key);
-                    dropped.push(format!("The link \"{source} {} {target}\" was dropped. {refusal}", link.kind));
-                    let other = self.ticket(&id.into()).await?;
-                    self.unrelate(ticket, kind, &other).await?;
-                }
-                other => other?,
-            }
-        }
-        Ok(dropped)
     }
 
     /// A link changes both of its tickets, so each gets an event.
-    async fn record_link(&mut self, kind: EventKind, link: Link<'_>, ends: [&Ticket; 2]) -> Result<()> {
+    fn record_link(&mut self, kind: EventKind, link: Link<'_>, ends: [&Ticket; 2]) -> Result<()> {
         let Link { source, target, .. } = link;
         for (near, relation, far) in [(source, link.kind.outward(), target), (target, link.kind.inward(), source)] {
             let relation = json!({ "kind": relation, "key": far.key, "id": far.id });
@@ -157,7 +136,7 @@ impl Writer {
                 EventKind::LinkAdded => Change::added(Field::Relation, relation),
                 _ => Change::removed(Field::Relation, relation),
             };
-            self.record(Entry::on_ticket(kind, end(ends, near)).changes([change])).await?;
+            self.record_all(vec![Entry::on_ticket(kind, end(ends, near)).changes([change])])?;
         }
         Ok(())
     }

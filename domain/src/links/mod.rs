@@ -1,7 +1,8 @@
-//! Links between tickets, the relations that they and the tree give each ticket, and the rule against cycles.
+//! Links between tickets, and the relations that they and the tree give each ticket.
 
-use std::collections::{HashMap, VecDeque};
+mod cycles;
 
+pub use cycles::{check_links, check_parent};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -101,54 +102,10 @@ impl RelationKind {
     }
 }
 
-impl Link<'_> {
-    /// Decides a new link. `onward` holds the links of its type that can be reached from either end, by key.
-    pub fn check(&self, onward: &[(String, String)]) -> Result<(), Refusal> {
-        let (source, target) = (&self.source.key, &self.target.key);
-        if self.kind == LinkType::DuplicateOf
-            && let Some((_, original)) = onward.iter().find(|(from, _)| from == source)
-        {
-            return Err(Refusal::invalid(format!("{source} is already a duplicate of {original}. Remove that first.")));
-        }
-        match shortest_path(onward, target, source) {
-            Some(path) if !self.kind.is_symmetric() => Err(cycle(&format!("`{}` links", self.kind), source, &path)),
-            _ => Ok(()),
-        }
+impl<'a> Link<'a> {
+    pub fn keys(&self) -> (&'a str, &'a str) {
+        (&self.source.key, &self.target.key)
     }
-}
-
-/// Decides a new parent for `child`. `lineage` runs from the root down to that parent.
-pub fn check_parent(child: &TicketTag, lineage: &[TicketTag]) -> Result<(), Refusal> {
-    let Some(position) = lineage.iter().position(|ancestor| ancestor.id == child.id) else { return Ok(()) };
-    let upward: Vec<_> = lineage[position..].iter().rev().map(|ancestor| ancestor.key.as_str()).collect();
-    Err(cycle("parents", &child.key, &upward))
-}
-
-fn cycle(of: &str, start: &str, way_back: &[&str]) -> Refusal {
-    Refusal::new(Code::Cycle, format!("That would close a cycle of {of}: {start} → {}.", way_back.join(" → ")))
-}
-
-fn shortest_path<'a>(edges: &'a [(String, String)], from: &'a str, to: &'a str) -> Option<Vec<&'a str>> {
-    let mut successors: HashMap<&str, Vec<&str>> = HashMap::new();
-    for (source, target) in edges {
-        successors.entry(source).or_default().push(target);
-    }
-    let mut reached_from = HashMap::from([(from, None)]);
-    let mut queue = VecDeque::from([from]);
-    while let Some(key) = queue.pop_front() {
-        if key == to {
-            let mut path: Vec<_> = std::iter::successors(Some(to), |key| reached_from[key]).collect();
-            path.reverse();
-            return Some(path);
-        }
-        for &next in successors.get(key).into_iter().flatten() {
-            reached_from.entry(next).or_insert_with(|| {
-                queue.push_back(next);
-                Some(key)
-            });
-        }
-    }
-    None
 }
 
 /// Another ticket, and how this one stands to it.

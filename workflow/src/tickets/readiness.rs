@@ -1,0 +1,125 @@
+//! [`Readiness`] for one ticket, and as a condition on many. The property test holds the two to the same answer.
+
+use baton_domain::ids::TicketId;
+use baton_domain::links::LinkType;
+use baton_domain::scope::Scope;
+use baton_domain::tickets::{Hold, Readiness, Status, Ticket, TicketTag};
+
+use super::TAG;
+use crate::Result;
+use crate::command::Reader;
+use crate::store::Sql;
+
+/// A term for `WITH RECURSIVE`, after `parents (id, …)`. It climbs from each uncleared blocker of a parent, and stops at
+/// that parent. So a row whose `above` is null is for a blocker outside the parent's subtree.
+fn climbing_from_blockers() -> Sql {
+    sql!(
+        "climb (parent, blocker, above) AS (
+             SELECT parents.id, b.id, b.parent_id FROM parents CROSS JOIN @links[by_target] l CROSS JOIN @all_tickets b
+             WHERE l.target_id = parents.id AND l.type = ? AND b.id = l.source_id
+               AND b.deleted_at IS NULL AND b.status NOT IN ?
+             UNION ALL SELECT parent, blocker, t.parent_id FROM climb CROSS JOIN @all_tickets t
+             WHERE t.id = above AND above <> parent
+         )",
+        LinkType::Blocks,
+        Readiness::CLEARED.as_slice()
+    )
+}
+
+impl Reader {
+    pub async fn readiness(&mut self, ticket: &Ticket) -> Result<Readiness> {
+        let reader = &mut *self;
+        let (links, holds, active) = at_once!(
+            reader: reader.links(ticket.id).await,
+            reader.holds_if_open(ticket).await,
+            reader.active_on(ticket.id).await,
+        )?;
+        self.shown(Readiness::of(ticket, &links, &holds, &active)).await
+    }
+
+    /// In any other status, the status is reason enough.
+    pub(super) async fn holds_if_open(&mut self, ticket: &Ticket) -> Result<Vec<Hold>> {
+        if ticket.status != Readiness::STATUS {
+            return Ok(Vec::new());
+        }
+        // A hidden parent or sub-ticket holds it too, and is not in this copy.
+        let is_whole = self.is_writing || **self.scope() == Scope::Everything;
+        let has_unfinished = match is_whole {
+            true => ticket.children.total > ticket.children.done,
+            false => {
+                self.db.exists(sql!("@all_tickets WHERE id = ? AND children_total > children_done", ticket.id)).await?
+            }
+        };
+        let above =
+            if is_whole && ticket.parent_id.is_none() { Vec::new() } else { self.holds_above(ticket.id).await? };
+        Ok(has_unfinished.then_some(Hold::UnfinishedSubTickets).into_iter().chain(above).collect())
+    }
+
+    /// Those of the ticket's ancestors, hidden or not.
+    pub async fn holds_above(&mut self, ticket: TicketId) -> Result<Vec<Hold>> {
+        let query = sql!(
+            "WITH RECURSIVE parents (id) AS (
+                 SELECT parent_id FROM @all_tickets WHERE id = ?
+                 UNION ALL SELECT t.parent_id FROM parents CROSS JOIN @all_tickets t WHERE t.id = parents.id
+             ), ?, held (parent, blocker) AS (
+                 SELECT parent, blocker FROM climb WHERE above IS NULL UNION ALL SELECT id, NULL FROM parents
+             )
+             SELECT {TAG}, b.id, b.key, b.title, b.status
+             FROM held CROSS JOIN @all_tickets t LEFT JOIN @all_tickets b ON b.id = held.blocker
+             WHERE t.id = held.parent AND (held.blocker IS NOT NULL OR t.status = ?)",
+            ticket,
+            climbing_from_blockers(),
+            Status::Cancelled
+        );
+        let mut rows: Vec<(TicketTag, Option<TicketTag>)> = self.db.all(query).await?;
+        rows.sort_by_key(|(ancestor, blocker)| (ancestor.id, blocker.as_ref().map(|it| it.id)));
+        let hold = |(ancestor, blocker)| match blocker {
+            Some(blocker) => Hold::BlockedAncestor { ancestor, blocker },
+            None => Hold::CancelledAncestor(ancestor),
+        };
+        Ok(rows.into_iter().map(hold).collect())
+    }
+
+    /// The condition that `tickets t` is ready.
+    pub(super) async fn is_ready(&mut self) -> Result<Sql> {
+        let held = self.parents_that_hold().await?;
+        Ok(sql!(
+            "t.status = ? AND t.children_total = t.children_done AND (t.parent_id IS NULL OR t.parent_id NOT IN ?)
+             AND NOT EXISTS (SELECT 1 FROM @all_assignments[by_ticket] WHERE ticket_id = t.id AND finished_at IS NULL)
+             AND NOT ?",
+            Readiness::STATUS,
+            self.db.dialect().ids(&held),
+            is_blocked()
+        ))
+    }
+
+    /// Those below which nothing is ready. They are looked up once for all of a view's queries.
+    async fn parents_that_hold(&mut self) -> Result<Vec<TicketId>> {
+        let has_children = "deleted_at IS NULL AND children_total > 0";
+        let query = sql!(
+            "WITH RECURSIVE parents (id, status) AS (
+                 SELECT id, status FROM @all_tickets[with_children] WHERE {has_children}
+             ), ?, held (id) AS (
+                 SELECT parent FROM climb WHERE above IS NULL UNION SELECT id FROM parents WHERE status = ?
+                 UNION SELECT t.id FROM held CROSS JOIN @all_tickets[by_parent] t WHERE t.parent_id = held.id AND {has_children}
+             )
+             SELECT id FROM held",
+            climbing_from_blockers(),
+            Status::Cancelled
+        );
+        self.db.all(query).await
+    }
+}
+
+/// The condition that `tickets t` has a blocker that is not cleared.
+pub(crate) fn is_blocked() -> Sql {
+    sql!(
+        "EXISTS (
+             SELECT 1 FROM @links[by_target] CROSS JOIN @all_tickets blocker
+             WHERE links.target_id = t.id AND links.type = ?
+               AND blocker.id = links.source_id AND blocker.deleted_at IS NULL AND blocker.status NOT IN ?
+         )",
+        LinkType::Blocks,
+        Readiness::CLEARED.as_slice()
+    )
+}
