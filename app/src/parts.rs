@@ -4,11 +4,13 @@
 //! or that share much code, belong in one part, because what two parts share comes with each.
 
 use baton_domain::{Code, Refusal};
+use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos_router::ChooseView;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
 use crate::failure::FailurePage;
+use crate::ui::{Notice, action_button, loading};
 
 macro_rules! parts {
     ($($part:ident { $($page:ident => $view:path,)+ })+) => {
@@ -81,17 +83,6 @@ parts! {
         Channel => channels::ChannelPage,
         RunLog => assignments::RunLogPage,
     }
-    automating {
-        Pipelines => automation::PipelinesPage,
-        NewPipeline => automation::NewPipelinePage,
-        Pipeline => automation::PipelinePage,
-        Runs => automation::RunsPage,
-        Run => automation::RunPage,
-        Teams => automation::TeamsPage,
-        Webhooks => automation::WebhooksPage,
-        Deliveries => automation::DeliveriesPage,
-        Undo => automation::UndoPage,
-    }
     records {
         SignIn => entry::SignInPage,
         SetUp => entry::SetUpPage,
@@ -112,6 +103,15 @@ parts! {
         Tokens => settings::TokensPage,
         Import => import::ImportPage,
         Connections => sync::ConnectionsPage,
+        Pipelines => automation::PipelinesPage,
+        NewPipeline => automation::NewPipelinePage,
+        Pipeline => automation::PipelinePage,
+        Runs => automation::RunsPage,
+        Run => automation::RunPage,
+        Teams => automation::TeamsPage,
+        Webhooks => automation::WebhooksPage,
+        Deliveries => automation::DeliveriesPage,
+        Undo => automation::UndoPage,
     }
 }
 
@@ -128,6 +128,30 @@ impl ChooseView for Page {
     async fn preload(&self) {
         _ = self.load().await;
     }
+}
+
+/// A dialog's content that is a part of its own.
+pub fn downloaded<Content>(draw: impl Fn() -> Content + Send + 'static) -> AnyView
+where
+    Content: Future<Output = Result<AnyView, SplitLoaderError>> + Send + 'static,
+{
+    let again = Trigger::new();
+    let failed = move |_| {
+        view! {
+            <div class="form">
+                <Notice>
+                    "This could not be downloaded. Check your connection and try again, or reload the page."
+                </Notice>
+                <div class="form-actions">{action_button("button", "Try again".into(), move || again.notify())}</div>
+            </div>
+        }
+        .into_any()
+    };
+    let content = move || {
+        again.track();
+        Suspend::new(draw().unwrap_or_else(failed))
+    };
+    view! { <Suspense fallback=loading>{content}</Suspense> }.into_any()
 }
 
 /// Has the server tell [`load_first_part`] what to fetch.

@@ -295,6 +295,17 @@ impl Plan {
         }
     }
 
+    /// Nobody else stops, starts or starves work that they cannot see. Its starter gave that work, and still may.
+    pub fn check_is_all_of(&self, whole: &Self, by: &Actor) -> Result<(), Refusal> {
+        match self.steps.len() == whole.steps.len() || by.id() == Some(self.started_by.id) {
+            true => Ok(()),
+            false => Err(Refusal::forbidden(format!(
+                "Some of this plan's tickets are hidden from you. Ask {} or an admin.",
+                self.started_by.name
+            ))),
+        }
+    }
+
     /// The status that it comes into, unless it is in that already.
     pub fn steered(&self, steering: Steering, by: &Actor) -> Result<Option<PlanStatus>, Refusal> {
         if by.is_automation() && by.id() != Some(self.started_by.id) {

@@ -38,6 +38,8 @@ async function measure(server: Server, admin: User, size: number): Promise<Map<s
 
   const bot = { ...admin, token: (await post("/agents", { name: "bot" })).token ?? "" };
   await post("/projects", { name: "Old" });
+  await post("/projects", { name: "New" });
+  await time("Move it to a project", () => call("PATCH", `/tickets/${root?.key as string}`, { project: "New", with_descendants: true }));
   const [since, made] = [new Date().toISOString(), [] as string[]];
   await repeat(size, async () => made.push((await post("/tickets", { title: "New", project: "Old" }, bot)).key ?? ""));
   const preview = (from: string) => post("/undo/preview", { agent: "bot", since: from, until: new Date(Date.now() + 1000).toISOString() });

@@ -8,6 +8,8 @@ import { Gitea } from "../trackers/gitea.ts";
 
 const { URL = "", TOKEN = "", EMAIL = "", PASSWORD = "", TICKETS = "", SERVER_PID = "", DURATION = "5" } = process.env;
 const ROUNDS = 3;
+/** Seconds. Gitea takes several for a list under load, and a short round would end with most of its requests uncounted. */
+const SLOW_ROUND = 25;
 const WORDS = "fix add remove test the billing search login export upload retry timeout error queue index worker case".split(" ");
 
 /** Words that differ from one `seed` to the next. */
@@ -46,15 +48,14 @@ interface Target {
   headers: Record<string, string>;
 }
 
-/** In `path`, `%d` stands for a ticket's number, and each request takes another. */
 /** The lists that both offer: open and closed tickets, each in four orders. */
 const LISTS = [
   ["open", "closed"].flatMap((state) => ["latest", "oldest", "recentupdate", "nearduedate"].map((sort) => `/acme/shop/issues?state=${state}&sort=${sort}`)),
   ["open", "done"].flatMap((status) => ["newest", "oldest", "updated", "due"].map((sort) => `/w/bench/tickets?layout=list&status=${status}&sort=${sort}`)),
 ] as const;
 
-/** Several paths are asked in turn. */
-function wrk({ url, headers }: Target, paths: string | string[], connections: number, body?: object) {
+/** Several paths are asked in turn. In one, `%d` stands for a ticket's number, and each request takes another. */
+function wrk({ url, headers }: Target, paths: string | string[], connections: number, body?: object, seconds = Number(DURATION)) {
   const script = test.info().outputPath("wrk.lua");
   writeFileSync(script, `
     local n, paths = 0, { ${[paths].flat().map((path) => `"${path}"`).join(", ")} }
@@ -67,7 +68,7 @@ function wrk({ url, headers }: Target, paths: string | string[], connections: nu
       print(string.format('\\n{"rate": %f, "median": %f, "refused": %d, "failed": %d}',
         run.requests / run.duration * 1e6, latency:percentile(50) / 1e3, run.errors.status, failed))
     end`);
-  const options = ["-t1", `-c${String(connections)}`, `-d${DURATION}s`, "--timeout", "30s", "-s", script];
+  const options = ["-t1", `-c${String(connections)}`, `-d${String(seconds)}s`, "--timeout", "30s", "-s", script];
   const printed = execFileSync("wrk", [...options, ...Object.entries(headers).flatMap((header) => ["-H", header.join(": ")]), url]);
   return JSON.parse(printed.toString().trim().split("\n").at(-1) ?? "") as Record<"rate" | "median" | "refused" | "failed", number>;
 }
@@ -77,6 +78,7 @@ async function cookies(browser: APIRequestContext): Promise<Record<string, strin
 }
 
 test("Baton beside Gitea", async ({ playwright }) => {
+  test.setTimeout(0);
   const gitea = new Gitea();
   try {
     await gitea.start(50, seedGitea);
@@ -114,7 +116,8 @@ test("Baton beside Gitea", async ({ playwright }) => {
       const figures: [number[], number[]] = [[], []];
       for (let round = 0; round < ROUNDS; round++) {
         for (const side of [0, 1] as const) {
-          const { rate, median, refused, failed } = wrk(targets[side], paths[side], connections, bodies?.[side]);
+          const seconds = side === 0 && name.startsWith("List") ? SLOW_ROUND : undefined;
+          const { rate, median, refused, failed } = wrk(targets[side], paths[side], connections, bodies?.[side], seconds);
           expect.soft(refused + failed, `${name}: errors of ${targets[side].url}`).toBe(0);
           figures[side].push(connections === 1 ? median : rate);
           await idle(side === 0 ? gitea.process?.pid : SERVER_PID);

@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { OPTIONS, expect, test } from "../support/cluster.ts";
 import { Server } from "../support/server.ts";
-import { Wire } from "../support/wire.ts";
+import { TOKEN_TRIPS, Wire } from "../support/wire.ts";
 import { cookieOf, printRow, repeat, timed } from "./timing.ts";
 
 test("round trips", async ({ postgres }) => {
@@ -35,12 +35,13 @@ test("round trips", async ({ postgres }) => {
     await server.start(...OPTIONS);
     const cookie = await cookieOf(server.url, ada);
     printRow("Round trips: a lone create", await wire.tripsOf(() => createMany(1)));
-    const [before, made] = [wire.trips, await load()];
-    printRow("Round trips: a create under load", (wire.trips - before) / made);
+    let made = 0;
+    const trips = await wire.tripsOf(async () => (made = await load()), 1);
+    printRow("Round trips: a create under load", trips / made);
     for (const [name, key] of [["a ticket page", "ACME-1"], ["the page of a parent", "ACME-2"]] as const) {
       printRow(`Round trips: ${name}`, await wire.tripsOf(() => timed(`${server.url}/w/acme/tickets/${key}`, cookie)));
     }
-    printRow("Round trips: deleting 1,000 children", await wire.tripsOf(() => call("DELETE", "/tickets/ACME-2"), 1));
+    printRow("Round trips: deleting 1,000 children", await wire.tripsOfTransaction(() => call("DELETE", "/tickets/ACME-2")) + TOKEN_TRIPS);
     wire.latency = 1;
     printRow("Creates a second, with 1 ms of latency", (await load()) / 5);
   } finally {

@@ -1,6 +1,7 @@
 // Every view's page, for an admin and for a guest, on both databases, at a tenth of TICKETS and at TICKETS.
 
 import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { OPTIONS, expect, test } from "../support/cluster.ts";
 import { Server, type User } from "../support/server.ts";
@@ -49,28 +50,44 @@ async function sweep(server: Server, user: User, all: string[]) {
   return { times, again, plain: await again(PLAIN, 101) };
 }
 
-test("every view", async ({ postgres }) => {
+/** Leaves a backup at each size in `folder`, unless an earlier run has. */
+async function seed(folder: string, sizes: number[]): Promise<{ admin: User; guest: User; parent: string }> {
+  const cast = path.join(folder, `${String(TICKETS)}.json`);
+  if (!existsSync(cast)) {
+    const server = new Server();
+    try {
+      const [admin, guest] = [server.createUser("Ada"), server.createUser("Gus", "member")];
+      await server.start(...OPTIONS);
+      const parent = await furnish(server, admin, guest);
+      await server.stop();
+      for (const [place, size] of sizes.entries()) {
+        server.command(["admin", "seed", "--workspace", "acme", "--tickets", String(size - (sizes[place - 1] ?? 501))]);
+        server.command(["backup", path.join(folder, `${String(size)}.tar.gz`)]);
+      }
+      writeFileSync(cast, JSON.stringify({ admin, guest, parent }));
+    } finally {
+      await server.dispose();
+    }
+  }
+  return JSON.parse(readFileSync(cast, "utf8")) as Awaited<ReturnType<typeof seed>>;
+}
+
+test("every view", async ({ postgres }, info) => {
   test.setTimeout(0);
-  const sizes = [TICKETS / 10, TICKETS];
-  const servers: Server[] = [];
-  const seeded = new Server();
+  const [sizes, folder] = [[TICKETS / 10, TICKETS], process.env.SEEDED ?? info.outputPath()];
+  mkdirSync(folder, { recursive: true });
+  const { admin, guest, parent } = await seed(folder, sizes);
+  const [all, servers] = [views(parent), [] as Server[]];
   try {
-    const [admin, guest] = [seeded.createUser("Ada"), seeded.createUser("Gus", "member")];
-    await seeded.start(...OPTIONS);
-    const all = views(await furnish(seeded, admin, guest));
-    await seeded.stop();
-    const backup = path.join(seeded.data, "backup.tar.gz");
     const byDatabase = { SQLite: [] as Server[], PostgreSQL: [] as Server[] };
-    for (const [place, size] of sizes.entries()) {
-      seeded.command(["admin", "seed", "--workspace", "acme", "--tickets", String(size - (sizes[place - 1] ?? 501))]);
-      seeded.command(["backup", backup]);
+    for (const size of sizes) {
       const url = postgres.url.replace(/postgres$/, `size${String(size)}`);
       execFileSync("psql", [postgres.url, "-c", `CREATE DATABASE size${String(size)}`]);
       for (const [list, settings] of [[byDatabase.SQLite, {}], [byDatabase.PostgreSQL, { BATON_DATABASE_URL: url }]] as const) {
         const server = new Server({ ...settings });
         list.push(server);
         servers.push(server);
-        server.command(["restore", backup]);
+        server.command(["restore", path.join(folder, `${String(size)}.tar.gz`)]);
       }
       // It would otherwise do so in the middle of the sweep.
       execFileSync("psql", [url, "-c", "VACUUM ANALYZE"]);
@@ -104,7 +121,7 @@ test("every view", async ({ postgres }) => {
       for (const server of pair) await server.stop();
     }
   } finally {
-    for (const server of [seeded, ...servers]) await server.dispose();
+    for (const server of servers) await server.dispose();
   }
 });
 

@@ -4,12 +4,15 @@ import { once } from "node:events";
 import { type AddressInfo, type Socket, connect, createServer } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 
+/** Looking up a request's token, and handing that connection back. */
+export const TOKEN_TRIPS = 2;
+
 export class Wire {
-  /** How often a client has spoken after an answer, or for the first time. */
-  trips = 0;
   /** Milliseconds that each answer is held back. */
   latency = 0;
   url = "";
+  /** For each connection, how often its client has spoken after an answer, or for the first time. */
+  private readonly trips = new Map<Socket, number>();
   private readonly sockets = new Set<Socket>();
   private readonly relay = createServer({ noDelay: true });
 
@@ -29,13 +32,22 @@ export class Wire {
   async tripsOf(work: () => Promise<unknown>, tries = 30): Promise<number> {
     let fewest = Infinity;
     for (let done = 0; done < tries; done++) {
-      const before = this.trips;
-      await work();
-      // The pool's last word comes after the answer.
-      await pause(10);
-      fewest = Math.min(fewest, this.trips - before);
+      fewest = Math.min(fewest, (await this.tripsByConnection(work)).reduce((sum, trips) => sum + trips, 0));
     }
     return fewest;
+  }
+
+  /** For a write that is long and happens once: those of its transaction's connection, without the timers' on the others. */
+  async tripsOfTransaction(work: () => Promise<unknown>): Promise<number> {
+    return Math.max(...(await this.tripsByConnection(work)));
+  }
+
+  private async tripsByConnection(work: () => Promise<unknown>): Promise<number[]> {
+    this.trips.clear();
+    await work();
+    // The pool's last word comes after the answer.
+    await pause(10);
+    return [...this.trips.values()];
   }
 
   close(): void {
@@ -46,7 +58,7 @@ export class Wire {
   private join(client: Socket, server: Socket): void {
     let answered = true;
     client.on("data", (bytes) => {
-      this.trips += Number(answered);
+      this.trips.set(client, (this.trips.get(client) ?? 0) + Number(answered));
       answered = false;
       server.write(bytes);
     });

@@ -28,3 +28,18 @@ test("a part of the client comes in one request, and is asked for again if that 
   await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
   expect(new Set(fetched.slice(2))).toEqual(new Set(["work.bin"]));
 });
+
+test("the dialog that dispatches is fetched when it opens, and again if that fails", async ({ page, server, expectedErrors }) => {
+  expectedErrors.push(/Failed to (fetch|load resource)/);
+  await page.goto(server.entryLink ?? "");
+  await page.route(/dispatching\.bin$/, (route) => route.abort());
+  await page.goto("/w/demo/tickets/DEMO-5");
+  await hydrated(page);
+
+  await page.getByRole("button", { name: "Dispatch", exact: true }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("alert")).toContainText("could not be downloaded");
+  await page.unrouteAll();
+  await dialog.getByRole("button", { name: "Try again" }).click();
+  await expect(dialog.getByLabel("Agent")).toBeVisible();
+});

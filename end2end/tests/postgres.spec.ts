@@ -5,7 +5,7 @@ import { OPTIONS, expect, test as base } from "../support/cluster.ts";
 import { freePorts } from "../support/ports.ts";
 import { Programs } from "../support/programs.ts";
 import { Server } from "../support/server.ts";
-import { Wire } from "../support/wire.ts";
+import { TOKEN_TRIPS, Wire } from "../support/wire.ts";
 
 const test = base.extend({ baseURL: undefined });
 
@@ -37,15 +37,15 @@ test("a create, a ticket's page and a large deletion take few round trips", asyn
       };
       expect(await wire.tripsOf(open)).toBeLessThanOrEqual(12);
     }
-    await createMany(15, { parent: "ACME-1", labels: ["bug"] });
-    expect(await wire.tripsOf(() => server.rest(ada, "DELETE", "/tickets/ACME-1"), 1)).toBeLessThanOrEqual(50);
+    await createMany(50, { parent: "ACME-1", labels: ["bug"] });
+    expect(await wire.tripsOfTransaction(() => server.rest(ada, "DELETE", "/tickets/ACME-1")) + TOKEN_TRIPS).toBeLessThanOrEqual(50);
   } finally {
     await server.dispose();
     wire.close();
   }
 });
 
-test("a node that freezes inside a write holds the others up for seconds, and they say so", async ({ cluster, postgres }) => {
+test("a node that freezes inside a write holds the others up for under 15 seconds, and they say so", async ({ cluster, postgres }) => {
   const [frozen, other] = await cluster();
   const ada = frozen.createUser("Ada");
   const create = (node: Server) => node.rest(ada, "POST", "/tickets", { title: "One" });
@@ -62,7 +62,7 @@ test("a node that freezes inside a write holds the others up for seconds, and th
       return isInside || !frozen.process?.kill("SIGCONT");
     };
     await expect.poll(freeze, { intervals: [30], timeout: 30_000 }).toBe(true);
-    await create(other);
+    await test.step("the other node writes", () => create(other), { timeout: 15_000 });
     expect(other.log).toContain("another node may have frozen");
   } finally {
     load.goesOn = false;

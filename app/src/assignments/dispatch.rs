@@ -1,6 +1,5 @@
 //! Dispatching a ticket, and the list of its assignments.
 
-use crate::ui::{ClientForm, Fields, Submit};
 use baton_domain::Code;
 use baton_domain::assignments::Assign;
 use baton_domain::ids::TicketId;
@@ -11,14 +10,9 @@ use leptos::prelude::*;
 
 use super::door::DispatchDialog;
 use super::{Card, cards};
-use crate::ui::{Dialog, Icon, Picker, action_button};
+use crate::agents;
+use crate::ui::{ClientForm, Dialog, Fields, Icon, Picker, Submit, action_button};
 use crate::workspace::{Order, may_contribute, use_workspace};
-use crate::{Failure, agents};
-
-/// The rest of a refusal for a spent budget is advice for programs.
-pub(super) fn budget_standing(failure: &Failure) -> String {
-    failure.0.detail.split(" Raise").next().unwrap_or_default().to_owned()
-}
 
 /// An assignment as it is asked for, and as it is confirmed past a budget.
 pub fn both_ways(assign: Assign) -> [Order; 2] {
@@ -34,7 +28,7 @@ pub fn dispatcher() -> (Callback<[Order; 2]>, AnyView) {
             match sent.await {
                 Ok(()) => {}
                 Err(failure) if failure.code() == Code::OverBudget && !held.is_disposed() => {
-                    held.set(Some((confirmed, budget_standing(&failure))));
+                    held.set(Some((confirmed, failure.to_string())));
                     open.set(true);
                 }
                 Err(failure) => workspace.toasts.failed(failure),

@@ -8,9 +8,10 @@ use baton_domain::live::Topic;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
-use super::dispatch::budget_standing;
 use crate::Failure;
+use crate::parts::downloaded;
 use crate::ui::{ClientForm, Dialog, Field, Fields, Icon, Submit, options, time_zone};
 use crate::workspace::{Loaded, Order, use_workspace};
 
@@ -57,19 +58,28 @@ async fn read_door(slug: String, ticket: TicketId) -> Result<Door, Failure> {
 
 #[component]
 pub fn DispatchDialog(ticket: TicketId, open: RwSignal<bool>) -> impl IntoView {
-    // An agent's coming and going is no event, so each opening reads afresh.
-    let key = move || (open.get(), ticket);
     view! {
         <Dialog title="Dispatch to an agent" open>
-            <Loaded
-                follows=|_| vec![Topic::Rows]
-                key
-                read=|slug, (_, ticket)| read_door(slug, ticket)
-                children=move |door| form(ticket, open, door)
-            />
+            {downloaded(move || content(ticket, open))}
         </Dialog>
     }
     .into_any()
+}
+
+/// A part of its own, because most visits to a ticket dispatch nothing.
+#[wasm_split(dispatching, fallible)]
+fn content(ticket: TicketId, open: RwSignal<bool>) -> Result<AnyView, SplitLoaderError> {
+    // An agent's coming and going is no event, so each opening reads afresh.
+    let key = move || (open.get(), ticket);
+    Ok(view! {
+        <Loaded
+            follows=|_| vec![Topic::Rows]
+            key
+            read=|slug, (_, ticket)| read_door(slug, ticket)
+            children=move |door| form(ticket, open, door)
+        />
+    }
+    .into_any())
 }
 
 fn request(ticket: TicketId, fields: &Fields, over_budget: bool) -> Order {
@@ -115,7 +125,7 @@ fn form(ticket: TicketId, open: RwSignal<bool>, door: Signal<Door>) -> AnyView {
                 Err(failure)
                     if failure.code() == Code::OverBudget && over_budget.try_with(Option::is_none) == Some(true) =>
                 {
-                    over_budget.set(Some(budget_standing(&failure)));
+                    over_budget.set(Some(failure.to_string()));
                     Ok(())
                 }
                 outcome => outcome.map(|()| _ = open.try_set(false)),

@@ -47,7 +47,7 @@ pub fn AssignmentsPage() -> impl IntoView {
     let read = |slug, (group, paging)| read_panel(slug, group, paging);
     view! {
         <PageHeader title="Assignments">
-            <HandoffButton button="New handoff" class="button primary push" />
+            <HandoffButton />
         </PageHeader>
         <Loaded
             follows=|_| vec![Topic::Work]

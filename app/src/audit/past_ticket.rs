@@ -1,18 +1,16 @@
 //! A past ticket, laid out like the present one. Nothing in it is live, so the server alone renders it.
 
-use baton_domain::audit::{PastTicket, Snapshot};
+use baton_domain::audit::Snapshot;
 use baton_domain::collaborators::CollaboratorRole;
-use baton_domain::delegation::dollars;
 use baton_domain::links::RelationKind;
 use baton_domain::members::Workspace;
 use leptos::prelude::*;
 
 use crate::markdown::{Html, Prose};
-use crate::members::{avatar, name_tag};
-use crate::projects::project_icon;
+use crate::members::name_tag;
 use crate::rail::group;
-use crate::tickets::{label_chip, priority_icon, role_label, status_icon, ticket_link};
-use crate::ui::{Icon, day};
+use crate::tickets::{past_properties, role_label, ticket_link};
+use crate::ui::Icon;
 
 pub fn view(snapshot: &Snapshot, workspace: &Workspace) -> AnyView {
     let Snapshot { ticket, event, .. } = snapshot;
@@ -63,43 +61,13 @@ pub fn view(snapshot: &Snapshot, workspace: &Workspace) -> AnyView {
             {description}
         </div>
         <aside class="rail" aria-label="Properties">
-            {properties(ticket, parent)}
+            {past_properties(ticket, parent)}
             {section("Collaborators", collaborators.collect())}
             {section("Relations", links.collect())}
             {section("Pull requests", pull_requests.into_iter().collect())}
         </aside>
     }
     .into_any()
-}
-
-fn properties(ticket: &PastTicket, parent: Option<AnyView>) -> AnyView {
-    let shown = |icon: AnyView, text: &str| {
-        view! {
-            {icon}
-            <span class="truncate">{text.to_owned()}</span>
-        }
-        .into_any()
-    };
-    let outsider = ticket.external_assignee.as_ref().map(|name| shown(avatar(None), name));
-    let chips = ticket.labels.iter().map(|label| label_chip(label)).collect_view();
-    let rows = [
-        ("Status", Some(shown(status_icon(ticket.status), ticket.status.label()))),
-        ("Priority", Some(shown(priority_icon(ticket.priority), ticket.priority.label()))),
-        ("Assignee", ticket.assignee.as_ref().map(name_tag).or(outsider)),
-        ("Project", ticket.project.as_ref().map(|project| shown(project_icon(project.color), &project.name))),
-        ("Labels", (!ticket.labels.is_empty()).then(|| view! { <span class="labels">{chips}</span> }.into_any())),
-        ("Due date", ticket.due_date.map(|date| shown(Icon::Calendar.view(), &day(date)))),
-        ("Parent", parent),
-        ("Budget", ticket.budget_cents.map(|cents| dollars(cents).into_any())),
-    ];
-    let row = |(name, value): (&'static str, Option<AnyView>)| {
-        let value = value.unwrap_or_else(|| view! { <span class="muted">"None"</span> }.into_any());
-        view! {
-            <dt>{name}</dt>
-            <dd class="property">{value}</dd>
-        }
-    };
-    view! { <dl>{rows.map(row).collect_view()}</dl> }.into_any()
 }
 
 fn item(content: AnyView) -> AnyView {

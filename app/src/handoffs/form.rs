@@ -12,7 +12,7 @@ use crate::ui::{Field, Fields, FormDialog, Icon, NumberField, options, time_zone
 use crate::workspace::{may_contribute, use_frame, use_workspace};
 
 #[component]
-pub fn HandoffButton(button: &'static str, class: &'static str) -> impl IntoView {
+pub fn HandoffButton() -> impl IntoView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
         let sent = workspace.run(request(&fields));
@@ -20,7 +20,7 @@ pub fn HandoffButton(button: &'static str, class: &'static str) -> impl IntoView
     };
     may_contribute().then(|| {
         view! {
-            <FormDialog button class title="New handoff" verb="Send handoff" submit>
+            <FormDialog button="New handoff" class="button primary push" title="New handoff" verb="Send handoff" submit>
                 {fields()}
             </FormDialog>
         }

@@ -28,12 +28,12 @@ pub use create::NewTicketPage;
 pub use editor::Edits;
 pub use linking::links;
 #[cfg(feature = "ssr")]
-pub use marks::{hidden_ticket, label_chip, priority_icon};
+pub use marks::hidden_ticket;
 pub use marks::{status_icon, ticket_link};
 pub use outcome::subject;
-#[cfg(feature = "ssr")]
-pub use page::role_label;
 pub use page::{TicketPage, delete_file_button};
+#[cfg(feature = "ssr")]
+pub use page::{past_properties, role_label};
 
 pub use branches::OpenBranches;
 pub use quick_create::{NewTicketButton, QuickCreate, QuickCreateDialog};

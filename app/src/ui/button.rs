@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::until_hydrated;
+use super::{IN_BROWSER, until_hydrated};
 
 pub fn action_button(class: &'static str, text: Signal<&'static str>, act: impl Fn() + Send + 'static) -> AnyView {
-    button(class, text, Box::new(act))
+    button(class, text, if IN_BROWSER { Box::new(act) } else { Box::new(|| ()) })
 }
 
 /// Not generic, so that the client carries it once.

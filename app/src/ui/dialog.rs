@@ -4,12 +4,17 @@ use futures::TryFutureExt;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::{ClientForm, Fields, Icon, Submit, action_button, effect, until_hydrated};
+use super::{
+    BrowserChildren, ClientForm, Fields, IN_BROWSER, Icon, Submit, action_button, effect, nothing, until_hydrated,
+};
 use crate::Failure;
 
 /// The content is rendered when the dialog first opens and then kept, so closing it by accident loses no typing.
 #[component]
-pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -> impl IntoView {
+pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: BrowserChildren) -> impl IntoView {
+    if !IN_BROWSER {
+        return nothing();
+    }
     let dialog = NodeRef::<html::Dialog>::new();
     let wanted = Memo::new(move |before| open.get() || before == Some(&true));
     effect(move || match (dialog.get(), open.get()) {
@@ -20,7 +25,7 @@ pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -
 
     // The `close` event comes late, when a quick key may have opened the dialog again.
     let closed = move |_| _ = open.try_set(dialog.try_get_untracked().flatten().is_some_and(|dialog| dialog.open()));
-    move || {
+    let shown = move || {
         wanted.get().then(|| {
             view! {
                 <dialog class="dialog" aria-label=title node_ref=dialog on:close=closed>
@@ -30,11 +35,12 @@ pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -
                             {Icon::Close.view()}
                         </button>
                     </header>
-                    {untrack(|| children())}
+                    {untrack(|| children.draw())}
                 </dialog>
             }
         })
-    }
+    };
+    shown.into_any()
 }
 
 /// A button that opens a form, which closes once it has been sent.
@@ -47,7 +53,7 @@ pub fn FormDialog<Sent>(
     /// The text of the button that sends it.
     verb: &'static str,
     submit: impl Fn(Fields) -> Sent + Copy + Send + Sync + 'static,
-    children: ChildrenFn,
+    children: BrowserChildren,
 ) -> impl IntoView
 where
     Sent: Future<Output = Result<(), Failure>> + 'static,
@@ -58,7 +64,7 @@ where
         {action_button(class, button.into(), move || open.set(true))}
         <Dialog title open>
             <ClientForm label=title submit>
-                {fields.read_value()()}
+                {fields.read_value().draw()}
                 <div class="form-actions">
                     <Submit>{verb}</Submit>
                 </div>

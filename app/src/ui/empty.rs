@@ -15,3 +15,7 @@ pub fn Empty(
 ) -> impl IntoView {
     view! { <div class="empty">{icon.view()} <h2>{title}</h2> <p>{text}</p> {children.map(|children| children())}</div> }
 }
+
+pub fn loading() -> AnyView {
+    view! { <p class="loading">"Loading…"</p> }.into_any()
+}

@@ -2,12 +2,16 @@
 
 use leptos::prelude::*;
 
+use super::IN_BROWSER;
+
 /// Runs in the browser once the page is drawn, and again when what it has read changes.
 pub fn effect(run: impl FnMut() + 'static) {
     fn erased(run: Box<dyn FnMut()>) {
         Effect::new(run);
     }
-    erased(Box::new(run));
+    if IN_BROWSER {
+        erased(Box::new(run));
+    }
 }
 
 /// Runs `then` each time that what `watched` reads has changed, but not at first. What `then` reads is not followed.

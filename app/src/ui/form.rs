@@ -11,7 +11,7 @@ use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
 use web_sys::{FormData, HtmlFormElement};
 
-use super::{Icon, dom, use_hydrated};
+use super::{IN_BROWSER, Icon, dom, use_hydrated};
 use crate::failure::Failure;
 
 /// What a form held when it was submitted.
@@ -83,12 +83,8 @@ pub fn ClientForm<Sent>(
 where
     Sent: Future<Output = Result<(), Failure>> + 'static,
 {
-    client_form(
-        Looks { class, label, action, node_ref },
-        keep,
-        Box::new(move |fields| Box::pin(submit(fields))),
-        children,
-    )
+    let send: Option<Sender> = if IN_BROWSER { Some(Box::new(move |fields| Box::pin(submit(fields)))) } else { None };
+    client_form(Looks { class, label, action, node_ref }, keep, send, children)
 }
 
 type Sender = Box<dyn Fn(Fields) -> LocalBoxFuture<'static, Result<(), Failure>>>;
@@ -103,13 +99,14 @@ struct Looks {
 fn client_form(
     Looks { class, label, action, node_ref }: Looks,
     keep: bool,
-    send: Sender,
+    send: Option<Sender>,
     children: Children,
 ) -> AnyView {
     let (sending, hydrated) = (RwSignal::new(false), use_hydrated());
     let is_held = Signal::derive(move || sending.get() || action.is_none() && !hydrated.get());
     let failure = RwSignal::new(None::<Failure>);
     let on_submit = move |event: SubmitEvent| {
+        let Some(send) = &send else { return };
         event.prevent_default();
         if sending.try_update(|sending| std::mem::replace(sending, true)) != Some(false) {
             return;

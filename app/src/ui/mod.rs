@@ -1,7 +1,7 @@
 //! Components that know nothing of tickets: what every page is built from.
 
 mod address;
-
+mod browser_only;
 mod button;
 mod copy;
 mod dialog;
@@ -25,10 +25,11 @@ mod toast;
 mod typed;
 
 pub use address::{Query, use_path_part, use_query};
+pub use browser_only::{BrowserChildren, IN_BROWSER, OnceHydrated, nothing};
 pub use button::action_button;
 pub use copy::{ShownOnce, Snippet};
 pub use dialog::{Confirm, Dialog, FormDialog};
-pub use empty::Empty;
+pub use empty::{Empty, loading};
 pub use erased::{When, effect, on_change};
 pub use filters::{FilterBar, FilterInput, FilterSelect, Pager};
 pub use form::{

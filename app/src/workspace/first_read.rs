@@ -3,7 +3,9 @@
 use leptos::prelude::*;
 use leptos::server::codee::{Decoder, Encoder};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error};
+
+use crate::ui::IN_BROWSER;
 
 pub type FirstRead<T> = OnceResource<T, AsServerFunctions>;
 
@@ -32,6 +34,10 @@ impl<T: DeserializeOwned> Decoder<T> for AsServerFunctions {
     type Encoded = str;
 
     fn decode(json: &str) -> serde_json::Result<T> {
-        serde_json::from_slice(json.as_bytes())
+        if IN_BROWSER {
+            serde_json::from_slice(json.as_bytes())
+        } else {
+            Err(Error::custom("the server does not hydrate"))
+        }
     }
 }

@@ -1,20 +1,19 @@
 //! The sidebar, and the place of the page beside it.
 
-use super::sees_beyond_projects;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::components::{A, Outlet};
 use leptos_router::hooks::{use_location, use_params_map};
 
 use super::frame::FrameSource;
-use super::{Framed, OpenWorkspace, use_frame, use_workspace};
+use super::{Framed, OpenWorkspace, sees_beyond_projects, use_frame, use_workspace};
 use crate::entry::SignOutButton;
 use crate::failure::FailurePage;
 use crate::keyboard::{Keyboard, PaletteButton, provide_keyboard};
 use crate::members::name_tag;
 use crate::theme::theme_switch;
 use crate::tickets::{Edits, OpenBranches, OpenRowPicker, RowPicker, Scrolled};
-use crate::ui::{Icon, ToastStack, Toasts, effect, on_change};
+use crate::ui::{Icon, OnceHydrated, ToastStack, Toasts, effect, on_change};
 use crate::views::{SavedViewLinks, TicketLinks};
 
 /// How much calls for attention in the inbox, for the window's title.
@@ -67,8 +66,10 @@ pub fn WorkspaceLayout() -> impl IntoView {
             </main>
         </div>
         <Framed>
-            <OpenRowPicker />
-            <Keyboard />
+            <OnceHydrated>
+                <OpenRowPicker />
+                <Keyboard />
+            </OnceHydrated>
             {workspace.live.connection.notice()}
         </Framed>
         <ToastStack />

@@ -14,7 +14,7 @@ use leptos::task::spawn_local;
 use super::connection::Connection;
 use super::stream::{News, share};
 use super::watcher::{Cue, Watcher};
-use crate::ui::effect;
+use crate::ui::{IN_BROWSER, effect};
 
 #[derive(Clone, Copy, Default)]
 pub struct Live {
@@ -109,19 +109,20 @@ impl Live {
             read().map(move |answer| !is_alone() || show(answer)).boxed_local()
         };
         let (watch, cues) = mpsc::unbounded();
-        self.start(Watch(watch), Watcher { cues, follows: Box::new(follows), read: Box::new(read) })
+        if IN_BROWSER {
+            self.start(watch.clone(), Watcher { cues, follows: Box::new(follows), read: Box::new(read) });
+        }
+        Watch(watch)
     }
 
-    fn start(self, watch: Watch, watcher: Watcher) -> Watch {
-        let mut unstarted = Some((watch.0.clone(), watcher));
-        // An effect runs only in the browser.
+    fn start(self, cues: mpsc::UnboundedSender<Cue>, watcher: Watcher) {
+        let mut unstarted = Some((cues, watcher));
         effect(move || {
             if let Some((cues, watcher)) = unstarted.take() {
                 self.watchers.write_value().push(cues);
                 spawn_scoped(watcher.run());
             }
         });
-        watch
     }
 }
 

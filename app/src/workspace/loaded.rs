@@ -10,7 +10,7 @@ use super::first_read::first_read;
 use super::frame::{FrameSource, with_frame};
 use super::use_workspace;
 use crate::failure::{Failure, FailurePage, caught};
-use crate::ui::{Each, Notice, effect};
+use crate::ui::{Each, Notice, effect, loading};
 
 /// Reads what `key` names, and renders the children once for it. Later reads only change the signal that the children
 /// are given, so focus, open pickers and typed text stay. When the key changes, the old content shows until the new is
@@ -36,7 +36,6 @@ where
     let (first_key, cues) = (key.get_untracked(), workspace.live.cues.get_value());
     let first = first_read(caught(read(workspace.slug(), first_key.clone())));
 
-    let loading = || view! { <p class="loading">"Loading…"</p> }.into_any();
     let content = Suspend::new(async move {
         let (frame, first) = (frame.ready().await.ok()?, first.await);
         Some(with_frame(

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Conflict, Draft};
 use crate::Failure;
-use crate::ui::{ClientForm, Dialog, Each, Fields, Submit, action_button, dom, on_change};
+use crate::ui::{BrowserChildren, ClientForm, Dialog, Each, Fields, Submit, action_button, dom, on_change};
 use crate::workspace::{Answer, Order, use_workspace};
 
 /// A webhook's address is a credential, and is kept nowhere.
@@ -161,7 +161,7 @@ pub fn EditDialog(
     open: RwSignal<bool>,
     editing: Editing,
     #[prop(optional, into)] saved: Option<Callback<(Answer,)>>,
-    children: ChildrenFn,
+    children: BrowserChildren,
 ) -> impl IntoView {
     let (version, uses) = (editing.version, RwSignal::new(0));
     let edition = Memo::new(move |shown: Option<&_>| match shown {
@@ -181,7 +181,7 @@ pub fn EditDialog(
         untrack(|| {
             view! {
                 <EditForm label=label.unwrap_or(title) editing done>
-                    {children()}
+                    {children.draw()}
                 </EditForm>
             }
         })

@@ -67,8 +67,8 @@ impl Funds {
         }
         let [spent, budget] = [spent, budget].map(dollars);
         let detail = format!(
-            "The budget of {} is spent: {spent} of {budget}. Work under it is stopped when it reports a cost. \
-             Raise the budget, or confirm the assignment with `over_budget`.",
+            "The budget of {} is spent: {spent} of {budget}. \
+             Until it is raised, work under it is stopped when it reports a cost.",
             self.of
         );
         Err(Refusal::new(Code::OverBudget, detail))

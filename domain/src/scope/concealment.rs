@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::{HIDDEN_TICKET, Veil};
 use crate::agents::*;
-use crate::assignments::{Assignment, RunToken};
+use crate::assignments::{Assignment, AwaitedAs, RunToken};
 use crate::audit::{Change, Event, EventKind, Field, Redacted};
 use crate::channels::{Artifact, Channel, Message, TimelineEntry};
 use crate::collaborators::Collaborator;
@@ -98,6 +98,11 @@ impl Conceal for Assignment {
             self.waits_for = None;
         }
         if let Some(wait) = &mut self.waits_for {
+            // One hidden sub-ticket stands for all, as they are in no count.
+            let mut has_one = false;
+            wait.tickets.retain(|it| {
+                it.relation != AwaitedAs::SubTicket || !veil.hides(&it.ticket) || !std::mem::replace(&mut has_one, true)
+            });
             wait.tickets.iter_mut().map(|it| &mut it.ticket).chain(&mut wait.refusal).for_each(|it| veil.reword(it));
         }
     }

@@ -110,3 +110,20 @@ impl Reply {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 }
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+/// Asks again and again, until the answer is as wanted.
+pub async fn until(client: &Client, route: &str, holds: impl Fn(&Value) -> bool) -> Value {
+    let mut latest = Value::Null;
+    for _ in 0..1000 {
+        latest = client.get(route).await.expect(200);
+        if holds(&latest) {
+            return latest;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(30)).await;
+    }
+    panic!("{route} stayed {:.2000}", latest.to_string());
+}

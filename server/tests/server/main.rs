@@ -13,6 +13,7 @@ mod browser_safety;
 mod client;
 mod command_line;
 mod delegation;
+mod demo;
 mod events;
 mod guards;
 mod idempotency;

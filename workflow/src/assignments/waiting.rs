@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use baton_domain::assignments::{Assignment, Awaited, StartNow, TimerKind, Wait};
+use baton_domain::assignments::{Assignment, Awaited, StartNow, Wait};
 use baton_domain::audit::EventKind;
 use baton_domain::delegation::Proposal;
 use baton_domain::ids::AssignmentId;
@@ -133,12 +133,12 @@ impl Writer {
 
     async fn release_wait(&mut self, mut run: Assignment) -> Result<()> {
         self.forget_wait(&run).await?;
-        if let Some(handoff) = self.handoff_of(&run).await? {
-            run.handoff = Some(handoff.contract.terms(self.now));
-            let reminder = self.now + handoff.contract.ack_time();
-            self.set_timer(TimerKind::HandoffReminder, handoff.ticket_id, Some(reminder)).await?;
-        }
+        let contract = self.handoff_of(&run).await?.map(|handoff| handoff.contract);
+        run.handoff = contract.as_ref().map(|contract| contract.terms(self.now)).or(run.handoff);
         run.end_wait(!self.turns_on(&run.channel, run.agent_id).await?.is_empty(), self.now);
+        if let Some(contract) = contract {
+            self.set_reminder(&contract, &run).await?;
+        }
         self.store_assignment(&run).await?;
         self.record(Entry::on_assignment(EventKind::AssignmentReleased, &run)).await?;
         Box::pin(self.dispatch_queued(run.agent_id)).await

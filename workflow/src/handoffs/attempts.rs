@@ -2,7 +2,7 @@
 
 use baton_domain::assignments::{Assignment, AssignmentStatus, TimerKind};
 use baton_domain::audit::EventKind;
-use baton_domain::handoffs::{Handoff, HandoffStatus};
+use baton_domain::handoffs::{Contract, Handoff, HandoffStatus};
 use baton_domain::ids::TicketId;
 use baton_domain::inbox::InboxKind;
 use baton_domain::limits;
@@ -48,13 +48,19 @@ impl Writer {
         self.submit_receipt(handoff, attempt, late.summary.clone(), late.at).await
     }
 
+    /// The time in which to acknowledge runs from now, unless the attempt still waits for its ticket.
+    pub async fn set_reminder(&mut self, contract: &Contract, attempt: &Assignment) -> Result<()> {
+        let Some(ticket) = attempt.ticket_id else { return Ok(()) };
+        let due = (!attempt.is_waiting()).then(|| self.now + contract.ack_time());
+        self.set_timer(TimerKind::HandoffReminder, ticket, due).await
+    }
+
     async fn follow_attempt(&mut self, attempt: &Assignment) -> Result<()> {
         let Some(mut handoff) = self.handoff_of(attempt).await?.filter(|_| attempt.status.is_active()) else {
             return Ok(());
         };
         if handoff.assignment_id != attempt.id {
-            let reminder = (!attempt.is_waiting()).then(|| attempt.created_at + handoff.contract.ack_time());
-            self.set_timer(TimerKind::HandoffReminder, handoff.ticket_id, reminder).await?;
+            self.set_reminder(&handoff.contract, attempt).await?;
         }
         handoff.follow(attempt);
         self.store_handoff(&handoff).await

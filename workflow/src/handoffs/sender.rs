@@ -75,7 +75,7 @@ impl Handle for SendHandoff {
             ..Work::on_ticket(&ticket, Trigger::Handoff, &writer.actor)
         };
         let attempt = writer.start(cleared, work).await?;
-        let reminder = (!attempt.is_waiting()).then(|| writer.now + contract.ack_time());
+        writer.set_reminder(&contract, &attempt).await?;
 
         let handoff = Handoff {
             contract,
@@ -104,7 +104,6 @@ impl Handle for SendHandoff {
             record: Json(&handoff),
         };
         writer.db.execute(row.insert_into("handoffs")).await?;
-        writer.set_timer(TimerKind::HandoffReminder, ticket.id, reminder).await?;
         writer.set_timer(TimerKind::HandoffDeadline, ticket.id, Some(handoff.contract.deadline)).await?;
         let terms = [
             Change::added(Field::Deadline, handoff.contract.deadline),

@@ -133,7 +133,8 @@ impl Handle for Dismiss {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let item = writer.own_item(self.item).await?;
         // The coordinator may have a copy of a decision.
-        let about: Uuid = writer.db.one(sql!("SELECT about_id FROM @inbox WHERE id = ?", item.id)).await?;
+        let filing = sql!("SELECT about_id, project_id FROM @inbox WHERE id = ?", item.id);
+        let (about, project): (Uuid, _) = writer.db.one(filing).await?;
         let copies = sql!("about_id = ? AND kind = ? AND (id = ? OR decision = 1)", about, item.kind, item.id);
         let copies: Vec<InboxItem> = writer.db.records(sql!("SELECT record FROM @inbox WHERE ?", copies)).await?;
         let copies = copies.iter().filter(|copy| copy.assignment_id == item.assignment_id).map(|copy| copy.id);
@@ -148,7 +149,8 @@ impl Handle for Dismiss {
                 _ => {}
             }
             let dismissed = Entry::anywhere(EventKind::DecisionDismissed, item.channel.as_ref(), &item.subject)
-                .under(item.assignment_id);
+                .under(item.assignment_id)
+                .or_project(project);
             writer.record(dismissed.note(Some(item.kind.label().into()))).await?;
         }
         Ok(())

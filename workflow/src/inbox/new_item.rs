@@ -33,8 +33,8 @@ pub(crate) struct NewInboxItem {
     pub(super) plan: Option<PlanId>,
     /// The event that brought it, if that is not the latest.
     pub(super) seq: Option<i64>,
-    /// The private projects that it tells of, wherever its channel is.
-    pub(super) private: Vec<ProjectId>,
+    /// The projects that it tells of, wherever its channel is. Its reader must see them.
+    pub(super) projects: Vec<ProjectId>,
 }
 
 impl NewInboxItem {
@@ -57,7 +57,7 @@ impl NewInboxItem {
             message: None,
             plan: None,
             seq: None,
-            private: Vec::new(),
+            projects: Vec::new(),
         }
     }
 
@@ -72,6 +72,7 @@ impl NewInboxItem {
     pub fn on_plan(kind: InboxKind, plan: &Plan, text: &str) -> Self {
         let (channel, subject) = (plan.ticket.as_ref().map(ChannelTag::from), format!("The plan for {}", plan.name()));
         Self { plan: Some(plan.id), ticket: None, ..Self::new(kind, channel.as_ref(), subject, plan.id.into(), text) }
+            .within(plan.project.iter().map(|project| project.id).collect())
     }
 
     pub fn on_approval(kind: InboxKind, approval: &Approval, text: &str) -> Self {
@@ -122,8 +123,8 @@ impl NewInboxItem {
         Self { from: Some(name.to_owned()), seq: Some(seq), ..self }
     }
 
-    pub fn within(self, private: Vec<ProjectId>) -> Self {
-        Self { private, ..self }
+    pub fn within(self, projects: Vec<ProjectId>) -> Self {
+        Self { projects, ..self }
     }
 
     pub fn about(self, about: impl Into<Uuid>) -> Self {

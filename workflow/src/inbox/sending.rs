@@ -19,7 +19,7 @@ use crate::store::Json;
 pub(super) struct Filing {
     pub about: Uuid,
     pub ticket: Option<TicketId>,
-    /// A private one that it tells of.
+    /// One that it tells of, and with which it is hidden.
     pub project: Option<ProjectId>,
 }
 
@@ -42,7 +42,7 @@ impl Writer {
 
     pub async fn ask_person(&mut self, person: &Principal, news: NewInboxItem) -> Result<PrincipalId> {
         let place = self.place_of(news.channel.as_ref().map(|channel| channel.id)).await?;
-        let person = &self.seeing_all().one_who_sees(person, place, &news.private).await?;
+        let person = &self.seeing_all().one_who_sees(person, place, &news.projects).await?;
         if news.kind.replaces_its_like() {
             self.settle(news.about, &[news.kind]).await?;
         }
@@ -104,7 +104,7 @@ impl Writer {
             reminders: None,
             snoozed_until: None,
         };
-        (item, Filing { about: news.about, ticket: news.ticket, project: news.private.first().copied() })
+        (item, Filing { about: news.about, ticket: news.ticket, project: news.projects.first().copied() })
     }
 
     async fn insert_item(&mut self, recipient: PrincipalId, item: &InboxItem, filing: Filing, seq: i64) -> Result<()> {

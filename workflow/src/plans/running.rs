@@ -58,7 +58,8 @@ impl Handle for RunPlan {
         });
         writer.db.insert_all("plan_steps", rows.collect(), "").await?;
         for step in &preview.steps {
-            writer.queue_step(id, step.ticket.id, step.agent.id).await?;
+            // The guards are asked again at its turn. A step whose budget is spent then goes to a person, and holds up no other.
+            writer.queue_step(id, step.ticket.id, step.agent.id, true).await?;
         }
         writer.plan_now(id).await
     }
@@ -66,14 +67,14 @@ impl Handle for RunPlan {
 
 impl Handle for SteerPlan {
     async fn handle(self, writer: &mut Writer) -> Result<Plan> {
-        let mut plan = writer.plan(self.plan).await?;
+        let mut plan = writer.plan_to_change(self.plan).await?;
         if let Some(status) = plan.steered(self.steering, &writer.actor)? {
             writer.enter(&mut plan, status, None).await?;
             if self.steering == Steering::Resume {
                 for run in plan.interrupted() {
                     if let Some((ticket, agent)) = run.ticket_id.zip(writer.worker(run.agent_id).await?) {
                         // One that is refused stays with its person, and holds up no other.
-                        Error::unless_refused(writer.queue_step(plan.id, ticket, agent.id).await)?;
+                        Error::unless_refused(writer.queue_step(plan.id, ticket, agent.id, false).await)?;
                         writer.record_refusal(Some(run.id)).await?;
                     }
                 }
@@ -85,7 +86,7 @@ impl Handle for SteerPlan {
 
 impl Handle for EditPlan {
     async fn handle(self, writer: &mut Writer) -> Result<Plan> {
-        let before = writer.plan(self.plan).await?;
+        let before = writer.plan_to_change(self.plan).await?;
         let mut after = before.clone();
         self.patch.apply(&mut after)?;
         let budget = Change::between(Field::Budget, &before.meter.budget_cents, &after.meter.budget_cents);
@@ -102,6 +103,12 @@ impl Handle for EditPlan {
 }
 
 impl Writer {
+    async fn plan_to_change(&mut self, id: PlanId) -> Result<Plan> {
+        let (seen, whole) = (self.plan(id).await?, self.seeing_all().plan(id).await?);
+        seen.check_is_all_of(&whole, &self.actor)?;
+        Ok(seen)
+    }
+
     /// As the command leaves it.
     async fn plan_now(&mut self, id: PlanId) -> Result<Plan> {
         self.see_work_through().await?;
@@ -127,9 +134,15 @@ impl Writer {
         self.seeing_all().db.all(query).await
     }
 
-    async fn queue_step(&mut self, plan: PlanId, ticket: TicketId, agent: PrincipalId) -> Result<()> {
+    async fn queue_step(
+        &mut self,
+        plan: PlanId,
+        ticket: TicketId,
+        agent: PrincipalId,
+        over_budget: bool,
+    ) -> Result<()> {
         let (ticket, agent) = (self.ticket(&ticket.into()).await?, self.agent(&agent.into()).await?);
-        let cleared = self.clear_in(&(&ticket).into(), agent, false).await?;
+        let cleared = self.clear_in(&(&ticket).into(), agent, over_budget).await?;
         let work =
             Work { wait: Some(Wait::in_plan(Some(plan))), ..Work::on_ticket(&ticket, Trigger::Plan, &self.actor) };
         self.start(cleared, work).await.map(drop)
@@ -139,9 +152,13 @@ impl Writer {
     pub async fn move_plan_on(&mut self, id: PlanId) -> Result<()> {
         let mut plan = self.plan(id).await?;
         if plan.status.is_live() && plan.is_complete() {
-            let progress = plan.progress();
-            self.enter(&mut plan, PlanStatus::Finished, Some(progress.clone())).await?;
-            let news = self.news_of(InboxKind::Outcome, &plan, &format!("The plan has finished. {progress}")).await?;
+            // The count is its starter's. Others who read the event may not see every step.
+            self.enter(&mut plan, PlanStatus::Finished, None).await?;
+            let news = NewInboxItem::on_plan(
+                InboxKind::Outcome,
+                &plan,
+                &format!("The plan has finished. {}", plan.progress()),
+            );
             return self.notify(plan.started_by.id, news).await;
         }
         if plan.status != PlanStatus::Running {
@@ -180,7 +197,7 @@ impl Writer {
     }
 
     async fn ask_starter(&mut self, kind: InboxKind, plan: &Plan, text: &str) -> Result<()> {
-        let news = self.news_of(kind, plan, text).await?;
+        let news = NewInboxItem::on_plan(kind, plan, text);
         let person = match self.decider(Some(&plan.started_by)).await? {
             Some(starter) => starter,
             None => self.coordinator().await?,
@@ -215,11 +232,6 @@ impl Writer {
             writer.cancel_each(work, &reason).await?;
         }
         Ok(())
-    }
-
-    async fn news_of(&mut self, kind: InboxKind, plan: &Plan, text: &str) -> Result<NewInboxItem> {
-        let private = self.if_private(plan.project.as_ref().map(|project| project.id)).await?;
-        Ok(NewInboxItem::on_plan(kind, plan, text).within(private.into_iter().collect()))
     }
 
     async fn store_plan(&mut self, plan: &Plan) -> Result<()> {

@@ -30,6 +30,7 @@ impl Sources {
     pub(super) fn expand(&self, statement: Sql) -> Result<Sql> {
         refuse_bare_tables(&statement.text)?;
         let (mut expanded, mut values) = (Sql::default(), statement.values.into_iter());
+        expanded.text.reserve(2 * statement.text.len() + 128);
         for (index, mut piece) in statement.text.split('@').enumerate() {
             match first_word(piece) {
                 _ if index == 0 => {}
@@ -40,7 +41,7 @@ impl Sources {
                     let index = piece.strip_prefix('[').map(first_word);
                     piece = &piece[index.map_or(0, |index| index.len() + 2)..];
                     let has_alias = piece.trim_start().starts_with(|next: char| next.is_ascii_lowercase());
-                    expanded.fill("?", &[&self.subquery(source, index, has_alias)?]);
+                    self.write_subquery(&mut expanded, source, index, has_alias)?;
                 }
             }
             expanded.text.push_str(piece);
@@ -49,18 +50,21 @@ impl Sources {
         Ok(expanded)
     }
 
-    fn subquery(&self, source: &str, index: Option<&str>, has_alias: bool) -> Result<Sql> {
+    fn write_subquery(&self, into: &mut Sql, source: &str, index: Option<&str>, has_alias: bool) -> Result<()> {
         let table = source.strip_prefix("all_").unwrap_or(source);
         let seen = seen(table).ok_or_else(|| Error::fault(format!("nothing says who sees `{table}`")))?;
         let workspace = if table == "workspaces" { "id" } else { "workspace_id" };
-        let index = index.filter(|_| self.dialect == Dialect::Sqlite).map(|name| format!("INDEXED BY {table}_{name}"));
-        let index = index.unwrap_or_default();
-        let mut rows = sql!("SELECT * FROM {table} {index} WHERE {workspace} = ?", self.workspace);
-        if table == source && *self.scope != Scope::Everything {
-            rows.and(self.condition(table, seen));
+        into.text.extend(["(SELECT * FROM ", table]);
+        if let Some(index) = index.filter(|_| self.dialect == Dialect::Sqlite) {
+            into.text.extend([" INDEXED BY ", table, "_", index]);
         }
-        let alias = if has_alias { "" } else { table };
-        Ok(sql!("(?) {alias}", rows))
+        into.text.extend([" WHERE ", workspace]);
+        into.fill(" = ?", &[&self.workspace]);
+        if table == source && *self.scope != Scope::Everything {
+            into.and(self.condition(table, seen));
+        }
+        into.text.extend([") ", if has_alias { "" } else { table }]);
+        Ok(())
     }
 
     /// What a reader that does not see everything asks of a row.

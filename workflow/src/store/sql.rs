@@ -56,6 +56,7 @@ impl Sql {
 
     pub fn fill(&mut self, text: &str, args: &[&dyn Arg]) {
         debug_assert_eq!(text.matches('?').count(), args.len(), "one argument for each `?` in: {text}");
+        self.text.reserve(text.len());
         let mut args = args.iter();
         for piece in text.split('?') {
             self.text.push_str(piece);

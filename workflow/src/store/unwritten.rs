@@ -58,7 +58,15 @@ impl Bulk {
 }
 
 impl Unwritten {
+    /// Rows join their like since the last savepoint, so the items stay few: every statement looks through them.
     pub fn add(&mut self, bulk: Bulk, rows: Rows) {
+        for item in self.items.iter_mut().rev() {
+            match item {
+                Item::Rows(other, earlier) if *other == bulk => return earlier.extend(rows),
+                Item::Rows(..) => {}
+                Item::Savepoint => break,
+            }
+        }
         self.items.extend((!rows.is_empty()).then_some(Item::Rows(bulk, rows)));
     }
 
@@ -70,7 +78,13 @@ impl Unwritten {
     pub fn end_part(&mut self, keep: bool) -> Vec<Sql> {
         let release = sql!("RELEASE SAVEPOINT part");
         match (self.last(|item| matches!(item, Item::Savepoint)), keep) {
-            (Some(start), true) => drop(self.items.remove(start)),
+            (Some(start), true) => {
+                for item in self.items.split_off(start) {
+                    if let Item::Rows(bulk, rows) = item {
+                        self.add(bulk, rows);
+                    }
+                }
+            }
             (Some(start), false) => self.items.truncate(start),
             (None, true) => return vec![release],
             (None, false) => {
@@ -105,20 +119,17 @@ impl Unwritten {
     }
 
     fn take(&mut self, count: usize, dialect: Dialect, then: Option<Sql>) -> Vec<Sql> {
-        let (mut statements, mut merged) = (Vec::new(), Vec::<(Bulk, Rows)>::new());
+        let (mut statements, mut writes) = (Vec::new(), Vec::new());
         for item in self.items.drain(..count) {
             match item {
                 Item::Savepoint => {
-                    statements.extend(together(std::mem::take(&mut merged), dialect, None));
+                    statements.extend(together(std::mem::take(&mut writes), dialect, None));
                     statements.push(sql!("SAVEPOINT part"));
                 }
-                Item::Rows(bulk, rows) => match merged.iter_mut().find(|(other, _)| *other == bulk) {
-                    Some((_, earlier)) => earlier.extend(rows),
-                    None => merged.push((bulk, rows)),
-                },
+                Item::Rows(bulk, rows) => writes.push((bulk, rows)),
             }
         }
-        statements.extend(together(merged, dialect, then));
+        statements.extend(together(writes, dialect, then));
         statements
     }
 }

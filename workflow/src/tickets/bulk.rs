@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use baton_domain::audit::EventKind;
 use baton_domain::ids::TicketId;
 use baton_domain::tickets::{Ticket, TicketTag};
+use uuid::Uuid;
 
 use crate::Result;
 use crate::audit::Entry;
@@ -50,26 +51,53 @@ impl Writer {
         Ok(())
     }
 
-    /// Empties a `column` that names something which is being deleted. `clear` does the same to a copy of a ticket.
-    pub async fn clear_on_all(&mut self, ids: &[TicketId], column: &'static str, clear: fn(&mut Ticket)) -> Result<()> {
-        let text = format!(
-            "UPDATE tickets SET {column} = NULL, version = column2, field_versions = column3, updated_at = column4
-             FROM ? WHERE id = column1"
-        );
-        let update = Bulk { table: "tickets", text: text.into() };
-        for some in ids.chunks(Sql::MOST_VALUES) {
-            let (mut rows, mut events) = (Vec::new(), Vec::new());
-            for before in self.tickets_with(some).await? {
-                let mut after = before.clone();
-                clear(&mut after);
-                let changes = before.changes_to(&after);
-                after.raise_version(&changes);
-                rows.push(row![after.id, after.version, Json(&after.field_versions), self.now]);
-                events.push(Entry::on_ticket(EventKind::TicketUpdated, &before).changes(changes));
-            }
-            self.db.execute_for_each(&update, rows).await?;
-            self.record_all(events)?;
+    /// A parent has moved to another project. Those that follow it leave its project or none, so its own move was
+    /// the one to check.
+    pub(super) async fn take_descendants_along(&mut self, before: &Ticket, parent: &Ticket) -> Result<()> {
+        let below: Vec<_> = self.subtree(parent.id).await?.into_iter().skip(1).map(|(id, _)| id).collect();
+        self.trace.hid_something |= self.if_private(parent.project_id()).await?.is_some();
+        for some in below.chunks(Sql::MOST_VALUES) {
+            let mut old = self.tickets_with(some).await?;
+            old.retain(|it| it.follows_out_of(before.project_id()) && it.project_id() != parent.project_id());
+            let moved = |it: &mut Ticket| it.project.clone_from(&parent.project);
+            let new = self.set_on_each(&old, "project_id", parent.project_id().map(Uuid::from), moved).await?;
+            self.recount(&Vec::from_iter(&old), &Vec::from_iter(&new)).await?;
         }
         Ok(())
+    }
+
+    /// Empties a `column` that names something which is being deleted. `clear` does the same to a copy of a ticket.
+    pub async fn clear_on_all(&mut self, ids: &[TicketId], column: &'static str, clear: fn(&mut Ticket)) -> Result<()> {
+        for some in ids.chunks(Sql::MOST_VALUES) {
+            let tickets = self.tickets_with(some).await?;
+            self.set_on_each(&tickets, column, None, clear).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives their next versions. `set` does to a copy of a ticket what `value` does to its `column`.
+    async fn set_on_each(
+        &mut self,
+        tickets: &[Ticket],
+        column: &'static str,
+        value: Option<Uuid>,
+        set: impl Fn(&mut Ticket),
+    ) -> Result<Vec<Ticket>> {
+        let text = format!(
+            "UPDATE tickets SET {column} = column2, version = column3, field_versions = column4, updated_at = column5
+             FROM ? WHERE id = column1"
+        );
+        let (mut next, mut rows, mut events) = (tickets.to_vec(), Vec::new(), Vec::new());
+        for (before, after) in tickets.iter().zip(&mut next) {
+            set(after);
+            let changes = before.changes_to(after);
+            after.raise_version(&changes);
+            rows.push(row![after.id, value, after.version, Json(&after.field_versions), self.now]);
+            events.push(
+                Entry::on_ticket(EventKind::TicketUpdated, after).or_project(before.project_id()).changes(changes),
+            );
+        }
+        self.db.execute_for_each(&Bulk { table: "tickets", text: text.into() }, rows).await?;
+        self.record_all(events).map(|_| next)
     }
 }

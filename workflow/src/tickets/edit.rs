@@ -40,17 +40,10 @@ impl Handle for EditTicket {
         )?;
         writer.check_unlocked(&before, &after).await?;
         writer.check_assignee(before.assignee.as_ref(), &after).await?;
-        let grounds = || Grounds { make_public: self.patch.make_public, ..Grounds::default() };
-        let after = writer.update_ticket_on(grounds(), &before, after).await?;
+        let grounds = Grounds { make_public: self.patch.make_public, ..Grounds::default() };
+        let after = writer.update_ticket_on(grounds, &before, after).await?;
         if self.patch.with_descendants && self.patch.project.is_some() {
-            for (id, _) in writer.subtree(after.id).await?.into_iter().skip(1) {
-                let below = writer.ticket(&id.into()).await?;
-                if below.follows_out_of(before.project_id()) {
-                    let mut moved = below.clone();
-                    moved.project.clone_from(&after.project);
-                    writer.update_ticket_on(grounds(), &below, moved).await?;
-                }
-            }
+            writer.take_descendants_along(&before, &after).await?;
         }
         writer.set_team_to_work(before.team.as_ref(), &after).await.map(|()| after)
     }

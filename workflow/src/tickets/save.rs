@@ -139,7 +139,7 @@ impl Writer {
         Ok(after)
     }
 
-    /// Every change of project passes here, whoever makes it and by whatever way in.
+    /// Every change of project passes here, or follows a parent that has, whoever makes it and by whatever way in.
     pub async fn check_move(&mut self, before: &Ticket, after: &Ticket, make_public: bool) -> Result<()> {
         if before.project_id() == after.project_id() {
             return Ok(());

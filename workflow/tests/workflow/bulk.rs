@@ -82,6 +82,37 @@ async fn deleting_a_project_takes_few_statements() {
 }
 
 #[tokio::test]
+async fn moving_a_subtree_to_a_project_takes_few_statements() {
+    let [moving] = grows_in_step(async |app, size| {
+        let (_, [parent]) = (app.ok(&app.owner, CreateProject::named("New")).await, tickets(app).await);
+        create_many(app, &app.owner, size, json!({ "parent": parent, "labels": ["bug"] })).await;
+        let moved = edit(&parent, json!({ "project": "New", "with_descendants": true }));
+        let effort = effort_of(app, app.ok(&app.owner, moved)).await;
+        assert_eq!(app.project(&app.owner, &"New".into()).await.unwrap().progress.total, size as i64 + 1);
+        [effort]
+    })
+    .await;
+    assert!(moving.statements < 60, "{moving:?}");
+}
+
+#[tokio::test]
+async fn deleting_a_team_and_previewing_an_undo_of_edits() {
+    grows_in_step(async |app, size| {
+        let [bot, _] = team(app, ["bot", "leader"]).await;
+        app.ok(&app.owner, from::<CreateTeam>(json!({ "name": "Crew", "leader": "leader" }))).await;
+        let made = create_many(app, &app.owner, size, json!({ "team": "Crew" })).await;
+        join_all(made.iter().map(|it| app.ok(&bot, edit(&it.id.into(), json!({ "priority": "high" }))))).await;
+        let undo = from(json!({ "agent": "bot", "since": app.now(), "until": app.now() + mins(1) }));
+        [
+            effort_of(app, async { assert_eq!(app.preview_undo(&app.owner, undo).await.unwrap().changed(), size) })
+                .await,
+            effort_of(app, app.ok(&app.owner, DeleteTeam { team: "Crew".into() })).await,
+        ]
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn filling_timing_out_and_revoking_one_agents_queue() {
     grows_in_step(async |app, size| {
         team(app, ["absent", "busy"]).await;

@@ -132,6 +132,23 @@ async fn a_spent_budget_pauses_it_and_a_higher_one_lets_it_finish() {
 }
 
 #[tokio::test]
+async fn a_step_whose_own_budget_is_spent_waits_for_a_person_while_the_others_run() {
+    Fixture::each(async |app| {
+        let (_, parent, [poor, _]) = epic::<2>(app).await;
+        let budget =
+            |cents| SetTicketBudget { ticket: poor.clone(), budget_cents: Some(cents), expected_version: None };
+        app.ok(&app.owner, budget(0)).await;
+        app.ok(&app.owner, run_plan(&parent)).await;
+        assert_eq!(sent_keys(app).await, ["ACME-3"]);
+        assert_eq!(decisions(app, &app.owner).await, [InboxKind::Stalled]);
+
+        app.ok(&app.owner, budget(100)).await;
+        assert_eq!((sent(app).await.len(), decisions(app, &app.owner).await), (2, vec![]));
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_step_that_fails_goes_to_a_person_and_what_it_blocks_waits_for_the_retry() {
     Fixture::each(async |app| {
         let (a, parent, [first, last]) = epic(app).await;
@@ -160,6 +177,45 @@ async fn a_private_projects_plan_is_hidden_and_stops_with_its_project() {
         assert_eq!(app.refused(&ann, steer(&plan, Steering::Stop)).await.code, Code::NotFound);
         app.ok(&app.owner, DeleteProject { project: "Vault".into(), make_public: true }).await;
         assert_eq!((status_of(app, &plan).await, sent_keys(app).await), (PlanStatus::Stopped, vec![]));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_plans_decision_is_hidden_when_its_project_is_and_so_is_its_dismissal() {
+    Fixture::each(async |app| {
+        let (_, ann) = (team(app, ["a"]).await, app.person("ann", Role::Member).await);
+        app.ok(&app.owner, CreateProject::named("Vault")).await;
+        ticket_with(app, json!({ "project": "Vault", "assignee": "a" })).await;
+        app.ok(&ann, RunPlan { project: Some("Vault".into()), budget_cents: Some(0), ..RunPlan::default() }).await;
+        assert_eq!(decisions(app, &ann).await, [InboxKind::BudgetStop]);
+
+        let hide = EditProject { project: "Vault".into(), patch: from(json!({ "visibility": "private" })) };
+        app.ok(&app.owner, hide).await;
+        assert_eq!((inbox(app, &ann).await, decisions(app, &app.owner).await), (vec![], vec![InboxKind::BudgetStop]));
+        app.ok(&app.owner, Dismiss { item: inbox(app, &app.owner).await[0].id }).await;
+        let trail = json!(app.audit(&ann, &AuditFilter::default(), &Paging::first(200)).await.unwrap()).to_string();
+        assert!(!trail.contains("Vault"), "{trail}");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn hidden_steps_are_neither_steered_nor_counted_by_those_who_do_not_see_them() {
+    Fixture::each(async |app| {
+        let ((a, parent, [_, hidden]), ann) = (epic(app).await, app.person("ann", Role::Member).await);
+        app.ok(&app.owner, from::<CreateProject>(json!({ "name": "Vault", "visibility": "private" }))).await;
+        app.ok(&app.owner, edit(&hidden, json!({ "project": "Vault" }))).await;
+        let plan = app.ok(&app.owner, run_plan(&parent)).await;
+        assert_eq!(app.refused(&ann, steer(&plan, Steering::Stop)).await.code, Code::Forbidden);
+        let starve = EditPlan { plan: plan.id, patch: from(json!({ "budget_cents": 0 })) };
+        assert_eq!(app.refused(&ann, starve).await.code, Code::Forbidden);
+
+        for _ in 0..2 {
+            finish_first(app, &a).await;
+        }
+        let [end] = events(app, json!({ "kind": "PlanFinished" })).await.try_into().unwrap();
+        assert!(!json!(end).to_string().contains("2 of 2"), "{end:?}");
     })
     .await;
 }

@@ -241,3 +241,49 @@ async fn a_pipelines_step_does_not_fall_back_to_an_agent_that_its_owner_may_not_
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_move_between_private_projects_asks_nothing_of_someone_who_is_in_both() {
+    Fixture::each(async |app| {
+        let ann = app.person("ann", Role::Member).await;
+        for name in ["Vault", "Cellar"] {
+            app.ok(&ann, from::<CreateProject>(json!({ "name": name, "visibility": "private" }))).await;
+        }
+        let ticket = ticket_with(app, json!({ "project": "Vault" })).await;
+        let moved = app.ok(&ann, edit(&ticket, json!({ "project": "Cellar" }))).await;
+        assert_eq!(moved.fields.project.unwrap().name, "Cellar");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_request_that_is_repeated_after_access_was_lost_learns_nothing_newer() {
+    Fixture::each(async |app| {
+        projects(app).await;
+        let ann = app.person("ann", Role::Member).await;
+        app.ok(&app.owner, join("Vault", "ann")).await;
+        let new = from::<CreateTicket>(json!({ "title": "Before", "project": "Vault" }));
+        let create = || app.execute_once(&ann, new.clone(), Some("key".into()));
+        let made = create().await.unwrap().key.into();
+        app.ok(&app.owner, RemoveProjectMember { project: "Vault".into(), principal: "ann".into() }).await;
+        app.ok(&app.owner, edit(&made, json!({ "title": "After" }))).await;
+        assert_eq!(create().await.unwrap().title, "Before");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_subtree_leaves_a_private_project_only_when_that_is_confirmed() {
+    Fixture::each(async |app| {
+        projects(app).await;
+        let parent = ticket_with(app, json!({ "project": "Vault" })).await;
+        ticket_with(app, json!({ "parent": parent })).await;
+        let leave = |make_public| {
+            edit(&parent, json!({ "project": "Lobby", "with_descendants": true, "make_public": make_public }))
+        };
+        assert_eq!(app.refused(&app.owner, leave(false)).await.code, Code::WouldMakePublic);
+        app.ok(&app.owner, leave(true)).await;
+        assert_eq!(seen_by(app, &app.person("ann", Role::Member).await).await, ["ACME-2", "ACME-1"]);
+    })
+    .await;
+}

@@ -197,6 +197,21 @@ async fn a_hidden_blocker_is_waited_for_and_not_named() {
 }
 
 #[tokio::test]
+async fn hidden_sub_tickets_are_waited_for_and_not_counted() {
+    Fixture::each(async |app| {
+        let (_, [parent], ann) = (team(app, ["a"]).await, tickets(app).await, app.person("ann", Role::Member).await);
+        app.ok(&app.owner, from::<CreateProject>(json!({ "name": "Vault", "visibility": "private" }))).await;
+        for _ in 0..3 {
+            ticket_with(app, json!({ "project": "Vault", "parent": parent })).await;
+        }
+        let run = app.ok(&app.owner, when_ready("a", &parent)).await;
+        let awaited = |run: Assignment| run.waits_for.unwrap().tickets.len();
+        assert_eq!((awaited(app.assignment(&ann, run.id).await.unwrap()), awaited(run)), (1, 3));
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_handoff_can_be_on_a_ticket_that_exists_and_wait_for_it() {
     Fixture::each(async |app| {
         let ([a], [blocker, ticket]) = (team(app, ["a"]).await, tickets(app).await);

@@ -26,6 +26,8 @@ pub use files::delete_button as delete_file_button;
 use leptos::context::Provider;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
+#[cfg(feature = "ssr")]
+pub use properties::past_properties;
 use serde::{Deserialize, Serialize};
 
 use self::description::{Rendered, Wanted};

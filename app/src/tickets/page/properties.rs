@@ -41,10 +41,7 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
     };
     let labels = move || match row.read().labels.as_slice() {
         [] => unset("No labels", Icon::Label.view()),
-        labels => {
-            let chips = labels.iter().map(|label| label_chip(label)).collect_view();
-            (labels.join(", "), view! { <span class="labels">{chips}</span> }.into_any())
-        }
+        labels => (labels.join(", "), chips(labels)),
     };
     let due_date = move || match row.with(|row| (row.due_date, row.status.is_terminal())) {
         (Some(date), false) if date < clock.today() => shown(
@@ -89,6 +86,55 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
         </dl>
         {readiness}
     }
+}
+
+/// The same as they once were, with no controls. `parent` is the link to that.
+#[cfg(feature = "ssr")]
+pub fn past_properties(fields: &baton_domain::tickets::Fields, parent: Option<AnyView>) -> AnyView {
+    // A new field needs a row here and in `Properties`, unless the pages show it elsewhere.
+    let baton_domain::tickets::Fields {
+        status,
+        priority,
+        labels,
+        due_date,
+        assignee,
+        external_assignee,
+        team,
+        project,
+        budget_cents,
+        parent: _,
+        title: _,
+        description: _,
+        linked_prs: _,
+        error_message: _,
+        created_by: _,
+        raw_status: _,
+        url: _,
+    } = fields;
+    let outsider = external_assignee.as_ref().map(|name| shown(name, avatar(None)).1);
+    let rows = [
+        ("Status", Some(shown(status.label(), crate::tickets::status_icon(*status)).1)),
+        ("Priority", Some(shown(priority.label(), priority_icon(*priority)).1)),
+        ("Assignee", assignee.as_ref().map(name_tag).or(outsider)),
+        ("Project", project.as_ref().map(|project| shown(&project.name, project_icon(project.color)).1)),
+        ("Labels", (!labels.is_empty()).then(|| chips(labels))),
+        ("Due date", due_date.map(|date| shown(&day(date), Icon::Calendar.view()).1)),
+        ("Parent", parent),
+        ("Budget", budget_cents.map(|cents| baton_domain::delegation::dollars(cents).into_any())),
+    ];
+    let team = team.as_ref().map(|team| ("Team", Some(shown(&team.name, Icon::People.view()).1)));
+    let row = |(name, value): (&'static str, Option<AnyView>)| {
+        let value = value.unwrap_or_else(|| view! { <span class="muted">"None"</span> }.into_any());
+        view! {
+            <dt>{name}</dt>
+            <dd class="property">{value}</dd>
+        }
+    };
+    view! { <dl>{rows.into_iter().chain(team).map(row).collect_view()}</dl> }.into_any()
+}
+
+fn chips(labels: &[String]) -> AnyView {
+    view! { <span class="labels">{labels.iter().map(|label| label_chip(label)).collect_view()}</span> }.into_any()
 }
 
 /// Choosing a team starts its leader, so that takes a second step, and is not shown ahead of the server's answer.
@@ -138,7 +184,7 @@ fn unset(text: &'static str, icon: AnyView) -> Value {
 }
 
 fn property(name: &'static str, choices: Choices, value: impl Fn() -> Value + Copy + Send + Sync + 'static) -> AnyView {
-    let label = Signal::derive(move || format!("{name}: {}", value().0));
+    let label = Memo::new(move |_| format!("{name}: {}", value().0));
     view! {
         <dt>{name}</dt>
         <dd>

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use crate::ui::IN_BROWSER;
+
 /// A picker's content. Nothing is computed or fetched until the picker opens.
 #[derive(Clone)]
 pub struct Choices {
@@ -32,7 +34,7 @@ impl Listing {
 impl Choices {
     /// Choices that the page already has, narrowed by what is typed.
     pub fn among(prompt: &'static str, all: impl Fn() -> Vec<Choice> + Send + Sync + 'static) -> Self {
-        Self::narrowing(prompt, Arc::new(all))
+        Self::narrowing(prompt, if IN_BROWSER { Arc::new(all) } else { Arc::new(Vec::new) })
     }
 
     fn narrowing(prompt: &'static str, all: Arc<dyn Fn() -> Vec<Choice> + Send + Sync>) -> Self {
@@ -47,7 +49,7 @@ impl Choices {
         prompt: &'static str,
         list: impl Fn(ReadSignal<String>) -> Signal<Listing> + Send + Sync + 'static,
     ) -> Self {
-        Self { prompt, list: Arc::new(list) }
+        Self { prompt, list: if IN_BROWSER { Arc::new(list) } else { Arc::new(|_| Signal::stored(Listing::PENDING)) } }
     }
 }
 

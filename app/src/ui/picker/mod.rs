@@ -9,7 +9,7 @@ use leptos::html;
 use leptos::prelude::*;
 pub use panel::Panel;
 
-use super::until_hydrated;
+use super::{IN_BROWSER, nothing, until_hydrated};
 
 #[component]
 pub fn Picker(
@@ -50,7 +50,7 @@ pub fn Picker(
         >
             {children()}
         </button>
-        {panel}
+        {if IN_BROWSER { panel.into_any() } else { nothing() }}
     }
     .into_any()
 }

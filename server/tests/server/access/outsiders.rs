@@ -99,6 +99,13 @@ impl Crawl {
             if name.ends_with("_assignment") || name == "report_progress" {
                 arguments.insert("assignment_id".into(), json!(assignment));
             }
+            // These would refuse their arguments before they look anything up.
+            match name {
+                "preview_plan" => _ = arguments.remove("ticket"),
+                "run_plan" => _ = arguments.remove("project"),
+                "manage_handoff" => _ = arguments.insert("cancel_reason".into(), "Words".into()),
+                _ => {}
+            }
             let mut answers = Vec::new();
             for caller in [&private.guest, &private.member, &private.agent] {
                 let result = result_of(caller, name, Value::Object(arguments.clone())).await;

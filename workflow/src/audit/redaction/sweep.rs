@@ -36,9 +36,9 @@ impl<'a> Sweep<'a> {
     /// The hits among the next rows, which may be none, until the table is read.
     pub async fn next(&mut self, reader: &mut Reader) -> Result<Option<Vec<Hit>>> {
         let Some(ahead) = self.ahead.take() else { return Ok(None) };
-        let Table { name, scope, ticket, text, json, .. } = *self.table;
+        let Table { name, scope, ticket, .. } = *self.table;
         let (Key::Number(key) | Key::Id(key) | Key::Text(key)) = self.table.key;
-        let (columns, pattern) = ([text, json].concat(), self.pattern());
+        let (columns, pattern) = (Vec::from_iter(self.table.columns()), self.pattern());
         let may_hold = Sql::join(columns.iter().map(|column| sql!("{column} LIKE ?", pattern)), " OR ");
         let (columns, scope) = (columns.join(", "), sql!("{scope} = ?", reader.workspace));
         let query = sql!(
@@ -73,7 +73,7 @@ impl<'a> Sweep<'a> {
 
     fn redact(&self, row: &mut Row) -> Result<Option<(Columns, Sighting)>> {
         let (ticket, mut redacted, mut first) = (row.take()?, Vec::new(), None);
-        for &column in self.table.text.iter().chain(self.table.json) {
+        for column in self.table.columns() {
             let Some(mut value) = row.take::<Option<String>>()? else { continue };
             let sighting = if self.table.json.contains(&column) {
                 let mut json: Value = serde_json::from_str(&value).map_err(Error::fault)?;

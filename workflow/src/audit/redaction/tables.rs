@@ -1,5 +1,8 @@
 //! Every column that can hold what someone wrote. A test checks this list against the schema.
 
+use baton_domain::audit::Holds;
+use baton_domain::tickets::Fields;
+
 /// The column or expression that tells a workspace's rows apart, by its type.
 #[derive(Clone, Copy)]
 pub enum Key {
@@ -36,6 +39,15 @@ pub struct Table {
     pub sequel: Sequel,
 }
 
+impl Table {
+    /// Those of `text` and `json`, and for tickets that of each field which holds text.
+    pub fn columns(&self) -> impl Iterator<Item = &'static str> {
+        let fields = if self.sequel == Sequel::Ticket { Fields::ALL } else { &[] };
+        let fields = fields.iter().filter(|(_, holds)| matches!(holds, Holds::Text)).map(|(field, _)| field.as_str());
+        fields.filter(|name| !self.json.contains(name)).chain(self.text.iter().chain(self.json).copied())
+    }
+}
+
 const fn index(name: &'static str, key: Key) -> Table {
     Table {
         name,
@@ -63,16 +75,7 @@ pub const TABLES: &[Table] = &[
     Table {
         key: Key::Number("number"),
         ticket: "r.id",
-        text: &[
-            "title",
-            "description",
-            "error_message",
-            "url",
-            "raw_status",
-            "external_key",
-            "external_assignee",
-            "external_creator",
-        ],
+        text: &["external_key", "external_assignee", "external_creator"],
         json: &["labels", "linked_prs"],
         sequel: Sequel::Ticket,
         ..table("tickets", "ticket")
