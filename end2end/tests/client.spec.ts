@@ -41,5 +41,5 @@ test("the dialog that dispatches is fetched when it opens, and again if that fai
   await expect(dialog.getByRole("alert")).toContainText("could not be downloaded");
   await page.unrouteAll();
   await dialog.getByRole("button", { name: "Try again" }).click();
-  await expect(dialog.getByLabel("Agent")).toBeVisible();
+  await expect(dialog.getByRole("combobox", { name: "Agent" })).toBeVisible();
 });

@@ -1,6 +1,15 @@
--- A view that matches few tickets is answered from this index alone.
+-- Every index that a view can start from holds the columns that its filters test.
+DROP INDEX tickets_by_status, tickets_by_priority, tickets_by_assignee, tickets_by_project;
 CREATE INDEX tickets_by_age ON tickets (workspace_id, number) INCLUDE (status, priority, assignee_id, project_id)
     WHERE deleted_at IS NULL;
+CREATE INDEX tickets_by_status ON tickets (workspace_id, status, number) INCLUDE (priority, assignee_id, project_id, parent_id)
+    WHERE deleted_at IS NULL;
+CREATE INDEX tickets_by_priority ON tickets (workspace_id, priority, number) INCLUDE (status, assignee_id, project_id, parent_id)
+    WHERE deleted_at IS NULL;
+CREATE INDEX tickets_by_assignee ON tickets (workspace_id, assignee_id, number) INCLUDE (status, priority, project_id, deleted_at)
+    WHERE assignee_id IS NOT NULL;
+CREATE INDEX tickets_by_project ON tickets (workspace_id, project_id, number) INCLUDE (status, priority, assignee_id, deleted_at)
+    WHERE project_id IS NOT NULL;
 
 CREATE INDEX assignments_by_queue ON assignments (workspace_id, agent_id, status, seq);
 CREATE INDEX inbox_by_kind ON inbox (workspace_id, decision, kind);

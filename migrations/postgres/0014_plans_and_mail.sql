@@ -1,7 +1,3 @@
--- The parents, whose state can keep all that is below them from being ready.
-CREATE INDEX tickets_with_children ON tickets (workspace_id, status, id, parent_id)
-    WHERE deleted_at IS NULL AND children_total > 0;
-
 -- Whether it is queued until its ticket is ready.
 ALTER TABLE assignments ADD COLUMN waiting BIGINT NOT NULL DEFAULT 0;
 

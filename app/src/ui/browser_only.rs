@@ -30,9 +30,9 @@ where
     }
 }
 
-/// What a view that is `None` in the browser can hydrate.
+/// What a view that is `None` in the browser can hydrate. An erased `()` has one marker more.
 pub fn nothing() -> AnyView {
-    ().into_any()
+    None::<()>.into_any()
 }
 
 /// Draws its children once the client has taken over.

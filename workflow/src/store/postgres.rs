@@ -13,8 +13,11 @@ use super::{Dialect, Sql, Value};
 use crate::Result;
 
 /// A node that freezes in a write, or stops taking an answer, loses its connection and with it the workspace's lock.
-/// Compiling a query takes longer than any of Baton's runs.
-const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '10s'; SET tcp_user_timeout = '10s'; SET jit = off";
+const TIME_LIMITS: &str = "SET idle_in_transaction_session_timeout = '10s'; SET tcp_user_timeout = '10s'";
+/// Each query is written to follow an index, and is short. The planner would often read a whole table in its stead, above
+/// all one that was filled since its statistics were taken. Compiling a query, or starting workers, takes longer than it runs.
+const PLANNING: &str =
+    "SET enable_seqscan = off; SET random_page_cost = 1.1; SET jit = off; SET max_parallel_workers_per_gather = 0";
 /// Ends a query whose connection has been closed. A server before version 14, or on Windows, refuses it.
 const NOTICE_HANG_UPS: &str = "SET client_connection_check_interval = '250ms'";
 
@@ -38,7 +41,8 @@ pub(super) async fn open(url: &str) -> Result<PgPool> {
 }
 
 async fn set_up(connection: &mut PgConnection) -> sqlx::Result<()> {
-    connection.execute(SETTINGS).await?;
+    connection.execute(TIME_LIMITS).await?;
+    connection.execute(PLANNING).await?;
     if let Err(cause) = connection.execute(NOTICE_HANG_UPS).await {
         tracing::debug!(%cause, "PostgreSQL will run an abandoned query to its end");
     }

@@ -4,9 +4,6 @@ use std::collections::HashSet;
 
 use crate::store::{Dialect, Sql, Value};
 
-/// Up to this many tickets are fetched by number and sorted. With more, an order's own index meets them soon enough.
-pub(super) const FEW: usize = 256;
-
 /// In tiers, the best matches of a search first. No number is in two.
 #[derive(Clone, Default)]
 pub(crate) struct Numbers(Vec<Vec<i64>>);
@@ -33,9 +30,9 @@ impl Numbers {
         Self(self.0.iter().map(|tier| tier.iter().copied().filter(|number| kept.contains(number)).collect()).collect())
     }
 
-    /// A table of them, if they are few.
-    pub(super) fn listed(&self, dialect: Dialect) -> Option<Sql> {
-        (self.len() <= FEW).then(|| dialect.numbers(&self.0.concat()))
+    /// A table of them.
+    pub(super) fn listed(&self, dialect: Dialect) -> Sql {
+        dialect.numbers(&self.0.concat())
     }
 
     /// The condition that this column is one of them. It has a byte for each number, so a test takes no look-up.

@@ -7,10 +7,15 @@
 use std::sync::Arc;
 
 use super::Selection;
-use super::numbers::{FEW, Numbers};
+use super::numbers::Numbers;
 use crate::Result;
 use crate::command::Reader;
 use crate::store::{Dialect, Sql};
+
+/// Up to this many tickets are fetched by number and sorted, and so is any set of up to one ticket in [`RARE`]. With more,
+/// an order's own index meets them soon enough.
+const FEW: usize = 256;
+const RARE: usize = 100;
 
 /// Where a query starts.
 #[derive(Clone, PartialEq)]
@@ -31,7 +36,7 @@ pub(crate) struct Source {
 
 impl Selection {
     pub fn is_few(&self) -> bool {
-        self.among.as_ref().is_some_and(|among| among.len() <= FEW)
+        self.among.as_ref().is_some_and(|among| among.len() <= FEW.max(self.out_of / RARE))
     }
 
     /// From the narrowest index that has it in the order of the numbers.
@@ -51,7 +56,7 @@ impl Selection {
 
     /// A few tickets are fetched by their numbers, whatever the lead.
     pub fn source_from(&self, lead: &Lead, dialect: Dialect) -> Source {
-        let listed = self.among.as_ref().and_then(|among| among.listed(dialect));
+        let listed = self.among.as_ref().filter(|_| self.is_few()).map(|among| among.listed(dialect));
         let mut conditions = self.conditions();
         let unlisted = self.among.as_ref().filter(|_| listed.is_none());
         let is_led_by = |label| listed.is_none() && *lead == Lead::Label(sql!("?", label));
@@ -111,12 +116,16 @@ impl Reader {
         if let Some(label) = selection.label.take() {
             selection.keep(self.db.numbers(sql!("SELECT number FROM @ticket_labels WHERE label = ?", label)).await?);
         }
+        if selection.among.is_some() && selection.out_of == 0 && !selection.is_few() {
+            let made: i64 = self.db.one(sql!("SELECT last_number FROM @workspaces")).await?;
+            selection.out_of = made as usize;
+        }
         if !selection.is_few() {
             let Source { tables, conditions, .. } = selection.source(self.db.dialect());
             let most = FEW + 1;
             let some = self.db.numbers(sql!("SELECT t.number FROM ? WHERE ? LIMIT {most}", tables, conditions)).await?;
             if some.len() <= FEW {
-                selection.keep(some);
+                selection.keep_proven(some);
             }
         }
         Ok(())

@@ -10,17 +10,21 @@ use crate::Result;
 use crate::command::Reader;
 use crate::store::Sql;
 
-/// A term for `WITH RECURSIVE`, after `parents (id, …)`. It climbs from each uncleared blocker of a parent, and stops at
-/// that parent. So a row whose `above` is null is for a blocker outside the parent's subtree.
-fn climbing_from_blockers() -> Sql {
+/// The start of a query, with the tables `parents`, which has `first` and its ancestors, and `climb`. That goes up from each
+/// uncleared blocker of a parent, and stops at that parent. So a row whose `above` is null is for a blocker outside its subtree.
+fn with_parents_from(first: Sql) -> Sql {
     sql!(
-        "climb (parent, blocker, above) AS (
+        "WITH RECURSIVE parents (id, parent_id, status) AS (
+             SELECT a.id, a.parent_id, a.status FROM @all_tickets a WHERE a.id = ?
+             UNION ALL SELECT a.id, a.parent_id, a.status FROM parents CROSS JOIN @all_tickets a WHERE a.id = parents.parent_id
+         ), climb (parent, blocker, above) AS (
              SELECT parents.id, b.id, b.parent_id FROM parents CROSS JOIN @links[by_target] l CROSS JOIN @all_tickets b
              WHERE l.target_id = parents.id AND l.type = ? AND b.id = l.source_id
                AND b.deleted_at IS NULL AND b.status NOT IN ?
-             UNION ALL SELECT parent, blocker, t.parent_id FROM climb CROSS JOIN @all_tickets t
-             WHERE t.id = above AND above <> parent
+             UNION ALL SELECT parent, blocker, a.parent_id FROM climb CROSS JOIN @all_tickets a
+             WHERE a.id = above AND above <> parent
          )",
+        first,
         LinkType::Blocks,
         Readiness::CLEARED.as_slice()
     )
@@ -58,17 +62,13 @@ impl Reader {
     /// Those of the ticket's ancestors, hidden or not.
     pub async fn holds_above(&mut self, ticket: TicketId) -> Result<Vec<Hold>> {
         let query = sql!(
-            "WITH RECURSIVE parents (id) AS (
-                 SELECT parent_id FROM @all_tickets WHERE id = ?
-                 UNION ALL SELECT t.parent_id FROM parents CROSS JOIN @all_tickets t WHERE t.id = parents.id
-             ), ?, held (parent, blocker) AS (
+            "?, held (parent, blocker) AS (
                  SELECT parent, blocker FROM climb WHERE above IS NULL UNION ALL SELECT id, NULL FROM parents
              )
              SELECT {TAG}, b.id, b.key, b.title, b.status
              FROM held CROSS JOIN @all_tickets t LEFT JOIN @all_tickets b ON b.id = held.blocker
              WHERE t.id = held.parent AND (held.blocker IS NOT NULL OR t.status = ?)",
-            ticket,
-            climbing_from_blockers(),
+            with_parents_from(sql!("(SELECT parent_id FROM @all_tickets WHERE id = ?)", ticket)),
             Status::Cancelled
         );
         let mut rows: Vec<(TicketTag, Option<TicketTag>)> = self.db.all(query).await?;
@@ -79,46 +79,30 @@ impl Reader {
         };
         Ok(rows.into_iter().map(hold).collect())
     }
-
-    /// The condition that `tickets t` is ready.
-    pub(super) async fn is_ready(&mut self) -> Result<Sql> {
-        let held = self.parents_that_hold().await?;
-        Ok(sql!(
-            "t.status = ? AND t.children_total = t.children_done AND (t.parent_id IS NULL OR t.parent_id NOT IN ?)
-             AND NOT EXISTS (SELECT 1 FROM @all_assignments[by_ticket] WHERE ticket_id = t.id AND finished_at IS NULL)
-             AND NOT ?",
-            Readiness::STATUS,
-            self.db.dialect().ids(&held),
-            is_blocked()
-        ))
-    }
-
-    /// Those below which nothing is ready. They are looked up once for all of a view's queries.
-    async fn parents_that_hold(&mut self) -> Result<Vec<TicketId>> {
-        let has_children = "deleted_at IS NULL AND children_total > 0";
-        let query = sql!(
-            "WITH RECURSIVE parents (id, status) AS (
-                 SELECT id, status FROM @all_tickets[with_children] WHERE {has_children}
-             ), ?, held (id) AS (
-                 SELECT parent FROM climb WHERE above IS NULL UNION SELECT id FROM parents WHERE status = ?
-                 UNION SELECT t.id FROM held CROSS JOIN @all_tickets[by_parent] t WHERE t.parent_id = held.id AND {has_children}
-             )
-             SELECT id FROM held",
-            climbing_from_blockers(),
-            Status::Cancelled
-        );
-        self.db.all(query).await
-    }
 }
 
-/// The condition that `tickets t` has a blocker that is not cleared.
+/// The condition that `tickets t` is ready.
+pub(super) fn is_ready() -> Sql {
+    sql!(
+        "t.status = ? AND t.children_total = t.children_done
+         AND (SELECT 1 FROM @all_assignments[by_ticket] WHERE ticket_id = t.id AND finished_at IS NULL LIMIT 1) IS NULL
+         AND NOT ? AND (t.parent_id IS NULL OR NOT EXISTS (
+             ? SELECT 1 FROM parents WHERE status = ? UNION ALL SELECT 1 FROM climb WHERE above IS NULL))",
+        Readiness::STATUS,
+        is_blocked(),
+        with_parents_from(sql!("t.parent_id")),
+        Status::Cancelled
+    )
+}
+
+/// The condition that `tickets t` has a blocker that is not cleared. For an `EXISTS`, PostgreSQL would first list all such
+/// tickets, in every query of a page.
 pub(crate) fn is_blocked() -> Sql {
     sql!(
-        "EXISTS (
-             SELECT 1 FROM @links[by_target] CROSS JOIN @all_tickets blocker
+        "((SELECT 1 FROM @links[by_target] CROSS JOIN @all_tickets blocker
              WHERE links.target_id = t.id AND links.type = ?
                AND blocker.id = links.source_id AND blocker.deleted_at IS NULL AND blocker.status NOT IN ?
-         )",
+           LIMIT 1) IS NOT NULL)",
         LinkType::Blocks,
         Readiness::CLEARED.as_slice()
     )

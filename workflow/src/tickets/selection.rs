@@ -7,6 +7,7 @@ use baton_domain::ids::{PrincipalId, ProjectId, TicketId};
 use baton_domain::scope::Scope;
 use baton_domain::tickets::{Priority, Readiness, Sort, Status, TicketFilter};
 
+use super::readiness::is_ready;
 use super::{Lead, Numbers, Tallied};
 use crate::Result;
 use crate::command::Reader;
@@ -30,6 +31,8 @@ pub(crate) struct Selection {
     pub sort: Sort,
     /// Where to read it from, if that is better known than its filters tell.
     pub lead: Option<Lead>,
+    /// How many tickets its workspace has ever had, once that matters.
+    pub(super) out_of: usize,
     rest: Vec<Sql>,
 }
 
@@ -68,9 +71,9 @@ impl Reader {
             Some(true) => {
                 let open = selection.admits_status(Readiness::STATUS).then_some(Readiness::STATUS);
                 selection.statuses = Some(open.into_iter().collect());
-                selection.require(self.is_ready().await?);
+                selection.require(is_ready());
             }
-            Some(false) => selection.require(sql!("NOT (?)", self.is_ready().await?)),
+            Some(false) => selection.require(sql!("NOT (?)", is_ready())),
             None => {}
         }
         Ok(selection)
@@ -88,6 +91,12 @@ impl Reader {
 impl Selection {
     pub fn require(&mut self, condition: Sql) {
         self.rest.push(condition);
+    }
+
+    /// Leaves out all but these, which are known to meet what it requires. That is then not planned and tested again.
+    pub fn keep_proven(&mut self, numbers: Vec<i64>) {
+        self.keep(numbers);
+        self.rest.clear();
     }
 
     pub fn admits_status(&self, status: Status) -> bool {

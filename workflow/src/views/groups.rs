@@ -135,7 +135,9 @@ impl Reader {
         };
         if whole.is_few() && parts.len() > 1 {
             let mut members = self.members_of(whole, grouping).await?;
-            parts.iter_mut().for_each(|part| part.selection.keep(members.remove(&part.value).unwrap_or_default()));
+            parts
+                .iter_mut()
+                .for_each(|part| part.selection.keep_proven(members.remove(&part.value).unwrap_or_default()));
         }
         Ok(parts)
     }
