@@ -74,11 +74,13 @@ impl Writer {
             let ids = self.db.dialect().ids(tickets);
             sql!("SELECT source_id, type, target_id FROM ? it CROSS JOIN @links WHERE {end} = column1", ids)
         };
+        // PostgreSQL's statistics have these tickets in the trash. Asked for those outside it, it would expect none, and
+        // try each pair of them.
         let query = sql!(
             "SELECT l.type, s.id, s.key, s.title, s.status, {TAG}
              FROM (? UNION ?) l CROSS JOIN @all_tickets s CROSS JOIN @all_tickets t
              WHERE l.type IN ? AND s.id = l.source_id AND t.id = l.target_id
-               AND s.deleted_at IS NULL AND t.deleted_at IS NULL
+               AND COALESCE(s.deleted_at, t.deleted_at) IS NULL
              ORDER BY s.number, t.number",
             at("source_id"),
             at("target_id"),
