@@ -13,6 +13,8 @@ use crate::store::Sql;
 /// The start of a query, with the tables `parents`, which has `first` and its ancestors, and `climb`. That goes up from each
 /// uncleared blocker of a parent, and stops at that parent. So a row whose `above` is null is for a blocker outside its subtree.
 fn with_parents_from(first: Sql) -> Sql {
+    // PostgreSQL expects a hundred parents, and would read all links for each ticket. Asking whether a parent has any
+    // changes no result, and has it expect one.
     sql!(
         "WITH RECURSIVE parents (id, parent_id, status) AS (
              SELECT a.id, a.parent_id, a.status FROM @all_tickets a WHERE a.id = ?
@@ -21,6 +23,7 @@ fn with_parents_from(first: Sql) -> Sql {
              SELECT parents.id, b.id, b.parent_id FROM parents CROSS JOIN @links[by_target] l CROSS JOIN @all_tickets b
              WHERE l.target_id = parents.id AND l.type = ? AND b.id = l.source_id
                AND b.deleted_at IS NULL AND b.status NOT IN ?
+               AND (SELECT 1 FROM @links[by_target] WHERE target_id = parents.id LIMIT 1) = 1
              UNION ALL SELECT parent, blocker, a.parent_id FROM climb CROSS JOIN @all_tickets a
              WHERE a.id = above AND above <> parent
          )",
@@ -81,13 +84,15 @@ impl Reader {
     }
 }
 
-/// The condition that `tickets t` is ready.
+/// The condition that `tickets t` is ready. Without the `CASE`, PostgreSQL would expect next to none to pass, and test every
+/// open ticket in place of following the order's index to the end of a page.
 pub(super) fn is_ready() -> Sql {
     sql!(
-        "t.status = ? AND t.children_total = t.children_done
+        "t.status = ? AND CASE WHEN t.children_total = t.children_done
          AND (SELECT 1 FROM @all_assignments[by_ticket] WHERE ticket_id = t.id AND finished_at IS NULL LIMIT 1) IS NULL
          AND NOT ? AND (t.parent_id IS NULL OR NOT EXISTS (
-             ? SELECT 1 FROM parents WHERE status = ? UNION ALL SELECT 1 FROM climb WHERE above IS NULL))",
+             ? SELECT 1 FROM parents WHERE status = ? UNION ALL SELECT 1 FROM climb WHERE above IS NULL))
+         THEN TRUE ELSE FALSE END",
         Readiness::STATUS,
         is_blocked(),
         with_parents_from(sql!("t.parent_id")),
