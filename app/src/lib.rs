@@ -8,6 +8,7 @@ mod assignments;
 mod audit;
 mod automation;
 mod channels;
+mod coding;
 mod delegation;
 mod entry;
 mod failure;

@@ -83,6 +83,9 @@ parts! {
         Channel => channels::ChannelPage,
         RunLog => assignments::RunLogPage,
     }
+    code {
+        Changes => coding::ChangesPage,
+    }
     records {
         SignIn => entry::SignInPage,
         SetUp => entry::SetUpPage,

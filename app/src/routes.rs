@@ -61,6 +61,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/channels/:channel") view=Page::Channel />
                     <Route path=path!("/assignments") view=Page::Assignments />
                     <Route path=path!("/assignments/:assignment") view=Page::RunLog />
+                    <Route path=path!("/assignments/:assignment/diff") view=Page::Changes />
                     <Route path=path!("/agents") view=Page::Agents />
                     <Route path=path!("/agents/figures") view=Page::AgentFigures />
                     <Route path=path!("/automation") view=Page::Pipelines />

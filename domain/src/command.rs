@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::audit::{Redact, Redacted};
 use crate::reply::{Reply, Storable};
 use crate::{
-    agents::*, assignments::*, channels::*, collaborators::*, delegation::*, following::*, handoffs::*, import::*,
-    inbox::*, links::*, mail::*, members::*, pipelines::*, plans::*, projects::*, sync::*, teams::*, tickets::*,
-    undo::*, views::*, webhooks::*,
+    agents::*, assignments::*, channels::*, coding::*, collaborators::*, delegation::*, following::*, handoffs::*,
+    import::*, inbox::*, links::*, mail::*, members::*, pipelines::*, plans::*, projects::*, sync::*, teams::*,
+    tickets::*, undo::*, views::*, webhooks::*,
 };
 
 /// One kind of command, with the type of its answer.
@@ -97,6 +97,15 @@ macro_rules! with_commands {
             ReviewTicket(Contributor) -> Ticket,
             StartNow(Contributor) -> Assignment,
             FireTimer(System) -> (),
+
+            AppendTranscript(Contributor) -> (),
+            AskPermission(Contributor) -> (),
+            AnswerPermission(HumanContributor) -> Assignment,
+            ReportCheck(Contributor) -> (),
+            ReportDiff(Contributor) -> (),
+            ReportBranch(Contributor) -> (),
+            ReportMerge(Contributor) -> (),
+            NotePullRequest(System) -> (),
 
             RunPlan(Contributor) -> Plan,
             SteerPlan(Contributor) -> Plan,

@@ -62,6 +62,7 @@ ids! {
     MessageId,
     AssignmentId,
     FollowUpId,
+    PermissionId,
     /// Shared by all work that grew from one request.
     ChainId,
     ArtifactId,

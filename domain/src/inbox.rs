@@ -38,6 +38,10 @@ vocabulary! {
         Overdue = "overdue",
 
         Escalation = "escalation",
+        /// An agent waits for leave to use a tool.
+        Permission = "permission",
+        /// A pull request was closed without being merged.
+        Unmerged = "unmerged",
         /// A dispatched ticket is in review.
         Review = "review",
         /// Work failed or timed out, with no agent left to try.
@@ -105,6 +109,8 @@ impl InboxKind {
             Self::ReviewRequested => "Review requested",
             Self::Outcome => "Outcome",
             Self::Escalation => "Escalation",
+            Self::Permission => "Permission needed",
+            Self::Unmerged => "Not merged",
             Self::Undelivered => "Not delivered",
             Self::Comment => "Comment",
             Self::StatusChanged => "Status changed",
@@ -140,6 +146,7 @@ impl InboxKind {
             Self::Review => {
                 Err(Refusal::invalid("A review is not dismissed. Approve it, request changes, or move the ticket."))
             }
+            Self::Permission => Err(Refusal::invalid("A request for permission is not dismissed. Allow or refuse it.")),
             Self::Receipt => Err(Refusal::invalid("A receipt is not dismissed. Verify or reject it.")),
             _ => Ok(()),
         }

@@ -7,6 +7,7 @@ pub mod agents;
 pub mod assignments;
 pub mod audit;
 pub mod channels;
+pub mod coding;
 pub mod collaborators;
 pub mod command;
 pub mod delegation;

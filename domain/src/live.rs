@@ -71,6 +71,7 @@ impl Event {
             }
             AssignmentUpdated => vec![Work],
             UsageReported => vec![Work, Trees],
+            ChecksChanged | CheckRun | BranchReported => vec![],
             // Whatever else happens in a channel may concern any of these.
             _ => vec![Rows, Trees, Work, Frame],
         };

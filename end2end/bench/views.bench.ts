@@ -95,6 +95,7 @@ test("every view", async ({ postgres }, info) => {
 
     console.log(`${String(all.length)} views\n| Database | Reader | Tickets | Plain list ms | Median ms | Slowest ms | Times the list | Slowest view |`);
     for (const [database, pair] of Object.entries(byDatabase)) {
+      if ((process.env.DATABASE ?? database) !== database) continue;
       for (const server of pair) {
         await server.start(...OPTIONS);
         // Only now, so that it has tickets of its own in projects that it does not see.

@@ -1,6 +1,7 @@
 // The demo workspace, with what it lacks for every page to have content, and with text that strains a layout.
 
 import { type Page, expect } from "@playwright/test";
+import { asking, coding, report } from "./coder.ts";
 import type { Server } from "./server.ts";
 import { button, hydrated } from "./visitor.ts";
 
@@ -58,6 +59,7 @@ export async function crowd(page: Page, server: Server): Promise<Names> {
   for (const [step, report] of Object.entries({ ack: {}, status: { message: WORD }, escalate: { reason: WORD } })) {
     await post(`/assignments/${assignment.id}/${step}`, report, agent.token);
   }
+  await report(server.url, agent.token, assignment.id, { ...coding(WORD), ...asking(WORD) });
   const invitation = await post("/invitations", { role: "member", email: `${NAME}@example.com` });
 
   const webhook = await post("/webhooks", { name: NAME, url: `http://127.0.0.1:1/${WORD}`, kinds: ["TicketCancelled"] });

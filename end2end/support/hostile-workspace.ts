@@ -1,6 +1,7 @@
 // A workspace in which every field holds text that would be markup, if a page failed to escape it.
 
 import { expect } from "@playwright/test";
+import { asking, coding, report } from "./coder.ts";
 import type { Server, User } from "./server.ts";
 
 export const HOSTILE = `"'></textarea></title></script><h1>x</h1>&region=&lt;`;
@@ -45,6 +46,7 @@ export async function fill(server: Server, owner: User): Promise<Names> {
   for (const [step, report] of Object.entries({ ack: {}, status: { message: HOSTILE }, escalate: { reason: HOSTILE } })) {
     await post(`/assignments/${assignment.id}/${step}`, report, scout);
   }
+  await report(server.url, scout.token, assignment.id, { ...coding(HOSTILE), ...asking(LINES) });
   await call("PATCH", "/tickets/ACME-2", { labels: [] }, scout);
   await call("PATCH", "/agents/scout", { autonomy: "act_with_approval" });
   await post("/tickets", { title, description }, scout);

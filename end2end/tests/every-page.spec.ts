@@ -73,6 +73,7 @@ const PAGES: Record<string, Listed[]> = {
     { name: "plan of a ticket", at: "/w/demo/tickets/{ticket}/plan" },
     { name: "plan of a project", at: "/w/demo/projects/Checkout rebuild/plan" },
     { name: "run log", at: "/w/demo/assignments/{assignment}" },
+    { name: "changes", at: "/w/demo/assignments/{assignment}/diff" },
     { name: "agents", at: "/w/demo/agents", opens: { profile: (page) => button(region(page, "Your agents"), "Edit").first().click() } },
   ],
   "the pages of automation": [

@@ -11,7 +11,7 @@ const IN_WORKSPACE = `
   tickets?label=${TEXT} tickets/new?project={project} tickets/ACME-1 tickets/ACME-2 tickets/ACME-3
   tickets/ACME-1/dependencies tickets/ACME-1/at/{seq}
   projects projects/{project} projects/{project}/dependencies projects/{project}/burn-up projects/{project}/members
-  channels channels/{channel} assignments assignments/{assignment} agents agents/figures
+  channels channels/{channel} assignments assignments/{assignment} assignments/{assignment}/diff agents agents/figures
   automation automation/pipelines/new automation/pipelines/{pipeline} automation/runs automation/runs/{run}
   automation/teams automation/webhooks automation/webhooks/{webhook} automation/undo?assignment={assignment}
   audit audit/redact settings settings/members settings/tokens settings/import settings/connections

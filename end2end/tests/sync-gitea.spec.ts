@@ -1,20 +1,8 @@
 import { expect } from "../support/visitor.ts";
 import { WEBHOOK_SECRET, test as base } from "../trackers/fixtures.ts";
-import { Gitea } from "../trackers/gitea.ts";
+import { type Gitea, gitea } from "../trackers/gitea.ts";
 
-const test = base.extend<{ gitea: Gitea }>({
-  gitea: [
-    async ({}, use) => {
-      const gitea = new Gitea();
-      try {
-        await use(await gitea.start());
-      } finally {
-        await gitea.stop();
-      }
-    },
-    { timeout: 180_000 },
-  ],
-});
+const test = base.extend<{ gitea: Gitea }>({ gitea: [gitea, { timeout: 180_000 }] });
 
 test("a real Gitea is pulled, pushed to, published in and heard from", async ({ api, connect, gitea }) => {
   for (const title of ["First", "Second", "Third"]) await gitea.repository("POST", "/issues", { title });

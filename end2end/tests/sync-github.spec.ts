@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { COMMIT, coding, report } from "../support/coder.ts";
 import { inspect } from "../support/inspection.ts";
 import { button, expect, open, pick, region } from "../support/visitor.ts";
 import { WEBHOOK_SECRET, test as base } from "../trackers/fixtures.ts";
@@ -58,6 +59,46 @@ test("a creation whose answer is lost makes no second copy", async ({ api, conne
   expect(github.comments).toMatchObject([{ body: expect.stringContaining("Goes out") }]);
   expect(await api("GET", "/tickets/ACME-4/sync")).toMatchObject({ pending: [], pending_comments: [] });
   expect([(await api("GET", "/tickets/ACME-4/comments")).items, (await api("GET", "/tickets")).items]).toMatchObject([{ length: 2 }, { length: 4 }]);
+});
+
+test("a pull request is opened once, and an approved one is merged when its checks have ended", async ({ api, connect, github, server }) => {
+  const { sync } = await connect("github", github, { sync_issues: false, merges: true });
+  const { token } = await api("POST", "/agents", { name: "coder" });
+  await api("POST", "/tickets", { title: "Local" });
+  const { id } = await api("POST", "/assignments", { agent: "coder", ticket: "ACME-1" });
+  github.checks = ["success", null];
+  github.losesNextAnswer = true;
+  const change = coding("baton/ACME-1", { repository: "127.0.0.1/acme/shop" });
+  await report(server.url, String(token), String(id), { assignment_ack: {}, ...change, assignment_complete: { success: true, result: "Done" } });
+  await api("POST", "/tickets/ACME-1/review", { accept: true, commit: COMMIT });
+  await sync();
+  await sync();
+  expect((await api("GET", "/tickets/ACME-1/pull-requests")).items).toMatchObject([{ state: "open", checks: "pending" }]);
+  expect([github.writes, (await api("GET", "/tickets")).items]).toMatchObject([[{ head: "baton/ACME-1", base: "main" }], [{ status: "inReview" }]]);
+
+  github.checks = ["success", "failure"];
+  await sync();
+  expect((await api("GET", "/inbox")).items).toContainEqual(expect.objectContaining({ kind: "review", text: expect.stringContaining("checks are failing") }));
+
+  github.checks = ["success", "skipped"];
+  await api("POST", "/tickets/ACME-1/review", { accept: true, commit: COMMIT });
+  await sync();
+  expect(github.writes.slice(1)).toEqual([{ sha: COMMIT, merge_method: "squash" }]);
+  expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ status: "done" });
+});
+
+test("an outsider's pull request changes nothing until it is merged", async ({ api, connect, github }) => {
+  const { sync } = await connect("github", github, { sync_issues: false });
+  await api("POST", "/tickets", { title: "Local" });
+  await sync();
+  const head = await api("GET", "/audit/head");
+  github.pull(9, { title: "Fixes ACME-1", author_association: "NONE" });
+  await sync();
+  expect(await api("GET", "/audit/head")).toEqual(head);
+
+  github.merge(9);
+  await sync();
+  expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ status: "done" });
 });
 
 const faults: Record<string, Reply> = {

@@ -5,6 +5,7 @@ import { type Page, expect } from "@playwright/test";
 import { hydrated } from "../support/visitor.ts";
 import { agents } from "../support/writes/agents.ts";
 import { automation } from "../support/writes/automation.ts";
+import { coding } from "../support/writes/coding.ts";
 import { inbox } from "../support/writes/inbox.ts";
 import { mail } from "../support/writes/mail.ts";
 import { plans } from "../support/writes/plans.ts";
@@ -19,7 +20,7 @@ import { tickets } from "../support/writes/tickets.ts";
 import { TRIALS, catchUp, prepare } from "../support/writes/trials.ts";
 import { work } from "../support/writes/work.ts";
 
-const TABLE = { tickets, texts, projects, agents, work, plans, inbox, automation, settings, mail, sync };
+const TABLE = { tickets, texts, projects, agents, work, coding, plans, inbox, automation, settings, mail, sync };
 
 const WITHOUT_CLIENT = "Only a browser without the client posts it. With the client, its form sends a command that has a row.";
 const EXEMPT = {

@@ -68,6 +68,11 @@ export class Gitea {
     if (this.process?.kill(signal)) await once(this.process, "exit");
   }
 
+  /** The repository's address for git. */
+  remote(): string {
+    return `${this.url.replace("//", `//acme:${this.token}@`)}/acme/shop.git`;
+  }
+
   /** Calls a route of the repository. */
   repository(method: string, route: string, body?: object): Promise<Json> {
     return this.call(method, `/repos/acme/shop${route}`, body);
@@ -79,5 +84,15 @@ export class Gitea {
     const text = await response.text();
     if (!response.ok) throw new Error(`Gitea answered ${method} ${route} with ${text}`);
     return JSON.parse(text || "{}") as Json;
+  }
+}
+
+/** A fixture. */
+export async function gitea({}, use: (gitea: Gitea) => Promise<void>): Promise<void> {
+  const started = new Gitea();
+  try {
+    await use(await started.start());
+  } finally {
+    await started.stop();
   }
 }

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { type Asked, type Json, type Reply, StandIn, fetched } from "./stand-in.ts";
 
-const ISSUES = "/repos/{owner}/{repo}/issues";
+const REPOSITORY = "/repos/{owner}/{repo}";
 /** Small, so that tests cross pages. */
 const PAGE = 2;
 
@@ -28,19 +28,24 @@ function plain(node: unknown): unknown {
 
 /** The least value that a schema takes. */
 function least(schema: unknown): unknown {
-  const { type, anyOf, required = [], properties } = schema as { required?: string[] } & Json;
+  const { type, anyOf, enum: among, required = [], properties } = schema as { required?: string[]; enum?: unknown[] } & Json;
   if (anyOf) return null;
+  if (among) return among[0];
   if (type === "object") return Object.fromEntries(required.map((name) => [name, least(at(properties, name))]));
   return { string: "", integer: 0, boolean: false, array: [] }[type as string];
 }
 
 const blank = (name: string) => least(plain(at(description, "components", "schemas", name))) as Json;
 const [ISSUE, COMMENT, USER] = [blank("issue"), blank("issue-comment"), { ...blank("simple-user"), login: "octo" }];
+const PULL = { ...blank("pull-request-simple"), ...blank("pull-request") };
 const operations = new Map<string, unknown>();
 
 export class GitHub extends StandIn {
   readonly issues = new Map<number, Json>();
   readonly comments: Json[] = [];
+  readonly pulls = new Map<number, Json>();
+  /** The conclusions of every commit's check runs. Null is one that is under way. */
+  checks: (string | null)[] = [];
   private last = 0;
 
   add(fields: Json): Json {
@@ -62,15 +67,31 @@ export class GitHub extends StandIn {
     return comment;
   }
 
+  /** Makes a pull request, or changes it. Its time is the real one, as a connection's first look at them is. */
+  pull(number: number, { branch = "a-branch", ...fields }: Json): Json {
+    const end = (ref: unknown) => ({ ...(PULL.head as Json), ref, sha: "a".repeat(40), user: USER, repo: { ...blank("repository"), default_branch: "main" } });
+    const [html_url, head, base] = [`${this.url}/acme/shop/pull/${String(number)}`, end(branch), end("main")];
+    const fresh = { ...PULL, number, html_url, head, base, state: "open", user: USER, author_association: "MEMBER" };
+    const pull = { ...(this.pulls.get(number) ?? fresh), ...fields, updated_at: new Date().toISOString() };
+    this.pulls.set(number, pull);
+    return pull;
+  }
+
+  merge(number: number): void {
+    this.pull(number, { state: "closed", merged_at: new Date().toISOString() });
+  }
+
   protected answer(asked: Asked): Reply {
     if (asked.headers.authorization !== `Bearer ${this.token}`) return { status: 401, body: { message: "Bad credentials" } };
     if (!asked.headers["user-agent"]) this.violations.push("no User-Agent");
-    const rest = asked.url.pathname.replace(/^\/(repos\/acme\/shop|repositories\/7)\/issues/, "");
-    const route = `${asked.method} ${rest.replace(/\d+/, "{issue_number}")}`;
-    const reply = this.act(route, Number(/\d+/.exec(rest)?.[0]), asked);
+    const rest = asked.url.pathname.replace(/^\/(repos\/acme\/shop|repositories\/7)/, "");
+    const route = `${asked.method} ${rest.replace(/\/(issue|pull)s\/\d+/, "/$1s/{$1_number}").replace(/\w{40}/, "{ref}")}`;
+    const number = Number(/\d+/.exec(rest)?.[0]);
+    if (asked.method !== "GET") this.writes.push(asked.body);
+    const reply = rest.startsWith("/issues") ? this.act(route.replace("/issues", ""), number, asked) : this.actOnCode(route, number, asked);
 
     const [method = "", path = ""] = route.split(" ");
-    const operation = operations.get(route) ?? plain(at(description, "paths", ISSUES + path, method.toLowerCase()));
+    const operation = operations.get(route) ?? plain(at(description, "paths", REPOSITORY + path, method.toLowerCase()));
     operations.set(route, operation);
     const check = (value: unknown, ...place: string[]) => {
       const schema = at(operation, ...place, "content", "application/json", "schema") as Json | undefined;
@@ -87,8 +108,7 @@ export class GitHub extends StandIn {
     return reply;
   }
 
-  private act(route: string, number: number, { url, body, method }: Asked): Reply {
-    if (method !== "GET") this.writes.push(body);
+  private act(route: string, number: number, { url, body }: Asked): Reply {
     if (number && !this.issues.has(number)) return { status: 410, body: { message: "This issue was deleted" } };
     switch (route) {
       case "GET ": {
@@ -105,6 +125,27 @@ export class GitHub extends StandIn {
         return { status: 201, body: this.comment(number, body.body) };
       default:
         return { status: 200, body: this.issues.get(number) };
+    }
+  }
+
+  private actOnCode(route: string, number: number, { url, body }: Asked): Reply {
+    const found = (body: unknown) => ({ status: 200, body });
+    switch (route) {
+      case "GET ":
+        return found({ ...blank("full-repository"), allow_merge_commit: false, allow_squash_merge: true });
+      case "GET /pulls":
+        return found([...this.pulls.values()].filter(({ state }) => ["all", state].includes(url.searchParams.get("state"))));
+      case "POST /pulls":
+        return { status: 201, body: this.pull(++this.last, { title: body.title, body: body.body, branch: body.head }) };
+      case "PUT /pulls/{pull_number}/merge":
+        this.merge(number);
+        return found(blank("pull-request-merge-result"));
+      case "GET /commits/{ref}/status":
+        return found({ ...blank("combined-commit-status"), state: "pending" });
+      case "GET /commits/{ref}/check-runs":
+        return found({ total_count: this.checks.length, check_runs: this.checks.map((conclusion) => ({ ...blank("check-run"), conclusion })) });
+      default:
+        return found(this.pulls.get(number));
     }
   }
 

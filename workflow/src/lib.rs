@@ -12,6 +12,7 @@ mod assignments;
 mod audit;
 mod channels;
 mod clock;
+mod coding;
 mod collaborators;
 mod copy;
 mod credentials;
@@ -53,6 +54,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use agents::{AgentLink, Parting, Push};
 pub use clock::Clock;
+pub use coding::Landable;
 pub use command::Answered;
 pub use copy::Copied;
 pub use error::{Error, Result};

@@ -2,6 +2,7 @@
 
 use baton_domain::assignments::Assignment;
 use baton_domain::channels::Artifact;
+use baton_domain::coding::LinkedPullRequest;
 use baton_domain::ids::TicketRef;
 use baton_domain::inbox::InboxCounts;
 use baton_domain::limits::PAGE_SIZE;
@@ -31,6 +32,7 @@ pub struct Surroundings {
 pub struct TicketPage {
     pub detail: TicketDetail,
     pub files: Vec<Artifact>,
+    pub pull_requests: Vec<LinkedPullRequest>,
     /// The work that grew from the same request as its latest assignment, newest first.
     pub chain: Page<Assignment>,
     pub sync: Option<SyncState>,
@@ -64,16 +66,17 @@ impl Baton {
             "root_id = (SELECT root_id FROM @assignments WHERE ticket_id = ? ORDER BY seq DESC LIMIT 1)",
             ticket.id
         );
-        let (detail, files, chain, sync, connections, teams, is_followed, has_plan) = at_once!(
-            reader: reader.detail_of(ticket.clone()).await,
-            reader.files_of(&ticket).await,
-            reader.latest_assignments(same_root, &Paging::first(PAGE_SIZE)).await,
-            reader.sync_state(&ticket).await,
-            reader.connections().await,
-            reader.team_tags().await,
-            reader.follows_ticket(ticket.id).await,
-            if ticket.children.is_empty() { Ok(false) } else { reader.has_live_plan(ticket.id.into()).await },
-        )?;
-        Ok(TicketPage { detail, files, chain, sync, connections, teams, is_followed, has_plan })
+        let (detail, files, pull_requests, chain, sync, connections, teams, is_followed, has_plan) = at_once!(
+                   reader: reader.detail_of(ticket.clone()).await,
+                   reader.files_of(&ticket).await,
+        reader.pull_requests_of(&ticket).await,
+                   reader.latest_assignments(same_root, &Paging::first(PAGE_SIZE)).await,
+                   reader.sync_state(&ticket).await,
+                   reader.connections().await,
+                   reader.team_tags().await,
+                   reader.follows_ticket(ticket.id).await,
+                   if ticket.children.is_empty() { Ok(false) } else { reader.has_live_plan(ticket.id.into()).await },
+               )?;
+        Ok(TicketPage { detail, files, pull_requests, chain, sync, connections, teams, is_followed, has_plan })
     }
 }

@@ -305,3 +305,30 @@ pub async fn check_nothing_is_dropped(baton: &Baton) {
         assert!(is_taken_up || is_held, "a channel's work with no timer and no person: {work:?}");
     }
 }
+
+/// Reports a transcript, a check, a change and a request for permission, with this text wherever there can be any.
+pub async fn report_coding(baton: &Baton, agent: &Actor, assignment: AssignmentId, text: &str) {
+    use baton_domain::coding::*;
+    let said = || text.to_owned();
+    let call = Some(Call { id: said(), title: said(), status: CallStatus::Completed });
+    let file = FileDiff { path: said(), old_path: Some(said()), patch: Some(said()), ..FileDiff::default() };
+    let commands: [baton_domain::Command; _] = [
+        AppendTranscript {
+            assignment,
+            after: 0,
+            passages: vec![Passage { kind: PassageKind::ToolCall, text: said(), call }],
+        }
+        .into(),
+        ReportCheck { assignment, check: Check { command: said(), passed: true, tries: 1, output: said() } }.into(),
+        ReportDiff { assignment, after: 0, files: vec![file] }.into(),
+        ReportBranch {
+            assignment,
+            branch: Branch { name: said(), base: said(), commit: "a".repeat(40), ..Branch::default() },
+        }
+        .into(),
+        AskPermission { assignment, permission: crate::secrets::new_id(), tool: said(), command: said() }.into(),
+    ];
+    for command in commands {
+        baton.run(agent, command, None).await.unwrap();
+    }
+}

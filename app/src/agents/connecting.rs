@@ -8,8 +8,9 @@ use crate::ui::{FormDialog, Section, ShownOnce, Snippet};
 use crate::workspace::use_workspace;
 
 /// The ways in which an agent connects, each with its word in a form.
-pub const WAYS: [(&str, &str); 4] = [
+pub const WAYS: [(&str, &str); 5] = [
     (MCP, "A coding agent, over MCP"),
+    ("acp", "A coding agent in a repository, through the runner"),
     ("command", "Any command, through the runner"),
     ("python", "The Python SDK"),
     ("bridge", "A bridge client of your own"),
@@ -44,6 +45,16 @@ pub fn Connecting(
             snippet("Codex.", "Run this in a terminal. Codex reads the variable each time it starts.", CODEX),
             snippet("Cursor.", "Put this in ~/.cursor/mcp.json.", CURSOR),
         ],
+        "acp" => vec![
+            snippet(
+                "opencode.",
+                "Run this in the repository. The setting makes it ask before each command.",
+                OPENCODE_ACP,
+            ),
+            snippet("Claude Code.", "Sign in to it on this machine first.", CLAUDE_CODE_ACP),
+            snippet("Codex.", "Sign in to it on this machine first.", CODEX_ACP),
+            snippet("Gemini CLI.", "Sign in to it on this machine first.", GEMINI_ACP),
+        ],
         "command" => vec![snippet("Any command.", "The work is on stdin, and stdout is the result.", COMMAND)],
         "python" => vec![snippet("Python.", "From a checkout of Baton: pip install ./sdk/python", PYTHON)],
         _ => vec![snippet("A bridge client.", "Point it at this WebSocket.", "{socket}/bridge/ws")],
@@ -66,6 +77,18 @@ const CURSOR: &str = r#"{
     "baton": { "url": "{url}/mcp", "headers": { "Authorization": "Bearer {token}" } }
   }
 }"#;
+
+const OPENCODE_ACP: &str = "export BATON_URL={url} BATON_TOKEN={token}
+baton agent run --repo . --acp -- opencode acp";
+
+const CLAUDE_CODE_ACP: &str = "export BATON_URL={url} BATON_TOKEN={token}
+baton agent run --repo . --acp -- npx -y @agentclientprotocol/claude-agent-acp";
+
+const CODEX_ACP: &str = "export BATON_URL={url} BATON_TOKEN={token}
+baton agent run --repo . --acp -- npx -y @agentclientprotocol/codex-acp";
+
+const GEMINI_ACP: &str = "export BATON_URL={url} BATON_TOKEN={token}
+baton agent run --repo . --acp -- gemini --acp";
 
 const COMMAND: &str = "baton agent run --url {url} --token {token} -- COMMAND";
 

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::actions::actions;
+use crate::coding::{Asked, question};
 use crate::members::named_avatar;
 use crate::ui::{Countdown, Icon, Time, live_list};
 use crate::workspace::use_workspace;
@@ -35,6 +36,7 @@ pub struct Card {
     follow_ups: Vec<Said>,
     /// What it waits for in words, and whether that is a matter for a person.
     pub wait: Option<(String, bool)>,
+    permission: Option<Asked>,
 }
 
 /// A follow-up, in short.
@@ -68,6 +70,7 @@ impl From<&baton_domain::assignments::Assignment> for Card {
             updated_at: update.map(|update| update.at),
             wait: it.wait().map(|wait| (wait.in_words(), wait.is_stalled())),
             escalations: it.escalations().cloned().collect(),
+            permission: Asked::of(it),
             follow_ups: follow_ups
                 .map(|it| Said { heading: it.heading(), text: excerpt(&it.text), state: it.state })
                 .collect(),
@@ -105,6 +108,7 @@ fn card(card: Memo<Card>) -> AnyView {
                 </a> {timing(card)}
             </div>
             {latest}
+            {permission(card)}
             {move || escalations(&card.read())}
             {move || follow_ups(&card.read())}
             {actions(card)}
@@ -141,6 +145,12 @@ pub fn status_badge(status: AssignmentStatus) -> AnyView {
         Failed | TimedOut => "badge error",
     };
     view! { <span class=class>{status.label()}</span> }.into_any()
+}
+
+/// It is drawn again only for another request, so that no update takes a button from under a pointer.
+pub fn permission(card: Memo<Card>) -> AnyView {
+    let asked = Memo::new(move |_| card.read().permission.clone());
+    (move || asked.get().map(question)).into_any()
 }
 
 /// Whatever keeps it from going on.

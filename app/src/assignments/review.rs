@@ -48,7 +48,7 @@ pub fn ReviewButtons(ticket: TicketId, run: AssignmentId) -> impl IntoView {
     let workspace = use_workspace();
     let verdict = move |accept, reason| ReviewTicket {
         ticket: ticket.into(),
-        review: Review { accept, reason, assignment_id: Some(run) },
+        review: Review { accept, reason, assignment_id: Some(run), ..Review::default() },
     };
     let submit = move |fields: Fields| workspace.perform(verdict(false, fields.chosen("reason")));
     view! {

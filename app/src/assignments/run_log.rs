@@ -10,13 +10,14 @@ use leptos_meta::Title;
 use serde::{Deserialize, Serialize};
 
 use super::actions::{AcceptButton, EscalateButton, actions};
-use super::card::{Card, escalations, follow_ups};
+use super::card::{Card, escalations, follow_ups, permission};
 use super::run_facts::RunFacts;
 use crate::Failure;
 use crate::channels::{Entry, Source, Timeline};
+use crate::coding::Transcript;
 use crate::delegation::{ChainTree, Delegations};
 use crate::markdown::{Html, Prose};
-use crate::ui::{Icon, Time, When, use_path_part};
+use crate::ui::{Icon, Markup, Time, When, use_path_part};
 use crate::workspace::{Breadcrumbs, Loaded, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,7 @@ pub struct RunLog {
     /// Absent if the headline is all of it.
     description: Option<Html>,
     result: Option<Html>,
+    change: Option<Markup>,
     late_result: Option<(LateResult, Html)>,
     chain: Option<Delegations>,
     log: Page<Entry>,
@@ -45,6 +47,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
             result: assignment.result.as_deref().map(render),
             late_result: assignment.late_result.as_ref().map(|late| (late.clone(), render(&late.summary))),
             chain,
+            change: crate::coding::summary::of_run(&assignment, Some(&actor.workspace)),
             card: Card::from(&assignment),
             log: Entry::page(log, &[], &actor.workspace),
             assignment,
@@ -68,6 +71,7 @@ fn content(run: Signal<RunLog>) -> AnyView {
     let card = Memo::new(move |_| run.read().card.clone());
     let (id, headline) = card.with_untracked(|it| (it.id, it.headline.clone()));
     let editable = may_contribute();
+    let change = Memo::new(move |_| run.read().change.clone());
     let may_escalate = move || editable && assignment.with(|it| it.status.is_under_way() && it.escalation.is_none());
     let undo = use_workspace().url(&format!("automation/undo?assignment={id}"));
     let undo = editable.then(|| {
@@ -105,13 +109,16 @@ fn content(run: Signal<RunLog>) -> AnyView {
             <div class="ticket-column">
                 <h1 class="title">{headline}</h1>
                 {run.read_untracked().description.clone().map(|html| view! { <Prose html /> })}
+                {permission(card)}
                 {move || escalations(&card.read())}
                 {move || follow_ups(&card.read())}
                 {result}
+                {move || change.get().map(|change| change.view("change-summary"))}
                 {move || run.read().late_result.clone().map(|(late, html)| late_result(id, late, html))}
             </div>
             <RunFacts assignment card />
             <div class="ticket-column">
+                <Transcript run=id is_active=Memo::new(move |_| card.read().status.is_active()) />
                 <ChainTree chain=Memo::new(move |_| run.read().chain.clone()) />
                 <section class="activity" aria-label="Run log">
                     <h2>"Run log"</h2>

@@ -5,8 +5,8 @@ use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 
 use super::Told;
-use super::markup::Markup;
 use crate::Failure;
+use crate::ui::Markup;
 use crate::ui::{Icon, until_hydrated};
 use crate::workspace::{OpenWorkspace, use_workspace};
 

@@ -7,7 +7,6 @@ mod diff;
 #[cfg(feature = "ssr")]
 mod findings;
 mod looking_back;
-mod markup;
 mod past;
 #[cfg(feature = "ssr")]
 mod past_ticket;

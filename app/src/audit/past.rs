@@ -7,9 +7,9 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::looking_back::{changes, past_url};
-use super::markup::Markup;
 use super::{Sentence, Told};
 use crate::Failure;
+use crate::ui::Markup;
 use crate::ui::{Icon, Moment, live_title, on_change, use_path_part};
 use crate::workspace::{Breadcrumbs, Loaded, use_workspace};
 

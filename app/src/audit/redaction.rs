@@ -7,9 +7,9 @@ use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::markup::Markup;
 use crate::Failure;
 use crate::failure::FailurePage;
+use crate::ui::Markup;
 use crate::ui::{ClientForm, Field, Fields, Icon, Section, Submit};
 use crate::workspace::{Framed, PageHeader, may, use_workspace};
 

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::assignments::{
     AcceptButton, AnswerButtons, CancelButton, DispatchButton, ReviewButtons, both_ways, dispatcher, start_button,
 };
+use crate::coding::{Asked, question};
 use crate::delegation::{DecisionButtons, preview};
 use crate::handoffs::Controls;
 use crate::markdown::{Html, Prose};
-use crate::ui::{Choice, Choices, Moment, Picker, Time, When, action_button, use_clock};
+use crate::ui::{Choice, Choices, Markup, Moment, Picker, Time, When, action_button, use_clock};
 use crate::workspace::use_workspace;
 use crate::{agents, automation};
 
@@ -32,6 +33,9 @@ pub struct Entry {
     pub returned: Option<Assignment>,
     /// The change that waits for a decision.
     pub approval: Option<Approval>,
+    pub permission: Option<Asked>,
+    /// The code of the work that is to be judged.
+    pub change: Option<Markup>,
 }
 
 pub fn row(entry: Memo<Entry>) -> AnyView {
@@ -50,7 +54,12 @@ pub fn row(entry: Memo<Entry>) -> AnyView {
     };
     let (approval, html) =
         (Memo::new(move |_| entry.read().approval.clone()), Memo::new(move |_| entry.read().html.clone()));
+    let (permission, change) =
+        (Memo::new(move |_| entry.read().permission.clone()), Memo::new(move |_| entry.read().change.clone()));
     let text = move || {
+        if let Some(asked) = permission.get() {
+            return question(asked);
+        }
         approval.get().map_or_else(
             || {
                 view! {
@@ -98,6 +107,7 @@ pub fn row(entry: Memo<Entry>) -> AnyView {
                 {remark}
             </div>
             {text}
+            {move || change.get().map(|change| change.view("change-summary"))}
             <div class="run-actions">
                 <When is=unread>{action_button("button quiet mark-read", "Mark read".into(), mark_read)}</When>
                 {settling}
@@ -168,6 +178,7 @@ fn settling(
         InboxKind::Approval => item.approval_id.map(|approval| view! { <DecisionButtons approval shown /> }.into_any()),
         InboxKind::PipelineApproval => item.run_id.map(|run| automation::approval_buttons(run, item.step)),
         InboxKind::PipelineFailed => item.run_id.map(automation::retry_button),
+        InboxKind::Unmerged => link("See the ticket"),
         InboxKind::Receipt => link("Review receipt"),
         InboxKind::Deadline => item.task_id.clone().map(|task_id| view! { <Controls task_id /> }.into_any()),
         InboxKind::BudgetStop => link("See the work"),

@@ -28,6 +28,8 @@ async fn read_inbox(
         continues: false,
         returned: None,
         approval: None,
+        permission: None,
+        change: None,
     });
     // A review shows the same result as its run's outcome.
     let reviews = page.items.iter().filter(|it| it.item.kind == InboxKind::Review);
@@ -35,9 +37,19 @@ async fn read_inbox(
     page.items.retain(|it| it.item.kind != InboxKind::Outcome || !in_review.contains(&it.item.assignment_id));
     // Trying a change takes the workspace's lock, so further ones are tried when they are decided.
     let mut trials = 0..10;
-    for Entry { item, returned, approval, .. } in &mut page.items {
-        if let (InboxKind::Returned, Some(id)) = (item.kind, item.assignment_id) {
-            *returned = Some(baton.assignment(&actor, id).await?);
+    for Entry { item, returned, approval, permission, change, .. } in &mut page.items {
+        match (item.kind, item.assignment_id) {
+            (InboxKind::Returned, Some(id)) => *returned = Some(baton.assignment(&actor, id).await?),
+            (InboxKind::Permission, Some(id)) => {
+                *permission = crate::coding::Asked::of(&baton.assignment(&actor, id).await?)
+            }
+            (InboxKind::Review | InboxKind::Receipt, Some(id)) => {
+                let mut run = baton.assignment(&actor, id).await?;
+                // The item's own text says what is in the way.
+                run.change.iter_mut().for_each(|change| change.obstacle = None);
+                *change = crate::coding::summary::of_run(&run, Some(&actor.workspace));
+            }
+            _ => {}
         }
         if let (InboxKind::Approval, Some(id)) = (item.kind, item.approval_id) {
             *approval = Some(match trials.next() {

@@ -63,7 +63,8 @@ fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
         <Section
             title="Connections"
             text="Keep a GitHub or Gitea repository, or a Linear team, as the source of truth. Its issues become \
-            tickets, and edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton."
+            tickets, and edits here are pushed back. Assignees, parents, projects and agents’ work stay in Baton. \
+            Pull requests are linked to the tickets that they name, and close them when they are merged."
         >
             {list}
             {is_admin.then(|| view! { <div>{add_button()}</div> })}
@@ -75,7 +76,9 @@ fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
 fn row(connection: Memo<Connection>, public_url: StoredValue<String>, is_admin: bool) -> AnyView {
     let (id, name) = connection.with_untracked(|it| (it.id, it.name()));
     let state = move || {
-        let Connection { base_url, read_only, has_webhook_secret, last_run_at, last_error, .. } = connection.get();
+        let Connection {
+            base_url, read_only, sync_issues, merges, has_webhook_secret, last_run_at, last_error, ..
+        } = connection.get();
         let webhook = format!("{}/hooks/{id}", public_url.read_value());
         let last_run = match last_run_at {
             Some(at) => view! {
@@ -86,7 +89,10 @@ fn row(connection: Memo<Connection>, public_url: StoredValue<String>, is_admin: 
             None => "Not run yet".into_any(),
         };
         view! {
-            <p class="meta">{base_url} {read_only.then_some(" · Read-only")} " · " {last_run}</p>
+            <p class="meta">
+                {base_url} {read_only.then_some(" · Read-only")} {(!sync_issues).then_some(" · Only pull requests")}
+                {merges.then_some(" · Merges on approval")} " · " {last_run}
+            </p>
             {has_webhook_secret.then(|| view! { <p class="meta">"Webhook address: " <code>{webhook}</code></p> })}
             {last_error.map(|error| view! { <p class="notice error">{Icon::Alert.view()} <span>{error}</span></p> })}
         }

@@ -10,10 +10,19 @@ use crate::workspace::use_workspace;
 pub fn add_button() -> AnyView {
     let workspace = use_workspace();
     let submit = move |fields: Fields| {
-        let ConnectionPatch { base_url, token, webhook_secret, read_only } = settings(&fields);
+        let ConnectionPatch { base_url, token, webhook_secret, read_only, sync_issues, merges } = settings(&fields);
         let (provider, target) = (fields.chosen("provider").unwrap_or(Provider::GitHub), fields.text("target"));
         let read_only = read_only == Some(true);
-        workspace.perform(CreateConnection { provider, base_url, target, token, webhook_secret, read_only })
+        workspace.perform(CreateConnection {
+            provider,
+            base_url,
+            target,
+            token,
+            webhook_secret,
+            read_only,
+            sync_issues,
+            merges,
+        })
     };
     let providers =
         || Provider::ALL.iter().map(|it| (it, if *it == Provider::Gitea { "Gitea or Forgejo" } else { it.label() }));
@@ -39,6 +48,8 @@ pub fn edit_button(connection: Memo<Connection>) -> AnyView {
         // What was left alone is not sent, so that someone else's change to it stays.
         let (mut patch, seen) = (settings(&fields), connection.get_untracked());
         patch.read_only.take_if(|it| *it == seen.read_only);
+        patch.sync_issues.take_if(|it| *it == seen.sync_issues);
+        patch.merges.take_if(|it| *it == seen.merges);
         patch.base_url.take_if(|it| *it == seen.base_url);
         workspace.perform(EditConnection { connection: id, patch })
     };
@@ -68,6 +79,18 @@ fn fields(connection: Signal<Option<Connection>>, without_token: &'static str) -
             <input type="checkbox" name="read_only" checked=move || connection.get().is_some_and(|it| it.read_only) />
             "Read-only: push nothing"
         </label>
+        <label class="cluster">
+            <input
+                type="checkbox"
+                name="only_pulls"
+                checked=move || connection.get().is_some_and(|it| !it.sync_issues)
+            />
+            "Only pull requests: sync no issues"
+        </label>
+        <label class="cluster">
+            <input type="checkbox" name="merges" checked=move || connection.get().is_some_and(|it| it.merges) />
+            "Approving an agent’s change merges its pull request"
+        </label>
     }
     .into_any()
 }
@@ -78,5 +101,7 @@ fn settings(fields: &Fields) -> ConnectionPatch {
         token: fields.chosen("token").map(Secret),
         webhook_secret: fields.chosen("webhook_secret").map(Secret),
         read_only: Some(fields.is_ticked("read_only")),
+        sync_issues: Some(!fields.is_ticked("only_pulls")),
+        merges: Some(fields.is_ticked("merges")),
     }
 }

@@ -26,7 +26,14 @@ impl Syncing {
 #[cfg(feature = "ssr")]
 impl Syncing {
     pub fn new(state: Option<SyncState>, connections: &[baton_domain::sync::Connection]) -> Self {
-        Self { state, connections: connections.iter().map(|it| (it.id, it.name(), !it.read_only)).collect() }
+        Self {
+            state,
+            connections: connections
+                .iter()
+                .filter(|it| it.sync_issues)
+                .map(|it| (it.id, it.name(), !it.read_only))
+                .collect(),
+        }
     }
 }
 

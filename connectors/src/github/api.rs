@@ -9,12 +9,14 @@ use baton_domain::tickets::{Priority, Status};
 use jiff::Timestamp;
 use reqwest::Method;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use tokio::sync::OnceCell;
 use url::Url;
 use uuid::Uuid;
 
 use super::item::{Item, Named, key_in};
-use crate::remote::{Answer, Batch, Found, Http, RemoteError, Result, Tracker, Wait};
+use crate::remote::{Answer, Batch, Found, Http, PullRequests, RemoteError, Result, Tracker, Wait};
 
 /// These APIs take no idempotency key, so what Baton creates ends in this, a token, and `-->`.
 const MARK: &str = "<!-- baton:";
@@ -24,26 +26,28 @@ const WRITE_PAUSE: Duration = Duration::from_secs(1);
 pub struct Forge {
     http: Http,
     repository: String,
+    /// The logins of those who can write to a Gitea repository, once they have been asked for.
+    pub(super) writers: OnceCell<Vec<String>>,
 }
 
 impl Forge {
     pub fn new(http: Http, repository: &str) -> Self {
-        Self { http, repository: repository.to_owned() }
+        Self { http, repository: repository.to_owned(), writers: OnceCell::new() }
     }
 
-    fn is_gitea(&self) -> bool {
+    pub(super) fn is_gitea(&self) -> bool {
         self.http.provider == Provider::Gitea
     }
 
-    fn url(&self, path: &str) -> Url {
+    pub(super) fn url(&self, path: &str) -> Url {
         self.http.url(if self.is_gitea() { "/api/v1" } else { "" }, &format!("/repos/{}{path}", self.repository))
     }
 
-    async fn get(&self, url: Url) -> Result<Answer> {
+    pub(super) async fn get(&self, url: Url) -> Result<Answer> {
         succeeded(self.http.send(Method::GET, url, None).await?)
     }
 
-    async fn write(&self, method: Method, path: &str, body: Value) -> Result<Answer> {
+    pub(super) async fn write(&self, method: Method, path: &str, body: Value) -> Result<Answer> {
         if self.http.base.host_str() == Some("api.github.com") {
             tokio::time::sleep(WRITE_PAUSE).await;
         }
@@ -51,13 +55,13 @@ impl Forge {
     }
 
     /// GitHub lists the latest change first. Gitea cannot sort by that, and lists the newest issue first.
-    async fn list(
+    pub(super) async fn list<T: DeserializeOwned>(
         &self,
         path: &str,
         query: &[(&str, &str)],
         since: Option<Timestamp>,
         page: Option<String>,
-    ) -> Result<Batch<Item>> {
+    ) -> Result<Batch<T>> {
         let mut url = self.url(path);
         let paging: &[_] = match self.is_gitea() {
             true => &[("limit", "50")],
@@ -117,13 +121,17 @@ impl Forge {
 
 #[async_trait]
 impl Tracker for Forge {
+    fn pull_requests(&self) -> Option<&dyn PullRequests> {
+        Some(self)
+    }
+
     async fn check(&self) -> Result<()> {
         self.tickets(Some(Timestamp::from_second(2_000_000_000).unwrap_or_default()), None).await.map(drop)
     }
 
     async fn tickets(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteTicket>> {
         let query: &[_] = if self.is_gitea() { &[("state", "all"), ("type", "issues")] } else { &[("state", "all")] };
-        let Batch { items, next } = self.list("/issues", query, since, page).await?;
+        let Batch { items, next } = self.list::<Item>("/issues", query, since, page).await?;
         let issues = items.into_iter().filter(|item| !item.is_pull_request());
         Ok(Batch { items: issues.map(|item| self.remote(item)).collect::<Result<_>>()?, next })
     }

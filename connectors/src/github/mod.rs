@@ -3,6 +3,7 @@
 mod api;
 mod file;
 mod item;
+mod pulls;
 
 pub(crate) use api::Forge;
 pub(crate) use file::GitHubJson;

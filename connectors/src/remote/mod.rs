@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use baton_domain::audit::Field;
+use baton_domain::coding::{Branch, Checks, RemotePullRequest};
 use baton_domain::members::Secret;
 use baton_domain::sync::{Connection, Fate, Mirror, RemoteComment, RemoteName, RemoteTicket};
 use jiff::{SignedDuration, Timestamp};
@@ -58,6 +59,10 @@ pub enum Found {
 
 #[async_trait]
 pub trait Tracker: Send + Sync {
+    fn pull_requests(&self) -> Option<&dyn PullRequests> {
+        None
+    }
+
     /// Succeeds if the token can read the repository or the team.
     async fn check(&self) -> Result<()>;
 
@@ -75,6 +80,23 @@ pub trait Tracker: Send + Sync {
     async fn update(&self, ticket: &RemoteName, mirror: &Mirror, fields: &[Field]) -> Result<RemoteTicket>;
 
     async fn comment(&self, ticket: &RemoteName, token: Uuid, content: &str) -> Result<()>;
+}
+
+/// A forge's. None that is given has its checks.
+#[async_trait]
+pub trait PullRequests: Send + Sync {
+    /// Those that changed at or after `since` or, without it, all that are open.
+    async fn changed(&self, since: Option<Timestamp>) -> Result<Vec<RemotePullRequest>>;
+
+    async fn numbered(&self, number: u64) -> Result<RemotePullRequest>;
+
+    /// The worst of a commit's, if it has any that the token may read.
+    async fn checks(&self, commit: &str) -> Result<Option<Checks>>;
+
+    async fn open(&self, branch: &Branch, title: &str, body: &str) -> Result<RemotePullRequest>;
+
+    /// In the repository's own style. The forge refuses if its branch is at another commit.
+    async fn merge(&self, number: u64, commit: &str) -> Result<()>;
 }
 
 /// The way out to addresses that users configure.

@@ -7,6 +7,7 @@ use super::{Chain, FollowUp, Wait};
 use crate::{
     agents::{Agent, Delivery, Policy},
     channels::ChannelTag,
+    coding::{Check, CodeChange, Permission},
     ids::{AssignmentId, ChainId, ChannelId, ChannelRef, PrincipalId, PrincipalRef, TicketId, TicketRef},
     members::{Principal, PrincipalKind},
     pipelines::RunTag,
@@ -145,6 +146,16 @@ pub struct Assignment {
     /// Whether it was cancelled with its work still wanted: its agent was removed, or a budget was spent.
     #[serde(default)]
     pub interrupted: bool,
+    /// Whether only its runner can complete it, and not the holder of the run's token.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub supervised: bool,
+    /// Its latest request. While that has no answer, `deadline` is null.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub permission: Option<Permission>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<CodeChange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -155,7 +166,7 @@ pub struct TimeLimits {
     pub renew_on_progress: bool,
     /// What was asked for this assignment alone, which its fallbacks keep.
     pub overrides: Overrides,
-    /// How long no server ran while it was under way. Updates renew its limit for that much longer.
+    /// How long no server ran, or it waited for permission, while it was under way. Updates renew its limit for that much longer.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub outage_seconds: i64,
 }

@@ -157,6 +157,9 @@ pub struct GiveUp {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IssueRunToken {
     pub assignment: AssignmentId,
+    /// Keeps completing the run for the caller.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub supervised: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -118,7 +118,7 @@ impl Assignment {
 
     fn start_run_limit(&mut self, now: Timestamp) {
         let from = self.handoff.as_ref().map_or(now, |terms| terms.due.max(now));
-        self.deadline = Some(from + seconds(self.limits.run_timeout_seconds));
+        self.end_limit_at(Some(from + seconds(self.limits.run_timeout_seconds)), now);
     }
 
     pub fn progress(&mut self, message: String, now: Timestamp) -> Result<(), Refusal> {
@@ -129,7 +129,8 @@ impl Assignment {
             let cap = self.accepted_at.unwrap_or(now)
                 + LONGEST_RENEWAL
                 + SignedDuration::from_secs(self.limits.outage_seconds);
-            self.deadline = self.deadline.max(Some(cap.min(now + seconds(self.limits.run_timeout_seconds))));
+            let renewed = cap.min(now + seconds(self.limits.run_timeout_seconds));
+            self.end_limit_at(self.limit_ends(now).max(Some(renewed)), now);
         }
         Ok(())
     }
@@ -140,9 +141,8 @@ impl Assignment {
             return Err(Refusal::new(Code::NotAcknowledged, "It is still queued, so no limit is running yet."));
         }
         limits::time_limit("seconds", Some(by_seconds))?;
-        let latest = now + seconds(limits::LONGEST_SECONDS);
-        self.deadline =
-            self.deadline.max(Some(latest.min(self.deadline.unwrap_or(now).max(now) + seconds(by_seconds))));
+        let (end, latest) = (self.limit_ends(now), now + seconds(limits::LONGEST_SECONDS));
+        self.end_limit_at(end.max(Some(latest.min(end.unwrap_or(now).max(now) + seconds(by_seconds)))), now);
         Ok(())
     }
 
@@ -186,6 +186,7 @@ impl Assignment {
 
     pub fn end(&mut self, status: AssignmentStatus, result: String, now: Timestamp) {
         (self.status, self.result, self.finished_at, self.deadline) = (status, Some(result), Some(now), None);
+        self.permission.take_if(|it| it.answer.is_none());
     }
 
     /// Why it times out, if it does so now.
@@ -232,7 +233,7 @@ impl Assignment {
         if self.status.is_active() { Ok(()) } else { Err(self.ended()) }
     }
 
-    pub(super) fn check_under_way(&self) -> Result<(), Refusal> {
+    pub(crate) fn check_under_way(&self) -> Result<(), Refusal> {
         self.check_active()?;
         if !self.status.is_under_way() {
             let detail = format!("Assignment {} is {}. Its agent must acknowledge it first.", self.id, self.status);

@@ -3,22 +3,29 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Assignment, AssignmentStatus};
+use crate::coding::{Landing, LineComment, unmerged_change};
 use crate::handoffs::Handoff;
 use crate::ids::{AssignmentId, TicketRef};
 use crate::members::{Actor, Principal, PrincipalKind};
 use crate::tickets::{Status, Ticket};
 use crate::{Code, Refusal};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Review {
-    /// True closes the ticket as done. False starts a new run.
+    /// True closes the ticket as done, once any code of its work is merged. False starts a new run.
     pub accept: bool,
-    /// What is to change. It is needed unless the work is accepted.
+    /// What is to change. Unless the work is accepted, this or a comment is needed.
     pub reason: Option<String>,
     /// The run whose result you read, to be refused if more has been done since.
     pub assignment_id: Option<AssignmentId>,
+    /// The commit whose changes you read, to be refused if the work is at another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// They go to the agent with a request for changes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<LineComment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,17 +65,21 @@ impl<'a> WorkOnTicket<'a> {
         self.runs.iter().filter(|run| run.status.is_active())
     }
 
-    /// The run whose result waits to be reviewed. A handoff's is verified instead.
+    /// The run whose result waits to be reviewed. A handoff's is verified instead, and comes here if its merge fails.
     pub fn awaiting_review(&self) -> Option<&'a Assignment> {
         let waits = self.ticket.status == Status::InReview && self.ticket.deleted_at.is_none();
         let is_idle = self.open_handoff().is_none() && self.active().next().is_none();
-        self.latest_achieved().filter(|run| waits && is_idle && run.handoff.is_none())
+        let landing = unmerged_change(self.runs).map(|(_, change)| change.landing);
+        let is_undecided = |run: &&Assignment| landing.map_or(run.handoff.is_none(), |it| it != Landing::Approved);
+        self.latest_achieved().filter(|run| waits && is_idle && is_undecided(run))
     }
 
-    /// The same, unless the agent that delegated it is the one to look at it.
+    /// The same, unless the agent that delegated it is the one to look at it, which it never is for code.
     pub fn awaiting_a_person(&self) -> Option<&'a Assignment> {
-        self.awaiting_review()
-            .filter(|run| run.chain.delegator().is_none_or(|giver| giver.kind == PrincipalKind::Human))
+        self.awaiting_review().filter(|run| {
+            unmerged_change(self.runs).is_some()
+                || run.chain.delegator().is_none_or(|giver| giver.kind == PrincipalKind::Human)
+        })
     }
 
     /// The run of the agent that is to make the changes which `reviewer` asks for.

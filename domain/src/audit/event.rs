@@ -84,8 +84,13 @@ pub struct Change {
 impl Change {
     pub fn new(field: Field, before: impl Serialize, after: impl Serialize) -> Self {
         // Only a map with keys that are not text fails to become JSON, and no field is one.
-        let (before, after) = (serde_json::to_value(before), serde_json::to_value(after));
-        Self { field, before: before.unwrap_or_default(), after: after.unwrap_or_default() }
+        let [before, after] = [serde_json::to_value(before), serde_json::to_value(after)].map(|value| {
+            // A stored fingerprint covers this JSON, and a feature of serde_json would decide its order.
+            let mut value = value.unwrap_or_default();
+            value.sort_all_objects();
+            value
+        });
+        Self { field, before, after }
     }
 
     pub fn between<T: PartialEq + Serialize>(field: Field, before: &T, after: &T) -> Option<Self> {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{Change, Event, EventKind, Field};
 use crate::{
+    coding::Consent,
     links::RelationKind,
     members::Via,
     tickets::{Priority, Status},
@@ -151,6 +152,18 @@ impl Event {
             UsageReported => vec![words("reported usage"), words("in"), it],
             LateResultAccepted => vec![words("accepted the late result of"), agent(), words("in"), it],
             WorkGivenUp => vec![words("gave up the work that came back from"), agent(), words("in"), it],
+            PermissionRequested => vec![words("asked for permission"), words("in"), it],
+            PermissionAnswered => {
+                let answer = self.after(Field::Answer).map_or("", Consent::label);
+                vec![words("answered"), agent(), words("with"), Phrase::Value(answer.into()), words("in"), it]
+            }
+            CheckRun => vec![words("had its check run, and found it"), after(Field::Checks), words("in"), it],
+            BranchReported => vec![words("left"), after(Field::Commit), words("on"), after(Field::Branch)],
+            MergeApproved => vec![words("approved"), after(Field::Commit), words("for merging"), words("in"), it],
+            MergeFailed => vec![words("could not merge"), after(Field::Branch), words("in"), it],
+            BranchMerged => vec![words("merged"), after(Field::Commit), words("into"), after(Field::Branch)],
+            PullRequestUpdated => vec![words("found"), after(Field::PullRequest), after(Field::State), words("in"), it],
+            ChecksChanged => vec![words("found the checks of"), after(Field::PullRequest), after(Field::Checks)],
             PlanStarted => vec![words("started a plan for"), it],
             PlanUpdated => vec![words("changed the limits of the plan for"), it],
             PlanPaused => vec![words("paused the plan for"), it],

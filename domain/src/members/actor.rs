@@ -43,6 +43,8 @@ vocabulary! {
         Timer = "timer",
         CommandLine = "cli",
         Undo = "undo",
+        /// A merge, here or on a forge.
+        Merge = "merge",
     }
 }
 

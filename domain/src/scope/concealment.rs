@@ -96,6 +96,7 @@ impl Conceal for Assignment {
             (self.escalation, self.handoff, self.pipeline) = (None, None, None);
             (self.earlier_attempts, self.earlier_escalations, self.follow_ups) = Default::default();
             self.waits_for = None;
+            (self.permission, self.check, self.change) = (None, None, None);
         }
         if let Some(wait) = &mut self.waits_for {
             // One hidden sub-ticket stands for all, as they are in no count.

@@ -29,10 +29,20 @@ pub struct Connection {
     pub target: String,
     /// Nothing is pushed, and the mirror fields are locked.
     pub read_only: bool,
+    /// False if it serves only pull requests.
+    #[serde(default = "yes")]
+    pub sync_issues: bool,
+    /// Whether approving a change in Baton merges its pull request.
+    #[serde(default)]
+    pub merges: bool,
     pub has_webhook_secret: bool,
     pub last_run_at: Option<Timestamp>,
     /// Why the last run failed, if it did.
     pub last_error: Option<String>,
+}
+
+const fn yes() -> bool {
+    true
 }
 
 impl Connection {
@@ -41,9 +51,35 @@ impl Connection {
     }
 
     pub fn check_writable(&self) -> Result<(), Refusal> {
-        match self.read_only {
-            true => Err(Refusal::forbidden(format!("The connection to {} is read-only.", self.name()))),
-            false => Ok(()),
+        let obstacle = match self {
+            Self { read_only: true, .. } => "is read-only",
+            Self { sync_issues: false, .. } => "serves only pull requests",
+            _ => return Ok(()),
+        };
+        Err(Refusal::forbidden(format!("The connection to {} {obstacle}.", self.name())))
+    }
+
+    /// Whether `host/owner/repo` has its target's name and, if so, whether it is on its host too.
+    pub fn likeness(&self, repository: &str) -> Option<bool> {
+        let host_in =
+            |address: &str| address.split(['/', ':']).next().unwrap_or_default().trim_start_matches("api.").to_owned();
+        let (own, repository) = (self.base_url.split_once("://")?.1.to_lowercase(), repository.to_lowercase());
+        let site = repository.strip_suffix(&self.target)?.strip_suffix('/')?;
+        (self.provider != Provider::Linear).then(|| host_in(site) == host_in(&own))
+    }
+
+    /// The one for a repository that a runner has pushed to. Over SSH a host can go by any name.
+    pub fn serving<'a>(all: &'a [Self], repository: &str) -> Option<&'a Self> {
+        all.iter().filter(|it| it.likeness(repository).is_some()).max_by_key(|it| it.likeness(repository))
+    }
+
+    fn checked(self) -> Result<Self, Refusal> {
+        match self {
+            Self { provider: Provider::Linear, .. } if !self.sync_issues || self.merges => {
+                Err(Refusal::invalid("Linear has no pull requests. Its connection syncs issues, and merges nothing."))
+            }
+            Self { read_only: true, merges: true, .. } => Err(Refusal::invalid("A read-only connection cannot merge.")),
+            _ => Ok(self),
         }
     }
 }
@@ -62,6 +98,12 @@ pub struct CreateConnection {
     pub webhook_secret: Option<Secret>,
     #[serde(default)]
     pub read_only: bool,
+    /// True by default. False serves only pull requests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sync_issues: Option<bool>,
+    /// Whether approving a change in Baton merges its pull request. False by default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merges: Option<bool>,
 }
 
 impl CreateConnection {
@@ -69,16 +111,19 @@ impl CreateConnection {
         let Some(base_url) = self.base_url.as_deref().or(self.provider.usual_url()) else {
             return Err(Refusal::invalid("Give the address of the Gitea or Forgejo site as `base_url`."));
         };
-        Ok(Connection {
+        Connection {
             id,
             provider: self.provider,
             base_url: check_base_url(base_url)?,
             target: check_target(self.provider, &self.target)?,
             read_only: self.read_only,
+            sync_issues: self.sync_issues.unwrap_or(true),
+            merges: self.merges.unwrap_or(false),
             has_webhook_secret: self.webhook_secret.is_some(),
             last_run_at: None,
             last_error: None,
-        })
+        }
+        .checked()
     }
 }
 
@@ -92,6 +137,8 @@ pub struct ConnectionPatch {
     pub token: Option<Secret>,
     pub webhook_secret: Option<Secret>,
     pub read_only: Option<bool>,
+    pub sync_issues: Option<bool>,
+    pub merges: Option<bool>,
 }
 
 impl ConnectionPatch {
@@ -102,7 +149,9 @@ impl ConnectionPatch {
         }
         let read_only = self.read_only.unwrap_or(before.read_only);
         let has_webhook_secret = before.has_webhook_secret || self.webhook_secret.is_some();
-        Ok(Connection { base_url, read_only, has_webhook_secret, ..before.clone() })
+        let (sync_issues, merges) =
+            (self.sync_issues.unwrap_or(before.sync_issues), self.merges.unwrap_or(before.merges));
+        Connection { base_url, read_only, sync_issues, merges, has_webhook_secret, ..before.clone() }.checked()
     }
 }
 

@@ -19,14 +19,14 @@ pub struct Mark {
 #[derive(Debug, Default)]
 pub struct Reversal {
     /// How the work last brought the ticket into the workspace's lists or out of them, if that is not as it began.
-    pub passage: Option<Passage>,
+    pub existence: Option<Existence>,
     /// Who last took the ticket up since the work first did, and how: "Ann has commented on it".
     pub taken_up: Option<String>,
     strands: Vec<Strand>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passage {
+pub enum Existence {
     Created(Mark),
     Deleted(Mark),
     Restored(Mark),
@@ -90,13 +90,13 @@ impl Reversal {
 
     fn read_passage(&mut self, event: &Event, to_undo: bool) {
         let mark = Mark { seq: event.seq, place: 0 };
-        self.passage = match (event.kind, to_undo, self.passage) {
-            (EventKind::TicketCreated, true, _) => Some(Passage::Created(mark)),
-            (EventKind::TicketDeleted, true, None) => Some(Passage::Deleted(mark)),
-            (EventKind::TicketRestored, true, None) => Some(Passage::Restored(mark)),
-            (_, _, created @ Some(Passage::Created(_))) => created,
+        self.existence = match (event.kind, to_undo, self.existence) {
+            (EventKind::TicketCreated, true, _) => Some(Existence::Created(mark)),
+            (EventKind::TicketDeleted, true, None) => Some(Existence::Deleted(mark)),
+            (EventKind::TicketRestored, true, None) => Some(Existence::Restored(mark)),
+            (_, _, created @ Some(Existence::Created(_))) => created,
             (EventKind::TicketDeleted | EventKind::TicketRestored, _, _) => None,
-            (_, _, passage) => passage,
+            (_, _, existence) => existence,
         };
     }
 
@@ -124,7 +124,7 @@ impl Reversal {
 
     /// Whether the work changed nothing that is still to be undone.
     pub fn is_empty(&self) -> bool {
-        self.passage.is_none() && self.strands.is_empty()
+        self.existence.is_none() && self.strands.is_empty()
     }
 
     pub fn changes(&self, field: Field) -> bool {

@@ -54,8 +54,8 @@ impl Client {
         }
     }
 
-    pub async fn run_token(&self, briefing: &Briefing) -> Result<Secret> {
-        match self.request(FromAgent::RunTokenRequest { assignment_id: briefing.assignment_id }).await? {
+    pub async fn run_token(&self, briefing: &Briefing, supervised: bool) -> Result<Secret> {
+        match self.request(FromAgent::RunTokenRequest { assignment_id: briefing.assignment_id, supervised }).await? {
             FromServer::RunToken { token, .. } => Ok(token),
             _ => bail!("the server gave no token for the run"),
         }
@@ -92,7 +92,10 @@ fn will_pass(code: &str, frame: &FromAgent) -> bool {
     match code.parse() {
         Ok(Code::Unavailable) => true,
         Ok(Code::AgentPaused) => !matches!(frame, FromAgent::StatusUpdate { .. } | FromAgent::Message { .. }),
-        Ok(Code::Internal) => matches!(frame, FromAgent::AssignmentComplete { .. }),
+        Ok(Code::Internal) => matches!(
+            frame,
+            FromAgent::AssignmentComplete { .. } | FromAgent::PermissionRequest { .. } | FromAgent::MergeResult { .. }
+        ),
         _ => false,
     }
 }

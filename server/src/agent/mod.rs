@@ -5,9 +5,12 @@ mod connection;
 mod ledger;
 mod runner;
 mod scripted;
+mod scripted_change;
+mod secrets;
+mod transcript;
 mod work;
 
 pub use self::ledger::Ledger;
-pub use self::runner::Runner;
+pub use self::runner::{Acp, Allowance, Checker, Memory, Repository, Runner};
 pub use self::scripted::Scripted;
 pub use self::work::serve;

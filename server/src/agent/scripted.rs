@@ -5,10 +5,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use baton_domain::agents::{AgentPatch, CreateAgent};
 use baton_domain::channels::{CreateChannel, PostMessage};
+use baton_domain::coding::{MergeOrder, MergeOutcome};
 use baton_domain::ids::UserId;
 use baton_domain::members::{Secret, Via};
 use baton_workflow::Baton;
+use futures::FutureExt;
+use futures::future::join;
 
+use super::scripted_change;
+use super::transcript::Transcript;
 use super::work::{Ending, Job, Worker};
 
 const NAME: &str = "demo-scripted";
@@ -20,7 +25,7 @@ const WELCOME: &str = "I am a **scripted** agent: no model, only a few fixed ste
 - `/assign @demo-scripted Please fail` fails, and the work comes back to you.
 - `/cancel` stops me halfway.
 
-You can also open a ticket and dispatch it to me. I am running a plan too: approve its first ticket in your Inbox, and the next ones start. The Agents page shows how to connect an agent of your own.";
+You can also open a ticket and dispatch it to me. I am running a plan too: read the scripted transcript and changes of its first ticket from your Inbox and approve them, and the next ones start. The Agents page shows how to connect an agent of your own.";
 const STEPS: [&str; 3] = ["reading the assignment", "pretending to work", "writing a report"];
 const STEP_TIME: Duration = Duration::from_secs(2);
 
@@ -40,7 +45,7 @@ impl Scripted {
         Ok(token)
     }
 
-    async fn play(job: &Job) -> Ending {
+    async fn play(job: &Job, transcript: &Transcript) -> Ending {
         // The lines after the first may quote a ticket, whose words are not meant for the script.
         let task = job.briefing.description.lines().next().unwrap_or_default();
         let is_first_run = job.briefing.continues.is_none();
@@ -48,6 +53,7 @@ impl Scripted {
             |verb| is_first_run && task.split(|c: char| !c.is_alphabetic()).any(|word| word.eq_ignore_ascii_case(verb));
         for (index, step) in STEPS.iter().enumerate() {
             job.update(format!("Scripted step {} of {}: {step}", index + 1, STEPS.len())).await;
+            scripted_change::narrate(index, transcript);
             if index == 0 && asks_to("escalate") {
                 job.escalate("Scripted escalation: you asked for one. A real agent would say what it needs.".into())
                     .await;
@@ -56,6 +62,9 @@ impl Scripted {
         }
         if asks_to("fail") {
             return Ending::Failed("Scripted failure: you asked for one.".into());
+        }
+        if let Err(error) = scripted_change::report(job).await {
+            return Ending::Failed(format!("The scripted change could not be reported: {error:#}"));
         }
         let report = format!("# Scripted report\n\n{DESCRIPTION} It was asked:\n\n> {task}\n");
         match job.client.upload(&job.briefing, "scripted-report.md", report.len() as u64, report.into()).await {
@@ -67,7 +76,15 @@ impl Scripted {
 
 impl Worker for Scripted {
     async fn work(&self, job: &Job) -> Ending {
-        job.stop.run_until_cancelled(Self::play(job)).await.unwrap_or(Ending::Stopped)
+        let transcript = Transcript::default();
+        let play = Self::play(job, &transcript).inspect(|_| transcript.close());
+        let played = job.stop.run_until_cancelled(join(play, transcript.send(job))).await;
+        played.map_or(Ending::Stopped, |(ending, ())| ending)
+    }
+
+    /// There is no repository.
+    async fn merge(&self, _: &MergeOrder) -> MergeOutcome {
+        MergeOutcome::Merged
     }
 
     fn reply(&self) -> Option<String> {

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use baton_domain::agents::Offer;
-use baton_domain::assignments::Briefing;
-use baton_domain::ids::{AssignmentId, ChannelId};
+use baton_domain::assignments::{Briefing, FollowUp, RunsFollowUp};
+use baton_domain::coding::{Consent, MergeOrder, MergeOutcome};
+use baton_domain::ids::{AssignmentId, ChannelId, PermissionId};
 use baton_domain::members::Secret;
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{Mutex, Semaphore, mpsc, oneshot};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
@@ -27,6 +28,9 @@ pub trait Worker {
     /// Does an acknowledged assignment. It must return soon after `job.stop` is cancelled.
     async fn work(&self, job: &Job) -> Ending;
 
+    /// Merges a change that it has reported, and that has been approved. It may be asked twice.
+    async fn merge(&self, order: &MergeOrder) -> MergeOutcome;
+
     /// What to answer a mention with. Without one, a person's mention on a ticket starts a run.
     fn reply(&self) -> Option<String> {
         None
@@ -39,6 +43,11 @@ pub enum Ending {
     Stopped,
 }
 
+/// The error of work that ends because its job is stopped.
+#[derive(Debug, thiserror::Error)]
+#[error("the run was stopped")]
+pub struct Stopped;
+
 pub struct Job {
     pub briefing: Briefing,
     /// The workspace's slug.
@@ -46,6 +55,14 @@ pub struct Job {
     pub client: Client,
     /// Cancelled when the assignment is cancelled or times out, and when the agent stops.
     pub stop: CancellationToken,
+    /// What a worker does not take stays with the server.
+    pub news: Mutex<mpsc::UnboundedReceiver<News>>,
+}
+
+/// What is said to a job under way. After a lost connection it may be said again.
+pub enum News {
+    FollowUp(FollowUp),
+    Answer(PermissionId, Consent),
 }
 
 /// A job that has yet to return.
@@ -53,6 +70,14 @@ struct Taken {
     channel: ChannelId,
     stop: CancellationToken,
     gone: DropGuard,
+    news: mpsc::UnboundedSender<News>,
+}
+
+impl Taken {
+    /// A job that has just ended hears nothing.
+    fn hear(&self, news: News) {
+        _ = self.news.send(news);
+    }
 }
 
 /// Serves as the agent that holds `token`, until `stop` completes or the server turns it away.
@@ -72,7 +97,8 @@ pub async fn serve(
     let (pushes, mut pushed) = mpsc::unbounded_channel();
     let (mut connection, mut stop) = (pin!(connection.run(pushes).fuse()), pin!(stop));
     let stopping = CancellationToken::new();
-    let (mut jobs, mut replies) = (FuturesUnordered::new(), FuturesUnordered::new());
+    let (mut jobs, mut replies, mut merges) =
+        (FuturesUnordered::new(), FuturesUnordered::new(), FuturesUnordered::new());
     let mut taken = HashMap::<_, Taken>::new();
     let (mut workspace, mut ledger) = (String::new(), Ledger::default());
 
@@ -82,6 +108,7 @@ pub async fn serve(
             () = &mut stop => break Ok(()),
             Some(id) = jobs.next() => drop(taken.remove(&id)),
             Some(()) = replies.next() => {}
+            Some(()) = merges.next() => {}
             Some(push) = pushed.recv() => match push {
                 FromServer::BridgeWelcome { workspace_slug, agent_id, .. } if workspace.is_empty() => {
                     (workspace, ledger) = (workspace_slug, ledgers.of(agent_id));
@@ -96,8 +123,10 @@ pub async fn serve(
                     // The server counts a cancelled run as over, while its process may still be at the same files.
                     let dying = taken.values().filter(|it| it.channel == channel && it.stop.is_cancelled());
                     let turn = join_all(dying.map(|it| it.gone.token().clone().cancelled_owned()));
-                    taken.insert(id, Taken { channel, stop: stop.clone(), gone: CancellationToken::new().drop_guard() });
-                    let job = Job { briefing: *briefing, workspace: workspace.clone(), client: client.clone(), stop };
+                    let (news, heard) = mpsc::unbounded_channel();
+                    taken.insert(id, Taken { channel, stop: stop.clone(), gone: CancellationToken::new().drop_guard(), news });
+                    let (workspace, client) = (workspace.clone(), client.clone());
+                    let job = Job { briefing: *briefing, workspace, client, stop, news: heard.into() };
                     let run = job.run(&worker, &room, ledger.clone(), &stopping);
                     jobs.push(turn.then(|_| run).map(move |()| id));
                 }
@@ -113,6 +142,15 @@ pub async fn serve(
                         replies.push(tell(&client, reply).right_future());
                     }
                 }
+                FromServer::ChannelEvent(event) => {
+                    if let Some(RunsFollowUp { assignment_id, follow_up }) = event.follow_up {
+                        taken.get(&assignment_id).inspect(|job| job.hear(News::FollowUp(follow_up)));
+                    }
+                }
+                FromServer::PermissionAnswer { assignment_id, permission_id, answer } => {
+                    taken.get(&assignment_id).inspect(|job| job.hear(News::Answer(permission_id, answer)));
+                }
+                FromServer::Merge(order) => merges.push(merge(&worker, &client, order)),
                 FromServer::BridgeError { message, .. } => tracing::warn!("the server says: {message}"),
                 _ => {}
             },
@@ -121,7 +159,7 @@ pub async fn serve(
 
     stopping.cancel();
     tokio::select! {
-        _ = jobs.map(|id| taken.remove(&id)).count() => {}
+        _ = join(jobs.map(|id| taken.remove(&id)).count(), merges.count()) => {}
         _ = connection.then(|_| std::future::pending::<()>()) => {}
         () = tokio::time::sleep(WIND_DOWN) => tracing::warn!("stopping with results that the server has not taken"),
     }
@@ -151,6 +189,14 @@ impl Job {
         deliver(&self.client, ledger, assignment_id, report).await;
     }
 
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.stop.run_until_cancelled(work).await.ok_or(Stopped)?
+    }
+
+    pub async fn tell(&self, frame: FromAgent) {
+        tell(&self.client, frame).await;
+    }
+
     pub async fn update(&self, message: String) {
         let (assignment_id, status) = (self.briefing.assignment_id, Some("running".into()));
         tell(&self.client, FromAgent::StatusUpdate { assignment_id, status, message: Some(message) }).await;
@@ -159,6 +205,12 @@ impl Job {
     pub async fn escalate(&self, reason: String) {
         tell(&self.client, FromAgent::AssignmentEscalate { assignment_id: self.briefing.assignment_id, reason }).await;
     }
+}
+
+async fn merge(worker: &impl Worker, client: &Client, order: MergeOrder) {
+    let outcome = worker.merge(&order).await;
+    tracing::info!("merging {} into {}: {outcome:?}", order.branch, order.base);
+    tell(client, FromAgent::MergeResult { assignment_id: order.assignment_id, outcome }).await;
 }
 
 /// A report stays in the ledger until the server has answered it, one way or the other.

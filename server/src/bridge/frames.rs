@@ -3,7 +3,10 @@
 use std::fmt;
 
 use baton_domain::assignments::{Briefing, ChannelEvent};
-use baton_domain::ids::{ApprovalId, ArtifactId, AssignmentId, ChannelRef, FollowUpId, PrincipalId, WorkspaceId};
+use baton_domain::coding::{Branch, Check, Consent, FileDiff, MergeOrder, MergeOutcome, Passage};
+use baton_domain::ids::{
+    ApprovalId, ArtifactId, AssignmentId, ChannelRef, FollowUpId, PermissionId, PrincipalId, WorkspaceId,
+};
 use baton_domain::limits::BODY_BYTES;
 use baton_domain::members::Secret;
 use baton_domain::{Code, Refusal};
@@ -62,6 +65,38 @@ pub enum FromAgent {
     },
     RunTokenRequest {
         assignment_id: AssignmentId,
+        /// True if the token is not to complete the run.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        supervised: bool,
+    },
+    Transcript {
+        assignment_id: AssignmentId,
+        after: u32,
+        passages: Vec<Passage>,
+    },
+    PermissionRequest {
+        assignment_id: AssignmentId,
+        permission_id: PermissionId,
+        tool: String,
+        command: String,
+    },
+    Check {
+        assignment_id: AssignmentId,
+        check: Check,
+    },
+    Diff {
+        assignment_id: AssignmentId,
+        after: u32,
+        files: Vec<FileDiff>,
+    },
+    Branch {
+        assignment_id: AssignmentId,
+        branch: Branch,
+    },
+    MergeResult {
+        assignment_id: AssignmentId,
+        #[serde(flatten)]
+        outcome: MergeOutcome,
     },
     Usage {
         assignment_id: AssignmentId,
@@ -136,6 +171,12 @@ pub enum FromServer {
         reason: String,
     },
     ChannelEvent(Box<ChannelEvent>),
+    PermissionAnswer {
+        assignment_id: AssignmentId,
+        permission_id: PermissionId,
+        answer: Consent,
+    },
+    Merge(MergeOrder),
     RunToken {
         assignment_id: AssignmentId,
         token: Secret,

@@ -4,6 +4,7 @@ use baton_domain::assignments::{
     Acknowledge, Complete, Escalate, IssueRunToken, Outcome, ReportProgress, ReportUsage, TakeFollowUps,
 };
 use baton_domain::channels::{AnnounceArtifact, PostMessage, PublishArtifact};
+use baton_domain::coding::{AppendTranscript, AskPermission, ReportBranch, ReportCheck, ReportDiff, ReportMerge};
 use baton_domain::members::Actor;
 use baton_domain::members::NewSecret;
 use baton_domain::{Command, Refusal, limits};
@@ -43,12 +44,27 @@ pub async fn carry_out(
         FromAgent::FollowUpAck { assignment_id, follow_up_id } => {
             TakeFollowUps { assignment: assignment_id, follow_ups: vec![follow_up_id] }.into()
         }
-        FromAgent::RunTokenRequest { assignment_id } => {
+        FromAgent::RunTokenRequest { assignment_id, supervised } => {
             // Not under the frame's key: a repeat would be answered without the secret.
-            let issued = state.baton.execute(actor, IssueRunToken { assignment: assignment_id }).await;
+            let issued = state.baton.execute(actor, IssueRunToken { assignment: assignment_id, supervised }).await;
             let token = issued.map_err(Error::into_refusal)?.token.map(NewSecret::reveal);
             return Ok(token.map(|token| FromServer::RunToken { assignment_id, token, id }));
         }
+        FromAgent::Transcript { assignment_id, after, passages } => {
+            // Not under the frame's key, which would be a row more for each: `after` tells a repeat.
+            let appended =
+                state.baton.execute(actor, AppendTranscript { assignment: assignment_id, after, passages }).await;
+            return appended.map(|()| None).map_err(Error::into_refusal);
+        }
+        FromAgent::PermissionRequest { assignment_id, permission_id, tool, command } => {
+            AskPermission { assignment: assignment_id, permission: permission_id, tool, command }.into()
+        }
+        FromAgent::Check { assignment_id, check } => ReportCheck { assignment: assignment_id, check }.into(),
+        FromAgent::Diff { assignment_id, after, files } => {
+            ReportDiff { assignment: assignment_id, after, files }.into()
+        }
+        FromAgent::Branch { assignment_id, branch } => ReportBranch { assignment: assignment_id, branch }.into(),
+        FromAgent::MergeResult { assignment_id, outcome } => ReportMerge { assignment: assignment_id, outcome }.into(),
         FromAgent::Usage { assignment_id, cost_cents, tokens } => {
             ReportUsage { assignment: assignment_id, cost_cents, tokens }.into()
         }
@@ -77,6 +93,10 @@ impl From<Push> for FromServer {
             Push::Assignment(briefing) => Self::Assignment(briefing),
             Push::Cancelled { assignment_id, reason } => Self::AssignmentCancelled { assignment_id, reason },
             Push::Channel(event) => Self::ChannelEvent(event),
+            Push::Answer { assignment_id, permission_id, answer } => {
+                Self::PermissionAnswer { assignment_id, permission_id, answer }
+            }
+            Push::Merge(order) => Self::Merge(order),
         }
     }
 }

@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod logging;
 mod output;
+mod remote;
 mod serve;
 mod signals;
 mod storage;
@@ -42,6 +43,14 @@ enum Command {
     /// Connect an agent to a server
     #[command(subcommand)]
     Agent(agent::Agent),
+    /// Keep a server's address and an API token, for `ticket`, `inbox` and `logs`
+    Login(remote::Login),
+    /// List, read and change tickets on a server
+    Ticket(Box<remote::Tickets>),
+    /// Show what waits for you
+    Inbox(remote::Inbox),
+    /// Print a run's transcript
+    Logs(remote::Logs),
     /// Manage accounts and fill workspaces
     #[command(subcommand)]
     Admin(admin::Admin),
@@ -68,6 +77,10 @@ impl Cli {
         let result = match command {
             Command::Serve(serve) => serve.run(&storage, output).await,
             Command::Agent(agent) => agent.run(&storage).await,
+            Command::Login(login) => login.run(&storage, output).await,
+            Command::Ticket(tickets) => tickets.run(&storage, output).await,
+            Command::Inbox(inbox) => inbox.run(&storage, output).await,
+            Command::Logs(logs) => logs.run(&storage, output).await,
             Command::Admin(admin) => admin.run(&storage, output).await,
             Command::Import(import) => import.run(&storage, output).await,
             Command::Export(export) => export.run(&storage).await,

@@ -16,6 +16,10 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn is_json(self) -> bool {
+        self.json
+    }
+
     pub fn print(self, result: &impl Serialize, text: impl Display) -> Result<()> {
         let line = if self.json { serde_json::to_string(result)? } else { text.to_string() };
         Ok(writeln!(io::stdout(), "{line}")?)

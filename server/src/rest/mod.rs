@@ -8,6 +8,7 @@ mod autonomy;
 mod budgets;
 mod caller;
 mod channels;
+mod coding;
 mod collaborators;
 mod credentials;
 mod delegations;
@@ -70,6 +71,7 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(channels::routes())
         .merge(assignments::routes())
         .merge(reports::routes())
+        .merge(coding::routes())
         .merge(plans::routes())
         .merge(delegations::routes())
         .merge(autonomy::routes())
@@ -87,8 +89,10 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(export::routes())
         .merge(sync::routes())
         .merge(audit::routes());
-    let (routes, mut document) =
-        Routes::with_openapi(document::base()).nest("/api/v1/workspaces/{slug}", in_workspace).split_for_parts();
+    let (routes, mut document) = Routes::with_openapi(document::base())
+        .merge(workspace::finder())
+        .nest("/api/v1/workspaces/{slug}", in_workspace)
+        .split_for_parts();
     document::complete(&mut document);
 
     Ok(routes

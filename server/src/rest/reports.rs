@@ -106,5 +106,5 @@ async fn report_usage(
 #[utoipa::path(post, path = "/assignments/{id}/token", tag = "Assignments",
     responses((status = CREATED, body = Issued<RunToken>)))]
 async fn issue_run_token(caller: Caller, Path((_, id)): PathTo<String>, _: NoBody) -> Created<Issued<RunToken>> {
-    caller.create(IssueRunToken { assignment: id.parse()? }).await
+    caller.create(IssueRunToken { assignment: id.parse()?, supervised: false }).await
 }

@@ -1,6 +1,8 @@
 //! The workspace itself, and the caller's place in it.
 
-use baton_domain::members::{Member, Principal, RenameSelf, RenameWorkspace, Role, Workspace};
+use axum::extract::State;
+use axum::http::HeaderMap;
+use baton_domain::members::{Member, Principal, RenameSelf, RenameWorkspace, Role, Via, Workspace};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -8,9 +10,22 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{Answer, Json};
+use crate::bearer::token_holder;
+use crate::state::AppState;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(get_workspace, rename_workspace)).routes(routes!(get_caller, rename_caller))
+}
+
+/// The one route that names no workspace.
+pub fn finder() -> Routes {
+    Routes::new().routes(routes!(find_workspace))
+}
+
+/// Get the token's workspace
+#[utoipa::path(get, path = "/api/v1/workspace", tag = "Workspace", responses((status = OK, body = Workspace)))]
+async fn find_workspace(State(state): State<AppState>, headers: HeaderMap) -> Answer<Workspace> {
+    Ok(Json(token_holder(&state, &headers, Via::Rest).await?.workspace))
 }
 
 /// Get the workspace

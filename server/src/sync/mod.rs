@@ -2,6 +2,7 @@
 
 mod hooks;
 mod pull;
+mod pull_requests;
 mod push;
 mod run;
 
@@ -65,7 +66,13 @@ impl Syncer {
     pub async fn test(&self, actor: &Actor, id: ConnectionId) -> Result<()> {
         actor.authorize(Access::Admin)?;
         let connection = self.0.baton.connection(actor, id).await?;
-        let checked = async { self.tracker(actor, &connection)?.check().await };
+        let checked = async {
+            let tracker = self.tracker(actor, &connection)?;
+            match tracker.pull_requests().filter(|_| !connection.sync_issues) {
+                Some(forge) => forge.changed(Some(self.0.baton.now())).await.map(drop),
+                None => tracker.check().await,
+            }
+        };
         Ok(checked.await.map_err(|why| Refusal::invalid(why.to_string()))?)
     }
 

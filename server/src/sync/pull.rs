@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::run::{Halt, Run};
 
 /// A change can show in a list a little after its time. Storing one twice does nothing.
-const OVERLAP: SignedDuration = SignedDuration::from_mins(1);
+pub(super) const OVERLAP: SignedDuration = SignedDuration::from_mins(1);
 /// Trackers list the newest first. So many are gathered before they are stored, so that keys here rise with age.
 const GATHERED: usize = 10_000;
 /// How many are stored under one hold of the write lock.

@@ -43,8 +43,13 @@ impl Syncer {
         let lease = baton.lease(id, thorough).await?;
         let work = async {
             let run = Run { baton, lease: &lease, tracker: self.tracker(&lease.actor, &lease.connection)? };
-            run.pull().await?;
-            run.push().await
+            if lease.connection.sync_issues {
+                run.pull().await?;
+                run.push().await?;
+            } else {
+                baton.advance(&lease, None).await?;
+            }
+            run.tend_pull_requests().await
         };
         let setback = work.await.err().map(|halt| setback(halt, baton));
         baton.end_lease(lease, setback).await

@@ -28,5 +28,6 @@ mod rest;
 mod runner;
 mod site;
 mod snapshots;
+mod terminal;
 mod tidy;
 mod writing;

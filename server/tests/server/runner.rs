@@ -299,16 +299,14 @@ async fn a_token_that_is_not_an_agents_ends_the_runner_with_the_reason() {
 async fn a_command_has_its_runs_token_and_none_of_the_runners_secrets() {
     on_each_database(async |app| {
         let bot = Bot { parallel: "2", ..Bot::of(&app).await };
-        let _runner = bot.script(&app.url, r#"echo "$(env | grep ^BATON_ | tr '\n' ' ')" >&2; sleep 60"#);
+        let _runner = bot.script(&app.url, r#"env >"$BATON_ASSIGNMENT_ID"; echo "With $BATON_TOKEN" >&2; sleep 60"#);
         let (first, second) = (bot.assign("One").await, bot.assign("Two").await);
         bot.once("running", &second).await;
-        let environment = bot.once("running", &first).await["last_update"]["message"].take();
-        assert!(
-            !text(&environment).contains(&bot.token) && !text(&environment).contains("SECRET_KEY"),
-            "{environment}"
-        );
-
-        let token = text(&environment).split(' ').find_map(|setting| setting.strip_prefix("BATON_TOKEN="));
+        let running = bot.once("running", &first).await;
+        assert_eq!(running["last_update"]["message"], "With [masked]");
+        let environment = std::fs::read_to_string(bot.folder.path().join(text(&running["id"]))).unwrap();
+        assert!(!environment.contains(&bot.token) && !environment.contains("BATON_SECRET_KEY"));
+        let token = environment.lines().find_map(|setting| setting.strip_prefix("BATON_TOKEN="));
         Client::new(&app.url, token).create_tickets(&["By the first run"]).await;
         let filed = app.owner.list("/audit?kind=TicketCreated", "assignment_id").await;
         assert!(first.ends_with(text(&filed[0])), "{filed}");

@@ -119,9 +119,13 @@ impl Baton {
     }
 
     async fn route(&self, system: &Actor, event: &Event) -> Result<()> {
-        use EventKind::{AssignmentCancelled, AssignmentDispatched, AssignmentTimedOut};
-        if matches!(event.kind, AssignmentDispatched | AssignmentCancelled | AssignmentTimedOut)
-            || FOLLOW_UP_KINDS.contains(&event.kind)
+        use EventKind::{
+            AssignmentCancelled, AssignmentDispatched, AssignmentTimedOut, MergeApproved, PermissionAnswered,
+        };
+        if matches!(
+            event.kind,
+            AssignmentDispatched | AssignmentCancelled | AssignmentTimedOut | MergeApproved | PermissionAnswered
+        ) || FOLLOW_UP_KINDS.contains(&event.kind)
         {
             self.route_to_worker(system, event).await?;
         }
@@ -150,19 +154,18 @@ impl Baton {
                 Push::follow_ups_of(&assignment).for_each(|push| hubs.send(workspace, agent, &connection, || push));
                 return Ok(());
             }
+            _ if event.kind == EventKind::MergeApproved => assignment.merge_order().map(Push::Merge),
+            _ if event.kind == EventKind::PermissionAnswered => Push::answer_to(&assignment),
             AssignmentStatus::Dispatched => {
                 let agents = reader.scope_of(agent).await?;
                 reader.set_scope(agents);
-                match Error::unless_refused(reader.briefing(&assignment).await)? {
-                    Some(briefing) => Push::Assignment(Box::new(briefing)),
-                    // It has ended just now, and with it the agent's sight of its ticket.
-                    None => return Ok(()),
-                }
+                // It may have ended just now, and with it the agent's sight of its ticket.
+                Error::unless_refused(reader.briefing(&assignment).await)?.map(Box::new).map(Push::Assignment)
             }
-            _ if event.kind == EventKind::AssignmentDispatched => return Ok(()),
-            _ => Push::cancelled(assignment),
+            _ if event.kind == EventKind::AssignmentDispatched => None,
+            _ => Some(Push::cancelled(assignment)),
         };
-        hubs.send(workspace, agent, &connection, || push);
+        push.into_iter().for_each(|push| hubs.send(workspace, agent, &connection, || push));
         Ok(())
     }
 

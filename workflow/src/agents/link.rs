@@ -5,7 +5,8 @@ use std::collections::{HashSet, VecDeque};
 use baton_domain::Refusal;
 use baton_domain::agents::{NoteOffer, Offer};
 use baton_domain::assignments::{Assignment, AssignmentStatus, Briefing, ChannelEvent, FollowUpState};
-use baton_domain::ids::{AssignmentId, FollowUpId, PrincipalId};
+use baton_domain::coding::{Consent, MergeOrder};
+use baton_domain::ids::{AssignmentId, FollowUpId, PermissionId, PrincipalId};
 use baton_domain::members::{Actor, Via};
 use tokio::sync::{mpsc, oneshot};
 
@@ -20,6 +21,12 @@ pub enum Push {
         reason: String,
     },
     Channel(Box<ChannelEvent>),
+    Answer {
+        assignment_id: AssignmentId,
+        permission_id: PermissionId,
+        answer: Consent,
+    },
+    Merge(MergeOrder),
 }
 
 /// Why a connection must close.
@@ -52,6 +59,12 @@ pub struct AgentLink {
 impl Push {
     pub(super) fn cancelled(assignment: Assignment) -> Self {
         Self::Cancelled { assignment_id: assignment.id, reason: assignment.result.unwrap_or_default() }
+    }
+
+    /// To its latest request for permission.
+    pub(super) fn answer_to(run: &Assignment) -> Option<Self> {
+        let permission = run.permission.as_ref()?;
+        Some(Self::Answer { assignment_id: run.id, permission_id: permission.id, answer: permission.answer? })
     }
 
     /// Those that wait for a run which has been sent. A queued one gets them in its briefing.
@@ -108,8 +121,10 @@ impl Baton {
                 link.greeted_with.push(assignment.id);
                 link.backlog.push_back(Push::Assignment(Box::new(reader.briefing(&assignment).await?)));
             }
-            link.backlog.extend(Push::follow_ups_of(&assignment));
+            link.backlog.extend(Push::follow_ups_of(&assignment).chain(Push::answer_to(&assignment)));
         }
+        let approved = reader.landing_where(sql!("agent_id = ?", agent.id)).await?;
+        link.backlog.extend(approved.iter().filter_map(Assignment::merge_order).map(Push::Merge));
         drop(reader);
         // What it had been sent has timed out just now, while it still counted as away.
         if is_held_up {

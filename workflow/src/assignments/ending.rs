@@ -45,10 +45,15 @@ impl Writer {
         note: Option<String>,
         result: String,
     ) -> Result<Assignment> {
-        let before = assignment.status;
+        let (before, was_asking) = (assignment.status, assignment.open_permission().is_some());
         assignment.end(status, result, self.now);
         self.store_assignment(&assignment).await?;
-        self.record(Entry::on_step(before, &assignment).note(note)).await?;
+        let seal = if before.is_under_way() { self.transcript_seal(assignment.id).await? } else { None };
+        self.record(Entry::on_step(before, &assignment).changes(seal).note(note)).await?;
+        if was_asking {
+            self.settle(assignment.id, &[InboxKind::Permission]).await?;
+        }
+        self.wake_forge(&assignment).await?;
         if before == AssignmentStatus::Queued {
             self.settle(assignment.id, &[InboxKind::Waiting]).await?;
         }

@@ -67,6 +67,21 @@ impl Writer {
         self.start_next_run(&Assignment { pipeline: None, ..run }).await
     }
 
+    /// Baton asks an ended run's agent for changes. If a guard objects, the ticket stays with its reviewer.
+    pub async fn send_back(&mut self, run: Assignment, changes: String) -> Result<()> {
+        let mut told = run.clone();
+        if told.add_follow_up(self.draft_follow_up(FollowUpKind::Changes, changes)).is_err() {
+            return Ok(());
+        }
+        self.store_assignment(&told).await?;
+        if Error::unless_refused(self.start_next_run(&Assignment { pipeline: None, handoff: None, ..told }).await)?
+            .is_none()
+        {
+            self.store_assignment(&run).await?;
+        }
+        self.record_refusal(Some(run.id)).await
+    }
+
     /// The active run of the same work, or else its latest.
     async fn where_it_goes_on(&mut self, work: Assignment) -> Result<Assignment> {
         if work.status.is_active() {

@@ -55,7 +55,7 @@ impl Reader {
         self.assignments_from("@all_assignments", condition).await
     }
 
-    async fn assignments_from(&mut self, source: &'static str, condition: Sql) -> Result<Vec<Assignment>> {
+    pub async fn assignments_from(&mut self, source: &'static str, condition: Sql) -> Result<Vec<Assignment>> {
         // Sorted here, so that the databases choose their index by the condition alone.
         let query = sql!("SELECT seq, record FROM {source} WHERE ?", condition);
         let mut rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
@@ -182,6 +182,7 @@ fn mutable_columns(assignment: &Assignment) -> Columns {
         escalated: assignment.escalation.is_some(),
         held: assignment.held || assignment.is_waiting(),
         waiting: assignment.is_waiting(),
+        landing: assignment.is_landing(),
         finished_at: assignment.finished_at,
         record: Json(assignment),
     }

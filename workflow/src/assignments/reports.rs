@@ -56,6 +56,9 @@ impl Handle for ReportUsage {
 impl Handle for Complete {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
         let assignment = writer.own_assignment(self.assignment).await?;
+        if self.status == Outcome::Completed {
+            assignment.check_finisher(&writer.actor)?;
+        }
         // Refusing a blank summary would leave finished work to time out.
         let summary = limits::optional_prose("summary", Some(&self.summary))?.unwrap_or("No summary was given.".into());
         match assignment.judge_completion(self.status.into(), &summary)? {

@@ -2,6 +2,8 @@
 
 use baton_domain::assignments::{FollowUpKind, Review, ReviewTicket, WorkOnTicket};
 use baton_domain::audit::EventKind;
+use baton_domain::coding::{LineComment, check_merger, latest_change, unmerged_change};
+use baton_domain::collaborators::check_completion;
 use baton_domain::inbox::InboxKind;
 use baton_domain::limits;
 use baton_domain::tickets::{SetStatus, Status, StatusChange, Ticket};
@@ -13,12 +15,13 @@ use crate::inbox::NewInboxItem;
 
 impl Handle for ReviewTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Ticket> {
-        let Review { accept, reason, assignment_id } = self.review;
+        let Review { accept, reason, assignment_id, commit, comments } = self.review;
         let ticket = writer.ticket(&self.ticket).await?;
         let (runs, handoff) = (writer.runs_on(ticket.id).await?, writer.handoff_on(ticket.id).await?);
         let work = WorkOnTicket { ticket: &ticket, runs: &runs, handoff: handoff.as_ref() };
         let reviewers = writer.appointed_reviewers(ticket.id).await?;
-        work.check_reviewer(&writer.actor, writer.actor.id().is_some_and(|id| reviewers.contains(&id)))?;
+        let is_appointed = writer.actor.id().is_some_and(|id| reviewers.contains(&id));
+        work.check_reviewer(&writer.actor, is_appointed)?;
         if accept && ticket.status == Status::Done {
             return Ok(ticket);
         }
@@ -28,10 +31,19 @@ impl Handle for ReviewTicket {
             ticket: ticket.id.into(),
             change: StatusChange { reason, ..StatusChange::to(status) },
         };
+        latest_change(&runs).map_or(Ok(()), |(_, change)| change.check_seen(commit.as_deref()))?;
+        let reason = LineComment::spell_out(reason.as_deref(), &comments);
         if accept {
-            return Ok(writer.perform(moved(Status::Done, reason)).await?.ticket);
+            let note = limits::optional_prose("reason", Some(&reason))?;
+            let Some((run, change)) = unmerged_change(&runs) else {
+                return Ok(writer.perform(moved(Status::Done, note)).await?.ticket);
+            };
+            check_merger(&writer.actor, is_appointed)?;
+            let collaborators = writer.collaborators(&ticket).await?;
+            check_completion(&writer.actor, &ticket, &collaborators)?;
+            return writer.approve_change(run, change, note).await.map(|()| ticket);
         }
-        let reason = limits::required_prose("reason for requesting changes", &reason.unwrap_or_default())?;
+        let reason = limits::required_prose("reason for requesting changes", &reason)?;
         writer.perform(moved(Status::InProgress, None)).await?;
         match work.to_be_changed_by(&writer.actor) {
             Some(run) => {

@@ -221,6 +221,10 @@ impl Writer {
             tokens: None,
             closed_ticket: false,
             interrupted: false,
+            supervised: false,
+            permission: None,
+            check: None,
+            change: None,
         };
         assignment.enqueue(self.now);
         let mut before = self.take_over_returned(&assignment).await?;

@@ -2,7 +2,7 @@
 
 use baton_domain::{
     Refusal,
-    assignments::{IssueRunToken, RunToken},
+    assignments::{Assignment, IssueRunToken, RunToken},
     ids::AssignmentId,
     members::Issued,
 };
@@ -15,7 +15,11 @@ pub(crate) const RUN_TOKEN: &str = "baton_run";
 impl Handle for IssueRunToken {
     async fn handle(self, writer: &mut Writer) -> Result<Issued<RunToken>> {
         writer.actor.check_own_token()?;
-        writer.own_assignment(self.assignment).await?.check_active()?;
+        let run = writer.own_assignment(self.assignment).await?;
+        run.check_active()?;
+        if self.supervised {
+            writer.store_assignment(&Assignment { supervised: true, ..run }).await?;
+        }
         let token = writer.actor.token.ok_or_else(|| Refusal::forbidden("Ask for a run's token with an API token."))?;
         let (secret, secret_hash) = issue(RUN_TOKEN);
         let rest = columns! { workspace_id: writer.workspace, token_id: token, secret_hash: secret_hash };

@@ -81,6 +81,7 @@ impl Writer {
             return Ok(());
         }
         let ticket = self.ticket_even_in_trash(&id.into()).await?;
+        self.keep_landing(&ticket).await?;
         let in_an_inbox = sql!("@inbox WHERE ticket_id = ? AND decision = ?", id, true);
         let finished = ticket.status.is_terminal() || ticket.deleted_at.is_some();
         let idle = self.active_on(id).await?.is_empty();

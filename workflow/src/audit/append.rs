@@ -98,7 +98,7 @@ impl Entry {
     }
 }
 
-pub(super) fn new_salt() -> String {
+pub(crate) fn new_salt() -> String {
     hex::encode(rand::random::<[u8; 16]>())
 }
 

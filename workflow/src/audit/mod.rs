@@ -6,5 +6,5 @@ mod history;
 mod redaction;
 mod trail;
 
-pub(crate) use append::Entry;
+pub(crate) use append::{Entry, new_salt};
 pub(crate) use trail::RECORD;

@@ -12,8 +12,16 @@ use super::messages::MESSAGE;
 use crate::{Baton, Result, audit::RECORD, command::Reader, store::Sql};
 
 /// Bookkeeping that only an assignment's own run log shows. An edit shows as a mark on its message.
-const DETAIL: [EventKind; 4] =
-    [EventKind::AssignmentDispatched, EventKind::FollowUpTaken, EventKind::UsageReported, EventKind::MessageEdited];
+const DETAIL: [EventKind; 8] = [
+    EventKind::AssignmentDispatched,
+    EventKind::FollowUpTaken,
+    EventKind::UsageReported,
+    EventKind::MessageEdited,
+    EventKind::PermissionRequested,
+    EventKind::PermissionAnswered,
+    EventKind::CheckRun,
+    EventKind::ChecksChanged,
+];
 
 // Each gives the latest entries, oldest first, and a cursor that leads to earlier ones.
 impl Baton {

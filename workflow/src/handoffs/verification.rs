@@ -4,6 +4,7 @@ use baton_domain::{
     Code, Refusal,
     assignments::Trigger,
     audit::EventKind,
+    coding::{check_merger, unmerged_change},
     handoffs::{Handoff, HandoffStatus, Receipt, Rejection, VerifyReceipt},
     limits,
     tickets::{Status, Ticket},
@@ -16,7 +17,9 @@ impl Handle for VerifyReceipt {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
         let handoff = writer.handoff(&self.task_id).await?;
         let mut writer = writer.seeing_all();
-        writer.check_verifier(&handoff).await?;
+        let appointed = writer.appointed_reviewers(handoff.ticket_id).await?;
+        let is_appointed = writer.actor.id().is_some_and(|id| appointed.contains(&id));
+        writer.check_verifier(&handoff, is_appointed).await?;
         if handoff.status == HandoffStatus::Complete && self.accept {
             return Ok(handoff);
         }
@@ -24,9 +27,16 @@ impl Handle for VerifyReceipt {
         let none = || Refusal::new(Code::NoReceipt, format!("{} has not submitted a receipt yet.", handoff.agent));
         let receipt = handoff.receipt.clone().ok_or_else(none)?;
         if self.accept {
-            let attempt = writer.assignment(handoff.assignment_id).await?;
+            let (attempt, ticket) = (writer.assignment(handoff.assignment_id).await?, handoff.ticket_id);
             writer.complete_handoff(handoff, limits::optional_prose("reason", self.reason.as_deref())?).await?;
-            writer.move_ticket_of(&attempt, Status::Done).await?;
+            match unmerged_change(&writer.runs_on(ticket).await?) {
+                Some((run, change)) if check_merger(&writer.actor, is_appointed).is_ok() => {
+                    writer.approve_change(run, change, None).await?
+                }
+                // Its review goes to a person.
+                Some(_) => writer.trace.tickets.extend([ticket]),
+                None => writer.move_ticket_of(&attempt, Status::Done).await?,
+            }
         } else {
             let reason = limits::required_prose("reason for rejecting", self.reason.as_deref().unwrap_or_default())?;
             writer.reject(handoff, receipt, reason).await?;
@@ -36,9 +46,8 @@ impl Handle for VerifyReceipt {
 }
 
 impl Writer {
-    async fn check_verifier(&mut self, handoff: &Handoff) -> Result<()> {
+    async fn check_verifier(&mut self, handoff: &Handoff, appointed: bool) -> Result<()> {
         let caller = self.actor.id();
-        let appointed = self.appointed_reviewers(handoff.ticket_id).await?.into_iter().any(|id| Some(id) == caller);
         let on_ticket = self.assignments_where(sql!("ticket_id = ?", handoff.ticket_id)).await?;
         let workers: Vec<_> = on_ticket.iter().map(|assignment| assignment.agent_id).collect();
         let mut callers_work = self

@@ -115,7 +115,8 @@ impl NewInboxItem {
     }
 
     pub fn on_result(kind: InboxKind, ticket: &Ticket, run: &Assignment) -> Self {
-        let result = run.achievement().unwrap_or_default();
+        let obstacle = run.change.as_ref().and_then(|change| change.obstacle.as_deref());
+        let result = obstacle.or(run.achievement()).unwrap_or_default();
         Self { subject: ticket.title.clone(), from: Some(run.agent.clone()), ..Self::on_assignment(kind, run, result) }
     }
 

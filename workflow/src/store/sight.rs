@@ -36,7 +36,7 @@ pub(super) fn seen(table: &str) -> Option<Seen> {
         "projects" => Seen::WithProject("id"),
         "project_members" => Seen::WithProject("project_id"),
         "messages" => Seen::WithChannel("channel_id"),
-        "assignments" => Seen::AsWork("channel_id"),
+        "assignments" | "diffs" | "transcripts" => Seen::AsWork("channel_id"),
         "handoffs" | "pipeline_runs" | "plan_steps" => Seen::AsWork("ticket_id"),
         "agents" | "approvals" | "channels" | "channel_autonomy" | "connections" | "import_sources" | "invitations"
         | "join_requests" | "listeners" | "mails" | "spending" | "teams" | "webhooks" | "webhook_deliveries" => {
@@ -44,8 +44,8 @@ pub(super) fn seen(table: &str) -> Option<Seen> {
         }
         "awaited" | "awaited_people" | "collaborators" | "field_versions" | "follows" | "former_times" | "hops"
         | "idempotency_keys" | "links" | "log_cursors" | "mention_chains" | "origins" | "private_projects"
-        | "reservations" | "ticket_chains" | "ticket_labels" | "timers" | "tokens" | "undone" | "watches"
-        | "workspaces" => Seen::ByAll,
+        | "pull_requests" | "reservations" | "ticket_chains" | "ticket_labels" | "timers" | "tokens" | "undone"
+        | "watches" | "workspaces" => Seen::ByAll,
         _ => return None,
     })
 }

@@ -19,10 +19,21 @@ use crate::{
 };
 
 /// The columns of a [`Connection`], from `connections c`.
-pub(super) const CONNECTION: &str =
-    "c.id, c.provider, c.base_url, c.target, c.read_only, c.has_webhook_secret, c.last_run_at, c.last_error";
+pub(super) const CONNECTION: &str = "c.id, c.provider, c.base_url, c.target, c.read_only, c.sync_issues, c.merges,
+    c.has_webhook_secret, c.last_run_at, c.last_error";
 
-load_fields!(Connection { id, provider, base_url, target, read_only, has_webhook_secret, last_run_at, last_error });
+load_fields!(Connection {
+    id,
+    provider,
+    base_url,
+    target,
+    read_only,
+    sync_issues,
+    merges,
+    has_webhook_secret,
+    last_run_at,
+    last_error
+});
 
 impl Baton {
     /// Oldest first.
@@ -88,12 +99,18 @@ impl Handle for CreateConnection {
             base_url: connection.base_url,
             target: connection.target,
             read_only: connection.read_only,
+            sync_issues: connection.sync_issues,
+            merges: connection.merges,
             has_webhook_secret: connection.has_webhook_secret,
             due_at: writer.now + PUSH_DELAY,
         };
         writer.db.execute(row.insert_into("connections")).await?;
-        let settings =
-            [Change::added(Field::Url, &connection.base_url), Change::added(Field::ReadOnly, connection.read_only)];
+        let settings = [
+            Change::added(Field::Url, &connection.base_url),
+            Change::added(Field::ReadOnly, connection.read_only),
+            Change::added(Field::SyncIssues, connection.sync_issues),
+            Change::added(Field::Merges, connection.merges),
+        ];
         writer.record(Entry::new(EventKind::ConnectionCreated, &connection.name()).changes(settings)).await?;
         Ok(connection)
     }
@@ -121,6 +138,8 @@ impl Handle for EditConnection {
         let settings = columns! {
             base_url: after.base_url,
             read_only: after.read_only,
+            sync_issues: after.sync_issues,
+            merges: after.merges,
             has_webhook_secret: after.has_webhook_secret,
             due_at: writer.now + PUSH_DELAY,
             held_until: 0_i64,
@@ -130,6 +149,8 @@ impl Handle for EditConnection {
         let changes = [
             Change::between(Field::Url, &before.base_url, &after.base_url),
             Change::between(Field::ReadOnly, &before.read_only, &after.read_only),
+            Change::between(Field::SyncIssues, &before.sync_issues, &after.sync_issues),
+            Change::between(Field::Merges, &before.merges, &after.merges),
         ];
         let note = Some(replaced.join(" ")).filter(|note| !note.is_empty());
         let entry = Entry::new(EventKind::ConnectionUpdated, &after.name()).changes(changes.into_iter().flatten());

@@ -21,6 +21,10 @@ pub struct Lease {
     pub connection: Connection,
     /// Absent when everything is to be listed.
     pub since: Option<Timestamp>,
+    /// Whether it is the daily run, or one that was asked for, which take nothing as known.
+    pub is_sweep: bool,
+    /// The latest change to a pull request that has been seen. Absent on the first run.
+    pub pulls_since: Option<Timestamp>,
     failures: i64,
 }
 
@@ -47,13 +51,13 @@ impl Baton {
     pub async fn lease(&self, id: ConnectionId, thorough: bool) -> Result<Lease> {
         let (now, mut db) = (self.now(), self.pools().begin().await?);
         let query = sql!(
-            "SELECT {WORKSPACE}, {CONNECTION}, c.pulled_until, c.swept_at, c.limited_until, c.failures
+            "SELECT {WORKSPACE}, {CONNECTION}, c.pulled_until, c.swept_at, c.limited_until, c.failures, c.pulls_seen_until
              FROM connections c JOIN workspaces w ON w.id = c.workspace_id WHERE c.id = ?",
             id
         );
         type Progress = (Option<Timestamp>, Option<Timestamp>, Timestamp, i64);
-        let found: Option<(Workspace, Connection, Progress)> = db.first(query).await?;
-        let (workspace, connection, (pulled_until, swept_at, limited_until, failures)) =
+        let found: Option<(Workspace, Connection, Progress, Option<Timestamp>)> = db.first(query).await?;
+        let (workspace, connection, (pulled_until, swept_at, limited_until, failures), pulls_since) =
             found.ok_or_else(|| Refusal::not_found("connection", id))?;
         if limited_until > now {
             let detail =
@@ -71,16 +75,21 @@ impl Baton {
             return Err(Refusal::new(Code::Unavailable, "A sync is under way. Try again shortly.").into());
         }
         db.commit().await?;
-        let since = pulled_until.filter(|_| !thorough && swept_at.is_some_and(|at| now < at + SWEEP));
-        Ok(Lease { actor: Actor::system(workspace, Via::Sync), connection, since, failures })
+        let is_sweep = thorough || swept_at.is_none_or(|at| now >= at + SWEEP);
+        let since = pulled_until.filter(|_| !is_sweep);
+        Ok(Lease { actor: Actor::system(workspace, Via::Sync), connection, since, is_sweep, pulls_since, failures })
     }
 
     /// Call it only once all that changed remotely up to `until` is stored.
     pub async fn advance(&self, lease: &Lease, until: Option<Timestamp>) -> Result<()> {
-        let swept_at = lease.since.is_none().then(|| self.now());
+        let swept_at = lease.is_sweep.then(|| self.now());
         let progress =
             sql!("pulled_until = COALESCE(?, pulled_until), swept_at = COALESCE(?, swept_at)", until, swept_at);
         self.update_connection(lease.connection.id, progress).await
+    }
+
+    pub async fn advance_pull_requests(&self, lease: &Lease, until: Timestamp) -> Result<()> {
+        self.update_connection(lease.connection.id, sql!("pulls_seen_until = ?", until)).await
     }
 
     pub async fn end_lease(&self, lease: Lease, setback: Option<Setback>) -> Result<()> {

@@ -135,6 +135,7 @@ impl Writer {
             }
         }
         self.keep_due_date_watched(before, &after).await?;
+        self.settle_unmerged(before, &after).await?;
         self.tell_newly_described(Some(before), &after).await?;
         Ok(after)
     }

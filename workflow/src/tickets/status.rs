@@ -3,6 +3,7 @@
 use baton_domain::{
     assignments::check_nothing_waits,
     audit::{Change, EventKind, Field},
+    coding::check_landed,
     collaborators::check_completion,
     limits,
     tickets::{Move, SetStatus, Status, StatusChange, StatusOutcome},
@@ -40,6 +41,9 @@ impl Handle for SetStatus {
             Move::Allowed | Move::Forced => {
                 if writer.actor.is_automation() && matches!(status, Status::InReview | Status::Done) {
                     check_nothing_waits(&writer.active_on(before.id).await?)?;
+                }
+                if writer.actor.is_automation() && status == Status::Done {
+                    check_landed(&before, &writer.runs_on(before.id).await?)?;
                 }
                 if status == Status::Done {
                     let collaborators = writer.collaborators(&before).await?;

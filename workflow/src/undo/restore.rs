@@ -8,7 +8,7 @@ use baton_domain::{
     audit::Field,
     ids::TicketId,
     tickets::{DeleteTicket, RestoreTicket},
-    undo::{Mark, Passage, Reversal, UndoneTicket},
+    undo::{Existence, Mark, Reversal, UndoneTicket},
 };
 
 use crate::{Result, command::Writer};
@@ -29,10 +29,10 @@ impl Writer {
                 None => self.ticket_even_in_trash(&id.into()).await?,
             };
             let mut entry = UndoneTicket::untouched(&ticket);
-            match (reversal.passage, ticket.deleted_at) {
-                (Some(Passage::Created(_)), Some(_)) => {}
+            match (reversal.existence, ticket.deleted_at) {
+                (Some(Existence::Created(_)), Some(_)) => {}
                 (_, Some(_)) => entry.keep(None, "It is in the trash.".into()),
-                (Some(Passage::Created(mark) | Passage::Restored(mark)), None) => {
+                (Some(Existence::Created(mark) | Existence::Restored(mark)), None) => {
                     let at_work = at_work.get(&id).map(|agent| format!("{agent} has been at work on it"));
                     match reversal.taken_up.clone().or(at_work) {
                         Some(reason) => entry.keep(None, format!("It stays out of the trash: {reason} since.")),
@@ -43,7 +43,7 @@ impl Writer {
                         }
                     }
                 }
-                (Some(Passage::Deleted(mark)), None) => {
+                (Some(Existence::Deleted(mark)), None) => {
                     entry.recovered = true;
                     dropped.remove(&id).into_iter().flatten().for_each(|reason| entry.keep(None, reason));
                     self.mark_undone(id, &[mark])?;
@@ -63,7 +63,7 @@ impl Writer {
     /// Restores the trees that the work deleted. Gives, for each root, what could not come back with it.
     async fn recover(&mut self, tickets: &[(TicketId, Reversal)]) -> Result<HashMap<TicketId, Vec<String>>> {
         let (mut dropped, mut roots) = (HashMap::new(), HashMap::new());
-        for &(id, _) in tickets.iter().rev().filter(|(_, it)| matches!(it.passage, Some(Passage::Deleted(_)))) {
+        for &(id, _) in tickets.iter().rev().filter(|(_, it)| matches!(it.existence, Some(Existence::Deleted(_)))) {
             if self.db.exists(sql!("@tickets WHERE id = ? AND deleted_with = id", id)).await? {
                 self.actor.authorize(Command::from(RestoreTicket { ticket: id.into() }).access())?;
                 let (restored, below) = self.restore_tree(&id.into()).await?;

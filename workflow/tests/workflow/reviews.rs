@@ -46,7 +46,7 @@ async fn changes_start_a_run_and_a_verdict_on_an_older_result_is_refused() {
         app.ok(&bot, complete(next, "Painted it blue")).await;
         let approve = |run| ReviewTicket {
             ticket: ticket.clone(),
-            review: Review { accept: true, reason: None, assignment_id: Some(run) },
+            review: Review { accept: true, assignment_id: Some(run), ..Review::default() },
         };
         assert_eq!(app.refused(&app.owner, approve(first)).await.code, Code::VersionConflict);
         for _ in 0..2 {

@@ -2,9 +2,9 @@
 
 use baton_domain::import::{ImportTickets, ImportedTicket};
 pub use baton_domain::{
-    Code, agents::*, assignments::*, audit::*, channels::*, collaborators::*, delegation::*, following::*, handoffs::*,
-    ids::*, inbox::*, links::*, mail::*, members::*, page::*, pipelines::*, plans::*, projects::*, teams::*,
-    tickets::*, undo::*, views::*, webhooks::*,
+    Code, agents::*, assignments::*, audit::*, channels::*, coding::*, collaborators::*, delegation::*, following::*,
+    handoffs::*, ids::*, inbox::*, links::*, mail::*, members::*, page::*, pipelines::*, plans::*, projects::*,
+    teams::*, tickets::*, undo::*, views::*, webhooks::*,
 };
 pub use baton_workflow::{Error, testing::*};
 
@@ -227,7 +227,7 @@ pub fn tell(agent: &str, ticket: &TicketRef, text: &str) -> Assign {
 }
 
 pub fn review(ticket: &TicketRef, accept: bool, reason: &str) -> ReviewTicket {
-    ReviewTicket { ticket: ticket.clone(), review: Review { accept, reason: Some(reason.into()), assignment_id: None } }
+    ReviewTicket { ticket: ticket.clone(), review: Review { accept, reason: Some(reason.into()), ..Review::default() } }
 }
 
 pub async fn newest_run(app: &Fixture) -> Assignment {
@@ -257,4 +257,28 @@ pub async fn finish(app: &Fixture, agent: &Actor, run: AssignmentId, result: &st
     let ticket = app.ok(agent, ack(run)).await.ticket.unwrap().into();
     app.ok(agent, complete(run, result)).await;
     app.ok(&app.owner, review(&ticket, true, "Good")).await;
+}
+
+/// By a member of its repository. If it has ended, it did so just now.
+pub fn pull_request(number: u64, title: &str, state: PullState) -> RemotePullRequest {
+    RemotePullRequest {
+        url: format!("https://github.com/acme/shop/pull/{number}"),
+        number,
+        title: title.into(),
+        body: String::new(),
+        branch: "a-branch".into(),
+        commit: "b".repeat(40),
+        is_from_fork: false,
+        is_outsiders: false,
+        is_into_default_branch: true,
+        state,
+        checks: None,
+        updated_at: jiff::Timestamp::MAX,
+        ended_at: (!state.is_open()).then_some(jiff::Timestamp::MAX),
+    }
+}
+
+pub async fn note(app: &Fixture, found: RemotePullRequest) {
+    let sync = app.system_actor("acme", Via::Sync).await.unwrap();
+    app.ok(&sync, NotePullRequest { found, since: Some(app.now()), opened_for: None }).await;
 }

@@ -40,13 +40,16 @@ async fn a_runs_token_speaks_for_that_run_alone_and_ends_with_it() {
     Fixture::each(async |app| {
         let ([agent], [one, two, free]) = (team(app, ["bot"]).await, tickets(app).await);
         let (first, second) = (start_on(app, &one, &agent).await, start_on(app, &two, &agent).await);
-        let token = app.ok(&agent, IssueRunToken { assignment: first }).await.token.unwrap().0;
+        let token = app.ok(&agent, IssueRunToken { assignment: first, supervised: false }).await.token.unwrap().0;
         let command = app.actor_for_token(&token, Via::Rest).await.unwrap();
         app.ok(&command, edit(&two, json!({ "priority": "high" }))).await;
         assert_eq!(events(app, json!({ "kind": "TicketUpdated" })).await[0].assignment_id, Some(first));
 
         assert_eq!(app.refused(&command, complete(second, "Not mine")).await.code, Code::Forbidden);
-        assert_eq!(app.refused(&command, IssueRunToken { assignment: first }).await.code, Code::Forbidden);
+        assert_eq!(
+            app.refused(&command, IssueRunToken { assignment: first, supervised: false }).await.code,
+            Code::Forbidden
+        );
         assert_eq!(app.refused(&command, ClaimTicket { ticket: free }).await.code, Code::Forbidden);
         assert_eq!(code(app.connect(&command, Offer::default()).await), Some(Code::Forbidden));
         assert!(command.clone().in_run(Some(second)).is_err());
@@ -102,7 +105,7 @@ async fn the_token_of_a_persons_run_has_none_of_a_persons_rights() {
         let own = app.ok(&app.owner, create()).await.token.unwrap().0;
         let owner = app.actor_for_token(&own, Via::Rest).await.unwrap();
         let assignment = app.ok(&owner, ClaimTicket { ticket }).await.id;
-        let token = app.ok(&owner, IssueRunToken { assignment }).await.token.unwrap().0;
+        let token = app.ok(&owner, IssueRunToken { assignment, supervised: false }).await.token.unwrap().0;
         let command = app.actor_for_token(&token, Via::Rest).await.unwrap();
         assert_eq!(app.refused(&command, create()).await.code, Code::Forbidden);
     })

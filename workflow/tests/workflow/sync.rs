@@ -30,7 +30,16 @@ impl<'a> Synced<'a> {
     async fn new(app: &'a Fixture, provider: Provider, read_only: bool) -> Self {
         let target = if provider == Provider::Linear { "ENG" } else { "acme/shop" }.into();
         let token = Some(Secret("a-token".into()));
-        let create = CreateConnection { provider, base_url: None, target, token, webhook_secret: None, read_only };
+        let create = CreateConnection {
+            provider,
+            base_url: None,
+            target,
+            token,
+            webhook_secret: None,
+            read_only,
+            sync_issues: None,
+            merges: None,
+        };
         let synced = Self { app, connection: app.ok(&app.owner, create).await.id, ticket: "ACME-1".into() };
         synced.refresh(mirror("Theirs")).await;
         synced
@@ -173,6 +182,8 @@ async fn the_environment_seeds_only_an_empty_store_of_the_first_workspace() {
             assert!(app.seed_credentials(&[(Provider::Linear, Secret(token.into()))]).await.unwrap());
         }
         let connect = |base_url: Option<&str>| CreateConnection {
+            sync_issues: None,
+            merges: None,
             provider: Provider::Linear,
             base_url: base_url.map(Into::into),
             target: "ENG".into(),

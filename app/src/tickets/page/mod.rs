@@ -37,7 +37,7 @@ use crate::channels::{Composer, Destination, Entry, Held, Source, Timeline};
 use crate::delegation::{ChainTree, Delegations, TicketBudget};
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Each, Icon, effect, live_title, use_hydrated, use_path_part};
+use crate::ui::{Each, Icon, Markup, effect, live_title, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,9 @@ pub struct TicketView {
     meter: Option<Meter>,
     timeline: Page<Entry>,
     review: Option<UnderReview>,
+    change: Option<Markup>,
+    /// The badges of those whose state is known.
+    pull_requests: Vec<(String, Markup)>,
     handoff: Option<HandoffView>,
     chain: Option<Delegations>,
     sync: Syncing,
@@ -72,8 +75,17 @@ async fn read_ticket(
     #[server(default)] held: Vec<String>,
 ) -> Result<TicketView, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let baton_workflow::TicketPage { mut detail, files, chain, sync, connections, teams, is_followed, has_plan } =
-        baton.ticket_page(&actor, &ticket).await?;
+    let baton_workflow::TicketPage {
+        mut detail,
+        files,
+        pull_requests,
+        chain,
+        sync,
+        connections,
+        teams,
+        is_followed,
+        has_plan,
+    } = baton.ticket_page(&actor, &ticket).await?;
     crate::host::aside(move || {
         let workspace = &actor.workspace;
         let review = UnderReview::of(&detail, workspace);
@@ -91,6 +103,8 @@ async fn read_ticket(
             meter: detail.meter,
             timeline: Entry::page(detail.timeline, &held, workspace),
             review,
+            change: crate::coding::summary::of_ticket(&detail.assignments, workspace),
+            pull_requests: crate::coding::summary::pull_requests(pull_requests),
             handoff,
             sync: Syncing::new(sync, &connections),
             teams,
@@ -180,6 +194,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let assignments = Memo::new(move |_| view.read().assignments.clone());
     let sync = Memo::new(move |_| view.read().sync.clone());
     provide_context(sync);
+    let change = Memo::new(move |_| view.read().change.clone());
     let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
     let failure = move || {
         let ticket = ticket.read();
@@ -202,6 +217,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <div hidden=repeats_title>
                     <text::Description ticket=id html=Memo::new(move |_| view.read().description.html.clone()) />
                 </div>
+                {move || change.get().map(|change| change.view("change-summary"))}
                 <ReviewPanel ticket=id work=Memo::new(move |_| view.read().review.clone()) />
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
@@ -223,7 +239,11 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                     key=ticket.read_untracked().key.clone()
                     all=Memo::new(move |_| relations::of(&view.read()))
                 />
-                <pull_requests::PullRequests id urls=Memo::new(move |_| ticket.read().linked_prs.clone()) />
+                <pull_requests::PullRequests
+                    id
+                    urls=Memo::new(move |_| ticket.read().linked_prs.clone())
+                    states=Memo::new(move |_| view.read().pull_requests.clone())
+                />
                 <files::Files all=Memo::new(move |_| view.read().files.clone()) />
                 <TicketSync ticket sync />
                 <properties::Origin ticket />

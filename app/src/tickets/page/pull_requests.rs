@@ -6,11 +6,11 @@ use baton_domain::tickets::{LinkPullRequest, UnlinkPullRequest};
 use leptos::prelude::*;
 
 use crate::rail::{Section, item};
-use crate::ui::{Choice, Choices, Icon, Listing};
+use crate::ui::{Choice, Choices, Icon, Listing, Markup};
 use crate::workspace::use_workspace;
 
 #[component]
-pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>) -> impl IntoView {
+pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>, states: Memo<Vec<(String, Markup)>>) -> impl IntoView {
     let workspace = use_workspace();
     let link = move |url: &str| workspace.send(LinkPullRequest { ticket: id.into(), url: url.to_owned() });
     let pasted = Choices::searched("Paste a pull request's link", move |typed| {
@@ -31,10 +31,16 @@ pub fn PullRequests(id: TicketId, urls: Memo<Vec<String>>) -> impl IntoView {
                 <span class="truncate">{name.clone()}</span>
             </a>
         };
-        item(anchor.into_any(), &name, move || {
+        let state = states
+            .read()
+            .iter()
+            .find(|(known, _)| *known == url)
+            .map(|(_, badges)| view! { <li>{badges.clone().view("pull-request-state")}</li> });
+        let link = item(anchor.into_any(), &name, move || {
             let unlink = UnlinkPullRequest { ticket: id.into(), url: url.clone() };
             workspace.send_undoable(unlink, |_| "Removed the pull request.".to_owned());
-        })
+        });
+        (link, state)
     };
     view! {
         <Section

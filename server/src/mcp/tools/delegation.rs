@@ -98,7 +98,7 @@ async fn review_ticket(
     Both(OnTicket { ticket }, rest): Both<OnTicket, Both<Reviewed, Verdict>>,
 ) -> Answer {
     let Both(Reviewed { result_of }, Verdict { accept, reason }) = rest;
-    let review = Review { accept, reason, assignment_id: result_of };
+    let review = Review { accept, reason, assignment_id: result_of, ..Review::default() };
     Ok(json!({ "ticket": views::ticket(&caller.execute(ReviewTicket { ticket, review }).await?.row()) }))
 }
 

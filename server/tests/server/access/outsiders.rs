@@ -184,7 +184,7 @@ async fn the_crawl_finds_the_marker_once_nothing_hides_it() {
         crawl.rest(&private, |row, _| row.starts_with("GET")).await;
         let ways = "the event streams,GET /tickets,GET /labels,GET /trash,GET /projects,GET /views,GET /pipelines,GET /plans,\
             GET /pipeline-runs,GET /assignments,GET /handoffs,GET /approvals/{id},GET /artifacts/{id}/content,GET /export,\
-            GET /audit/export,GET /inbox,GET /tickets?q=zanzibar";
+            GET /assignments/{id}/transcript,GET /assignments/{id}/diff,GET /audit/export,GET /inbox,GET /tickets?q=zanzibar";
         for way_in in ways.split(',') {
             assert!(crawl.leaks.iter().any(|leak| leak.starts_with(&format!("{way_in}, to caller 1"))), "{way_in}");
         }

@@ -56,6 +56,10 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("plan", Json(json!({ "slug": slug, "subject": { "project": project } })), READ),
         ("mail", Json(json!({ "slug": slug })), READ),
         ("run_log", Json(json!({ "slug": slug, "assignment": assignment })), READ),
+        ("transcript", Json(json!({ "slug": slug, "assignment": assignment })), READ),
+        ("changes", Json(json!({ "slug": slug, "assignment": assignment })), READ),
+        ("changed_files", Json(json!({ "slug": slug, "assignment": assignment })), READ),
+        ("changed_lines", Json(json!({ "slug": slug, "assignment": assignment, "position": 1 })), READ),
         ("agents", Json(json!({ "slug": slug })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "TicketGraph": ticket } })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "ProjectGraph": project } })), READ),
@@ -122,7 +126,8 @@ pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec
         "tickets tickets?layout=board tickets?layout=list&group=label tickets?group=project tickets/new tickets/{ticket}
          tickets/{ticket}/dependencies trash projects projects/{project} projects/{project}/dependencies
          projects/{project}/burn-up projects/{project}/members inbox channels channels/{channel} assignments
-         assignments/{assignment} agents agents/figures automation automation/runs automation/runs/{run} automation/teams
+         assignments/{assignment}
+         assignments/{assignment}/diff agents agents/figures automation automation/runs automation/runs/{run} automation/teams
          automation/webhooks automation/undo audit settings settings/members settings/tokens settings/import
          settings/connections settings/mail tickets/{ticket}/plan projects/{project}/plan"
     );

@@ -1,6 +1,7 @@
 //! A private project with a marker in every text, tied to an open one in every way, and three who are not in it.
 
-use baton_domain::members::Role;
+use baton_domain::members::{Role, Via};
+use baton_workflow::testing::report_coding;
 use serde_json::{Value, json};
 
 use super::rest::Placeholders;
@@ -98,6 +99,8 @@ impl Private {
         {
             insider.post(&format!("/assignments/{assignment}/{report}"), body).await.expect(200);
         }
+        let runner = app.baton.actor_for_token(insider.token.as_ref().unwrap(), Via::Bridge).await.unwrap();
+        report_coding(&app.baton, &runner, assignment.parse().unwrap(), MARKER).await;
         make("/assignments", json!({ "agent": "insider", "ticket": ticket, "description": format!("More {MARKER}") }))
             .await;
         let mut step = marked(Some(&ticket));

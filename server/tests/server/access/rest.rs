@@ -25,6 +25,7 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("DELETE /tickets/{key}", "", 403),
     ("POST /tickets/{key}/restore", "", 403),
     ("POST /tickets/{key}/status", r#"{"status": "done", "force": true}"#, 403),
+    ("GET /tickets/{key}/pull-requests", "", 200),
     ("POST /tickets/{key}/pull-requests", r#"{"url": "https://example.com/1"}"#, 403),
     ("DELETE /tickets/{key}/pull-requests?url=https://example.com/1", "", 403),
     ("POST /tickets/{key}/links", r#"{"type": "blocks", "target": "ACME-2"}"#, 403),
@@ -93,6 +94,9 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /assignments/{id}", "", 200),
     ("GET /assignments/{id}/context", "", 200),
     ("GET /assignments/{id}/log", "", 200),
+    ("GET /assignments/{id}/transcript", "", 200),
+    ("GET /assignments/{id}/diff", "", 200),
+    ("POST /assignments/{id}/permissions/{permission}", r#"{"answer": "allow_once"}"#, 403),
     ("POST /assignments/{id}/ack", "", 403),
     ("POST /assignments/{id}/status", r#"{"message": "Working"}"#, 403),
     ("POST /assignments/{id}/complete", r#"{"status": "failed", "summary": "No"}"#, 403),
@@ -280,6 +284,7 @@ impl Placeholders {
             ("/pipeline-runs/{id}", format!("/pipeline-runs/{}", acme.automation.run)),
             ("/webhooks/{id}", format!("/webhooks/{}", acme.automation.webhook)),
             ("/deliveries/{id}", format!("/deliveries/{}", acme.automation.delivery)),
+            ("{permission}", assignment.clone()),
             ("{task_id}", "T-1".to_owned()),
             ("/approvals/{id}", format!("/approvals/{}", awaiting["approval_id"].as_str().unwrap())),
             ("/plans/{id}", format!("/plans/{plan}")),
@@ -315,7 +320,9 @@ async fn the_table_has_every_route() {
             let route = path.trim_start_matches("/api/v1/workspaces/{slug}");
             methods.as_object().unwrap().keys().map(move |method| format!("{} {route}", method.to_uppercase()))
         });
-        let listed = ROUTES.iter().map(|(row, ..)| row.split('?').next().unwrap().to_owned());
+        // The terminal client's tests have the one route that is in no workspace.
+        let listed = ROUTES.iter().map(|(row, ..)| *row).chain(["GET /api/v1/workspace"]);
+        let listed = listed.map(|row| row.split('?').next().unwrap().to_owned());
         assert_eq!(listed.collect::<BTreeSet<_>>(), documented.collect());
     })
     .await;

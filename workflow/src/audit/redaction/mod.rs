@@ -101,6 +101,7 @@ impl Writer {
                     self.index(Indexed::comment(number, position, &content))?;
                 }
             }
+            Sequel::Salted => _ = self.db.execute(update(columns! { salt: new_salt() })).await?,
             Sequel::Event => {
                 // With the old salt, guesses at the text could be tested against the digest that the chain keeps.
                 self.db.execute(update(columns! { salt: new_salt() })).await?;

@@ -23,6 +23,8 @@ pub enum Sequel {
     Message,
     /// Its salt, and the digest that the redaction vouches for.
     Event,
+    /// Its salt.
+    Salted,
 }
 
 pub struct Table {
@@ -99,6 +101,13 @@ pub const TABLES: &[Table] = &[
     Table { text: &["address", "error"], ..table("mails", "mail") },
     Table { scope: "id", text: NAME, json: &["agent_policy"], ..table("workspaces", "workspace setting") },
     Table { key: BY_SEQ, ticket: "r.ticket_id", json: RECORD, ..table("assignments", "assignment") },
+    Table {
+        ticket: "r.channel_id",
+        json: RECORD,
+        sequel: Sequel::Salted,
+        ..table("transcripts", "transcript passage")
+    },
+    Table { ticket: "r.channel_id", json: RECORD, ..table("diffs", "changed file") },
     Table { key: BY_TICKET, ticket: "r.ticket_id", text: &["task_id"], json: RECORD, ..table("handoffs", "handoff") },
     Table { json: RECORD, ..table("approvals", "approval") },
     Table { text: &["name", "protocol"], json: &["roster"], sequel: Sequel::Name, ..table("teams", "team") },
@@ -119,6 +128,7 @@ pub const TABLES: &[Table] = &[
     Table { scope: "scope = 'label' AND workspace_id", text: NAME, ..index("tallies", Key::Text("name")) },
     Table { text: &["person"], ..index("awaited_people", Key::Text("person")) },
     Table { text: &["key"], ..index("origins", Key::Text("source || key")) },
+    Table { text: &["address"], ..index("pull_requests", Key::Text("address")) },
     Table { json: CHAIN, ..index("watches", BY_TICKET) },
     Table { json: CHAIN, ..index("ticket_chains", BY_TICKET) },
     Table { json: CHAIN, ..index("mention_chains", Key::Text("chain")) },

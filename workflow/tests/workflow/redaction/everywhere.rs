@@ -20,6 +20,7 @@ const BATONS_OWN: &str = "account_links.kind account_links.secret_hash follows.i
     principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
     tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
+    pull_requests.record transcripts.digest transcripts.salt \
     timers.kind tokens.secret_hash users.password_hash webhook_deliveries.record workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
 
@@ -105,6 +106,9 @@ async fn plant_in_agents_work(app: &Fixture, text: &str) {
     let ticket = app.new_ticket(text).await;
     let work = start_on(app, &ticket, &bot).await;
     app.ok(&over_mcp(&bot), progress(work, text)).await;
+    report_coding(app, &bot, work, text).await;
+    let url = format!("https://example.com/{SECRET}/shop/pull/1");
+    note(app, RemotePullRequest { url, ..pull_request(1, ticket.as_str(), PullState::Open) }).await;
     let file = json!({ "channel_id": ticket, "filename": text, "content_type": text, "size_bytes": 1 });
     app.ok(&bot, from::<AnnounceArtifact>(file)).await;
     let (_, part) =
