@@ -82,8 +82,6 @@ parts! {
         Channels => channels::ChannelsPage,
         Channel => channels::ChannelPage,
         RunLog => assignments::RunLogPage,
-    }
-    code {
         Changes => coding::ChangesPage,
     }
     records {

@@ -129,3 +129,18 @@ test("a large file and a binary one come folded, and a large one opens whole", a
   await page.getByText("blob").click();
   await expect(page.getByText("It is not text")).toBeVisible();
 });
+
+test.describe("the demo", () => {
+  test.use({ serveOptions: ["--demo"] });
+
+  test("has a diff and a transcript, which say that they are scripted", async ({ page, server }) => {
+    await page.goto(server.entryLink ?? "");
+    await hydrated(page);
+    await page.getByRole("link", { name: "Inbox" }).click();
+    await page.getByRole("link", { name: "See the changes" }).first().click(SLOW);
+    await expect(page.locator("ins").first()).toContainText("Scripted demo data");
+    await photograph(page, "demo");
+    await page.getByRole("link", { name: "Transcript" }).click();
+    await expect(region(page, "Transcript")).toContainText("This transcript is scripted.");
+  });
+});

@@ -11,7 +11,7 @@ class Remote extends StandIn {
 
   protected answer({ url }: Asked): Reply {
     this.paths.add(url.pathname);
-    return { status: 200, body: url.pathname.includes("/issues") ? [] : {} };
+    return { status: 200, body: /\/(issues|pulls)/.test(url.pathname) ? [] : {} };
   }
 }
 

@@ -15,9 +15,8 @@ use super::run_facts::RunFacts;
 use crate::Failure;
 use crate::channels::{Entry, Source, Timeline};
 use crate::coding::Transcript;
-use crate::delegation::{ChainTree, Delegations};
 use crate::markdown::{Html, Prose};
-use crate::ui::{Icon, Markup, Time, When, use_path_part};
+use crate::ui::{Icon, Markup, Time, When, live_markup, use_path_part};
 use crate::workspace::{Breadcrumbs, Loaded, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +28,7 @@ pub struct RunLog {
     result: Option<Html>,
     change: Option<Markup>,
     late_result: Option<(LateResult, Html)>,
-    chain: Option<Delegations>,
+    chain: Option<Markup>,
     log: Page<Entry>,
 }
 
@@ -39,7 +38,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
     let id = assignment.parse().map_err(|_| baton_domain::Refusal::not_found("assignment", assignment))?;
     let paging = baton_domain::page::Paging::default();
     let (assignment, log) = futures::try_join!(baton.assignment(&actor, id), baton.run_log(&actor, id, &paging))?;
-    let chain = Delegations::around(&baton, &actor, &assignment).await?;
+    let chain = crate::delegation::chain::around(&baton, &actor, &assignment).await?;
     crate::host::aside(move || {
         let render = |text: &str| Html::from_markdown(text, &actor.workspace);
         RunLog {
@@ -119,7 +118,7 @@ fn content(run: Signal<RunLog>) -> AnyView {
             <RunFacts assignment card />
             <div class="ticket-column">
                 <Transcript run=id is_active=Memo::new(move |_| card.read().status.is_active()) />
-                <ChainTree chain=Memo::new(move |_| run.read().chain.clone()) />
+                {live_markup(Memo::new(move |_| run.read().chain.clone()), "")}
                 <section class="activity" aria-label="Run log">
                     <h2>"Run log"</h2>
                     <Timeline source=Source::Run(id) latest=Memo::new(move |_| run.read().log.clone()) />

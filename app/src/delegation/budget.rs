@@ -4,7 +4,7 @@ use baton_domain::delegation::{Meter, SetTicketBudget, dollars};
 use baton_domain::ids::TicketId;
 use leptos::prelude::*;
 
-use crate::ui::{Field, Fields, Submit, action_button, counted};
+use crate::ui::{Field, Fields, Markup, Submit, action_button, counted, live_markup};
 use crate::workspace::may_contribute;
 use crate::writing::{EditDialog, Editing};
 
@@ -63,9 +63,13 @@ pub fn meter(meter: Meter) -> AnyView {
 
 /// How the ticket's whole tree stands, for its rail.
 #[component]
-pub fn TicketBudget(ticket: TicketId, version: Memo<i64>, standing: Memo<Option<Meter>>) -> impl IntoView {
+pub fn TicketBudget(
+    ticket: TicketId,
+    version: Memo<i64>,
+    budget: Signal<Option<i64>>,
+    standing: Memo<Option<Markup>>,
+) -> impl IntoView {
     let (editable, open) = (may_contribute(), RwSignal::new(false));
-    let budget = Signal::derive(move || standing.get()?.budget_cents);
     let order = move |fields: &Fields| {
         Ok(SetTicketBudget { ticket: ticket.into(), budget_cents: cents(fields), expected_version: None }.into())
     };
@@ -90,7 +94,7 @@ pub fn TicketBudget(ticket: TicketId, version: Memo<i64>, standing: Memo<Option<
                 <h2>"Budget"</h2>
                 {editable.then(button)}
             </div>
-            {move || standing.get().map(meter)}
+            {live_markup(standing, "")}
         </section>
     }
     .into_any()

@@ -1,122 +1,72 @@
-//! All the work that grew from one request, as a tree.
+//! All the work that grew from one request, as a tree. The server draws it.
 
-use baton_domain::assignments::AssignmentStatus;
+use baton_domain::assignments::{Assignment, AssignmentFilter};
 use baton_domain::delegation::dollars;
 use baton_domain::ids::AssignmentId;
-use baton_domain::members::Principal;
-#[cfg(feature = "ssr")]
-use baton_domain::{assignments::Assignment, members::Actor};
+use baton_domain::limits::PAGE_SIZE;
+use baton_domain::members::{Actor, Workspace};
+use baton_domain::page::{Page, Paging};
+use baton_workflow::Baton;
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::assignments::status_badge;
 use crate::members::avatar;
-use crate::workspace::use_workspace;
+use crate::ui::Markup;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delegations {
-    started_by: Option<Principal>,
-    branches: Vec<Branch>,
-    /// The assignment from which the tree is seen.
-    current: AssignmentId,
-    /// Whether older work was left out.
-    cut: bool,
+/// The tree around an assignment, unless no agent in it has delegated.
+pub async fn around(baton: &Baton, actor: &Actor, work: &Assignment) -> baton_workflow::Result<Option<Markup>> {
+    let filter = AssignmentFilter { root: Some(work.chain.root), ..AssignmentFilter::default() };
+    let page = baton.assignments(actor, &filter, &Paging::first(PAGE_SIZE)).await?;
+    Ok(among(&page, work, &actor.workspace))
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Branch {
-    id: AssignmentId,
-    worker: Option<Principal>,
-    ticket: Option<String>,
-    headline: String,
-    status: AssignmentStatus,
-    cost_cents: Option<i64>,
-    branches: Vec<Branch>,
-}
-
-#[cfg(feature = "ssr")]
-impl Delegations {
-    /// The tree around an assignment, unless no agent in it has delegated.
-    pub async fn around(
-        baton: &baton_workflow::Baton,
-        actor: &Actor,
-        work: &Assignment,
-    ) -> baton_workflow::Result<Option<Self>> {
-        use baton_domain::{assignments::AssignmentFilter, limits::PAGE_SIZE, page::Paging};
-
-        let filter = AssignmentFilter { root: Some(work.chain.root), ..AssignmentFilter::default() };
-        let page = baton.assignments(actor, &filter, &Paging::first(PAGE_SIZE)).await?;
-        Ok(Self::among(&page, work))
-    }
-
-    /// `page` is the work that has the same root.
-    pub fn among(page: &baton_domain::page::Page<Assignment>, work: &Assignment) -> Option<Self> {
-        page.items.iter().any(|it| it.chain.depth() > 0).then(|| Self {
-            started_by: work.chain.started_by.clone(),
-            branches: Branch::below(None, &page.items),
-            current: work.id,
-            cut: page.next_cursor.is_some(),
-        })
-    }
-}
-
-#[cfg(feature = "ssr")]
-impl Branch {
-    /// `all` is newest first. Work whose parent is not among them goes at the top.
-    fn below(parent: Option<AssignmentId>, all: &[Assignment]) -> Vec<Self> {
-        let is_listed = |id: &AssignmentId| all.iter().any(|it| it.id == *id);
-        let children = all.iter().rev().filter(|work| work.chain.parent.filter(is_listed) == parent);
-        let branch = |work: &Assignment| Self {
-            id: work.id,
-            worker: work.chain.agents.last().cloned(),
-            ticket: work.ticket.clone(),
-            headline: work.headline(),
-            status: work.status,
-            cost_cents: work.cost_cents,
-            branches: Self::below(Some(work.id), all),
-        };
-        children.map(branch).collect()
-    }
-}
-
-#[component]
-pub fn ChainTree(chain: Memo<Option<Delegations>>) -> impl IntoView {
-    move || chain.get().map(tree)
-}
-
-fn tree(Delegations { started_by, branches, current, cut }: Delegations) -> AnyView {
-    let name = started_by.as_ref().map_or("Baton".to_owned(), |person| person.name.clone());
-    view! {
+/// `page` is the work that has the same root.
+pub fn among(page: &Page<Assignment>, work: &Assignment, workspace: &Workspace) -> Option<Markup> {
+    page.items.iter().find(|it| it.chain.depth() > 0)?;
+    let starter = work.chain.started_by.as_ref();
+    let name = starter.map_or("Baton".to_owned(), |person| person.name.clone());
+    let tree = view! {
         <section class="delegations" aria-label="Delegation chain">
             <div class="section-heading">
                 <h2>"Delegation chain"</h2>
-                {cut.then(|| view! { <span class="meta">"Only the latest work"</span> })}
+                {page.next_cursor.is_some().then(|| view! { <span class="meta">"Only the latest work"</span> })}
             </div>
-            <p class="hop">{avatar(started_by.as_ref())} <b class="truncate">{name}</b></p>
-            {list(branches, current)}
+            <p class="hop">{avatar(starter)} <b class="truncate">{name}</b></p>
+            {below(None, &page.items, work.id, workspace)}
         </section>
-    }
-    .into_any()
+    };
+    Some(Markup::of(tree.into_any()))
 }
 
-fn list(branches: Vec<Branch>, current: AssignmentId) -> AnyView {
-    let workspace = use_workspace();
-    let item = |Branch { id, worker, ticket, headline, status, cost_cents, branches }| {
+/// `all` is newest first. Work whose parent is not among them goes at the top.
+fn below(
+    parent: Option<AssignmentId>,
+    all: &[Assignment],
+    current: AssignmentId,
+    workspace: &Workspace,
+) -> Option<AnyView> {
+    let is_listed = |id: &AssignmentId| all.iter().any(|it| it.id == *id);
+    let item = |work: &Assignment| {
+        let (worker, url) = (work.chain.agents.last(), format!("/w/{}/assignments/{}", workspace.slug, work.id));
+        let (is_current, cost) = (work.id == current, work.cost_cents);
         view! {
             <li>
-                <a class="hop" href=workspace.run_log_url(id) aria-current=(id == current).then_some("true")>
-                    {avatar(worker.as_ref())}
-                    <b class="truncate">{worker.map(|worker| worker.name)}</b>
-                    <span class="meta wide-only">{ticket}</span>
-                    <span class="hop-task truncate">{headline}</span>
-                    {status_badge(status)}
-                    <span class="hop-cost" class:muted=cost_cents.is_none()>
-                        {cost_cents.map_or("Unknown".into(), dollars)}
+                <a class="hop" href=url aria-current=is_current.then_some("true")>
+                    {avatar(worker)}
+                    <b class="truncate">{worker.map(|worker| worker.name.clone())}</b>
+                    <span class="meta wide-only">{work.ticket.clone()}</span>
+                    <span class="hop-task truncate">{work.headline()}</span>
+                    {status_badge(work.status)}
+                    <span class="hop-cost" class:muted=cost.is_none()>
+                        {cost.map_or("Unknown".into(), dollars)}
                     </span>
                 </a>
-                {(!branches.is_empty()).then(|| list(branches, current))}
+                {below(Some(work.id), all, current, workspace)}
             </li>
         }
+        .into_any()
     };
-    view! { <ul>{branches.into_iter().map(item).collect_view()}</ul> }.into_any()
+    let items: Vec<_> =
+        all.iter().rev().filter(|work| work.chain.parent.filter(is_listed) == parent).map(item).collect();
+    (!items.is_empty()).then(|| view! { <ul>{items}</ul> }.into_any())
 }

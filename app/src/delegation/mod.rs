@@ -3,9 +3,9 @@
 mod approval;
 mod autonomy;
 mod budget;
-mod chain;
+#[cfg(feature = "ssr")]
+pub mod chain;
 
 pub use approval::{DecisionButtons, preview};
 pub use autonomy::ChannelLevels;
 pub use budget::{MoneyField, TicketBudget, cents, meter};
-pub use chain::{ChainTree, Delegations};

@@ -17,3 +17,8 @@ impl Markup {
         view! { <div class=class inner_html=self.0></div> }.into_any()
     }
 }
+
+/// Shows it for as long as there is any.
+pub fn live_markup(markup: Memo<Option<Markup>>, class: &'static str) -> AnyView {
+    (move || markup.get().map(|markup| markup.view(class))).into_any()
+}

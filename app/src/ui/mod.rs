@@ -42,7 +42,7 @@ pub use icon::{Icon, svg};
 pub use keycaps::keycaps;
 pub use live_list::{Each, listed, live_list};
 pub use load_more::load_more;
-pub use markup::Markup;
+pub use markup::{Markup, live_markup};
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
 pub use ticks::Ticks;

@@ -13,7 +13,6 @@ mod text;
 
 use baton_domain::channels::Artifact;
 use baton_domain::collaborators::Collaborator;
-use baton_domain::delegation::Meter;
 use baton_domain::ids::TicketRef;
 use baton_domain::links::Relation;
 use baton_domain::live::Topic;
@@ -34,10 +33,10 @@ use self::description::{Rendered, Wanted};
 use crate::Failure;
 use crate::assignments::{Card, ReviewPanel, TicketAssignments, UnderReview};
 use crate::channels::{Composer, Destination, Entry, Held, Source, Timeline};
-use crate::delegation::{ChainTree, Delegations, TicketBudget};
+use crate::delegation::TicketBudget;
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Each, Icon, Markup, effect, live_title, use_hydrated, use_path_part};
+use crate::ui::{Each, Icon, Markup, effect, live_markup, live_title, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,14 +50,15 @@ pub struct TicketView {
     collaborators: Vec<Collaborator>,
     readiness: Readiness,
     assignments: Vec<Card>,
-    meter: Option<Meter>,
+    budget_cents: Option<i64>,
+    spending: Option<Markup>,
     timeline: Page<Entry>,
     review: Option<UnderReview>,
     change: Option<Markup>,
     /// The badges of those whose state is known.
     pull_requests: Vec<(String, Markup)>,
     handoff: Option<HandoffView>,
-    chain: Option<Delegations>,
+    chain: Option<Markup>,
     sync: Syncing,
     /// Those that it can be assigned to.
     teams: Vec<TeamTag>,
@@ -98,9 +98,13 @@ async fn read_ticket(
             links: detail.links,
             collaborators: detail.collaborators,
             readiness: detail.readiness,
-            chain: detail.assignments.first().and_then(|latest| Delegations::among(&chain, latest)),
+            chain: detail
+                .assignments
+                .first()
+                .and_then(|latest| crate::delegation::chain::among(&chain, latest, workspace)),
             assignments: detail.assignments.iter().map(Card::from).collect(),
-            meter: detail.meter,
+            budget_cents: detail.meter.and_then(|it| it.budget_cents),
+            spending: detail.meter.map(crate::delegation::meter).map(Markup::of),
             timeline: Entry::page(detail.timeline, &held, workspace),
             review,
             change: crate::coding::summary::of_ticket(&detail.assignments, workspace),
@@ -194,7 +198,6 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let assignments = Memo::new(move |_| view.read().assignments.clone());
     let sync = Memo::new(move |_| view.read().sync.clone());
     provide_context(sync);
-    let change = Memo::new(move |_| view.read().change.clone());
     let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
     let failure = move || {
         let ticket = ticket.read();
@@ -217,7 +220,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <div hidden=repeats_title>
                     <text::Description ticket=id html=Memo::new(move |_| view.read().description.html.clone()) />
                 </div>
-                {move || change.get().map(|change| change.view("change-summary"))}
+                {live_markup(Memo::new(move |_| view.read().change.clone()), "change-summary")}
                 <ReviewPanel ticket=id work=Memo::new(move |_| view.read().review.clone()) />
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
@@ -231,7 +234,8 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <TicketBudget
                     ticket=id
                     version=Memo::new(move |_| view.read().ticket.version)
-                    standing=Memo::new(move |_| view.read().meter)
+                    budget=Signal::derive(move || view.read().budget_cents)
+                    standing=Memo::new(move |_| view.read().spending.clone())
                 />
                 <collaborators::Collaborators ticket all=Memo::new(move |_| view.read().collaborators.clone()) />
                 <relations::Relations
@@ -249,13 +253,12 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <properties::Origin ticket />
             </aside>
             <div class="ticket-column">
-                <ChainTree chain=Memo::new(move |_| view.read().chain.clone()) />
+                {live_markup(Memo::new(move |_| view.read().chain.clone()), "")}
                 <sub_tickets::SubTickets
                     ticket
                     page=Memo::new(move |_| view.read().children.clone())
                     has_plan=Memo::new(move |_| view.read().has_plan)
-                />
-                <section class="activity" aria-label="Activity">
+                /> <section class="activity" aria-label="Activity">
                     <h2>"Activity"</h2>
                     <Timeline source=Source::Ticket(id) latest=Memo::new(move |_| view.read().timeline.clone()) />
                     <div id="activity-end">
