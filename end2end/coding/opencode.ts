@@ -59,5 +59,6 @@ export async function opencode(folder: string, baton: string, script: Parameters
 
   const binary = execFileSync(path.join(import.meta.dirname, "../../scripts/opencode")).toString().trim();
   const settings = JSON.stringify({ sockets, homes: path.join(folder, "homes"), env });
-  return ["unshare", "--map-root-user", "--net", process.execPath, path.join(import.meta.dirname, "confined.js"), settings, binary, "acp"];
+  const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
+  return ["unshare", ...asRoot, "--net", process.execPath, path.join(import.meta.dirname, "confined.js"), settings, binary, "acp"];
 }

@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 2] = [
     (
         "shop/basket.py",
         "@@ -1,7 +1,11 @@
-+# Scripted demo data: no model wrote this, and there is no repository.
++# Scripted demo data: no coding agent ran, and there is no repository.
  class Basket:
 -    def __init__(self, items):
 +    def __init__(self, items, gift_card=None):
