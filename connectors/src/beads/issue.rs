@@ -133,6 +133,9 @@ impl Fields {
         for (name, heading) in SECTIONS {
             parts.extend(self.0.remove(name).map(|text| format!("## {heading}\n\n{}", plain(&text))));
         }
+        // In the file's own order, importing it again could change the text.
+        self.0.sort_keys();
+        self.0.values_mut().for_each(Value::sort_all_objects);
         list.extend(self.0.iter().map(|(name, value)| format!("- {name}: {}", plain(value))));
         if !list.is_empty() {
             parts.push(format!("## From Beads\n\n{}", list.join("\n")));

@@ -103,7 +103,9 @@ async fn ask_to_join(state: &AppState, hello: Hello) -> Result<(Actor, Principal
 
 /// `{"mentions": true, "tools": ["search"]}` is `mentions` and `search`.
 fn capability_names(capabilities: &Value) -> Vec<String> {
-    let names = capabilities.as_object().into_iter().flatten().flat_map(|(name, value)| match value {
+    let mut fields = capabilities.as_object().cloned().unwrap_or_default();
+    fields.sort_keys();
+    let names = fields.iter().flat_map(|(name, value)| match value {
         Value::Bool(true) => vec![name.as_str()],
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
         _ => Vec::new(),
