@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { OPTIONS, expect, test } from "../support/cluster.ts";
 import { Server, type User } from "../support/server.ts";
 import { printRow, repeat } from "./timing.ts";
@@ -54,6 +55,9 @@ async function measure(server: Server, admin: User, size: number): Promise<Map<s
   await time("Dispatch to one agent's queue", () => repeat(size, () => post("/tickets", { title: "Queued", team: "Crew" })));
   await time("Delete their team", () => call("DELETE", "/teams/Crew"));
   await time("Revoke that agent", () => call("DELETE", "/members/busy"));
+
+  // Writes that have waited three seconds count as an outage, for which the next step's runs would be given more time.
+  await sleep(2000);
 
   const { id: channel_id } = await post("/channels", { name: "work" });
   await post("/agents", { name: "absent", ack_timeout_seconds: 1 });
