@@ -5,6 +5,7 @@ mod attachments;
 pub mod error_page;
 mod import;
 mod oidc;
+mod one_task;
 mod refused_form;
 mod sessions;
 mod visitor;
@@ -39,8 +40,7 @@ struct Pages {
 
 /// The routes whose bodies are read whole, and those that stream theirs.
 pub fn routers(state: &AppState) -> (Router, Router) {
-    // It fails only if it has been done, as when one process runs several servers.
-    _ = any_spawner::Executor::init_tokio();
+    one_task::install();
     let files = assets::files();
     if files.client.is_none() {
         tracing::warn!(
@@ -59,7 +59,7 @@ pub fn routers(state: &AppState) -> (Router, Router) {
     let page = move |mut request: Request| async move {
         let (_turn, (visit, _present)) = (turns.acquire().await, Visit::begin());
         request.extensions_mut().insert(visit);
-        page(request).await
+        one_task::in_one_task(page(request)).await
     };
     let function = move |request: Request| async move {
         let response = leptos_axum::handle_server_fns_with_context(context, request).await.into_response();
