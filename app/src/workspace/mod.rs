@@ -14,6 +14,7 @@ mod order;
 mod send;
 mod shield;
 mod stream;
+mod turns;
 mod undo;
 mod watcher;
 

@@ -1,16 +1,15 @@
 //! The handle by which a page addresses its workspace.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use baton_domain::channels::ChannelTag;
 use baton_domain::ids::{AssignmentId, PrincipalId, RunId, TicketId};
-use futures::lock::Mutex;
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
 use super::live::Live;
 use super::shield::Shield;
+use super::turns::Turns;
 use crate::ui::{Toasts, use_toasts};
 
 #[derive(Clone, Copy)]
@@ -21,7 +20,7 @@ pub struct OpenWorkspace {
     navigate: Callback<String>,
     /// Whom the page was made for.
     pub(super) author: StoredValue<Option<PrincipalId>>,
-    pub(super) turn: StoredValue<Arc<Mutex<()>>>,
+    pub(super) turn: StoredValue<Turns>,
     pub shield: Shield,
     pub(super) own_versions: StoredValue<HashSet<(TicketId, i64)>>,
 }

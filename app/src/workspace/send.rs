@@ -60,7 +60,7 @@ impl OpenWorkspace {
             (self.slug(), self.author(), self.turn.get_value(), self.live.connection);
         self.shield.raise();
         Box::pin(self.live.writing(connection.awaiting(async move {
-            let (_turn, slug) = (turn.lock().await, &slug);
+            let (_turn, slug) = (turn.take().await, &slug);
             let send = |(command, key): (Order, String)| {
                 connection.insist(move || run(slug.clone(), author, Some(key.clone()), command.clone()))
             };
@@ -80,7 +80,7 @@ impl OpenWorkspace {
             if connection.is_stalled() {
                 return Err(Failure::unreachable());
             }
-            let _turn = turn.lock().await;
+            let _turn = turn.take().await;
             // The first try was only slow, and has shown its answer meanwhile.
             let is_answered = is_second_try && keys::unanswered(&command).is_none();
             keys::keep(&command, &key);
@@ -153,7 +153,7 @@ impl OpenWorkspace {
     pub fn has_arrived(self, key: String) -> impl Future<Output = Result<bool, Failure>> {
         let (slug, turn) = (self.slug(), self.turn.get_value());
         async move {
-            let _turn = turn.lock().await;
+            let _turn = turn.take().await;
             let arrived = has_arrived(slug, key.clone()).await?;
             arrived.then(|| keys::forget(&key));
             Ok(arrived)
