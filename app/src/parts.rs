@@ -66,8 +66,11 @@ parts! {
         MembersTab => projects::MembersTab,
         ProjectGraphTab => pictures::ProjectGraphTab,
         BurnUpTab => pictures::BurnUpTab,
+        TimelineTab => pictures::TimelineTab,
+        Roadmap => pictures::RoadmapPage,
         TicketGraph => pictures::TicketGraphPage,
         AgentFigures => pictures::AgentFiguresPage,
+        RunReport => pictures::RunReportPage,
     }
     ticket {
         Ticket => tickets::TicketPage,

@@ -51,8 +51,10 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/plans/:plan") view=Page::Plan />
                     <Route path=path!("/trash") view=Page::Trash />
                     <Route path=path!("/projects") view=Page::Projects />
+                    <Route path=path!("/timeline") view=Page::Roadmap />
                     <ParentRoute path=path!("/projects/:project") view=Page::Project>
                         <Route path=path!("") view=Page::TicketsTab />
+                        <Route path=path!("/timeline") view=Page::TimelineTab />
                         <Route path=path!("/dependencies") view=Page::ProjectGraphTab />
                         <Route path=path!("/burn-up") view=Page::BurnUpTab />
                         <Route path=path!("/members") view=Page::MembersTab />
@@ -64,6 +66,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/assignments/:assignment/diff") view=Page::Changes />
                     <Route path=path!("/agents") view=Page::Agents />
                     <Route path=path!("/agents/figures") view=Page::AgentFigures />
+                    <Route path=path!("/reports/runs") view=Page::RunReport />
                     <Route path=path!("/automation") view=Page::Pipelines />
                     <Route path=path!("/automation/pipelines/new") view=Page::NewPipeline />
                     <Route path=path!("/automation/pipelines/:pipeline") view=Page::Pipeline />

@@ -127,3 +127,14 @@ Doors,SHOP-1,101,To Do,Ada,557058:a1,14/Mar/25 9:00 AM;557058:a1;Oil; then wait,
     assert_eq!((ticket.comments[0].author.as_deref(), &*ticket.comments[0].content), (Some("Ada"), "Oil; then wait"));
     assert_eq!(ticket.relations.iter().map(|it| it.kind).collect::<Vec<_>>(), [RelationKind::Blocking; 2]);
 }
+
+#[test]
+fn whole_points_and_start_dates_are_read_and_any_other_size_stays_as_text() {
+    let file = "Summary,Issue key,Custom field (Story Points),Custom field (Story point estimate),Custom field (Start date)\n\
+        Doors,SHOP-1,3.0,,13/Mar/25 12:00 AM\nHinges,SHOP-2,,8,\nLocks,SHOP-4,1,2d,\nOil,SHOP-3,0.5,,\n";
+    let Import { tickets, warnings, .. } = read(file).unwrap();
+    assert_eq!(tickets.iter().map(|it| it.estimate).collect::<Vec<_>>(), [Some(3), Some(8), Some(1), None]);
+    assert!(tickets[2].description.ends_with("- estimate: 2d"));
+    assert_eq!(tickets[0].start_date.unwrap().to_string(), "2025-03-13");
+    assert_eq!((tickets[3].description.as_str(), warnings.len()), ("## From Jira\n\n- estimate: 0.5", 1));
+}

@@ -29,6 +29,7 @@ pub mod pipelines;
 pub mod plans;
 pub mod projects;
 pub mod reply;
+pub mod schedule;
 pub mod scope;
 pub mod search;
 pub mod sync;

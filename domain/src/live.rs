@@ -45,7 +45,8 @@ impl Event {
             _ if place.is_none() || self.via == Via::Undo => return vec![Everything],
             TicketCreated | TicketUpdated | TicketStatusChanged | TicketParentChanged | TicketUnassigned => {
                 let is_in_a_tree = self.kind != TicketCreated || changes(Field::Parent);
-                let is_progress = is_in_a_tree && (changes(Field::Status) || changes(Field::Parent));
+                let is_progress =
+                    is_in_a_tree && [Field::Status, Field::Parent, Field::Estimate].into_iter().any(changes);
                 [
                     Some(Rows),
                     is_progress.then_some(Trees),

@@ -15,7 +15,7 @@ const product = (...lists: string[][]) => lists.reduce((all, list) => all.flatMa
 
 function views(parent: string): string[] {
   const alone = ["status=open", "status=blocked,inReview", "priority=high", "assignee=agent0", "assignee=none", "project=P0"];
-  const narrowings = ["", ...alone, "project=none", `parent=${parent}`, "parent=none", "ready=true", "ready=false"];
+  const narrowings = ["", ...alone, "project=none", `parent=${parent}`, "parent=none", "ready=true", "ready=false", "blocked=true", "blocked=false"];
   const all = "status=open&priority=high&assignee=agent0&project=P0&ready=true&label=bug&q=billing";
   const filters = [...product(narrowings, ["", "label=bug"], ["", "q=billing"]), "q=zeppelin", all];
   const groups = ["", ...["status", "priority", "assignee", "project", "label"].map((group) => `group=${group}`)];

@@ -15,7 +15,8 @@ const IN_WORKSPACE = `
   automation automation/pipelines/new automation/pipelines/{pipeline} automation/runs automation/runs/{run}
   automation/teams automation/webhooks automation/webhooks/{webhook} automation/undo?assignment={assignment}
   audit audit/redact settings settings/members settings/tokens settings/import settings/connections
-  settings/mail plans/{plan} tickets/ACME-1/plan projects/{project}/plan`;
+  settings/mail plans/{plan} tickets/ACME-1/plan projects/{project}/plan
+  projects/{project}/timeline timeline reports/runs`;
 const PAGES = [
   ...IN_WORKSPACE.trim().split(/\s+/).map((route) => `/w/acme/${route}`),
   ...[`/login?next=${TEXT}`, "/invite?token={invitation}", "/workspaces/new", "/forgot-password"],

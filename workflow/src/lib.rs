@@ -33,6 +33,7 @@ mod pipelines;
 mod plans;
 mod projects;
 mod samples;
+mod schedule;
 mod scope;
 mod search;
 mod secrets;

@@ -58,7 +58,11 @@ pub fn AgentsPage() -> impl IntoView {
     });
     view! {
         <PageHeader title="Agents">
-            <a class="button push" href=use_workspace().url("agents/figures")>
+            <a class="button push" href=use_workspace().url("reports/runs")>
+                {Icon::List.view()}
+                "Report of runs"
+            </a>
+            <a class="button" href=use_workspace().url("agents/figures")>
                 {Icon::Chart.view()}
                 "Figures"
             </a>

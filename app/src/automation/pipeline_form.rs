@@ -119,6 +119,7 @@ fn form(
             <p class="meta">
                 "A text can use " <code>"{{ ticket.title }}"</code>
                 " (or key, description, status, priority, labels, assignee, team, project, parent, due_date, \
+                 start_date, estimate, \
                  error_message, pull_requests), " <code>"{{ actor }}"</code> ", " <code>"{{ previous.result }}"</code>
                 ", " <code>"{{ step1.result }}"</code> " and " <code>"{% if … %}"</code> "."
             </p>

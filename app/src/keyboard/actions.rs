@@ -60,6 +60,8 @@ static GROUPS: [Group; 6] = [
         command(Icon::Label, "Change labels", &["L"], Pick("Labels", pickers::labels)),
         command(Icon::Project, "Move to project", &["Shift+P"], Pick("Project", pickers::projects)),
         command(Icon::Calendar, "Set due date", &["D"], Pick("Due date", pickers::due_dates)),
+        command(Icon::Calendar, "Set start date", &["Shift+D"], Pick("Start date", pickers::start_dates)),
+        command(Icon::Size, "Set estimate", &["Shift+E"], Pick("Estimate", pickers::estimates)),
         command(Icon::Tickets, "Set parent", &["M"], Pick("Parent", pickers::parents)),
         command(Icon::Link, "Add relation", &["R"], Pick("Relation", links)),
         key("Move a card to the next column", &["Shift+←", "Shift+→"], Listed),

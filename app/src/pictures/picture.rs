@@ -8,7 +8,14 @@ pub enum Subject {
     TicketGraph(String),
     ProjectGraph(String),
     BurnUp(String),
-    Agents { days: Option<String>, cursor: Option<String> },
+    Agents {
+        days: Option<String>,
+        cursor: Option<String>,
+    },
+    /// The timeline of all projects.
+    Roadmap,
+    /// The page's query.
+    Runs(String),
 }
 
 /// Finished markup, in which users' text is escaped. It comes in parts so that the elements around them outlast an
@@ -17,5 +24,7 @@ pub enum Subject {
 pub struct Picture {
     pub caption: String,
     pub drawing: String,
+    /// What the drawing shows to be wrong.
+    pub findings: String,
     pub table: String,
 }

@@ -42,6 +42,7 @@ pub fn parts(picture: Signal<Picture>) -> AnyView {
     view! {
         <div class="picture">
             {part("picture-caption", |picture| &picture.caption)} {part("picture-drawing", |picture| &picture.drawing)}
+            {part("picture-findings", |picture| &picture.findings)}
             <details hidden=move || picture.read().table.is_empty()>
                 <summary class="button quiet">{Icon::ChevronRight.view()} "Show as a table"</summary>
                 <div class="card" role="group" aria-label="Table" tabindex="0">

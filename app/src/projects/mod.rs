@@ -1,6 +1,7 @@
 //! Projects: their table, a project's page, and the form that makes and edits one.
 
 mod form;
+mod health;
 mod members;
 mod page;
 mod table;
@@ -8,6 +9,8 @@ mod table;
 use baton_domain::projects::Project;
 use baton_domain::projects::{Color, ProjectStatus};
 use baton_domain::tickets::Progress;
+#[cfg(feature = "ssr")]
+pub use health::health_badge;
 use leptos::prelude::*;
 pub use members::MembersTab;
 pub use page::{ProjectPage, TicketsTab};

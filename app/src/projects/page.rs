@@ -30,6 +30,8 @@ pub struct ProjectView {
     description: Html,
     is_followed: bool,
     has_plan: bool,
+    /// How many of its points are done, in words, if it has any.
+    points: Option<String>,
 }
 
 #[server(prefix = "/fn", endpoint = "project", input = Json)]
@@ -38,9 +40,13 @@ async fn read_project(slug: String, project: ProjectRef) -> Result<ProjectView, 
     let project = baton.project(&actor, &project).await?;
     let is_followed = baton.follows(&actor, &Followed::Project(project.id.into())).await?;
     let has_plan = baton.has_live_plan(&actor, project.id).await?;
+    let its_own = baton_domain::tickets::TicketFilter { project: Some(project.id.into()), ..Default::default() };
+    let (by_status, in_points) = (baton_domain::views::Grouping::Status, baton_domain::views::Measure::Points);
+    let sums = baton.count_tickets(&actor, &its_own, by_status, in_points).await?;
+    let points = (sums.total > 0).then(|| format!("{} of {} done", sums.of(Status::Done.as_str()), sums.total));
     crate::host::aside(move || {
         let description = Html::from_markdown(&project.description, &actor.workspace);
-        ProjectView { project, description, is_followed, has_plan }
+        ProjectView { project, description, is_followed, has_plan, points }
     })
     .await
 }
@@ -67,7 +73,13 @@ fn views() -> AnyView {
     // A tab is the open one only if it spells the project as the address does.
     let path = use_location().pathname.get_untracked();
     let root = format!("projects/{}", path.split('/').nth(4).unwrap_or_default());
-    let pages = &[("", "Tickets"), ("/dependencies", "Dependencies"), ("/burn-up", "Burn-up"), ("/members", "Members")];
+    let pages = &[
+        ("", "Tickets"),
+        ("/timeline", "Timeline"),
+        ("/dependencies", "Dependencies"),
+        ("/burn-up", "Burn-up"),
+        ("/members", "Members"),
+    ];
     tabs("tabs project-tabs", "Views of the project", &root, pages)
 }
 
@@ -97,6 +109,7 @@ fn summary(data: Signal<ProjectView>) -> impl IntoView {
         });
         view! {
             {fact("Progress", progress_bar(project.progress).into_any())}
+            {data.read().points.clone().map(|points| fact("Points", points.into_any()))}
             {project.lead.as_ref().map(|lead| fact("Lead", name_tag(lead)))}
             {project.target_date.map(|date| fact("Target date", day(date).into_any()))}
             {counts.collect_view()}

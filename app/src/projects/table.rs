@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use super::form::NewProjectButton;
+use super::health::Healths;
 use super::{progress_bar, project_icon, status_badge};
 use crate::Failure;
 use crate::members::name_tag;
@@ -30,6 +31,7 @@ pub fn ProjectsPage() -> impl IntoView {
             />
         }
     };
+    let healths = Healths::follow();
     let content = move |projects: Signal<Vec<Project>>| {
         view! {
             <When is=move || !projects.read().is_empty() otherwise=empty>
@@ -43,21 +45,25 @@ pub fn ProjectsPage() -> impl IntoView {
                             <th class="wide-only">"Status"</th>
                         </tr>
                     </thead>
-                    <tbody>{move || projects.get().into_iter().map(row).collect_view()}</tbody>
+                    <tbody>{move || projects.get().into_iter().map(|it| row(it, healths)).collect_view()}</tbody>
                 </table>
             </When>
         }
     };
     view! {
         <PageHeader title="Projects">
+            <a class="button push" href=use_workspace().url("timeline")>
+                {Icon::Calendar.view()}
+                "Timeline"
+            </a>
             <NewProjectButton />
         </PageHeader>
         <Loaded follows=|_| vec![Topic::Rows] key=|| () read=|slug, ()| read_projects(slug) children=content />
     }
 }
 
-fn row(project: Project) -> impl IntoView {
-    let private = super::private_badge(&project);
+fn row(project: Project, healths: Healths) -> impl IntoView {
+    let (id, private) = (project.id, super::private_badge(&project));
     view! {
         <tr>
             <td class="grow">
@@ -65,6 +71,7 @@ fn row(project: Project) -> impl IntoView {
                     {project_icon(project.color)}
                     <b class="truncate">{project.name}</b>
                     {private}
+                    {move || healths.badge(id)}
                 </a>
             </td>
             <td>{progress_bar(project.progress)}</td>

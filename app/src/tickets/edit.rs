@@ -4,11 +4,13 @@ use baton_domain::audit::Field;
 
 use baton_domain::members::Principal;
 use baton_domain::projects::ProjectTag;
+use baton_domain::schedule::Dates;
 use baton_domain::tickets::{EditTicket, Priority, SetStatus, Status, StatusChange, Ticket, TicketPatch, TicketRow};
 use jiff::civil::Date;
 
+use super::marks::points;
 use crate::Failure;
-use crate::ui::day;
+use crate::ui::{day, days};
 use crate::workspace::Order;
 
 #[derive(Clone, PartialEq)]
@@ -19,6 +21,10 @@ pub enum Edit {
     Project(Option<ProjectTag>, Move),
     Labels(Vec<String>),
     DueDate(Option<Date>),
+    StartDate(Option<Date>),
+    /// Both at once.
+    Dates(Dates),
+    Estimate(Option<u32>),
     /// The parent's key.
     Parent(Option<String>),
 }
@@ -39,6 +45,9 @@ impl Edit {
             Self::Project(project, _) => ticket.project = project,
             Self::Labels(labels) => ticket.labels = labels,
             Self::DueDate(date) => ticket.due_date = date,
+            Self::StartDate(date) => ticket.start_date = date,
+            Self::Dates(Dates { start, due }) => (ticket.start_date, ticket.due_date) = (start, due),
+            Self::Estimate(estimate) => ticket.estimate = estimate,
             Self::Parent(parent) => ticket.parent = parent,
         }
     }
@@ -52,6 +61,9 @@ impl Edit {
             Self::Project(..) => Self::Project(ticket.project.clone(), Move::default()),
             Self::Labels(_) => Self::Labels(ticket.labels.clone()),
             Self::DueDate(_) => Self::DueDate(ticket.due_date),
+            Self::StartDate(_) => Self::StartDate(ticket.start_date),
+            Self::Dates(_) => Self::Dates(ticket.dates()),
+            Self::Estimate(_) => Self::Estimate(ticket.estimate),
             Self::Parent(_) => Self::Parent(ticket.parent.clone()),
         }
     }
@@ -75,6 +87,9 @@ impl Edit {
                 patch.add_labels = labels.into_iter().filter(|label| !before.labels.contains(label)).collect();
             }
             Self::DueDate(date) => patch.due_date = Some(date),
+            Self::StartDate(date) => patch.start_date = Some(date),
+            Self::Dates(Dates { start, due }) => (patch.start_date, patch.due_date) = (Some(start), Some(due)),
+            Self::Estimate(estimate) => patch.estimate = Some(estimate),
             Self::Parent(parent) => patch.parent = Some(parent.map(Into::into)),
         }
         EditTicket { ticket, patch }.into()
@@ -116,6 +131,9 @@ impl Edit {
             Self::Project(project, _) => (Field::Project, project.as_ref().map(|project| project.name.clone())),
             Self::Labels(labels) => (Field::Labels, Some(labels.join(", ")).filter(|labels| !labels.is_empty())),
             Self::DueDate(date) => (Field::DueDate, date.map(day)),
+            Self::StartDate(date) => (Field::StartDate, date.map(day)),
+            Self::Dates(dates) => return ("dates".into(), days(*dates)),
+            Self::Estimate(estimate) => (Field::Estimate, estimate.map(points)),
             Self::Parent(parent) => (Field::Parent, parent.clone()),
         };
         (field.label(), value)

@@ -1,9 +1,9 @@
 //! The small signs of a ticket's properties. Each status has a shape of its own as well as a colour.
 
-use baton_domain::tickets::{Priority, Progress, Status};
+use baton_domain::tickets::{Priority, Progress, Readiness, Status, TicketRow};
 use leptos::prelude::*;
 
-use crate::ui::{hue, svg};
+use crate::ui::{Icon, counted, hue, svg};
 
 pub fn status_icon(status: Status) -> AnyView {
     macro_rules! ring {
@@ -77,6 +77,25 @@ pub fn label_chip(label: &str) -> AnyView {
         </span>
     }
     .into_any()
+}
+
+pub fn points(estimate: u32) -> String {
+    counted(estimate.into(), "point")
+}
+
+/// A sign without words, which is named for those who point at it or hear it.
+pub fn sign(class: &'static str, icon: Icon, meaning: String) -> AnyView {
+    view! {
+        <span class=class role="img" title=meaning>
+            {icon.view()}
+        </span>
+    }
+    .into_any()
+}
+
+pub fn blocked_sign(ticket: &TicketRow) -> Option<AnyView> {
+    (ticket.blocked && !Readiness::CLEARED.contains(&ticket.status))
+        .then(|| sign("sign blocked", Icon::Blocker, "Has open blockers".into()))
 }
 
 /// How many of a ticket's sub-tickets are done, if it has any that are not cancelled.

@@ -25,10 +25,10 @@ mod tree;
 
 pub use browser::{Scrolled, TicketBrowser, TicketsPage};
 pub use create::NewTicketPage;
-pub use editor::Edits;
+pub use editor::{Edit, Editor, Edits, use_edits};
 pub use linking::links;
 #[cfg(feature = "ssr")]
-pub use marks::hidden_ticket;
+pub use marks::{blocked_sign, hidden_ticket, sign};
 pub use marks::{status_icon, ticket_link};
 pub use outcome::subject;
 pub use page::{TicketPage, delete_file_button};

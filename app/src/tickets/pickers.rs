@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::branches::{OpenBranches, move_under};
 use super::editor::{Edit, Editor};
-use super::marks::{priority_icon, status_icon};
+use super::marks::{points, priority_icon, status_icon};
 use super::search::{search, ticket_choice};
 use crate::members;
 use crate::ui::{Choice, Choices, Icon, Listing, day, hue, use_clock};
@@ -87,10 +87,18 @@ pub fn labels(editor: Editor) -> Choices {
     })
 }
 
-/// The next days by name, or any day that is typed.
 pub fn due_dates(editor: Editor) -> Choices {
+    dates(editor, Edit::DueDate, "No due date")
+}
+
+pub fn start_dates(editor: Editor) -> Choices {
+    dates(editor, Edit::StartDate, "No start date")
+}
+
+/// The next days by name, or any day that is typed.
+fn dates(editor: Editor, edit: fn(Option<Date>) -> Edit, none: &'static str) -> Choices {
     let clock = use_clock();
-    let choice = move |label: String, date| Choice::new(label, move || editor.apply(Edit::DueDate(date)));
+    let choice = move |label: String, date| Choice::new(label, move || editor.apply(edit(date)));
     Choices::searched("Pick a day or type YYYY-MM-DD", move |typed| {
         Signal::derive(move || {
             if let Ok(date) = typed.read().trim().parse::<Date>() {
@@ -102,8 +110,25 @@ pub fn due_dates(editor: Editor) -> Choices {
                 Some(choice(format!("{name} · {}", day(date)), Some(date)))
             });
             let clear =
-                (!editor.all(|ticket| ticket.due_date.is_none())).then(|| choice("No due date".to_owned(), None));
+                (!editor.all(|ticket| edit(None).back_to(ticket) == edit(None))).then(|| choice(none.to_owned(), None));
             Listing::Ready(soon.chain(clear).filter(|choice| choice.matches(&typed.read())).collect())
+        })
+    })
+}
+
+/// The usual sizes, or any that is typed.
+pub fn estimates(editor: Editor) -> Choices {
+    let choice = move |estimate: Option<u32>| {
+        Choice::new(estimate.map_or("No estimate".into(), points), move || editor.apply(Edit::Estimate(estimate)))
+            .selected(editor.all(|ticket| ticket.estimate == estimate))
+    };
+    Choices::searched("Pick or type a number of points", move |typed| {
+        Signal::derive(move || {
+            if let Ok(typed) = typed.read().trim().parse() {
+                return Listing::Ready(vec![choice(Some(typed))]);
+            }
+            let usual = [None, Some(1), Some(2), Some(3), Some(5), Some(8), Some(13)];
+            Listing::Ready(usual.into_iter().map(choice).filter(|choice| choice.matches(&typed.read())).collect())
         })
     })
 }

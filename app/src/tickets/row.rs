@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use super::editor::{Edits, use_edits};
-use super::marks::{label_chip, priority_icon, progress_chip, status_icon};
+use super::marks::{blocked_sign, label_chip, points, priority_icon, progress_chip, sign, status_icon};
 use super::pickers;
 use super::row_picker::{Offer, RowPicker};
 use super::selection::{Selection, use_selection};
@@ -155,6 +155,8 @@ impl Rows {
                 <a class="row-title truncate" href=self.workspace.ticket_url(&ticket.key)>
                     {ticket.title.clone()}
                 </a>
+                {blocked_sign(&ticket)}
+                {ticket.at_work.as_ref().map(|agent| sign("sign at-work", Icon::Agent, format!("{agent} is at work")))}
                 {progress_chip(ticket.children)}
                 <span class="chips">{self.chips(&ticket)}</span>
                 {property("Assignee", assignee_name, avatar(assignee), pickers::assignees)}
@@ -170,8 +172,9 @@ impl Rows {
         let more = (hidden > 0).then(|| view! { <span class="chip">{format!("+{hidden}")}</span> }.into_any());
         let due = ticket.due_date.filter(|_| !ticket.status.is_terminal()).map(|date| {
             let class = if date < self.clock.today() { "chip overdue" } else { "chip" };
-            view! { <span class=class>{Icon::Calendar.view()} {day(date)}</span> }.into_any()
+            chip(class, Icon::Calendar, day(date))
         });
+        let estimate = ticket.estimate.map(|estimate| chip("chip", Icon::Size, points(estimate)));
         let project = ticket.project.as_ref().map(|project| {
             view! { <span class="chip">{project_icon(project.color)} <span class="truncate">{project.name.clone()}</span></span> }
             .into_any()
@@ -186,6 +189,10 @@ impl Rows {
             }
             .into_any()
         });
-        labels.chain(more).chain(due).chain(project).chain(shared).collect()
+        labels.chain(more).chain(estimate).chain(due).chain(project).chain(shared).collect()
     }
+}
+
+fn chip(class: &'static str, icon: Icon, text: String) -> AnyView {
+    view! { <span class=class>{icon.view()} {text}</span> }.into_any()
 }

@@ -11,6 +11,7 @@ pub enum Icon {
     Attach,
     Audit,
     Automation,
+    Blocker,
     Board,
     Calendar,
     Channel,
@@ -47,6 +48,7 @@ pub enum Icon {
     Search,
     Settings,
     SignOut,
+    Size,
     Sun,
     Tickets,
     Trash,
@@ -80,6 +82,7 @@ impl Icon {
                 r#"<rect x="2.25" y="3.25" width="11.5" height="10.5" rx="2"/><path d="M2.5 6.75h11M5.25 2v2M10.75 2v2"/>"#
             }
             Self::Channel => r#"<path d="M6.5 2.5 5 13.5m6-11-1.5 11M3 5.75h10.5m-11 4.5H13"/>"#,
+            Self::Blocker => r#"<path d="M2.5 8h7.5M7 5l3 3-3 3M13 3v10"/>"#,
             Self::Chart => r#"<path d="M2.25 2.5v11h11.5M5 10.5l3-3.25 2 2 3.5-4.5"/>"#,
             Self::Check => r#"<path d="m3.5 8.5 3 3 6-7"/>"#,
             Self::ChevronDown => r#"<path d="m4.5 6.5 3.5 3.5 3.5-3.5"/>"#,
@@ -91,6 +94,7 @@ impl Icon {
             Self::Download => r#"<path d="M8 2.5v8M4.75 7.5 8 10.75l3.25-3.25M3 13.5h10"/>"#,
             Self::Edit => r#"<path d="m2.75 13.25 .6-3 7.4-7.4a1.7 1.7 0 0 1 2.4 2.4l-7.4 7.4z"/>"#,
             Self::File => r#"<path d="M9 1.75H3.25v12.5h9.5V5.5zM8.75 2v3.75h3.75"/>"#,
+            Self::Size => r#"<path d="M8 2.75 13.75 13H2.25z"/>"#,
             Self::Flag => r#"<path d="M3.5 14V2.5h9l-2 3.25 2 3.25h-9"/>"#,
             Self::History => r#"<path d="M2.25 8a5.75 5.75 0 1 0 1.9-4.25L2.25 5.5m0-3v3h3M8 5v3.25l2 1.25"/>"#,
             Self::Graph => {

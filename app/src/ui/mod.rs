@@ -46,7 +46,7 @@ pub use markup::{Markup, live_markup};
 pub use picker::{Choice, Choices, Listing, Panel, Picker};
 pub use section::{Section, Table};
 pub use ticks::Ticks;
-pub use time::{Clock, Countdown, Moment, Time, day, every, provide_clock, time_zone, use_clock};
+pub use time::{Clock, Countdown, Moment, Time, day, days, every, provide_clock, time_zone, use_clock};
 pub use title::live_title;
 pub use toast::{ToastId, ToastStack, Toasts, use_toasts};
 #[cfg(feature = "ssr")]

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use baton_domain::schedule::Dates;
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
@@ -108,6 +109,11 @@ impl Clock {
 /// A calendar day, which is the same in every zone.
 pub fn day(date: Date) -> String {
     format!("{} {}, {}", month(date), date.day(), date.year())
+}
+
+/// "Mar 2, 2027 – Mar 9, 2027", or the one day.
+pub fn days(dates: Dates) -> Option<String> {
+    dates.span().map(|(first, last)| if first == last { day(first) } else { format!("{} – {}", day(first), day(last)) })
 }
 
 fn month(date: Date) -> &'static str {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use baton_domain::import::{ImportedRelation, ImportedTicket};
 use baton_domain::links::RelationKind;
-use baton_domain::tickets::Status;
+use baton_domain::tickets::{Status, check_estimate};
 
 use super::dates::Dates;
 use super::headings::*;
@@ -28,8 +28,9 @@ pub struct Columns {
     creator: Column,
     project: Column,
     url: Column,
-    /// Created, updated, started, completed, cancelled and due.
-    dates: [Column; 6],
+    /// Created, updated, started, completed, cancelled, due, and the planned start.
+    dates: [Column; 7],
+    estimates: Vec<Column>,
     parents: Vec<Column>,
     links: [(RelationKind, Column); 4],
     /// Each row's key, by its number.
@@ -50,7 +51,8 @@ impl Columns {
             creator: table.take(CREATOR),
             project: table.take(PROJECT),
             url: table.take(URL),
-            dates: [CREATED, UPDATED, STARTED, COMPLETED, CANCELLED, DUE].map(|names| table.take(names)),
+            dates: [CREATED, UPDATED, STARTED, COMPLETED, CANCELLED, DUE, START].map(|names| table.take(names)),
+            estimates: ESTIMATE.iter().map(|name| table.take(&[*name])).collect(),
             parents: PARENT.iter().chain(&["customfieldepiclink"]).map(|name| table.take(&[*name])).collect(),
             links: LINKS.map(|(kind, names)| (kind, table.take(names))),
             keys: HashMap::new(),
@@ -101,11 +103,15 @@ impl Columns {
         };
         let mut draft = Draft { ticket, status: None, facts: Vec::new(), problems: Vec::new(), dates };
 
-        let [created, updated, started, completed, cancelled, due] =
+        let [created, updated, started, completed, cancelled, due, start] =
             self.dates.each_ref().map(|column| row.get(column));
         let instant = |text: &str| dates.instant(text);
         draft.ticket.priority = draft.read("priority", row.get(&self.priority), words::priority).unwrap_or_default();
         draft.ticket.due_date = draft.read("due date", due, |text| dates.day(text));
+        draft.ticket.start_date = draft.read("start date", start, |text| dates.day(text));
+        let mut estimates = self.estimates.iter().filter_map(|column| row.get(column));
+        draft.ticket.estimate = draft.read("estimate", estimates.next(), whole_points);
+        draft.facts.extend(estimates.map(|other| format!("- estimate: {other}")));
         draft.ticket.created_at = draft.read("time of creation", created, instant);
         draft.ticket.updated_at = draft.read("time of the last update", updated, instant);
         draft.ticket.started_at = draft.read("time of starting", started, instant);
@@ -133,6 +139,12 @@ impl Columns {
         }
         relations
     }
+}
+
+/// Jira writes three points as `3.0`.
+fn whole_points(text: &str) -> Option<u32> {
+    let whole = text.strip_suffix(".0").or(text.strip_suffix(",0")).unwrap_or(text);
+    check_estimate(whole.parse().ok()).ok()?
 }
 
 impl Draft<'_> {

@@ -20,6 +20,10 @@ pub const STARTED: Names = &["started", "startedat"];
 pub const COMPLETED: Names = &["resolved", "completed", "completedat", "finished", "closedat", "closed"];
 pub const CANCELLED: Names = &["canceled", "cancelled"];
 pub const DUE: Names = &["duedate", "due", "dueon", "deadline"];
+pub const START: Names = &["startdate", "customfieldstartdate", "starton", "plannedstart"];
+/// Jira's files have two of these, and each project fills only one. So the first that a row has is the one used.
+pub const ESTIMATE: Names =
+    &["storypoints", "customfieldstorypoints", "customfieldstorypointestimate", "points", "estimate"];
 
 pub const ALL: &[Names] = &[
     TITLE,

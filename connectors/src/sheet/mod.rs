@@ -23,7 +23,7 @@ pub(crate) use self::words::status as status_named;
 use crate::{Format, ReadError};
 
 /// Linear's columns that are worth a line in the description. The rest are times and ids of its own.
-const LINEAR_KEPT: [&str; 5] = ["estimate", "cyclename", "projectmilestone", "initiatives", "roadmaps"];
+const LINEAR_KEPT: [&str; 4] = ["cyclename", "projectmilestone", "initiatives", "roadmaps"];
 
 pub struct Sheet;
 

@@ -50,11 +50,14 @@ impl Background {
     }
 
     fn describe_ticket(&self, ticket: &Ticket, assignment: &Assignment) -> String {
-        let Fields { title, status, priority, labels, due_date, project, description, .. } = &ticket.fields;
+        let Fields { title, status, priority, labels, estimate, start_date, due_date, project, description, .. } =
+            &ticket.fields;
         let facts = [
             Some(format!("Status: {status}. Priority: {priority}.")),
             (!labels.is_empty()).then(|| format!("Labels: {}.", labels.join(", "))),
             Some(format!("Created: {}.", ticket.created_at.strftime("%F"))),
+            estimate.map(|points| format!("Estimate in points: {points}.")),
+            start_date.map(|date| format!("Starts: {date}.")),
             due_date.map(|date| format!("Due: {date}.")),
             project.as_ref().map(|project| format!("Project: {}.", project.name)),
             self.parent.as_ref().map(|parent| format!("Parent: {} ({}).", parent.key, parent.title)),

@@ -240,6 +240,8 @@ vocabulary! {
         Priority = "priority",
         Labels = "labels",
         DueDate = "due_date",
+        StartDate = "start_date",
+        Estimate = "estimate",
         Assignee = "assignee",
         Parent = "parent",
         Project = "project",

@@ -68,6 +68,10 @@ pub struct ImportedTicket {
     pub priority: Priority,
     pub labels: Vec<String>,
     pub due_date: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_date: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<u32>,
     pub url: Option<String>,
     /// The tracker that the exporting workspace had it from.
     pub origin: Option<Origin>,
@@ -150,6 +154,8 @@ impl ImportedTicket {
             priority: Priority::None,
             labels: Vec::new(),
             due_date: None,
+            start_date: None,
+            estimate: None,
             url: None,
             origin: None,
             created_at: None,
@@ -187,6 +193,8 @@ impl ImportedTicket {
             priority: self.priority,
             labels: self.labels.clone(),
             due_date: self.due_date,
+            start_date: self.start_date,
+            estimate: self.estimate,
             url: self.url.clone(),
             raw_status: self.raw_status.clone(),
             // Each is named, so that a new field cannot be forgotten.

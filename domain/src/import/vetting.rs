@@ -6,7 +6,7 @@ use super::{Import, ImportedTicket, Note, Origin};
 use crate::{
     Refusal, limits,
     links::RelationKind,
-    tickets::{check_date, check_labels, check_pull_requests, check_title},
+    tickets::{check_date, check_estimate, check_labels, check_pull_requests, check_title},
 };
 
 /// A file must not be able to use up a workspace's numbers.
@@ -84,6 +84,8 @@ impl ImportedTicket {
 
         self.labels = check_labels(&self.labels)?;
         self.due_date = check_date(self.due_date)?;
+        self.start_date = check_date(self.start_date)?;
+        self.estimate = check_estimate(self.estimate)?;
         self.linked_prs = check_pull_requests(&self.linked_prs)?;
         self.budget_cents.map(|cents| limits::amount("budget_cents", cents)).transpose()?;
         if let Some(Origin { provider, key }) = &self.origin {

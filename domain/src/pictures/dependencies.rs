@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use jiff::civil::Date;
 use serde::Serialize;
 
 use super::chain::longest_chain;
@@ -37,6 +38,10 @@ pub struct GraphNode {
     pub title: String,
     pub status: Status,
     pub project: Option<ProjectTag>,
+    /// Its assignee's name.
+    pub assignee: Option<String>,
+    pub start_date: Option<Date>,
+    pub due_date: Option<Date>,
     /// Done or cancelled, so that it blocks nothing.
     pub cleared: bool,
     /// Not in the project whose graph this is, or in that of the ticket whose graph it is.
@@ -97,6 +102,17 @@ pub struct Dependency {
     pub blocked: String,
 }
 
+impl From<&Ticket> for GraphNode {
+    fn from(ticket: &Ticket) -> Self {
+        Self {
+            assignee: ticket.assignee.as_ref().map(|assignee| assignee.name.clone()),
+            start_date: ticket.start_date,
+            due_date: ticket.due_date,
+            ..Self::new(ticket.number, ticket.key.clone(), ticket.title.clone(), ticket.status, ticket.project.clone())
+        }
+    }
+}
+
 impl GraphNode {
     pub fn new(number: i64, key: String, title: String, status: Status, project: Option<ProjectTag>) -> Self {
         Self {
@@ -105,6 +121,9 @@ impl GraphNode {
             title,
             status,
             project,
+            assignee: None,
+            start_date: None,
+            due_date: None,
             cleared: Readiness::CLEARED.contains(&status),
             outside: false,
             hidden: false,

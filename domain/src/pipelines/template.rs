@@ -15,7 +15,7 @@ use crate::{Refusal, limits, tickets::Ticket};
 
 const TEMPLATE_BYTES: usize = 8_000;
 const DESCRIPTION_CHARS: usize = 16_000;
-const TICKET_FIELDS: [&str; 13] = [
+const TICKET_FIELDS: [&str; 15] = [
     "key",
     "title",
     "description",
@@ -27,6 +27,8 @@ const TICKET_FIELDS: [&str; 13] = [
     "project",
     "parent",
     "due_date",
+    "start_date",
+    "estimate",
     "error_message",
     "pull_requests",
 ];
@@ -48,6 +50,8 @@ impl Facts {
             ticket.project.as_ref().map(|it| it.name.clone()),
             ticket.parent.clone(),
             ticket.due_date.map(|date| date.to_string()),
+            ticket.start_date.map(|date| date.to_string()),
+            ticket.estimate.map(|points| points.to_string()),
             ticket.error_message.as_ref().map(|text| limits::clipped(text, DESCRIPTION_CHARS)),
             Some(ticket.linked_prs.join(", ")),
         ];

@@ -3,7 +3,9 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Priority, Status, Ticket, check_date, check_labels, check_pull_requests, check_title};
+use super::{
+    Fields, Priority, Status, Ticket, check_date, check_estimate, check_labels, check_pull_requests, check_title,
+};
 use crate::{
     Refusal,
     audit::{Change, Field},
@@ -23,6 +25,11 @@ pub struct CreateTicket {
     pub priority: Option<Priority>,
     pub labels: Option<Vec<String>>,
     pub due_date: Option<Date>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_date: Option<Date>,
+    /// Its size, in whole points.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<u32>,
     pub assignee: Option<PrincipalRef>,
     /// In place of an assignee. Its leader is dispatched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -50,6 +57,8 @@ impl CreateTicket {
             remove_labels: Vec::new(),
             linked_prs: self.linked_prs,
             due_date: Some(self.due_date),
+            start_date: Some(self.start_date),
+            estimate: Some(self.estimate),
             assignee: Some(self.assignee),
             team: self.team.map(Some),
             parent: Some(self.parent),
@@ -91,6 +100,11 @@ pub struct TicketPatch {
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub due_date: Option<Option<Date>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub start_date: Option<Option<Date>>,
+    /// Its size, in whole points.
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<Option<u32>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub assignee: Option<Option<PrincipalRef>>,
     /// Makes the team's leader the assignee, and dispatches it. The same team again does nothing.
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -125,6 +139,8 @@ impl TicketPatch {
             labels,
             linked_prs,
             due_date,
+            start_date,
+            estimate,
             // To be looked up.
             assignee: _,
             team: _,
@@ -161,6 +177,12 @@ impl TicketPatch {
         }
         if let Some(given) = self.due_date {
             *due_date = check_date(given)?;
+        }
+        if let Some(given) = self.start_date {
+            *start_date = check_date(given)?;
+        }
+        if let Some(given) = self.estimate {
+            *estimate = check_estimate(given)?;
         }
         Ok(())
     }

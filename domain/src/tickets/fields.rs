@@ -63,6 +63,10 @@ ticket_fields! {
     priority: Priority = Priority holds Structure,
     labels: Vec<String> = Labels holds Text,
     due_date: Option<Date> = DueDate holds Structure,
+    /// When work on it is planned to begin.
+    start_date: Option<Date> = StartDate holds Structure,
+    /// Its size, in points.
+    estimate: Option<u32> = Estimate holds Structure,
     assignee: Option<Principal> = Assignee holds Name,
     /// The team that it was assigned to, whose leader became its assignee.
     team: Option<TeamTag> = Team holds Name,

@@ -14,6 +14,7 @@ use crate::{
     ids::{PrincipalRef, ProjectRef, TicketRef},
     links::Relation,
     page::Page,
+    schedule::Conflict,
 };
 
 vocabulary! {
@@ -53,6 +54,8 @@ pub struct TicketFilter {
     pub parent: Option<TicketRef>,
     /// Whether the ticket is open, has no active assignment, and waits for no blocker.
     pub ready: Option<bool>,
+    /// Whether the ticket has a blocker, and neither of them is done or cancelled.
+    pub blocked: Option<bool>,
     /// By default the newest come first or, in a search, the best matches.
     #[cfg_attr(feature = "schema", param(inline))]
     pub sort: Option<Sort>,
@@ -118,6 +121,10 @@ pub struct TicketDetail {
     pub links: Vec<Relation>,
     pub collaborators: Vec<Collaborator>,
     pub readiness: Readiness,
+    /// Where its dates contradict each other, its links or its project's target.
+    pub conflicts: Vec<Conflict>,
+    /// The sum of the estimates below it.
+    pub points_below: Option<i64>,
     /// Its latest assignments, newest first.
     pub assignments: Vec<Assignment>,
     pub handoff: Option<Handoff>,

@@ -108,6 +108,10 @@ impl Ticket {
             priority: self.priority,
             labels: self.labels.clone(),
             due_date: self.due_date,
+            start_date: self.start_date,
+            estimate: self.estimate,
+            blocked: false,
+            at_work: None,
             assignee: self.assignee.clone(),
             co_assignees: Vec::new(),
             parent: self.parent.clone(),
@@ -163,6 +167,16 @@ pub struct TicketRow {
     pub priority: Priority,
     pub labels: Vec<String>,
     pub due_date: Option<Date>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_date: Option<Date>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<u32>,
+    /// Whether it has a blocker, and neither of them is done or cancelled.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
+    /// The name of an agent that has acknowledged work on it, and not yet ended that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_work: Option<String>,
     pub assignee: Option<Principal>,
     /// The names of those who have the role `assignee` beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -96,6 +96,15 @@ pub fn check_date(date: Option<Date>) -> Result<Option<Date>, Refusal> {
     }
 }
 
+pub fn check_estimate(points: Option<u32>) -> Result<Option<u32>, Refusal> {
+    match points {
+        Some(points) if points > limits::POINTS => {
+            Err(Refusal::over_limit(format!("The estimate is {points} points; the limit is {}.", limits::POINTS)))
+        }
+        _ => Ok(points),
+    }
+}
+
 /// Refuses a tree in which `above` ancestors would sit over a subtree `height` tickets tall.
 pub fn check_depth(above: usize, height: usize) -> Result<(), Refusal> {
     match above + height {

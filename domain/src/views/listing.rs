@@ -57,6 +57,8 @@ pub struct Listing {
     pub next_cursor: Option<String>,
     /// Absent if tickets would have to be counted one by one.
     pub counts: Option<Counts>,
+    /// Whether the reader sees any estimate at all, without which there are no points to add up.
+    pub has_estimates: bool,
     /// The active assignments on a board's cards.
     pub work: Vec<Work>,
     /// What could change it.

@@ -32,6 +32,17 @@ vocabulary! {
     }
 }
 
+vocabulary! {
+    /// What the counts of a view's groups add up.
+    #[derive(Default)]
+    pub enum Measure("measure") {
+        #[default]
+        Tickets = "tickets",
+        /// Estimates, without those of cancelled tickets, or of parents that have estimates below them.
+        Points = "points",
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ViewSettings {
     pub filter: TicketFilter,
@@ -41,8 +52,10 @@ pub struct ViewSettings {
 
 impl ViewSettings {
     /// The parameters of the query, in the order in which they are written.
-    pub const NAMES: [&str; 11] =
-        ["q", "status", "priority", "assignee", "label", "project", "parent", "ready", "group", "sort", "layout"];
+    pub const NAMES: [&str; 12] = [
+        "q", "status", "priority", "assignee", "label", "project", "parent", "ready", "blocked", "group", "sort",
+        "layout",
+    ];
 
     /// A board's columns are the statuses, whatever `group` says.
     pub fn grouping(&self) -> Grouping {
@@ -67,6 +80,7 @@ impl ViewSettings {
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Refusal> {
         let filter = &mut self.filter;
+        let flag = || value.parse().map_err(|_| Refusal::invalid("It is true or false."));
         match name {
             "q" => filter.q = Some(value.into()),
             "status" => filter.status = Some(value.parse()?),
@@ -75,7 +89,8 @@ impl ViewSettings {
             "label" => filter.label = Some(value.into()),
             "project" => filter.project = Some(value.into()),
             "parent" => filter.parent = Some(value.into()),
-            "ready" => filter.ready = Some(value.parse().map_err(|_| Refusal::invalid("It is true or false."))?),
+            "ready" => filter.ready = Some(flag()?),
+            "blocked" => filter.blocked = Some(flag()?),
             "group" => self.group = value.parse()?,
             "sort" => filter.sort = Some(value.parse()?),
             "layout" => self.layout = value.parse()?,
@@ -115,6 +130,7 @@ impl fmt::Display for ViewSettings {
             text(filter.project),
             text(filter.parent),
             text(filter.ready),
+            text(filter.blocked),
             text((group != Grouping::None).then_some(group)),
             text(filter.sort),
             text((layout != Layout::Tree).then_some(layout)),
@@ -131,7 +147,7 @@ mod tests {
     #[test]
     fn settings_have_one_spelling() {
         let all = "q=a+%26+b&status=open%2Cdone&priority=high&assignee=me&label=ui&project=none&parent=A-1&ready=true\
-                   &group=label&sort=due&layout=board";
+                   &blocked=false&group=label&sort=due&layout=board";
         for (given, written) in [(all, all), ("layout=tree&q=&group=none", ""), ("status=WIP", "status=inProgress")] {
             assert_eq!(given.parse::<ViewSettings>().unwrap().to_string(), written);
         }

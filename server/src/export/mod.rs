@@ -1,6 +1,7 @@
 //! Files to download, for browsers, programs and the command line alike.
 
 mod audit;
+mod runs;
 mod tickets;
 
 use std::borrow::Cow;
@@ -16,7 +17,11 @@ use futures::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
+pub use self::runs::runs_file;
 pub use self::tickets::ticket_file;
+
+/// Without it, Excel reads a CSV in the system's legacy encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 type Chunks = BoxStream<'static, Result<Vec<u8>>>;
 

@@ -8,7 +8,7 @@ use baton_domain::tickets::{Sort, TicketFilter};
 use baton_workflow::{Baton, Error};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{Chunks, Export, Format, csv_rows, download, json_lines, or_blank};
+use super::{BYTE_ORDER_MARK, Chunks, Export, Format, csv_rows, download, json_lines, or_blank};
 
 type Column = (&'static str, fn(&ImportedTicket) -> String);
 
@@ -29,10 +29,9 @@ const COLUMNS: &[Column] = &[
     ("Finished", |it| or_blank(it.finished_at)),
     ("URL", |it| or_blank(it.url.as_ref())),
     ("Description", |it| it.description.clone()),
+    ("Start date", |it| or_blank(it.start_date)),
+    ("Estimate", |it| or_blank(it.estimate)),
 ];
-
-/// Without it, Excel reads a CSV in the system's legacy encoding.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 impl Export {
     pub async fn tickets(self, baton: &Baton, actor: &Actor, filter: TicketFilter) -> Result<Response, Error> {

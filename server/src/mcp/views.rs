@@ -9,11 +9,14 @@ use baton_domain::inbox::InboxItem;
 use baton_domain::limits::{clipped, headline};
 use baton_domain::plans::{Plan, PlanStep};
 use baton_domain::projects::Project;
+use baton_domain::schedule::{Forecast, Risk};
 use baton_domain::tickets::TicketRow;
 use serde_json::{Value, json};
 
 const LABELS: usize = 5;
 const STEPS: usize = 50;
+const RISKS: usize = 20;
+const REASONS: usize = 3;
 const LINE_CHARS: usize = 200;
 const PASSAGE_CHARS: usize = 1_000;
 
@@ -39,6 +42,10 @@ pub fn ticket(it: &TicketRow) -> Value {
         "parent": it.parent,
         "project": it.project.as_ref().map(|project| &project.name),
         "due_date": it.due_date,
+        "start_date": it.start_date,
+        "estimate": it.estimate,
+        "blocked": it.blocked.then_some(true),
+        "at_work": it.at_work,
     }))
 }
 
@@ -135,6 +142,22 @@ pub fn project(it: &Project) -> Value {
         "lead": it.lead.as_ref().map(|lead| &lead.name),
         "target_date": it.target_date,
         "progress": it.progress,
+    }))
+}
+
+pub fn forecast(it: &Forecast) -> Value {
+    let risk = |it: &Risk| json!({ "key": it.key, "title": headline(&it.title), "reasons": it.reasons[..it.reasons.len().min(REASONS)] });
+    let more = it.at_risk.len().saturating_sub(RISKS) + it.omitted_at_risk;
+    sparse(json!({
+        "p50": it.p50,
+        "p85": it.p85,
+        "reason": it.reason,
+        "target_date": it.target_date,
+        "chance_percent": it.chance_percent,
+        "health": it.health,
+        "remaining": it.remaining,
+        "at_risk": it.at_risk.iter().take(RISKS).map(risk).collect::<Vec<_>>(),
+        "more_at_risk": (more > 0).then_some(more),
     }))
 }
 

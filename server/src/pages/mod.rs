@@ -83,6 +83,7 @@ pub fn routers(state: &AppState) -> (Router, Router) {
         .route("/w/{slug}", get(to_tickets))
         .route("/w/{slug}/artifacts/{id}", get(visitor::artifact))
         .route("/w/{slug}/audit/export", get(visitor::audit_export))
+        .route("/w/{slug}/reports/runs/export", get(visitor::runs_export))
         .route("/w/{slug}/export", get(visitor::ticket_export))
         .route("/w/{slug}/events", get(visitor::events))
         .fallback_service(middleware::from_fn(refused_form::receive).layer(get(page)))

@@ -8,12 +8,13 @@ use axum::response::{IntoResponse, Redirect, Response};
 use baton_app::Failure;
 use baton_app::host::{Visitor, is_secret};
 use baton_domain::audit::AuditFilter;
+use baton_domain::pictures::RunsFilter;
 use baton_domain::tickets::TicketFilter;
 use serde::Deserialize;
 
 use super::{Pages, status_of};
 use crate::artifacts::show;
-use crate::export::Export;
+use crate::export::{Export, runs_file};
 use crate::live::event_stream;
 use crate::state::Entry;
 
@@ -93,6 +94,14 @@ pub async fn ticket_export(
     Query(filter): Query<TicketFilter>,
 ) -> Result<Response, Refused> {
     Ok(export.tickets(&visitor.host.baton, &visitor.actor(&slug).await?, filter).await?)
+}
+
+pub async fn runs_export(
+    Path(slug): Path<String>,
+    visitor: Visitor,
+    Query(filter): Query<RunsFilter>,
+) -> Result<Response, Refused> {
+    Ok(runs_file(&visitor.host.baton, &visitor.actor(&slug).await?, &filter).await?)
 }
 
 pub async fn artifact(

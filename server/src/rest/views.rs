@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use baton_domain::ids::ViewId;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::TicketFilter;
-use baton_domain::views::{Counts, DeleteView, EditView, Grouping, SaveView, SavedView, ViewPatch};
+use baton_domain::views::{Counts, DeleteView, EditView, Grouping, Measure, SaveView, SavedView, ViewPatch};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -58,6 +58,9 @@ async fn delete_view(caller: Caller, Path((_, view)): PathTo<ViewId>) -> Result<
 struct GroupBy {
     #[param(inline)]
     group: Option<Grouping>,
+    /// `tickets` by default, or `points` to add up estimates.
+    #[param(inline)]
+    measure: Option<Measure>,
 }
 
 /// Count the tickets that match a filter, in all and in each group
@@ -66,7 +69,8 @@ struct GroupBy {
 async fn count_groups(
     caller: Caller,
     Query(filter): Query<TicketFilter>,
-    Query(GroupBy { group }): Query<GroupBy>,
+    Query(GroupBy { group, measure }): Query<GroupBy>,
 ) -> Answer<Counts> {
-    Ok(Json(caller.baton.count_tickets(&caller.actor, &filter, group.unwrap_or_default()).await?))
+    let (group, measure) = (group.unwrap_or_default(), measure.unwrap_or_default());
+    Ok(Json(caller.baton.count_tickets(&caller.actor, &filter, group, measure).await?))
 }

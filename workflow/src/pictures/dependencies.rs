@@ -15,8 +15,22 @@ use crate::{Baton, Result};
 
 impl Load for GraphNode {
     fn load(row: &mut Row) -> Result<Self> {
-        Ok(Self::new(row.take()?, row.take()?, row.take()?, row.take()?, row.take()?))
+        let node = Self::new(row.take()?, row.take()?, row.take()?, row.take()?, row.take()?);
+        Ok(Self { assignee: row.take()?, start_date: row.take()?, due_date: row.take()?, ..node })
     }
+}
+
+/// The columns of a [`GraphNode`] for the tickets of this alias, and the joins that they need.
+pub(crate) fn node_of(t: &'static str) -> (Sql, Sql) {
+    let columns = sql!(
+        "{t}.number, {t}.key, {t}.title, {t}.status, {t}_project.id, {t}_project.name, {t}_project.color,
+         {t}_assignee.name, {t}.start_date, {t}.due_date"
+    );
+    let joins = sql!(
+        "LEFT JOIN @all_projects {t}_project ON {t}_project.id = {t}.project_id
+         LEFT JOIN @all_principals {t}_assignee ON {t}_assignee.id = {t}.assignee_id"
+    );
+    (columns, joins)
 }
 
 impl Baton {
@@ -59,10 +73,15 @@ enum Walk {
 
 impl Reader {
     async fn blockers_of(&mut self, tickets: Sql, home: Option<ProjectId>) -> Result<DependencyGraph> {
+        let graph = DependencyGraph::of_project(home, self.links_toward(tickets).await?);
+        self.with_work(graph).await
+    }
+
+    /// The blockers of these tickets, and those of each blocker that still blocks.
+    pub async fn links_toward(&mut self, tickets: Sql) -> Result<Vec<(GraphNode, GraphNode)>> {
         let still_blocks = sql!("t.status NOT IN ?", Readiness::CLEARED.as_slice());
         let links = self.links_into(tickets, Walk::ToBlockers, still_blocks).await?;
-        let graph = DependencyGraph::of_project(home, self.shown(Blocking(links)).await?.0);
-        self.with_work(graph).await
+        Ok(self.shown(Blocking(links)).await?.0)
     }
 
     async fn with_work(&mut self, mut graph: DependencyGraph) -> Result<DependencyGraph> {
@@ -79,17 +98,24 @@ impl Reader {
             Walk::ToBlocked => ("source_id", "target_id"),
         };
         let blocks = sql!("l.type = ?", LinkType::Blocks);
+        let [(blocker, blockers_joins), (blocked, blockeds_joins)] = ["s", "t"].map(node_of);
         let query = sql!(
             "WITH RECURSIVE reached (id) AS (
                  SELECT id FROM @tickets WHERE deleted_at IS NULL AND ?
                  UNION SELECT t.id FROM reached CROSS JOIN @links l CROSS JOIN @tickets t
                  WHERE ? AND l.{near} = reached.id AND t.id = l.{far} AND t.deleted_at IS NULL AND ?
              )
-             SELECT s.number, s.key, s.title, s.status, sp.id, sp.name, sp.color,
-                 t.number, t.key, t.title, t.status, tp.id, tp.name, tp.color
-             FROM reached CROSS JOIN @links l CROSS JOIN @all_tickets s CROSS JOIN @tickets t
-             LEFT JOIN @all_projects sp ON sp.id = s.project_id LEFT JOIN @all_projects tp ON tp.id = t.project_id
-             WHERE ? AND l.target_id = reached.id AND s.id = l.source_id AND t.id = l.target_id AND s.deleted_at IS NULL", start, blocks, passes, blocks);
+             SELECT ?, ? FROM reached CROSS JOIN @links l CROSS JOIN @all_tickets s CROSS JOIN @tickets t ? ?
+             WHERE ? AND l.target_id = reached.id AND s.id = l.source_id AND t.id = l.target_id AND s.deleted_at IS NULL",
+            start,
+            blocks,
+            passes,
+            blocker,
+            blocked,
+            blockers_joins,
+            blockeds_joins,
+            blocks
+        );
         self.db.all(query).await
     }
 }

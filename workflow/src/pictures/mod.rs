@@ -3,3 +3,6 @@
 mod burn_up;
 mod dependencies;
 mod figures;
+mod runs;
+
+pub(crate) use dependencies::node_of;

@@ -8,6 +8,7 @@ use baton_domain::{
     links::{AddRelation, RelationKind},
     members::{Account, Actor, NewAccount, NewWorkspace, SetUp, Via, Workspace},
     projects::{Color, CreateProject},
+    schedule::add_days,
     tickets::{CreateTicket, LinkPullRequest, Priority, SetStatus, Status, StatusChange},
 };
 use jiff::{SignedDuration, tz::TimeZone};
@@ -70,6 +71,24 @@ const RELATIONS: [(i64, RelationKind, i64); 13] = [
     (17, RelationKind::RelatedTo, 15),
 ];
 
+/// By number: the estimate, and how many days from today it starts and is due. DEMO-7 starts before its blocker is due.
+const PLANS: [(usize, Option<u32>, Option<[i64; 2]>); 14] = [
+    (1, None, Some([-10, 20])),
+    (2, Some(3), None),
+    (3, Some(8), Some([-8, 9])),
+    (4, Some(5), None),
+    (5, Some(3), Some([-4, 3])),
+    (6, Some(5), Some([4, 9])),
+    (7, Some(3), Some([6, 12])),
+    (8, Some(5), Some([13, 17])),
+    (9, None, Some([-12, 40])),
+    (11, Some(8), Some([-6, 6])),
+    (12, Some(2), Some([5, 12])),
+    (13, Some(5), Some([14, 28])),
+    (14, None, Some([2, 60])),
+    (17, Some(2), Some([2, 8])),
+];
+
 const COMMENTS: [(i64, &str, &str); 3] = [
     (5, CODER, "Retrying once, after two seconds, under the **same idempotency key**. Ready for review."),
     (5, "me", "Does a hard decline skip the retry? A stolen card should never be tried twice."),
@@ -94,14 +113,14 @@ impl Baton {
         }
         let player = |name: &str| cast.iter().find(|actor| actor.name() == name).unwrap_or(&me);
         let key = |number| TicketRef::from(workspace.ticket_key(number));
+        let in_days = |days| add_days(TimeZone::UTC.to_datetime(now).date(), days);
 
         for (name, color, days, description) in PROJECTS {
-            let target = now + SignedDuration::from_hours(24 * days);
             let project = CreateProject {
                 description: Some(description.into()),
                 color: Some(color),
                 lead: Some("me".into()),
-                target_date: Some(TimeZone::UTC.to_datetime(target).date()),
+                target_date: Some(in_days(days)),
                 ..CreateProject::named(name)
             };
             past.execute(&me, project).await?;
@@ -111,10 +130,16 @@ impl Baton {
         for &(depth, title, status, priority, assignee, labels) in TICKETS {
             lineage.truncate(depth);
             roots += usize::from(depth == 0);
+            let plan = PLANS.iter().find(|plan| plan.0 == moves.len() + 1);
+            let [start_date, due_date] =
+                plan.and_then(|plan| plan.2).map_or([None; 2], |days| days.map(in_days).map(Some));
             let ticket = CreateTicket {
                 description: Some(description(title)),
                 status: (status == Status::Backlog).then_some(status),
                 priority: Some(priority),
+                estimate: plan.and_then(|plan| plan.1),
+                start_date,
+                due_date,
                 labels: Some(labels.iter().map(|&label| label.into()).collect()),
                 assignee: (!assignee.is_empty()).then(|| assignee.into()),
                 parent: lineage.last().cloned(),

@@ -31,10 +31,19 @@ load_columns! {
         priority: "t.priority",
         labels: "t.labels",
         due_date: "t.due_date",
+        start_date: "t.start_date",
+        estimate: "t.estimate",
         assignee: "assignee.id, assignee.name, assignee.kind",
         co_assignees: "(SELECT string_agg(co.name, '\n') FROM @collaborators c CROSS JOIN @all_principals co \
             WHERE c.ticket_id = t.id AND c.role = 'assignee' \
             AND co.id = c.principal_id AND co.id IS DISTINCT FROM t.assignee_id)" => lines,
+        blocked: "COALESCE((SELECT CAST(1 AS BIGINT) FROM @links[by_target] block CROSS JOIN @all_tickets blocker \
+            WHERE t.status NOT IN ('done', 'cancelled') AND block.target_id = t.id AND block.type = 'blocks' \
+            AND blocker.id = block.source_id AND blocker.deleted_at IS NULL \
+            AND blocker.status NOT IN ('done', 'cancelled') LIMIT 1), 0)",
+        at_work: "(SELECT worker.name FROM @assignments[by_channel] run CROSS JOIN @all_principals worker \
+            WHERE run.channel_id = t.id AND run.status || '' IN ('accepted', 'running') \
+            AND worker.id = run.agent_id AND worker.kind = 'agent' LIMIT 1)",
         parent: "parent.key",
         project: "project.id, project.name, project.color",
         children: "t.children_done, t.children_total, t.children_cancelled",
@@ -54,6 +63,8 @@ load_columns! {
         priority: "t.priority",
         labels: "t.labels",
         due_date: "t.due_date",
+        start_date: "t.start_date",
+        estimate: "t.estimate",
         assignee: "assignee.id, assignee.name, assignee.kind",
         team: "team.id, team.name",
         parent: "parent.key",
@@ -111,6 +122,8 @@ pub(super) fn mutable_columns(ticket: &Ticket) -> Columns {
         priority,
         labels,
         due_date,
+        start_date,
+        estimate,
         assignee,
         team,
         parent: _,
@@ -130,6 +143,8 @@ pub(super) fn mutable_columns(ticket: &Ticket) -> Columns {
         priority: priority,
         labels: Json(labels),
         due_date: due_date,
+        start_date: start_date,
+        estimate: estimate,
         assignee_id: assignee.as_ref().map(|assignee| assignee.id),
         team_id: team.as_ref().map(|team| team.id),
         parent_id: ticket.parent_id,

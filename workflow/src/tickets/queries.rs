@@ -44,7 +44,7 @@ impl Baton {
 impl Reader {
     pub async fn detail_of(&mut self, ticket: Ticket) -> Result<TicketDetail> {
         let (reader, id, paging) = (self, ticket.id, &Paging::default());
-        let (links, assignments, ancestors, children, collaborators, timeline, holds) = at_once!(
+        let (links, assignments, ancestors, children, collaborators, timeline, holds, conflicts, points_below) = at_once!(
             reader: reader.links(id).await,
             reader.runs_on(id).await,
             match ticket.parent_id {
@@ -55,6 +55,8 @@ impl Reader {
             reader.collaborators(&ticket).await,
             reader.timeline(&(&ticket).into(), paging).await,
             reader.holds_if_open(&ticket).await,
+            reader.conflicts_of(&ticket).await,
+            if ticket.children.is_empty() { Ok(None) } else { reader.points_below(id).await },
         )?;
         let has_work = !assignments.is_empty();
         let (active, handoff, meter) = at_once!(
@@ -70,6 +72,8 @@ impl Reader {
             meter: Some(meter).filter(|meter| *meter != Default::default()),
             ancestors,
             children,
+            conflicts,
+            points_below,
             collaborators,
             timeline,
             handoff,

@@ -7,7 +7,7 @@ use baton_domain::ids::{PrincipalId, ProjectId, TicketId};
 use baton_domain::scope::Scope;
 use baton_domain::tickets::{Priority, Readiness, Sort, Status, TicketFilter};
 
-use super::readiness::is_ready;
+use super::readiness::{is_blocked, is_ready};
 use super::{Lead, Numbers, Tallied};
 use crate::Result;
 use crate::command::Reader;
@@ -75,6 +75,10 @@ impl Reader {
             }
             Some(false) => selection.require(sql!("NOT (?)", is_ready())),
             None => {}
+        }
+        if let Some(wanted) = filter.blocked {
+            let not = if wanted { "" } else { "NOT" };
+            selection.require(sql!("{not} (t.status NOT IN ? AND ?)", Readiness::CLEARED.as_slice(), is_blocked()));
         }
         Ok(selection)
     }

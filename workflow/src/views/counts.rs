@@ -6,7 +6,7 @@ use baton_domain::{
     ids::{PrincipalId, ProjectId},
     members::Actor,
     tickets::{StatusCounts, TicketFilter},
-    views::{Counts, Group, Grouping},
+    views::{Counts, Group, Grouping, Measure},
 };
 
 use super::groups::value_of;
@@ -14,34 +14,43 @@ use crate::{
     Baton, Result,
     command::Reader,
     store::{Json, Load},
-    tickets::{Selection, Source, Tallied},
+    tickets::{Lead, POINTS, Selection, Source, Tallied, has_points},
 };
 
 impl Baton {
     /// This may visit every matching ticket, so no page waits for it.
-    pub async fn count_tickets(&self, actor: &Actor, filter: &TicketFilter, grouping: Grouping) -> Result<Counts> {
+    pub async fn count_tickets(
+        &self,
+        actor: &Actor,
+        filter: &TicketFilter,
+        grouping: Grouping,
+        measure: Measure,
+    ) -> Result<Counts> {
         let mut reader = self.reader(actor).await?;
         let mut selection = reader.select(filter).await?;
         selection.is_ranked = false;
-        if let Some(counts) = reader.tallied(&selection, grouping).await? {
+        if measure == Measure::Points {
+            selection.require(has_points());
+            selection.lead = Some(Lead::Index("by_estimate"));
+        } else if let Some(counts) = reader.tallied(&selection, grouping).await? {
             return Ok(counts);
         }
         reader.resolve_search(&mut selection).await?;
-        let selection = &selection;
+        let what = (&selection, measure);
         match grouping {
-            Grouping::None => reader.count_by(selection, "t.status", |_: String| vec![String::new()]).await,
-            Grouping::Status => reader.count_by(selection, "t.status", |status| vec![status]).await,
-            Grouping::Priority => reader.count_by(selection, "t.priority", |priority| vec![priority]).await,
+            Grouping::None => reader.count_by(what, "t.status", |_: String| vec![String::new()]).await,
+            Grouping::Status => reader.count_by(what, "t.status", |status| vec![status]).await,
+            Grouping::Priority => reader.count_by(what, "t.priority", |priority| vec![priority]).await,
             Grouping::Assignee => {
-                reader.count_by(selection, "t.assignee_id", |id: Option<PrincipalId>| vec![value_of(id)]).await
+                reader.count_by(what, "t.assignee_id", |id: Option<PrincipalId>| vec![value_of(id)]).await
             }
             Grouping::Project => {
-                reader.count_by(selection, "t.project_id", |id: Option<ProjectId>| vec![value_of(id)]).await
+                reader.count_by(what, "t.project_id", |id: Option<ProjectId>| vec![value_of(id)]).await
             }
             Grouping::Label => {
                 let each =
                     |Json(labels): Json<Vec<String>>| if labels.is_empty() { vec![String::new()] } else { labels };
-                reader.count_by(selection, "t.labels", each).await
+                reader.count_by(what, "t.labels", each).await
             }
         }
     }
@@ -96,12 +105,16 @@ impl Reader {
     /// `groups` gives the groups of the tickets that have one value in the column.
     async fn count_by<Value: Load>(
         &mut self,
-        selection: &Selection,
+        (selection, measure): (&Selection, Measure),
         column: &'static str,
         groups: fn(Value) -> Vec<String>,
     ) -> Result<Counts> {
         let Source { tables, conditions, .. } = selection.source(self.db.dialect());
-        let query = sql!("SELECT {column}, count(*) FROM ? WHERE ? GROUP BY {column}", tables, conditions);
+        let sum = match measure {
+            Measure::Tickets => "count(*)",
+            Measure::Points => POINTS,
+        };
+        let query = sql!("SELECT {column}, {sum} FROM ? WHERE ? GROUP BY {column}", tables, conditions);
         let mut counts = Counts::default();
         for (value, tickets) in self.db.all::<(Value, i64)>(query).await? {
             counts.total += tickets;

@@ -23,6 +23,7 @@ impl Baton {
         let mut listing = Listing { layout: settings.layout, grouping: settings.grouping(), ..Listing::default() };
         listing.follows = settings.follows();
         listing.counts = reader.tallied(&selection, listing.grouping).await?;
+        listing.has_estimates = reader.db.exists(sql!("@tickets[by_estimate] WHERE estimate IS NOT NULL")).await?;
         if settings.lists_roots() {
             selection.require(reader.is_root());
             selection.lead = (**reader.scope() == Scope::Everything).then_some(Lead::Index("by_parent"));

@@ -61,6 +61,33 @@ async fn importing_deleting_and_restoring_a_tree_of_blockers() {
 }
 
 #[tokio::test]
+async fn a_timeline_a_forecast_and_the_points_of_a_chain_of_sub_tickets() {
+    grows_in_step(async |app, size| {
+        let row = |number: usize| {
+            let relation = |kind, target: usize| ImportedRelation { kind, target: format!("x-{target}") };
+            let links = [relation(RelationKind::SubIssueOf, 0), relation(RelationKind::BlockedBy, number.max(2) - 1)];
+            ImportedTicket {
+                relations: links.into_iter().take(number).collect(),
+                project: Some("Launch".into()),
+                estimate: Some(1),
+                ..ImportedTicket::new(number + 1, format!("x-{number}"), "A step".into())
+            }
+        };
+        let file = Import { provider: "test".into(), tickets: (0..=size).map(row).collect(), ..Import::default() };
+        app.import(&app.owner, file, false, |_, _| ()).await.unwrap();
+        let (me, project, all) = (&app.owner, &"Launch".into(), &TicketFilter::default());
+        let points = async { app.count_tickets(me, all, Grouping::None, Measure::Points).await.unwrap().total };
+        [
+            effort_of(app, async { app.project_timeline(me, project, &Paging::first(200)).await.unwrap() }).await,
+            effort_of(app, async { app.forecast(me, project).await.unwrap() }).await,
+            effort_of(app, async { assert_eq!(points.await, size as i64) }).await,
+            effort_of(app, async { app.ticket_detail(me, &"ACME-1".into()).await.unwrap() }).await,
+        ]
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn creates_that_wait_together_share_their_statements() {
     let app = Fixture::new(Backend::Sqlite).await;
     let creating = effort_of(&app, create_many(&app, &app.owner, 100, json!({ "labels": ["bug"] }))).await;

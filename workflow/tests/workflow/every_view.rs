@@ -30,7 +30,9 @@ const FILTERS: &[(&str, Admits)] = &[
     ("label=common&status=open", |it| has(it, "common") && it.status == Status::Open),
     ("label=common&status=done", |_| false),
     ("parent=ACME-1", |it| it.parent.is_some()),
-    ("ready=true", |it| it.status == Status::Open && it.children.is_empty()),
+    ("ready=true", |it| it.status == Status::Open && it.children.is_empty() && !it.blocked),
+    ("blocked=true", |it| it.blocked),
+    ("blocked=false", |it| !it.blocked),
     ("q=billing", |it| it.title.contains("billing")),
     ("q=billing&label=rare", |it| it.title.contains("billing") && has(it, "rare")),
     ("q=zeppelin", |_| false),
@@ -68,6 +70,11 @@ async fn fill(app: &Fixture) -> Actor {
         app.clock.advance(secs(if first % 200 == 1 { 30 } else { -20 }));
         join_all((first..first + 100).map(|n| app.ok(&app.owner, ticket(n)))).await;
     }
+    let [blocker, blocked] = [0, 1].map(|offset| move |n: usize| TicketRef::from(format!("ACME-{}", n + offset)));
+    join_all(
+        (2..TICKETS).step_by(37).map(|n| app.ok(&app.owner, relate(&blocker(n), RelationKind::Blocking, &blocked(n)))),
+    )
+    .await;
     guest
 }
 

@@ -24,7 +24,7 @@ async fn a_ticket_at_each_past_event_is_what_it_really_was() {
             (owner, serde_json::from_value::<CreateTicket>(new).unwrap().into()),
             (owner, edit(it, json!({ "title": "Second", "description": "Why", "priority": "high" })).into()),
             (&bot, step(it, Status::Done).into()),
-            (owner, edit(it, json!({ "project": "Launch", "due_date": "2026-04-01", "labels": ["b", "c"] })).into()),
+            (owner, edit(it, json!({ "project": "Launch", "due_date": "2026-04-01", "start_date": "2026-03-20", "estimate": 3, "labels": ["b", "c"] })).into()),
             (owner, relate(it, RelationKind::RelatedTo, &parent).into()),
             (owner, relate(&blocker, RelationKind::Blocking, it).into()),
             (owner, edit(&blocker, json!({ "title": "Renamed" })).into()),

@@ -165,7 +165,11 @@ async fn counts_agree_with_the_tickets_under_every_filter_and_grouping() {
             let total = app.tickets(&app.owner, &settings.filter, &Paging::default()).await.unwrap().items.len() as i64;
             let truth = Counts { total, groups: BTreeMap::from_iter(groups) };
 
-            assert_eq!(app.count_tickets(&app.owner, &settings.filter, grouping).await.unwrap(), truth, "{query}");
+            assert_eq!(
+                app.count_tickets(&app.owner, &settings.filter, grouping, Measure::Tickets).await.unwrap(),
+                truth,
+                "{query}"
+            );
             assert!(read(app, &query, &Reach::rows(1)).await.counts.is_none_or(|counts| counts == truth), "{query}");
             assert_eq!(all.counts, Some(truth), "{query}");
         }

@@ -45,8 +45,8 @@ fn command() -> impl Strategy<Value = Command> {
     let relation = || (ticket(), select(RelationKind::ALL), ticket());
     let role = (ticket(), select(&["ann", "owner"]), select(CollaboratorRole::ALL));
     let patches = select(vec![
-        json!({ "title": "One", "description": "First", "priority": "low", "due_date": "2030-01-01" }),
-        json!({ "title": "Two", "description": "", "priority": "high", "due_date": null }),
+        json!({ "title": "One", "description": "First", "priority": "low", "due_date": "2030-01-01", "start_date": "2029-01-01", "estimate": 5 }),
+        json!({ "title": "Two", "description": "", "priority": "high", "due_date": null, "start_date": null, "estimate": 0 }),
         json!({ "add_labels": ["a"], "project": "Launch", "linked_prs": ["https://example.com/1"] }),
         json!({ "labels": ["b"], "project": null, "parent": null, "linked_prs": [] }),
         json!({ "assignee": "ann" }),

@@ -21,8 +21,8 @@ fn fields() -> impl Strategy<Value = Value> {
     ("[A-Zé=\"😀][a-z,;\"]{0,12}", text(), select(Priority::ALL), due, assignee, pulls).prop_map(
         |(title, description, priority, due_date, assignee, pulls)| {
             json!({
-                "title": title, "description": description, "priority": priority, "due_date": due_date, "assignee": assignee,
-                "linked_prs": pulls,
+                "title": title, "description": description, "priority": priority, "due_date": due_date,
+                "start_date": due_date, "estimate": title.len(), "assignee": assignee, "linked_prs": pulls,
             })
         },
     )
@@ -75,6 +75,7 @@ async fn seen(app: &Fixture) -> Vec<Value> {
         let collaborators: BTreeMap<_, _> = collaborators.into_iter().map(|it| (it.name, it.role)).collect();
         seen.push(json!({
             "text": [it.key, it.fields.title, it.fields.description], "state": [it.fields.status, it.fields.priority, it.fields.labels, it.fields.due_date],
+            "plan": [it.fields.start_date, it.fields.estimate],
             "people": [it.fields.assignee.map(|it| it.name), it.fields.created_by.map(|it| it.name)],
             "times": [it.created_at, it.updated_at], "tree": [row.parent, row.project.is_some()],
             "relations": relations, "comments": comments, "collaborators": collaborators,

@@ -3,7 +3,8 @@
 use baton_domain::pictures::{AgentFigures, DayFigures, Figures};
 use leptos::prelude::*;
 
-use super::parts::{days_between, percent, short_day};
+use super::parts::{percent, short_day};
+use baton_domain::schedule::days_between;
 
 /// A bar from the bottom up: the class and the amount of each of its pieces.
 pub type Stack = Vec<(&'static str, i64)>;

@@ -1,11 +1,13 @@
-//! The chart of a project's burn-up.
+//! The chart of a project's burn-up, with its forecast as a cone.
 
 use baton_domain::pictures::{BurnUp, BurnUpPoint};
+use baton_domain::schedule::{Forecast, days_between};
 use jiff::Span;
 use jiff::civil::Date;
 use leptos::prelude::*;
 
-use super::parts::{days_between, empty, legend, percent, short_day, table};
+use super::forecast;
+use super::parts::{empty, legend, percent, short_day, table};
 use crate::pictures::picture::Picture;
 use crate::ui::{Icon, counted, day};
 
@@ -20,17 +22,19 @@ struct Axes {
 
 impl Axes {
     const FEWEST_DAYS: i64 = 7;
-    /// The chart stretches to a target this far off, or to one that leaves history a fifth of the width.
+    /// The chart stretches to a target or a forecast this far off, or to one that leaves history a fifth of the width.
     const NEAR_DAYS: i64 = 120;
 
-    fn new(burn_up: &BurnUp, first: Date, today: Date) -> Self {
+    fn new(burn_up: &BurnUp, forecast: &Forecast, first: Date, today: Date) -> Self {
         let past = days_between(first, today) + 1;
-        let to_target = burn_up.target_date.map(|target| days_between(first, target) + 1);
-        let to_target = to_target.filter(|&days| days <= Self::NEAR_DAYS.max(past * 5)).unwrap_or(0);
+        let reach = Self::NEAR_DAYS.max(past * 5);
+        let days_to = |date: Option<Date>| date.map(|date| days_between(first, date) + 1);
+        let to_target = days_to(burn_up.target_date).filter(|&days| days <= reach).unwrap_or(0);
+        let ahead = to_target.max(days_to(forecast.p85.or(forecast.p15)).map_or(0, |days| days.min(reach)));
         let most = burn_up.points.iter().map(|point| point.scope).max().unwrap_or(0);
         let mut round_steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
         let step = round_steps.find(|step| most / step < 6).unwrap_or(most);
-        Self { first, days: past.max(to_target).max(Self::FEWEST_DAYS), step, top: (most / step + 1) * step }
+        Self { first, days: past.max(ahead).max(Self::FEWEST_DAYS), step, top: (most / step + 1) * step }
     }
 
     /// Where a day's band starts (0), has its middle (0.5) or ends (1).
@@ -66,6 +70,20 @@ impl Axes {
         (levels, dates).into_any()
     }
 
+    /// From today's done tickets to the whole scope, between the 15% and the 85% date. The chart's edge cuts it off.
+    fn cone(&self, today: &BurnUpPoint, forecast: &Forecast) -> Option<AnyView> {
+        let [early, middle, late] = [forecast.p15?, forecast.p50?, forecast.p85?].map(|date| self.x(date, 0.5));
+        let (x, y, top) = (self.x(today.date, 1.0), self.y(today.done), self.y(today.scope));
+        let cone = view! {
+            <svg class="cone" viewBox="0 0 100 100" preserveAspectRatio="none">
+                <path class="area" d=format!("M{x:.2} {y:.2}L{early:.2} {top:.2}H{late:.2}z") />
+                <path class="line" d=format!("M{x:.2} {y:.2}L{middle:.2} {top:.2}") />
+                <path class="line scope" d=format!("M{x:.2} {top:.2}H100") />
+            </svg>
+        };
+        Some(cone.into_any())
+    }
+
     /// A line on the target's day or, if that is off the chart, a label that points to it.
     fn target(&self, target: Date) -> AnyView {
         let (x, name) = (self.x(target, 0.5), format!("Target {}", day(target)));
@@ -85,7 +103,7 @@ impl Axes {
     }
 }
 
-pub fn draw(burn_up: &BurnUp) -> Picture {
+pub fn draw(burn_up: &BurnUp, forecast: &Forecast, slug: &str) -> Picture {
     let points = &burn_up.points;
     let Some((first, last)) = points.first().zip(points.last()).filter(|_| points.iter().any(|it| it.scope > 0)) else {
         return empty(Icon::Chart, "Nothing to chart yet", "The burn-up starts with the project’s first ticket.");
@@ -99,17 +117,25 @@ pub fn draw(burn_up: &BurnUp) -> Picture {
     let caption = view! {
         <h2>{headline.clone()}</h2>
         <p class="muted">{format!("{}Days run in {}.", target.unwrap_or_default(), burn_up.time_zone)}</p>
-        {legend([("scope", "Scope"), ("done", "Done")])}
+        {forecast::summary(forecast)}
+        {legend(
+            [("scope", "Scope"), ("done", "Done")]
+                .into_iter()
+                .chain(forecast.p85.map(|_| ("cone", "Forecast, 15% to 85%"))),
+        )}
     };
     let row = |point: &BurnUpPoint| [day(point.date).into_any(), point.scope.into_any(), point.done.into_any()];
+    let axes = Axes::new(burn_up, forecast, first.date, last.date);
+    let chart = chart(burn_up, &axes, axes.cone(last, forecast), format!("Burn-up: {headline}"));
     Picture {
         caption: caption.to_html(),
-        drawing: chart(burn_up, &Axes::new(burn_up, first.date, last.date), format!("Burn-up: {headline}")),
+        drawing: chart.to_html(),
+        findings: forecast::risks(forecast, slug).map(RenderHtml::to_html).unwrap_or_default(),
         table: table(["Day", "Scope", "Done"], points.iter().rev().map(row)),
     }
 }
 
-fn chart(burn_up: &BurnUp, axes: &Axes, label: String) -> String {
+fn chart(burn_up: &BurnUp, axes: &Axes, cone: Option<AnyView>, label: String) -> AnyView {
     // Each point holds until the next, and today's until the day ends.
     let ends = burn_up.points.iter().skip(1).map(|next| axes.x(next.date, 0.0));
     let ends = ends.chain(burn_up.points.last().map(|today| axes.x(today.date, 1.0)));
@@ -142,10 +168,11 @@ fn chart(burn_up: &BurnUp, axes: &Axes, label: String) -> String {
                     {series("scope", |point| point.scope)}
                     {series("done", |point| point.done)}
                 </svg>
+                {cone}
                 {burn_up.target_date.map(|target| axes.target(target))}
                 {spans.iter().map(tip).collect_view()}
             </svg>
         </div>
     }
-    .to_html()
+    .into_any()
 }

@@ -6,7 +6,7 @@ use baton_domain::pictures::{AgentFigures, Figures, MOST_RUNS, Period};
 use leptos::prelude::*;
 
 use super::bars::{Stack, bars};
-use super::parts::{empty, legend, table};
+use super::parts::{duration, empty, legend, table};
 use crate::members::name_tag;
 use crate::pictures::picture::Picture;
 use crate::ui::{Icon, counted, day};
@@ -81,6 +81,7 @@ pub fn draw(page: &Page<AgentFigures>, period: Period, slug: &str) -> Picture {
         caption: caption.to_html(),
         drawing: (page.items.iter().map(card).collect_view(), next).to_html(),
         table: if has_days { by_day(&page.items) } else { String::new() },
+        ..Picture::default()
     }
 }
 
@@ -131,13 +132,4 @@ fn other_outcomes(figures: &Figures) -> String {
     let others = [(figures.failed, "failed"), (figures.timed_out, "timed out"), (figures.cancelled, "cancelled")];
     let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{count} {how}"));
     others.collect::<Vec<_>>().join(", ")
-}
-
-fn duration(milliseconds: i64) -> String {
-    match milliseconds / 1000 {
-        0 => format!("{milliseconds} ms"),
-        1..60 => format!("{:.1} s", milliseconds as f64 / 1000.0),
-        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
-        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
-    }
 }

@@ -7,11 +7,11 @@ use dagre::Point;
 use leptos::prelude::*;
 
 use super::layout::{Layout, NODE_HEIGHT, NODE_WIDTH, is_on_chain, lay_out};
-use super::parts::empty;
+use super::parts::{empty, short_day};
 use crate::Failure;
 use crate::pictures::picture::Picture;
 use crate::tickets::status_icon;
-use crate::ui::Icon;
+use crate::ui::{Icon, day};
 
 pub(super) struct Scene {
     pub graph: DependencyGraph,
@@ -29,7 +29,7 @@ pub async fn draw(graph: DependencyGraph, centre: Option<TicketTag>, slug: &str)
     // A tangled graph takes long enough to hold up the other requests on a thread.
     let laid_out = tokio::task::spawn_blocking(move || (lay_out(&scene.graph), scene));
     let (layout, scene) = laid_out.await.map_err(crate::host::fault)?;
-    Ok(Picture { caption: scene.caption(), drawing: scene.drawing(layout), table: scene.table() })
+    Ok(Picture { caption: scene.caption(), drawing: scene.drawing(layout), table: scene.table(), ..Picture::default() })
 }
 
 impl Scene {
@@ -97,6 +97,8 @@ impl Scene {
             Some(status.label().to_owned()),
             outside.then(|| format!("outside the project: {}", project_name(node))),
             node.work.as_ref().map(work_in_words),
+            node.assignee.as_ref().map(|name| format!("assigned to {name}")),
+            node.due_date.map(|date| format!("due {}", day(date))),
             step.map(|step| format!("step {step} of the longest chain")),
         ];
         let label = format!("{key} {title} ({})", remarks.into_iter().flatten().collect::<Vec<_>>().join(", "));
@@ -118,6 +120,10 @@ impl Scene {
                     {step.map(|step| view! { <span class="step push">{step}</span> })}
                 </span>
                 <span class="graph-title">{title}</span>
+                <span class="cluster meta">
+                    <span class="truncate">{node.assignee.clone()}</span>
+                    <span class="push graph-due">{node.due_date.map(|date| format!("Due {}", short_day(date)))}</span>
+                </span>
             </a>
         };
         let card = match node.hidden {

@@ -5,7 +5,7 @@ use dagre::graph::Graph;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir};
 
 pub const NODE_WIDTH: f64 = 200.0;
-pub const NODE_HEIGHT: f64 = 68.0;
+pub const NODE_HEIGHT: f64 = 86.0;
 const MARGIN: f64 = 16.0;
 /// Left clear before a node, for the arrow's head.
 const HEAD: f64 = 8.0;

@@ -6,10 +6,15 @@
 mod bars;
 mod burn_up;
 mod figures;
+mod forecast;
 mod graph;
 mod graph_text;
 mod layout;
 mod parts;
+mod roadmap;
+mod runs;
+mod sheet;
+mod timeline;
 
 use baton_domain::Refusal;
 use baton_domain::members::Actor;
@@ -17,6 +22,7 @@ use baton_domain::page::Paging;
 use baton_domain::pictures::{DependencyGraph, Period};
 use baton_workflow::Baton;
 
+pub use self::timeline::draw as timeline;
 use super::picture::{Picture, Subject};
 use crate::Failure;
 
@@ -32,7 +38,15 @@ pub async fn draw(baton: &Baton, actor: &Actor, subject: Subject) -> Result<Pict
         Subject::ProjectGraph(project) => {
             graph::draw(baton.project_dependencies(actor, &project.into()).await?, None, slug).await
         }
-        Subject::BurnUp(project) => Ok(burn_up::draw(&baton.burn_up(actor, &project.into()).await?)),
+        Subject::BurnUp(project) => {
+            let project = project.into();
+            Ok(burn_up::draw(&baton.burn_up(actor, &project).await?, &baton.forecast(actor, &project).await?, slug))
+        }
+        Subject::Roadmap => Ok(roadmap::draw(&baton.outlooks(actor, |_| true).await?, baton.today(actor).await?, slug)),
+        Subject::Runs(query) => {
+            let (filter, paging) = runs::asked_in(&query)?;
+            Ok(runs::draw(&baton.run_report(actor, &filter).await?.paged(&paging)?, &query, slug))
+        }
         Subject::Agents { days, cursor } => {
             let no_number = |text| Refusal::invalid(format!("\"{text:.20}\" is not a number of days."));
             let period = Period { days: days.map(|text| text.parse().map_err(|_| no_number(text))).transpose()? };

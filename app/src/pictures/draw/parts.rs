@@ -47,8 +47,14 @@ pub fn short_day(date: Date) -> String {
     date.strftime("%b %-d").to_string()
 }
 
-pub fn days_between(from: Date, until: Date) -> i64 {
-    from.duration_until(until).as_hours() / 24
+/// "900 ms", "12 min 5 s".
+pub fn duration(milliseconds: i64) -> String {
+    match milliseconds / 1000 {
+        0 => format!("{milliseconds} ms"),
+        1..60 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
 }
 
 /// A coordinate as a share of the drawing, which can then take any width while its text keeps its size.

@@ -8,7 +8,7 @@ use crate::ui::{FilterBar, FilterInput, FilterSelect, Icon, Query, use_query};
 use crate::workspace::use_frame;
 use crate::{members, projects};
 
-pub const FILTERS: &[&str] = &["q", "status", "priority", "assignee", "label", "project", "parent", "ready"];
+pub const FILTERS: &[&str] = &["q", "status", "priority", "assignee", "label", "project", "parent", "ready", "blocked"];
 
 const GROUPINGS: [(&str, &str); 5] = [
     (Grouping::Status.as_str(), "By status"),
@@ -68,6 +68,11 @@ pub fn Bar(in_project: bool) -> impl IntoView {
             {(!in_project)
                 .then(|| view! { <FilterSelect name="project" label="Project" among=Signal::derive(projects) /> })}
             <FilterSelect name="ready" label="Readiness" among=pairs([("true", "Ready"), ("false", "Not ready")]) />
+            <FilterSelect
+                name="blocked"
+                label="Blockers"
+                among=pairs([("true", "Has blockers"), ("false", "No blockers")])
+            />
             {carried}
             <div class="arrangement">
                 <span hidden=move || layout_in(query) == Layout::Board>

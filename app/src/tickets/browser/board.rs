@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::Browsing;
 use super::card::card;
-use super::counts::figure;
+use super::counts::{figure, in_points};
 use super::moving::Moving;
 use crate::tickets::marks::status_icon;
 use crate::tickets::row::use_rows;
@@ -46,7 +46,7 @@ pub fn board(browsing: Browsing) -> AnyView {
 }
 
 fn column(browsing: Browsing, cards: Memo<Vec<TicketRow>>, moving: Moving, status: Status) -> AnyView {
-    let (Browsing { listing, counts, extent }, hydrated, query) = (browsing, use_hydrated(), use_query());
+    let (Browsing { listing, counts, points, extent }, hydrated, query) = (browsing, use_hydrated(), use_query());
     let cards = Memo::new(move |_| cards.read().iter().filter(|it| it.status == status).cloned().collect::<Vec<_>>());
     // How many cards have been read, unless they are all there are.
     let saved = Memo::new(move |_| {
@@ -90,7 +90,10 @@ fn column(browsing: Browsing, cards: Memo<Vec<TicketRow>>, moving: Moving, statu
             on:dragover=hover
             on:drop=move |event| moving.drop_on(&event, status)
         >
-            <h2>{status_icon(status)} {status.label()} <span class="count">{count}</span></h2>
+            <h2>
+                {status_icon(status)} {status.label()} <span class="count">{count}</span>
+                <span class="points">{move || in_points(points, |sums| sums.of(status.as_str()))}</span>
+            </h2>
             <div class="column-cards">
                 <ul>{live_list(cards, |ticket| ticket.id, move |ticket| card(ticket, listing, moving))}</ul>
                 {end}

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::moving::Moving;
 use crate::assignments::status_badge;
 use crate::members::avatar;
-use crate::tickets::marks::{priority_icon, progress_chip};
+use crate::tickets::marks::{blocked_sign, priority_icon, progress_chip};
 use crate::tickets::row::use_rows;
 use crate::workspace::use_workspace;
 
@@ -27,7 +27,7 @@ pub fn card(ticket: Memo<TicketRow>, listing: Signal<Listing>, moving: Moving) -
                 <div class="card-top">
                     {rows.checkbox(&ticket.key)} <span role="img" title=format!("Priority: {priority}")>
                         {priority_icon(ticket.priority)}
-                    </span> <span class="key">{ticket.key.clone()}</span>
+                    </span> <span class="key">{ticket.key.clone()}</span> {blocked_sign(&ticket)}
                     <span class="push" role="img" title=format!("Assignee: {assigned}")>
                         {avatar(assignee)}
                     </span>

@@ -5,7 +5,7 @@ use baton_domain::views::{Group, Grouping, Layout, Reach};
 use leptos::prelude::*;
 
 use super::Browsing;
-use super::counts::figure;
+use super::counts::{figure, in_points};
 use crate::members::avatar;
 use crate::projects::project_icon;
 use crate::tickets::marks::{priority_icon, status_icon};
@@ -16,7 +16,7 @@ use crate::ui::{Icon, Pager, hue, live_list, load_more, until_hydrated, use_hydr
 const MORE_ROWS: usize = 100;
 
 pub fn list(browsing: Browsing) -> AnyView {
-    let (Browsing { listing, counts, extent }, hydrated) = (browsing, use_hydrated());
+    let (Browsing { listing, counts, points, extent }, hydrated) = (browsing, use_hydrated());
     let total = move || match counts.read().as_ref().map(|counts| counts.total) {
         Some(1) => "1 ticket".to_owned(),
         Some(total) => format!("{} tickets", figure(total)),
@@ -35,6 +35,7 @@ pub fn list(browsing: Browsing) -> AnyView {
     view! {
         <p class="ticket-total" role="status">
             {total}
+            <span class="points">{move || in_points(points, |sums| sums.total)}</span>
         </p>
         {live_list(groups, |group| group.value.clone(), move |it| group(browsing, it))}
         {move || growing.get().then(|| load_more(rows, more))}
@@ -43,7 +44,7 @@ pub fn list(browsing: Browsing) -> AnyView {
     .into_any()
 }
 
-fn group(Browsing { listing, counts, extent }: Browsing, group: Memo<Group>) -> AnyView {
+fn group(Browsing { listing, counts, points, extent }: Browsing, group: Memo<Group>) -> AnyView {
     let (layout, grouping) = listing.with_untracked(|listing| (listing.layout, listing.grouping));
     let tickets = move || match layout {
         Layout::Tree => view! { <Tree page=Signal::derive(move || group.read().page.clone()) /> }.into_any(),
@@ -77,6 +78,7 @@ fn group(Browsing { listing, counts, extent }: Browsing, group: Memo<Group>) -> 
                     <span class="count">
                         {move || counts.read().as_ref().map(|counts| figure(counts.of(&value())))}
                     </span>
+                    <span class="points">{move || in_points(points, |sums| sums.of(&value()))}</span>
                 </button>
             </h2>
             {move || open.get().then(|| untrack(tickets))}

@@ -35,6 +35,7 @@ async fn read_listing(slug: String, settings: String, reach: Reach) -> Result<Li
 struct Browsing {
     listing: Signal<Listing>,
     counts: Memo<Option<Counts>>,
+    points: Memo<Option<Counts>>,
     extent: Extent,
 }
 
@@ -71,7 +72,8 @@ pub fn TicketBrowser(#[prop(optional, into)] project: Signal<Option<ProjectRef>>
     let in_project = project.read_untracked().is_some();
     let read = move |slug, (settings, _)| read_listing(slug, settings, extent.reach());
     let content = move |listing: Signal<Listing>| {
-        let browsing = Browsing { listing, counts: counts::follow(listing, settings), extent };
+        let (counts, points) = (counts::tickets(listing, settings), counts::points(listing, settings));
+        let browsing = Browsing { listing, counts, points, extent };
         let nothing = untrack(|| Nothing::under(query, in_project));
         let empty = Memo::new(move |_| listing.read().groups.iter().all(|group| group.page.matches.items.is_empty()));
         move || {

@@ -7,6 +7,8 @@ mod header;
 mod properties;
 mod pull_requests;
 mod relations;
+#[cfg(feature = "ssr")]
+mod remarks;
 mod status;
 mod sub_tickets;
 mod text;
@@ -18,7 +20,7 @@ use baton_domain::links::Relation;
 use baton_domain::live::Topic;
 use baton_domain::page::Page;
 use baton_domain::teams::TeamTag;
-use baton_domain::tickets::{Readiness, Status, Ticket, TicketRow, TicketTag};
+use baton_domain::tickets::{Status, Ticket, TicketRow, TicketTag};
 #[cfg(feature = "ssr")]
 pub use collaborators::label as role_label;
 pub use files::delete_button as delete_file_button;
@@ -36,7 +38,7 @@ use crate::channels::{Composer, Destination, Entry, Held, Source, Timeline};
 use crate::delegation::TicketBudget;
 use crate::handoffs::{HandoffPanel, HandoffView};
 use crate::sync::{Syncing, TicketSync};
-use crate::ui::{Each, Icon, Markup, effect, live_markup, live_title, use_hydrated, use_path_part};
+use crate::ui::{Each, Icon, Markup, Time, effect, live_markup, live_title, use_hydrated, use_path_part};
 use crate::workspace::{Loaded, Locked, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +50,8 @@ pub struct TicketView {
     children: Page<TicketRow>,
     links: Vec<Relation>,
     collaborators: Vec<Collaborator>,
-    readiness: Readiness,
+    standing: Option<Markup>,
+    origin: Option<Markup>,
     assignments: Vec<Card>,
     budget_cents: Option<i64>,
     spending: Option<Markup>,
@@ -89,6 +92,9 @@ async fn read_ticket(
     crate::host::aside(move || {
         let workspace = &actor.workspace;
         let review = UnderReview::of(&detail, workspace);
+        let sync = Syncing::new(sync, &connections);
+        let (standing, origin) =
+            (remarks::standing(&detail), remarks::origin(&detail.ticket, sync.is_tied(), workspace));
         let handoff = detail.handoff.map(|handoff| HandoffView::new(handoff, &detail.ticket, workspace));
         TicketView {
             description: Rendered::take(&mut detail.ticket, &wanted, workspace),
@@ -97,7 +103,8 @@ async fn read_ticket(
             children: detail.children,
             links: detail.links,
             collaborators: detail.collaborators,
-            readiness: detail.readiness,
+            standing,
+            origin,
             chain: detail
                 .assignments
                 .first()
@@ -110,7 +117,7 @@ async fn read_ticket(
             change: crate::coding::summary::of_ticket(&detail.assignments, workspace),
             pull_requests: crate::coding::summary::pull_requests(pull_requests),
             handoff,
-            sync: Syncing::new(sync, &connections),
+            sync,
             teams,
             files,
             is_followed,
@@ -199,6 +206,11 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let sync = Memo::new(move |_| view.read().sync.clone());
     provide_context(sync);
     let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
+    let author = move || {
+        let ticket = ticket.read();
+        let author = ticket.created_by.as_ref().map(|author| &author.name).or(ticket.external_creator.as_ref());
+        author.map(|author| format!(" by {author}"))
+    };
     let failure = move || {
         let ticket = ticket.read();
         let reason = ticket.error_message.clone().filter(|_| ticket.status == Status::Failed)?;
@@ -225,11 +237,8 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 <HandoffPanel view=Memo::new(move |_| view.read().handoff.clone()) assignments />
             </div>
             <aside class="rail" aria-label="Properties">
-                <properties::Properties
-                    ticket
-                    teams=Memo::new(move |_| view.read().teams.clone())
-                    readiness=Memo::new(move |_| view.read().readiness.clone())
-                />
+                <properties::Properties ticket teams=Memo::new(move |_| view.read().teams.clone()) />
+                {live_markup(Memo::new(move |_| view.read().standing.clone()), "remarks")}
                 <TicketAssignments ticket all=assignments />
                 <TicketBudget
                     ticket=id
@@ -250,7 +259,10 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
                 />
                 <files::Files all=Memo::new(move |_| view.read().files.clone()) />
                 <TicketSync ticket sync />
-                <properties::Origin ticket />
+                <section class="meta">
+                    <p>"Created " <Time at=ticket.read_untracked().created_at /> {author}</p>
+                    {live_markup(Memo::new(move |_| view.read().origin.clone()), "")}
+                </section>
             </aside>
             <div class="ticket-column">
                 {live_markup(Memo::new(move |_| view.read().chain.clone()), "")}

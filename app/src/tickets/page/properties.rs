@@ -1,22 +1,21 @@
-//! The fields at the top of the rail, and where the ticket came from.
+//! The fields at the top of the rail.
 
 use baton_domain::ids::TeamId;
 use baton_domain::teams::TeamTag;
-use baton_domain::tickets::{EditTicket, Readiness, Ticket, TicketPatch};
+use baton_domain::tickets::{EditTicket, Ticket, TicketPatch};
 use leptos::prelude::*;
 
 use super::status::StatusControl;
 use crate::members::{avatar, name_tag};
 use crate::projects::project_icon;
-use crate::sync::Syncing;
 use crate::tickets::editor::{Editor, use_edits};
-use crate::tickets::marks::{label_chip, priority_icon};
+use crate::tickets::marks::{label_chip, points, priority_icon};
 use crate::tickets::{pickers, use_selection};
-use crate::ui::{Choice, Choices, Icon, Picker, Time, day, use_clock};
+use crate::ui::{Choice, Choices, Icon, Picker, day, use_clock};
 use crate::workspace::{may_edit, use_workspace};
 
 #[component]
-pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Memo<Readiness>) -> impl IntoView {
+pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> impl IntoView {
     let editor = Editor::new(Signal::derive(move || vec![ticket.read().row()])).quiet();
     let (edits, clock) = (use_edits(), use_clock());
     let row = Memo::new(move |_| edits.over(&ticket.read().row()));
@@ -56,19 +55,17 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
         (Some(date), _) => shown(&day(date), Icon::Calendar.view()),
         (None, _) => unset("No due date", Icon::Calendar.view()),
     };
+    let start_date = move || match row.read().start_date {
+        Some(date) => shown(&day(date), Icon::Calendar.view()),
+        None => unset("No start date", Icon::Calendar.view()),
+    };
+    let estimate = move || match row.read().estimate {
+        Some(estimate) => shown(&points(estimate), Icon::Size.view()),
+        None => unset("No estimate", Icon::Size.view()),
+    };
     let parent = move || match &row.read().parent {
         Some(key) => shown(key, Icon::Tickets.view()),
         None => unset("No parent", Icon::Tickets.view()),
-    };
-
-    // In any other status, the status itself says why the ticket is not ready.
-    let readiness = move || {
-        (ticket.read().status == Readiness::STATUS).then(|| match readiness.get() {
-            Readiness { ready: true, .. } => view! { <p class="notice success">{Icon::Check.view()} "Ready to start"</p> }
-            .into_any(),
-            Readiness { reasons, .. } => view! { <p class="notice warning">{Icon::Alert.view()} {format!("Not ready. {}", reasons.join(" "))}</p> }
-            .into_any(),
-        })
     };
     view! {
         <dl>
@@ -81,10 +78,11 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>, readiness: Me
             {move || has_teams.get().then(|| property("Team", team_choices(ticket, teams), team))}
             {property("Project", pickers::projects(editor), project)}
             {property("Labels", pickers::labels(editor), labels)}
+            {property("Estimate", pickers::estimates(editor), estimate)}
+            {property("Start date", pickers::start_dates(editor), start_date)}
             {property("Due date", pickers::due_dates(editor), due_date)}
             {property("Parent", pickers::parents(editor), parent)}
         </dl>
-        {readiness}
     }
 }
 
@@ -97,6 +95,8 @@ pub fn past_properties(fields: &baton_domain::tickets::Fields, parent: Option<An
         priority,
         labels,
         due_date,
+        start_date,
+        estimate,
         assignee,
         external_assignee,
         team,
@@ -118,6 +118,8 @@ pub fn past_properties(fields: &baton_domain::tickets::Fields, parent: Option<An
         ("Assignee", assignee.as_ref().map(name_tag).or(outsider)),
         ("Project", project.as_ref().map(|project| shown(&project.name, project_icon(project.color)).1)),
         ("Labels", (!labels.is_empty()).then(|| chips(labels))),
+        ("Estimate", estimate.map(|estimate| shown(&points(estimate), Icon::Size.view()).1)),
+        ("Start date", start_date.map(|date| shown(&day(date), Icon::Calendar.view()).1)),
         ("Due date", due_date.map(|date| shown(&day(date), Icon::Calendar.view()).1)),
         ("Parent", parent),
         ("Budget", budget_cents.map(|cents| baton_domain::delegation::dollars(cents).into_any())),
@@ -194,54 +196,4 @@ fn property(name: &'static str, choices: Choices, value: impl Fn() -> Value + Co
         </dd>
     }
     .into_any()
-}
-
-#[component]
-pub fn Origin(ticket: Memo<Ticket>) -> impl IntoView {
-    // A synced ticket has a section of its own for its source.
-    let (workspace, sync) = (use_workspace(), use_context::<Memo<Syncing>>());
-    move || {
-        let ticket = ticket.read();
-        let author = ticket.created_by.as_ref().map(|author| &author.name).or(ticket.external_creator.as_ref());
-        let (author, at) = (author.map(|author| format!(" by {author}")), ticket.created_at);
-        let source = ticket
-            .provider
-            .as_ref()
-            .filter(|_| !sync.is_some_and(|sync| sync.read().is_tied()))
-            .zip(ticket.external_key.clone())
-            .map(|(provider, key)| {
-                let url = ticket.url.as_ref().and_then(|url| baton_domain::limits::web_address("link", url).ok());
-                let class = url.is_some().then_some("link");
-                view! {
-                    <p>
-                        {format!("From {provider}: ")} <a class=class href=url rel="noreferrer">
-                            {key}
-                        </a>
-                    </p>
-                }
-            });
-        let delegation = ticket.delegated_by.as_ref().map(|by| {
-            let root = ticket.delegation_root.clone().filter(|root| *root != ticket.key);
-            let root = root.map(|key| {
-                view! {
-                    ", from "
-                    <a class="link" href=workspace.ticket_url(&key)>
-                        {key.clone()}
-                    </a>
-                }
-            });
-            let origin = match ticket.delegation_depth {
-                0 => format!("Handed off by {}", by.name),
-                depth => format!("Delegated by {} at depth {depth}", by.name),
-            };
-            view! { <p>{origin} {root}</p> }.into_any()
-        });
-        view! {
-            <section class="meta">
-                <p>"Created " <Time at /> {author}</p>
-                {delegation}
-                {source}
-            </section>
-        }
-    }
 }

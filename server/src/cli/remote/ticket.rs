@@ -1,8 +1,10 @@
 //! `baton ticket`.
 
+use std::fmt::Display;
 use std::io;
+use std::str::FromStr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use baton_domain::assignments::{Assign, Assignment, Start};
 use baton_domain::channels::Message;
 use baton_domain::links::{Relation, RelationKind};
@@ -10,7 +12,6 @@ use baton_domain::members::{Principal, PrincipalKind};
 use baton_domain::tickets::{
     AnyOf, CreateTicket, Priority, Status, StatusChange, StatusOutcome, Ticket, TicketFilter, TicketPatch, TicketRow,
 };
-use jiff::civil::Date;
 use reqwest::Method;
 use serde_json::json;
 
@@ -38,7 +39,7 @@ enum Verb {
         #[command(flatten)]
         fields: Fields,
     },
-    /// Change a ticket's fields. `none` clears its assignee, project, parent or due date
+    /// Change a ticket's fields. `none` clears its assignee, project, parent, dates or estimate
     Edit {
         key: String,
         #[arg(long)]
@@ -101,6 +102,9 @@ struct List {
     /// Only those that are open and that nothing blocks
     #[arg(long)]
     ready: bool,
+    /// Only those that have an open blocker
+    #[arg(long)]
+    blocked: bool,
     /// The most tickets to show
     #[arg(long, default_value_t = 50, value_name = "N")]
     limit: usize,
@@ -126,6 +130,10 @@ struct Fields {
     parent: Option<String>,
     #[arg(long, value_name = "YYYY-MM-DD")]
     due: Option<String>,
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    start: Option<String>,
+    #[arg(long, value_name = "POINTS")]
+    estimate: Option<String>,
 }
 
 fn or_stdin(text: String) -> io::Result<String> {
@@ -137,6 +145,11 @@ fn setting<T: From<String>>(given: Option<String>) -> Option<Option<T>> {
     given.map(|given| (given != TicketFilter::NONE).then(|| given.into()))
 }
 
+fn parsed<T: FromStr<Err: Display>>(flag: &str, given: Option<String>) -> Result<Option<Option<T>>> {
+    let parse = |text: String| text.parse().map_err(|why| anyhow!("{flag} cannot be \"{text}\": {why}"));
+    setting(given).map(|text| text.map(parse).transpose()).transpose()
+}
+
 impl Fields {
     fn patch(self) -> Result<TicketPatch> {
         Ok(TicketPatch {
@@ -146,9 +159,9 @@ impl Fields {
             assignee: setting(self.assignee),
             project: setting(self.project),
             parent: setting(self.parent),
-            due_date: setting(self.due)
-                .map(|day| day.map(|day: String| day.parse::<Date>()).transpose())
-                .transpose()?,
+            due_date: parsed("--due", self.due)?,
+            start_date: parsed("--start", self.start)?,
+            estimate: parsed("--estimate", self.estimate)?,
             ..TicketPatch::default()
         })
     }
@@ -161,18 +174,17 @@ impl Tickets {
             Verb::List(list) => list.run(&api, output).await,
             Verb::Show { key } => show(&api, &key, output).await,
             Verb::Create { title, fields } => {
-                let TicketPatch { description, priority, add_labels, assignee, project, parent, due_date, .. } =
-                    fields.patch()?;
-                let (assignee, project, parent, due_date) =
-                    (assignee.flatten(), project.flatten(), parent.flatten(), due_date.flatten());
+                let patch = fields.patch()?;
                 let new = CreateTicket {
-                    description,
-                    priority,
-                    labels: Some(add_labels),
-                    assignee,
-                    project,
-                    parent,
-                    due_date,
+                    description: patch.description,
+                    priority: patch.priority,
+                    labels: Some(patch.add_labels),
+                    assignee: patch.assignee.flatten(),
+                    project: patch.project.flatten(),
+                    parent: patch.parent.flatten(),
+                    due_date: patch.due_date.flatten(),
+                    start_date: patch.start_date.flatten(),
+                    estimate: patch.estimate.flatten(),
                     ..CreateTicket::titled(title)
                 };
                 let ticket: Ticket = api.send(Method::POST, &["tickets"], &new).await?;
@@ -244,6 +256,7 @@ impl List {
             project: self.project.map(Into::into),
             parent: self.parent.map(Into::into),
             ready: self.ready.then_some(true),
+            blocked: self.blocked.then_some(true),
             ..TicketFilter::default()
         };
         let page = api.list::<TicketRow>(&["tickets"], &filter, self.limit).await?;
@@ -267,6 +280,8 @@ async fn show(api: &Api, key: &str, output: Output) -> Result<()> {
         ("Assignee", ticket.assignee.as_ref().map(|it| it.name.clone())),
         ("Project", ticket.project.as_ref().map(|it| it.name.clone())),
         ("Labels", Some(ticket.labels.join(", ")).filter(|labels| !labels.is_empty())),
+        ("Estimate", ticket.estimate.map(|points| points.to_string())),
+        ("Start", ticket.start_date.map(|day| day.to_string())),
         ("Due", ticket.due_date.map(|day| day.to_string())),
     ];
     let facts = (facts.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])))

@@ -77,15 +77,17 @@ struct Filter {
     parent: Option<TicketRef>,
     /// Whether it is open, has nobody at work on it, and waits for no blocker.
     ready: Option<bool>,
+    /// Whether it has an open blocker.
+    blocked: Option<bool>,
     /// newest, oldest, updated, priority, due or title.
     #[schema(value_type = Option<String>)]
     sort: Option<Sort>,
 }
 
 async fn list_tickets(caller: Caller, Both(filter, pages): Both<Filter, Pages>) -> Answer {
-    let Filter { q, status, priority, assignee, label, project, parent, ready, sort } = filter;
+    let Filter { q, status, priority, assignee, label, project, parent, ready, blocked, sort } = filter;
     let (caller, filter) =
-        (&caller, &TicketFilter { q, status, priority, assignee, label, project, parent, ready, sort });
+        (&caller, &TicketFilter { q, status, priority, assignee, label, project, parent, ready, blocked, sort });
     pages
         .read(|paging| async move { caller.baton().tickets(&caller.actor, filter, &paging).await }, views::ticket)
         .await
@@ -101,6 +103,8 @@ async fn get_ticket(caller: Caller, OnTicket { ticket }: OnTicket) -> Answer {
     Ok(views::sparse(json!({
         "ticket": views::sparse(json!(detail.ticket)),
         "readiness": detail.readiness,
+        "date_conflicts": detail.conflicts.iter().map(|it| &it.sentence).collect::<Vec<_>>(),
+        "points_below": detail.points_below,
         "allowed": detail.ticket.status.successors(),
         "links": detail.links,
         "sub_tickets": detail.children.items.iter().map(views::ticket).collect::<Vec<_>>(),

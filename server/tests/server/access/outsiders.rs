@@ -35,7 +35,12 @@ impl Crawl {
     async fn rest(&mut self, private: &Private, wanted: impl Fn(&str, &str) -> bool) {
         let searches =
             ["GET /tickets?q=zanzibar", "GET /tickets?label=zanzibar", "GET /similar-tickets?title=zanzibar"];
-        let more = ["GET /audit?limit=200&order=newest", "GET /audit/export?format=csv", "GET /export?format=csv"];
+        let more = [
+            "GET /audit?limit=200&order=newest",
+            "GET /audit/export?format=csv",
+            "GET /export?format=csv",
+            "GET /reports/runs?format=csv",
+        ];
         let rows = ROUTES
             .iter()
             .map(|&(row, body, _)| (row, body))
@@ -53,7 +58,7 @@ impl Crawl {
     async fn browse(&mut self, app: &App, private: &Private) {
         let browsers = [Browser::signed_in(&app.url, "gus").await, Browser::signed_in(&app.url, "milo").await];
         let mut paths = pages(&private.hidden, &private.hidden_work);
-        paths.extend(["/w/acme/export", "/w/acme/audit/export"].map(String::from));
+        paths.extend(["/w/acme/export", "/w/acme/audit/export", "/w/acme/reports/runs/export"].map(String::from));
         paths
             .extend(["/w/acme/artifacts/{id}", "/w/acme/tickets/{key}/at/{seq}"].map(|it| private.hidden_ids.fill(it)));
         for path in paths {

@@ -43,7 +43,7 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("frame", Json(json!({ "slug": slug })), READ),
         ("tickets", Json(listing.clone()), READ),
         ("listing", Json(json!({ "slug": slug, "settings": "layout=board", "reach": { "rows": 5 } })), READ),
-        ("ticket_counts", Json(json!({ "slug": slug, "settings": "group=label" })), READ),
+        ("ticket_counts", Json(json!({ "slug": slug, "settings": "group=label", "measure": "points" })), READ),
         ("ticket", Json(json!({ "slug": slug, "ticket": ticket })), READ),
         ("timeline", Json(json!({ "slug": slug, "source": { "Ticket": ticket } })), READ),
         ("timeline", Json(json!({ "slug": slug, "source": { "Channel": channel } })), READ),
@@ -65,6 +65,10 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("picture", Json(json!({ "slug": slug, "subject": { "ProjectGraph": project } })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "BurnUp": project } })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "Agents": {} } })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": "Roadmap" })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": { "Runs": "" } })), READ),
+        ("project_timeline", Json(json!({ "slug": slug, "project": project })), READ),
+        ("project_health", Json(json!({ "slug": slug })), READ),
         ("inbox", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("trash", Json(json!({ "slug": slug, "paging": {} })), READ),
         ("projects", Json(json!({ "slug": slug })), READ),
@@ -129,7 +133,8 @@ pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec
          assignments/{assignment}
          assignments/{assignment}/diff agents agents/figures automation automation/runs automation/runs/{run} automation/teams
          automation/webhooks automation/undo audit settings settings/members settings/tokens settings/import
-         settings/connections settings/mail tickets/{ticket}/plan projects/{project}/plan"
+         settings/connections settings/mail tickets/{ticket}/plan projects/{project}/plan
+         projects/{project}/timeline timeline reports/runs"
     );
     pages.split_whitespace().map(|page| format!("/w/acme/{page}")).collect()
 }

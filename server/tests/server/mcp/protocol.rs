@@ -13,7 +13,7 @@ const TOOLS: [([bool; 3], &str); 5] = [
     (
         [true, false, true],
         "list_tickets get_ticket list_projects list_agents list_assignments get_inbox list_messages get_handoff \
-         preview_plan get_plan",
+         preview_plan get_plan get_forecast",
     ),
     ([false, false, true], "link_ticket_to_pr acknowledge_assignment"),
     (

@@ -19,7 +19,7 @@ const BATONS_OWN: &str = "account_links.kind account_links.secret_hash follows.i
     invitations.projects invitations.secret_hash links.type messages.kind messages.told pipeline_runs.status presence.connection principals.kind \
     principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
-    tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.status \
+    tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.start_date tickets.status \
     pull_requests.record transcripts.digest transcripts.salt \
     timers.kind tokens.secret_hash users.password_hash webhook_deliveries.record workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
