@@ -61,3 +61,13 @@ fn progress_bar(progress: Progress) -> impl IntoView {
         </span>
     }
 }
+
+/// An entry of a `dl.facts`.
+pub fn fact(name: &'static str, value: AnyView) -> impl IntoView {
+    view! {
+        <div>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+        </div>
+    }
+}

@@ -13,7 +13,7 @@ use leptos_router::hooks::use_location;
 use serde::{Deserialize, Serialize};
 
 use super::form::EditProjectButton;
-use super::{progress_bar, project_icon, status_badge};
+use super::{fact, progress_bar, project_icon, status_badge};
 use crate::Failure;
 use crate::following::follow_button;
 use crate::markdown::{Html, Prose};
@@ -89,14 +89,6 @@ fn summary(data: Signal<ProjectView>) -> impl IntoView {
     let name = move || project.read().name.clone();
     let facts = move || {
         let project = project.read();
-        let fact = |name: &'static str, value: AnyView| {
-            view! {
-                <div>
-                    <dt>{name}</dt>
-                    <dd>{value}</dd>
-                </div>
-            }
-        };
         let counts = Status::ALL.iter().filter(|&&status| project.counts.of(status) > 0).map(|&status| {
             fact(
                 status.label(),

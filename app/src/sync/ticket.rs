@@ -18,6 +18,7 @@ pub struct Syncing {
 }
 
 impl Syncing {
+    #[cfg(feature = "ssr")]
     pub fn is_tied(&self) -> bool {
         self.state.is_some()
     }

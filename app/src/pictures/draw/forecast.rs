@@ -3,7 +3,7 @@
 use baton_domain::schedule::{Forecast, Risk};
 use leptos::prelude::*;
 
-use crate::projects::health_badge;
+use crate::projects::{fact, health_badge};
 use crate::tickets::ticket_link;
 use crate::ui::{counted, day};
 
@@ -11,14 +11,6 @@ pub fn summary(forecast: &Forecast) -> Option<AnyView> {
     if forecast.remaining == 0 {
         return None;
     }
-    let fact = |name: &'static str, value: AnyView| {
-        view! {
-            <div>
-                <dt>{name}</dt>
-                <dd>{value}</dd>
-            </div>
-        }
-    };
     let facts = [
         ("Outlook", forecast.health.map(health_badge)),
         ("50% likely by", forecast.p50.map(|date| day(date).into_any())),
