@@ -69,5 +69,7 @@ test("the first Tab offers to skip the sidebar", async ({ page, api }) => {
   await expect(page.getByRole("link", { name: "Skip to the page" })).toBeInViewport();
   await page.keyboard.press("Enter");
   await page.keyboard.press("Tab");
+  await expect(page.getByRole("link", { name: "Timeline" })).toBeFocused();
+  await page.keyboard.press("Tab");
   await expect(button(page, "New project")).toBeFocused();
 });

@@ -4,7 +4,9 @@ import { photograph } from "../support/inspection.ts";
 import { button, choose, expect, hydrated, open, press, rail, region, row, signIn, test, toasts } from "../support/visitor.ts";
 
 const DAY_MS = 86_400_000;
-const inDays = (days: number) => new Date(Date.now() + days * DAY_MS).toISOString().slice(0, 10);
+/** Fixed, so that midnight cannot come between setting a date and checking it. */
+const NOW = Date.now();
+const inDays = (days: number) => new Date(NOW + days * DAY_MS).toISOString().slice(0, 10);
 
 function bar(page: Page, key: string): Locator {
   return page.getByRole("slider", { name: new RegExp(`^${key} `) });
