@@ -164,11 +164,11 @@ pub fn headline(text: &str) -> String {
 pub fn span(seconds: u32) -> String {
     let units = [(3600, "hour"), (60, "minute")];
     let (size, unit) = units.into_iter().find(|&(size, _)| seconds.is_multiple_of(size)).unwrap_or((1, "second"));
-    counted((seconds / size) as usize, unit)
+    counted(i64::from(seconds / size), unit)
 }
 
 /// "1 ticket" or "4 tickets".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: i64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

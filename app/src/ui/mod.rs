@@ -26,6 +26,7 @@ mod toast;
 mod typed;
 
 pub use address::{Query, use_path_part, use_query};
+pub use baton_domain::limits::counted;
 pub use browser_only::{BrowserChildren, IN_BROWSER, OnceHydrated, nothing};
 pub use button::action_button;
 pub use copy::{ShownOnce, Snippet};
@@ -57,9 +58,4 @@ pub use typed::typed;
 pub fn hue(name: &str) -> &'static str {
     const HUES: [&str; 6] = ["hue-0", "hue-1", "hue-2", "hue-3", "hue-4", "hue-5"];
     HUES[name.bytes().map(usize::from).sum::<usize>() % HUES.len()]
-}
-
-/// "1 ticket", "2 tickets".
-pub fn counted(count: i64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -87,7 +87,7 @@ impl Findings {
 impl Place {
     /// "4 events".
     pub fn summary(&self) -> String {
-        counted(self.records, &self.kind)
+        counted(self.records as i64, &self.kind)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
-use jiff::{Span, civil::Date, tz::TimeZone};
+use jiff::{civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Refusal,
     assignments::{Assignment, AssignmentStatus, Trigger},
     members::Principal,
+    schedule::add_days,
 };
 
 /// Of one agent's assignments in a period, only so many of the latest are counted.
@@ -27,7 +28,7 @@ impl Period {
 
     pub fn dates(self, today: Date) -> Result<RangeInclusive<Date>, Refusal> {
         match self.days.unwrap_or(Self::USUAL_DAYS) {
-            days @ 1..=Self::MOST_DAYS => Ok(today.saturating_sub(Span::new().days(days - 1))..=today),
+            days @ 1..=Self::MOST_DAYS => Ok(add_days(today, 1 - i64::from(days))..=today),
             days => Err(Refusal::over_limit(format!("The period is {days} days; it can be 1 to {}.", Self::MOST_DAYS))),
         }
     }

@@ -4,7 +4,8 @@
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::{Schedule, counted, days_between};
+use super::{Schedule, days_between};
+use crate::limits::counted;
 use crate::pictures::GraphNode;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

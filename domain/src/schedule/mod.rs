@@ -93,8 +93,3 @@ impl Schedule {
         ticket.project.as_ref().is_some_and(|project| project.id == self.project.id)
     }
 }
-
-/// "1 day", "2 days".
-fn counted(count: i64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::{add_days, counted, days_between};
+use super::{add_days, days_between};
+use crate::limits::counted;
 
 /// A ticket that is done.
 #[derive(Clone, Copy, Debug)]

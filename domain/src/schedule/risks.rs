@@ -6,7 +6,8 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::chains::{Chains, whole_days};
-use super::{Schedule, counted, days_between};
+use super::{Schedule, days_between};
+use crate::limits::counted;
 use crate::pictures::GraphNode;
 use crate::tickets::Status;
 

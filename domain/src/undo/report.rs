@@ -155,12 +155,12 @@ impl UndoReport {
     pub fn summary(&self) -> String {
         let trashed = self.tickets.iter().filter(|ticket| ticket.trashed).count();
         let kept = self.tickets.iter().map(|ticket| ticket.kept.len()).sum();
-        let mut text = format!("{} restored", counted(self.changed() - trashed, "ticket"));
+        let mut text = format!("{} restored", counted((self.changed() - trashed) as i64, "ticket"));
         for (number, noun, what) in
             [(trashed, "ticket", "to the trash"), (self.cancelled, "assignment", "cancelled"), (kept, "change", "kept")]
         {
             if number > 0 {
-                text += &format!(", {} {what}", counted(number, noun));
+                text += &format!(", {} {what}", counted(number as i64, noun));
             }
         }
         text + "."

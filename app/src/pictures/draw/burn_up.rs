@@ -1,8 +1,7 @@
 //! The chart of a project's burn-up, with its forecast as a cone.
 
 use baton_domain::pictures::{BurnUp, BurnUpPoint};
-use baton_domain::schedule::{Forecast, days_between};
-use jiff::Span;
+use baton_domain::schedule::{Forecast, add_days, days_between};
 use jiff::civil::Date;
 use leptos::prelude::*;
 
@@ -57,7 +56,7 @@ impl Axes {
             }
         };
         let date = |offset: i64| {
-            let date = self.first.saturating_add(Span::new().days(offset));
+            let date = add_days(self.first, offset);
             let text = if self.days > 365 { date.strftime("%b %Y").to_string() } else { short_day(date) };
             view! {
                 <text x=percent(self.x(date, 0.5)) y="100%" dy="18" text-anchor="middle">
