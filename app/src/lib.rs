@@ -18,6 +18,7 @@ mod handoffs;
 pub mod host;
 mod import;
 mod inbox;
+mod iterations;
 mod keyboard;
 #[cfg(feature = "ssr")]
 mod mail;

@@ -52,11 +52,14 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/trash") view=Page::Trash />
                     <Route path=path!("/projects") view=Page::Projects />
                     <Route path=path!("/timeline") view=Page::Roadmap />
+                    <Route path=path!("/iterations") view=Page::Iterations />
+                    <Route path=path!("/iterations/:iteration") view=Page::Iteration />
                     <ParentRoute path=path!("/projects/:project") view=Page::Project>
                         <Route path=path!("") view=Page::TicketsTab />
                         <Route path=path!("/timeline") view=Page::TimelineTab />
                         <Route path=path!("/dependencies") view=Page::ProjectGraphTab />
                         <Route path=path!("/burn-up") view=Page::BurnUpTab />
+                        <Route path=path!("/updates") view=Page::UpdatesTab />
                         <Route path=path!("/members") view=Page::MembersTab />
                     </ParentRoute>
                     <Route path=path!("/channels") view=Page::Channels />
@@ -83,6 +86,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/settings/members") view=Page::Members />
                     <Route path=path!("/settings/mail") view=Page::Mail />
                     <Route path=path!("/settings/tokens") view=Page::Tokens />
+                    <Route path=path!("/settings/labels") view=Page::Labels />
+                    <Route path=path!("/settings/templates") view=Page::Templates />
                     <Route path=path!("/settings/import") view=Page::Import />
                     <Route path=path!("/settings/connections") view=Page::Connections />
                     // Last, because it matches every address.

@@ -1,7 +1,12 @@
 //! Baton's own export: JSON Lines between a header and an end, by which a file that was cut short is told.
 
 use baton_domain::ids::WorkspaceId;
-use baton_domain::import::{Import, ImportOptions, ImportedProject, ImportedTicket, native_provider};
+use baton_domain::import::{
+    Import, ImportOptions, ImportPlanning, ImportedIteration, ImportedProject, ImportedTicket, ImportedUpdate,
+    native_provider,
+};
+use baton_domain::labels::Label;
+use baton_domain::templates::TemplatePatch;
 use serde::{Deserialize, Serialize};
 
 use crate::{Format, ReadError, json_lines};
@@ -15,8 +20,23 @@ const HEADER_WITHIN: usize = 300;
 pub enum Line {
     BatonExport { version: u32, workspace_id: WorkspaceId, workspace: String },
     Project(ImportedProject),
+    Iteration(ImportedIteration),
+    Label(Label),
+    Template(TemplatePatch),
+    ProjectUpdate(ImportedUpdate),
     Ticket(Box<ImportedTicket>),
     End,
+}
+
+impl Line {
+    pub fn of_planning(
+        ImportPlanning { iterations, labels, templates, updates }: ImportPlanning,
+    ) -> impl Iterator<Item = Self> {
+        (iterations.into_iter().map(|(_, it)| Self::Iteration(it)))
+            .chain(labels.into_iter().map(|(_, it)| Self::Label(it)))
+            .chain(templates.into_iter().map(|(_, it)| Self::Template(it)))
+            .chain(updates.into_iter().map(|(_, it)| Self::ProjectUpdate(it)))
+    }
 }
 
 pub(crate) struct Native;
@@ -50,6 +70,10 @@ impl Format for Native {
                 }
                 _ if import.provider.is_empty() => return damaged("the export's header is missing"),
                 Line::Project(project) => import.projects.push(ImportedProject { row, ..project }),
+                Line::Iteration(iteration) => import.planning.iterations.push((row, iteration)),
+                Line::Label(label) => import.planning.labels.push((row, label)),
+                Line::Template(template) => import.planning.templates.push((row, template)),
+                Line::ProjectUpdate(update) => import.planning.updates.push((row, update)),
                 Line::Ticket(ticket) => import.tickets.push(ImportedTicket { row, ..*ticket }),
                 Line::End => ended = true,
             }

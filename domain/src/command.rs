@@ -6,8 +6,8 @@ use crate::audit::{Redact, Redacted};
 use crate::reply::{Reply, Storable};
 use crate::{
     agents::*, assignments::*, channels::*, coding::*, collaborators::*, delegation::*, following::*, handoffs::*,
-    import::*, inbox::*, links::*, mail::*, members::*, pipelines::*, plans::*, projects::*, sync::*, teams::*,
-    tickets::*, undo::*, views::*, webhooks::*,
+    import::*, inbox::*, iterations::*, labels::*, links::*, mail::*, members::*, pipelines::*, plans::*, projects::*,
+    sync::*, teams::*, templates::*, tickets::*, undo::*, views::*, webhooks::*,
 };
 
 /// One kind of command, with the type of its answer.
@@ -29,6 +29,7 @@ macro_rules! with_commands {
             CreateTicket(Participant) -> Ticket,
             EditTicket(Participant) -> Ticket,
             SetStatus(Participant) -> StatusOutcome,
+            RankTicket(Participant) -> Ticket,
             LinkPullRequest(Participant) -> Ticket,
             UnlinkPullRequest(Participant) -> Ticket,
             DeleteTicket(HumanContributor) -> Deleted,
@@ -44,6 +45,20 @@ macro_rules! with_commands {
             DeleteProject(HumanContributor) -> (),
             AddProjectMember(HumanContributor) -> Member,
             RemoveProjectMember(Person) -> (),
+            PostProjectUpdate(Contributor) -> ProjectUpdate,
+            DeleteProjectUpdate(HumanContributor) -> (),
+
+            CreateIteration(HumanContributor) -> Iteration,
+            EditIteration(HumanContributor) -> Iteration,
+            DeleteIteration(HumanContributor) -> (),
+
+            CreateTemplate(HumanContributor) -> Template,
+            EditTemplate(HumanContributor) -> Template,
+            DeleteTemplate(HumanContributor) -> (),
+            UseTemplate(Contributor) -> Ticket,
+
+            EditLabel(Admin) -> Label,
+            DeleteLabel(Admin) -> (),
 
             SaveView(Person) -> SavedView,
             EditView(Person) -> SavedView,
@@ -160,6 +175,7 @@ macro_rules! with_commands {
             RecordImport(Admin) -> (),
             RememberSource(System) -> (),
             ImportProjects(System) -> Vec<Note>,
+            ImportPlanning(System) -> Vec<Note>,
             ImportTickets(System) -> Stored,
             ImportRelations(System) -> Vec<Note>,
 

@@ -77,6 +77,9 @@ ids! {
     DeliveryId,
     PlanId,
     MailId,
+    IterationId,
+    TemplateId,
+    ProjectUpdateId,
 }
 
 /// A ticket's comments are a channel, which has the ticket's own id.
@@ -122,6 +125,14 @@ macro_rules! references {
             }
         }
 
+        impl FromStr for $name {
+            type Err = std::convert::Infallible;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                Ok(text.into())
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.as_str().fmt(f)
@@ -141,4 +152,8 @@ references! {
     ChannelRef => ChannelId,
     /// A team's id or name.
     TeamRef => TeamId,
+    /// An iteration's id or name, `current` or `next`.
+    IterationRef => IterationId,
+    /// A template's id or name.
+    TemplateRef => TemplateId,
 }

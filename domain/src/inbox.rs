@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Refusal,
     channels::ChannelTag,
-    ids::{ApprovalId, AssignmentId, InboxItemId, MessageId, PlanId, RunId},
+    ids::{ApprovalId, AssignmentId, InboxItemId, MessageId, PlanId, ProjectId, RunId},
 };
 
 /// When a day's reminders and digests go out, in the workspace's zone.
@@ -36,6 +36,8 @@ vocabulary! {
         Unblocked = "unblocked",
         DueSoon = "due_soon",
         Overdue = "overdue",
+        /// On a project that the recipient follows.
+        ProjectUpdate = "project_update",
 
         Escalation = "escalation",
         /// An agent waits for leave to use a tool.
@@ -89,6 +91,7 @@ impl InboxKind {
                 | Self::Unblocked
                 | Self::DueSoon
                 | Self::Overdue
+                | Self::ProjectUpdate
         )
     }
 
@@ -117,6 +120,7 @@ impl InboxKind {
             Self::Unblocked => "Unblocked",
             Self::DueSoon => "Due soon",
             Self::Overdue => "Overdue",
+            Self::ProjectUpdate => "Project update",
             Self::Stalled => "Cannot start",
             Self::Review => "Ready for review",
             Self::Returned => "Work came back",
@@ -178,6 +182,9 @@ pub struct InboxItem {
     pub message_id: Option<MessageId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plan_id: Option<PlanId>,
+    /// The project whose update it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project_id: Option<ProjectId>,
     pub assignment_id: Option<AssignmentId>,
     #[serde(default)]
     pub approval_id: Option<ApprovalId>,
@@ -217,6 +224,7 @@ impl InboxItem {
             (.., Some(run), _) => format!("automation/runs/{run}"),
             (.., Some(ChannelTag { ticket_id: Some(_), name, .. })) => format!("tickets/{name}{message}"),
             (.., Some(channel)) => format!("channels/{}{message}", channel.id),
+            _ if let Some(project) = self.project_id => format!("projects/{project}/updates"),
             _ if self.kind == WebhookGone => "automation/webhooks".into(),
             _ => "inbox".into(),
         }

@@ -11,6 +11,8 @@ pub const QUERY_CHARS: usize = 500;
 pub const TEXT_BYTES: usize = 256 * 1024;
 pub const LABELS: usize = 100;
 pub const PULL_REQUESTS: usize = 100;
+/// Those that are made together with their parent.
+pub const SUB_TICKETS: usize = 100;
 /// One ticket's estimate.
 pub const POINTS: u32 = 10_000;
 /// Tickets on the way from a root to a leaf, both included.

@@ -8,8 +8,8 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::{
-    Code, Refusal, agents::Agent, pipelines::Pipeline, projects::Project, teams::Team, views::SavedView,
-    webhooks::Webhook,
+    Code, Refusal, agents::Agent, iterations::Iteration, pipelines::Pipeline, projects::Project, teams::Team,
+    templates::Template, views::SavedView, webhooks::Webhook,
 };
 
 pub const fn first() -> i64 {
@@ -103,4 +103,4 @@ macro_rules! versioned {
     )+};
 }
 
-versioned!(Agent, Pipeline, Project, SavedView, Team, Webhook);
+versioned!(Agent, Iteration, Pipeline, Project, SavedView, Team, Template, Webhook);

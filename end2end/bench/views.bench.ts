@@ -17,10 +17,13 @@ function views(parent: string): string[] {
   const alone = ["status=open", "status=blocked,inReview", "priority=high", "assignee=agent0", "assignee=none", "project=P0"];
   const narrowings = ["", ...alone, "project=none", `parent=${parent}`, "parent=none", "ready=true", "ready=false", "blocked=true", "blocked=false"];
   const all = "status=open&priority=high&assignee=agent0&project=P0&ready=true&label=bug&q=billing";
-  const filters = [...product(narrowings, ["", "label=bug"], ["", "q=billing"]), "q=zeppelin", all];
+  const several = ["assignee=agent0,agent1,none", "project=P0,P1", "label=bug,docs", "iteration=current", "iteration=none"];
+  const left = ["not_status=done,cancelled", "not_priority=low", "not_assignee=none", "not_project=P0", "not_label=bug", "not_iteration=current"];
+  const days = ["created=-7d..", "created=..-60m", "updated=today", "due=..2w", "due=none", "finished=-1m.."];
+  const filters = [...product(narrowings, ["", "label=bug"], ["", "q=billing"]), ...several, ...left, ...days, "q=zeppelin", all];
   const groups = ["", ...["status", "priority", "assignee", "project", "label"].map((group) => `group=${group}`)];
   const shapes = [...product(["layout=tree", "layout=list"], groups), "layout=board"];
-  const sorts = ["", ...["newest", "oldest", "updated", "priority", "due", "title"].map((sort) => `sort=${sort}`)];
+  const sorts = ["", ...["newest", "oldest", "updated", "priority", "due", "title", "rank"].map((sort) => `sort=${sort}`)];
   // Without a search, the newest come first anyway.
   const distinct = product(shapes, filters, sorts).filter((view) => view.includes("q=") || !view.includes("newest"));
   return distinct.filter((_, place) => place % EVERY === 0);
@@ -35,8 +38,9 @@ async function furnish(server: Server, admin: User, guest: User): Promise<string
     if (place < 10) await post(`/projects/P${String(place)}/members`, { principal: guest.id });
   }
   await post("/projects/P0/members", { principal: "agent0" });
+  await post("/iterations", {});
   const { key } = await post("/tickets", { title: "A large parent", project: "P0" });
-  for (let made = 0; made < 500; made++) await post("/tickets", { title: `Billing step ${String(made)}`, parent: key, labels: ["bug"] });
+  for (let made = 0; made < 500; made++) await post("/tickets", { title: `Billing step ${String(made)}`, parent: key, labels: ["bug"], iteration: "current" });
   return key;
 }
 

@@ -23,6 +23,8 @@ mod following;
 mod handoffs;
 mod import;
 mod inbox;
+mod iterations;
+mod labels;
 mod links;
 mod mail;
 mod members;
@@ -40,6 +42,7 @@ mod secrets;
 mod subscribers;
 mod sync;
 mod teams;
+mod templates;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tickets;
@@ -89,7 +92,8 @@ struct Node {
 impl Baton {
     /// Connects, creating and migrating the database as needed.
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
-        Ok(Self::on(Pools::open(location).await?.into(), clock))
+        let baton = Self::on(Pools::open(location).await?.into(), clock);
+        baton.finish_migrations().await.map(|()| baton)
     }
 
     fn on(pools: Arc<Pools>, clock: Clock) -> Self {

@@ -5,6 +5,8 @@ use baton_domain::channels::Artifact;
 use baton_domain::coding::LinkedPullRequest;
 use baton_domain::ids::TicketRef;
 use baton_domain::inbox::InboxCounts;
+use baton_domain::iterations::IterationTag;
+use baton_domain::labels::Label;
 use baton_domain::limits::PAGE_SIZE;
 use baton_domain::members::{Actor, Member, Principal};
 use baton_domain::page::{Page, Paging};
@@ -22,7 +24,9 @@ pub struct Surroundings {
     pub former: Vec<Principal>,
     /// Without their counts.
     pub projects: Vec<Project>,
-    pub labels: Vec<String>,
+    pub labels: Vec<Label>,
+    /// Those that have not ended, the earliest first.
+    pub iterations: Vec<IterationTag>,
     pub views: Vec<SavedView>,
     pub inbox: InboxCounts,
     /// The seq of the latest redaction. Whatever was read before it may hold text that is gone.
@@ -46,16 +50,17 @@ pub struct TicketPage {
 impl Baton {
     pub async fn surroundings(&self, actor: &Actor) -> Result<Surroundings> {
         let mut reader = self.reader(actor).await?;
-        let (members, former, projects, labels, views, inbox, last_redaction) = at_once!(
+        let (members, former, projects, labels, iterations, views, inbox, last_redaction) = at_once!(
             reader: reader.members().await,
             reader.former_members().await,
             reader.uncounted_projects().await,
-            reader.labels().await,
+            reader.colored_labels().await,
+            reader.open_iterations().await,
             reader.views().await,
             reader.inbox_counts().await,
             reader.last_redaction().await,
         )?;
-        Ok(Surroundings { members, former, projects, labels, views, inbox, last_redaction })
+        Ok(Surroundings { members, former, projects, labels, iterations, views, inbox, last_redaction })
     }
 
     /// Also finds a ticket in the trash, so that its page can offer to restore it.

@@ -64,8 +64,7 @@ impl Baton {
 
     /// In the workspace's time zone.
     pub async fn today(&self, actor: &Actor) -> Result<Date> {
-        let mut reader = self.reader(actor).await?;
-        Ok(reader.time_zone(None).await?.to_datetime(reader.now).date())
+        self.reader(actor).await?.today().await
     }
 
     async fn outlook(&self, actor: &Actor, project: Project) -> Result<Outlook> {
@@ -85,6 +84,10 @@ impl Baton {
 }
 
 impl Reader {
+    pub async fn today(&mut self) -> Result<Date> {
+        Ok(self.time_zone(None).await?.to_datetime(self.now).date())
+    }
+
     async fn schedule(&mut self, project: Project) -> Result<Schedule> {
         let unfinished = sql!("project_id = ? AND status NOT IN ?", project.id, Readiness::CLEARED.as_slice());
         let (columns, joins) = node_of("t");

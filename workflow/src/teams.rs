@@ -160,7 +160,7 @@ impl Handle for DeleteTeam {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let team = writer.team(&self.team).await?;
         let tickets = writer.ticket_ids_where(sql!("t.team_id = ?", team.id)).await?;
-        writer.clear_on_all(&tickets, "team_id", |ticket| ticket.team = None).await?;
+        writer.edit_all(&tickets, "team_id", |ticket| ticket.team = None).await?;
         writer.forget_versions(team.id).await?;
         writer.db.execute(sql!("DELETE FROM teams WHERE id = ?", team.id)).await?;
         writer.record(Entry::new(EventKind::TeamDeleted, &team.name)).await.map(drop)

@@ -8,7 +8,7 @@ use baton_domain::{
     members::{Actor, Via, Workspace},
 };
 use futures::future::join_all;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, civil::Date};
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::error;
 use uuid::Uuid;
@@ -76,6 +76,11 @@ impl Baton {
         self.fire_timers_where(&sql!("TRUE"), Timestamp::MAX).await
     }
 
+    /// A migration leaves a timer for what SQL cannot do.
+    pub(crate) async fn finish_migrations(&self) -> Result<()> {
+        self.fire_timers_where(&sql!("t.kind = ?", TimerKind::Labels), Timestamp::MAX).await
+    }
+
     async fn fire_timers_where(&self, workspaces: &Sql, until: Timestamp) -> Result<()> {
         let mut failures = Vec::new();
         loop {
@@ -115,6 +120,12 @@ impl Writer {
         self.db.execute(statement).await.map(drop)
     }
 
+    /// As [`Self::set_timer`], for the start of a day in the workspace's time zone.
+    pub async fn set_timer_on(&mut self, kind: TimerKind, subject: impl Into<Uuid>, day: Option<Date>) -> Result<()> {
+        let zone = self.time_zone(None).await?;
+        self.set_timer(kind, subject, day.and_then(|day| zone.to_timestamp(day.into()).ok())).await
+    }
+
     /// Sets a timer, unless it is running already.
     pub async fn start_timer(&mut self, kind: TimerKind, subject: impl Into<Uuid>, due: Timestamp) -> Result<()> {
         let row = self.timer_key(kind, subject.into()).and(columns! { due_at: due });
@@ -147,6 +158,9 @@ impl Handle for FireTimer {
             TimerKind::Decision => writer.repeat_decision(self.subject.into()).await,
             TimerKind::DueDate => writer.remind_of_due_date(self.subject.into()).await,
             TimerKind::PipelineStep => writer.take_step(self.subject.into()).await,
+            TimerKind::Iterations => writer.keep_cadence().await,
+            TimerKind::Labels => writer.merge_twin_labels().await,
+            TimerKind::Template => writer.recur(self.subject.into(), due).await,
             TimerKind::Outage => writer.make_up_for_outage(due).await,
             TimerKind::Attachment => writer.discard(self.subject.into()).await,
             TimerKind::Artifact => writer.settle_upload(self.subject.into()).await,

@@ -48,7 +48,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
             chain,
             change: crate::coding::summary::of_run(&assignment, Some(&actor.workspace)),
             card: Card::from(&assignment),
-            log: Entry::page(log, &[], &actor.workspace),
+            log: Entry::page(log, Source::Run(id), &[], &actor.workspace),
             assignment,
         }
     })

@@ -1,4 +1,4 @@
-//! What an event offers beyond its sentence: the ticket as it stood then, and the changes to a long text.
+//! What an event offers beyond its sentence: the ticket as it stood then, and what an edit changed.
 
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -14,9 +14,10 @@ use crate::workspace::{OpenWorkspace, use_workspace};
 async fn read_diff(slug: String, seq: i64) -> Result<Markup, Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
     let event = baton.event(&actor, seq).await?;
-    let no_text = move || baton_domain::Refusal::invalid(format!("Event {seq} edited no description or message."));
-    let compare = move || event.rewording().map(|(before, after)| Markup::of(super::diff::compare(before, after)));
-    Ok(crate::host::aside(compare).await?.ok_or_else(no_text)?)
+    if !event.kind.is_edit() {
+        return Err(baton_domain::Refusal::invalid(format!("Event {seq} is not an edit.")).into());
+    }
+    crate::host::aside(move || Markup::of(super::edits::compare(&event.changes))).await
 }
 
 pub fn past_url(workspace: OpenWorkspace, key: &str, seq: i64) -> String {
@@ -39,7 +40,7 @@ pub fn past_link(event: &Told) -> Option<AnyView> {
 
 /// A button for the event's sentence, and the place below it where the button shows the changes.
 pub fn changes(event: &Told) -> (Option<AnyView>, Option<AnyView>) {
-    if !event.is_rewording {
+    if !event.has_changes {
         return (None, None);
     }
     let (workspace, seq, open, diff) = (use_workspace(), event.seq, RwSignal::new(false), RwSignal::new(None));

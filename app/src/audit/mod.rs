@@ -5,6 +5,8 @@ mod chain;
 #[cfg(feature = "ssr")]
 mod diff;
 #[cfg(feature = "ssr")]
+mod edits;
+#[cfg(feature = "ssr")]
 mod findings;
 mod looking_back;
 mod past;
@@ -18,6 +20,7 @@ use baton_domain::Refusal;
 use baton_domain::audit::{AuditFilter, ChainHead, Event, EventKind, Order};
 use baton_domain::members::Via;
 use baton_domain::page::{Page, Paging};
+use baton_domain::tickets::AnyOf;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 pub use looking_back::{changes, past_link};
@@ -26,13 +29,13 @@ pub use redaction::RedactionPage;
 pub use sentence::{Sentence, Told, actor_avatar};
 
 use crate::ui::{
-    Each, Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Query, When, time_zone, use_hydrated,
-    use_query,
+    Each, Empty, FilterBar, FilterInput, FilterSelect, Icon, Moment, Pager, Picker, Query, When, pairs, time_zone,
+    use_filters, use_hydrated, use_query,
 };
 use crate::workspace::{Framed, Loaded, PageHeader, use_frame};
 use crate::{Failure, members, projects};
 
-const FILTERS: &[&str] = &["actor", "kind", "ticket", "project", "from", "to"];
+const FILTERS: &[&str] = &["actor", "kind", "ticket", "project", "from", "to", "progress"];
 
 #[server(prefix = "/fn", endpoint = "audit", input = Json)]
 async fn read_audit(slug: String, filter: AuditFilter, paging: Paging) -> Result<Page<Event>, Failure> {
@@ -91,10 +94,18 @@ fn viewers_zone(query: Query, hydrated: ReadSignal<bool>) -> Option<String> {
     query.text::<String>("from").or(query.text("to")).filter(|_| hydrated.get()).and_then(|_| time_zone())
 }
 
+/// A change of status is one to Done, Failed or Cancelled too, though those have kinds of their own.
+fn kinds_in(query: Query) -> Result<Option<AnyOf<EventKind>>, Refusal> {
+    let widened = |kind| if kind == EventKind::TicketStatusChanged { EventKind::MOVES.into() } else { vec![kind] };
+    Ok(query.parsed("kind")?.map(|AnyOf(kinds)| AnyOf(kinds.into_iter().flat_map(widened).collect())))
+}
+
 fn filter_in(query: Query, zone: Option<String>) -> Result<AuditFilter, Refusal> {
+    let kind = kinds_in(query)?;
     Ok(AuditFilter {
         actor: query.text("actor"),
-        kind: query.parsed("kind")?,
+        progress: Some(query.parsed("progress")?.unwrap_or(kind.is_some())),
+        kind,
         ticket: query.text("ticket"),
         project: query.text("project"),
         from: query.day("from")?,
@@ -110,13 +121,21 @@ fn Filters() -> impl IntoView {
     let frame = use_frame();
     let kinds: Vec<_> = EventKind::ALL.iter().map(|kind| (kind.to_string(), kind.label())).collect();
     let actors = Signal::derive(move || {
-        let mut actors = members::select_pairs(&[("none", "Baton itself")], &frame.read().members);
+        let mut actors = members::select_pairs(
+            &[("people", "All people"), ("agents", "All agents"), ("none", "Baton itself")],
+            &frame.read().members,
+        );
         actors.extend(members::former_pairs(frame.read().former.iter()));
         actors
     });
+    let several = use_filters().several("actor", move || actors.get());
     view! {
         <FilterBar names=FILTERS>
             <FilterSelect name="actor" label="Actor" among=actors />
+            <Picker class="filter" label="Choose several" choices=several>
+                {Icon::People.view()}
+                "Several"
+            </Picker>
             <FilterSelect name="kind" label="Kind" among=kinds />
             <FilterSelect
                 name="project"
@@ -132,6 +151,7 @@ fn Filters() -> impl IntoView {
             <FilterInput name="to" label="To" kind="date">
                 "To"
             </FilterInput>
+            <FilterSelect name="progress" label="Without progress" among=pairs([("true", "With progress")]) />
         </FilterBar>
     }
 }
@@ -142,7 +162,8 @@ fn wording(event: &Event) -> (i64, String) {
 }
 
 fn entry(event: Event) -> impl IntoView {
-    let (at, seq, via, told) = (event.at, event.seq, way_in(event.via), Told::new(&event, event.sentence()));
+    let (at, seq, via, mut told) = (event.at, event.seq, way_in(event.via), Told::new(&event, event.sentence()));
+    told.has_changes = event.kind.is_edit() && !event.changes.is_empty();
     let title =
         event.ticket.is_some().then(|| view! { <span class="subject">{format!(" · {}", event.subject)}</span> });
     let (avatar, past, (button, diff)) = (told.avatar(), past_link(&told), changes(&told));

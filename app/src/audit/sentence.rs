@@ -17,7 +17,8 @@ pub struct Told {
     pub seq: i64,
     pub at: Timestamp,
     pub(super) ticket: Option<String>,
-    pub(super) is_rewording: bool,
+    /// Whether to offer what it changed. A timeline does so only for long texts, since its sentence says the rest.
+    pub(super) has_changes: bool,
     actor: String,
     actor_kind: ActorKind,
     phrases: Vec<Phrase>,
@@ -34,7 +35,7 @@ impl Told {
             seq: event.seq,
             at: event.at,
             ticket: event.ticket.clone(),
-            is_rewording: event.rewording().is_some(),
+            has_changes: event.rewording().is_some(),
             actor: event.actor.name.clone(),
             actor_kind: event.actor.kind,
             phrases,

@@ -74,7 +74,7 @@ impl Held {
 impl Entry {
     /// An event that follows a command does not repeat the command's words.
     #[cfg(feature = "ssr")]
-    pub fn page(page: Page<TimelineEntry>, held: &[String], workspace: &Workspace) -> Page<Self> {
+    pub fn page(page: Page<TimelineEntry>, source: Source, held: &[String], workspace: &Workspace) -> Page<Self> {
         use baton_domain::members::{PrincipalKind, SYSTEM_NAME};
 
         let mut command = None::<String>;
@@ -82,7 +82,7 @@ impl Entry {
             TimelineEntry::Event(mut event) => {
                 let command = command.take().unwrap_or_default();
                 event.note.take_if(|note| command.contains(note.as_str()));
-                Self::Event(Box::new(Happening::of(&event.outlined())))
+                Self::Event(Box::new(Happening::of(&event.outlined(), matches!(source, Source::Run(_)))))
             }
             TimelineEntry::Message(message) => {
                 let digest = crate::markdown::digest(&message.content);

@@ -20,8 +20,8 @@ pub struct Happening {
 
 impl Happening {
     #[cfg(feature = "ssr")]
-    pub(super) fn of(event: &baton_domain::audit::Event) -> Self {
-        use baton_domain::audit::{EventKind::*, Field, Phrase};
+    pub(super) fn of(event: &baton_domain::audit::Event, names_tickets: bool) -> Self {
+        use baton_domain::audit::{EventKind::*, Field, Phrase, Replay};
         use baton_domain::delegation::dollars;
 
         let phrases = match event.kind {
@@ -31,6 +31,7 @@ impl Happening {
                 let totals: Vec<_> = event.after(Field::CostCents).map(dollars).into_iter().chain(tokens).collect();
                 vec![Phrase::Words("reported usage, which now comes to".into()), Phrase::Value(totals.join(" and "))]
             }
+            _ if names_tickets && event.ticket.is_some() && Replay::KINDS.contains(&event.kind) => event.sentence(),
             _ => event.sentence_in_place(),
         };
         let class = match event.kind {

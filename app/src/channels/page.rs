@@ -42,7 +42,7 @@ async fn read_channel(
         baton.assignments(&actor, &active, &paging)
     )?;
     crate::host::aside(move || {
-        let timeline = Entry::page(timeline, &held, &actor.workspace);
+        let timeline = Entry::page(timeline, Source::Channel(channel.id), &held, &actor.workspace);
         ChannelView { channel, timeline, active: active.items.iter().map(Into::into).collect() }
     })
     .await

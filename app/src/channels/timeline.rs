@@ -29,7 +29,7 @@ async fn read_timeline(slug: String, source: Source, cursor: Option<String>) -> 
         Source::Channel(id) => baton.channel_timeline(&actor, &id.into(), &paging).await?,
         Source::Run(id) => baton.run_log(&actor, id, &paging).await?,
     };
-    crate::host::aside(move || Entry::page(page, &[], &actor.workspace)).await
+    crate::host::aside(move || Entry::page(page, source, &[], &actor.workspace)).await
 }
 
 #[component]

@@ -32,6 +32,6 @@ pub fn Keyboard() -> impl IntoView {
         <palette::OpenPalette scope />
         <help::Help scope />
         <QuickCreateDialog />
-        <RowDragging />
+        <RowDragging ordering=scope.ordering />
     }
 }

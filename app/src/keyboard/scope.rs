@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlInputElement;
 
 use crate::tickets::cursor::Item;
-use crate::tickets::{Offer, QuickCreate, RowPicker, Selection, use_selection};
+use crate::tickets::{Offer, Ordering, QuickCreate, RowPicker, Selection, use_selection};
 use crate::ui::dom::{find, find_in};
 use crate::ui::{dom, effect};
 use crate::workspace::{OpenWorkspace, use_frame, use_workspace};
@@ -28,6 +28,7 @@ impl Palette {
 pub struct Scope {
     pub workspace: OpenWorkspace,
     pub selection: Selection,
+    pub ordering: Ordering,
     pub create: QuickCreate,
     pub palette: Palette,
     pub help: RwSignal<bool>,
@@ -50,6 +51,7 @@ impl Scope {
         Self {
             workspace,
             selection: use_selection(),
+            ordering: Ordering::new(),
             create: expect_context(),
             palette: expect_context(),
             help: RwSignal::new(false),

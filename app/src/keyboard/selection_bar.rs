@@ -5,7 +5,6 @@ use leptos_router::hooks::use_location;
 
 use super::actions::{Action, Deed, actions};
 use super::scope::Scope;
-use crate::tickets::cursor::Item;
 use crate::ui::{Icon, When, dom, effect, on_change};
 
 #[component]
@@ -40,8 +39,8 @@ pub fn SelectionBar(scope: Scope) -> impl IntoView {
         <When is=move || count.get() != 0>
             <section class="selection-bar" aria-label="Selection">
                 <b role="status">{move || format!("{} selected", count.get())}</b>
-                <button type="button" class="button quiet" on:click=move |_| selection.add(&Item::all())>
-                    "Select all shown"
+                <button type="button" class="button quiet" on:click=move |_| selection.add_all()>
+                    "Select all"
                 </button>
                 <div>{actions(scope).filter_map(button).collect_view()}</div>
                 <button

@@ -3,6 +3,8 @@
 mod calendar;
 #[cfg(feature = "ssr")]
 mod draw;
+mod graph_links;
+mod graph_view;
 mod pages;
 mod picture;
 mod rescheduling;
@@ -10,8 +12,8 @@ mod show;
 mod timeline;
 
 #[cfg(feature = "ssr")]
-pub use draw::graph_if_any;
+pub use draw::{burn_down, graph_if_any};
 pub use pages::{AgentFiguresPage, BurnUpTab, ProjectGraphTab, RoadmapPage, RunReportPage, TicketGraphPage};
-pub use picture::Picture;
-pub use show::parts as picture_parts;
+pub use picture::{Picture, Subject};
+pub use show::{parts as picture_parts, picture};
 pub use timeline::TimelineTab;

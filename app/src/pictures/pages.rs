@@ -4,6 +4,7 @@ use baton_domain::members::PrincipalKind;
 use baton_domain::pictures::Period;
 use leptos::prelude::*;
 
+use super::graph_view::graph_view;
 use super::picture::Subject;
 use super::show::picture;
 use crate::ui::{FilterBar, FilterInput, FilterSelect, Icon, use_path_part, use_query};
@@ -20,7 +21,7 @@ fn named_by(part: &'static str, subject: fn(String) -> Subject) -> AnyView {
 
 #[component]
 pub fn ProjectGraphTab() -> impl IntoView {
-    named_by("project", Subject::ProjectGraph)
+    graph_view(named_by("project", Subject::ProjectGraph))
 }
 
 #[component]
@@ -32,7 +33,7 @@ pub fn BurnUpTab() -> impl IntoView {
 pub fn TicketGraphPage() -> impl IntoView {
     view! {
         <PageHeader title="Dependencies" />
-        {named_by("key", Subject::TicketGraph)}
+        {graph_view(named_by("key", Subject::TicketGraph))}
     }
     .into_any()
 }

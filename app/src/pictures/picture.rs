@@ -12,6 +12,9 @@ pub enum Subject {
         days: Option<String>,
         cursor: Option<String>,
     },
+    Iterations {
+        cursor: Option<String>,
+    },
     /// The timeline of all projects.
     Roadmap,
     /// The page's query.

@@ -76,20 +76,6 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
     };
     let leads = members::select_pairs(&[("", "No lead")], &frame.members);
     let leads = options(leads, lead.map(|lead| lead.id.to_string()).unwrap_or_default());
-    let swatch = |&swatch: &Color| {
-        view! {
-            <label title=swatch.as_str()>
-                <input
-                    type="radio"
-                    name="color"
-                    value=swatch.as_str()
-                    aria-label=swatch.as_str()
-                    checked={swatch == color}
-                />
-                {project_icon(swatch)}
-            </label>
-        }
-    };
     view! {
         <Field label="Name">
             <input class="input" name="name" autocomplete="off" maxlength=NAME_CHARS required autofocus value=name />
@@ -123,11 +109,30 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
                 {options(audiences, visibility)}
             </select>
         </Field>
-        <div class="form-actions">
-            <div class="swatches" role="radiogroup" aria-label="Colour">
-                {Color::ALL.iter().map(swatch).collect_view()}
-            </div>
-            <Submit>{verb}</Submit>
+        <div class="form-actions">{swatches(Some(color), project_icon)} <Submit>{verb}</Submit></div>
+    }
+}
+
+/// The field `color`. `mark` draws each choice.
+pub fn swatches(chosen: Option<Color>, mark: fn(Color) -> AnyView) -> AnyView {
+    let swatch = |&color: &Color| {
+        view! {
+            <label title=color.as_str()>
+                <input
+                    type="radio"
+                    name="color"
+                    value=color.as_str()
+                    aria-label=color.as_str()
+                    checked={Some(color) == chosen}
+                />
+                {mark(color)}
+            </label>
+        }
+    };
+    view! {
+        <div class="swatches" role="radiogroup" aria-label="Colour">
+            {Color::ALL.iter().map(swatch).collect_view()}
         </div>
     }
+    .into_any()
 }

@@ -5,16 +5,18 @@ mod health;
 mod members;
 mod page;
 mod table;
+mod updates;
 
 use baton_domain::projects::Project;
 use baton_domain::projects::{Color, ProjectStatus};
 use baton_domain::tickets::Progress;
-#[cfg(feature = "ssr")]
+pub use form::swatches;
 pub use health::health_badge;
 use leptos::prelude::*;
 pub use members::MembersTab;
 pub use page::{ProjectPage, TicketsTab};
 pub use table::ProjectsPage;
+pub use updates::UpdatesTab;
 
 use crate::ui::{Icon, svg};
 use crate::workspace::Frame;
@@ -52,7 +54,7 @@ fn private_badge(project: &Project) -> Option<impl IntoView + use<>> {
     project.is_private().then(|| view! { <span class="badge">{Icon::Lock.view()} "Private"</span> })
 }
 
-fn progress_bar(progress: Progress) -> impl IntoView {
+pub fn progress_bar(progress: Progress) -> impl IntoView {
     view! {
         <span class="progress">
             <progress aria-label="Progress" max="100" value=progress.percent()></progress>

@@ -4,7 +4,9 @@ use baton_domain::following::Followed;
 use baton_domain::ids::ProjectRef;
 use baton_domain::live::Topic;
 use baton_domain::projects::{DeleteProject, EditProject, Project, ProjectPatch, ProjectStatus};
+use baton_domain::schedule::Health;
 use baton_domain::tickets::Status;
+use jiff::Timestamp;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_router::components::Outlet;
@@ -13,14 +15,14 @@ use leptos_router::hooks::use_location;
 use serde::{Deserialize, Serialize};
 
 use super::form::EditProjectButton;
-use super::{fact, progress_bar, project_icon, status_badge};
+use super::{fact, health_badge, progress_bar, project_icon, status_badge};
 use crate::Failure;
 use crate::following::follow_button;
 use crate::markdown::{Html, Prose};
 use crate::members::name_tag;
 use crate::plans::plan_link;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
-use crate::ui::{Confirm, action_button, day, live_title, use_path_part};
+use crate::ui::{Confirm, Time, action_button, day, live_title, use_path_part};
 use crate::views::SaveViewButton;
 use crate::workspace::{Breadcrumbs, Loaded, may_contribute, tabs, use_workspace};
 
@@ -32,6 +34,7 @@ pub struct ProjectView {
     has_plan: bool,
     /// How many of its points are done, in words, if it has any.
     points: Option<String>,
+    last_update: Option<(Health, Timestamp)>,
 }
 
 #[server(prefix = "/fn", endpoint = "project", input = Json)]
@@ -44,9 +47,11 @@ async fn read_project(slug: String, project: ProjectRef) -> Result<ProjectView, 
     let (by_status, in_points) = (baton_domain::views::Grouping::Status, baton_domain::views::Measure::Points);
     let sums = baton.count_tickets(&actor, &its_own, by_status, in_points).await?;
     let points = (sums.total > 0).then(|| format!("{} of {} done", sums.of(Status::Done.as_str()), sums.total));
+    let updates = baton.project_updates(&actor, &project.id.into(), &baton_domain::page::Paging::first(1)).await?;
+    let last_update = updates.items.first().map(|update| (update.health, update.created_at));
     crate::host::aside(move || {
         let description = Html::from_markdown(&project.description, &actor.workspace);
-        ProjectView { project, description, is_followed, has_plan, points }
+        ProjectView { project, description, is_followed, has_plan, points, last_update }
     })
     .await
 }
@@ -66,7 +71,7 @@ pub fn ProjectPage() -> impl IntoView {
 #[component]
 pub fn TicketsTab() -> impl IntoView {
     let name = use_path_part("project");
-    view! { <TicketBrowser project=Signal::derive(move || Some(ProjectRef::from(name.get()))) /> }
+    view! { <TicketBrowser within=Signal::derive(move || Some(("project", name.get()))) /> }
 }
 
 fn views() -> AnyView {
@@ -78,6 +83,7 @@ fn views() -> AnyView {
         ("/timeline", "Timeline"),
         ("/dependencies", "Dependencies"),
         ("/burn-up", "Burn-up"),
+        ("/updates", "Updates"),
         ("/members", "Members"),
     ];
     tabs("tabs project-tabs", "Views of the project", &root, pages)
@@ -104,6 +110,17 @@ fn summary(data: Signal<ProjectView>) -> impl IntoView {
             {data.read().points.clone().map(|points| fact("Points", points.into_any()))}
             {project.lead.as_ref().map(|lead| fact("Lead", name_tag(lead)))}
             {project.target_date.map(|date| fact("Target date", day(date).into_any()))}
+            {data
+                .read()
+                .last_update
+                .map(|(health, at)| fact(
+                    "Last update",
+                    view! {
+                        {health_badge(health)}
+                        <Time at />
+                    }
+                        .into_any(),
+                ))}
             {counts.collect_view()}
         }
     };
@@ -116,9 +133,9 @@ fn summary(data: Signal<ProjectView>) -> impl IntoView {
                 </span>
             </Breadcrumbs>
             <div class="view-controls">
-                <SaveViewButton project=project.read_untracked().id.into() />
+                <SaveViewButton within=Some(("project", id.to_string())) />
             </div>
-            <NewTicketButton project=project.read_untracked().id.to_string() />
+            <NewTicketButton within=Some(("project", id.to_string())) />
         </header>
         <section class="project-summary" aria-label="Project">
             <div class="project-heading">
@@ -164,10 +181,10 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
         let make_public = is_private.get();
         let consequence = match make_public {
             true => {
-                "The project will be gone for good. Its tickets stay, and the whole workspace will see them, with \
+                "The project will be gone for good, with its updates and templates. Its tickets stay, and the whole workspace will see them, with \
                      all their comments, files and history. To keep them private, archive it instead."
             }
-            false => "The project will be gone for good. Its tickets stay.",
+            false => "The project will be gone for good, with its updates and templates. Its tickets stay.",
         };
         let confirmed = move || {
             workspace.go_to("projects");

@@ -1,18 +1,22 @@
-//! Settings: the account and the workspace, members and invitations, and tokens.
+//! Settings: the account and the workspace, members and invitations, labels, templates and tokens.
 
 mod general;
 mod invitations;
+mod labels;
 mod mail;
 mod members;
 mod roles;
+mod templates;
 mod tokens;
 
 use crate::workspace::sees_beyond_projects;
 pub use general::GeneralPage;
+pub use labels::LabelsPage;
 use leptos::prelude::*;
 pub use mail::MailPage;
 pub use members::MembersPage;
 pub use roles::role_label;
+pub use templates::TemplatesPage;
 pub use tokens::TokensPage;
 
 use crate::workspace::{PageHeader, tabs};
@@ -26,9 +30,11 @@ pub fn SettingsPage(children: Children) -> impl IntoView {
         ("/tokens", "Tokens"),
         ("/import", "Import"),
         ("/connections", "Connections"),
+        ("/labels", "Labels"),
+        ("/templates", "Templates"),
     ];
-    // The last is not for guests.
-    let offered = || &pages[..pages.len() - usize::from(!sees_beyond_projects())];
+    // The last three are not for guests.
+    let offered = || &pages[..pages.len() - 3 * usize::from(!sees_beyond_projects())];
     view! {
         <PageHeader title="Settings">{tabs("tabs", "Settings", "settings", offered())}</PageHeader>
         <div class="page-column">{children()}</div>

@@ -44,6 +44,15 @@ impl Item {
         Self::all().iter().take_while(|item| *item != self).filter(|item| column(item) == column(self)).count()
     }
 
+    pub fn is_card(&self) -> bool {
+        self.0.class_list().contains("card")
+    }
+
+    /// The list, branch or column that it is in.
+    pub fn list(&self) -> Option<Element> {
+        around(&self.0, "ul")
+    }
+
     pub fn is_selectable(&self) -> bool {
         find_in(&self.0, ".row-check").is_some()
     }
@@ -80,7 +89,7 @@ impl Item {
         if let Some(arrow) = arrow {
             return arrow.unchecked_ref::<HtmlElement>().click();
         }
-        let next = if self.0.class_list().contains("card") { self.beside(right) } else { self.relative(right) };
+        let next = if self.is_card() { self.beside(right) } else { self.relative(right) };
         if let Some(next) = next {
             next.focus();
         }

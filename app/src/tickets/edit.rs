@@ -1,7 +1,7 @@
 //! A change to one property of a ticket: how it shows, how it is sent, and how it is put into words.
 
 use baton_domain::audit::Field;
-
+use baton_domain::iterations::IterationTag;
 use baton_domain::members::Principal;
 use baton_domain::projects::ProjectTag;
 use baton_domain::schedule::Dates;
@@ -25,6 +25,7 @@ pub enum Edit {
     /// Both at once.
     Dates(Dates),
     Estimate(Option<u32>),
+    Iteration(Option<IterationTag>),
     /// The parent's key.
     Parent(Option<String>),
 }
@@ -48,6 +49,7 @@ impl Edit {
             Self::StartDate(date) => ticket.start_date = date,
             Self::Dates(Dates { start, due }) => (ticket.start_date, ticket.due_date) = (start, due),
             Self::Estimate(estimate) => ticket.estimate = estimate,
+            Self::Iteration(iteration) => ticket.iteration = iteration,
             Self::Parent(parent) => ticket.parent = parent,
         }
     }
@@ -64,6 +66,7 @@ impl Edit {
             Self::StartDate(_) => Self::StartDate(ticket.start_date),
             Self::Dates(_) => Self::Dates(ticket.dates()),
             Self::Estimate(_) => Self::Estimate(ticket.estimate),
+            Self::Iteration(_) => Self::Iteration(ticket.iteration.clone()),
             Self::Parent(_) => Self::Parent(ticket.parent.clone()),
         }
     }
@@ -90,6 +93,7 @@ impl Edit {
             Self::StartDate(date) => patch.start_date = Some(date),
             Self::Dates(Dates { start, due }) => (patch.start_date, patch.due_date) = (Some(start), Some(due)),
             Self::Estimate(estimate) => patch.estimate = Some(estimate),
+            Self::Iteration(iteration) => patch.iteration = Some(iteration.map(|iteration| iteration.id.into())),
             Self::Parent(parent) => patch.parent = Some(parent.map(Into::into)),
         }
         EditTicket { ticket, patch }.into()
@@ -134,6 +138,9 @@ impl Edit {
             Self::StartDate(date) => (Field::StartDate, date.map(day)),
             Self::Dates(dates) => return ("dates".into(), days(*dates)),
             Self::Estimate(estimate) => (Field::Estimate, estimate.map(points)),
+            Self::Iteration(iteration) => {
+                (Field::Iteration, iteration.as_ref().map(|iteration| iteration.name.clone()))
+            }
             Self::Parent(parent) => (Field::Parent, parent.clone()),
         };
         (field.label(), value)

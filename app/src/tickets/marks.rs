@@ -4,6 +4,7 @@ use baton_domain::tickets::{Priority, Progress, Readiness, Status, TicketRow};
 use leptos::prelude::*;
 
 use crate::ui::{Icon, counted, hue, svg};
+use crate::workspace::color_of_label;
 
 pub fn status_icon(status: Status) -> AnyView {
     macro_rules! ring {
@@ -70,9 +71,18 @@ pub fn hidden_ticket(status: Status) -> AnyView {
     .into_any()
 }
 
+/// The class that colours a label.
+fn label_hue(label: &str) -> String {
+    color_of_label(label).map_or_else(|| hue(label).to_owned(), |color| format!("hue-{color}"))
+}
+
+pub fn label_dot(label: &str) -> AnyView {
+    view! { <span class=format!("dot {}", label_hue(label))></span> }.into_any()
+}
+
 pub fn label_chip(label: &str) -> AnyView {
     view! {
-        <span class=format!("chip label {}", hue(label))>
+        <span class=format!("chip label {}", label_hue(label))>
             <span class="truncate">{label.to_owned()}</span>
         </span>
     }

@@ -31,18 +31,19 @@ pub struct Outline {
     workspace: OpenWorkspace,
 }
 
-pub fn use_outline() -> Outline {
+/// `given` is a title that the form starts with, and that gives way to a draft.
+pub fn use_outline(place: &str, given: Option<String>) -> Outline {
     let outline = Outline {
         title: NodeRef::new(),
-        description: Writing::new(Purpose::Description, Draft::at("new.description")),
-        title_draft: Draft::at("new.title"),
+        description: Writing::new(Purpose::Description, Draft::at(&format!("{place}.description"))),
+        title_draft: Draft::at(&format!("{place}.title")),
         similar: RwSignal::default(),
         workspace: use_workspace(),
     };
     effect(move || {
         let Some(input) = outline.title.get() else { return };
-        if input.value().is_empty() {
-            input.set_value(&outline.title_draft.resume().unwrap_or_default());
+        if input.value() == given.as_deref().unwrap_or_default() {
+            outline.title_draft.resume().inspect(|draft| input.set_value(draft));
             outline.title_draft.settle(outline.workspace, move |sent| outline.take_out(sent));
         }
         outline.follow_title();

@@ -1,15 +1,18 @@
 //! What the picker of each property offers, in a row and on the ticket page alike.
 
+use baton_domain::iterations::IterationTag;
+use baton_domain::labels::{is_same_label, without_twins};
+use baton_domain::schedule::{add_days, typed_day};
 use baton_domain::tickets::{Priority, Status, TicketRow};
 use jiff::civil::Date;
 use leptos::prelude::*;
 
 use super::branches::{OpenBranches, move_under};
 use super::editor::{Edit, Editor};
-use super::marks::{points, priority_icon, status_icon};
+use super::marks::{label_dot, points, priority_icon, status_icon};
 use super::search::{search, ticket_choice};
 use crate::members;
-use crate::ui::{Choice, Choices, Icon, Listing, day, hue, use_clock};
+use crate::ui::{Choice, Choices, Icon, Listing, day, use_clock};
 use crate::workspace::use_frame;
 
 pub use super::project_picker::projects;
@@ -70,16 +73,15 @@ pub fn labels(editor: Editor) -> Choices {
         Signal::derive(move || {
             let (tickets, typed) = (editor.tickets(), typed.read().trim().to_owned());
             let current = tickets.iter().flat_map(|ticket| &ticket.labels);
-            // `collect` would put a sorting routine into the client.
-            let mut known = std::collections::BTreeSet::new();
-            known.extend(frame.read().labels.iter().chain(current).cloned());
+            let mut known: Vec<_> = frame.read().labels.iter().map(|label| label.name.clone()).collect();
+            known = without_twins([known, current.cloned().collect()].concat());
             let choice = |label: &String| {
-                let class = format!("dot {}", hue(label));
+                let name = label.clone();
                 Choice::toggle(label, toggle(label.clone()))
-                    .lead(move || view! { <span class=class.clone()></span> }.into_any())
+                    .lead(move || label_dot(&name))
                     .selected(tickets.iter().all(|ticket| ticket.labels.contains(label)))
             };
-            let new = (!typed.is_empty() && !known.contains(&typed)).then(|| {
+            let new = (!typed.is_empty() && !known.iter().any(|label| is_same_label(label, &typed))).then(|| {
                 Choice::toggle(format!("Create label “{typed}”"), toggle(typed.clone())).lead(|| Icon::Plus.view())
             });
             Listing::Ready(known.iter().map(choice).filter(|choice| choice.matches(&typed)).chain(new).collect())
@@ -99,15 +101,15 @@ pub fn start_dates(editor: Editor) -> Choices {
 fn dates(editor: Editor, edit: fn(Option<Date>) -> Edit, none: &'static str) -> Choices {
     let clock = use_clock();
     let choice = move |label: String, date| Choice::new(label, move || editor.apply(edit(date)));
-    Choices::searched("Pick a day or type YYYY-MM-DD", move |typed| {
+    Choices::searched("Pick a day, or type one like friday or jan 4", move |typed| {
         Signal::derive(move || {
-            if let Ok(date) = typed.read().trim().parse::<Date>() {
+            if let Some(date) = typed_day(&typed.read(), clock.today()) {
                 return Listing::Ready(vec![choice(day(date), Some(date))]);
             }
             let soon = [("Today", 0), ("Tomorrow", 1), ("In a week", 7), ("In two weeks", 14), ("In 30 days", 30)];
-            let soon = soon.into_iter().filter_map(|(name, days)| {
-                let date = std::iter::successors(Some(clock.today()), |date| date.tomorrow().ok()).nth(days)?;
-                Some(choice(format!("{name} · {}", day(date)), Some(date)))
+            let soon = soon.into_iter().map(|(name, days)| {
+                let date = add_days(clock.today(), days);
+                choice(format!("{name} · {}", day(date)), Some(date))
             });
             let clear =
                 (!editor.all(|ticket| edit(None).back_to(ticket) == edit(None))).then(|| choice(none.to_owned(), None));
@@ -130,6 +132,18 @@ pub fn estimates(editor: Editor) -> Choices {
             let usual = [None, Some(1), Some(2), Some(3), Some(5), Some(8), Some(13)];
             Listing::Ready(usual.into_iter().map(choice).filter(|choice| choice.matches(&typed.read())).collect())
         })
+    })
+}
+
+pub fn iterations(editor: Editor) -> Choices {
+    Choices::among("Plan for an iteration", move || {
+        let choice = |iteration: Option<IterationTag>| {
+            let (name, is_set) =
+                (iteration.as_ref().map(|it| it.name.clone()), editor.all(|it| it.iteration == iteration));
+            Choice::new(name.unwrap_or("No iteration".into()), move || editor.apply(Edit::Iteration(iteration.clone())))
+                .selected(is_set)
+        };
+        use_frame().read().iterations.iter().cloned().map(Some).chain([None]).map(choice).collect()
     })
 }
 

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::create::TicketForm;
 use super::selection::use_selection;
 use crate::ui::{Dialog, Icon, on_change, use_query};
+use crate::views::Within;
 use crate::workspace::{may_edit, use_workspace};
 
 #[derive(Clone, Copy, Default)]
@@ -13,8 +14,8 @@ pub struct QuickCreate {
     open: RwSignal<bool>,
     /// Whether to go to the ticket once it is made.
     follow: StoredValue<bool>,
-    /// The id of the page's project. The inner value belongs to that page, and is gone when the page is.
-    project: StoredValue<Option<StoredValue<String>>>,
+    /// The page's project or iteration, by id. The inner value belongs to that page, and is gone when the page is.
+    within: StoredValue<Option<StoredValue<Within>>>,
     /// The key of the last ticket made.
     latest: StoredValue<Option<String>>,
 }
@@ -33,13 +34,13 @@ impl QuickCreate {
 /// A link to the form's own page, until the client is there to open the dialog.
 #[component]
 pub fn NewTicketButton(
-    /// The id of the project that the form starts with.
-    #[prop(optional)]
-    project: String,
+    /// What the form starts with.
+    #[prop(optional_no_strip)]
+    within: Within,
 ) -> impl IntoView {
     let create: QuickCreate = expect_context();
-    let page = if project.is_empty() { "tickets/new".to_owned() } else { format!("tickets/new?project={project}") };
-    create.project.set_value((!project.is_empty()).then(|| StoredValue::new(project)));
+    let page = within.as_ref().map_or("tickets/new".to_owned(), |(name, id)| format!("tickets/new?{name}={id}"));
+    create.within.set_value(Some(StoredValue::new(within)));
     let open_here = move |event: MouseEvent| {
         event.prevent_default();
         create.open();
@@ -57,7 +58,7 @@ pub fn NewTicketButton(
 
 #[component]
 pub fn QuickCreateDialog() -> impl IntoView {
-    let QuickCreate { open, follow, project, latest } = expect_context();
+    let QuickCreate { open, follow, within, latest } = expect_context();
     let (workspace, selection, query) = (use_workspace(), use_selection(), use_query());
     // A form that was typed in is kept when it closes, but only on its page: it has that page's project and parent.
     // Any other starts afresh, and its texts come back as drafts.
@@ -78,13 +79,14 @@ pub fn QuickCreateDialog() -> impl IntoView {
     });
     let form = move || {
         let ticket = selection.open_ticket();
-        let of_ticket = ticket.as_ref().and_then(|ticket| Some(ticket.project.as_ref()?.id.to_string()));
-        let of_page = || project.get_value()?.try_get_value();
-        let project = of_ticket.or_else(of_page).or_else(|| query.text("project")).unwrap_or_default();
+        let of_ticket = ticket.as_ref().and_then(|ticket| Some(("project", ticket.project.as_ref()?.id.to_string())));
+        let of_page = || within.get_value()?.try_get_value()?;
+        let given = of_ticket.or_else(of_page).or_else(|| Some(("project", query.text("project")?)));
+        let given = Vec::from_iter(given.map(|(name, id)| (name.to_owned(), id)));
         let parent = ticket.map(|ticket| ticket.key);
         view! {
             <div on:input=move |_| typed_in.set(true)>
-                <TicketForm project parent created />
+                <TicketForm given parent created />
             </div>
         }
     };

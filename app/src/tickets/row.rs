@@ -175,6 +175,7 @@ impl Rows {
             chip(class, Icon::Calendar, day(date))
         });
         let estimate = ticket.estimate.map(|estimate| chip("chip", Icon::Size, points(estimate)));
+        let iteration = ticket.iteration.as_ref().map(|it| chip("chip", Icon::Iteration, it.name.clone()));
         let project = ticket.project.as_ref().map(|project| {
             view! { <span class="chip">{project_icon(project.color)} <span class="truncate">{project.name.clone()}</span></span> }
             .into_any()
@@ -189,10 +190,10 @@ impl Rows {
             }
             .into_any()
         });
-        labels.chain(more).chain(estimate).chain(due).chain(project).chain(shared).collect()
+        labels.chain(more).chain(estimate).chain(due).chain(iteration).chain(project).chain(shared).collect()
     }
 }
 
 fn chip(class: &'static str, icon: Icon, text: String) -> AnyView {
-    view! { <span class=class>{icon.view()} {text}</span> }.into_any()
+    view! { <span class=class>{icon.view()} <span class="truncate">{text}</span></span> }.into_any()
 }

@@ -1,25 +1,42 @@
 //! Searching the server for tickets while someone types.
 
-use crate::Failure;
-use baton_domain::page::Page;
-use leptos::server_fn::codec::Json;
 use std::time::Duration;
 
-use baton_domain::page::Paging;
-use baton_domain::tickets::{TicketFilter, TicketRow};
+use baton_domain::ids::TicketId;
+use baton_domain::page::{Page, Paging};
+use baton_domain::tickets::TicketRow;
 use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
+use serde::{Deserialize, Serialize};
 
 use super::marks::status_icon;
+use crate::Failure;
 use crate::ui::{Choice, Listing, effect};
 use crate::workspace::{sleep, use_workspace};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(80);
 const MOST_FOUND: u32 = 20;
 
+/// Less than a filter, which would bring all its fields into the client.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Sought {
+    /// The newest, if there are no words.
+    Matching(String),
+    Below(TicketId),
+}
+
 #[server(prefix = "/fn", endpoint = "tickets", input = Json)]
-pub async fn read_tickets(slug: String, filter: TicketFilter, paging: Paging) -> Result<Page<TicketRow>, Failure> {
+pub async fn read_tickets(slug: String, sought: Sought, paging: Paging) -> Result<Page<TicketRow>, Failure> {
+    use baton_domain::tickets::{Sort, TicketFilter};
+
     let (baton, actor) = crate::host::enter(&slug).await?;
+    let filter = match sought {
+        Sought::Matching(words) => TicketFilter { q: Some(words), ..Default::default() },
+        Sought::Below(parent) => {
+            TicketFilter { parent: Some(parent.into()), sort: Some(Sort::Rank), ..Default::default() }
+        }
+    };
     Ok(baton.tickets(&actor, &filter, &paging).await?)
 }
 
@@ -32,14 +49,13 @@ pub fn search(typed: ReadSignal<String>, offer: Callback<Vec<TicketRow>, Vec<Cho
         list.set(Listing::PENDING);
         spawn_local(async move {
             let current = || typed.try_get_untracked().as_ref() == Some(&text);
-            let q = Some(text.trim().to_owned()).filter(|q| !q.is_empty());
-            if q.is_some() {
+            if !text.trim().is_empty() {
                 sleep(TYPING_PAUSE).await;
             }
             if !current() {
                 return;
             }
-            let answer = read_tickets(slug, TicketFilter { q, ..Default::default() }, Paging::first(MOST_FOUND)).await;
+            let answer = read_tickets(slug, Sought::Matching(text.trim().to_owned()), Paging::first(MOST_FOUND)).await;
             if current() {
                 list.set(match answer {
                     Ok(page) => Listing::Ready(untrack(|| offer.run(page.items))),

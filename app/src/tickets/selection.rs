@@ -14,8 +14,12 @@ use crate::ui::dom::{find, hit, listen};
 pub struct Selection {
     /// By key, the tickets that the viewer may edit, as they were last drawn.
     known: StoredValue<HashMap<String, TicketRow>>,
-    /// A marked ticket counts as selected only while it shows, so nothing out of sight is ever changed.
+    /// A marked ticket counts as selected only while it shows, or is among `matches`.
     marked: RwSignal<HashSet<String>>,
+    /// The keys of all that the view matches, loaded or not, once they have all been selected.
+    pub(super) matches: RwSignal<Vec<String>>,
+    /// Selects those. It belongs to the view, and is gone when that is.
+    pub(super) fetch_all: StoredValue<Option<Callback<()>>>,
     /// Where a range starts.
     anchor: StoredValue<Option<String>>,
     /// The memo belongs to the ticket's page, and is gone when that is.
@@ -56,7 +60,7 @@ impl Selection {
         if left.is_empty() {
             return Vec::new();
         }
-        Item::all().iter().filter_map(|item| left.take(&item.key()?)).collect()
+        Item::all().iter().filter_map(Item::key).chain(self.matches.get()).filter_map(|key| left.take(&key)).collect()
     }
 
     pub fn tickets(self) -> Vec<TicketRow> {
@@ -104,8 +108,21 @@ impl Selection {
         self.marked.write().extend(items.iter().filter_map(Item::key));
     }
 
+    /// Those that show, and in a view then all its other matches.
+    pub fn add_all(self) {
+        let mut shown = Item::all();
+        shown.retain(|item| !item.0.class_list().contains("context"));
+        self.add(&shown);
+        self.fetch_all.get_value().and_then(|fetch| fetch.try_run(()));
+    }
+
+    pub(super) fn add_matches(self) {
+        self.marked.write().extend(self.matches.get_untracked());
+    }
+
     pub fn clear(self) {
         self.marked.write().clear();
+        self.matches.write().clear();
         self.anchor.set_value(None);
     }
 

@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use baton_domain::ids::TicketId;
 use baton_domain::live::Topic;
 use baton_domain::page::{Page, Paging};
-use baton_domain::tickets::{TicketFilter, TicketRow, TreePage};
+use baton_domain::tickets::{TicketRow, TreePage};
 use leptos::prelude::*;
 
 use super::row::{Place, Rows, use_rows};
-use super::search::read_tickets;
+use super::search::{Sought, read_tickets};
 use crate::ui::Each;
 use crate::workspace::{Loaded, further};
 
@@ -52,10 +52,10 @@ impl Forest {
 }
 
 #[component]
-pub fn Tree(page: Signal<TreePage>) -> impl IntoView {
+pub fn Tree(page: Signal<TreePage>, #[prop(optional_no_strip)] order: Option<&'static str>) -> impl IntoView {
     let forest = Memo::new(move |_| page.with(|page| Forest::new(&page.matches.items, &page.ancestors)));
     view! {
-        <ul class="tree" aria-label="Tickets">
+        <ul class="tree" aria-label="Tickets" data-order=order>
             {branches(forest, move || forest.read().roots.clone())}
         </ul>
     }
@@ -77,13 +77,7 @@ pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
 }
 
 fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView {
-    let read = move |slug, cursor| {
-        read_tickets(
-            slug,
-            TicketFilter { parent: Some(parent.into()), ..Default::default() },
-            Paging { limit: None, cursor },
-        )
-    };
+    let read = move |slug, cursor| read_tickets(slug, Sought::Below(parent), Paging { limit: None, cursor });
     view! {
         <Loaded
             follows=|_| vec![Topic::Rows]
@@ -121,7 +115,7 @@ fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<For
         let (of_matches, _) = state.get().filter(|&(_, open)| open)?;
         let children = move || forest.read().nodes.get(&id).map(|node| node.children.clone()).unwrap_or_default();
         let items = if of_matches { branches(forest, children) } else { read_sub_tickets(id, Signal::stored(None)) };
-        Some(view! { <ul>{items}</ul> })
+        Some(view! { <ul data-order=(!of_matches).then_some("rank")>{items}</ul> })
     };
     view! { <li>{row} {below}</li> }.into_any()
 }

@@ -8,7 +8,7 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 
 use super::address::{pair, use_query};
-use super::{Fields, Icon, on_change, use_hydrated};
+use super::{Fields, Icon, labels_of, on_change, use_hydrated};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
@@ -105,7 +105,7 @@ pub fn FilterSelect(
         pairs.insert(0, (String::new(), label.to_owned()));
         // A link can carry a value that the list lacks, and it must outlast a change to another filter.
         if !pairs.iter().any(|(value, _)| *value == *chosen.read()) {
-            pairs.push((chosen.get(), chosen.get()));
+            pairs.push((chosen.get(), labels_of(&chosen.read(), &pairs)));
         }
         pairs
     };

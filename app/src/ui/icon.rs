@@ -24,10 +24,12 @@ pub enum Icon {
     Download,
     Edit,
     File,
+    Filter,
     Flag,
     History,
     Graph,
     Inbox,
+    Iteration,
     Keyboard,
     Label,
     List,
@@ -35,6 +37,7 @@ pub enum Icon {
     Lock,
     Logo,
     Menu,
+    Minus,
     Moon,
     Offline,
     Pause,
@@ -101,6 +104,9 @@ impl Icon {
                 r#"<path d="M1.75 2.25h4v3.5h-4zM1.75 10.25h4v3.5h-4zM10.25 6.25h4v3.5h-4zM6 4h2v8H6M8 8h2"/>"#
             }
             Self::Inbox => r#"<path d="M2 9l1.75-6h8.5L14 9v4H2zM2.25 9H5.5l.75 1.5h3.5L10.5 9h3.25"/>"#,
+            Self::Iteration => r#"<path d="M13.25 8a5.25 5.25 0 1 1-1.6-3.8l1.6 1.55m0-3v3h-3"/>"#,
+            Self::Filter => r#"<path d="M2.5 4h11M4.75 8h6.5M6.75 12h2.5"/>"#,
+            Self::Minus => r#"<path d="M3.5 8h9"/>"#,
             Self::Keyboard => {
                 r#"<rect x="1.75" y="3.75" width="12.5" height="8.5" rx="2"/><path d="M5 6.75v.01m3-.01v.01m3-.01v.01M5.5 9.5h5"/>"#
             }

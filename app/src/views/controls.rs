@@ -1,14 +1,14 @@
 //! In a page's header: the open view's name, and saving, updating, sharing and deleting views.
 
 use baton_domain::Refusal;
-use baton_domain::ids::{ProjectRef, ViewId};
+use baton_domain::ids::ViewId;
 use baton_domain::limits::NAME_CHARS;
 use baton_domain::views::{DeleteView, EditView, SaveView, SavedView, ViewPatch, ViewSettings};
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos_meta::Title;
 
-use super::{NamedView, settings_in};
+use super::{NamedView, Within, settings_in};
 use crate::Failure;
 use crate::ui::{Confirm, Field, Fields, FormDialog, Icon, Submit, action_button, effect, use_query};
 use crate::workspace::{may_contribute, use_frame, use_workspace};
@@ -19,7 +19,7 @@ pub fn ViewControls() -> impl IntoView {
     let (workspace, frame, query) = (use_workspace(), use_frame(), use_query());
     let open = Memo::new(move |_| NamedView::open(&frame.read(), query));
     let changed = Memo::new(move |_| {
-        !query.agrees_with(open.read().as_ref().map_or("", |view| &view.settings), &ViewSettings::NAMES)
+        !query.agrees_with(open.read().as_ref().map_or("", |view| &view.settings), ViewSettings::NAMES)
     });
     let editable = Memo::new(move |_| {
         let (frame, id) = (frame.read(), query.parsed::<ViewId>("view").ok()??);
@@ -62,10 +62,10 @@ pub fn ViewControls() -> impl IntoView {
 
 /// Saves the page's settings as a new view, and opens it.
 #[component]
-pub fn SaveViewButton(#[prop(optional)] project: Option<ProjectRef>) -> impl IntoView {
-    let (workspace, query, project) = (use_workspace(), use_query(), StoredValue::new(project));
+pub fn SaveViewButton(#[prop(optional_no_strip)] within: Within) -> impl IntoView {
+    let (workspace, query, within) = (use_workspace(), use_query(), StoredValue::new(within));
     let submit = move |fields: Fields| {
-        let query = settings_in(query, project.get_value());
+        let query = settings_in(query, within.get_value());
         let view = SaveView { name: fields.text("name"), shared: fields.is_ticked("shared"), query };
         workspace.run(view).map_ok(move |view: SavedView| workspace.go_to(&NamedView::saved(&view).page()))
     };

@@ -6,7 +6,6 @@
 mod controls;
 mod sidebar;
 
-use baton_domain::ids::ProjectRef;
 use baton_domain::views::{SavedView, ViewSettings};
 pub use controls::{SaveViewButton, ViewControls};
 use leptos_router::location::Url;
@@ -71,11 +70,14 @@ impl NamedView {
     }
 }
 
-/// The settings in the page's URL, confined to the project whose page it is.
-pub fn settings_in(query: Query, project: Option<ProjectRef>) -> String {
-    let settings = query.only(&ViewSettings::NAMES);
-    match project {
-        Some(project) => format!("{settings}&project={}", Url::escape(project.as_str())),
+/// The filter that a project's or an iteration's page stands for: its parameter, and its value.
+pub type Within = Option<(&'static str, String)>;
+
+/// The settings in the page's URL, confined to what the page is of.
+pub fn settings_in(query: Query, within: Within) -> String {
+    let settings = query.only(ViewSettings::NAMES);
+    match within {
+        Some((name, value)) => format!("{settings}&{name}={}", Url::escape(&value)),
         None => settings,
     }
 }

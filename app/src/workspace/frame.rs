@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 
 use baton_domain::Code;
 use baton_domain::ids::ProjectId;
+use baton_domain::iterations::IterationTag;
+use baton_domain::labels::Label;
 use baton_domain::live::Topic;
 use baton_domain::members::{Access, Member, Principal, PrincipalKind, Role, Workspace};
-use baton_domain::projects::{ProjectStatus, ProjectTag};
+use baton_domain::projects::{Color, ProjectStatus, ProjectTag};
 use baton_domain::views::SavedView;
 use leptos::context::Provider;
 use leptos::prelude::*;
@@ -29,7 +31,9 @@ pub struct Frame {
     pub former: Vec<Principal>,
     pub projects: Vec<(ProjectTag, ProjectStatus)>,
     private: Vec<ProjectId>,
-    pub labels: Vec<String>,
+    pub labels: Vec<Label>,
+    /// Those that have not ended, the earliest first.
+    pub iterations: Vec<IterationTag>,
     pub views: Vec<SavedView>,
     /// How many items of the inbox call for attention.
     pub unread: i64,
@@ -59,7 +63,7 @@ impl Frame {
 async fn read_frame(slug: String) -> Result<Frame, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let (actor, all) = visitor.actor_among_all(&slug).await?;
-    let baton_workflow::Surroundings { members, former, projects, labels, views, inbox, last_redaction } =
+    let baton_workflow::Surroundings { members, former, projects, labels, iterations, views, inbox, last_redaction } =
         visitor.host.baton.surroundings(&actor).await?;
     let private = projects.iter().filter(|project| project.is_private()).map(|project| project.id).collect();
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
@@ -73,6 +77,7 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         projects,
         private,
         labels,
+        iterations,
         views,
         unread: inbox.unread,
         last_redaction,
@@ -151,6 +156,11 @@ pub(super) fn with_frame(frame: ArcRwSignal<Frame>, children: Children) -> AnyVi
 
 pub fn use_frame() -> ReadSignal<Frame> {
     expect_context::<ArcRwSignal<Frame>>().read_only().into()
+}
+
+/// As it is now. A view that asks does not follow it.
+pub fn color_of_label(name: &str) -> Option<Color> {
+    use_context::<ArcRwSignal<Frame>>()?.read_untracked().labels.iter().find(|label| label.name == name)?.color
 }
 
 /// The workspace, if the caller is inside one that the viewer may see.

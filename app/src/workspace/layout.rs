@@ -131,6 +131,7 @@ fn Sidebar() -> impl IntoView {
             </A>
             <TicketLinks />
             {entry("projects", Icon::Project, "Projects")}
+            {sees_beyond_projects().then(|| entry("iterations", Icon::Iteration, "Iterations"))}
             <SavedViewLinks />
             {sees_beyond_projects()
                 .then(|| {

@@ -19,7 +19,8 @@ mod undo;
 mod watcher;
 
 pub use frame::{
-    Frame, Framed, Locked, framed_workspace, may, may_contribute, may_edit, may_manage, sees_beyond_projects, use_frame,
+    Frame, Framed, Locked, color_of_label, framed_workspace, may, may_contribute, may_edit, may_manage,
+    sees_beyond_projects, use_frame,
 };
 pub use further::further;
 pub use header::{Breadcrumbs, PageHeader, tabs};

@@ -13,7 +13,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::Failure;
 
 /// The commands whose changes the server can take back.
-const UNDOABLE: &str = "CreateTicket EditTicket SetStatus LinkPullRequest UnlinkPullRequest DeleteTicket RestoreTicket \
+const UNDOABLE: &str = "CreateTicket EditTicket SetStatus RankTicket LinkPullRequest UnlinkPullRequest DeleteTicket RestoreTicket \
     AddRelation RemoveRelation SetCollaborator RemoveCollaborator SetTicketBudget";
 
 /// The JSON of a `Command`.

@@ -69,6 +69,7 @@ fn in_words(changed: &[&UndoneTicket]) -> String {
         _ if changed[0].trashed => format!("Moved {subject} to the trash."),
         Some(link) if link.field == Field::Relation && link.after.is_null() => "Removed the relation.".to_owned(),
         Some(link) if link.field == Field::Relation => "Restored the relation.".to_owned(),
+        Some(change) if change.field == Field::Rank => format!("Put {subject} back in the order."),
         Some(change) => format!("Restored the {} of {subject}.", change.field.family().label()),
         None => format!("Restored {subject}."),
     }

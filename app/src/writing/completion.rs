@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use baton_domain::page::Paging;
-use baton_domain::tickets::{TicketFilter, TicketRow};
+use baton_domain::tickets::TicketRow;
 use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
@@ -13,7 +13,7 @@ use super::Purpose;
 use super::attachments::utf16_length;
 use super::suggestions::{Lead, MOST_OFFERED, Suggestion, Wanted, commands, last_word, names, wanted};
 use crate::members::avatar;
-use crate::tickets::{read_tickets, status_icon};
+use crate::tickets::{Sought, read_tickets, status_icon};
 use crate::workspace::{Frame, OpenWorkspace, sleep, use_frame, use_workspace};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(100);
@@ -78,7 +78,7 @@ impl Completion {
 
     /// A search that fails offers nothing, and the key can still be typed out.
     fn search(self, typed: &str) {
-        let filter = TicketFilter { q: Some(typed.to_owned()).filter(|q| !q.is_empty()), ..Default::default() };
+        let sought = Sought::Matching(typed.to_owned());
         let (slug, round) = (self.workspace.slug(), self.round.get_value());
         let is_current = move || self.round.try_get_value() == Some(round);
         let suggestion = |TicketRow { key, title, status, .. }| Suggestion {
@@ -89,7 +89,7 @@ impl Completion {
         spawn_local(async move {
             sleep(TYPING_PAUSE).await;
             if is_current()
-                && let Ok(page) = read_tickets(slug, filter, Paging::first(MOST_OFFERED as u32)).await
+                && let Ok(page) = read_tickets(slug, sought, Paging::first(MOST_OFFERED as u32)).await
                 && is_current()
             {
                 self.offered.set(page.map(suggestion).items);

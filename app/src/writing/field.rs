@@ -21,6 +21,7 @@ pub fn MarkdownField(
 ) -> impl IntoView {
     let Writing { purpose, area, completion, preview, problem, .. } = writing;
     let [name, label, placeholder] = purpose.words();
+    let start = typed(name).or_else(|| Some(writing.original.get_value()).filter(|text| !text.is_empty()));
     let previewing = move || preview.read().is_some();
     effect(move || writing.fill(focused));
 
@@ -63,7 +64,7 @@ pub fn MarkdownField(
                     required={purpose != Purpose::Description}
 
                     node_ref=area
-                    inner_html=typed(name).as_deref().map(first_text)
+                    inner_html=start.as_deref().map(first_text)
                     on:input=move |_| {
                         writing.changed();
                         completion.follow_caret();

@@ -58,7 +58,7 @@ pub struct Writing {
     pub(super) purpose: Purpose,
     pub(super) draft: Draft,
     /// The text that is not worth a draft.
-    original: StoredValue<String>,
+    pub(super) original: StoredValue<String>,
     pub(super) completion: Completion,
     pub(super) preview: RwSignal<Option<Html>>,
     pub(super) area: NodeRef<html::Textarea>,
@@ -88,7 +88,7 @@ impl Writing {
     }
 
     /// Starts from a saved text, unless there is a draft.
-    pub(super) fn start_from(self, original: String) {
+    pub fn start_from(self, original: String) {
         self.original.set_value(original);
     }
 
@@ -126,7 +126,7 @@ impl Writing {
     /// What was typed before the client arrived is newer than any draft.
     pub(super) fn fill(self, focused: bool) {
         let Some(area) = self.area.get() else { return };
-        if area.value().is_empty() {
+        if area.value().is_empty() || self.is_untouched() {
             area.set_value(&self.draft.resume().map_or_else(|| self.original.get_value(), without_lost_uploads));
             self.draft.settle(self.workspace, move |sent| self.take_out(sent));
         } else {

@@ -27,6 +27,7 @@ pub struct Columns {
     assignee: Column,
     creator: Column,
     project: Column,
+    iteration: Column,
     url: Column,
     /// Created, updated, started, completed, cancelled, due, and the planned start.
     dates: [Column; 7],
@@ -50,6 +51,7 @@ impl Columns {
             assignee: table.take(ASSIGNEE),
             creator: table.take(CREATOR),
             project: table.take(PROJECT),
+            iteration: table.take(ITERATION),
             url: table.take(URL),
             dates: [CREATED, UPDATED, STARTED, COMPLETED, CANCELLED, DUE, START].map(|names| table.take(names)),
             estimates: ESTIMATE.iter().map(|name| table.take(&[*name])).collect(),
@@ -97,6 +99,7 @@ impl Columns {
             assignee: row.text(&self.assignee),
             creator: row.text(&self.creator),
             project: row.text(&self.project),
+            iteration: row.text(&self.iteration),
             url: row.text(&self.url),
             relations: self.relations(row),
             ..ImportedTicket::new(row.number, key.clone(), title)

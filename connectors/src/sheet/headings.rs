@@ -12,6 +12,7 @@ pub const LABELS: Names = &["labels", "label", "tags", "tag"];
 pub const ASSIGNEE: Names = &["assigneeemail", "assignee", "assignedto", "owner"];
 pub const CREATOR: Names = &["reporter", "creator", "createdby", "author"];
 pub const PROJECT: Names = &["projectname", "project", "milestone"];
+pub const ITERATION: Names = &["iteration"];
 pub const URL: Names = &["url", "link"];
 pub const PARENT: Names = &["parentkey", "parentissue", "parentid", "parent", "parentticket"];
 pub const CREATED: Names = &["created", "createdat", "createdon", "createddate", "datecreated"];

@@ -57,6 +57,7 @@ impl Background {
             (!labels.is_empty()).then(|| format!("Labels: {}.", labels.join(", "))),
             Some(format!("Created: {}.", ticket.created_at.strftime("%F"))),
             estimate.map(|points| format!("Estimate in points: {points}.")),
+            ticket.iteration.as_ref().map(|iteration| format!("Iteration: {}.", iteration.name)),
             start_date.map(|date| format!("Starts: {date}.")),
             due_date.map(|date| format!("Due: {date}.")),
             project.as_ref().map(|project| format!("Project: {}.", project.name)),

@@ -1,12 +1,11 @@
 //! An event as readers see it, and the filter on the trail.
 
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ActorKind, EventKind, Field};
 use crate::{
-    Refusal,
     ids::{AssignmentId, ChannelId, PrincipalId, PrincipalRef, ProjectId, ProjectRef, TicketId, TicketRef},
     limits,
     members::{Actor, Principal, PrincipalKind, Via},
@@ -176,13 +175,16 @@ vocabulary! {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct AuditFilter {
-    /// A principal, or `none` for what Baton did itself.
+    /// A principal, `people`, `agents`, or `none` for what Baton did itself; or several with commas between.
     pub actor: Option<PrincipalRef>,
     /// One kind of event, or several with commas between.
     #[cfg_attr(feature = "schema", param(value_type = Option<String>))]
     pub kind: Option<AnyOf<EventKind>>,
     pub ticket: Option<TicketRef>,
+    /// A ticket's move out of it counts too.
     pub project: Option<ProjectRef>,
+    /// False leaves out agents' reports of progress.
+    pub progress: Option<bool>,
     /// Events at or after this time.
     pub since: Option<Timestamp>,
     /// Events before this time.
@@ -195,16 +197,4 @@ pub struct AuditFilter {
     pub zone: Option<String>,
     /// Which end comes first: `oldest` by default.
     pub order: Option<Order>,
-}
-
-impl AuditFilter {
-    /// When `from` begins and when `to` is over, each at the offset that the zone has on that day.
-    pub fn days_in(&self, zone: &TimeZone) -> Result<[Option<Timestamp>; 2], Refusal> {
-        let bound = |day: Date, start: Result<Date, jiff::Error>| {
-            let start = start.and_then(|start| zone.to_timestamp(start.into()));
-            start.map_err(|_| Refusal::invalid(format!("The day {day} is out of range.")))
-        };
-        let from = self.from.map(|day| bound(day, Ok(day))).transpose()?;
-        Ok([from, self.to.map(|day| bound(day, day.tomorrow())).transpose()?])
-    }
 }

@@ -26,6 +26,17 @@ vocabulary! {
         ProjectDeleted = "ProjectDeleted",
         ProjectMemberAdded = "ProjectMemberAdded",
         ProjectMemberRemoved = "ProjectMemberRemoved",
+        ProjectUpdatePosted = "ProjectUpdatePosted",
+        ProjectUpdateDeleted = "ProjectUpdateDeleted",
+        IterationCreated = "IterationCreated",
+        IterationUpdated = "IterationUpdated",
+        IterationClosed = "IterationClosed",
+        IterationDeleted = "IterationDeleted",
+        TemplateCreated = "TemplateCreated",
+        TemplateUpdated = "TemplateUpdated",
+        TemplateDeleted = "TemplateDeleted",
+        LabelUpdated = "LabelUpdated",
+        LabelDeleted = "LabelDeleted",
         ViewShared = "ViewShared",
         ViewUpdated = "ViewUpdated",
         ViewUnshared = "ViewUnshared",
@@ -147,6 +158,10 @@ vocabulary! {
 }
 
 impl EventKind {
+    /// Every kind of a ticket's move to another status.
+    pub const MOVES: [Self; 4] =
+        [Self::TicketStatusChanged, Self::TicketCompleted, Self::TicketFailed, Self::TicketCancelled];
+
     /// The kind of a ticket's move to `status`.
     pub const fn of_move(status: Status) -> Self {
         match status {
@@ -169,6 +184,28 @@ impl EventKind {
             AssignmentStatus::Cancelled => Self::AssignmentCancelled,
             AssignmentStatus::TimedOut => Self::AssignmentTimedOut,
         }
+    }
+
+    /// Whether it records an edit, with the values before and after.
+    pub fn is_edit(self) -> bool {
+        use EventKind::*;
+        matches!(
+            self,
+            TicketUpdated
+                | MessageEdited
+                | ProjectUpdated
+                | IterationUpdated
+                | TemplateUpdated
+                | LabelUpdated
+                | ViewUpdated
+                | WorkspaceUpdated
+                | AgentUpdated
+                | PlanUpdated
+                | ConnectionUpdated
+                | TeamUpdated
+                | PipelineUpdated
+                | WebhookUpdated
+        )
     }
 
     /// Whether it records something that was asked for and not done.
@@ -242,6 +279,11 @@ vocabulary! {
         DueDate = "due_date",
         StartDate = "start_date",
         Estimate = "estimate",
+        Iteration = "iteration",
+        Rank = "rank",
+        EndDate = "end_date",
+        Repeats = "repeats",
+        Health = "health",
         Assignee = "assignee",
         Parent = "parent",
         Project = "project",
@@ -318,6 +360,7 @@ impl Field {
             Self::CreatedBy => "author".into(),
             Self::ProjectStatus => "status".into(),
             Self::Color => "colour".into(),
+            Self::Rank => "place in the order".into(),
             Self::Budget => "budget in cents".into(),
             _ => self.as_str().replace('_', " "),
         }

@@ -15,8 +15,8 @@ const CONTEXT: usize = 40;
 /// Beside a ticket's own, the fields that hold [`Holds::Text`].
 const FREE_TEXT: &str = "acceptance_criteria add_labels capabilities command content content_type context evidence \
     external_id external_key failure filename handoff idempotency_key key label message name note notes obstacle old_path \
-    outcome output output_format patch path protocol q question reason remove_labels result runtime subject summary task \
-    task_id text";
+    outcome output output_format patch path protocol q question reason remove_labels result runtime sub_tickets subject summary \
+    task task_id text";
 /// Beside a ticket's own, the fields that hold a [`Holds::Name`].
 const NAMES: &str = "actor_name agent author_name by channel completed_by external_creator fallback_agent from lead member \
     principal roster takes_work_from";

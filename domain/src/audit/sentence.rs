@@ -8,6 +8,7 @@ use crate::{
     coding::Consent,
     links::RelationKind,
     members::Via,
+    schedule::Health,
     tickets::{Priority, Status},
 };
 
@@ -92,13 +93,28 @@ impl Event {
             MessageEdited => {
                 vec![words(if self.ticket.is_some() { "edited a comment on" } else { "edited a message in" }), it]
             }
-            TicketUpdated | TicketParentChanged | ProjectUpdated | WorkspaceUpdated | AgentUpdated => {
-                edits(&self.changes, it)
+            TicketUpdated if self.changes.iter().all(|change| change.field == Field::Rank) => {
+                vec![words("reordered"), it]
             }
+            TicketUpdated | TicketParentChanged | ProjectUpdated | WorkspaceUpdated | AgentUpdated
+            | IterationUpdated => edits(&self.changes, it),
             ProjectCreated => vec![words("created the project"), it],
             ProjectDeleted => vec![words("deleted the project"), it],
             ProjectMemberAdded => vec![words("added"), after(Field::Member), words("to the project"), it],
             ProjectMemberRemoved => vec![words("took"), before(Field::Member), words("out of the project"), it],
+            ProjectUpdatePosted => vec![words("posted an update on"), it, words("as"), after(Field::Health)],
+            ProjectUpdateDeleted => vec![words("deleted an update on"), it],
+            IterationCreated => vec![words("created the iteration"), it],
+            IterationClosed => vec![words("closed the iteration"), it],
+            IterationDeleted => vec![words("deleted the iteration"), it],
+            TemplateCreated => vec![words("created the template"), it],
+            TemplateUpdated => vec![words("changed the template"), it],
+            TemplateDeleted => vec![words("deleted the template"), it],
+            LabelUpdated if self.change(Field::Name).is_some() => {
+                vec![words("turned the label"), before(Field::Name), words("into"), it]
+            }
+            LabelUpdated => vec![words("changed the colour of the label"), it],
+            LabelDeleted => vec![words("deleted the label"), it],
             ViewShared => vec![words("shared the view"), it],
             ViewUpdated if self.change(Field::Query).is_some() => vec![words("updated the view"), it],
             ViewUpdated => vec![words("renamed the view"), before(Field::Name), words("to"), it],
@@ -241,6 +257,7 @@ impl Change {
         let (verb, value) = if is_removal { ("Remove", &self.before) } else { ("Put back", &self.after) };
         match self.field {
             Field::Description => "Put back the description".into(),
+            Field::Rank => "Put it back in its place in the order".into(),
             Field::Relation => {
                 let kind = text(&value["kind"]).parse().map_or("Linked to", RelationKind::label);
                 format!("{verb} the link “{kind} {}”", text(&value["key"]))
@@ -261,6 +278,7 @@ fn edits(changes: &[Change], it: Phrase) -> Vec<Phrase> {
         let (from, to) = (show(*field, before), show(*field, after));
         let (verb, values) = match () {
             () if *field == Field::Description => ("edited", vec![]),
+            () if *field == Field::Rank => ("changed", vec![]),
             () if is_blank(after) => ("cleared", vec![words("which was"), from]),
             () if is_blank(before) => ("set", vec![words("to"), to]),
             () => ("changed", vec![words("from"), from, words("to"), to]),
@@ -296,6 +314,7 @@ fn show(field: Field, value: &Value) -> Phrase {
         Field::Status => text.parse().map_or(Phrase::Value(text), Phrase::Status),
         Field::Priority => Phrase::Value(text.parse().map_or(text, |priority: Priority| priority.label().into())),
         Field::Parent => ticket(text),
+        Field::Health => Phrase::Value(text.parse().map_or(text, |health: Health| health.label().into())),
         _ => Phrase::Value(text),
     }
 }

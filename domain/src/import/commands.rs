@@ -35,6 +35,8 @@ pub struct ImportTickets {
     /// As for [`ImportProjects`].
     pub again: bool,
     pub tickets: Vec<ImportedTicket>,
+    /// If the file has a manual order, the workspace's last number from before the import. They go behind that ticket.
+    pub ordered_behind: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

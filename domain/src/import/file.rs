@@ -3,7 +3,7 @@
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{Note, Source};
+use super::{ImportPlanning, Note, Source};
 use crate::{
     channels::MessageKind,
     collaborators::CollaboratorRole,
@@ -11,7 +11,7 @@ use crate::{
     links::RelationKind,
     members::{Member, PrincipalKind},
     projects::{Color, ProjectStatus},
-    tickets::{Fields, Priority, Status, Ticket},
+    tickets::{Fields, Priority, Rank, Status, Ticket},
 };
 
 const NATIVE: &str = "baton:";
@@ -26,6 +26,7 @@ pub struct Import {
     pub source: Option<Source>,
     /// Projects of which the file has more than a name.
     pub projects: Vec<ImportedProject>,
+    pub planning: ImportPlanning,
     pub tickets: Vec<ImportedTicket>,
     /// Rows that are not tickets.
     pub skipped: Vec<Note>,
@@ -72,6 +73,12 @@ pub struct ImportedTicket {
     pub start_date: Option<Date>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub estimate: Option<u32>,
+    /// An iteration's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub iteration: Option<String>,
+    /// Among the tickets of its file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank: Option<Rank>,
     pub url: Option<String>,
     /// The tracker that the exporting workspace had it from.
     pub origin: Option<Origin>,
@@ -156,6 +163,8 @@ impl ImportedTicket {
             due_date: None,
             start_date: None,
             estimate: None,
+            iteration: None,
+            rank: None,
             url: None,
             origin: None,
             created_at: None,
@@ -205,6 +214,8 @@ impl ImportedTicket {
             team: here.team,
             parent: here.parent,
             project: here.project,
+            iteration: here.iteration,
+            rank: here.rank,
             linked_prs: here.linked_prs,
             budget_cents: here.budget_cents,
             created_by: here.created_by,

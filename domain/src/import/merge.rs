@@ -33,6 +33,7 @@ impl Imprint {
             start_date,
             estimate,
             project,
+            iteration,
             raw_status,
             url,
             // Set with the status, or given as `assignee`.
@@ -44,6 +45,7 @@ impl Imprint {
             parent: _,
             // Set only when a ticket is first imported.
             linked_prs: _,
+            rank: _,
             budget_cents: _,
             created_by: _,
         } = fields;
@@ -60,6 +62,7 @@ impl Imprint {
             (Field::Estimate, estimate.map(|points| points.to_string()).unwrap_or_default()),
             (Field::Assignee, assignee.map(str::to_lowercase).unwrap_or_default()),
             (Field::Project, project.as_ref().map(|project| project.id.to_string()).unwrap_or_default()),
+            (Field::Iteration, iteration.as_ref().map(|it| it.id.to_string()).unwrap_or_default()),
             (Field::RawStatus, raw_status.clone().unwrap_or_default()),
             (Field::Url, url.clone().unwrap_or_default()),
         ];

@@ -3,6 +3,7 @@
 mod commands;
 mod file;
 mod merge;
+mod planning;
 mod report;
 mod source;
 mod vetting;
@@ -10,5 +11,6 @@ mod vetting;
 pub use commands::*;
 pub use file::*;
 pub use merge::*;
+pub use planning::*;
 pub use report::*;
 pub use source::*;

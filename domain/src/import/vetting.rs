@@ -65,6 +65,7 @@ impl ImportedTicket {
             ("assignee", &mut self.assignee),
             ("creator", &mut self.creator),
             ("project's name", &mut self.project),
+            ("iteration's name", &mut self.iteration),
         ] {
             *name = name.take().and_then(|name| keep(limits::line(what, &name, limits::NAME_CHARS)));
         }
@@ -86,6 +87,7 @@ impl ImportedTicket {
         self.due_date = check_date(self.due_date)?;
         self.start_date = check_date(self.start_date)?;
         self.estimate = check_estimate(self.estimate)?;
+        self.rank = self.rank.take().map(|rank| rank.to_string().parse()).transpose()?;
         self.linked_prs = check_pull_requests(&self.linked_prs)?;
         self.budget_cents.map(|cents| limits::amount("budget_cents", cents)).transpose()?;
         if let Some(Origin { provider, key }) = &self.origin {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     audit::{Change, EventKind, Field},
-    ids::ProjectId,
+    ids::{IterationId, ProjectId},
     projects::Project,
     tickets::{Progress, Status},
 };
@@ -39,10 +39,12 @@ pub struct BurnUpPoint {
 pub struct Standing {
     pub status: Status,
     pub project: Option<ProjectId>,
+    pub iteration: Option<IterationId>,
+    pub estimate: Option<u32>,
     pub in_trash: bool,
 }
 
-/// A ticket that is in the project, or once was.
+/// A ticket that is in a project or an iteration, or once was.
 #[derive(Clone, Debug)]
 pub struct History {
     pub now: Standing,
@@ -62,7 +64,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// The kinds that always change it. A `TicketUpdated` does when it names the project.
+    /// The kinds that always change it. A `TicketUpdated` does when it names a field of the standing.
     pub const KINDS: [EventKind; 7] = {
         use EventKind::*;
         [
@@ -86,6 +88,8 @@ impl Step {
             match field {
                 Field::Status => standing.status = Status::deserialize(before).unwrap_or(standing.status),
                 Field::Project => standing.project = ProjectId::deserialize(&before["id"]).ok(),
+                Field::Iteration => standing.iteration = IterationId::deserialize(&before["id"]).ok(),
+                Field::Estimate => standing.estimate = u32::deserialize(before).ok(),
                 _ => {}
             }
         }
@@ -94,8 +98,8 @@ impl Step {
 }
 
 impl History {
-    /// Each change of standing as a time, what came before and what came after.
-    fn moves(&self) -> Vec<(Timestamp, Option<Standing>, Standing)> {
+    /// Each change of standing as a time, what came before and what came after. The latest is first.
+    pub(crate) fn moves(&self) -> Vec<(Timestamp, Option<Standing>, Standing)> {
         let (mut moves, mut standing, mut logged) = (Vec::new(), self.now, self.created_at);
         for step in self.steps.iter().rev() {
             if step.kind == EventKind::TicketCreated {

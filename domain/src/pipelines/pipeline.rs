@@ -126,7 +126,7 @@ impl PipelineFilter {
         // The ticket may have been passed on again since.
         let owner = event.after::<Principal>(Field::Assignee).or_else(|| ticket.assignee.clone());
         project.as_ref().is_none_or(|project| project.id() == ticket.project.as_ref().map(|it| it.id))
-            && label.as_ref().is_none_or(|label| ticket.labels.contains(label))
+            && label.as_ref().is_none_or(|label| ticket.labels.iter().any(|it| crate::labels::is_same_label(it, label)))
             && priority.is_none_or(|priority| priority == ticket.priority)
             && assignee.as_ref().is_none_or(|assignee| assignee.id() == owner.map(|it| it.id))
     }

@@ -2,6 +2,8 @@
 
 mod privacy;
 mod project;
+mod updates;
 
 pub use privacy::*;
 pub use project::*;
+pub use updates::*;

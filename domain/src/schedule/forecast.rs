@@ -15,7 +15,7 @@ vocabulary! {
         OnTrack = "on_track",
         AtRisk = "at_risk",
         /// The chance of the target is under 50%, or it has passed.
-        Late = "late",
+        Late = "late" | "off track",
     }
 }
 

@@ -5,7 +5,9 @@ mod conflicts;
 mod dates;
 mod forecast;
 mod pace;
+mod ranges;
 mod risks;
+mod typed;
 
 use std::collections::BTreeMap;
 
@@ -14,8 +16,10 @@ pub use dates::{Dates, Grip, add_days, days_between};
 pub use forecast::{Forecast, Health};
 use jiff::civil::Date;
 pub use pace::{Finish, Pace};
+pub use ranges::{Day, DayRange, instants};
 pub use risks::Risk;
 use serde::Serialize;
+pub use typed::typed_day;
 
 use crate::ids::ProjectId;
 use crate::page::Page;

@@ -15,15 +15,18 @@ use crate::delegation::{Approval, Delegated};
 use crate::handoffs::Handoff;
 use crate::ids::ProjectId;
 use crate::import::{Note, Stored};
+use crate::iterations::Iteration;
+use crate::labels::Label;
 use crate::links::{Relation, RelationKind};
 use crate::mail::OutboxEntry;
 use crate::members::*;
 use crate::pictures::GraphNode;
 use crate::pipelines::{Pipeline, Run};
 use crate::plans::Plan;
-use crate::projects::{Color, Project, ProjectTag};
+use crate::projects::{Color, Project, ProjectTag, ProjectUpdate};
 use crate::sync::Connection;
 use crate::teams::Team;
+use crate::templates::Template;
 use crate::tickets::*;
 use crate::undo::UndoReport;
 use crate::views::SavedView;
@@ -45,8 +48,9 @@ macro_rules! seen_whole {
 
 seen_whole! {
     (), bool, Agent, Artifact, Channel, Collaborator, Connection, Deleted, Handoff, Issued<Agent>,
-    Issued<Invitation>, Issued<RunToken>, Issued<Token>, Joined, JoinRequest, JoinToken, KeyedWebhook, Member, Message,
-    Note, OutboxEntry, Pipeline, Policy, Project, Redacted, Run, SavedView, Stored, Team, Webhook, WebhookDelivery, Workspace,
+    Issued<Invitation>, Issued<RunToken>, Issued<Token>, Iteration, Joined, JoinRequest, JoinToken, KeyedWebhook, Label,
+    Member, Message, Note, OutboxEntry, Pipeline, Policy, Project, ProjectUpdate, Redacted, Run, SavedView, Stored, Team,
+    Template, Webhook, WebhookDelivery, Workspace,
 }
 
 impl<T: Conceal> Conceal for Vec<T> {

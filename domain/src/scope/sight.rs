@@ -123,7 +123,14 @@ impl Scope {
     /// The kinds of event that a guest sees, on its tickets and projects.
     pub fn guests_events() -> Vec<EventKind> {
         use EventKind::*;
-        let of_projects = [ProjectCreated, ProjectUpdated, ProjectMemberAdded, ProjectMemberRemoved];
+        let of_projects = [
+            ProjectCreated,
+            ProjectUpdated,
+            ProjectMemberAdded,
+            ProjectMemberRemoved,
+            ProjectUpdatePosted,
+            ProjectUpdateDeleted,
+        ];
         [Replay::KINDS, &[MessagePosted, MessageEdited, ArtifactPublished], &of_projects].concat()
     }
 }

@@ -4,12 +4,14 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Fields, Priority, Status, Ticket, check_date, check_estimate, check_labels, check_pull_requests, check_title,
+    Fields, Priority, Status, Ticket, check_date, check_estimate, check_labels, check_pull_requests, check_sub_tickets,
+    check_title,
 };
 use crate::{
     Refusal,
     audit::{Change, Field},
-    ids::{PrincipalRef, ProjectRef, TeamRef, TicketRef},
+    ids::{IterationRef, PrincipalRef, ProjectRef, TeamRef, TicketRef},
+    labels::is_same_label,
     limits,
     patch::present,
 };
@@ -30,6 +32,8 @@ pub struct CreateTicket {
     /// Its size, in whole points.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub estimate: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub iteration: Option<IterationRef>,
     pub assignee: Option<PrincipalRef>,
     /// In place of an assignee. Its leader is dispatched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,6 +42,9 @@ pub struct CreateTicket {
     /// The parent's, by default.
     pub project: Option<ProjectRef>,
     pub linked_prs: Option<Vec<String>>,
+    /// The titles of sub-tickets to create with it, in this order. They take its project and iteration.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sub_tickets: Vec<String>,
 }
 
 impl CreateTicket {
@@ -45,7 +52,18 @@ impl CreateTicket {
         Self { title: title.into(), ..Self::default() }
     }
 
-    /// All but the status, as an edit of a blank ticket.
+    /// What to create below `parent`, which was made from this.
+    pub fn parts(&self, parent: &Ticket) -> Result<Vec<Self>, Refusal> {
+        let part = |title| Self {
+            status: (parent.status == Status::Backlog).then_some(Status::Backlog),
+            parent: Some(parent.id.into()),
+            iteration: self.iteration.clone(),
+            ..Self::titled(title)
+        };
+        Ok(check_sub_tickets(&self.sub_tickets)?.into_iter().map(part).collect())
+    }
+
+    /// All but the status and the sub-tickets, as an edit of a blank ticket.
     pub fn into_patch(self) -> TicketPatch {
         TicketPatch {
             expected_version: None,
@@ -59,6 +77,7 @@ impl CreateTicket {
             due_date: Some(self.due_date),
             start_date: Some(self.start_date),
             estimate: Some(self.estimate),
+            iteration: self.iteration.map(Some),
             assignee: Some(self.assignee),
             team: self.team.map(Some),
             parent: Some(self.parent),
@@ -105,6 +124,8 @@ pub struct TicketPatch {
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub estimate: Option<Option<u32>>,
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub iteration: Option<Option<IterationRef>>,
+    #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub assignee: Option<Option<PrincipalRef>>,
     /// Makes the team's leader the assignee, and dispatches it. The same team again does nothing.
     #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
@@ -142,11 +163,13 @@ impl TicketPatch {
             start_date,
             estimate,
             // To be looked up.
+            iteration: _,
             assignee: _,
             team: _,
             parent: _,
             project: _,
             // Set by other commands.
+            rank: _,
             status: _,
             budget_cents: _,
             error_message: _,
@@ -169,7 +192,7 @@ impl TicketPatch {
         }
         if !self.add_labels.is_empty() || !self.remove_labels.is_empty() {
             let (added, removed) = (check_labels(&self.add_labels)?, check_labels(&self.remove_labels)?);
-            labels.retain(|label| !removed.contains(label));
+            labels.retain(|label| !removed.iter().any(|gone| is_same_label(gone, label)));
             *labels = check_labels(&[labels.clone(), added].concat())?;
         }
         if let Some(given) = &self.linked_prs {

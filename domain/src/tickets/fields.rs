@@ -4,9 +4,10 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Priority, Status};
+use super::{Priority, Rank, Status};
 use crate::{
     audit::{Change, Field, Holds},
+    iterations::IterationTag,
     members::Principal,
     projects::ProjectTag,
     teams::TeamTag,
@@ -67,6 +68,9 @@ ticket_fields! {
     start_date: Option<Date> = StartDate holds Structure,
     /// Its size, in points.
     estimate: Option<u32> = Estimate holds Structure,
+    iteration: Option<IterationTag> = Iteration holds Name,
+    /// Its place in the manual order, once it has been moved. Until then that is by its age.
+    rank: Option<Rank> = Rank holds Structure,
     assignee: Option<Principal> = Assignee holds Name,
     /// The team that it was assigned to, whose leader became its assignee.
     team: Option<TeamTag> = Team holds Name,

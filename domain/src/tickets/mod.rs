@@ -3,7 +3,9 @@
 mod commands;
 mod edits;
 mod fields;
+mod filter;
 mod listing;
+mod rank;
 mod readiness;
 mod status;
 mod ticket;
@@ -12,7 +14,9 @@ mod values;
 pub use commands::*;
 
 pub use fields::*;
+pub use filter::*;
 pub use listing::*;
+pub use rank::*;
 pub use readiness::*;
 pub use status::*;
 pub use ticket::*;

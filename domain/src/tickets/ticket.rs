@@ -8,11 +8,11 @@ use std::{
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, OriginKind, Priority, Progress, Status};
-use crate::ids::ProjectId;
+use super::{Fields, OriginKind, Priority, Progress, Rank, Status};
 use crate::{
     audit::Field,
-    ids::{ChannelId, TicketId},
+    ids::{ChannelId, ProjectId, TicketId},
+    iterations::IterationTag,
     members::{Actor, Principal},
     projects::ProjectTag,
 };
@@ -110,6 +110,8 @@ impl Ticket {
             due_date: self.due_date,
             start_date: self.start_date,
             estimate: self.estimate,
+            iteration: self.iteration.clone(),
+            rank: self.rank.clone(),
             blocked: false,
             at_work: None,
             assignee: self.assignee.clone(),
@@ -171,6 +173,10 @@ pub struct TicketRow {
     pub start_date: Option<Date>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub estimate: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub iteration: Option<IterationTag>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<Rank>,
     /// Whether it has a blocker, and neither of them is done or cancelled.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocked: bool,

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::Status;
+use crate::labels::{check_label, without_twins};
 use crate::{Refusal, limits};
 
 vocabulary! {
@@ -79,7 +80,15 @@ pub fn check_title(title: &str) -> Result<String, Refusal> {
 }
 
 pub fn check_labels(labels: &[String]) -> Result<Vec<String>, Refusal> {
-    limits::distinct("labels", labels, limits::LABELS, |label| limits::line("label", label, limits::NAME_CHARS))
+    limits::distinct("labels", labels, limits::LABELS, check_label).map(without_twins)
+}
+
+pub fn check_sub_tickets(titles: &[String]) -> Result<Vec<String>, Refusal> {
+    if titles.len() > limits::SUB_TICKETS {
+        let (count, most) = (titles.len(), limits::SUB_TICKETS);
+        return Err(Refusal::over_limit(format!("That is {count} sub-tickets; at most {most} are made at once.")));
+    }
+    titles.iter().map(|title| limits::line("title of a sub-ticket", title, limits::TITLE_CHARS)).collect()
 }
 
 pub fn check_pull_requests(urls: &[String]) -> Result<Vec<String>, Refusal> {

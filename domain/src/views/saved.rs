@@ -37,9 +37,20 @@ impl SavedView {
         if self.shared { role.allows(Access::Admin) || (owns && role.allows(Access::Contributor)) } else { owns }
     }
 
-    /// The project that it is narrowed to, with which it is seen or hidden.
-    pub fn project(&self) -> Option<ProjectId> {
-        self.query.parse::<super::ViewSettings>().ok()?.filter.project?.id()
+    /// The projects that its filters name.
+    pub fn projects(&self) -> Vec<ProjectId> {
+        let filter = self.query.parse::<super::ViewSettings>().unwrap_or_default().filter;
+        let lists = [filter.project, filter.not_project];
+        lists.iter().flatten().flat_map(|list| list.as_str().split(',')).filter_map(|id| id.parse().ok()).collect()
+    }
+
+    /// The project with which it is seen or hidden. `private` are those of its projects that are.
+    pub fn home(&self, private: &[ProjectId]) -> Result<Option<ProjectId>, Refusal> {
+        if self.shared && private.len() > 1 {
+            let why = "A shared view can name only one private project, since it is for that project's members.";
+            return Err(Refusal::invalid(why));
+        }
+        Ok(private.first().or(self.projects().first()).copied())
     }
 
     pub fn check_editor(&self, actor: &Actor) -> Result<(), Refusal> {

@@ -51,12 +51,6 @@ pub struct ViewSettings {
 }
 
 impl ViewSettings {
-    /// The parameters of the query, in the order in which they are written.
-    pub const NAMES: [&str; 12] = [
-        "q", "status", "priority", "assignee", "label", "project", "parent", "ready", "blocked", "group", "sort",
-        "layout",
-    ];
-
     /// A board's columns are the statuses, whatever `group` says.
     pub fn grouping(&self) -> Grouping {
         if self.layout == Layout::Board { Grouping::Status } else { self.group }
@@ -73,31 +67,52 @@ impl ViewSettings {
             (Topic::Rows, true),
             (Topic::Log, self.filter.q.is_some()),
             (Topic::Work, self.layout == Layout::Board),
-            (Topic::Ages, self.filter.sort == Some(Sort::Updated)),
+            (Topic::Ages, self.filter.sort == Some(Sort::Updated) || self.filter.updated.is_some()),
         ];
         topics.into_iter().filter_map(|(topic, wanted)| wanted.then_some(topic)).collect()
     }
+}
 
-    fn set(&mut self, name: &str, value: &str) -> Result<(), Refusal> {
-        let filter = &mut self.filter;
-        let flag = || value.parse().map_err(|_| Refusal::invalid("It is true or false."));
-        match name {
-            "q" => filter.q = Some(value.into()),
-            "status" => filter.status = Some(value.parse()?),
-            "priority" => filter.priority = Some(value.parse()?),
-            "assignee" => filter.assignee = Some(value.into()),
-            "label" => filter.label = Some(value.into()),
-            "project" => filter.project = Some(value.into()),
-            "parent" => filter.parent = Some(value.into()),
-            "ready" => filter.ready = Some(flag()?),
-            "blocked" => filter.blocked = Some(flag()?),
-            "group" => self.group = value.parse()?,
-            "sort" => filter.sort = Some(value.parse()?),
-            "layout" => self.layout = value.parse()?,
-            _ => return Err(Refusal::invalid(format!("A view takes only: {}.", Self::NAMES.join(", ")))),
+/// Lists the filter's fields once, in the order in which they are written.
+macro_rules! parameters {
+    ($($name:ident),+) => {
+        impl ViewSettings {
+            /// The parameters that narrow a view.
+            pub const FILTERS: &[&str] = &[$(stringify!($name)),+];
+            pub const NAMES: &[&str] = &[$(stringify!($name),)+ "group", "sort", "layout"];
+
+            fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+                match name {
+                    $(stringify!($name) => self.filter.$name = Some(read(value)?),)+
+                    "group" => self.group = read(value)?,
+                    "sort" => self.filter.sort = Some(read(value)?),
+                    "layout" => self.layout = read(value)?,
+                    _ => return Err(format!("A view takes only: {}.", Self::NAMES.join(", "))),
+                }
+                Ok(())
+            }
+
+            /// In the order of [`Self::NAMES`].
+            fn values(&self) -> Vec<Option<String>> {
+                let Self { filter: TicketFilter { $($name,)+ sort }, layout, group } = self;
+                let (group, layout) = (Some(group).filter(|&&it| it != Grouping::None), Some(layout).filter(|&&it| it != Layout::Tree));
+                vec![$(written($name.as_ref()),)+ written(group), written(sort.as_ref()), written(layout)]
+            }
         }
-        Ok(())
-    }
+    };
+}
+
+parameters! {
+    q, status, priority, assignee, label, project, iteration, not_status, not_priority, not_assignee, not_label,
+    not_project, not_iteration, created, updated, due, finished, parent, ready, blocked
+}
+
+fn read<T: FromStr<Err: fmt::Display>>(value: &str) -> Result<T, String> {
+    value.parse().map_err(|why: T::Err| why.to_string())
+}
+
+fn written(value: Option<&impl ToString>) -> Option<String> {
+    value.map(ToString::to_string)
 }
 
 /// An empty parameter counts as absent.
@@ -117,25 +132,7 @@ impl FromStr for ViewSettings {
 /// Leaves out what is at its default.
 impl fmt::Display for ViewSettings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fn text(value: Option<impl ToString>) -> Option<String> {
-            value.map(|value| value.to_string())
-        }
-        let Self { filter, layout, group } = self.clone();
-        let values = [
-            filter.q,
-            text(filter.status),
-            text(filter.priority),
-            text(filter.assignee),
-            filter.label,
-            text(filter.project),
-            text(filter.parent),
-            text(filter.ready),
-            text(filter.blocked),
-            text((group != Grouping::None).then_some(group)),
-            text(filter.sort),
-            text((layout != Layout::Tree).then_some(layout)),
-        ];
-        let pairs = Self::NAMES.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?)));
+        let pairs = Self::NAMES.iter().zip(self.values()).filter_map(|(name, value)| Some((name, value?)));
         f.write_str(&form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
     }
 }
@@ -146,8 +143,8 @@ mod tests {
 
     #[test]
     fn settings_have_one_spelling() {
-        let all = "q=a+%26+b&status=open%2Cdone&priority=high&assignee=me&label=ui&project=none&parent=A-1&ready=true\
-                   &blocked=false&group=label&sort=due&layout=board";
+        let all = "q=a+%26+b&status=open%2Cdone&priority=high&assignee=me&label=ui&project=none&iteration=next\
+                   &not_label=a%2Cb&created=-7d..&due=2027-01-31..2w&finished=today&parent=A-1&ready=true&blocked=false&group=label&sort=due&layout=board";
         for (given, written) in [(all, all), ("layout=tree&q=&group=none", ""), ("status=WIP", "status=inProgress")] {
             assert_eq!(given.parse::<ViewSettings>().unwrap().to_string(), written);
         }

@@ -6,10 +6,13 @@ use baton_domain::channels::Message;
 use baton_domain::delegation::Meter;
 use baton_domain::handoffs::Handoff;
 use baton_domain::inbox::InboxItem;
+use baton_domain::iterations::IterationReport;
 use baton_domain::limits::{clipped, headline};
+use baton_domain::pictures::RunReport;
 use baton_domain::plans::{Plan, PlanStep};
 use baton_domain::projects::Project;
 use baton_domain::schedule::{Forecast, Risk};
+use baton_domain::templates::Template;
 use baton_domain::tickets::TicketRow;
 use serde_json::{Value, json};
 
@@ -44,6 +47,7 @@ pub fn ticket(it: &TicketRow) -> Value {
         "due_date": it.due_date,
         "start_date": it.start_date,
         "estimate": it.estimate,
+        "iteration": it.iteration.as_ref().map(|iteration| &iteration.name),
         "blocked": it.blocked.then_some(true),
         "at_work": it.at_work,
     }))
@@ -159,6 +163,29 @@ pub fn forecast(it: &Forecast) -> Value {
         "at_risk": it.at_risk.iter().take(RISKS).map(risk).collect::<Vec<_>>(),
         "more_at_risk": (more > 0).then_some(more),
     }))
+}
+
+pub fn iteration(it: &IterationReport) -> Value {
+    sparse(json!({
+        "name": it.iteration.name,
+        "status": it.status,
+        "start_date": it.iteration.start_date,
+        "end_date": it.iteration.end_date,
+        "scope": it.scope,
+        "done": it.done,
+        "added": it.added,
+        "velocity": it.velocity,
+    }))
+}
+
+pub fn template(it: &Template) -> Value {
+    let title = clipped(&it.title, LINE_CHARS);
+    sparse(json!({ "name": it.name, "title": title, "sub_tickets": it.sub_tickets.len(), "repeats": it.repeats }))
+}
+
+/// Without its runs.
+pub fn run_report(it: &RunReport) -> Value {
+    json!({ "from": it.from, "to": it.to, "total": it.total, "by_agent": it.by_agent, "by_project": it.by_project })
 }
 
 pub fn inbox_item(it: &InboxItem) -> Value {

@@ -18,7 +18,9 @@ mod extract;
 mod following;
 mod handoffs;
 mod inbox;
+mod iterations;
 mod joining;
+mod labels;
 mod links;
 mod mail;
 mod members;
@@ -27,11 +29,13 @@ mod parameters;
 mod pictures;
 mod pipelines;
 mod plans;
+mod project_updates;
 mod projects;
 mod reports;
 mod similar;
 mod sync;
 mod teams;
+mod templates;
 mod tickets;
 mod undo;
 mod views;
@@ -63,6 +67,10 @@ pub fn router(state: &AppState) -> anyhow::Result<Router> {
         .merge(collaborators::routes())
         .merge(messages::routes())
         .merge(projects::routes())
+        .merge(project_updates::routes())
+        .merge(iterations::routes())
+        .merge(templates::routes())
+        .merge(labels::routes())
         .merge(views::routes())
         .merge(pictures::routes())
         .merge(members::routes())

@@ -3,8 +3,9 @@
 use baton_domain::ids::TicketRef;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::{
-    CreateTicket, DeleteTicket, Deleted, EditTicket, LinkPullRequest, RestoreTicket, Restored, SetStatus, StatusChange,
-    StatusCounts, StatusOutcome, Ticket, TicketFilter, TicketPatch, TicketRow, UnlinkPullRequest,
+    Beside, CreateTicket, DeleteTicket, Deleted, EditTicket, LinkPullRequest, RankTicket, RestoreTicket, Restored,
+    SetStatus, StatusChange, StatusCounts, StatusOutcome, Ticket, TicketFilter, TicketPatch, TicketRow,
+    UnlinkPullRequest,
 };
 use utoipa_axum::routes;
 
@@ -20,10 +21,10 @@ pub fn routes() -> Routes {
         .routes(routes!(list_tickets, create_ticket))
         .routes(routes!(get_ticket, edit_ticket, delete_ticket))
         .routes(routes!(set_status))
+        .routes(routes!(rank_ticket))
         .routes(routes!(link_pull_request, unlink_pull_request))
         .routes(routes!(list_trash))
         .routes(routes!(restore_ticket))
-        .routes(routes!(list_labels))
         .routes(routes!(count_tickets))
 }
 
@@ -79,6 +80,13 @@ async fn set_status(
     caller.execute(SetStatus { ticket, change }).await
 }
 
+/// Move a ticket in the manual order
+#[utoipa::path(post, path = "/tickets/{key}/rank", tag = "Tickets",
+    request_body = Beside, responses((status = OK, body = Ticket)))]
+async fn rank_ticket(caller: Caller, Path((_, ticket)): TicketPath, Json(beside): Json<Beside>) -> Answer<Ticket> {
+    caller.execute(RankTicket { ticket, beside, along: Vec::new() }).await
+}
+
 /// Link a pull request
 #[utoipa::path(post, path = "/tickets/{key}/pull-requests", tag = "Tickets",
     request_body = PullRequest, responses((status = CREATED, body = Ticket)))]
@@ -112,12 +120,6 @@ async fn list_trash(caller: Caller, Query(paging): Query<Paging>) -> Answer<Page
 #[utoipa::path(post, path = "/tickets/{key}/restore", tag = "Tickets", responses((status = OK, body = Restored)))]
 async fn restore_ticket(caller: Caller, Path((_, ticket)): TicketPath, _: NoBody) -> Answer<Restored> {
     caller.execute(RestoreTicket { ticket }).await
-}
-
-/// List the labels in use
-#[utoipa::path(get, path = "/labels", tag = "Tickets", params(Paging), responses((status = OK, body = Page<String>)))]
-async fn list_labels(caller: Caller, Query(paging): Query<Paging>) -> Answer<Page<String>> {
-    Ok(Json(paging.slice(caller.baton.labels(&caller.actor).await?, String::clone)?))
 }
 
 /// Count the tickets of each status

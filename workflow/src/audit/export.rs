@@ -7,7 +7,6 @@ use baton_domain::{Code, Refusal};
 use futures::stream;
 use futures::stream::{BoxStream, StreamExt};
 
-use super::trail::stretch;
 use crate::command::Reader;
 use crate::{Baton, Error, Result};
 
@@ -39,12 +38,12 @@ impl Baton {
         filter: &AuditFilter,
     ) -> Result<BoxStream<'static, Result<Vec<Record>>>> {
         let head = self.chain_head(actor).await?.seq;
-        let mut conditions = self.reader(actor).await?.audit_conditions(filter).await?;
-        conditions.and(sql!("e.seq <= ?", head));
+        let mut matches = self.reader(actor).await?.matches_of(filter).await?;
+        matches.conditions.and(sql!("e.seq <= ?", head));
 
-        let (baton, actor, order) = (self.clone(), actor.clone(), filter.order.unwrap_or_default());
+        let (baton, actor) = (self.clone(), actor.clone());
         let batch_after = move |last: Option<i64>| {
-            let (baton, actor, query) = (baton.clone(), actor.clone(), stretch(conditions.clone(), order, last, BATCH));
+            let (baton, actor, query) = (baton.clone(), actor.clone(), matches.stretch(last, BATCH));
             async move {
                 let mut reader = baton.reader(&actor).await?;
                 let records: Vec<Record> = reader.db.all(query).await?;

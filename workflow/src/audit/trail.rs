@@ -4,7 +4,6 @@ use baton_domain::Refusal;
 use baton_domain::audit::{AuditFilter, ChainHead, ChainReport, Event, EventKind, Order, Record, Verifier};
 use baton_domain::members::{Access, Actor};
 use baton_domain::page::{Page, Paging};
-use baton_domain::tickets::TicketFilter;
 
 use crate::command::Reader;
 use crate::store::Sql;
@@ -41,9 +40,8 @@ impl crate::store::Load for Event {
 impl Baton {
     pub async fn audit(&self, actor: &Actor, filter: &AuditFilter, paging: &Paging) -> Result<Page<Event>> {
         let mut reader = self.reader(actor).await?;
-        let conditions = reader.audit_conditions(filter).await?;
-        let size = paging.size()?;
-        let query = stretch(conditions, filter.order.unwrap_or_default(), paging.position()?, size + 1);
+        let (size, matches) = (paging.size()?, reader.matches_of(filter).await?);
+        let query = matches.stretch(paging.position()?, size + 1);
         Ok(Page::cut(reader.all_shown(query).await?, size, |event: &Event| event.seq))
     }
 
@@ -116,39 +114,5 @@ impl Reader {
         let kind = EventKind::ContentRedacted;
         let redactions = sql!("@all_events WHERE kind = ? AND seq > ?", kind, seq);
         self.db.exists(redactions).await
-    }
-
-    pub(super) async fn audit_conditions(&mut self, filter: &AuditFilter) -> Result<Sql> {
-        let mut conditions = sql!("TRUE");
-        match &filter.actor {
-            Some(actor) if actor.as_str() == TicketFilter::NONE => conditions.and(sql!("e.actor_id IS NULL")),
-            Some(actor) => {
-                let id = self.principal_past_or_present(actor).await?;
-                conditions.and(sql!("e.actor_id = ?", id));
-            }
-            None => {}
-        }
-        if let Some(ticket) = &filter.ticket {
-            let id = self.ticket_even_in_trash(ticket).await?.id;
-            conditions.and(sql!("e.ticket_id = ?", id));
-        }
-        if let Some(project) = &filter.project {
-            let id = self.project_tag(project).await?.id;
-            conditions.and(sql!("e.project_id = ?", id));
-        }
-        if let Some(kinds) = &filter.kind {
-            conditions.and(sql!("e.kind IN ?", kinds.0.as_slice()));
-        }
-        let [from, to] = match filter.from.or(filter.to) {
-            Some(_) => filter.days_in(&self.time_zone(filter.zone.as_deref()).await?)?,
-            None => [None; 2],
-        };
-        for since in filter.since.into_iter().chain(from) {
-            conditions.and(sql!("e.at >= ?", since));
-        }
-        for until in filter.until.into_iter().chain(to) {
-            conditions.and(sql!("e.at < ?", until));
-        }
-        Ok(conditions)
     }
 }

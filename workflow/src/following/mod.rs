@@ -64,10 +64,18 @@ impl Reader {
 
     /// Some may not see it. Their inboxes hide what they are told, for as long as that is so.
     async fn followers_of(&mut self, ticket: TicketId) -> Result<Vec<PrincipalId>> {
+        self.followers_among(interests_in(ticket)).await
+    }
+
+    pub async fn followers_of_project(&mut self, project: ProjectId) -> Result<Vec<PrincipalId>> {
+        self.followers_among(interests_in_project(sql!("?", project))).await
+    }
+
+    async fn followers_among(&mut self, interests: Sql) -> Result<Vec<PrincipalId>> {
         let present = sql!(
             "SELECT principal_id, interest FROM (?) it CROSS JOIN @all_principals p
              WHERE p.id = principal_id AND p.removed_at IS NULL",
-            interests_in(ticket)
+            interests
         );
         self.db.all(present).await.map(followers)
     }

@@ -7,6 +7,7 @@ mod comments;
 mod export;
 mod origins;
 mod people;
+mod planning;
 mod projects;
 mod relations;
 mod tickets;
@@ -18,8 +19,8 @@ use baton_domain::{
     Refusal,
     audit::EventKind,
     import::{
-        Import, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note, PLAIN,
-        RecordImport, RememberSource, Source, Stored, native_provider,
+        Import, ImportPlanning, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note,
+        PLAIN, RecordImport, RememberSource, Source, Stored, native_provider,
     },
     members::{Access, Actor, Via},
 };
@@ -88,8 +89,14 @@ impl Baton {
         import.vet_relations(|key| known.contains_key(key));
 
         let (statuses, again) = (import.status_mappings(), !known.is_empty());
-        let Import { format, provider, projects, mut tickets, skipped: mut skipped_rows, mut warnings, .. } = import;
+        let Import {
+            format, provider, projects, planning, mut tickets, skipped: mut skipped_rows, mut warnings, ..
+        } = import;
         let in_file = tickets.len();
+        let ordered_behind = match tickets.iter().any(|ticket| ticket.rank.is_some()) {
+            true => Some(self.reader(&importer).await?.db.one(sql!("SELECT last_number FROM @workspaces")).await?),
+            false => None,
+        };
         tickets.retain(|ticket| match known.get(&ticket.external_key) {
             Some(Known { synced: true, .. }) => {
                 warnings.push(ticket.note("It is synced now, so the file's copy was passed over."));
@@ -114,11 +121,16 @@ impl Baton {
             for projects in steps(projects, |_| 8) {
                 warnings.extend(self.execute(&importer, ImportProjects { projects, again }).await?);
             }
+            if planning != ImportPlanning::default() {
+                warnings.extend(self.execute(&importer, planning).await?);
+            }
         }
         let (mut done, total, mut unrelated, mut changed) = (0, 2 * tickets.len(), Vec::new(), Vec::new());
         for tickets in steps(tickets, |ticket| weight(ticket, is_known(ticket))) {
-            let (count, step) =
-                (tickets.len(), ImportTickets { provider: provider.clone(), source: source.clone(), again, tickets });
+            let (count, step) = (
+                tickets.len(),
+                ImportTickets { provider: provider.clone(), source: source.clone(), again, tickets, ordered_behind },
+            );
             let stored = match dry_run {
                 true => Stored { unrelated: Vec::new(), ..step.handle(&mut self.trial(&importer).await?).await? },
                 false => self.execute(&importer, step).await?,

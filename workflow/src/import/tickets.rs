@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use baton_domain::{
+    Refusal,
     ids::TicketId,
     import::{ImportTickets, ImportedTicket, Origin, Source, Stored, Unrelated, is_native},
+    iterations::Cadence,
     links::RelationKind,
     projects::CreateProject,
-    tickets::{OriginKind, Ticket, TicketTag, check_depth},
+    tickets::{OriginKind, Rank, Ticket, TicketTag, check_depth},
 };
 
 use super::{
@@ -26,6 +28,8 @@ use crate::{
 
 impl Handle for ImportTickets {
     async fn handle(self, writer: &mut Writer) -> Result<Stored> {
+        let mut labels: Vec<_> = self.tickets.iter().map(|row| row.labels.clone()).collect();
+        writer.spell_labels(&mut labels).await?;
         let mut keys = Vec::new();
         for row in &self.tickets {
             let links = row.relations.iter().filter(|_| self.again).map(|it| it.target.as_str());
@@ -38,6 +42,9 @@ impl Handle for ImportTickets {
             former: writer.former_names(self.again).await?,
             people: writer.people().await?,
             projects: HashMap::new(),
+            labels: self.tickets.iter().map(|row| row.external_key.as_str()).zip(labels).collect(),
+            cadence: writer.cadence().await?,
+            ordered_behind: self.ordered_behind,
             parents: writer.possible_parents(&stored).await?,
             answer: Stored::default(),
         };
@@ -60,6 +67,10 @@ pub(super) struct Step<'a> {
     former: FormerNames,
     /// By the file's name for them. A name that cannot be a project's stays new.
     projects: HashMap<&'a str, Named>,
+    /// By key, as the workspace spells them.
+    labels: HashMap<&'a str, Vec<String>>,
+    cadence: Cadence,
+    ordered_behind: Option<i64>,
     /// By key, with their depth: the tickets that a new one can be put under at once. Being new, it closes no cycle.
     parents: HashMap<String, (TicketTag, usize)>,
     pub answer: Stored,
@@ -78,6 +89,10 @@ impl<'a> Step<'a> {
         ticket.created_at = row.created_at.unwrap_or(writer.now);
         ticket.updated_at = row.updated_at.unwrap_or(ticket.created_at);
         (ticket.linked_prs, ticket.budget_cents) = (row.linked_prs.clone(), row.budget_cents);
+        ticket.rank = match self.ordered_behind {
+            Some(last @ 1..) => row.rank.clone().or(row.number.map(Rank::of_number)).map(|rank| rank.behind(last)),
+            _ => row.rank.clone(),
+        };
 
         let parent = row.parent().and_then(|key| self.parents.get(key));
         let parent = parent.filter(|(_, depth)| check_depth(*depth, 1).is_ok());
@@ -95,6 +110,8 @@ impl<'a> Step<'a> {
         ticket: &mut Ticket,
     ) -> Result<Option<Named>> {
         row.copy_to(ticket, writer.now);
+        ticket.labels = self.labels.get(row.external_key.as_str()).cloned().unwrap_or_default();
+        self.plan(row, ticket);
         let (assignee, unmatched) = self.people.find(row.assignee.as_deref());
         ticket.set_assignee(assignee);
         (ticket.external_assignee, ticket.project) = (unmatched, None);
@@ -114,6 +131,16 @@ impl<'a> Step<'a> {
             ticket.project = Some(project.clone());
         }
         Ok(project)
+    }
+
+    /// An iteration that the workspace lacks, or that has ended without the ticket, is named in a warning.
+    fn plan(&mut self, row: &ImportedTicket, ticket: &mut Ticket) {
+        let Some(name) = row.iteration.as_deref() else { return ticket.iteration = None };
+        let found = self.cadence.find(&name.into()).ok_or_else(|| Refusal::not_found("iteration", name));
+        match found.and_then(|iteration| iteration.check_takes(ticket).map(|()| iteration.tag())) {
+            Ok(iteration) => ticket.iteration = Some(iteration),
+            Err(refusal) => self.answer.warnings.push(row.note(&format!("Its iteration was left out. {refusal}"))),
+        }
     }
 
     async fn insert(&mut self, writer: &mut Writer, new: &[(&ImportedTicket, Ticket)]) -> Result<()> {

@@ -94,6 +94,7 @@ impl Writer {
             channel: news.channel,
             message_id: news.message,
             plan_id: news.plan,
+            project_id: news.projects.first().copied().filter(|_| news.kind == InboxKind::ProjectUpdate),
             assignment_id: news.assignment,
             approval_id: news.approval,
             task_id: news.task_id,

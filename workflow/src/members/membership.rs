@@ -21,6 +21,10 @@ use crate::{
 load_fields!(Member { id, name, kind, role, email, created_at });
 
 impl Baton {
+    pub async fn member(&self, actor: &Actor, reference: &PrincipalRef) -> Result<Member> {
+        self.reader(actor).await?.member(reference).await
+    }
+
     /// The workspace's people and then its agents, each by name.
     pub async fn members(&self, actor: &Actor) -> Result<Vec<Member>> {
         self.reader(actor).await?.members().await

@@ -1,9 +1,10 @@
 //! Reads the runs that ended in a period, each with its ticket and whoever accepted its result.
 
 use baton_domain::assignments::Assignment;
-use baton_domain::audit::{AuditFilter, EventKind};
+use baton_domain::audit::EventKind;
 use baton_domain::members::{Actor, PrincipalKind};
 use baton_domain::pictures::{RunContext, RunLine, RunReport, RunsFilter};
+use baton_domain::schedule::instants;
 use baton_domain::tickets::TicketFilter;
 
 use crate::command::Reader;
@@ -21,8 +22,7 @@ impl Baton {
         reader.refuse_guests("report of runs")?;
         let zone = reader.time_zone(None).await?;
         let dates = filter.dates(zone.to_datetime(reader.now).date())?;
-        let days = AuditFilter { from: Some(*dates.start()), to: Some(*dates.end()), ..AuditFilter::default() };
-        let [since, until] = days.days_in(&zone)?;
+        let [since, until] = instants(Some(*dates.start()), Some(*dates.end()), &zone)?;
         let mut conditions = reader.runs_like(filter).await?;
         conditions.and(sql!("a.finished_at IS NOT NULL AND a.finished_at >= ?", since));
 

@@ -145,7 +145,7 @@ impl Reader {
                  (SELECT COUNT(*) FROM @all_handoffs WHERE ticket_id = t.id)
              FROM (?) among CROSS JOIN @tickets t LEFT JOIN @all_principals p ON p.id = t.assignee_id
              WHERE t.id = among.id AND t.deleted_at IS NULL AND t.children_total = 0 AND t.status NOT IN ?
-             ORDER BY CASE WHEN p.kind = ? THEN 0 ELSE 1 END, t.number LIMIT ?",
+             ORDER BY CASE WHEN p.kind = ? THEN 0 ELSE 1 END, t.place LIMIT ?",
             among,
             Status::TERMINAL.as_slice(),
             PrincipalKind::Agent,

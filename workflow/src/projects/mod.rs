@@ -1,6 +1,7 @@
 //! Projects.
 
 mod members;
+mod updates;
 
 use std::collections::BTreeMap;
 
@@ -191,7 +192,9 @@ impl Handle for DeleteProject {
         }
         writer.stop_plan_of(project.id).await?;
         writer.forget_followers(project.id).await?;
-        writer.clear_on_all(&tickets, "project_id", |ticket| ticket.project = None).await?;
+        writer.delete_templates_of(project.id).await?;
+        writer.delete_updates_where(sql!("project_id = ?", project.id)).await?;
+        writer.edit_all(&tickets, "project_id", |ticket| ticket.project = None).await?;
         writer.forget_tallies(project.id).await?;
         let members = columns! { workspace_id: writer.workspace, project_id: project.id };
         writer.db.execute(sql!("DELETE FROM project_members WHERE ?", members.conditions())).await?;

@@ -167,6 +167,7 @@ impl Baton {
         self.execute(player(CODER), SetStatus { ticket: key(4), change: StatusChange::to(Status::Open) }).await?;
         self.play_handoff([&me, player(CODER), player(TESTER)], key(12)).await?;
         self.set_up_automation([&me, player(CODER), player(TESTER)]).await?;
+        self.add_template(&me).await?;
         Ok((account, workspace))
     }
 

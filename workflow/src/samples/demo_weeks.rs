@@ -40,6 +40,7 @@ impl Baton {
     ) -> Result<()> {
         self.execute(me, CreateChannel { name: CHANNEL.into() }).await?;
         let (start, mut added) = (self.now(), Vec::new());
+        self.play_planning(me, 0).await?;
         for day in 1..DAYS {
             clock.advance(self.now().duration_until(start + SignedDuration::from_hours(24 * day)));
             for (_, title, done) in ADDITIONS.into_iter().filter(|&(on, ..)| on == day) {
@@ -51,6 +52,7 @@ impl Baton {
                 };
                 added.push((TicketRef::from(self.execute(me, ticket).await?.id), done));
             }
+            self.play_planning(me, day).await?;
             for (ticket, _) in added.iter().filter(|&&(_, done)| done == Some(day)) {
                 self.play_to(me, ticket, Status::Done).await?;
             }

@@ -4,5 +4,6 @@ mod demo;
 mod demo_automation;
 mod demo_handoff;
 mod demo_plan;
+mod demo_planning;
 mod demo_weeks;
 mod seed;

@@ -30,22 +30,21 @@ pub(super) fn seen(table: &str) -> Option<Seen> {
         "inbox" => Seen::AsInboxItem,
         "artifacts" => Seen::AsFile,
         "views" => Seen::AsView,
-        "pipelines" => Seen::AsPipeline,
+        "pipelines" | "templates" => Seen::AsPipeline,
         "plans" => Seen::AsPlan,
         "tallies" => Seen::AsTally,
         "projects" => Seen::WithProject("id"),
-        "project_members" => Seen::WithProject("project_id"),
+        "project_members" | "project_updates" => Seen::WithProject("project_id"),
         "messages" => Seen::WithChannel("channel_id"),
         "assignments" | "diffs" | "transcripts" => Seen::AsWork("channel_id"),
         "handoffs" | "pipeline_runs" | "plan_steps" => Seen::AsWork("ticket_id"),
         "agents" | "approvals" | "channels" | "channel_autonomy" | "connections" | "import_sources" | "invitations"
-        | "join_requests" | "listeners" | "mails" | "spending" | "teams" | "webhooks" | "webhook_deliveries" => {
-            Seen::ByMembers
-        }
+        | "iterations" | "join_requests" | "listeners" | "mails" | "spending" | "teams" | "webhooks"
+        | "webhook_deliveries" => Seen::ByMembers,
         "awaited" | "awaited_people" | "collaborators" | "field_versions" | "follows" | "former_times" | "hops"
-        | "idempotency_keys" | "links" | "log_cursors" | "mention_chains" | "origins" | "private_projects"
-        | "pull_requests" | "reservations" | "ticket_chains" | "ticket_labels" | "timers" | "tokens" | "undone"
-        | "watches" | "workspaces" => Seen::ByAll,
+        | "idempotency_keys" | "iteration_tickets" | "labels" | "links" | "log_cursors" | "mention_chains"
+        | "origins" | "private_projects" | "pull_requests" | "reservations" | "ticket_chains" | "ticket_labels"
+        | "timers" | "tokens" | "undone" | "watches" | "workspaces" => Seen::ByAll,
         _ => return None,
     })
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use baton_domain::audit::EventKind;
 use baton_domain::ids::{PrincipalId, WorkspaceId};
+use baton_domain::inbox::InboxKind;
 use baton_domain::scope::Scope;
 
 use super::sight::{Seen, seen};
@@ -90,7 +91,12 @@ impl Sources {
                 self.project("projects.id")
             ),
             Seen::AsPerson => sql!("TRUE"),
-            Seen::AsInboxItem if is_guest => self.channel("inbox.channel_id"),
+            Seen::AsInboxItem if is_guest => sql!(
+                "? OR kind = ? AND ?",
+                self.channel("inbox.channel_id"),
+                InboxKind::ProjectUpdate,
+                self.project("project_id")
+            ),
             Seen::AsInboxItem => sql!("? AND ?", self.channel("inbox.channel_id"), self.project("project_id")),
             Seen::AsView if is_guest => sql!("shared = 0 AND (project_id IS NULL OR ?)", self.project("project_id")),
             Seen::AsView => self.project("project_id"),

@@ -84,6 +84,7 @@ stored_as!(
     sync::Provider,
     tickets::OriginKind,
     tickets::Priority,
+    tickets::Rank,
     tickets::Status,
 );
 stored_as!(
@@ -98,6 +99,9 @@ stored_as!(
     ids::InboxItemId,
     ids::ChannelId,
     ids::InvitationId,
+    ids::IterationId,
+    ids::ProjectUpdateId,
+    ids::TemplateId,
     ids::MailId,
     ids::MessageId,
     ids::PlanId,

@@ -137,7 +137,7 @@ impl Handle for SettlePush {
         match self.outcome {
             Pushed::Comment { token } => writer.settle_comment(&ticket, token).await,
             Pushed::Fields { fields, sent, mut answer } => {
-                answer.mirror = answer.mirror.fitted();
+                answer.mirror = writer.taken_in(answer.mirror).await?;
                 let lost = tie.pushed(&fields, [&*sent, &ticket.mirror(), &answer.mirror]);
                 tie.refusal = None;
                 let names: Vec<_> = fields.iter().map(|field| field.label()).collect();

@@ -21,7 +21,7 @@ impl Handle for RefreshTickets {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let (connection, mut people) = (writer.connection(self.connection).await?, writer.people().await?);
         for mut remote in self.tickets {
-            remote.mirror = remote.mirror.fitted();
+            remote.mirror = writer.taken_in(remote.mirror).await?;
             match writer.tie_for(&connection, &remote).await? {
                 Some(tie) if tie.is_news(&remote) => writer.refresh(tie, &remote).await?,
                 None if remote.fate.is_none() => writer.pull(&connection, &remote, &mut people).await?,
@@ -33,6 +33,12 @@ impl Handle for RefreshTickets {
 }
 
 impl Writer {
+    /// Within Baton's limits, and with its labels spelled as they are here.
+    pub(super) async fn taken_in(&mut self, theirs: Mirror) -> Result<Mirror> {
+        let mut mirror = theirs.fitted();
+        self.spell_labels([&mut mirror.labels]).await.map(|()| mirror)
+    }
+
     /// By the remote's lasting id, by the token that it was published with, or else by an imported ticket's key.
     async fn tie_for(&mut self, connection: &Connection, remote: &RemoteTicket) -> Result<Option<Tie>> {
         let query = sql!(

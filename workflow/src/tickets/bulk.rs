@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use baton_domain::audit::EventKind;
 use baton_domain::ids::TicketId;
 use baton_domain::tickets::{Ticket, TicketTag};
-use uuid::Uuid;
 
+use super::columns::mutable_columns;
 use crate::Result;
 use crate::audit::Entry;
 use crate::command::{Reader, Writer};
@@ -60,29 +60,21 @@ impl Writer {
             let mut old = self.tickets_with(some).await?;
             old.retain(|it| it.follows_out_of(before.project_id()) && it.project_id() != parent.project_id());
             let moved = |it: &mut Ticket| it.project.clone_from(&parent.project);
-            let new = self.set_on_each(&old, "project_id", parent.project_id().map(Uuid::from), moved).await?;
-            self.recount(&Vec::from_iter(&old), &Vec::from_iter(&new)).await?;
+            self.set_on_each(&old, "project_id", moved).await?;
         }
         Ok(())
     }
 
-    /// Empties a `column` that names something which is being deleted. `clear` does the same to a copy of a ticket.
-    pub async fn clear_on_all(&mut self, ids: &[TicketId], column: &'static str, clear: fn(&mut Ticket)) -> Result<()> {
+    /// Makes one edit to all these tickets. It must change `column` alone.
+    pub async fn edit_all(&mut self, ids: &[TicketId], column: &'static str, edit: impl Fn(&mut Ticket)) -> Result<()> {
         for some in ids.chunks(Sql::MOST_VALUES) {
             let tickets = self.tickets_with(some).await?;
-            self.set_on_each(&tickets, column, None, clear).await?;
+            self.set_on_each(&tickets, column, &edit).await?;
         }
         Ok(())
     }
 
-    /// Gives their next versions. `set` does to a copy of a ticket what `value` does to its `column`.
-    async fn set_on_each(
-        &mut self,
-        tickets: &[Ticket],
-        column: &'static str,
-        value: Option<Uuid>,
-        set: impl Fn(&mut Ticket),
-    ) -> Result<Vec<Ticket>> {
+    async fn set_on_each(&mut self, tickets: &[Ticket], column: &'static str, set: impl Fn(&mut Ticket)) -> Result<()> {
         let text = format!(
             "UPDATE tickets SET {column} = column2, version = column3, field_versions = column4, updated_at = column5
              FROM ? WHERE id = column1"
@@ -91,13 +83,23 @@ impl Writer {
         for (before, after) in tickets.iter().zip(&mut next) {
             set(after);
             let changes = before.changes_to(after);
+            if changes.is_empty() {
+                continue;
+            }
             after.raise_version(&changes);
+            let value = mutable_columns(after).0.into_iter().find(|&(name, _)| name == column).unwrap_or_default().1;
             rows.push(row![after.id, value, after.version, Json(&after.field_versions), self.now]);
             events.push(
                 Entry::on_ticket(EventKind::TicketUpdated, after).or_project(before.project_id()).changes(changes),
             );
         }
         self.db.execute_for_each(&Bulk { table: "tickets", text: text.into() }, rows).await?;
-        self.record_all(events).map(|_| next)
+        self.recount(&Vec::from_iter(tickets), &Vec::from_iter(&next)).await?;
+        if column == "labels" && !self.actor.is_system() {
+            for (before, after) in tickets.iter().zip(&next) {
+                self.queue_push(before, after).await?;
+            }
+        }
+        self.record_all(events).map(drop)
     }
 }

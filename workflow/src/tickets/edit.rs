@@ -12,19 +12,15 @@ use crate::command::{Handle, Writer};
 
 impl Handle for CreateTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Ticket> {
-        let status = self.status.unwrap_or(Status::Open);
-        status.check_initial(&writer.actor)?;
-        let mut ticket = writer.draft_ticket();
-        writer.fill_new_ticket(self, &mut ticket).await?;
-        ticket.enter(status, None, writer.now);
-        ticket.channel_id = writer.trace.current_channel().map(|channel| channel.id);
-        writer.insert_ticket(&ticket).await?;
-        if writer.actor.is_automation() {
-            writer.trace.touch(ticket.parent_id.map(Into::into));
-            let chain = writer.chain_below(ticket.parent_id).await?;
-            writer.record_chain(ticket.id, &chain).await?;
+        let ticket = writer.create_ticket(self.clone()).await?;
+        if self.sub_tickets.is_empty() {
+            return writer.set_team_to_work(None, &ticket).await.map(|()| ticket);
         }
-        writer.set_team_to_work(None, &ticket).await.map(|()| ticket)
+        for part in self.parts(&ticket)? {
+            writer.create_ticket(part).await?;
+        }
+        writer.set_team_to_work(None, &ticket).await?;
+        writer.ticket(&ticket.id.into()).await
     }
 }
 
@@ -72,6 +68,22 @@ async fn edit_pull_requests(
 }
 
 impl Writer {
+    async fn create_ticket(&mut self, fields: CreateTicket) -> Result<Ticket> {
+        let status = fields.status.unwrap_or(Status::Open);
+        status.check_initial(&self.actor)?;
+        let mut ticket = self.draft_ticket();
+        ticket.enter(status, None, self.now);
+        self.fill_new_ticket(fields, &mut ticket).await?;
+        ticket.channel_id = self.trace.current_channel().map(|channel| channel.id);
+        self.insert_ticket(&ticket).await?;
+        if self.actor.is_automation() {
+            self.trace.touch(ticket.parent_id.map(Into::into));
+            let chain = self.chain_below(ticket.parent_id).await?;
+            self.record_chain(ticket.id, &chain).await?;
+        }
+        Ok(ticket)
+    }
+
     /// One that names no project starts in its parent's, in the private one that its author is at work in, or in a
     /// guest's only one.
     pub async fn fill_new_ticket(&mut self, fields: CreateTicket, ticket: &mut Ticket) -> Result<()> {
@@ -108,6 +120,14 @@ impl Writer {
 
     async fn apply_patch(&mut self, patch: &TicketPatch, ticket: &mut Ticket) -> Result<()> {
         patch.apply_values(ticket)?;
+        if patch.labels.is_some() || !patch.add_labels.is_empty() {
+            self.spell_labels([&mut ticket.fields.labels]).await?;
+        }
+        match &patch.iteration {
+            Some(Some(iteration)) => self.plan_for(ticket, iteration).await?,
+            Some(None) => ticket.iteration = None,
+            None => {}
+        }
         match &patch.assignee {
             Some(Some(assignee)) => ticket.set_assignee(Some(self.principal(assignee).await?)),
             Some(None) => ticket.set_assignee(None),

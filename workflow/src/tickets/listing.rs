@@ -17,7 +17,7 @@ impl Reader {
 
     pub(super) async fn children(&mut self, parent: TicketId, paging: &Paging) -> Result<Page<TicketRow>> {
         let mut selection = Selection::default();
-        selection.parent = Some(parent);
+        (selection.parent, selection.sort) = (Some(parent), Sort::Rank);
         self.selected(&selection, paging).await
     }
 

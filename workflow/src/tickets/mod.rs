@@ -3,6 +3,7 @@
 mod bulk;
 mod columns;
 mod edit;
+mod filters;
 mod listing;
 mod load;
 mod numbers;
@@ -10,6 +11,7 @@ mod order;
 mod plan;
 mod points;
 mod queries;
+mod rank;
 mod readiness;
 mod save;
 mod selection;
@@ -19,9 +21,10 @@ mod trash;
 mod tree;
 
 pub(crate) use columns::{ROW, ROW_JOINS, TAG};
+pub(crate) use filters::Named;
 use numbers::Numbers;
 pub(crate) use plan::{Lead, Source, has_label};
-pub(crate) use points::{POINTS, has_points};
+pub(crate) use points::{POINTS, has_own_points, has_points};
 pub(crate) use readiness::is_blocked;
 pub(crate) use save::Grounds;
 pub(crate) use selection::Selection;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use baton_domain::{
     Refusal,
     page::{Paging, Pair},
-    tickets::{Priority, Sort, TicketRow},
+    tickets::{Priority, Rank, Sort, TicketRow},
 };
 use jiff::civil::Date;
 
@@ -20,7 +20,9 @@ pub(super) fn cursor(selection: &Selection, tier: i64, last: &TicketRow) -> Stri
         _ if selection.is_ranked => Pair(tier, number).to_string(),
         Sort::Newest | Sort::Oldest => number.to_string(),
         Sort::Updated => Pair(last.updated_at.as_microsecond(), number).to_string(),
+        Sort::Priority if selection.is_a_queue => format!("{}-{}_{number}", last.priority, last.place()),
         Sort::Priority => format!("{}_{number}", last.priority),
+        Sort::Rank => format!("{}_{number}", last.place()),
         Sort::Due => format!("{}_{number}", last.due_date.map(|date| date.to_string()).unwrap_or_default()),
         Sort::Title => format!("{}_{number}", hex::encode(&last.title)),
     }
@@ -72,6 +74,18 @@ pub(super) fn stretches(selection: &Selection, dialect: Dialect, paging: &Paging
             let order = sql!("(t.updated_at, t.number) < (?, ?) ORDER BY t.updated_at DESC, t.number DESC", at, last);
             vec![along("by_update", order)]
         }
+        Sort::Rank => vec![along("by_place", by_place(paging.position()?))],
+        Sort::Priority if selection.is_a_queue => {
+            let (first, mut after) = match paging.position()? {
+                Some(After(InQueue(priority, place), last)) => (priority, Some(After(place, last))),
+                None => (Priority::Urgent, None),
+            };
+            let left = Priority::RANKED.into_iter().skip_while(|&priority| priority != first);
+            left.map(|priority| (priority, by_place(after.take())))
+                .filter(|&(priority, _)| selection.admits_priority(priority))
+                .map(|(priority, order)| along("by_place", sql!("t.priority = ? AND ?", priority, order)))
+                .collect()
+        }
         Sort::Priority if selection.is_few() => {
             let After(first, last) = paging.position()?.unwrap_or(After(Priority::Urgent, i64::MAX));
             let (its, firsts) = (rank_of(sql!("t.priority")), rank_of(sql!("?", first)));
@@ -113,6 +127,11 @@ pub(super) fn stretches(selection: &Selection, dialect: Dialect, paging: &Paging
     Ok(stretches)
 }
 
+fn by_place(after: Option<After<Rank>>) -> Sql {
+    let rest = after.map_or(sql!("TRUE"), |After(place, last)| sql!("(t.place, t.number) > (?, ?)", place, last));
+    sql!("? ORDER BY t.place, t.number", rest)
+}
+
 fn rank_of(priority: Sql) -> Sql {
     let ranks = Priority::RANKED.iter().enumerate().map(|(rank, it)| sql!("WHEN ? THEN {rank}", it));
     sql!("CASE ? ? END", priority, Sql::join(ranks, " "))
@@ -127,6 +146,17 @@ impl<Key: FromStr> FromStr for After<Key> {
     fn from_str(text: &str) -> Result<Self, ()> {
         let (key, number) = text.split_once('_').ok_or(())?;
         Ok(Self(key.parse().map_err(drop)?, number.parse().map_err(drop)?))
+    }
+}
+
+struct InQueue(Priority, Rank);
+
+impl FromStr for InQueue {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (priority, place) = text.split_once('-').ok_or(())?;
+        Ok(Self(priority.parse().map_err(drop)?, place.parse().map_err(drop)?))
     }
 }
 

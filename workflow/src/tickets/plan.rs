@@ -44,6 +44,7 @@ impl Selection {
         let lead = match self {
             Self { lead: Some(lead), .. } => lead.clone(),
             Self { parent: Some(_), .. } => Lead::Index("by_parent"),
+            Self { iteration: Some(_), .. } => Lead::Index("by_iteration"),
             Self { assignee: Some(Some(id)), .. } if self.co_assignee != Some(*id) => Lead::Index("by_assignee"),
             Self { label: Some(label), .. } => Lead::Label(sql!("?", label)),
             Self { project: Some(Some(_)), .. } => Lead::Index("by_project"),
@@ -112,6 +113,10 @@ impl Reader {
             let children =
                 sql!("SELECT number FROM @tickets[by_parent] WHERE parent_id = ? AND deleted_at IS NULL", parent);
             selection.keep(self.db.numbers(children).await?);
+        }
+        if let Some(iteration) = selection.iteration.take() {
+            let planned = sql!("SELECT number FROM @tickets[by_iteration] WHERE iteration_id = ?", iteration);
+            selection.keep(self.db.numbers(planned).await?);
         }
         if let Some(label) = selection.label.take() {
             selection.keep(self.db.numbers(sql!("SELECT number FROM @ticket_labels WHERE label = ?", label)).await?);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use baton_domain::collaborators::CollaboratorRole;
-use baton_domain::ids::{PrincipalId, ProjectId, TicketId};
+use baton_domain::ids::{IterationId, PrincipalId, ProjectId, TicketId};
 use baton_domain::scope::Scope;
 use baton_domain::tickets::{Priority, Readiness, Sort, Status, TicketFilter};
 
+use super::filters::is_shared_with;
 use super::readiness::{is_blocked, is_ready};
 use super::{Lead, Numbers, Tallied};
 use crate::Result;
@@ -24,11 +24,14 @@ pub(crate) struct Selection {
     pub project: Option<Option<ProjectId>>,
     pub label: Option<String>,
     pub parent: Option<TicketId>,
+    pub iteration: Option<IterationId>,
     pub search: Option<String>,
     pub among: Option<Arc<Numbers>>,
     /// Whether the best matches of the search come first, whatever `sort` says.
     pub is_ranked: bool,
     pub sort: Sort,
+    /// Whether it is work to pick from, which follows the manual order within a priority.
+    pub is_a_queue: bool,
     /// Where to read it from, if that is better known than its filters tell.
     pub lead: Option<Lead>,
     /// How many tickets its workspace has ever had, once that matters.
@@ -39,29 +42,16 @@ pub(crate) struct Selection {
 impl Reader {
     pub async fn select(&mut self, filter: &TicketFilter) -> Result<Selection> {
         let mut selection = Selection {
-            statuses: filter.status.clone().map(|any| any.0),
-            priorities: filter.priority.clone().map(|any| any.0),
-            assignee: match &filter.assignee {
-                Some(none) if none.as_str() == TicketFilter::NONE => Some(None),
-                Some(assignee) => Some(Some(self.principal_past_or_present(assignee).await?)),
-                None => None,
-            },
-            project: match &filter.project {
-                Some(none) if none.as_str() == TicketFilter::NONE => Some(None),
-                Some(project) => Some(Some(self.project_tag(project).await?.id)),
-                None => None,
-            },
-            label: filter.label.clone(),
+            statuses: filter.statuses(),
+            priorities: filter.priorities(),
+            is_a_queue: filter.ready == Some(true),
             search: filter.q.clone().filter(|text| !text.trim().is_empty()),
             sort: filter.sort.unwrap_or_default(),
             ..Selection::default()
         };
         selection.is_ranked = selection.search.is_some() && filter.sort.is_none();
-        if let Some(Some(id)) = selection.assignee
-            && self.db.exists(shared_with(id)).await?
-        {
-            selection.co_assignee = Some(id);
-        }
+        self.narrow_by_names(&mut selection, filter).await?;
+        self.narrow_by_days(&mut selection, filter).await?;
         match &filter.parent {
             Some(none) if none.as_str() == TicketFilter::NONE => selection.require(self.is_root()),
             Some(parent) => selection.parent = Some(self.ticket(parent).await?.id),
@@ -116,7 +106,7 @@ impl Selection {
         let plain =
             self.priorities.is_none() && self.assignee.is_none() && self.search.is_none() && self.parent.is_none();
         match (self.project, &self.label) {
-            _ if !plain || self.among.is_some() || !self.rest.is_empty() => None,
+            _ if !plain || self.iteration.is_some() || self.among.is_some() || !self.rest.is_empty() => None,
             (None, None) => Some((Tallied::Workspace, String::new())),
             (Some(Some(project)), None) => Some((Tallied::Project, project.to_string())),
             (None, Some(label)) => Some((Tallied::Label, label.clone())),
@@ -138,22 +128,16 @@ impl Selection {
             self.priorities.as_deref().map(|priorities| sql!("t.priority IN ?", priorities)),
             self.assignee.map(|id| match id {
                 None => sql!("t.assignee_id IS NULL"),
-                Some(id) if self.co_assignee == Some(id) => sql!(
-                    "t.assignee_id = ? OR t.number IN (
-                         SELECT (SELECT number FROM @all_tickets WHERE id = collaborators.ticket_id) FROM ?)",
-                    id,
-                    shared_with(id)
-                ),
+                Some(id) if self.co_assignee == Some(id) => {
+                    sql!("t.assignee_id = ? OR ?", id, is_shared_with(&[id.into()]))
+                }
                 Some(id) => sql!("t.assignee_id = ?", id),
             }),
             self.project.map(|id| id.map_or(sql!("t.project_id IS NULL"), |id| sql!("t.project_id = ?", id))),
             self.parent.map(|id| sql!("t.parent_id = ?", id)),
+            self.iteration.map(|id| sql!("t.iteration_id = ?", id)),
         ];
         parts.into_iter().flatten().chain(self.rest.iter().cloned()).for_each(|part| all.and(part));
         all
     }
-}
-
-fn shared_with(principal: PrincipalId) -> Sql {
-    sql!("@collaborators WHERE principal_id = ? AND role = ?", principal, CollaboratorRole::Assignee)
 }

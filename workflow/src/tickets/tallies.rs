@@ -120,6 +120,10 @@ const ADD_LABELS: Bulk =
     Bulk::new("ticket_labels", "INSERT INTO ticket_labels (workspace_id, label, number) SELECT * FROM ?");
 const DROP_LABELS: Bulk =
     Bulk::new("ticket_labels", "DELETE FROM ticket_labels WHERE (workspace_id, label, number) IN (SELECT * FROM ?)");
+const ADD_TO_ITERATIONS: Bulk = Bulk::new(
+    "iteration_tickets",
+    "INSERT INTO iteration_tickets (workspace_id, iteration_id, ticket_id) SELECT * FROM ? WHERE TRUE ON CONFLICT DO NOTHING",
+);
 const ADD_TO_PARENTS: Bulk = Bulk::new(
     "tickets",
     "UPDATE tickets SET children_done = children_done + column2, children_total = children_total + column3,
@@ -132,6 +136,7 @@ impl Writer {
     pub(super) async fn recount(&mut self, out: &[&Ticket], into: &[&Ticket]) -> Result<()> {
         let (mut tallies, mut labels) = (BTreeMap::<_, i64>::new(), BTreeMap::<_, i64>::new());
         let mut parents = BTreeMap::<_, Progress>::new();
+        let mut planned = BTreeMap::<_, i64>::new();
         for (tickets, step) in [(out, -1), (into, 1)] {
             for ticket in tickets.iter().filter(|ticket| ticket.deleted_at.is_none()) {
                 let scopes = [(Tallied::Workspace, String::new())]
@@ -140,6 +145,7 @@ impl Writer {
                     .chain(ticket.labels.iter().map(|label| (Tallied::Label, label.clone())));
                 scopes.for_each(|(scope, name)| *tallies.entry((scope, name, ticket.status)).or_default() += step);
                 ticket.labels.iter().for_each(|label| *labels.entry((label, ticket.number)).or_default() += step);
+                ticket.iteration.iter().for_each(|it| *planned.entry((it.id, ticket.id)).or_default() += step);
                 ticket.parent_id.into_iter().for_each(|id| parents.entry(id).or_default().add(ticket.status, step));
             }
         }
@@ -156,6 +162,11 @@ impl Writer {
         self.db.later(ADD_TO_TALLIES, tallies.collect())?;
         self.db.execute_for_each(&DROP_LABELS, dropped).await?;
         self.db.later(ADD_LABELS, added)?;
+        let planned = planned.iter().filter(|&(_, &step)| step > 0);
+        self.db.later(
+            ADD_TO_ITERATIONS,
+            planned.map(|((iteration, ticket), _)| row![workspace, iteration, ticket]).collect(),
+        )?;
         self.db.execute_for_each(&ADD_TO_PARENTS, parents).await
     }
 

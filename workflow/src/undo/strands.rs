@@ -90,6 +90,12 @@ impl Writer {
                 self.place_under(ticket, &parent).await?;
             }
             Parent { after: None, .. } => ticket.set_parent(None),
+            Iteration { after: Some(it), .. } => self.plan_for(ticket, &it.id.into()).await?,
+            Rank { after, .. } => self.put_back_rank(ticket, after).await?,
+            Labels { mut after, .. } => {
+                self.spell_labels([&mut after]).await?;
+                ticket.labels = after;
+            }
             plain => ticket.apply(plain),
         }
         Ok(())

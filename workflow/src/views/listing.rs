@@ -5,7 +5,8 @@ use baton_domain::{
     members::Actor,
     page::{Page, Paging},
     scope::Scope,
-    tickets::{Status, TicketRow, TreePage},
+    tickets::{Status, TicketFilter, TicketRow, TreePage},
+    undo::MOST_UNDONE,
     views::{Group, Grouping, Layout, Listing, Reach, ViewSettings, Work},
 };
 
@@ -39,6 +40,18 @@ impl Baton {
             listing.counts = Some(counts_of(&listing.groups));
         }
         Ok(listing)
+    }
+
+    /// Every match, to be changed together. So there may be no more of them than one undo takes.
+    pub async fn all_matches(&self, actor: &Actor, filter: &TicketFilter) -> Result<Vec<TicketRow>> {
+        let mut reader = self.reader(actor).await?;
+        let mut selection = reader.select(filter).await?;
+        reader.narrow(&mut selection).await?;
+        let matches = reader.top(&selection, None, MOST_UNDONE).await?;
+        let too_many = || {
+            Refusal::over_limit(format!("More than {MOST_UNDONE} tickets match. Narrow the filter to select them all."))
+        };
+        matches.next_cursor.map_or(Ok(matches.items), |_| Err(too_many().into()))
     }
 }
 

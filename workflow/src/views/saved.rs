@@ -2,11 +2,14 @@
 
 use baton_domain::{
     Refusal,
-    ids::ViewId,
+    ids::{ProjectId, ViewId},
+    iterations::Cadence,
+    labels::{is_same_label, replace_label},
     members::Actor,
     search::{Query, fold},
     views::{DeleteView, EditView, SaveView, SavedView, ViewPatch, ViewSettings, view_event},
 };
+use uuid::Uuid;
 
 use crate::{
     Baton, Result,
@@ -14,6 +17,7 @@ use crate::{
     command::Handle,
     command::{Reader, Writer},
     secrets::new_id,
+    tickets::Named,
 };
 
 load_fields!(SavedView { id, version, owner_id, name, shared, query });
@@ -49,18 +53,60 @@ impl Reader {
     async fn lasting(&mut self, query: &str) -> Result<String> {
         let mut settings: ViewSettings = query.parse()?;
         settings.filter.q.as_deref().map(Query::parse).transpose()?;
-        let (selection, filter) = (self.select(&settings.filter).await?, &mut settings.filter);
-        if let Some(project) = selection.project.flatten() {
-            filter.project = Some(project.into());
+        self.select(&settings.filter).await?;
+        let filter = &mut settings.filter;
+        for list in [&mut filter.assignee, &mut filter.not_assignee].into_iter().flatten() {
+            *list = self.by_ids(Named::Assignee, list.as_str()).await?.into();
         }
-        if let Some(assignee) = selection.assignee.flatten().filter(|_| filter.assignee != Some("me".into())) {
-            filter.assignee = Some(assignee.into());
+        for list in [&mut filter.project, &mut filter.not_project].into_iter().flatten() {
+            *list = self.by_ids(Named::Project, list.as_str()).await?.into();
+        }
+        for list in [&mut filter.iteration, &mut filter.not_iteration].into_iter().flatten() {
+            *list = self.by_ids(Named::Iteration, list.as_str()).await?.into();
         }
         Ok(settings.to_string())
+    }
+
+    /// Words whose meaning depends on the reader or the day stay as they are.
+    async fn by_ids(&mut self, named: Named, list: &str) -> Result<String> {
+        let is_relative = |name: &str| match named {
+            Named::Assignee => name == "me",
+            Named::Iteration => [Cadence::CURRENT, Cadence::NEXT].contains(&name),
+            Named::Project => false,
+        };
+        let kept = |(name, id): (&str, Option<Uuid>)| {
+            id.filter(|id| !id.is_nil() && !is_relative(name)).map_or_else(|| name.to_owned(), |id| id.to_string())
+        };
+        Ok(self.ids_in(named, list).await?.into_iter().map(kept).collect::<Vec<_>>().join(","))
+    }
+
+    async fn home_of_view(&mut self, view: &SavedView) -> Result<Option<ProjectId>> {
+        let named = view.projects();
+        let private = sql!("SELECT project_id FROM @private_projects WHERE project_id IN ?", named.as_slice());
+        let private = if named.len() > 1 { self.db.all(private).await? } else { Vec::new() };
+        Ok(view.home(&private)?)
     }
 }
 
 impl Writer {
+    /// In everyone's views, personal ones too.
+    pub async fn rename_label_in_views(&mut self, old: &str, new: &str) -> Result<()> {
+        let naming = sql!("SELECT id, query FROM @all_views WHERE query LIKE '%label=%'");
+        for (id, query) in self.db.all::<(ViewId, String)>(naming).await? {
+            let mut settings: ViewSettings = query.parse()?;
+            for list in [&mut settings.filter.label, &mut settings.filter.not_label].into_iter().flatten() {
+                let names: Vec<_> = if is_same_label(list, old) {
+                    vec![list.clone()]
+                } else {
+                    list.split(',').map(Into::into).collect()
+                };
+                *list = replace_label(&names, old, Some(new)).join(",");
+            }
+            self.db.execute(sql!("UPDATE views SET query = ? WHERE id = ?", settings.to_string(), id)).await?;
+        }
+        Ok(())
+    }
+
     async fn store_view(
         &mut self,
         before: Option<&SavedView>,
@@ -72,22 +118,29 @@ impl Writer {
         if let Some(before) = before {
             self.revise(before, &mut view, expected).await?;
         }
+        let home = self.home_of_view(&view).await?;
         let row = columns! {
             workspace_id: self.workspace,
             version: view.version,
             owner_id: view.owner_id,
             name: view.name,
             shared: view.shared,
-            query: view.query, project_id: view.project(),
+            query: view.query,
+            project_id: home,
         };
         self.db.execute(columns! { id: view.id }.upsert_into("views", row)).await?;
-        self.record_view(before, Some(&view)).await?;
+        self.record_view(before, Some(&view), home).await?;
         Ok(view)
     }
 
-    async fn record_view(&mut self, before: Option<&SavedView>, after: Option<&SavedView>) -> Result<()> {
+    async fn record_view(
+        &mut self,
+        before: Option<&SavedView>,
+        after: Option<&SavedView>,
+        home: Option<ProjectId>,
+    ) -> Result<()> {
         let Some((kind, name, changes)) = view_event(before, after) else { return Ok(()) };
-        let project = after.into_iter().chain(before).find_map(SavedView::project);
+        let project = home.or_else(|| before?.projects().first().copied());
         self.record(Entry::new(kind, name).or_project(project).changes(changes)).await.map(drop)
     }
 }
@@ -119,8 +172,8 @@ impl Handle for DeleteView {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let view = writer.view(self.view).await?;
         view.check_editor(&writer.actor)?;
-        writer.db.execute(sql!("DELETE FROM views WHERE id = ?", view.id)).await?;
+        let home = writer.db.one(sql!("DELETE FROM views WHERE id = ? RETURNING project_id", view.id)).await?;
         writer.forget_versions(view.id).await?;
-        writer.record_view(Some(&view), None).await
+        writer.record_view(Some(&view), None, home).await
     }
 }

@@ -33,6 +33,14 @@ const FILTERS: &[(&str, Admits)] = &[
     ("ready=true", |it| it.status == Status::Open && it.children.is_empty() && !it.blocked),
     ("blocked=true", |it| it.blocked),
     ("blocked=false", |it| !it.blocked),
+    ("iteration=current", |it| it.iteration.is_some()),
+    ("not_iteration=current&not_priority=high", |it| it.iteration.is_none() && it.priority != Priority::High),
+    ("assignee=agent1,none", |it| it.assignee.as_ref().is_none_or(|it| it.name == "agent1")),
+    ("not_project=P0,P3", |it| it.project.as_ref().is_none_or(|it| it.name != "P0" && it.name != "P3")),
+    ("label=rare,unused", |it| has(it, "rare")),
+    ("not_label=common", |it| !has(it, "common")),
+    ("due=2027-01-27..&created=today", |it| it.due_date.is_some_and(|date| date.day() >= 27)),
+    ("finished=-7d..", |_| false),
     ("q=billing", |it| it.title.contains("billing")),
     ("q=billing&label=rare", |it| it.title.contains("billing") && has(it, "rare")),
     ("q=zeppelin", |_| false),
@@ -52,6 +60,7 @@ async fn fill(app: &Fixture) -> Actor {
             app.ok(&app.owner, AddProjectMember { project, principal: "gus".into() }).await;
         }
     }
+    app.ok(&app.owner, CreateIteration::default()).await;
     app.ok(&app.owner, from::<CreateTicket>(json!({ "title": "Root", "project": "P0" }))).await;
     let ticket = |n: usize| {
         let labels = [n.is_multiple_of(2).then_some("common"), n.is_multiple_of(97).then_some("rare")];
@@ -64,6 +73,7 @@ async fn fill(app: &Fixture) -> Actor {
             "assignee": (n % 19 < PROJECTS).then(|| format!("agent{}", n % 19)),
             "project": (n % 17 < PROJECTS).then(|| format!("P{}", n % 17)),
             "parent": (n % 4 == 1).then_some("ACME-1"),
+            "iteration": (n % 3 == 1).then_some("current"),
         }))
     };
     for first in (1..TICKETS).step_by(100) {
@@ -75,6 +85,8 @@ async fn fill(app: &Fixture) -> Actor {
         (2..TICKETS).step_by(37).map(|n| app.ok(&app.owner, relate(&blocker(n), RelationKind::Blocking, &blocked(n)))),
     )
     .await;
+    join_all((3..TICKETS).step_by(41).map(|n| app.ok(&app.owner, put(&blocker(n), Side::Before, &blocker(n % 7 + 4)))))
+        .await;
     guest
 }
 
@@ -91,7 +103,10 @@ async fn all_seen_by(app: &Fixture, actor: &Actor) -> Vec<TicketRow> {
 }
 
 /// They come newest first, which settles ties.
-fn sort(rows: &mut [&TicketRow], sort: &str) {
+fn sort(rows: &mut [&TicketRow], sort: &str, filter: &str) {
+    if sort == "rank" || sort == "priority" && filter == "ready=true" {
+        rows.sort_by_cached_key(|it| it.place());
+    }
     match sort {
         "oldest" => rows.reverse(),
         "updated" => rows.sort_by_key(|it| Reverse(it.updated_at)),
@@ -138,12 +153,13 @@ async fn every_filter_sort_group_and_layout_is_right_and_cheap_for_an_admin_and_
         // A third of the combinations, in which each shape meets each filter. Only SQLite counts its steps, so PostgreSQL takes fewer.
         let every = if matches!(app.database.location, baton_workflow::Location::Sqlite(_)) { 3 } else { 11 };
         let mut turns = (0..every).cycle();
+        let is_for_members = |filter: &str| filter.contains("agent") || filter.contains("iteration");
         for actor in [&app.owner, &guest] {
             let all = all_seen_by(app, actor).await;
-            for (filter, admits) in FILTERS.iter().filter(|(filter, _)| *actor != guest || !filter.contains("agent")) {
-                for order in ["", "oldest", "updated", "priority", "due", "title"] {
+            for (filter, admits) in FILTERS.iter().filter(|(filter, _)| *actor != guest || !is_for_members(filter)) {
+                for order in ["", "oldest", "updated", "priority", "due", "title", "rank"] {
                     let mut wanted: Vec<_> = all.iter().filter(|it| admits(it)).collect();
-                    sort(&mut wanted, order);
+                    sort(&mut wanted, order, filter);
                     for shape in shapes.iter().filter(|_| turns.next() == Some(0)) {
                         check(app, actor, &format!("{filter}&sort={order}&{shape}"), &wanted).await;
                     }

@@ -10,14 +10,6 @@ use serde_json::{Value, json};
 
 use crate::shorthand::*;
 
-/// The owner's command, and its undo.
-async fn undoable(app: &Fixture, command: impl Into<Command>) -> Undo {
-    let key = baton_workflow::random_secret();
-    let outcome = app.run(&app.owner, command.into(), Some(key.clone())).await;
-    assert!(matches!(outcome, Ok(_) | Err(Error::Refused(_))), "{outcome:?}");
-    Undo { requests: vec![key], ..Undo::default() }
-}
-
 fn of_run(assignment: AssignmentId) -> Undo {
     Undo { assignment: Some(assignment), ..Undo::default() }
 }
@@ -56,6 +48,7 @@ fn command() -> impl Strategy<Value = Command> {
     prop_oneof![
         6 => (ticket(), patches).prop_map(|(ticket, patch)| edit(&ticket, patch).into()),
         4 => (ticket(), select(&Status::PICKABLE)).prop_map(|(ticket, to)| force(&ticket, to).into()),
+        2 => (ticket(), ticket()).prop_map(|(ticket, other)| put(&ticket, Side::Before, &other).into()),
         3 => relation().prop_map(|(ticket, kind, target)| AddRelation { ticket, kind, target }.into()),
         1 => relation().prop_map(|(ticket, kind, target)| RemoveRelation { ticket, kind, target }.into()),
         2 => role.prop_map(|(ticket, who, role)| SetCollaborator { ticket, principal: who.into(), role }.into()),

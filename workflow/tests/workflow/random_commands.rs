@@ -24,6 +24,7 @@ pub fn command() -> impl Strategy<Value = Command> {
         2 => (ticket(), select(Status::ALL)).prop_map(|(ticket, status)| step(&ticket, status).into()),
         2 => (ticket(), select(&[Status::Open, Status::Done])).prop_map(|(ticket, to)| force(&ticket, to).into()),
         2 => (ticket(), patches).prop_map(|(ticket, patch)| edit(&ticket, patch).into()),
+        2 => (ticket(), ticket()).prop_map(|(ticket, other)| put(&ticket, Side::After, &other).into()),
         1 => ticket().prop_map(|ticket| delete(&ticket).into()),
         4 => ticket().prop_map(|ticket| restore(&ticket).into()),
     ]

@@ -54,7 +54,9 @@ async fn export(app: &Fixture) -> (Vec<ImportedProject>, Vec<ImportedTicket>) {
 async fn file_of(app: &Fixture) -> String {
     let (projects, tickets) = export(app).await;
     let header = Line::BatonExport { version: VERSION, workspace_id: app.owner.workspace.id, workspace: "acme".into() };
-    let body = projects.into_iter().map(Line::Project).chain(tickets.into_iter().map(|it| Line::Ticket(it.into())));
+    let planning = Line::of_planning(app.export_planning(&app.owner).await.unwrap());
+    let body = projects.into_iter().map(Line::Project).chain(planning);
+    let body = body.chain(tickets.into_iter().map(|it| Line::Ticket(it.into())));
     let lines = [header].into_iter().chain(body).chain([Line::End]);
     lines.map(|line| serde_json::to_string(&line).unwrap() + "\n").collect()
 }
@@ -75,7 +77,7 @@ async fn seen(app: &Fixture) -> Vec<Value> {
         let collaborators: BTreeMap<_, _> = collaborators.into_iter().map(|it| (it.name, it.role)).collect();
         seen.push(json!({
             "text": [it.key, it.fields.title, it.fields.description], "state": [it.fields.status, it.fields.priority, it.fields.labels, it.fields.due_date],
-            "plan": [it.fields.start_date, it.fields.estimate],
+            "plan": [it.fields.start_date, it.fields.estimate, it.fields.rank],
             "people": [it.fields.assignee.map(|it| it.name), it.fields.created_by.map(|it| it.name)],
             "times": [it.created_at, it.updated_at], "tree": [row.parent, row.project.is_some()],
             "relations": relations, "comments": comments, "collaborators": collaborators,
@@ -112,6 +114,38 @@ async fn an_export_imports_without_loss() {
         assert_eq!(seen(&target).await, seen(&source).await);
         assert_eq!(export(&target).await.0, export(&source).await.0);
         target.check_invariants().await;
+        source.baton.close().await;
+        target.baton.close().await;
+    }
+}
+
+#[tokio::test]
+async fn iterations_colours_templates_updates_and_the_order_reach_a_workspace_that_has_tickets() {
+    for backend in Backend::all() {
+        let (source, target) = (workspace(backend).await, workspace(backend).await);
+        let (owner, own) = (&source.owner, tickets::<2>(&target).await);
+        source.ok(owner, CreateProject::named("Launch")).await;
+        source.ok(owner, from::<CreateIteration>(json!({ "repeats": true }))).await;
+        let first = ticket_with(&source, json!({ "iteration": "next", "labels": ["Bug"] })).await;
+        source.ok(owner, put(&source.new_ticket("Moved").await, Side::Before, &first)).await;
+        source.ok(owner, EditLabel { label: "bug".into(), patch: from(json!({ "color": "red" })) }).await;
+        let template = json!({ "name": "Release", "project": "Launch", "assignee": "scout", "sub_tickets": ["Tag"] });
+        source.ok(owner, CreateTemplate(from(template))).await;
+        let update = from(json!({ "health": "late", "text": "Sorry" }));
+        source.ok(owner, PostProjectUpdate { project: "Launch".into(), update }).await;
+
+        for _ in 0..2 {
+            let import = baton_connectors::read(file_of(&source).await.as_bytes(), &Default::default()).unwrap();
+            assert_eq!(target.import(&target.owner, import, false, |_, _| ()).await.unwrap().warnings, []);
+            assert_eq!(
+                target.export_planning(&target.owner).await.unwrap(),
+                source.export_planning(owner).await.unwrap()
+            );
+        }
+        target.ok(&target.owner, put(&own[0], Side::After, &own[1])).await;
+        target.new_ticket("Later").await;
+        assert_eq!(numbers(&target, json!({ "sort": "rank" })).await, [2, 1, 4, 3, 5]);
+        assert_eq!(numbers(&target, json!({ "iteration": "next" })).await, [3]);
         source.baton.close().await;
         target.baton.close().await;
     }

@@ -3,8 +3,8 @@
 use baton_domain::import::{ImportTickets, ImportedTicket};
 pub use baton_domain::{
     Code, agents::*, assignments::*, audit::*, channels::*, coding::*, collaborators::*, delegation::*, following::*,
-    handoffs::*, ids::*, inbox::*, links::*, mail::*, members::*, page::*, pipelines::*, plans::*, projects::*,
-    teams::*, tickets::*, undo::*, views::*, webhooks::*,
+    handoffs::*, ids::*, inbox::*, iterations::*, labels::*, links::*, mail::*, members::*, page::*, pipelines::*,
+    plans::*, projects::*, teams::*, templates::*, tickets::*, undo::*, views::*, webhooks::*,
 };
 pub use baton_workflow::{Error, testing::*};
 
@@ -213,7 +213,7 @@ pub async fn runs(app: &Fixture) -> Vec<Run> {
 /// One step of a first import.
 pub fn import_step(provider: &str, tickets: Vec<ImportedTicket>) -> ImportTickets {
     let source = baton_domain::import::Source::of(provider, "", &Default::default(), &[]);
-    ImportTickets { provider: provider.into(), source, again: false, tickets }
+    ImportTickets { provider: provider.into(), source, again: false, tickets, ordered_behind: None }
 }
 
 /// The kinds of notice that someone has, newest first.
@@ -281,4 +281,27 @@ pub fn pull_request(number: u64, title: &str, state: PullState) -> RemotePullReq
 pub async fn note(app: &Fixture, found: RemotePullRequest) {
     let sync = app.system_actor("acme", Via::Sync).await.unwrap();
     app.ok(&sync, NotePullRequest { found, since: Some(app.now()), opened_for: None }).await;
+}
+
+/// The owner's command, and its undo.
+pub async fn undoable(app: &Fixture, command: impl Into<baton_domain::Command>) -> Undo {
+    let key = baton_workflow::random_secret();
+    let outcome = app.run(&app.owner, command.into(), Some(key.clone())).await;
+    assert!(matches!(outcome, Ok(_) | Err(Error::Refused(_))), "{outcome:?}");
+    Undo { requests: vec![key], ..Undo::default() }
+}
+
+pub fn put(ticket: &TicketRef, side: Side, other: &TicketRef) -> RankTicket {
+    RankTicket { ticket: ticket.clone(), beside: Beside::new(side, other.clone()), along: Vec::new() }
+}
+
+/// As [`listed`], by their numbers.
+pub async fn numbers(app: &Fixture, filter: serde_json::Value) -> Vec<i64> {
+    listed(app, filter).await.iter().map(|key| key["ACME-".len()..].parse().unwrap()).collect()
+}
+
+/// The project `Secret`, and a member who is not in it.
+pub async fn outsider_of_secret(app: &Fixture) -> Actor {
+    app.ok(&app.owner, from::<CreateProject>(serde_json::json!({ "name": "Secret", "visibility": "private" }))).await;
+    app.person("milo", Role::Member).await
 }

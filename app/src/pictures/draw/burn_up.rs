@@ -1,72 +1,29 @@
 //! The chart of a project's burn-up, with its forecast as a cone.
 
 use baton_domain::pictures::{BurnUp, BurnUpPoint};
-use baton_domain::schedule::{Forecast, add_days, days_between};
+use baton_domain::schedule::{Forecast, days_between};
 use jiff::civil::Date;
 use leptos::prelude::*;
 
+use super::axes::Axes;
 use super::forecast;
-use super::parts::{empty, legend, percent, short_day, table};
+use super::parts::{empty, legend, percent, table};
 use crate::pictures::picture::Picture;
 use crate::ui::{Icon, counted, day};
-
-/// The days along the chart, and the tickets up it. Each day is a band, so a project's first day already shows.
-struct Axes {
-    first: Date,
-    days: i64,
-    /// Tickets from one grid line to the next.
-    step: i64,
-    top: i64,
-}
 
 impl Axes {
     const FEWEST_DAYS: i64 = 7;
     /// The chart stretches to a target or a forecast this far off, or to one that leaves history a fifth of the width.
     const NEAR_DAYS: i64 = 120;
 
-    fn new(burn_up: &BurnUp, forecast: &Forecast, first: Date, today: Date) -> Self {
+    fn of_burn_up(burn_up: &BurnUp, forecast: &Forecast, first: Date, today: Date) -> Self {
         let past = days_between(first, today) + 1;
         let reach = Self::NEAR_DAYS.max(past * 5);
         let days_to = |date: Option<Date>| date.map(|date| days_between(first, date) + 1);
         let to_target = days_to(burn_up.target_date).filter(|&days| days <= reach).unwrap_or(0);
         let ahead = to_target.max(days_to(forecast.p85.or(forecast.p15)).map_or(0, |days| days.min(reach)));
         let most = burn_up.points.iter().map(|point| point.scope).max().unwrap_or(0);
-        let mut round_steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
-        let step = round_steps.find(|step| most / step < 6).unwrap_or(most);
-        Self { first, days: past.max(ahead).max(Self::FEWEST_DAYS), step, top: (most / step + 1) * step }
-    }
-
-    /// Where a day's band starts (0), has its middle (0.5) or ends (1).
-    fn x(&self, date: Date, within: f64) -> f64 {
-        (days_between(self.first, date) as f64 + within) * 100.0 / self.days as f64
-    }
-
-    fn y(&self, tickets: i64) -> f64 {
-        100.0 - tickets as f64 * 100.0 / self.top as f64
-    }
-
-    fn grid(&self) -> AnyView {
-        let level = |tickets: i64| {
-            let y = percent(self.y(tickets));
-            view! {
-                <line class="grid" x2="100%" y1=y.clone() y2=y.clone() />
-                <text x="-8" y=y dy="4" text-anchor="end">
-                    {tickets}
-                </text>
-            }
-        };
-        let date = |offset: i64| {
-            let date = add_days(self.first, offset);
-            let text = if self.days > 365 { date.strftime("%b %Y").to_string() } else { short_day(date) };
-            view! {
-                <text x=percent(self.x(date, 0.5)) y="100%" dy="18" text-anchor="middle">
-                    {text}
-                </text>
-            }
-        };
-        let levels = (0..=self.top).step_by(self.step as usize).map(level).collect_view();
-        let dates = (0..self.days).step_by((self.days as usize - 1) / 4 + 1).map(date).collect_view();
-        (levels, dates).into_any()
+        Self::new(first, past.max(ahead).max(Self::FEWEST_DAYS), most)
     }
 
     /// From today's done tickets to the whole scope, between the 15% and the 85% date. The chart's edge cuts it off.
@@ -124,7 +81,7 @@ pub fn draw(burn_up: &BurnUp, forecast: &Forecast, slug: &str) -> Picture {
         )}
     };
     let row = |point: &BurnUpPoint| [day(point.date).into_any(), point.scope.into_any(), point.done.into_any()];
-    let axes = Axes::new(burn_up, forecast, first.date, last.date);
+    let axes = Axes::of_burn_up(burn_up, forecast, first.date, last.date);
     let chart = chart(burn_up, &axes, axes.cone(last, forecast), format!("Burn-up: {headline}"));
     Picture {
         caption: caption.to_html(),

@@ -23,7 +23,7 @@ pub(super) struct Scene {
 pub async fn draw(graph: DependencyGraph, centre: Option<TicketTag>, slug: &str) -> Result<Picture, Failure> {
     let scene = Scene { graph, centre, slug: slug.to_owned() };
     if scene.graph.links.is_empty() {
-        let text = "Add “Blocked by” or “Blocking” under a ticket’s Relations, and it shows here.";
+        let text = "Add a link here, or “Blocked by” or “Blocking” under a ticket’s Relations.";
         return Ok(Picture { caption: scene.subject().to_html(), ..empty(Icon::Graph, "No dependencies", text) });
     }
     // A tangled graph takes long enough to hold up the other requests on a thread.
@@ -47,6 +47,8 @@ impl Scene {
     }
 
     fn drawing(&self, Layout { width, height, corners, paths }: Layout) -> String {
+        let (paths, bends): (Vec<_>, Vec<_>) = paths.into_iter().unzip();
+        let cuts: Vec<_> = self.graph.links.iter().zip(bends).filter_map(|(link, bend)| self.cut(link, bend)).collect();
         let mut links: Vec<_> = self.graph.links.iter().map(|link| self.link_class(link)).zip(paths).collect();
         links.sort_by_key(|&(class, _)| class == "critical");
         // The keyboard goes through the nodes column by column, which is blockers first.
@@ -72,13 +74,41 @@ impl Scene {
             view! { <path class=format!("graph-link {class}") d=path marker-end=format!("url(#head-{class})") /> }
         };
         view! {
-            <svg class="graph" width=width.ceil() height=height.ceil() role="group" aria-label="Dependency graph">
+            <svg
+                class="graph"
+                width=width.ceil()
+                height=height.ceil()
+                viewBox=format!("0 0 {} {}", width.ceil(), height.ceil())
+                role="group"
+                aria-label="Dependency graph"
+            >
                 <defs>{["blocking", "cleared", "critical"].map(head)}</defs>
                 {links.into_iter().map(link).collect_view()}
                 {nodes.into_iter().map(|(node, corner)| self.card(node, corner)).collect_view()}
+                {cuts}
+                <line class="graph-new-link" />
             </svg>
         }
         .to_html()
+    }
+
+    /// What a mouse removes a link by. The keyboard has the page's own buttons.
+    fn cut(&self, Dependency { blocker, blocked }: &Dependency, Point { x, y }: Point) -> Option<AnyView> {
+        self.node(blocker).filter(|node| !node.hidden)?;
+        let cut = view! {
+            <g
+                class="graph-cut"
+                aria-hidden="true"
+                data-blocker=blocker.clone()
+                data-blocked=blocked.clone()
+                transform=format!("translate({x:.0} {y:.0})")
+            >
+                <title>{format!("Remove the link from {blocker} to {blocked}")}</title>
+                <circle r="9" />
+                <path d="m-3-3 6 6m0-6-6 6" />
+            </g>
+        };
+        Some(cut.into_any())
     }
 
     fn link_class(&self, link: &Dependency) -> &'static str {
@@ -131,10 +161,25 @@ impl Scene {
             false => card.into_any(),
         };
         let (x, y) = (corner.x.round(), corner.y.round());
+        let port = (!node.hidden).then(|| {
+            view! {
+                <circle
+                    class="graph-port"
+                    aria-hidden="true"
+                    data-blocker=key
+                    cx=x + NODE_WIDTH
+                    cy=y + NODE_HEIGHT / 2.0
+                    r="7"
+                >
+                    <title>"Drag to a ticket that this one blocks"</title>
+                </circle>
+            }
+        });
         view! {
             <foreignObject x=x y=y width=NODE_WIDTH height=NODE_HEIGHT>
                 {card}
             </foreignObject>
+            {port}
         }
         .into_any()
     }

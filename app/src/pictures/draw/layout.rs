@@ -17,8 +17,8 @@ pub struct Layout {
     pub height: f64,
     /// The top left corner of each node, in the graph's order.
     pub corners: Vec<Point>,
-    /// An SVG path for each link, in the graph's order.
-    pub paths: Vec<String>,
+    /// An SVG path for each link, in the graph's order, and the middle of its last bend.
+    pub paths: Vec<(String, Point)>,
 }
 
 pub fn is_on_chain(graph: &DependencyGraph, link: &Dependency) -> bool {
@@ -60,17 +60,18 @@ pub fn lay_out(graph: &DependencyGraph) -> Layout {
 }
 
 /// Runs level through each column and bends only in the gaps, so it never passes under a node.
-fn path<'a>(from: &Point, crossings: impl Iterator<Item = &'a Point>, to: &Point) -> String {
+fn path<'a>(from: &Point, crossings: impl Iterator<Item = &'a Point>, to: &Point) -> (String, Point) {
     let half = NODE_WIDTH / 2.0;
     let (mut x, mut y) = (from.x + half, from.y);
-    let mut path = format!("M{x:.0} {y:.0}");
+    let (mut path, mut bend) = (format!("M{x:.0} {y:.0}"), Point { x, y });
     let crossings = crossings.map(|point| (point.x - half, point.x + half, point.y));
     for (enter, leave, level) in crossings.chain([(to.x - half - HEAD, to.x - half - HEAD + 1.0, to.y)]) {
         let middle = x.midpoint(enter);
         path += &format!("C{middle:.0} {y:.0} {middle:.0} {level:.0} {enter:.0} {level:.0}H{leave:.0}");
+        bend = Point { x: middle, y: y.midpoint(level) };
         (x, y) = (leave, level);
     }
-    path
+    (path, bend)
 }
 
 #[cfg(test)]

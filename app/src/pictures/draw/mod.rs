@@ -3,12 +3,15 @@
 //! The charts use no crate. `poloto` takes its colours from CSS, but writes `style` attributes, which the content
 //! security policy forbids, and draws at one size, so its text would shrink on a phone.
 
+mod axes;
 mod bars;
+mod burn_down;
 mod burn_up;
 mod figures;
 mod forecast;
 mod graph;
 mod graph_text;
+mod iterations;
 mod layout;
 mod parts;
 mod roadmap;
@@ -22,11 +25,13 @@ use baton_domain::page::Paging;
 use baton_domain::pictures::{DependencyGraph, Period};
 use baton_workflow::Baton;
 
+pub use self::burn_down::draw as burn_down;
 pub use self::timeline::draw as timeline;
 use super::picture::{Picture, Subject};
 use crate::Failure;
 
 const AGENTS_ON_A_PAGE: u32 = 20;
+const ITERATIONS_ON_A_PAGE: u32 = 12;
 
 pub async fn draw(baton: &Baton, actor: &Actor, subject: Subject) -> Result<Picture, Failure> {
     let slug = &actor.workspace.slug;
@@ -41,6 +46,10 @@ pub async fn draw(baton: &Baton, actor: &Actor, subject: Subject) -> Result<Pict
         Subject::BurnUp(project) => {
             let project = project.into();
             Ok(burn_up::draw(&baton.burn_up(actor, &project).await?, &baton.forecast(actor, &project).await?, slug))
+        }
+        Subject::Iterations { cursor } => {
+            let paging = Paging { limit: Some(ITERATIONS_ON_A_PAGE), cursor };
+            Ok(iterations::draw(&baton.iterations(actor, &paging).await?, slug))
         }
         Subject::Roadmap => Ok(roadmap::draw(&baton.outlooks(actor, |_| true).await?, baton.today(actor).await?, slug)),
         Subject::Runs(query) => {

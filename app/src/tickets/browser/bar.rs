@@ -1,14 +1,12 @@
 //! The bar over the tickets: filters at its start, and the grouping, order and layout at its end.
 
-use baton_domain::tickets::{AnyOf, Priority, Sort, Status, TicketFilter};
-use baton_domain::views::{Grouping, Layout};
+use baton_domain::tickets::Sort;
+use baton_domain::views::{Grouping, Layout, ViewSettings};
 use leptos::prelude::*;
 
-use crate::ui::{FilterBar, FilterInput, FilterSelect, Icon, Query, use_query};
+use super::criteria::{CRITERIA, Criterion, more_filters};
+use crate::ui::{FilterBar, FilterInput, FilterSelect, Icon, Query, pairs, use_query};
 use crate::workspace::use_frame;
-use crate::{members, projects};
-
-pub const FILTERS: &[&str] = &["q", "status", "priority", "assignee", "label", "project", "parent", "ready", "blocked"];
 
 const GROUPINGS: [(&str, &str); 5] = [
     (Grouping::Status.as_str(), "By status"),
@@ -18,7 +16,8 @@ const GROUPINGS: [(&str, &str); 5] = [
     (Grouping::Label.as_str(), "By label"),
 ];
 
-const SORTS: [(&str, &str); 6] = [
+const SORTS: [(&str, &str); 7] = [
+    (Sort::Rank.as_str(), "Manual order"),
     (Sort::Newest.as_str(), "Newest"),
     (Sort::Oldest.as_str(), "Oldest"),
     (Sort::Updated.as_str(), "Last updated"),
@@ -27,33 +26,26 @@ const SORTS: [(&str, &str); 6] = [
     (Sort::Title.as_str(), "Title"),
 ];
 
-fn pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<(String, String)> {
-    pairs.into_iter().map(|(value, label)| (value.to_owned(), label.to_owned())).collect()
-}
-
 pub fn layout_in(query: Query) -> Layout {
     query.parsed("layout").ok().flatten().unwrap_or_default()
 }
 
 #[component]
-pub fn Bar(in_project: bool) -> impl IntoView {
+pub fn Bar(confined_by: Option<&'static str>) -> impl IntoView {
     let (frame, query) = (use_frame(), use_query());
-    let unfinished = AnyOf(Status::ALL.iter().filter(|status| !status.is_terminal()).collect()).to_string();
-    let each_status = Status::ALL.iter().map(|status| (status.as_str(), status.label()));
-    let statuses = pairs([(unfinished.as_str(), "Unfinished")].into_iter().chain(each_status));
-    let priorities = pairs(Priority::ALL.iter().map(|priority| (priority.as_str(), priority.label())));
-    let assignees =
-        move || members::select_pairs(&[("me", "Me"), (TicketFilter::NONE, "Unassigned")], &frame.read().members);
-    let labels = move || frame.read().labels.iter().map(|label| (label.clone(), label.clone())).collect();
-    let projects =
-        move || [pairs([(TicketFilter::NONE, "No project")]), projects::select_pairs(&frame.read())].concat();
+    let offered = move || CRITERIA.iter().filter(move |it| Some(it.name) != confined_by);
+    let select = move |criterion: &'static Criterion| {
+        let among = Signal::derive(move || criterion.values(&frame.read()));
+        view! { <FilterSelect name=criterion.name label=criterion.label among /> }
+    };
     // These have no field of their own, and must outlast a change to one that does.
-    let carried = ["parent", "layout", "view"].map(|name| {
+    let is_carried = move |name: &&&str| **name != "q" && !offered().any(|it| it.name == **name && it.has_select);
+    let carried = ViewSettings::FILTERS.iter().filter(is_carried).chain(&["layout", "view"]).map(move |&name| {
         let value = move || query.text::<String>(name).unwrap_or_default();
         view! { <input type="hidden" name=name value=value /> }
     });
     view! {
-        <FilterBar names=FILTERS kept=&["group", "sort", "layout", "view"]>
+        <FilterBar names=ViewSettings::FILTERS kept=&["group", "sort", "layout", "view"]>
             <FilterInput name="q" label="Search tickets" class="filter search">
                 {Icon::Search.view()}
             </FilterInput>
@@ -61,19 +53,9 @@ pub fn Bar(in_project: bool) -> impl IntoView {
                 <input type="checkbox" class="visually-hidden" on:input=|event| event.stop_propagation() />
                 "Filters"
             </label>
-            <FilterSelect name="status" label="Status" among=statuses />
-            <FilterSelect name="priority" label="Priority" among=priorities />
-            <FilterSelect name="assignee" label="Assignee" among=Signal::derive(assignees) />
-            <FilterSelect name="label" label="Label" among=Signal::derive(labels) />
-            {(!in_project)
-                .then(|| view! { <FilterSelect name="project" label="Project" among=Signal::derive(projects) /> })}
-            <FilterSelect name="ready" label="Readiness" among=pairs([("true", "Ready"), ("false", "Not ready")]) />
-            <FilterSelect
-                name="blocked"
-                label="Blockers"
-                among=pairs([("true", "Has blockers"), ("false", "No blockers")])
-            />
-            {carried}
+            {offered().filter(|it| it.has_select).map(select).collect_view()}
+            {more_filters(offered().collect())}
+            {carried.collect_view()}
             <div class="arrangement">
                 <span hidden=move || layout_in(query) == Layout::Board>
                     <FilterSelect name="group" label="Group" among=pairs(GROUPINGS) />

@@ -18,13 +18,14 @@ use crate::ui::{live_list, load_more, use_hydrated, use_query};
 const MORE_CARDS: usize = 20;
 
 pub fn board(browsing: Browsing) -> AnyView {
-    let (Browsing { listing, extent, .. }, rows) = (browsing, use_rows());
+    let (Browsing { listing, extent, order, .. }, rows) = (browsing, use_rows());
     // A card is in the column of the status that it shows, which may be ahead of the server's.
     let cards = Memo::new(move |_| {
         let (listing, moved) = (listing.read(), extent.get().moved);
         let saved = listing.groups.iter().flat_map(|group| &group.page.matches.items);
         let mut seen = HashSet::new();
-        let on_top = moved.iter().filter_map(|&id| saved.clone().find(|ticket| ticket.id == id));
+        let on_top =
+            moved.iter().filter(|_| order.is_none()).filter_map(|&id| saved.clone().find(|ticket| ticket.id == id));
         on_top.chain(saved.clone()).filter(|it| seen.insert(it.id)).map(|it| rows.shown(it)).collect::<Vec<_>>()
     });
     let statuses: Vec<Status> = listing.read_untracked().groups.iter().filter_map(|it| it.value.parse().ok()).collect();
@@ -32,6 +33,7 @@ pub fn board(browsing: Browsing) -> AnyView {
     view! {
         <div
             class="board"
+            data-order=order
             class:dragging=move || moving.is_dragging()
             on:dragstart=move |event| moving.pick_up(&event)
             on:dragend=move |_| moving.let_go()
@@ -46,7 +48,7 @@ pub fn board(browsing: Browsing) -> AnyView {
 }
 
 fn column(browsing: Browsing, cards: Memo<Vec<TicketRow>>, moving: Moving, status: Status) -> AnyView {
-    let (Browsing { listing, counts, points, extent }, hydrated, query) = (browsing, use_hydrated(), use_query());
+    let (Browsing { listing, counts, points, extent, .. }, hydrated, query) = (browsing, use_hydrated(), use_query());
     let cards = Memo::new(move |_| cards.read().iter().filter(|it| it.status == status).cloned().collect::<Vec<_>>());
     // How many cards have been read, unless they are all there are.
     let saved = Memo::new(move |_| {

@@ -8,15 +8,15 @@ use super::Browsing;
 use super::counts::{figure, in_points};
 use crate::members::avatar;
 use crate::projects::project_icon;
-use crate::tickets::marks::{priority_icon, status_icon};
+use crate::tickets::marks::{label_dot, priority_icon, status_icon};
 use crate::tickets::row::{Place, use_rows};
 use crate::tickets::tree::Tree;
-use crate::ui::{Icon, Pager, hue, live_list, load_more, until_hydrated, use_hydrated};
+use crate::ui::{Icon, Pager, live_list, load_more, until_hydrated, use_hydrated};
 
 const MORE_ROWS: usize = 100;
 
 pub fn list(browsing: Browsing) -> AnyView {
-    let (Browsing { listing, counts, points, extent }, hydrated) = (browsing, use_hydrated());
+    let (Browsing { listing, counts, points, extent, .. }, hydrated) = (browsing, use_hydrated());
     let total = move || match counts.read().as_ref().map(|counts| counts.total) {
         Some(1) => "1 ticket".to_owned(),
         Some(total) => format!("{} tickets", figure(total)),
@@ -44,11 +44,11 @@ pub fn list(browsing: Browsing) -> AnyView {
     .into_any()
 }
 
-fn group(Browsing { listing, counts, points, extent }: Browsing, group: Memo<Group>) -> AnyView {
+fn group(Browsing { listing, counts, points, extent, order }: Browsing, group: Memo<Group>) -> AnyView {
     let (layout, grouping) = listing.with_untracked(|listing| (listing.layout, listing.grouping));
     let tickets = move || match layout {
-        Layout::Tree => view! { <Tree page=Signal::derive(move || group.read().page.clone()) /> }.into_any(),
-        Layout::List | Layout::Board => flat(Memo::new(move |_| group.read().page.matches.items.clone())),
+        Layout::Tree => view! { <Tree page=Signal::derive(move || group.read().page.clone()) order /> }.into_any(),
+        Layout::List | Layout::Board => flat(Memo::new(move |_| group.read().page.matches.items.clone()), order),
     };
     if grouping == Grouping::None {
         return tickets();
@@ -87,14 +87,14 @@ fn group(Browsing { listing, counts, points, extent }: Browsing, group: Memo<Gro
     .into_any()
 }
 
-fn flat(tickets: Memo<Vec<TicketRow>>) -> AnyView {
+fn flat(tickets: Memo<Vec<TicketRow>>, order: Option<&'static str>) -> AnyView {
     let rows = use_rows();
     let item = move |saved: Memo<TicketRow>| {
         let shown = Memo::new(move |_| rows.shown(&saved.read()));
         view! { <li>{move || rows.row(shown.get(), Place::Flat, Box::new(|| ()))}</li> }.into_any()
     };
     view! {
-        <ul class="tree" aria-label="Tickets">
+        <ul class="tree" aria-label="Tickets" data-order=order>
             {live_list(tickets, |ticket| ticket.id, item)}
         </ul>
     }
@@ -110,8 +110,6 @@ fn mark(grouping: Grouping, group: &Group) -> Option<AnyView> {
         Grouping::Assignee => avatar(ticket.assignee.as_ref()),
         Grouping::Project => ticket.project.as_ref().map_or_else(|| Icon::Project.view(), |it| project_icon(it.color)),
         Grouping::Label | Grouping::None if group.value.is_empty() => Icon::Label.view(),
-        Grouping::Label | Grouping::None => {
-            view! { <span class=format!("dot {}", hue(&group.value))></span> }.into_any()
-        }
+        Grouping::Label | Grouping::None => label_dot(&group.value),
     })
 }

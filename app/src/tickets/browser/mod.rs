@@ -1,16 +1,17 @@
 //! Tickets as a tree, a list or a board, under one bar of filters: the workspace's, or one project's.
 
+mod all_matches;
 mod bar;
 mod board;
 mod card;
 mod counts;
+mod criteria;
 mod extent;
 mod list;
 mod moving;
 mod nothing;
 
-use baton_domain::ids::ProjectRef;
-use baton_domain::views::{Counts, Layout, Listing, Reach};
+use baton_domain::views::{Counts, Layout, Listing, Reach, ViewSettings};
 pub use extent::Scrolled;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -21,7 +22,7 @@ use self::nothing::Nothing;
 use super::NewTicketButton;
 use crate::Failure;
 use crate::ui::{Icon, Pager, use_query};
-use crate::views::{ViewControls, settings_in};
+use crate::views::{ViewControls, Within, settings_in};
 use crate::workspace::{Framed, Loaded, PageHeader, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "listing", input = Json)]
@@ -37,6 +38,8 @@ struct Browsing {
     counts: Memo<Option<Counts>>,
     points: Memo<Option<Counts>>,
     extent: Extent,
+    /// How far it follows the manual order, as `data-order` says that.
+    order: Option<&'static str>,
 }
 
 #[component]
@@ -53,8 +56,9 @@ pub fn TicketsPage() -> impl IntoView {
 
 fn export_link() -> AnyView {
     let (workspace, query) = (use_workspace(), use_query());
-    let url =
-        move || workspace.url(&format!("export?format=csv&{}&{}", query.only(bar::FILTERS), query.only(&["sort"])));
+    let url = move || {
+        workspace.url(&format!("export?format=csv&{}&{}", query.only(ViewSettings::FILTERS), query.only(&["sort"])))
+    };
     let name = "Export these tickets as CSV";
     view! {
         <a class="icon-button wide-only" href=url rel="external" download="" aria-label=name title=name>
@@ -65,16 +69,22 @@ fn export_link() -> AnyView {
 }
 
 #[component]
-pub fn TicketBrowser(#[prop(optional, into)] project: Signal<Option<ProjectRef>>) -> impl IntoView {
+pub fn TicketBrowser(#[prop(optional, into)] within: Signal<Within>) -> impl IntoView {
     let query = use_query();
-    let settings = Memo::new(move |_| settings_in(query, project.get()));
+    let settings = Memo::new(move |_| settings_in(query, within.get()));
     let extent = Extent::new(settings);
-    let in_project = project.read_untracked().is_some();
+    let confined_by = within.get_untracked().map(|(name, _)| name);
     let read = move |slug, (settings, _)| read_listing(slug, settings, extent.reach());
     let content = move |listing: Signal<Listing>| {
         let (counts, points) = (counts::tickets(listing, settings), counts::points(listing, settings));
-        let browsing = Browsing { listing, counts, points, extent };
-        let nothing = untrack(|| Nothing::under(query, in_project));
+        let order = untrack(|| match query.text::<String>("sort").as_deref() {
+            Some("rank") => Some("rank"),
+            Some("priority") if query.agrees_with("ready=true", &["ready"]) => Some("priority"),
+            _ => None,
+        });
+        let browsing = Browsing { listing, counts, points, extent, order };
+        all_matches::offer(listing, settings.get_untracked());
+        let nothing = untrack(|| Nothing::under(query, confined_by));
         let empty = Memo::new(move |_| listing.read().groups.iter().all(|group| group.page.matches.items.is_empty()));
         move || {
             let (empty, layout) = (empty.get(), listing.read_untracked().layout);
@@ -91,7 +101,7 @@ pub fn TicketBrowser(#[prop(optional, into)] project: Signal<Option<ProjectRef>>
     };
     view! {
         <Framed>
-            <Bar in_project />
+            <Bar confined_by />
         </Framed>
         <Loaded follows=|listing: &Listing| listing.follows.clone() key=move || extent.place() read children=content />
     }

@@ -10,6 +10,7 @@ use web_sys::{Element, Event, HtmlElement};
 
 use super::extent::Extent;
 use crate::tickets::editor::{Edit, Editor};
+use crate::tickets::{Selection, use_selection};
 use crate::ui::effect;
 use crate::workspace::may_edit;
 
@@ -20,7 +21,8 @@ pub struct Moving {
     cards: Memo<Vec<TicketRow>>,
     columns: StoredValue<Vec<Status>>,
     extent: Extent,
-    /// The card that `editor` edits.
+    selection: Selection,
+    /// The cards that `editor` edits.
     held: RwSignal<Vec<TicketRow>>,
     editor: Editor,
     /// The key of the card that is being dragged, and the column under it.
@@ -38,6 +40,7 @@ impl Moving {
             cards,
             columns: StoredValue::new(columns),
             extent,
+            selection: use_selection(),
             held,
             editor: Editor::new(held.into()),
             dragged: RwSignal::default(),
@@ -81,7 +84,7 @@ impl Moving {
     pub fn drop_on(self, event: &DragEvent, status: Status) {
         if let Some(card) = self.dragged.get().and_then(|key| self.find(&key)).filter(|_| self.is_over(status)) {
             event.prevent_default();
-            self.put(card, status);
+            self.put(if self.selection.has(&card.key) { self.selection.tickets() } else { vec![card] }, status);
         }
         self.let_go();
     }
@@ -101,7 +104,7 @@ impl Moving {
         let mut beyond = onward.into_iter().skip_while(|&status| status != card.status).skip(1);
         if let Some(status) = beyond.find(|status| Status::PICKABLE.contains(status)) {
             self.follow(event);
-            self.put(card, status);
+            self.put(vec![card], status);
         }
     }
 
@@ -117,16 +120,17 @@ impl Moving {
         self.cards.read().iter().find(|card| card.key == key).cloned()
     }
 
-    fn put(self, card: TicketRow, status: Status) {
-        if card.status == status {
+    fn put(self, mut cards: Vec<TicketRow>, status: Status) {
+        cards.retain(|card| self.find(&card.key).is_none_or(|shown| shown.status != status));
+        if cards.is_empty() {
             return;
         }
-        let id = card.id;
-        self.held.set(vec![card]);
+        let ids: Vec<_> = cards.iter().map(|card| card.id).collect();
+        self.held.set(cards);
         self.editor.apply(Edit::Status(status));
         self.extent.change(|reach| {
-            reach.moved.retain(|&other| other != id);
-            reach.moved.insert(0, id);
+            reach.moved.retain(|other| !ids.contains(other));
+            reach.moved.splice(..0, ids);
             reach.moved.truncate(Reach::MOST_MOVED);
         });
     }

@@ -91,6 +91,7 @@ async fn read_ticket(
     } = baton.ticket_page(&actor, &ticket).await?;
     crate::host::aside(move || {
         let workspace = &actor.workspace;
+        let source = Source::Ticket(detail.ticket.id);
         let review = UnderReview::of(&detail, workspace);
         let sync = Syncing::new(sync, &connections);
         let (standing, origin) =
@@ -112,7 +113,7 @@ async fn read_ticket(
             assignments: detail.assignments.iter().map(Card::from).collect(),
             budget_cents: detail.meter.and_then(|it| it.budget_cents),
             spending: detail.meter.map(crate::delegation::meter).map(Markup::of),
-            timeline: Entry::page(detail.timeline, &held, workspace),
+            timeline: Entry::page(detail.timeline, source, &held, workspace),
             review,
             change: crate::coding::summary::of_ticket(&detail.assignments, workspace),
             pull_requests: crate::coding::summary::pull_requests(pull_requests),

@@ -12,7 +12,7 @@ use crate::tickets::editor::{Editor, use_edits};
 use crate::tickets::marks::{label_chip, points, priority_icon};
 use crate::tickets::{pickers, use_selection};
 use crate::ui::{Choice, Choices, Icon, Picker, day, use_clock};
-use crate::workspace::{may_edit, use_workspace};
+use crate::workspace::{may_edit, use_frame, use_workspace};
 
 #[component]
 pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> impl IntoView {
@@ -63,6 +63,12 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> impl IntoV
         Some(estimate) => shown(&points(estimate), Icon::Size.view()),
         None => unset("No estimate", Icon::Size.view()),
     };
+    let iteration = move || match &row.read().iteration {
+        Some(iteration) => shown(&iteration.name, Icon::Iteration.view()),
+        None => unset("No iteration", Icon::Iteration.view()),
+    };
+    let frame = use_frame();
+    let has_iterations = Memo::new(move |_| !frame.read().iterations.is_empty() || row.read().iteration.is_some());
     let parent = move || match &row.read().parent {
         Some(key) => shown(key, Icon::Tickets.view()),
         None => unset("No parent", Icon::Tickets.view()),
@@ -79,6 +85,7 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> impl IntoV
             {property("Project", pickers::projects(editor), project)}
             {property("Labels", pickers::labels(editor), labels)}
             {property("Estimate", pickers::estimates(editor), estimate)}
+            {move || has_iterations.get().then(|| property("Iteration", pickers::iterations(editor), iteration))}
             {property("Start date", pickers::start_dates(editor), start_date)}
             {property("Due date", pickers::due_dates(editor), due_date)}
             {property("Parent", pickers::parents(editor), parent)}
@@ -97,12 +104,14 @@ pub fn past_properties(fields: &baton_domain::tickets::Fields, parent: Option<An
         due_date,
         start_date,
         estimate,
+        iteration,
         assignee,
         external_assignee,
         team,
         project,
         budget_cents,
         parent: _,
+        rank: _,
         title: _,
         description: _,
         linked_prs: _,
@@ -125,6 +134,7 @@ pub fn past_properties(fields: &baton_domain::tickets::Fields, parent: Option<An
         ("Budget", budget_cents.map(|cents| baton_domain::delegation::dollars(cents).into_any())),
     ];
     let team = team.as_ref().map(|team| ("Team", Some(shown(&team.name, Icon::People.view()).1)));
+    let iteration = iteration.as_ref().map(|it| ("Iteration", Some(shown(&it.name, Icon::Iteration.view()).1)));
     let row = |(name, value): (&'static str, Option<AnyView>)| {
         let value = value.unwrap_or_else(|| view! { <span class="muted">"None"</span> }.into_any());
         view! {
@@ -132,7 +142,7 @@ pub fn past_properties(fields: &baton_domain::tickets::Fields, parent: Option<An
             <dd class="property">{value}</dd>
         }
     };
-    view! { <dl>{rows.into_iter().chain(team).map(row).collect_view()}</dl> }.into_any()
+    view! { <dl>{rows.into_iter().chain(team).chain(iteration).map(row).collect_view()}</dl> }.into_any()
 }
 
 fn chips(labels: &[String]) -> AnyView {

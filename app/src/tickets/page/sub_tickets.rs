@@ -72,7 +72,9 @@ pub fn SubTickets(ticket: Memo<Ticket>, page: Memo<Page<TicketRow>>, has_plan: M
                         ))
                 }}
             </div>
-            <ul class="tree">{sub_tickets(id, page.into())}</ul>
+            <ul class="tree" data-order="rank">
+                {sub_tickets(id, page.into())}
+            </ul>
             <When is=move || adding.get()>
                 <ClientForm class="inline-form" label="New sub-ticket" keep=true submit=create>
                     <div class="field">

@@ -5,7 +5,7 @@ use std::future::ready;
 
 use baton_domain::assignments::{AssignmentFilter, AssignmentStatus};
 use baton_domain::following::{Follow, Followed};
-use baton_domain::ids::{PrincipalRef, ProjectRef, TicketRef};
+use baton_domain::ids::{PrincipalRef, TicketRef};
 use baton_domain::page::Paging;
 use baton_domain::tickets::AnyOf;
 use baton_workflow::Error;
@@ -22,13 +22,6 @@ use crate::mcp::views;
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new("list_projects", Effect::Reads, list_projects, "List the projects, with their progress."),
-        Tool::new(
-            "get_forecast",
-            Effect::Reads,
-            get_forecast,
-            "Learn when a project is likely to be done, its chance of meeting its target date, and which tickets are \
-             in the way, with the reasons.",
-        ),
         Tool::new(
             "list_agents",
             Effect::Reads,
@@ -57,16 +50,6 @@ pub fn tools() -> Vec<Tool> {
              your delegations and approvals, newest first.",
         ),
     ]
-}
-
-#[derive(Deserialize, ToSchema)]
-struct OnProject {
-    /// Its name.
-    project: ProjectRef,
-}
-
-async fn get_forecast(caller: Caller, OnProject { project }: OnProject) -> Answer {
-    Ok(views::forecast(&caller.baton().forecast(&caller.actor, &project).await?))
 }
 
 async fn list_projects(caller: Caller, pages: Pages) -> Answer {

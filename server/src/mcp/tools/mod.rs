@@ -5,6 +5,7 @@ mod delegation;
 mod directory;
 mod handoffs;
 mod links;
+mod planning;
 mod plans;
 mod status;
 mod tickets;
@@ -22,6 +23,7 @@ pub fn all() -> Vec<Tool> {
         status::tools(),
         links::tools(),
         directory::tools(),
+        planning::tools(),
         work::tools(),
         channels::tools(),
         delegation::tools(),

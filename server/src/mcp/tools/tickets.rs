@@ -1,8 +1,8 @@
 //! Finding, reading, creating and editing tickets.
 
 use baton_domain::channels::TimelineEntry;
-use baton_domain::ids::{PrincipalRef, ProjectRef, TicketRef};
-use baton_domain::tickets::{AnyOf, CreateTicket, EditTicket, Priority, Sort, Status, TicketFilter, TicketPatch};
+use baton_domain::ids::PrincipalRef;
+use baton_domain::tickets::{CreateTicket, EditTicket, TicketFilter, TicketPatch};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -58,36 +58,8 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-#[derive(Deserialize, ToSchema)]
-struct Filter {
-    /// A key, or words in the title, description or a comment.
-    q: Option<String>,
-    /// backlog, open, inProgress, blocked, inReview, done, failed or cancelled; or several with commas between.
-    #[schema(value_type = Option<String>)]
-    status: Option<AnyOf<Status>>,
-    /// urgent, high, medium, low or none; or several with commas between.
-    #[schema(value_type = Option<String>)]
-    priority: Option<AnyOf<Priority>>,
-    /// An agent's name, a person's e-mail address, `me`, or `none`.
-    assignee: Option<PrincipalRef>,
-    label: Option<String>,
-    /// A project's name, or `none`.
-    project: Option<ProjectRef>,
-    /// A ticket's key for its sub-tickets, or `none` for the top level.
-    parent: Option<TicketRef>,
-    /// Whether it is open, has nobody at work on it, and waits for no blocker.
-    ready: Option<bool>,
-    /// Whether it has an open blocker.
-    blocked: Option<bool>,
-    /// newest, oldest, updated, priority, due or title.
-    #[schema(value_type = Option<String>)]
-    sort: Option<Sort>,
-}
-
-async fn list_tickets(caller: Caller, Both(filter, pages): Both<Filter, Pages>) -> Answer {
-    let Filter { q, status, priority, assignee, label, project, parent, ready, blocked, sort } = filter;
-    let (caller, filter) =
-        (&caller, &TicketFilter { q, status, priority, assignee, label, project, parent, ready, blocked, sort });
+async fn list_tickets(caller: Caller, Both(filter, pages): Both<TicketFilter, Pages>) -> Answer {
+    let (caller, filter) = (&caller, &filter);
     pages
         .read(|paging| async move { caller.baton().tickets(&caller.actor, filter, &paging).await }, views::ticket)
         .await

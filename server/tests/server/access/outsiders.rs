@@ -85,12 +85,13 @@ impl Crawl {
         let (ticket, assignment) = (&private.hidden.ticket, &private.hidden_work[1]);
         let naming = json!({
             "ticket": ticket, "parent": ticket, "channel_id": ticket, "target": private.hidden.other_ticket,
-            "project": private.hidden.project, "task_id": "P-1",
+            "project": private.hidden.project, "task_id": "P-1", "before": private.hidden.other_ticket,
+            "template": private.hidden_ids.fill("/templates/{template}").trim_start_matches("/templates/"),
         });
         let usual = json!({
             "agent": "stray", "agent_name": "stray", "assignee": "me", "principal": "me", "role": "reviewer", "type": "blocking",
             "status": "failed", "priority": "low", "deadline": "2h", "accept": true, "file_size": 1, "content_type": "a/b",
-            "url": "https://example.com/1", "assignment_id": assignment, "action": "pause",
+            "url": "https://example.com/1", "assignment_id": assignment, "action": "pause", "health": "at_risk",
             "plan_id": private.hidden_ids.fill("/plans/{id}").trim_start_matches("/plans/"),
         });
         let tools = send(rpc(&private.member, "tools/list", json!({}))).await.expect(200)["result"]["tools"].take();

@@ -41,7 +41,16 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         json!({ "token": "guess", "workspace": "New", "name": "N", "email": "n@example.com", "password": "12345678" });
     vec![
         ("frame", Json(json!({ "slug": slug })), READ),
-        ("tickets", Json(listing.clone()), READ),
+        ("tickets", Json(json!({ "slug": slug, "sought": { "Matching": "" }, "paging": {} })), READ),
+        ("tickets", Json(json!({ "slug": slug, "sought": { "Below": ticket }, "paging": {} })), READ),
+        ("all_matches", Json(json!({ "slug": slug, "settings": "" })), READ),
+        ("new_ticket", Json(json!({ "slug": slug, "query": format!("template={}", acme.template) })), READ),
+        ("iteration", Json(json!({ "slug": slug, "iteration": acme.iteration })), READ),
+        ("picture", Json(json!({ "slug": slug, "subject": { "Iterations": {} } })), READ),
+        ("project_updates", Json(json!({ "slug": slug, "project": project, "paging": {} })), READ),
+        ("project_update_draft", Json(json!({ "slug": slug, "project": project })), READ),
+        ("labels", Json(json!({ "slug": slug })), READ),
+        ("templates", Json(json!({ "slug": slug })), READ),
         ("listing", Json(json!({ "slug": slug, "settings": "layout=board", "reach": { "rows": 5 } })), READ),
         ("ticket_counts", Json(json!({ "slug": slug, "settings": "group=label", "measure": "points" })), READ),
         ("ticket", Json(json!({ "slug": slug, "ticket": ticket })), READ),
@@ -78,7 +87,7 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("chain_head", Json(json!({ "slug": slug })), READ),
         ("verify_chain", Json(json!({ "slug": slug })), READ),
         ("past_ticket", Json(json!({ "slug": slug, "ticket": ticket, "seq": "5" })), READ),
-        // The first event edited no text, which only a member is told.
+        // The first event is no edit, which only a member is told.
         ("diff", Json(json!({ "slug": slug, "seq": 1 })), [401, 422, 404]),
         ("preview_redaction", Json(json!({ "slug": slug, "redaction": { "text": CONFIDENTIAL } })), WRITE),
         ("connections", Json(json!({ "slug": slug })), READ),
@@ -125,7 +134,7 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
 
 /// The path of each page that shows these things.
 pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec<String> {
-    let Contents { ticket, project, automation: Automation { run, .. }, .. } = acme;
+    let Contents { ticket, project, iteration, automation: Automation { run, .. }, .. } = acme;
     let pages = format!(
         "tickets tickets?layout=board tickets?layout=list&group=label tickets?group=project tickets/new tickets/{ticket}
          tickets/{ticket}/dependencies trash projects projects/{project} projects/{project}/dependencies
@@ -134,7 +143,8 @@ pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec
          assignments/{assignment}/diff agents agents/figures automation automation/runs automation/runs/{run} automation/teams
          automation/webhooks automation/undo audit settings settings/members settings/tokens settings/import
          settings/connections settings/mail tickets/{ticket}/plan projects/{project}/plan
-         projects/{project}/timeline timeline reports/runs"
+         projects/{project}/timeline timeline reports/runs iterations iterations/{iteration}
+         projects/{project}/updates settings/labels settings/templates"
     );
     pages.split_whitespace().map(|page| format!("/w/acme/{page}")).collect()
 }

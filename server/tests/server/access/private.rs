@@ -51,7 +51,7 @@ impl Private {
             json!({ "name": MARKER, "trigger": "TicketAssigned", "filter": { "project": project }, "steps": steps });
         let pipeline = make("/pipelines", pipeline).await;
 
-        let marked = |parent: Option<&str>| json!({ "title": MARKER, "description": MARKER, "labels": [MARKER], "project": project, "parent": parent });
+        let marked = |parent: Option<&str>| json!({ "title": MARKER, "description": MARKER, "labels": [MARKER], "project": project, "parent": parent, "iteration": "current" });
         let ticket = make("/tickets", marked(None)).await;
         let open_ticket =
             make("/tickets", json!({ "title": "In sight", "project": open_project, "parent": ticket })).await;
@@ -80,6 +80,10 @@ impl Private {
         let message = make(&on_ticket("/comments"), json!({ "content": format!("@Gus @Milo @stray {MARKER}") })).await;
         let view =
             make("/views", json!({ "name": MARKER, "shared": true, "query": format!("project={project}") })).await;
+
+        let template = make("/templates", json!({ "name": MARKER, "project": project, "sub_tickets": [MARKER] })).await;
+        let update = make(&format!("/projects/{project}/updates"), json!({ "health": "late", "text": MARKER })).await;
+        app.owner.patch(&format!("/labels/{MARKER}"), json!({ "color": "red" })).await.expect(200);
 
         let file =
             json!({ "channel_id": ticket, "filename": MARKER, "content_type": "a/b", "size_bytes": MARKER.len() });
@@ -119,6 +123,7 @@ impl Private {
             ("{target}", child.clone()),
             ("{project}", project.clone()),
             ("{channel}", ticket.clone()),
+            ("{template}", template.clone()),
             ("{task_id}", "P-1".to_owned()),
             ("{seq}", app.owner.get("/audit/head").await.expect(200)["seq"].to_string()),
         ];
@@ -127,6 +132,7 @@ impl Private {
             ("/pipeline-runs/{id}", &run),
             ("/approvals/{id}", &approval),
             ("/plans/{id}", &plan),
+            ("/updates/{id}", &update),
             ("/views/{id}", &view),
             ("/messages/{id}", &message),
             ("/assignments/{id}", &assignment),
@@ -143,6 +149,7 @@ impl Private {
             hidden: Contents {
                 ticket,
                 other_ticket: child,
+                template,
                 project,
                 automation: Automation { pipeline, run, ..acme.automation },
                 ..acme

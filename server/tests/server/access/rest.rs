@@ -42,6 +42,25 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /similar-tickets?title=Confidential", "", 200),
     ("GET /trash", "", 200),
     ("GET /labels", "", 200),
+    ("GET /labels/{name}", "", 200),
+    ("PATCH /labels/{name}", r#"{"color": "red"}"#, 403),
+    ("DELETE /labels/{name}", "", 403),
+    ("POST /tickets/{key}/rank", r#"{"after": "{target}"}"#, 403),
+    ("GET /iterations", "", 200),
+    ("POST /iterations", "", 403),
+    ("GET /iterations/{iteration}", "", 200),
+    ("PATCH /iterations/{iteration}", r#"{"name": "Mine"}"#, 403),
+    ("DELETE /iterations/{iteration}", "", 403),
+    ("GET /templates", "", 200),
+    ("POST /templates", r#"{"name": "New", "project": "{project}"}"#, 403),
+    ("GET /templates/{template}", "", 200),
+    ("PATCH /templates/{template}", r#"{"name": "Mine"}"#, 403),
+    ("DELETE /templates/{template}", "", 403),
+    ("POST /templates/{template}/tickets", "", 403),
+    ("GET /projects/{project}/updates", "", 200),
+    ("POST /projects/{project}/updates", r#"{"health": "late", "text": "New"}"#, 403),
+    ("GET /projects/{project}/updates/draft", "", 200),
+    ("DELETE /projects/{project}/updates/{id}", "", 403),
     ("GET /ticket-counts", "", 200),
     ("GET /projects", "", 200),
     ("POST /projects", r#"{"name": "New"}"#, 403),
@@ -262,7 +281,7 @@ impl Placeholders {
             "deadline": "2h", "priority": "low",
         });
         post("/handoffs", contract, 201).await;
-        let parent = id(&post("/tickets", json!({ "title": CONFIDENTIAL }), 201).await);
+        let parent = id(&post("/tickets", json!({ "title": CONFIDENTIAL, "labels": ["ours"] }), 201).await);
         post("/tickets", json!({ "title": CONFIDENTIAL, "parent": parent, "assignee": acme.agent }), 201).await;
         let plan = id(&post("/plans", json!({ "ticket": parent }), 201).await);
         let level = json!({ "autonomy": "act_with_approval" });
@@ -282,6 +301,10 @@ impl Placeholders {
             ("{seq}", app.owner.get("/audit/head").await.expect(200)["seq"].to_string()),
             ("{connection}", acme.connection.clone()),
             ("/connections/{id}", format!("/connections/{}", acme.connection)),
+            ("{name}", "ours".to_owned()),
+            ("{iteration}", acme.iteration.clone()),
+            ("{template}", acme.template.clone()),
+            ("/updates/{id}", format!("/updates/{}", acme.update)),
             ("{team}", acme.automation.team.clone()),
             ("/pipelines/{id}", format!("/pipelines/{}", acme.automation.pipeline)),
             ("/pipeline-runs/{id}", format!("/pipeline-runs/{}", acme.automation.run)),

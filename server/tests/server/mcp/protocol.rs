@@ -13,18 +13,19 @@ const TOOLS: [([bool; 3], &str); 5] = [
     (
         [true, false, true],
         "list_tickets get_ticket list_projects list_agents list_assignments get_inbox list_messages get_handoff \
-         preview_plan get_plan get_forecast",
+         preview_plan get_plan get_forecast list_iterations list_templates draft_project_update get_run_report",
     ),
     ([false, false, true], "link_ticket_to_pr acknowledge_assignment"),
     (
         [false, false, false],
         "create_ticket claim_ticket report_progress escalate_assignment comment_on_ticket post_message \
-         upload_artifact delegate_task delegate_ticket dispatch_ticket assign_task send_handoff run_plan",
+         upload_artifact delegate_task delegate_ticket dispatch_ticket assign_task send_handoff run_plan \
+         use_template post_project_update",
     ),
     (
         [false, true, true],
         "update_ticket assign_ticket set_ticket_status close_ticket fail_ticket link_tickets unlink_tickets \
-         add_ticket_collaborator cancel_assignment follow_ticket steer_plan",
+         add_ticket_collaborator cancel_assignment follow_ticket steer_plan rank_ticket",
     ),
     (
         [false, true, false],

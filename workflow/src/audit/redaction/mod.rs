@@ -5,6 +5,7 @@ mod tables;
 
 use baton_domain::{
     audit::{Change, EventKind, Field, Findings, Record, Redact, Redacted, Redactor},
+    labels::folded_label,
     members::{Access, Actor},
     search::fold,
 };
@@ -78,8 +79,9 @@ impl Writer {
         self.db.execute(update(redacted)).await?;
         match table.sequel {
             Sequel::Nothing => {}
-            Sequel::Name => {
+            Sequel::Name | Sequel::Label => {
                 let redacted: String = self.db.one(sql!("SELECT name FROM @{name} WHERE ?", row)).await?;
+                let fold = if table.sequel == Sequel::Label { folded_label } else { fold };
                 self.db.execute(update(columns! { folded_name: fold(&redacted) })).await?;
             }
             Sequel::Ticket => {

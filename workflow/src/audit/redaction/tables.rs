@@ -17,6 +17,8 @@ pub enum Sequel {
     Nothing,
     /// Its `folded_name`.
     Name,
+    /// The same, as labels fold.
+    Label,
     /// Its version, and its row in the search index.
     Ticket,
     /// Its row in the search index.
@@ -91,6 +93,10 @@ pub const TABLES: &[Table] = &[
         ..table("messages", "message")
     },
     Table { text: &["name", "description"], sequel: Sequel::Name, ..table("projects", "project") },
+    Table { json: RECORD, ..table("project_updates", "project update") },
+    Table { text: NAME, sequel: Sequel::Name, ..table("iterations", "iteration") },
+    Table { text: NAME, sequel: Sequel::Label, ..table("labels", "label") },
+    Table { json: RECORD, ..table("templates", "template") },
     Table { text: NAME, sequel: Sequel::Name, ..table("channels", "channel") },
     Table { text: NAME, sequel: Sequel::Name, ..table("principals", "member") },
     Table { text: &["name", "query"], ..table("views", "saved view") },

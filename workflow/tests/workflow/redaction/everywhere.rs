@@ -20,6 +20,7 @@ const BATONS_OWN: &str = "account_links.kind account_links.secret_hash follows.i
     principals.role projects.color projects.status projects.target_date server_keys.name server_keys.secret spending.period \
     tallies.scope tallies.status tickets.delegation_root tickets.due_date tickets.field_versions \
     tickets.key tickets.origin_kind tickets.priority tickets.provider tickets.start_date tickets.status \
+    iterations.end_date iterations.start_date labels.color tickets.place tickets.rank \
     pull_requests.record transcripts.digest transcripts.salt \
     timers.kind tokens.secret_hash users.password_hash webhook_deliveries.record workspaces.join_token_hash workspaces.key_prefix \
     workspaces.last_hash workspaces.slug";
@@ -67,6 +68,12 @@ async fn plant_in_the_tracker(app: &Fixture, text: &str) -> Actor {
     app.ok(owner, step(&ticket, Status::InProgress)).await;
     app.ok(owner, SetStatus { ticket, change: from(json!({ "status": "failed", "reason": text })) }).await;
     app.ok(owner, delete(&app.new_ticket(text).await)).await;
+
+    app.ok(owner, from::<CreateIteration>(json!({ "name": text }))).await;
+    let template = json!({ "name": text, "description": text, "labels": [text], "sub_tickets": [text, SECRET] });
+    app.ok(owner, CreateTemplate(from(template))).await;
+    app.ok(owner, PostProjectUpdate { project: text.into(), update: from(json!({ "health": "late", "text": text })) })
+        .await;
 
     let said = || Some(text.to_owned());
     let remark =

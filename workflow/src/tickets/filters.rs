@@ -1,0 +1,167 @@
+//! The filters that take names or days. One name alone goes where an index can lead to it, and all else is a condition.
+
+use baton_domain::collaborators::CollaboratorRole;
+use baton_domain::ids::{IterationRef, PrincipalRef, ProjectRef};
+use baton_domain::iterations::Cadence;
+use baton_domain::schedule::{DayRange, instants};
+use baton_domain::tickets::{TicketFilter, names_in};
+use baton_domain::{Code, Refusal};
+use uuid::Uuid;
+
+use super::Selection;
+use crate::command::Reader;
+use crate::store::Sql;
+use crate::{Error, Result};
+
+/// What a filter's names are of.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Named {
+    Assignee,
+    Project,
+    Iteration,
+}
+
+impl Named {
+    fn column(self) -> &'static str {
+        match self {
+            Self::Assignee => "t.assignee_id",
+            Self::Project => "t.project_id",
+            Self::Iteration => "t.iteration_id",
+        }
+    }
+}
+
+impl Reader {
+    pub(super) async fn narrow_by_names(&mut self, selection: &mut Selection, filter: &TicketFilter) -> Result<()> {
+        let lists = [
+            (Named::Assignee, [&filter.assignee, &filter.not_assignee].map(|it| it.as_ref().map(PrincipalRef::as_str))),
+            (Named::Project, [&filter.project, &filter.not_project].map(|it| it.as_ref().map(ProjectRef::as_str))),
+            (
+                Named::Iteration,
+                [&filter.iteration, &filter.not_iteration].map(|it| it.as_ref().map(IterationRef::as_str)),
+            ),
+        ];
+        for (named, lists) in lists {
+            for (list, is_wanted) in lists.into_iter().zip([true, false]) {
+                let Some(list) = list else { continue };
+                let ids: Vec<_> = self.ids_in(named, list).await?.into_iter().map(|(_, id)| id).collect();
+                self.narrow_to(selection, named, &ids, is_wanted).await?;
+            }
+        }
+        if let Some(list) = &filter.label {
+            match &*self.labels_in(list).await? {
+                [only] => selection.label = Some(only.clone()),
+                several => selection.require(has_any_label(several)),
+            }
+        }
+        if let Some(list) = &filter.not_label {
+            selection.require(sql!("NOT ?", has_any_label(&self.labels_in(list).await?)));
+        }
+        Ok(())
+    }
+
+    async fn narrow_to(
+        &mut self,
+        selection: &mut Selection,
+        named: Named,
+        ids: &[Option<Uuid>],
+        is_wanted: bool,
+    ) -> Result<()> {
+        let some: Vec<_> = ids.iter().flatten().copied().collect();
+        let is_shared = named == Named::Assignee && !some.is_empty() && self.db.exists(shared_with(&some)).await?;
+        match (named, ids) {
+            (Named::Assignee, &[id]) if is_wanted => {
+                selection.assignee = Some(id.map(Into::into));
+                selection.co_assignee = id.filter(|_| is_shared).map(Into::into);
+            }
+            (Named::Project, &[id]) if is_wanted => selection.project = Some(id.map(Into::into)),
+            (Named::Iteration, &[Some(id)]) if is_wanted => selection.iteration = Some(id.into()),
+            _ => {
+                let (column, not) = (named.column(), if is_wanted { "" } else { "NOT" });
+                let alternatives = [
+                    Some(sql!("{column} IN ?", some.as_slice())),
+                    ids.contains(&None).then(|| sql!("{column} IS NULL")),
+                    is_shared.then(|| is_shared_with(&some)),
+                ];
+                selection.require(sql!("(?) IS {not} TRUE", Sql::join(alternatives.into_iter().flatten(), " OR ")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Each name in the list with its id, which `none` lacks.
+    pub async fn ids_in<'a>(&mut self, named: Named, list: &'a str) -> Result<Vec<(&'a str, Option<Uuid>)>> {
+        match self.id_named(named, list).await {
+            Err(Error::Refused(refusal)) if refusal.code == Code::NotFound && list.contains(',') => {}
+            whole => return Ok(vec![(list, whole?)]),
+        }
+        let mut ids = Vec::new();
+        for name in names_in(list)? {
+            ids.push((name, self.id_named(named, name).await?));
+        }
+        Ok(ids)
+    }
+
+    async fn id_named(&mut self, named: Named, name: &str) -> Result<Option<Uuid>> {
+        Ok(Some(match named {
+            _ if name == TicketFilter::NONE => return Ok(None),
+            Named::Assignee => self.principal_past_or_present(&name.into()).await?.into(),
+            Named::Project => self.project_tag(&name.into()).await?.id.into(),
+            Named::Iteration => match self.cadence().await?.find(&name.into()) {
+                Some(iteration) => iteration.id.into(),
+                // A view of one that is deleted, or between two, is only empty.
+                None if [Cadence::CURRENT, Cadence::NEXT].contains(&name) || Uuid::try_parse(name).is_ok() => {
+                    Uuid::nil()
+                }
+                None => return Err(Refusal::not_found("iteration", name).into()),
+            },
+        }))
+    }
+
+    pub(super) async fn narrow_by_days(&mut self, selection: &mut Selection, filter: &TicketFilter) -> Result<()> {
+        let TicketFilter { created, updated, finished, due, .. } = *filter;
+        if [created, updated, finished, due] == [None; 4] {
+            return Ok(());
+        }
+        let zone = self.time_zone(None).await?;
+        let today = zone.to_datetime(self.now).date();
+        for (column, range) in
+            [("created_at", created), ("updated_at", updated), ("finished_at", finished), ("due_date", due)]
+        {
+            let [first, last] = match range {
+                Some(DayRange::Between(first, last)) => [first, last].map(|day| day.map(|day| day.seen_from(today))),
+                Some(DayRange::Unset) => {
+                    selection.require(sql!("t.{column} IS NULL"));
+                    continue;
+                }
+                None => continue,
+            };
+            let bounds = if column == "due_date" {
+                [first.map(|day| sql!(">= ?", day)), last.map(|day| sql!("<= ?", day))]
+            } else {
+                let [from, until] = instants(first, last, &zone)?;
+                [from.map(|at| sql!(">= ?", at)), until.map(|at| sql!("< ?", at))]
+            };
+            selection.require(sql!("t.{column} IS NOT NULL"));
+            bounds.into_iter().flatten().for_each(|bound| selection.require(sql!("t.{column} ?", bound)));
+        }
+        Ok(())
+    }
+}
+
+/// For an `EXISTS`, PostgreSQL would first list all such tickets.
+fn has_any_label(labels: &[String]) -> Sql {
+    sql!("((SELECT 1 FROM @ticket_labels WHERE label IN ? AND number = t.number LIMIT 1) IS NOT NULL)", labels)
+}
+
+/// The condition that one of them has the role `assignee` on `tickets t`.
+pub(super) fn is_shared_with(people: &[Uuid]) -> Sql {
+    sql!(
+        "t.number IN (SELECT (SELECT number FROM @all_tickets WHERE id = collaborators.ticket_id) FROM ?)",
+        shared_with(people)
+    )
+}
+
+fn shared_with(people: &[Uuid]) -> Sql {
+    sql!("@collaborators WHERE principal_id IN ? AND role = ?", people, CollaboratorRole::Assignee)
+}
