@@ -175,7 +175,7 @@ macro_rules! with_commands {
             RecordImport(Admin) -> (),
             RememberSource(System) -> (),
             ImportProjects(System) -> Vec<Note>,
-            ImportPlanning(System) -> Vec<Note>,
+            AdoptPlanning(System) -> Vec<Note>,
             ImportTickets(System) -> Stored,
             ImportRelations(System) -> Vec<Note>,
 

@@ -94,7 +94,7 @@ pub struct Leaf {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PlanPreview {
-    /// Most urgent first, then oldest.
+    /// Most urgent first, then in the manual order.
     pub steps: Vec<PlannedStep>,
     /// The first fifty.
     pub left_out: Vec<LeftOut>,

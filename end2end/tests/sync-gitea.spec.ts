@@ -13,14 +13,15 @@ test("a real Gitea is pulled, pushed to, published in and heard from", async ({ 
   expect((await api("GET", "/tickets/ACME-1/comments")).items).toMatchObject([{ content: "Hello" }]);
 
   await gitea.repository("PATCH", "/issues/1", { title: "Renamed there" });
-  await api("PATCH", "/tickets/ACME-1", { labels: ["local"], due_date: "2030-01-31" });
+  await gitea.repository("POST", "/labels", { name: "Known", color: "#ededed" });
+  await api("PATCH", "/tickets/ACME-1", { labels: ["known", "local"], due_date: "2030-01-31" });
   await api("POST", "/tickets/ACME-1/status", { status: "cancelled" });
   await api("POST", "/tickets", { title: "Local", description: "Mine" });
   await api("POST", "/tickets/ACME-4/publish", { connection: route.split("/")[2] });
   await api("POST", `/messages/${String((await api("POST", "/tickets/ACME-4/comments", { content: "Out" })).id)}/send`);
   await gitea.repository("DELETE", "/issues/2");
   expect(await sync()).toBeNull();
-  expect(await gitea.repository("GET", "/issues/1")).toMatchObject({ title: "Renamed there", state: "closed", labels: [{ name: "local" }] });
+  expect(await gitea.repository("GET", "/issues/1")).toMatchObject({ title: "Renamed there", state: "closed", labels: [{ name: "Known" }, { name: "local" }] });
   expect(await gitea.repository("GET", "/issues/4")).toMatchObject({ title: "Local", comments: 1 });
   expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ title: "Renamed there", status: "cancelled", due_date: "2030-01-31" });
   expect(await api("GET", "/tickets/ACME-2/sync")).toMatchObject({ fate: "deleted" });

@@ -28,7 +28,7 @@ test("a team is pulled, pushed to and published in", async ({ api, connect, line
   linear.edit(moved, { team: { key: "OPS" } });
   linear.edit(trashed, { trashed: true });
   expect(await sync()).toBeNull();
-  expect(first).toMatchObject({ labelIds: ["bug", "fresh"], priority: 4, dueDate: null, stateId: "In Progress" });
+  expect(first).toMatchObject({ labelIds: ["Bug", "fresh"], priority: 4, dueDate: null, stateId: "In Progress" });
   expect([await api("GET", "/tickets/ACME-2/sync"), await api("GET", "/tickets/ACME-3/sync")]).toMatchObject([{ fate: "moved" }, { fate: "deleted" }]);
 
   await api("POST", "/tickets", { title: "Local", priority: "high" });

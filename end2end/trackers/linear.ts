@@ -66,7 +66,7 @@ export class Linear extends StandIn {
       issues: page(this.issues.filter(({ team }) => team === TEAM)),
       comments: page(this.comments),
       issue: ({ id }: { id: string }) => find(id),
-      issueLabels: { nodes: [{ id: "bug", name: "bug" }] },
+      issueLabels: { nodes: [{ id: "Bug", name: "Bug" }] },
       issueLabelCreate: write(({ name }) => ({ issueLabel: { id: name, name } })),
       issueCreate: write((input) => ({ issue: this.add(input) })),
       issueUpdate: write((input, id) => ({ issue: this.edit(find(id), input) })),

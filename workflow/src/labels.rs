@@ -1,6 +1,6 @@
 //! Labels: their one spelling, their colours, and renaming, merging and deleting them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use baton_domain::Refusal;
 use baton_domain::audit::{Change, EventKind, Field};
@@ -12,6 +12,7 @@ use baton_domain::members::Actor;
 use baton_domain::pipelines::Pipeline;
 use baton_domain::scope::Scope;
 use baton_domain::search::fold;
+use baton_domain::templates::Template;
 use baton_domain::tickets::{StatusCounts, names_in};
 use uuid::Uuid;
 
@@ -84,12 +85,13 @@ impl Reader {
 impl Writer {
     /// Gives each label in these lists the workspace's spelling. For a new one, that is this.
     pub async fn spell_labels<'a>(&mut self, lists: impl IntoIterator<Item = &'a mut Vec<String>>) -> Result<()> {
-        let lists: Vec<_> = lists.into_iter().filter(|list| !list.is_empty()).collect();
-        if lists.is_empty() {
-            return Ok(());
+        let lists: Vec<_> = lists.into_iter().collect();
+        let names = lists.iter().flat_map(|list| list.iter().map(String::as_str));
+        let unasked: Vec<_> = names.filter(|name| !self.spellings.contains_key(&folded_label(name))).collect();
+        let (mut known, mut new) = (std::mem::take(&mut self.spellings), Vec::new());
+        if !unasked.is_empty() {
+            known.extend(self.spellings_of(unasked.into_iter()).await?);
         }
-        let names: Vec<&str> = lists.iter().flat_map(|list| list.iter().map(String::as_str)).collect();
-        let (mut known, mut new) = (self.spellings_of(names.into_iter()).await?, Vec::new());
         for list in lists {
             for label in list.iter_mut() {
                 let spelling = known.entry(folded_label(label)).or_insert_with(|| {
@@ -100,6 +102,7 @@ impl Writer {
             }
             *list = without_twins(std::mem::take(list));
         }
+        self.spellings = known;
         self.db.insert_later("labels", new, "")
     }
 
@@ -141,10 +144,7 @@ impl Writer {
     async fn relabel(&mut self, old: &str, new: Option<&str>) -> Result<()> {
         let live = sql!("t.number IN (SELECT number FROM @ticket_labels WHERE label = ?)", old);
         let mut tickets = self.ticket_ids_where(live).await?;
-        let trash =
-            sql!("SELECT id, labels FROM @all_tickets[in_trash] WHERE deleted_at IS NOT NULL AND labels <> '[]'");
-        let trash: Vec<(TicketId, Vec<String>)> = self.db.all(trash).await?;
-        tickets.extend(trash.into_iter().filter(|(_, labels)| labels.iter().any(|it| it == old)).map(|(id, _)| id));
+        tickets.extend(self.trashed_with(old).await?.into_iter().map(|(id, _)| id));
         self.edit_all(&tickets, "labels", |ticket| ticket.labels = replace_label(&ticket.labels, old, new)).await?;
         self.relabel_templates(old, new).await?;
 
@@ -158,22 +158,41 @@ impl Writer {
         self.rename_label_in_views(old, new).await
     }
 
-    /// A label that only private tickets have is told of in one of their projects.
+    /// The tickets in the trash that have the label, with their projects.
+    async fn trashed_with(&mut self, label: &str) -> Result<Vec<(TicketId, Option<ProjectId>)>> {
+        let trash = sql!(
+            "SELECT id, project_id, labels FROM @all_tickets[in_trash] WHERE deleted_at IS NOT NULL AND labels <> '[]'"
+        );
+        let trash: Vec<(_, _, Vec<String>)> = self.db.all(trash).await?;
+        Ok(trash
+            .into_iter()
+            .filter(|(.., labels)| labels.iter().any(|it| it == label))
+            .map(|(id, project, _)| (id, project))
+            .collect())
+    }
+
+    /// A label that only private tickets and templates have is told of in one of their projects.
     async fn label_event(&mut self, kind: EventKind, subject: &str, names: &[&str]) -> Result<Entry> {
         let mut entry = Entry::new(kind, subject);
         for name in names {
-            let homes = sql!(
-                "SELECT DISTINCT hidden.project_id FROM @ticket_labels l CROSS JOIN @all_tickets[by_number] t
-                 LEFT JOIN @private_projects hidden ON hidden.project_id = t.project_id WHERE l.label = ? AND t.number = l.number",
+            let live = sql!(
+                "SELECT DISTINCT t.project_id FROM @ticket_labels l CROSS JOIN @all_tickets[by_number] t
+                 WHERE l.label = ? AND t.number = l.number",
                 name
             );
-            let homes: Vec<Option<ProjectId>> = self.db.all(homes).await?;
-            entry = entry.or_project(homes.into_iter().min().flatten());
+            let mut homes: BTreeSet<Option<ProjectId>> = self.db.all(live).await?.into_iter().collect();
+            homes.extend(self.trashed_with(name).await?.into_iter().map(|(_, project)| project));
+            let templates = self.templates().await?;
+            homes.extend(templates.iter().filter(|it| it.labels.iter().any(|it| it == name)).map(Template::project_id));
+            let private: Vec<ProjectId> = self.db.all(sql!("SELECT project_id FROM @private_projects")).await?;
+            entry =
+                entry.or_project(homes.into_iter().map(|home| home.filter(|it| private.contains(it))).min().flatten());
         }
         Ok(entry)
     }
 
     async fn take_label(&mut self, name: &str) -> Result<Option<Label>> {
+        self.spellings.clear();
         let take = sql!(
             "DELETE FROM labels WHERE workspace_id = ? AND folded_name = ? RETURNING name, color",
             self.workspace,

@@ -108,7 +108,7 @@ impl Writer {
         Ok(template)
     }
 
-    async fn store_template(&mut self, template: &Template) -> Result<()> {
+    pub async fn store_template(&mut self, template: &Template) -> Result<()> {
         let row = columns! { workspace_id: self.workspace, project_id: template.project_id(), record: Json(template) };
         self.db.execute(columns! { id: template.id }.upsert_into("templates", row)).await?;
         let next = template.next_date(self.today().await?);

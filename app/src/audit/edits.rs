@@ -6,17 +6,20 @@ use serde_json::Value;
 
 use super::diff;
 
+/// Values of up to so many bytes stand side by side.
+const SHORT: usize = 60;
+
 pub fn compare(changes: &[Change]) -> AnyView {
     let each = |Change { field, before, after }: &Change| {
-        let heading = (changes.len() > 1).then(|| {
-            view! {
-                <p class="diff-summary">
-                    <b>{field.label()}</b>
-                </p>
-            }
-        });
         let [before, after] = [before, after].map(|value| lines(value, *field == Field::Definition).join("\n"));
-        (heading, diff::compare(&before, &after))
+        let name = view! { <b class="diff-field">{field.label()}</b> };
+        if [&before, &after].iter().all(|text| text.len() <= SHORT && !text.contains('\n')) {
+            let [before, after] = [before, after].map(|text| if text.is_empty() { "none".into() } else { text });
+            return view! { <p class="diff-value">{name} " " <del>{before}</del> " → " <ins>{after}</ins></p> }
+                .into_any();
+        }
+        let heading = (changes.len() > 1).then(|| view! { <p class="diff-summary">{name}</p> });
+        (heading, diff::compare(&before, &after)).into_any()
     };
     changes.iter().map(each).collect_view().into_any()
 }

@@ -17,7 +17,7 @@ mod sentence;
 
 use crate::workspace::sees_beyond_projects;
 use baton_domain::Refusal;
-use baton_domain::audit::{AuditFilter, ChainHead, Event, EventKind, Order};
+use baton_domain::audit::{AuditFilter, ChainHead, Event, EventKind, Field, Order};
 use baton_domain::members::Via;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::AnyOf;
@@ -163,7 +163,7 @@ fn wording(event: &Event) -> (i64, String) {
 
 fn entry(event: Event) -> impl IntoView {
     let (at, seq, via, mut told) = (event.at, event.seq, way_in(event.via), Told::new(&event, event.sentence()));
-    told.has_changes = event.kind.is_edit() && !event.changes.is_empty();
+    told.has_changes = event.kind.is_edit() && event.changes.iter().any(|it| it.field != Field::Rank);
     let title =
         event.ticket.is_some().then(|| view! { <span class="subject">{format!(" · {}", event.subject)}</span> });
     let (avatar, past, (button, diff)) = (told.avatar(), past_link(&told), changes(&told));

@@ -7,6 +7,7 @@ use baton_domain::schedule::Health;
 use jiff::Timestamp;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
+use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
 
 use super::health_badge;
@@ -103,14 +104,14 @@ fn posted(project: Memo<ProjectRef>, Posted { id, author, health, html, at, may_
 }
 
 fn new_update(project: Memo<ProjectRef>) -> AnyView {
-    let is_open = RwSignal::new(false);
-    let form = move |draft: Signal<NewProjectUpdate>| {
-        let (NewProjectUpdate { health, text }, project) = (draft.get_untracked(), project.get_untracked());
+    let (workspace, draft) = (use_workspace(), RwSignal::new(None));
+    let form = move |NewProjectUpdate { health, text }| {
+        let project = project.get_untracked();
         let editing = Editing::new(format!("update.{project}"), None.into(), move |fields: &Fields| {
             let update = NewProjectUpdate { health: fields.text("health").parse()?, text: fields.text("text") };
             Ok(PostProjectUpdate { project: project.clone(), update }.into())
         });
-        let done = move |_: Option<Answer>| is_open.set(false);
+        let done = move |_: Option<Answer>| draft.set(None);
         view! {
             <EditForm label="New update" editing done>
                 <Field label="Health">
@@ -122,18 +123,24 @@ fn new_update(project: Memo<ProjectRef>) -> AnyView {
                     <textarea class="input tall" name="text" required autofocus inner_html=first_text(&text)></textarea>
                 </Field>
                 <div class="form-actions">
-                    {action_button("button quiet", "Close".into(), move || is_open.set(false))}
+                    {action_button("button quiet", "Close".into(), move || draft.set(None))}
                     <Submit>"Post update"</Submit>
                 </div>
             </EditForm>
         }
     };
-    let button =
-        move || view! { <div>{action_button("button primary", "New update".into(), move || is_open.set(true))}</div> };
-    view! {
-        <When is=move || is_open.get() otherwise=button>
-            <Loaded follows=|_| vec![] key=move || project.get() read=read_draft children=form />
-        </When>
-    }
-    .into_any()
+    let open = move || {
+        let answer = read_draft(workspace.slug(), project.get_untracked());
+        spawn_local(async move {
+            match answer.await {
+                Ok(read) => _ = draft.try_maybe_update(|draft| (draft.is_none(), _ = draft.get_or_insert(read))),
+                Err(failure) => workspace.toasts.failed(failure),
+            }
+        });
+    };
+    let shown = move || match draft.get() {
+        Some(draft) => untrack(|| form(draft).into_any()),
+        None => view! { <div>{action_button("button primary", "New update".into(), open)}</div> }.into_any(),
+    };
+    shown.into_any()
 }

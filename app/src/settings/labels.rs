@@ -96,7 +96,7 @@ fn row(Label { name, color }: Label, all: Signal<Vec<Counted>>) -> AnyView {
             <Confirm
                 verb="Delete"
                 object=name.clone()
-                consequence="It will be taken off every ticket and template that has it."
+                consequence="It will be taken off every ticket and template that has it, in a synced tracker too."
                 confirmed=move || {
                     workspace
                         .send(DeleteLabel {

@@ -52,7 +52,7 @@ pub fn TemplatesPage() -> impl IntoView {
 
 fn row(dated: Memo<Dated>) -> AnyView {
     let (workspace, template) = (use_workspace(), Memo::new(move |_| dated.read().0.clone()));
-    let Template { id, name, .. } = template.get_untracked();
+    let (id, name) = (template.read_untracked().id, Memo::new(move |_| template.read().name.clone()));
     let facts = move || {
         let (Template { name, title, sub_tickets, repeats, .. }, next) = dated.get();
         let parts =
@@ -65,6 +65,9 @@ fn row(dated: Memo<Dated>) -> AnyView {
             {schedule.map(|text| view! { <p>{text}</p> })}
         }
     };
+    let (consequence, confirmed) =
+        ("The tickets that were made from it stay.", move || workspace.send(DeleteTemplate { template: id.into() }));
+    let delete = move || view! { <Confirm verb="Delete" object=name.get() consequence confirmed /> };
     let controls = may_contribute().then(|| {
         view! {
             <div class="cluster">
@@ -72,22 +75,12 @@ fn row(dated: Memo<Dated>) -> AnyView {
                     "Use"
                 </a>
                 {form(Some(template))}
-                <Confirm
-                    verb="Delete"
-                    object=name
-                    consequence="The tickets that were made from it stay."
-                    confirmed=move || {
-                        workspace
-                            .send(DeleteTemplate {
-                                template: id.into(),
-                            })
-                    }
-                />
+                {delete}
             </div>
         }
     });
     view! {
-        <li class="card" aria-label=move || template.read().name.clone()>
+        <li class="card" aria-label=name>
             {facts}
             {controls}
         </li>

@@ -12,6 +12,7 @@ use super::editor::{Edit, Editor};
 use super::ordering::Ordering;
 use super::selection::use_selection;
 use crate::ui::dom::{find_all, find_in, hit, listen};
+use crate::ui::use_toasts;
 
 const ITEM: &str = ":is(.row, .card)[data-key]";
 const TARGET: &str = ":is(.row, .card)[data-key], .top-level";
@@ -30,6 +31,7 @@ pub fn RowDragging(ordering: Ordering) -> impl IntoView {
     let (selection, branches) = (use_selection(), expect_context());
     let dragged = RwSignal::new(Vec::<TicketRow>::new());
     let editor = Editor::new(dragged.into());
+    let (toasts, undo_before) = (use_toasts(), StoredValue::new(None));
     let unmark = || find_all(&format!("[{MARK}]")).iter().for_each(|marked| _ = marked.remove_attribute(MARK));
     // Where the pointer is, and what a drop there does. A cycle is left for the server to refuse, which names it.
     let target = move |event: &DragEvent| {
@@ -50,6 +52,7 @@ pub fn RowDragging(ordering: Ordering) -> impl IntoView {
 
     listen("dragstart", move |event: DragEvent| {
         let Some(ticket) = hit(&event, ITEM).and_then(|row| selection.ticket_of(&Item(row))) else { return };
+        undo_before.set_value(toasts.latest_undo());
         dragged.set(if selection.has(&ticket.key) { selection.tickets() } else { vec![ticket] });
     });
     listen("dragover", move |event: DragEvent| {
@@ -70,7 +73,12 @@ pub fn RowDragging(ordering: Ordering) -> impl IntoView {
             match landing {
                 Landing::TopLevel => editor.apply(Edit::Parent(None)),
                 Landing::Under(parent) => move_under(editor, branches, &parent),
-                Landing::Beside(side, other) => ordering.put(&dragged.read(), side, &other),
+                Landing::Beside(side, other) => {
+                    // The column that a card is dropped in has heard of it first.
+                    let of_column = toasts.latest_undo().filter(|&undo| Some(undo) != undo_before.get_value());
+                    ordering.put(&dragged.read(), side, &other);
+                    of_column.into_iter().for_each(|undo| toasts.join_undos(undo));
+                }
             }
         }
         end();

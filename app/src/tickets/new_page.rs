@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::create::TicketForm;
 use crate::Failure;
-use crate::ui::{Empty, Icon, Pairs, use_query};
+use crate::ui::{Empty, Icon, Notice, Pairs, use_query};
 use crate::workspace::{Loaded, PageHeader, may_contribute, may_edit, use_workspace};
 
 const PARAMETERS: &[&str] = &[
@@ -33,6 +33,8 @@ pub struct Start {
     place: String,
     /// Each one's id and name.
     templates: Pairs,
+    /// Why any of what was given is missing from the form.
+    left_out: Vec<String>,
 }
 
 #[server(prefix = "/fn", endpoint = "new_ticket", input = Json)]
@@ -40,27 +42,30 @@ async fn read_start(slug: String, query: String) -> Result<Start, Failure> {
     use baton_domain::tickets::{Priority, Status};
 
     let (baton, actor) = crate::host::enter(&slug).await?;
-    let (mut given, mut of_template) = (Pairs::new(), Pairs::new());
+    let (mut given, mut of_template, mut left_out) = (Pairs::new(), Pairs::new(), Vec::new());
     for (name, value) in form_urlencoded::parse(query.as_bytes()).into_owned() {
-        let value = match name.as_str() {
-            "template" => {
-                of_template = fields_of(baton.ticket_from(&actor, &value.into()).await?);
-                continue;
-            }
-            "status" => value.parse::<Status>()?.to_string(),
-            "priority" => value.parse::<Priority>()?.to_string(),
-            "assignee" => baton.member(&actor, &value.into()).await?.id.to_string(),
-            "project" => baton.project(&actor, &value.into()).await?.id.to_string(),
-            "iteration" => baton.iteration(&actor, &value.into()).await?.iteration.id.to_string(),
-            _ => value,
-        };
-        given.push((name, value));
+        let understood: Result<_, Failure> = async {
+            Ok(match name.as_str() {
+                "status" => value.parse::<Status>()?.to_string(),
+                "priority" => value.parse::<Priority>()?.to_string(),
+                "assignee" => baton.member(&actor, &value.into()).await?.id.to_string(),
+                "project" => baton.project(&actor, &value.into()).await?.id.to_string(),
+                "iteration" => baton.iteration(&actor, &value.into()).await?.iteration.id.to_string(),
+                _ => value,
+            })
+        }
+        .await;
+        match understood {
+            Ok(value) if name == "template" => of_template = fields_of(baton.ticket_from(&actor, &value.into()).await?),
+            Ok(value) => given.push((name, value)),
+            Err(failure) => left_out.push(format!("The link’s {name} was left out. {failure}")),
+        }
     }
     given.extend(of_template);
     let has_texts = given.iter().any(|(name, _)| name == "title" || name == "description");
     let place = if has_texts { format!("new.{}", crate::markdown::digest(&given)) } else { "new".to_owned() };
     let templates = baton.templates(&actor).await?.into_iter().map(|it| (it.id.to_string(), it.name)).collect();
-    Ok(Start { given, place, templates })
+    Ok(Start { given, place, templates, left_out })
 }
 
 #[cfg(feature = "ssr")]
@@ -83,7 +88,7 @@ fn fields_of(ticket: baton_domain::tickets::CreateTicket) -> Pairs {
 pub fn NewTicketPage() -> impl IntoView {
     let query = use_query();
     let content = move |start: Signal<Start>| {
-        let Start { given, place, templates } = start.get_untracked();
+        let Start { given, place, templates, left_out } = start.get_untracked();
         if !may_edit() {
             return view! { <Empty icon=Icon::Audit title="Viewers can only read" text="Ask an admin for the member role." /> }.into_any();
         }
@@ -107,7 +112,8 @@ pub fn NewTicketPage() -> impl IntoView {
                 </nav>
             }
         });
-        view! { <div class="page-column">{templates} <TicketForm given place /></div> }.into_any()
+        let left_out = left_out.into_iter().map(|why| view! { <Notice>{why}</Notice> }).collect_view();
+        view! { <div class="page-column">{templates} {left_out} <TicketForm given place /></div> }.into_any()
     };
     view! {
         <PageHeader title="New ticket" />

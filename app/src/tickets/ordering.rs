@@ -8,6 +8,7 @@ use leptos::task::spawn_local;
 use super::cursor::Item;
 use super::outcome::subject;
 use super::selection::{Selection, use_selection};
+use crate::ui::ToastId;
 use crate::ui::dom::{around, find_in};
 use crate::workspace::{Batch, OpenWorkspace, use_workspace};
 
@@ -18,8 +19,8 @@ const CATCHING_UP_MS: f64 = 1500.0;
 pub struct Ordering {
     workspace: OpenWorkspace,
     selection: Selection,
-    /// The key of the ticket last moved by key, its place among its peers, and when.
-    last: StoredValue<(String, usize, f64)>,
+    /// The key of the ticket last moved by key, its place among its peers, when, and that move's undo.
+    last: StoredValue<(String, usize, f64, Option<ToastId>)>,
 }
 
 impl Ordering {
@@ -47,15 +48,17 @@ impl Ordering {
             place = if other == item { peers.len() } else { place };
             peers.extend(self.peer(other, &ticket));
         }
-        let (key, sent_to, at) = self.last.get_value();
-        let from = if key == ticket.key && now - at < CATCHING_UP_MS { sent_to.min(peers.len()) } else { place };
+        let ((moved, sent_to, at, undo), key, toasts) =
+            (self.last.get_value(), ticket.key.clone(), self.workspace.toasts);
+        let is_catching_up = moved == key && now - at < CATCHING_UP_MS && undo == toasts.latest_undo();
+        let from = if is_catching_up { sent_to.min(peers.len()) } else { place };
         let to = from.saturating_add_signed(places).min(peers.len());
-        self.last.set_value((ticket.key.clone(), to, now));
         if to < from {
             self.put(&[ticket], Side::Before, &peers[to]);
         } else if to > from {
             self.put(&[ticket], Side::After, &peers[to - 1]);
         }
+        self.last.set_value((key, to, now, toasts.latest_undo()));
     }
 
     pub fn put(self, tickets: &[TicketRow], side: Side, other: &TicketRow) {

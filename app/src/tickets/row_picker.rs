@@ -6,6 +6,7 @@ use send_wrapper::SendWrapper;
 use web_sys::Element;
 
 use super::editor::Editor;
+use super::use_selection;
 use crate::ui::{Choices, Panel};
 
 /// What a picker offers for the tickets of an editor: one of the functions in [`super::pickers`].
@@ -29,10 +30,16 @@ impl RowPicker {
 
 #[component]
 pub fn OpenRowPicker() -> impl IntoView {
-    let RowPicker(opened) = expect_context();
+    let (RowPicker(opened), selection) = (expect_context(), use_selection());
     move || {
         let Opened { beside, tickets, offer } = opened.get()?;
-        let choices = offer(Editor::new(Signal::stored(tickets)));
+        // Select all may still be fetching the matches that are not loaded.
+        let is_for_selection = beside.closest(".selection-bar").is_ok_and(|bar| bar.is_some());
+        let tickets = Memo::new(move |before: Option<&Vec<_>>| {
+            let (before, selected) = (before.unwrap_or(&tickets), selection.tickets());
+            if is_for_selection && selected.len() > before.len() { selected } else { before.clone() }
+        });
+        let choices = offer(Editor::new(tickets.into()));
         Some(view! { <Panel beside=beside.take() closed=Callback::new(move |()| opened.set(None)) choices /> })
     }
 }

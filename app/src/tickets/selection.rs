@@ -15,7 +15,7 @@ pub struct Selection {
     /// By key, the tickets that the viewer may edit, as they were last drawn.
     known: StoredValue<HashMap<String, TicketRow>>,
     /// A marked ticket counts as selected only while it shows, or is among `matches`.
-    marked: RwSignal<HashSet<String>>,
+    pub(super) marked: RwSignal<HashSet<String>>,
     /// The keys of all that the view matches, loaded or not, once they have all been selected.
     pub(super) matches: RwSignal<Vec<String>>,
     /// Selects those. It belongs to the view, and is gone when that is.

@@ -81,8 +81,23 @@ impl Toasts {
         self.undos.try_update_value(|undos| Some(undos.remove(undos.iter().position(|undo| undo.0 == id)?).1))?
     }
 
+    /// The undo that the undo key would use.
+    pub fn latest_undo(self) -> Option<ToastId> {
+        self.undos.with_value(|undos| undos.last().map(|undo| undo.0))
+    }
+
+    /// Makes the latest undo take back the change before it as well.
+    pub fn join_undos(self, earlier: ToastId) {
+        if let Some(earlier) = self.withdraw(earlier)
+            && let Some((_, latest)) = self.undos.write_value().last_mut()
+        {
+            let later = latest.clone();
+            *latest = Arc::new(move || [&later, &earlier].into_iter().for_each(|undo| undo()));
+        }
+    }
+
     pub fn undo_latest(self) {
-        match self.undos.with_value(|undos| undos.last().map(|undo| undo.0)) {
+        match self.latest_undo() {
             Some(id) => self.undo(id),
             None => self.done("There is nothing to undo."),
         }

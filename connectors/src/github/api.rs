@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use baton_domain::audit::Field;
+use baton_domain::labels::is_same_label;
 use baton_domain::sync::{Fate, Mirror, Provider, RemoteComment, RemoteName, RemoteTicket};
 use baton_domain::tickets::{Priority, Status};
 use jiff::Timestamp;
@@ -17,6 +18,8 @@ use uuid::Uuid;
 
 use super::item::{Item, Named, key_in};
 use crate::remote::{Answer, Batch, Found, Http, PullRequests, RemoteError, Result, Tracker, Wait};
+
+const MOST_LABEL_PAGES: u32 = 40;
 
 /// These APIs take no idempotency key, so what Baton creates ends in this, a token, and `-->`.
 const MARK: &str = "<!-- baton:";
@@ -103,19 +106,37 @@ impl Forge {
         whole().ok_or_else(|| RemoteError::Stopped("The tracker answered with something other than an issue.".into()))
     }
 
-    /// Gitea passes over a label that the repository lacks, where GitHub makes it.
+    /// Gitea passes over a label that the repository lacks or has in another case, where GitHub makes or finds it.
     async fn set_gitea_labels(&self, issue: &str, labels: &[String]) -> Result<()> {
         let path = format!("{issue}/labels");
         let set: Vec<Named> = self.write(Method::PUT, &path, json!({ "labels": labels })).await?.json()?;
-        let missing: Vec<_> =
-            labels.iter().filter(|label| set.iter().all(|it| it.name().as_ref() != Some(*label))).collect();
-        for name in &missing {
-            self.write(Method::POST, "/labels", json!({ "name": name, "color": "#ededed" })).await?;
+        let (mut spelled, missing): (Vec<_>, Vec<_>) =
+            labels.iter().cloned().partition(|label| set.iter().any(|it| it.name().as_ref() == Some(label)));
+        if missing.is_empty() {
+            return Ok(());
         }
-        if !missing.is_empty() {
-            self.write(Method::PUT, &path, json!({ "labels": labels })).await?;
+        let known = self.label_names().await?;
+        for name in missing {
+            let twin = known.iter().find(|it| is_same_label(it, &name));
+            if twin.is_none() {
+                self.write(Method::POST, "/labels", json!({ "name": name, "color": "#ededed" })).await?;
+            }
+            spelled.push(twin.cloned().unwrap_or(name));
         }
-        Ok(())
+        self.write(Method::PUT, &path, json!({ "labels": spelled })).await.map(drop)
+    }
+
+    /// Of the whole repository.
+    async fn label_names(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for page in 1..=MOST_LABEL_PAGES {
+            let batch = self.list::<Named>("/labels", &[("page", &page.to_string())], None, None).await?;
+            if batch.items.is_empty() {
+                break;
+            }
+            names.extend(batch.items.iter().filter_map(Named::name));
+        }
+        Ok(names)
     }
 }
 

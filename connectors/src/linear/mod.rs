@@ -5,6 +5,7 @@ mod nodes;
 
 use async_trait::async_trait;
 use baton_domain::audit::Field;
+use baton_domain::labels::is_same_label;
 use baton_domain::sync::{Fate, Mirror, Provider, RemoteComment, RemoteName, RemoteTicket};
 use baton_domain::tickets::{Priority, Status};
 use jiff::Timestamp;
@@ -60,15 +61,17 @@ impl Linear {
     /// Labels go by id. One that neither the team nor the workspace has is made.
     async fn label_ids(&self, names: &[String]) -> Result<Vec<String>> {
         const FIND: &str =
-            "query ($names: [String!]) { answer: issueLabels(first: 250, filter: { name: { in: $names } }) {
+            "query ($names: [IssueLabelFilter!]) { answer: issueLabels(first: 250, filter: { or: $names }) {
             nodes { id name team { key } } } }";
         const CREATE: &str = "mutation ($input: IssueLabelCreateInput!) {
             answer: issueLabelCreate(input: $input) { made: issueLabel { id name team { key } } } }";
-        let known: Nodes<Label> = query(&self.http, FIND, json!({ "names": names })).await?;
+        let in_any_case: Vec<_> = names.iter().map(|name| json!({ "name": { "eqIgnoreCase": name } })).collect();
+        let known: Nodes<Label> = query(&self.http, FIND, json!({ "names": in_any_case })).await?;
         let mut ids = Vec::new();
         for name in names {
-            let is_ours =
-                |label: &&Label| label.name == *name && label.team.as_ref().is_none_or(|team| team.key == self.key);
+            let is_ours = |label: &&Label| {
+                is_same_label(&label.name, name) && label.team.as_ref().is_none_or(|team| team.key == self.key)
+            };
             ids.push(match known.nodes.iter().find(is_ours) {
                 Some(label) => label.id.clone(),
                 None => {

@@ -1,5 +1,7 @@
 //! What Baton's own export holds beside projects and tickets.
 
+use std::mem::take;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -8,7 +10,15 @@ use crate::labels::Label;
 use crate::schedule::Health;
 use crate::templates::TemplatePatch;
 
-/// Adds those that the workspace does not have yet. Each comes with its line in the file.
+/// Adds those that the workspace does not have yet, and that no earlier import of the source brought.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AdoptPlanning {
+    pub planning: ImportPlanning,
+    /// Whether the source has been imported before.
+    pub again: bool,
+}
+
+/// Each comes with its line in the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImportPlanning {
     pub iterations: Vec<(usize, ImportedIteration)>,
@@ -17,6 +27,13 @@ pub struct ImportPlanning {
     /// With projects and people by name.
     pub templates: Vec<(usize, TemplatePatch)>,
     pub updates: Vec<(usize, ImportedUpdate)>,
+}
+
+impl ImportPlanning {
+    /// Takes out the templates and updates, which no ticket names.
+    pub fn split_off_writings(&mut self) -> Self {
+        Self { templates: take(&mut self.templates), updates: take(&mut self.updates), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

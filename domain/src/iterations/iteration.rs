@@ -133,6 +133,16 @@ impl Cadence {
         self.all.len() < MOST_ITERATIONS && self.all.last().is_some_and(|it| it.repeats && it.start_date <= self.today)
     }
 
+    /// Moves an unfinished ticket on from an iteration that has ended, if there is a later one.
+    pub fn roll_over(&self, ticket: &mut Ticket) {
+        let own = self.all.iter().find(|it| ticket.iteration.as_ref().is_some_and(|own| own.id == it.id));
+        if own.is_some_and(|own| own.check_takes(ticket).is_err())
+            && let Some(open) = self.all.iter().find(|it| it.closed_at.is_none())
+        {
+            ticket.iteration = Some(open.tag());
+        }
+    }
+
     /// The first whose last day has passed, and the one that takes its unfinished tickets.
     pub fn overdue(&self) -> Option<(&Iteration, Option<&Iteration>)> {
         let mut open = self.all.iter().filter(|it| it.closed_at.is_none());

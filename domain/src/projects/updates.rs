@@ -82,6 +82,10 @@ impl Development {
         !Readiness::CLEARED.contains(&self.ticket.status)
     }
 
+    fn was_finished(&self) -> bool {
+        self.was_moved && self.ticket.status == Status::Done
+    }
+
     fn slip(&self, since: Date, today: Date) -> Option<String> {
         match (self.was_due, self.due_date.filter(|_| self.is_left())?) {
             (Some(before), now) if before < now => Some(format!(" (due {}, was {})", day(now), day(before))),
@@ -100,8 +104,8 @@ impl NewProjectUpdate {
     pub fn draft(tickets: &[Development], forecast: &Forecast, since: Date, today: Date) -> Self {
         let plain = |holds: bool| holds.then(String::new);
         let lists: [(_, &dyn Fn(&Development) -> Option<String>); 4] = [
-            ("Finished", &|it| plain(it.was_moved && it.ticket.status == Status::Done)),
-            ("Added", &|it| plain(it.was_added && it.ticket.status != Status::Cancelled)),
+            ("Finished", &|it| plain(it.was_finished())),
+            ("Added", &|it| plain(it.was_added && it.ticket.status != Status::Cancelled && !it.was_finished())),
             ("Slipped", &|it| it.slip(since, today)),
             ("Blocked", &|it| plain(it.is_newly_blocked())),
         ];

@@ -19,7 +19,7 @@ pub use pace::{Finish, Pace};
 pub use ranges::{Day, DayRange, instants};
 pub use risks::Risk;
 use serde::Serialize;
-pub use typed::typed_day;
+pub use typed::{typed_day, typed_past_day};
 
 use crate::ids::ProjectId;
 use crate::page::Page;

@@ -1,8 +1,9 @@
 //! Days as people type them.
 
+use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::add_days;
+use super::{add_days, days_between};
 
 const MONTHS: &str = "january february march april may june july august september october november december";
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
@@ -30,6 +31,21 @@ pub fn typed_day(text: &str, today: Date) -> Option<Date> {
         _ => return text.parse().ok(),
     };
     Some(add_days(today, days))
+}
+
+/// As [`typed_day`], for what has happened already: "monday" is the last one, and "3 days" are three days ago.
+pub fn typed_past_day(text: &str, today: Date) -> Option<Date> {
+    let text = text.trim().to_ascii_lowercase();
+    let text = text.trim_start_matches("last ").trim_end_matches(" ago");
+    let ahead = typed_day(text, today)?;
+    let has_year = text.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.len() == 4);
+    Some(match ahead {
+        _ if ahead <= today || has_year => ahead,
+        _ if place_in(WEEKDAYS, text).is_some() => add_days(ahead, -7),
+        _ if text.contains("day") || text.contains("week") => add_days(today, days_between(ahead, today)),
+        _ => ahead.checked_sub(1.year()).ok()?,
+    })
+    .filter(|_| text != "tomorrow")
 }
 
 fn in_month(month: &str, day: &str, year: &[&str], today: Date) -> Option<Date> {
@@ -73,6 +89,21 @@ mod tests {
         ];
         for (text, meant) in table {
             assert_eq!(typed_day(text, jiff::civil::date(2026, 12, 31)), meant.parse().ok(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_day_of_the_past_is_read_backwards() {
+        let table = [
+            ("nov 1", "2026-11-01"),
+            ("dec 28", "2026-12-28"),
+            ("last monday", "2026-12-28"),
+            ("thursday", "2026-12-31"),
+            ("2 weeks ago", "2026-12-17"),
+            ("jan 4 2027", "2027-01-04"),
+        ];
+        for (text, meant) in table {
+            assert_eq!(typed_past_day(text, jiff::civil::date(2026, 12, 31)), meant.parse().ok(), "{text}");
         }
     }
 }

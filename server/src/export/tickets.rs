@@ -59,7 +59,11 @@ pub async fn ticket_file(
             let (workspace_id, workspace) = (actor.workspace.id, actor.workspace.name.clone());
             let mut opening = vec![Line::BatonExport { version: VERSION, workspace_id, workspace }];
             opening.extend(baton.export_projects(actor).await?.into_iter().map(Line::Project));
-            opening.extend(Line::of_planning(baton.export_planning(actor).await?));
+            let mut planning = baton.export_planning(actor).await?;
+            if !filter.is_empty() {
+                planning.split_off_writings();
+            }
+            opening.extend(Line::of_planning(planning));
             let lines = |batch: Vec<_>| batch.into_iter().map(Box::new).map(Line::Ticket).collect::<Vec<_>>();
             let tickets = batches.map(move |batch| json_lines(&lines(batch?)));
             stream::iter([json_lines(&opening)]).chain(tickets).chain(stream::iter([json_lines(&[Line::End])])).boxed()

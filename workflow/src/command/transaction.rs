@@ -1,5 +1,6 @@
 //! The two ways to hold the database on an actor's behalf: reading, and writing under the workspace's lock.
 
+use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -77,6 +78,8 @@ pub(crate) struct Writer {
     pub counters: Counters,
     pub trace: Trace,
     pub unstored: Unstored,
+    /// The labels that it has looked up or added, by their folded names, so that a batch asks for each once.
+    pub spellings: HashMap<String, String>,
     pub(super) admitted: Admitted,
     stored_seq: i64,
 }
@@ -155,6 +158,7 @@ impl Baton {
             ordinal,
             trace: Trace::default(),
             unstored: Unstored::default(),
+            spellings: HashMap::new(),
             admitted: Admitted::default(),
             stored_seq: head.seq,
             counters: Counters { last_number, head },
@@ -234,6 +238,7 @@ impl Writer {
     pub(super) async fn end_savepoint(&mut self, before: Savepoint, keep: bool) -> Result<()> {
         if !keep {
             self.counters = before.counters;
+            self.spellings.clear();
             self.unstored.0.truncate(before.unstored);
         }
         self.db.end_part(keep).await

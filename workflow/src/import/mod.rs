@@ -19,8 +19,8 @@ use baton_domain::{
     Refusal,
     audit::EventKind,
     import::{
-        Import, ImportPlanning, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note,
-        PLAIN, RecordImport, RememberSource, Source, Stored, native_provider,
+        Import, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note, PLAIN,
+        RecordImport, RememberSource, Source, Stored, native_provider,
     },
     members::{Access, Actor, Via},
 };
@@ -90,8 +90,17 @@ impl Baton {
 
         let (statuses, again) = (import.status_mappings(), !known.is_empty());
         let Import {
-            format, provider, projects, planning, mut tickets, skipped: mut skipped_rows, mut warnings, ..
+            format,
+            provider,
+            projects,
+            mut planning,
+            mut tickets,
+            skipped: mut skipped_rows,
+            mut warnings,
+            ..
         } = import;
+        // They come last, or a template that is due would take a key, and a draft would list every ticket as new.
+        let writings = planning.split_off_writings();
         let in_file = tickets.len();
         let ordered_behind = match tickets.iter().any(|ticket| ticket.rank.is_some()) {
             true => Some(self.reader(&importer).await?.db.one(sql!("SELECT last_number FROM @workspaces")).await?),
@@ -121,9 +130,7 @@ impl Baton {
             for projects in steps(projects, |_| 8) {
                 warnings.extend(self.execute(&importer, ImportProjects { projects, again }).await?);
             }
-            if planning != ImportPlanning::default() {
-                warnings.extend(self.execute(&importer, planning).await?);
-            }
+            warnings.extend(self.import_planning(&importer, planning, again).await?);
         }
         let (mut done, total, mut unrelated, mut changed) = (0, 2 * tickets.len(), Vec::new(), Vec::new());
         for tickets in steps(tickets, |ticket| weight(ticket, is_known(ticket))) {
@@ -147,6 +154,9 @@ impl Baton {
             warnings.extend(self.execute(&importer, ImportRelations { source: source.id.clone(), tickets }).await?);
             progress(done, total);
             tokio::time::sleep(PAUSE).await;
+        }
+        if !dry_run {
+            warnings.extend(self.import_planning(&importer, writings, again).await?);
         }
 
         skipped_rows.sort_by_key(|note| note.row);

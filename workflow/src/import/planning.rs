@@ -1,14 +1,20 @@
 //! Iterations, labels' colours, templates and projects' updates, out of a workspace and into another.
 
-use baton_domain::import::{ImportPlanning, ImportedIteration, ImportedUpdate, Note, name_in_files};
+use std::collections::HashSet;
+
+use baton_domain::Refusal;
+use baton_domain::audit::{Event, EventKind, Field};
+use baton_domain::import::{AdoptPlanning, ImportPlanning, ImportedIteration, ImportedUpdate, Note, name_in_files};
 use baton_domain::iterations::{CreateIteration, Iteration};
 use baton_domain::limits;
-use baton_domain::members::Actor;
-use baton_domain::projects::ProjectUpdate;
+use baton_domain::members::{Actor, Via};
+use baton_domain::projects::{ProjectTag, ProjectUpdate};
 use baton_domain::search::fold;
 use baton_domain::templates::{CreateTemplate, TemplatePatch};
 
+use super::projects::{FormerNames, Named};
 use super::tolerate;
+use crate::audit::RECORD;
 use crate::command::{Handle, Writer};
 use crate::secrets::new_id;
 use crate::store::Json;
@@ -42,18 +48,33 @@ impl Baton {
         }
         Ok(planning)
     }
+
+    pub(super) async fn import_planning(
+        &self,
+        importer: &Actor,
+        planning: ImportPlanning,
+        again: bool,
+    ) -> Result<Vec<Note>> {
+        if planning == ImportPlanning::default() {
+            return Ok(Vec::new());
+        }
+        self.execute(importer, AdoptPlanning { planning, again }).await
+    }
 }
 
-impl Handle for ImportPlanning {
+impl Handle for AdoptPlanning {
     async fn handle(self, writer: &mut Writer) -> Result<Vec<Note>> {
+        let ImportPlanning { iterations, labels, templates, updates } = self.planning;
+        let (brought, former) = (writer.brought_before(self.again).await?, writer.former_names(self.again).await?);
+        let is_new = |kind: EventKind, name: &str| !brought.contains(&(kind, fold(name)));
         let mut warnings = Vec::new();
         let left_out = |row, name: &str| {
             let name = name.to_owned();
             move |refusal| Note::on(row, &name, &format!("It was left out. {refusal}"))
         };
         let known = writer.cadence().await?;
-        for (row, ImportedIteration { name, start_date, end_date, repeats }) in self.iterations {
-            if known.find(&name.as_str().into()).is_none() {
+        for (row, ImportedIteration { name, start_date, end_date, repeats }) in iterations {
+            if known.find(&name.as_str().into()).is_none() && is_new(EventKind::IterationCreated, &name) {
                 let note = left_out(row, &name);
                 let new = CreateIteration {
                     name: Some(name),
@@ -65,40 +86,69 @@ impl Handle for ImportPlanning {
             }
         }
         writer.keep_cadence().await?;
-        for (row, label) in self.labels {
+        for (row, label) in labels {
             let note = left_out(row, &label.name);
             tolerate(writer.adopt_label(label).await, &mut warnings, note)?;
         }
-        for (row, template) in self.templates {
-            let note = left_out(row, template.name.as_deref().unwrap_or_default());
-            tolerate(writer.import_template(template).await, &mut warnings, note)?;
+        for (row, template) in templates {
+            let name = template.name.clone().unwrap_or_default();
+            if is_new(EventKind::TemplateCreated, &name) {
+                tolerate(writer.import_template(template, &former).await, &mut warnings, left_out(row, &name))?;
+            }
         }
-        for (row, update) in self.updates {
+        for (row, update) in updates {
             let note = left_out(row, &update.project);
-            tolerate(writer.import_update(update).await, &mut warnings, note)?;
+            if is_new(EventKind::ProjectUpdatePosted, &update.text) {
+                tolerate(writer.import_update(update, &former).await, &mut warnings, note)?;
+            }
         }
         Ok(warnings)
     }
 }
 
 impl Writer {
-    /// An assignee who is no member here is left out.
-    async fn import_template(&mut self, mut template: TemplatePatch) -> Result<()> {
+    /// The folded names of the iterations and templates that imports have made, and the texts of their updates.
+    async fn brought_before(&mut self, again: bool) -> Result<HashSet<(EventKind, String)>> {
+        let kinds = [EventKind::IterationCreated, EventKind::TemplateCreated, EventKind::ProjectUpdatePosted];
+        let query = sql!("SELECT {RECORD} FROM @events e WHERE e.kind IN ?", kinds.as_slice());
+        let events: Vec<Event> = if again { self.db.all(query).await? } else { Vec::new() };
+        let named = |event: &Event| {
+            let text = event.change(Field::Content).and_then(|change| change.after.as_str());
+            (event.kind, fold(text.unwrap_or(&event.subject)))
+        };
+        Ok(events.iter().filter(|event| event.via == Via::Import).map(named).collect())
+    }
+
+    async fn project_meant(&mut self, name: &str, former: &FormerNames) -> Result<ProjectTag> {
+        match self.project_named(name, former).await? {
+            Named::Present(project) => Ok(project),
+            Named::Deleted | Named::New => Err(Refusal::not_found("project", name).into()),
+        }
+    }
+
+    /// An assignee who is no member here is left out. If it repeats, today's ticket is the source's to make.
+    async fn import_template(&mut self, mut template: TemplatePatch, former: &FormerNames) -> Result<()> {
         let name = template.name.as_deref().map(fold);
         if self.templates().await?.iter().any(|known| Some(fold(&known.name)) == name) {
             return Ok(());
         }
         let people = self.people().await?;
         template.assignee = template.assignee.map(|named| Some(people.member(named?.as_str())?.id.into()));
-        CreateTemplate(template).handle(self).await.map(drop)
+        if let Some(Some(project)) = &mut template.project {
+            *project = self.project_meant(project.as_str(), former).await?.id.into();
+        }
+        let mut made = CreateTemplate(template).handle(self).await?;
+        made.last_date = Some(self.today().await?);
+        self.store_template(&made).await
     }
 
     /// Only one that is later than the project's last, so a second import adds none twice.
     async fn import_update(
         &mut self,
         ImportedUpdate { project, author, health, text, created_at }: ImportedUpdate,
+        former: &FormerNames,
     ) -> Result<()> {
-        let project = self.project_tag(&project.into()).await?;
+        let project = self.project_meant(&project, former).await?;
         let last = self.updates_before(project.id, i64::MAX, 1).await?.pop();
         if last.is_some_and(|(_, Json(last))| last.created_at >= created_at) {
             return Ok(());

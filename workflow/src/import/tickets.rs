@@ -133,12 +133,15 @@ impl<'a> Step<'a> {
         Ok(project)
     }
 
-    /// An iteration that the workspace lacks, or that has ended without the ticket, is named in a warning.
+    /// An iteration that the workspace lacks is named in a warning.
     fn plan(&mut self, row: &ImportedTicket, ticket: &mut Ticket) {
         let Some(name) = row.iteration.as_deref() else { return ticket.iteration = None };
         let found = self.cadence.find(&name.into()).ok_or_else(|| Refusal::not_found("iteration", name));
-        match found.and_then(|iteration| iteration.check_takes(ticket).map(|()| iteration.tag())) {
-            Ok(iteration) => ticket.iteration = Some(iteration),
+        match found {
+            Ok(iteration) => {
+                ticket.iteration = Some(iteration.tag());
+                self.cadence.roll_over(ticket);
+            }
             Err(refusal) => self.answer.warnings.push(row.note(&format!("Its iteration was left out. {refusal}"))),
         }
     }

@@ -51,7 +51,7 @@ impl Reader {
         let query = sql!(
             "SELECT t.number, CAST(CASE WHEN t.estimate IS NULL OR ? THEN 1 ELSE 0 END AS BIGINT), {TAG}
              FROM (?) ever CROSS JOIN @tickets t WHERE t.id = ever.id ORDER BY t.number + 0",
-            has_own_points(),
+            has_own_points(&sql!("EXISTS (? AND ticket_id = part.id)", ever)),
             ever
         );
         let tickets: Vec<(i64, bool, TicketTag)> = self.db.all(query).await?;

@@ -44,7 +44,15 @@ impl Reader {
         for (named, lists) in lists {
             for (list, is_wanted) in lists.into_iter().zip([true, false]) {
                 let Some(list) = list else { continue };
-                let ids: Vec<_> = self.ids_in(named, list).await?.into_iter().map(|(_, id)| id).collect();
+                let ids: Vec<_> = match named {
+                    Named::Project
+                        if (!is_wanted || list.contains(','))
+                            && let Some(ids) = ids_alone(list) =>
+                    {
+                        ids
+                    }
+                    _ => self.ids_in(named, list).await?.into_iter().map(|(_, id)| id).collect(),
+                };
                 self.narrow_to(selection, named, &ids, is_wanted).await?;
             }
         }
@@ -147,6 +155,12 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// A list as a saved view keeps it. It is not looked up, so the view outlasts the loss of one of its projects.
+fn ids_alone(list: &str) -> Option<Vec<Option<Uuid>>> {
+    let id = |name| if name == TicketFilter::NONE { Some(None) } else { Uuid::try_parse(name).ok().map(Some) };
+    names_in(list).ok()?.into_iter().map(id).collect()
 }
 
 /// For an `EXISTS`, PostgreSQL would first list all such tickets.

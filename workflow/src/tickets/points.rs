@@ -11,21 +11,22 @@ pub(crate) const POINTS: &str = "CAST(sum(t.estimate) AS BIGINT)";
 
 /// The condition that the estimate of `tickets t` counts in a sum.
 pub(crate) fn has_points() -> Sql {
-    sql!("t.estimate IS NOT NULL AND t.status <> ? AND ?", Status::Cancelled, has_own_points())
+    sql!("t.estimate IS NOT NULL AND t.status <> ? AND ?", Status::Cancelled, has_own_points(&sql!("TRUE")))
 }
 
 /// The condition that nothing below `tickets t` has an estimate that stands in for its own. The walk stops at each
-/// estimate, so all walks together visit a ticket once.
-pub(crate) fn has_own_points() -> Sql {
+/// estimate, so all walks together visit a ticket once. Only a `part` that meets `counts` stands in.
+pub(crate) fn has_own_points(counts: &Sql) -> Sql {
     sql!(
         "CASE WHEN t.children_total + t.children_cancelled = 0 THEN TRUE ELSE NOT EXISTS (
              WITH RECURSIVE below (id, estimate) AS (
                  SELECT t.id, CAST(NULL AS BIGINT)
-                 UNION ALL SELECT part.id, CASE WHEN part.status <> ? THEN part.estimate END
+                 UNION ALL SELECT part.id, CASE WHEN part.status <> ? AND ? THEN part.estimate END
                  FROM below CROSS JOIN @tickets[by_parent] part
                  WHERE below.estimate IS NULL AND part.parent_id = below.id AND part.deleted_at IS NULL
              ) SELECT 1 FROM below WHERE estimate IS NOT NULL) END",
-        Status::Cancelled
+        Status::Cancelled,
+        counts
     )
 }
 

@@ -4,7 +4,7 @@ use baton_domain::audit::{Change, EventKind, Field};
 use baton_domain::ids::AssignmentId;
 use baton_domain::inbox::InboxKind;
 use baton_domain::projects::check_making_public;
-use baton_domain::tickets::Ticket;
+use baton_domain::tickets::{Readiness, Ticket};
 
 use super::columns::mutable_columns;
 use crate::audit::Entry;
@@ -99,6 +99,9 @@ impl Writer {
     }
 
     pub async fn update_ticket_on(&mut self, grounds: Grounds, before: &Ticket, mut after: Ticket) -> Result<Ticket> {
+        if after.iteration.is_some() && Readiness::CLEARED.contains(&before.status) && after.status != before.status {
+            self.cadence().await?.roll_over(&mut after);
+        }
         let mut changes = before.changes_to(&after);
         if changes.is_empty() {
             return Ok(after);

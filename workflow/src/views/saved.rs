@@ -98,7 +98,7 @@ impl Writer {
                 let names: Vec<_> = if is_same_label(list, old) {
                     vec![list.clone()]
                 } else {
-                    list.split(',').map(Into::into).collect()
+                    list.split(',').map(|name| name.trim().into()).collect()
                 };
                 *list = replace_label(&names, old, Some(new)).join(",");
             }

@@ -113,3 +113,17 @@ async fn the_trail_is_filtered_by_several_actors_and_has_a_projects_moves_out() 
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_list_of_projects_by_id_outlasts_one_of_them() {
+    Fixture::each(async |app| {
+        let (web, old) = (CreateProject::named("Web"), CreateProject::named("Old"));
+        let (web, old) = (app.ok(&app.owner, web).await.id, app.ok(&app.owner, old).await.id);
+        ticket_with(app, json!({ "project": "Web" })).await;
+        ticket_with(app, json!({ "project": "Old" })).await;
+        app.ok(&app.owner, from::<DeleteProject>(json!({ "project": "Old", "make_public": false }))).await;
+        assert_eq!(numbers(app, json!({ "project": format!("{web},{old}") })).await, [1]);
+        assert_eq!(numbers(app, json!({ "not_project": old })).await, [2, 1]);
+    })
+    .await;
+}

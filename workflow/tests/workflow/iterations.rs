@@ -119,3 +119,19 @@ async fn hidden_tickets_roll_over_and_are_in_no_outsiders_figures() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_ended_iteration_keeps_its_figures_when_its_tickets_are_split_or_reopened() {
+    Fixture::each(async |app| {
+        sprints(app, true).await;
+        let large = ticket_with(app, json!({ "iteration": "current", "estimate": 8 })).await;
+        let done = ticket_with(app, json!({ "iteration": "current", "estimate": 3, "status": "done" })).await;
+        app.pass(hours(7 * 24)).await;
+        app.pass(hours(1)).await;
+        ticket_with(app, json!({ "iteration": "current", "estimate": 5, "parent": large })).await;
+        app.ok(&app.owner, force(&done, Status::Open)).await;
+        let (ended, next) = (report(app, &app.owner, "Sprint 7").await, report(app, &app.owner, "Sprint 8").await);
+        assert_eq!([ended.scope, ended.done, next.scope], [size(2, 11), size(1, 3), size(3, 8)]);
+    })
+    .await;
+}

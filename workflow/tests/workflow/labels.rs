@@ -28,7 +28,7 @@ async fn a_new_name_reaches_the_trash_views_templates_and_pipelines() {
         let view = app.ok(&app.owner, view).await.id;
         app.ok(&app.owner, CreateTemplate(from(json!({ "name": "Report", "labels": ["BUG"] })))).await;
         let steps = json!([{ "type": "message", "content": "Seen" }]);
-        let pipeline = pipeline(app, "TicketCreated", json!({ "label": "bug" }), steps).await.id;
+        let pipeline = pipeline(app, "TicketCompleted", json!({ "label": "bug" }), steps).await.id;
         app.ok(&app.owner, change("defect", json!({ "color": "red" }))).await;
 
         let merged = app.ok(&app.owner, change("BUG", json!({ "name": "Defect" }))).await;
@@ -62,6 +62,16 @@ async fn a_label_of_private_tickets_alone_is_in_nobody_elses_list_or_trail() {
         assert_eq!(app.counted_labels(&milo).await.unwrap(), []);
         assert_eq!(app.refused(&milo, change("takeover", json!({ "color": null }))).await.code, Code::Forbidden);
         app.ok(&app.owner, DeleteLabel { label: "takeover".into() }).await;
+        let ticket = ticket_with(app, json!({ "labels": ["takeover 1"], "project": "Secret" })).await;
+        app.ok(&app.owner, DeleteTicket { ticket }).await;
+        app.ok(
+            &app.owner,
+            CreateTemplate(from(json!({ "name": "Bid", "project": "Secret", "labels": ["takeover 2"] }))),
+        )
+        .await;
+        for label in ["takeover 1", "takeover 2"] {
+            app.ok(&app.owner, DeleteLabel { label: label.into() }).await;
+        }
         let trail = app.audit(&milo, &AuditFilter::default(), &Paging::default()).await.unwrap();
         assert!(!json!(trail).to_string().contains("takeover"));
     })

@@ -150,3 +150,39 @@ async fn iterations_colours_templates_updates_and_the_order_reach_a_workspace_th
         target.baton.close().await;
     }
 }
+
+#[tokio::test]
+async fn a_late_import_rolls_over_makes_no_ticket_of_its_own_and_revives_nothing() {
+    for backend in Backend::all() {
+        let (source, target) = (workspace(backend).await, workspace(backend).await);
+        source.ok(&source.owner, CreateProject::named("Launch")).await;
+        source.ok(&source.owner, from::<CreateIteration>(json!({ "repeats": true }))).await;
+        ticket_with(&source, json!({ "iteration": "current" })).await;
+        source.ok(&source.owner, CreateTemplate(from(json!({ "name": "Stand-up", "repeats": "daily" })))).await;
+        let update = from(json!({ "health": "late", "text": "Sorry" }));
+        source.ok(&source.owner, PostProjectUpdate { project: "Launch".into(), update }).await;
+        let (file, owner) = (file_of(&source).await, &target.owner);
+        let import = async || {
+            let import = baton_connectors::read(file.as_bytes(), &Default::default()).unwrap();
+            assert_eq!(target.import(owner, import, false, |_, _| ()).await.unwrap().warnings, []);
+        };
+
+        target.clock.advance(hours(15 * 24));
+        import().await;
+        target.pass(mins(1)).await;
+        assert_eq!(
+            [numbers(&target, json!({})).await, numbers(&target, json!({ "iteration": "current" })).await],
+            [[1]; 2]
+        );
+
+        let update = target.project_updates(owner, &"Launch".into(), &Paging::default()).await.unwrap().items[0].id;
+        target.ok(owner, DeleteProjectUpdate { project: "Launch".into(), update }).await;
+        target.ok(owner, DeleteTemplate { template: "Stand-up".into() }).await;
+        target.ok(owner, DeleteIteration { iteration: "Iteration 1".into() }).await;
+        let left = target.export_planning(owner).await.unwrap();
+        import().await;
+        assert_eq!(target.export_planning(owner).await.unwrap(), left);
+        source.baton.close().await;
+        target.baton.close().await;
+    }
+}

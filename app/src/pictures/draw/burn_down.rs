@@ -23,7 +23,11 @@ pub fn draw(report: &IterationReport, slug: &str) -> Picture {
     };
     let has_chart = burn_down.iter().any(|it| it.scope.tickets > 0);
     let caption = view! {
-        <p class="cluster wrapping">{status_badge(*status)} {days_of(report)}</p>
+        <p class="cluster wrapping">
+            <b>{report.iteration.name.clone()}</b>
+            {status_badge(*status)}
+            {days_of(report)}
+        </p>
         <dl class="facts">
             {fact("Progress", progress_of(report))} {fact("Scope", in_words(*scope).into_any())}
             {fact("Done", in_words(*done).into_any())} {left}

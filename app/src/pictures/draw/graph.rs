@@ -48,7 +48,9 @@ impl Scene {
 
     fn drawing(&self, Layout { width, height, corners, paths }: Layout) -> String {
         let (paths, bends): (Vec<_>, Vec<_>) = paths.into_iter().unzip();
-        let cuts: Vec<_> = self.graph.links.iter().zip(bends).filter_map(|(link, bend)| self.cut(link, bend)).collect();
+        let cuts: Vec<_> = (self.graph.links.iter().zip(&paths).zip(bends))
+            .filter_map(|((link, path), bend)| self.cut(link, path, bend))
+            .collect();
         let mut links: Vec<_> = self.graph.links.iter().map(|link| self.link_class(link)).zip(paths).collect();
         links.sort_by_key(|&(class, _)| class == "critical");
         // The keyboard goes through the nodes column by column, which is blockers first.
@@ -84,8 +86,8 @@ impl Scene {
             >
                 <defs>{["blocking", "cleared", "critical"].map(head)}</defs>
                 {links.into_iter().map(link).collect_view()}
-                {nodes.into_iter().map(|(node, corner)| self.card(node, corner)).collect_view()}
                 {cuts}
+                {nodes.into_iter().map(|(node, corner)| self.card(node, corner)).collect_view()}
                 <line class="graph-new-link" />
             </svg>
         }
@@ -93,9 +95,10 @@ impl Scene {
     }
 
     /// What a mouse removes a link by. The keyboard has the page's own buttons.
-    fn cut(&self, Dependency { blocker, blocked }: &Dependency, Point { x, y }: Point) -> Option<AnyView> {
+    fn cut(&self, Dependency { blocker, blocked }: &Dependency, path: &str, Point { x, y }: Point) -> Option<AnyView> {
         self.node(blocker).filter(|node| !node.hidden)?;
         let cut = view! {
+            <path class="graph-reach" d=path.to_owned() />
             <g
                 class="graph-cut"
                 aria-hidden="true"

@@ -59,12 +59,7 @@ pub fn draw(Page { items, next_cursor }: &Page<IterationReport>, slug: &str) -> 
     };
     let velocity = items.first().filter(|it| it.status != IterationStatus::Completed).and_then(|it| it.velocity);
     let velocity = velocity.map(|size| {
-        view! {
-            <p>
-                "Velocity: " <b>{in_words(size)}</b>
-                <span class="muted">", the average done in up to three that ended last."</span>
-            </p>
-        }
+        view! { <p>"Velocity: " <b>{in_words(size)}</b> <span class="muted">", the average of the last three."</span></p> }
     });
     Picture {
         caption: velocity.map(RenderHtml::to_html).unwrap_or_default(),
@@ -81,7 +76,8 @@ pub fn in_words(Size { tickets, points }: Size) -> String {
 }
 
 pub fn days_of(IterationReport { iteration, .. }: &IterationReport) -> String {
-    format!("{} – {}", short_day(iteration.start_date), day(iteration.end_date))
+    let (first, last) = (iteration.start_date, iteration.end_date);
+    format!("{} – {}", if first.year() == last.year() { short_day(first) } else { day(first) }, day(last))
 }
 
 pub fn progress_of(report: &IterationReport) -> AnyView {

@@ -22,13 +22,14 @@ async fn read_matches(slug: String, settings: String) -> Result<Vec<TicketRow>, 
 pub fn offer(listing: Signal<Listing>, settings: String) {
     let (workspace, selection, settings) = (use_workspace(), use_selection(), StoredValue::new(settings));
     let read = move || read_matches(workspace.slug(), settings.get_value());
-    let is_wanted = move || settings.try_with_value(|_| !selection.keys().is_empty()) == Some(true);
     let keep = move |matches: Vec<TicketRow>| {
         matches.iter().for_each(|ticket| selection.register(ticket));
         selection.matches.set(matches.into_iter().map(|ticket| ticket.key).collect());
     };
     selection.fetch_all.set_value(Some(Callback::new(move |()| {
-        let answer = read();
+        let (answer, marked) = (read(), selection.marked.get_untracked());
+        let is_wanted =
+            move || !marked.is_empty() && !settings.is_disposed() && selection.marked.read_untracked() == marked;
         spawn_local(async move {
             match answer.await {
                 Ok(matches) if is_wanted() => {

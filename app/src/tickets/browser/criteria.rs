@@ -1,12 +1,13 @@
 //! What a view can be narrowed by, and the picker that offers all of it: several values, "is not", and days.
 
 use baton_domain::iterations::Cadence;
-use baton_domain::schedule::typed_day;
+use baton_domain::schedule::{typed_day, typed_past_day};
 use baton_domain::tickets::{AnyOf, Priority, Status, TicketFilter};
+use jiff::civil::Date;
 use leptos::prelude::*;
 
 use crate::ui::{
-    Choice, Choices, Filters, Icon, Listing, Pairs, Picker, day, labels_of, pairs, use_clock, use_filters,
+    Choice, Choices, Clock, Filters, Icon, Listing, Pairs, Picker, day, labels_of, pairs, use_clock, use_filters,
 };
 use crate::workspace::{Frame, use_frame};
 use crate::{members, projects};
@@ -26,7 +27,8 @@ enum Kind {
     Several(&'static str, fn(&Frame) -> Pairs),
     /// What true and false are called.
     Flag([&'static str; 2]),
-    Days(&'static [(&'static str, &'static str)]),
+    /// The usual ranges, and how a typed day is read.
+    Days(&'static [(&'static str, &'static str)], fn(&str, Date) -> Option<Date>),
 }
 
 const PAST: &[(&str, &str)] = &[
@@ -56,10 +58,10 @@ pub static CRITERIA: [Criterion; 12] = [
     criterion("iteration", "Iteration", false, Kind::Several("not_iteration", iterations)),
     criterion("ready", "Readiness", false, Kind::Flag(["Ready", "Not ready"])),
     criterion("blocked", "Blockers", false, Kind::Flag(["Has blockers", "No blockers"])),
-    criterion("due", "Due", false, Kind::Days(DUE)),
-    criterion("created", "Created", false, Kind::Days(PAST)),
-    criterion("updated", "Updated", false, Kind::Days(PAST)),
-    criterion("finished", "Finished", false, Kind::Days(PAST)),
+    criterion("due", "Due", false, Kind::Days(DUE, typed_day)),
+    criterion("created", "Created", false, Kind::Days(PAST, typed_past_day)),
+    criterion("updated", "Updated", false, Kind::Days(PAST, typed_past_day)),
+    criterion("finished", "Finished", false, Kind::Days(PAST, typed_past_day)),
 ];
 
 fn statuses(_: &Frame) -> Pairs {
@@ -98,12 +100,12 @@ impl Criterion {
             }
             Kind::Several(_, values) => values(frame),
             Kind::Flag(words) => pairs(["true", "false"].into_iter().zip(words)),
-            Kind::Days(ranges) => pairs(ranges.iter().copied()),
+            Kind::Days(ranges, _) => pairs(ranges.iter().copied()),
         }
     }
 
-    fn choices(&'static self, filters: Filters) -> Vec<Choice> {
-        let (frame, &Self { name, label, .. }) = (use_frame(), self);
+    fn choices(&'static self, filters: Filters, frame: ReadSignal<Frame>, clock: Clock) -> Vec<Choice> {
+        let Self { name, label, .. } = *self;
         let set = move |(value, text): (String, String)| Choice::new(text, move || filters.set(name, &value));
         match self.kind {
             Kind::Several(not, values) => [(name, "is"), (not, "is not")]
@@ -112,15 +114,16 @@ impl Criterion {
                 })
                 .into(),
             Kind::Flag(_) => self.values(&frame.read()).into_iter().map(set).collect(),
-            Kind::Days(_) => {
-                let clock = use_clock();
+            Kind::Days(_, read) => {
                 let days =
                     Choices::searched("Pick, or type a day like jan 4, or two with “to” between", move |typed| {
                         Signal::derive(move || {
                             let (typed, usual) = (typed.read(), self.values(&frame.read()));
                             let usual = usual.into_iter().map(set).filter(|choice| choice.matches(&typed));
                             Listing::Ready(
-                                usual.chain(ranges_from(&typed, clock.today()).into_iter().map(set)).collect(),
+                                usual
+                                    .chain(ranges_from(&typed, &|text| read(text, clock.today())).into_iter().map(set))
+                                    .collect(),
                             )
                         })
                     });
@@ -136,25 +139,31 @@ impl Criterion {
             Kind::Several(not, _) if self.has_select => vec![(not, format!("{label} is not "))],
             Kind::Several(not, _) => vec![(name, format!("{label}: ")), (not, format!("{label} is not "))],
             Kind::Flag(_) => vec![(name, String::new())],
-            Kind::Days(_) => vec![(name, format!("{label}: "))],
+            Kind::Days(..) => vec![(name, format!("{label}: "))],
         };
         let chip = |(name, lead): (_, String)| {
             let value: String = filters.query.text(name)?;
-            Some(filters.chip(name, lead + &labels_of(&value, &self.values(frame)).replace("..", " … ")))
+            let in_words = |part: &str| part.parse().map_or_else(|_| part.to_owned(), day);
+            let text = labels_of(&value, &self.values(frame));
+            let text = match self.kind {
+                Kind::Days(..) => text.split("..").map(in_words).collect::<Vec<_>>().join(" … "),
+                _ => text,
+            };
+            Some(filters.chip(name, lead + &text))
         };
         leads.into_iter().filter_map(chip).collect()
     }
 }
 
-fn ranges_from(typed: &str, today: jiff::civil::Date) -> Pairs {
+fn ranges_from(typed: &str, read: &dyn Fn(&str) -> Option<Date>) -> Pairs {
     if let Some((first, last)) = typed.split_once(" to ") {
-        let both = typed_day(first, today).zip(typed_day(last, today));
+        let both = read(first).zip(read(last)).map(|(one, other)| (one.min(other), one.max(other)));
         return both
             .map(|(first, last)| (format!("{first}..{last}"), format!("{} to {}", day(first), day(last))))
             .into_iter()
             .collect();
     }
-    let Some(date) = typed_day(typed, today) else { return Vec::new() };
+    let Some(date) = read(typed) else { return Vec::new() };
     let ranges =
         [(format!("{date}"), "On"), (format!("{date}.."), "On or after"), (format!("..{date}"), "On or before")];
     ranges.map(|(range, word)| (range, format!("{word} {}", day(date)))).into()
@@ -162,8 +171,10 @@ fn ranges_from(typed: &str, today: jiff::civil::Date) -> Pairs {
 
 /// The picker's button, and a chip for each filter that is set and has no field.
 pub fn more_filters(offered: Vec<&'static Criterion>) -> AnyView {
-    let (frame, filters, all) = (use_frame(), use_filters(), offered.clone());
-    let choices = Choices::among("Filter by", move || all.iter().flat_map(|it| it.choices(filters)).collect());
+    let (frame, filters, clock, mut all) = (use_frame(), use_filters(), use_clock(), offered.clone());
+    all.sort_by_key(|it| it.has_select);
+    let choices =
+        Choices::among("Filter by", move || all.iter().flat_map(|it| it.choices(filters, frame, clock)).collect());
     view! {
         <Picker class="filter" label="More filters" choices>
             {Icon::Filter.view()}
