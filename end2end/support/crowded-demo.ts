@@ -22,7 +22,7 @@ ${"|---".repeat(12)}|
 ${"| content ".repeat(12)}|`;
 
 /** What the addresses of pages need. */
-export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation" | "plan" | "pipeline" | "run" | "webhook", string>;
+export type Names = Record<"ticket" | "handoff" | "project" | "channel" | "assignment" | "invitation" | "plan" | "pipeline" | "run" | "webhook" | "template", string>;
 
 /** Signs `page` in to a server that was started with `--demo`, and adds to its workspace. */
 export async function crowd(page: Page, server: Server): Promise<Names> {
@@ -44,7 +44,11 @@ export async function crowd(page: Page, server: Server): Promise<Names> {
 
   const agent = await post("/agents", { name: NAME, description: WORD, delivery: "pull", max_parallel: 5 });
   const project = await post("/projects", { name: NAME, description: MARKDOWN, lead: "me", target_date: "2031-01-31" });
-  const strained = { title: WORD, labels: [NAME, "bug", "docs"], assignee: NAME, project: project.id, due_date: "2020-01-31" };
+  await post(`/projects/${project.id}/updates`, { health: "late", text: MARKDOWN });
+  await call("PATCH", "/iterations/current", { name: NAME });
+  const shared = { title: WORD, labels: [NAME, "bug", "docs"], assignee: NAME, project: project.id };
+  const template = await post("/templates", { ...shared, name: NAME, description: MARKDOWN, sub_tickets: [WORD] });
+  const strained = { ...shared, due_date: "2020-01-31", iteration: NAME };
   const { key } = await post("/tickets", { ...strained, description: "A first draft", linked_prs: [LINK] });
   await call("PATCH", `/tickets/${key}`, { description: MARKDOWN, expected_version: 1 });
   let parent = key;
@@ -78,6 +82,6 @@ export async function crowd(page: Page, server: Server): Promise<Names> {
   await expect.poll(runs).toHaveLength(1);
   const automation = { pipeline: pipeline.id, run: (await runs())[0]?.id ?? "", webhook: webhook.id };
 
-  const ids = { ...automation, project: project.id, channel: channel.id, assignment: assignment.id };
+  const ids = { ...automation, project: project.id, channel: channel.id, assignment: assignment.id, template: template.id };
   return { ...ids, plan: (await all("/plans"))[0]?.id ?? "", ticket: key, handoff: "DEMO-25", invitation: invitation.token };
 }

@@ -8,7 +8,7 @@ export const HOSTILE = `"'></textarea></title></script><h1>x</h1>&region=&lt;`;
 /** A browser drops the first line break of a textarea. */
 export const LINES = `\n${HOSTILE}\n${HOSTILE}`;
 
-export type Names = Record<"project" | "channel" | "view" | "assignment" | "invitation" | "plan" | "pipeline" | "run" | "webhook" | "seq", string>;
+export type Names = Record<"project" | "channel" | "view" | "assignment" | "invitation" | "plan" | "pipeline" | "run" | "webhook" | "template" | "seq", string>;
 
 /** `ACME-1` has the most, and `ACME-3` is a handoff. */
 export async function fill(server: Server, owner: User): Promise<Names> {
@@ -20,7 +20,11 @@ export async function fill(server: Server, owner: User): Promise<Names> {
   const profile = { name: "scout", description: HOSTILE, capabilities: [HOSTILE], delivery: "pull", max_parallel: 9 };
   const scout = { ...owner, token: (await post("/agents", profile)).token };
   const project = await post("/projects", { name, description, lead: "me" });
-  const ticket = { title, description, labels: [HOSTILE], assignee: "me", project: project.id };
+  await post(`/projects/${project.id}/updates`, { health: "late", text: LINES });
+  const iteration = await post("/iterations", { name });
+  const shared = { title, description, labels: [HOSTILE], assignee: "me", project: project.id };
+  const template = await post("/templates", { ...shared, name, sub_tickets: [HOSTILE] });
+  const ticket = { ...shared, iteration: iteration.id };
   await post("/tickets", { ...ticket, linked_prs: [`https://example.com/?a&region="'`] });
   await post("/tickets", { ...ticket, parent: "ACME-1" });
   await post("/tickets/ACME-1/comments", { content: LINES });
@@ -67,7 +71,7 @@ export async function fill(server: Server, owner: User): Promise<Names> {
   const runs = async () => (await call("GET", "/pipeline-runs")).items;
   await expect.poll(runs).toHaveLength(1);
 
-  const ids = { plan: plan.id, project: project.id, channel: channel.id, view: view.id, assignment: assignment.id };
+  const ids = { plan: plan.id, project: project.id, channel: channel.id, view: view.id, assignment: assignment.id, template: template.id };
   const automation = { pipeline: pipeline.id, run: (await runs())[0]?.id ?? "", webhook: webhook.id };
   return { ...ids, ...automation, invitation: invitation.token, seq: (await call("GET", "/audit/head")).seq };
 }

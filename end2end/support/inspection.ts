@@ -1,4 +1,4 @@
-// What must hold for whatever a page shows: axe in both themes, and a phone's width and touch targets.
+// What must hold for whatever a page shows: axe in both themes, readable rows, and a phone's width and touch targets.
 
 import path from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
@@ -7,6 +7,8 @@ import { type Page, expect } from "@playwright/test";
 export const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 390, height: 844 };
 const TOUCH_TARGET = 44;
+/** What a row's chips must leave of its title. */
+const TITLE_WIDTH = 100;
 
 /** Content that is wide by nature, and so scrolls within its own box. */
 const MAY_SCROLL = "pre, .prose table, .card:has(table), .board, .picture-drawing";
@@ -24,6 +26,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
     expect.soft(await violations(colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe), `${name}, ${colorScheme}: axe`).toEqual([]);
     await photograph(page, `${name}.${colorScheme}`);
   }
+  expect.soft(await page.evaluate(squeezedTitles, TITLE_WIDTH), `${name}: titles too narrow to read`).toEqual([]);
 
   const device = await page.context().newCDPSession(page);
   await device.send("Emulation.setTouchEmulationEnabled", { enabled: true });
@@ -54,7 +57,13 @@ export async function photograph(page: Page, name: string): Promise<void> {
   await page.screenshot({ path: path.join(folder, `${name.replaceAll(" ", "-")}.png`), fullPage, caret: "initial" });
 }
 
-// These two run in the browser.
+// These run in the browser.
+
+function squeezedTitles(least: number): string[] {
+  const titles = [...document.querySelectorAll(".row > .row-title")];
+  const squeezed = titles.filter(({ clientWidth, scrollWidth }) => clientWidth < Math.min(scrollWidth, least));
+  return squeezed.map((title) => `${title.textContent.slice(0, 40)} is ${String(title.clientWidth)}px wide`);
+}
 
 function scrollingSideways(allowed: string): string[] {
   const root = document.documentElement;

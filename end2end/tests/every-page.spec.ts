@@ -33,11 +33,17 @@ const PAGES: Record<string, Listed[]> = {
       opens: { "save view": press("Save view"), palette: press("Commands"), keys: (page) => page.keyboard.press("?") },
     },
     { name: "board", at: "/w/demo/tickets?layout=board" },
+    {
+      name: "filtered list",
+      at: "/w/demo/tickets?layout=list&sort=rank&status=open,backlog&not_label=docs&iteration=current&created=-30d..",
+      opens: { "more filters": press("More filters") },
+    },
     { name: "no matches", at: "/w/demo/tickets?q=nothingmatches" },
     { name: "trash", at: "/w/demo/trash" },
   ],
   "a ticket's pages": [
     { name: "new ticket", at: "/w/demo/tickets/new" },
+    { name: "new ticket from a template", at: "/w/demo/tickets/new?template={template}" },
     { name: "ticket", at: "/w/demo/tickets/DEMO-5", opens: { budget: press("Set budget"), dispatch: press("Dispatch") } },
     {
       name: "strained ticket",
@@ -68,6 +74,13 @@ const PAGES: Record<string, Listed[]> = {
     { name: "strained project", at: "/w/demo/projects/{project}", opens: { deletion: press(/^Delete/) } },
     { name: "channels", at: "/w/demo/channels", opens: { "new channel": press("New channel") } },
     { name: "channel", at: "/w/demo/channels/{channel}", opens: { completion: (page) => page.getByLabel("Message").fill("@") } },
+  ],
+  "the pages of planning": [
+    { name: "iterations", at: "/w/demo/iterations", opens: { "new iteration": press("New iteration") } },
+    { name: "iteration", at: "/w/demo/iterations/current" },
+    { name: "project updates", at: "/w/demo/projects/{project}/updates", opens: { "new update": press("New update") } },
+    { name: "labels", at: "/w/demo/settings/labels", opens: { editor: press("Edit") } },
+    { name: "templates", at: "/w/demo/settings/templates", opens: { "new template": press("New template") } },
   ],
   "the agents' pages": [
     { name: "inbox", at: "/w/demo/inbox" },
@@ -147,7 +160,7 @@ test.describe("in a crowded workspace", () => {
 
         for (const [part, bringUp] of Object.entries(opens)) {
           await bringUp(page);
-          await page.locator("dialog[open], details[open], [role=listbox], .editor").filter({ visible: true }).first().waitFor();
+          await page.locator("dialog[open], details[open], [role=listbox], .editor, .project-updates form").filter({ visible: true }).first().waitFor();
           await inspect(page, `${name} ${part}`);
           await page.keyboard.press("Escape");
         }

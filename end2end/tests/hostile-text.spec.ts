@@ -16,7 +16,9 @@ const IN_WORKSPACE = `
   automation/teams automation/webhooks automation/webhooks/{webhook} automation/undo?assignment={assignment}
   audit audit/redact settings settings/members settings/tokens settings/import settings/connections
   settings/mail plans/{plan} tickets/ACME-1/plan projects/{project}/plan
-  projects/{project}/timeline timeline reports/runs`;
+  projects/{project}/timeline timeline reports/runs projects/{project}/updates iterations iterations/current
+  settings/labels settings/templates tickets/new?template={template} tickets?not_label=${TEXT}&iteration=${TEXT}
+  tickets/new?${["title", "description", "labels", "due_date", "sub_tickets"].map((name) => `${name}=${TEXT}`).join("&")}`;
 const PAGES = [
   ...IN_WORKSPACE.trim().split(/\s+/).map((route) => `/w/acme/${route}`),
   ...[`/login?next=${TEXT}`, "/invite?token={invitation}", "/workspaces/new", "/forgot-password"],
@@ -97,6 +99,9 @@ test("each editor opens on the text as it is stored", async ({ page, server, own
     ["agents", "Edit", "Description"],
     ["automation/teams", "Edit", "Operating protocol"],
     ["automation/webhooks", "Edit", "Name"],
+    ["iterations/current", "Edit", "Name"],
+    ["settings/labels", "Edit", "Name"],
+    ["settings/templates", "Edit", "Description"],
   ] as const) {
     await open(page, route);
     await button(page, edit).click();

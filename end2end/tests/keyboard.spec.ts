@@ -123,7 +123,7 @@ test.describe("many tickets", () => {
     await page.getByLabel("Select ACME-1").check();
     await title(page, "ACME-2").click({ modifiers: ["Shift"] });
     await expect(count(page)).toHaveText("2 selected");
-    await button(page, "Select all shown").click();
+    await button(page, "Select all").click();
     await expect(count(page)).toHaveText("3 selected");
 
     await page.getByLabel("Search tickets").fill("design");

@@ -8,6 +8,7 @@ import { automation } from "../support/writes/automation.ts";
 import { coding } from "../support/writes/coding.ts";
 import { inbox } from "../support/writes/inbox.ts";
 import { mail } from "../support/writes/mail.ts";
+import { planning } from "../support/writes/planning.ts";
 import { plans } from "../support/writes/plans.ts";
 import { projects } from "../support/writes/projects.ts";
 import { type Workspace, sceneOf } from "../support/writes/scene.ts";
@@ -20,7 +21,7 @@ import { tickets } from "../support/writes/tickets.ts";
 import { TRIALS, catchUp, prepare } from "../support/writes/trials.ts";
 import { work } from "../support/writes/work.ts";
 
-const TABLE = { tickets, texts, projects, agents, work, coding, plans, inbox, automation, settings, mail, sync };
+const TABLE = { tickets, texts, projects, planning, agents, work, coding, plans, inbox, automation, settings, mail, sync };
 
 const WITHOUT_CLIENT = "Only a browser without the client posts it. With the client, its form sends a command that has a row.";
 const EXEMPT = {

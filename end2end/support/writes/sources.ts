@@ -19,7 +19,7 @@ function captures(text: string, pattern: RegExp): string[] {
 }
 
 function functionsIn(code: string): string[] {
-  return [...code.matchAll(/#\[server\b(?!\(default)(.*?)\bfn (\w+)/gs)].flatMap(([, attributes = "", name = ""]) => {
+  return [...code.matchAll(/#\[server\b(?!\((?:default|flatten))(.*?)\bfn (\w+)/gs)].flatMap(([, attributes = "", name = ""]) => {
     const endpoint = /endpoint = "(\w+)"/.exec(attributes)?.[1] ?? name;
     return /^(read|preview)_/.test(name) || READING.includes(endpoint) ? [] : [endpoint];
   });
@@ -33,7 +33,7 @@ export function writingFunctions(): string[] {
 /** Each file with each command that it builds, writing server function that it has, and upload or form that it posts. */
 export function writingSources(): string[] {
   const commands = captures(readFileSync(path.join(ROOT, "domain/src/command.rs"), "utf8"), /^\s+(\w+)\(\w+\) -> .*,$/gm);
-  const built = new RegExp(String.raw`(?<!\w|\b[A-Z]\w*::|-> )(${commands.join("|")})(?: \{|::\w+\()`, "g");
+  const built = new RegExp(String.raw`(?<!\w|\b[A-Z]\w*::|-> )(${commands.join("|")})(?: \{|\(|::\w+\()`, "g");
   const sources = files().flatMap(([file, code]) => {
     const uploads = /Request::(post|put|patch|delete)\(/.test(code) ? ["upload"] : [];
     const forms = captures(code, /action="(\/(?!fn\/)[^"]*)"/g);
