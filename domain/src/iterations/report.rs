@@ -52,7 +52,7 @@ pub struct BurnDownPoint {
 #[derive(Clone, Debug)]
 pub struct Planned {
     pub ticket: TicketTag,
-    /// False if estimates below it, of tickets that the iteration has had, count in place of its own.
+    /// False if estimates below it, of tickets from before the iteration's end, count in place of its own.
     pub has_own_points: bool,
     pub history: History,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use baton_domain::audit::Field;
-use baton_domain::ids::{IterationId, IterationRef};
+use baton_domain::ids::IterationRef;
 use baton_domain::iterations::{Iteration, IterationReport, Planned};
 use baton_domain::members::Actor;
 use baton_domain::page::{Page, Paging};
@@ -37,7 +37,7 @@ impl Baton {
         past.reverse();
         let (mut reports, zone) = (Vec::new(), self.reader(actor).await?.time_zone(None).await?);
         for iteration in [past.clone(), all[wanted].iter().collect()].concat() {
-            let tickets = self.reader(actor).await?.planned_for(iteration.id).await?;
+            let tickets = self.reader(actor).await?.planned_for(iteration).await?;
             reports.push(IterationReport::of(iteration.clone(), &tickets, self.now(), &zone));
         }
         IterationReport::add_velocities(&mut reports);
@@ -46,12 +46,13 @@ impl Baton {
 }
 
 impl Reader {
-    async fn planned_for(&mut self, iteration: IterationId) -> Result<Vec<Planned>> {
-        let ever = sql!("SELECT ticket_id AS id FROM @iteration_tickets WHERE iteration_id = ?", iteration);
+    async fn planned_for(&mut self, iteration: &Iteration) -> Result<Vec<Planned>> {
+        let existed = iteration.closed_at.map_or_else(|| sql!("TRUE"), |end| sql!("part.created_at < ?", end));
+        let ever = sql!("SELECT ticket_id AS id FROM @iteration_tickets WHERE iteration_id = ?", iteration.id);
         let query = sql!(
             "SELECT t.number, CAST(CASE WHEN t.estimate IS NULL OR ? THEN 1 ELSE 0 END AS BIGINT), {TAG}
              FROM (?) ever CROSS JOIN @tickets t WHERE t.id = ever.id ORDER BY t.number + 0",
-            has_own_points(&sql!("EXISTS (? AND ticket_id = part.id)", ever)),
+            has_own_points(&existed),
             ever
         );
         let tickets: Vec<(i64, bool, TicketTag)> = self.db.all(query).await?;
