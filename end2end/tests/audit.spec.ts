@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, expect, open, rail, region, signIn, test } from "../support/visitor.ts";
+import { button, expect, open, pick, press, rail, region, signIn, test } from "../support/visitor.ts";
 
 const SECRET = "sk-live-4f9a7c2e1b8d";
 
@@ -24,6 +24,44 @@ for (const route of ["audit", "tickets/ACME-1"]) {
     await expect(diff).toBeHidden();
   });
 }
+
+test("an edit of other fields than text shows its changes too", async ({ page, api }) => {
+  await api("POST", "/projects", { name: "Launch", target_date: "2040-02-01" });
+  await api("POST", "/tickets", { title: "Build", priority: "low", labels: ["bug"] });
+  await api("PATCH", "/tickets/ACME-1", { priority: "urgent", labels: ["bug", "api"], project: "Launch" });
+  await api("PATCH", "/projects/Launch", { target_date: "2040-03-01" });
+  await open(page, "audit");
+
+  const [ofProject, ofTicket] = [events(page).nth(0), events(page).nth(1)];
+  for (const edit of [ofProject, ofTicket]) await button(edit, "Show changes").click();
+  await expect(ofProject.locator(".diff-value")).toHaveText("target date 2040-02-01 → 2040-03-01");
+  await expect(ofTicket.locator(".diff-value")).toHaveText(["priority low → urgent", "project none → Launch"]);
+  await expect(ofTicket.locator("ins.diff-line")).toHaveText(["api"]);
+});
+
+test("the trail is narrowed to several actors, to agents or to people, and has progress only when asked", async ({ page, api, server, owner }) => {
+  const scout = { ...owner, token: (await api("POST", "/agents", { name: "scout" })).token as string };
+  for (const author of [owner, server.createUser("Mia", "member"), scout]) await server.rest(author, "POST", "/tickets", { title: "Look" });
+  const { id } = await api("POST", "/assignments", { agent: "scout", ticket: "ACME-1" });
+  await server.rest(scout, "POST", `/assignments/${id as string}/ack`, {});
+  await server.rest(scout, "POST", `/assignments/${id as string}/status`, { message: "Halfway there" });
+  await open(page, "audit");
+  const [actor, progress] = [page.getByLabel("Actor", { exact: true }), events(page).filter({ hasText: "Halfway there" })];
+  await expect(events(page).last()).toBeVisible();
+  await expect(progress).toHaveCount(0);
+  await page.getByLabel("Without progress").selectOption("With progress");
+  await expect(progress).toHaveCount(1);
+
+  await page.getByLabel("Kind").selectOption("TicketCreated");
+  await actor.selectOption("All agents");
+  await expect(events(page)).toHaveText([/scout created/]);
+  await actor.selectOption("All people");
+  await expect(events(page)).toHaveText([/Mia created/, /Owner created/]);
+  await pick(button(page, "Choose several"), "All people", "Mia", "scout");
+  await press(page, "Escape");
+  await expect(events(page)).toHaveText([/scout created/, /Mia created/]);
+  await expect(actor.locator("option:checked")).toHaveText(/^Mia, scout/);
+});
 
 test("a ticket's past is stepped through by keyboard, and left again", async ({ page, api }) => {
   await api("POST", "/tickets", { title: "First title", description: "As *planned*" });

@@ -1,5 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
-import { expect, hydrated, open, region, row, test } from "../support/visitor.ts";
+import { button, expect, hydrated, open, pick, press, region, row, test, toasts } from "../support/visitor.ts";
 
 const MARKUP = `</title></svg><img src=x onerror="alert(1)"><b id='x'>&amp;`;
 
@@ -13,6 +13,10 @@ function node(page: Page, key: string): Locator {
 
 function chain(page: Page): Locator {
   return page.getByRole("list", { name: "Longest blocking chain" }).getByRole("link");
+}
+
+async function bounds(shown: Locator): Promise<DOMRect> {
+  return shown.evaluate((element) => element.getBoundingClientRect().toJSON() as DOMRect);
 }
 
 function tab(page: Page, name: string): Locator {
@@ -62,6 +66,60 @@ test("a project's tabs show its graph, with outside blockers, and its burn-up", 
 
   await tab(page, "Tickets").click();
   await expect(row(page, "ACME-1")).toBeVisible();
+});
+
+test("a wide graph fits its window, and is zoomed and panned", async ({ page, api }) => {
+  for (let number = 1; number <= 9; number++) {
+    const { key } = await api("POST", "/tickets", { title: "Step", assignee: "me", due_date: "2040-02-29" });
+    if (number > 1) await api("POST", `/tickets/${key as string}/links`, { type: "blockedBy", target: `ACME-${String(number - 1)}` });
+  }
+  await open(page, "tickets/ACME-5/dependencies");
+  const [first, middle, last] = [node(page, "ACME-1"), node(page, "ACME-5"), node(page, "ACME-9")];
+  await expect(middle).toContainText(/Owner\s*Due Feb 29/);
+  for (const end of [first, last]) await expect(end).toBeInViewport({ ratio: 0.99 });
+  const fitted = await bounds(middle);
+
+  for (let step = 0; step < 3; step++) await button(page, "Zoom in").click();
+  const zoomed = await bounds(middle);
+  expect(zoomed.width / fitted.width).toBeCloseTo(1.25 ** 3, 0);
+  expect(Math.abs(zoomed.x + zoomed.width / 2 - (fitted.x + fitted.width / 2)), "how far the middle has moved").toBeLessThan(5);
+  await expect(last).not.toBeInViewport();
+
+  await page.mouse.move(zoomed.x, zoomed.y - 5);
+  await page.mouse.down();
+  await page.mouse.move(zoomed.x - 200, zoomed.y - 5, { steps: 4 });
+  await page.mouse.up();
+  expect((await bounds(middle)).x).toBeCloseTo(zoomed.x - 200, -1);
+
+  await button(page, "Fit").click();
+  for (const end of [first, last]) await expect(end).toBeInViewport({ ratio: 0.99 });
+  await press(page, "+");
+  expect((await bounds(middle)).width).toBeGreaterThan(fitted.width * 1.2);
+});
+
+test("links are made and removed on a graph, by its pickers and by mouse", async ({ page, api, expectedErrors }) => {
+  await api("POST", "/projects", { name: "Launch" });
+  for (const title of ["Design", "Build", "Ship"]) await api("POST", "/tickets", { title, project: "Launch" });
+  await open(page, "projects/Launch/dependencies");
+  await pick(button(page, "Add link"), /Design/, /Build/);
+  await expect(chain(page)).toHaveText([/Design/, /Build/]);
+  await pick(button(page, "Add link"), /Design/, /Ship/);
+  await expect(node(page, "ACME-3")).toBeVisible();
+
+  const port = (key: string) => page.locator(`.graph-port[data-blocker="${key}"]`);
+  await port("ACME-2").dragTo(node(page, "ACME-3"));
+  await expect(chain(page)).toHaveText([/Design/, /Build/, /Ship/]);
+  expectedErrors.push(/422/);
+  await port("ACME-3").dragTo(node(page, "ACME-1"));
+  await expect(page.getByRole("alert")).toContainText(/ACME-\d → ACME-\d/);
+
+  await pick(button(page, "Remove link"), "ACME-1 blocks ACME-3");
+  await expect(page.locator(".graph-link")).toHaveCount(2);
+  await page.locator('.graph-cut[data-blocker="ACME-1"]').click();
+  await expect(toasts(page).last()).toContainText("ACME-1 no longer blocks ACME-2.");
+  await expect(chain(page)).toHaveText([/Build/, /Ship/]);
+  await press(page, "z");
+  await expect(chain(page)).toHaveText([/Design/, /Build/, /Ship/]);
 });
 
 test("markup in a title or a project's name stays text", async ({ page, api }) => {

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
 import { photograph } from "../support/inspection.ts";
-import { button, choose, expect, hydrated, open, press, rail, region, row, signIn, test, toasts } from "../support/visitor.ts";
+import { button, choose, expect, hydrated, open, pick, press, rail, region, row, signIn, test, toasts } from "../support/visitor.ts";
 
 const DAY_MS = 86_400_000;
 /** Fixed, so that midnight cannot come between setting a date and checking it. */
@@ -26,6 +26,7 @@ async function drag(page: Page, key: string, at: number, days: number, meanwhile
 
 test("a release's date conflicts are found, and put right on the timeline by mouse and by keys", async ({ page, api }) => {
   await api("POST", "/projects", { name: "Release", target_date: inDays(40) });
+  await api("POST", "/iterations", { name: "Release weeks", start_date: inDays(2), end_date: inDays(29), repeats: false });
   // Three chains of five, in which each ticket takes three days and starts two days after its blocker is due.
   const planned = (step: number) => ({ start_date: inDays(2 + step * 4), due_date: inDays(4 + step * 4) });
   for (let place = 0; place < 15; place++) {
@@ -39,6 +40,12 @@ test("a release's date conflicts are found, and put right on the timeline by mou
   await open(page, "projects/Release");
   await expect(region(page, "Project")).toContainText("0 of 30 done");
   await expect(page.getByRole("img", { name: "Has open blockers" })).toHaveCount(12);
+  await press(page, "j", "Control+a");
+  await expect(region(page, "Selection")).toContainText("15 selected");
+  await press(page, "i");
+  await choose(page, "Release weeks");
+  await expect(page.locator("[data-key]").filter({ hasText: "Release weeks" })).toHaveCount(15);
+  await expect.poll(() => api("GET", "/iterations/Release weeks")).toMatchObject({ scope: { tickets: 15, points: 30 } });
   await page.getByRole("link", { name: "Timeline" }).click();
   await expect(page.getByRole("heading", { name: "2 date conflicts" })).toBeVisible();
   await expect(page.locator(".arrow.conflict")).toHaveCount(2);
@@ -94,7 +101,7 @@ test("estimates and start dates are set by key, and add up over columns and pare
   await choose(page, "4");
   await expect(heading("Backlog")).toContainText("4 points");
   await expect(heading("Open")).not.toContainText("points");
-  await page.getByLabel("Blockers", { exact: true }).selectOption("Has blockers");
+  await pick(button(page, "More filters"), "Has blockers");
   await expect(page.locator("[data-key]")).toHaveText([/Build/]);
 
   await open(page, "tickets/ACME-1");
