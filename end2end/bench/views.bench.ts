@@ -8,6 +8,7 @@ import { Server, type User } from "../support/server.ts";
 import { cookieOf, medianOf, printRow, timed } from "./timing.ts";
 
 const [TICKETS, EVERY] = [Number(process.env.TICKETS ?? 100_000), Number(process.env.EVERY ?? 1)];
+const MATCHING = new RegExp(process.env.MATCHING ?? "");
 const [SLOWEST, GROWTH] = [30, 15];
 const PLAIN = "layout=list";
 
@@ -17,7 +18,7 @@ function views(parent: string): string[] {
   const alone = ["status=open", "status=blocked,inReview", "priority=high", "assignee=agent0", "assignee=none", "project=P0"];
   const narrowings = ["", ...alone, "project=none", `parent=${parent}`, "parent=none", "ready=true", "ready=false", "blocked=true", "blocked=false"];
   const all = "status=open&priority=high&assignee=agent0&project=P0&ready=true&label=bug&q=billing";
-  const several = ["assignee=agent0,agent1,none", "project=P0,P1", "label=bug,docs", "iteration=current", "iteration=none"];
+  const several = ["assignee=agent0,me,none", "project=P0,P1", "label=bug,docs", "iteration=current", "iteration=none"];
   const left = ["not_status=done,cancelled", "not_priority=low", "not_assignee=none", "not_project=P0", "not_label=bug", "not_iteration=current"];
   const days = ["created=-7d..", "created=..-60m", "updated=today", "due=..2w", "due=none", "finished=-1m.."];
   const filters = [...product(narrowings, ["", "label=bug"], ["", "q=billing"]), ...several, ...left, ...days, "q=zeppelin", all];
@@ -26,7 +27,7 @@ function views(parent: string): string[] {
   const sorts = ["", ...["newest", "oldest", "updated", "priority", "due", "title", "rank"].map((sort) => `sort=${sort}`)];
   // Without a search, the newest come first anyway.
   const distinct = product(shapes, filters, sorts).filter((view) => view.includes("q=") || !view.includes("newest"));
-  return distinct.filter((_, place) => place % EVERY === 0);
+  return distinct.filter((view) => MATCHING.test(view)).filter((_, place) => place % EVERY === 0);
 }
 
 /** A hundred agents and a hundred projects, of which the guest is in ten. Gives the key of a parent that it sees. */

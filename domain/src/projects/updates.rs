@@ -99,11 +99,14 @@ impl Development {
     }
 }
 
+/// What a list says after a ticket's title, if the ticket is in it.
+type Remark<'a> = &'a dyn Fn(&Development) -> Option<String>;
+
 impl NewProjectUpdate {
     /// `since` is the day of the last update, or the project's first.
     pub fn draft(tickets: &[Development], forecast: &Forecast, since: Date, today: Date) -> Self {
         let plain = |holds: bool| holds.then(String::new);
-        let lists: [(_, &dyn Fn(&Development) -> Option<String>); 4] = [
+        let lists: [(_, Remark); 4] = [
             ("Finished", &|it| plain(it.was_finished())),
             ("Added", &|it| plain(it.was_added && it.ticket.status != Status::Cancelled && !it.was_finished())),
             ("Slipped", &|it| it.slip(since, today)),
