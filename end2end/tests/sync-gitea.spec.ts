@@ -7,10 +7,12 @@ const test = base.extend<{ gitea: Gitea }>({ gitea: [gitea, { timeout: 180_000 }
 test("a real Gitea is pulled, pushed to, published in and heard from", async ({ api, connect, gitea }) => {
   for (const title of ["First", "Second", "Third"]) await gitea.repository("POST", "/issues", { title });
   await gitea.repository("POST", "/issues/1/comments", { body: "Hello" });
+  for (let made = 0; made < 55; made++) await gitea.repository("POST", "/issues/3/comments", { body: `One of many: ${String(made)}` });
   const { sync, route, hook } = await connect("gitea", gitea);
   expect(await sync()).toBeNull();
   expect((await api("GET", "/tickets")).items).toMatchObject([{ title: "Third" }, { title: "Second" }, { external_key: "acme/shop#1" }]);
   expect((await api("GET", "/tickets/ACME-1/comments")).items).toMatchObject([{ content: "Hello" }]);
+  expect((await api("GET", "/tickets/ACME-3/comments?limit=100")).items).toHaveLength(55);
 
   await gitea.repository("PATCH", "/issues/1", { title: "Renamed there" });
   await gitea.repository("POST", "/labels", { name: "Known", color: "#ededed" });

@@ -160,11 +160,11 @@ test("an admin connects, replaces the token with no restart, and sees what waits
   expect(JSON.stringify([await page.content(), await api("GET", "/audit"), server.log])).not.toContain(github.token);
 
   await open(page, "tickets/ACME-1");
-  github.fault = ({ method }) => (method === "PATCH" ? { status: 422, body: { message: "Validation Failed" } } : undefined);
+  github.fault = ({ method }) => (method === "PATCH" ? { status: 422, body: { message: "Validation Failed", errors: [{ resource: "Label", field: "name", code: "invalid" }] } } : undefined);
   await pick(button(page, "Sync this ticket"), "Publish to GitHub acme/shop");
   await expect(region(page, "Sync").getByRole("link")).toHaveText("acme/shop#4");
   await api("PATCH", "/tickets/ACME-1", { title: "Refused there" });
-  await expect(region(page, "Sync")).toContainText(/“open” there.*Waiting to push: title.*Validation Failed/);
+  await expect(region(page, "Sync")).toContainText(/“open” there.*Waiting to push: title.*Validation Failed: Label name invalid/);
   await api("POST", "/tickets/ACME-1/comments", { content: "For them" });
   github.fault = () => undefined;
   await button(page, "Send to GitHub").click();

@@ -16,11 +16,12 @@ test("a team is pulled, pushed to and published in", async ({ api, connect, line
   const first = linear.add({ title: "First", priority: 1, stateId: "In Review", dueDate: "2030-01-31" });
   const [moved, trashed] = [linear.add({ title: "Second" }), linear.add({ title: "Third" })];
   linear.comment({ issueId: first.id, body: "Hello", user: { email: "owner@example.com" } });
+  linear.comment({ issueId: first.id, body: "From chat", externalUser: { name: "owner@example.com" } });
   const { sync, route } = await connect("linear", linear);
   expect(await sync()).toBeNull();
   const pulled = { external_key: "ENG-1", priority: "urgent", status: "inReview", raw_status: "In Review", due_date: "2030-01-31" };
   expect(await api("GET", "/tickets/ACME-1")).toMatchObject(pulled);
-  expect((await api("GET", "/tickets/ACME-1/comments")).items).toMatchObject([{ author: { name: "Owner" } }]);
+  expect((await api("GET", "/tickets/ACME-1/comments")).items).toMatchObject([{ author: { name: "Owner" } }, { author: null, author_name: "owner@example.com (via Linear)" }]);
 
   await api("PATCH", "/tickets/ACME-1", { labels: ["bug", "fresh"], priority: "low", due_date: null });
   await api("POST", "/tickets/ACME-1/status", { status: "blocked", force: true });
@@ -41,7 +42,7 @@ test("a team is pulled, pushed to and published in", async ({ api, connect, line
   const before = [linear.writes.length, await api("GET", "/audit/head")];
   await sync();
   expect([linear.writes.length, await api("GET", "/audit/head")]).toEqual(before);
-  expect([(await api("GET", "/tickets/ACME-1")).status, linear.comments.length]).toEqual(["blocked", 2]);
+  expect([(await api("GET", "/tickets/ACME-1")).status, linear.comments.length]).toEqual(["blocked", 3]);
 });
 
 test("a rate limit, which Linear answers with 400, is waited out", async ({ connect, linear }) => {

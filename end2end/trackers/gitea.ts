@@ -40,7 +40,7 @@ export class Gitea {
     const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
     if (user.uid) execFileSync("chown", ["-R", String(NOBODY), this.home]);
     chmodSync(binary, 0o755);
-    const options = { ...user, cwd: this.home, env: { PATH: process.env.PATH, HOME: this.home, USER: "nobody", GITEA_WORK_DIR: this.home } };
+    const options = { ...user, cwd: this.home, env: { PATH: process.env.PATH, HOME: this.home, USER: "nobody", TZ: "Asia/Tokyo", GITEA_WORK_DIR: this.home } };
     const run = (words: string) => execFileSync(binary, [...words.split(" "), "-c", settings], options).toString().trim();
     run("migrate");
     run(`admin user create --username acme --password ${this.password} --email acme@example.com --must-change-password=false`);

@@ -8,6 +8,8 @@ use baton_domain::labels::is_same_label;
 use baton_domain::sync::{Fate, Mirror, Provider, RemoteComment, RemoteName, RemoteTicket};
 use baton_domain::tickets::{Priority, Status};
 use jiff::Timestamp;
+use jiff::civil::{Date, time};
+use jiff::tz::TimeZone;
 use reqwest::Method;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +21,7 @@ use uuid::Uuid;
 use super::item::{Item, Named, key_in};
 use crate::remote::{Answer, Batch, Found, Http, PullRequests, RemoteError, Result, Tracker, Wait};
 
-const MOST_LABEL_PAGES: u32 = 40;
+const MOST_LABEL_PAGES: i64 = 40;
 
 /// These APIs take no idempotency key, so what Baton creates ends in this, a token, and `-->`.
 const MARK: &str = "<!-- baton:";
@@ -66,15 +68,25 @@ impl Forge {
         page: Option<String>,
     ) -> Result<Batch<T>> {
         let mut url = self.url(path);
-        let paging: &[_] = match self.is_gitea() {
-            true => &[("limit", "50")],
-            false => &[("per_page", "100"), ("sort", "updated"), ("direction", "desc")],
-        };
         let since = since.map(|since| ("since", format!("{since:.0}")));
-        url.query_pairs_mut().extend_pairs(query).extend_pairs(paging).extend_pairs(since);
+        url.query_pairs_mut().extend_pairs(query).extend_pairs(since);
+        if self.is_gitea() {
+            return self.numbered_page(url, page.and_then(|page| page.parse().ok()).unwrap_or(1)).await;
+        }
+        url.query_pairs_mut().extend_pairs([("per_page", "100"), ("sort", "updated"), ("direction", "desc")]);
         let answer = self.get(page.map_or(Ok(url), |link| self.http.own(&link))?).await?;
         let next = answer.header("link").and_then(|links| links.split('<').find(|link| link.contains("rel=\"next\"")));
         Ok(Batch { items: answer.json()?, next: next.and_then(|link| Some(link.split_once('>')?.0.to_owned())) })
+    }
+
+    /// Some of Gitea's lists have no `Link`, and its operator may allow fewer to a page than are asked for.
+    async fn numbered_page<T: DeserializeOwned>(&self, mut url: Url, page: i64) -> Result<Batch<T>> {
+        url.query_pairs_mut().extend_pairs([("limit", "50"), ("page", &page.to_string())]);
+        let answer = self.get(url).await?;
+        let items: Vec<T> = answer.json()?;
+        let is_last =
+            items.is_empty() || answer.number("x-total-count").is_some_and(|total| items.len() as i64 * page >= total);
+        Ok(Batch { items, next: (!is_last).then(|| (page + 1).to_string()) })
     }
 
     fn remote(&self, item: Item) -> Result<RemoteTicket> {
@@ -88,8 +100,7 @@ impl Forge {
                 status,
                 priority: Priority::None,
                 labels: item.labels(),
-                // The end of that day in the server's zone.
-                due_date: item.due_date.as_deref().and_then(|at| at.get(..10)?.parse().ok()),
+                due_date: item.due_date.as_deref().and_then(due_day),
                 url: item.page().map(str::to_owned),
                 raw_status: Some(raw_status),
             };
@@ -130,11 +141,11 @@ impl Forge {
     async fn label_names(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         for page in 1..=MOST_LABEL_PAGES {
-            let batch = self.list::<Named>("/labels", &[("page", &page.to_string())], None, None).await?;
-            if batch.items.is_empty() {
+            let batch = self.numbered_page::<Named>(self.url("/labels"), page).await?;
+            names.extend(batch.items.iter().filter_map(Named::name));
+            if batch.next.is_none() {
                 break;
             }
-            names.extend(batch.items.iter().filter_map(Named::name));
         }
         Ok(names)
     }
@@ -222,6 +233,12 @@ impl Tracker for Forge {
     }
 }
 
+/// Gitea keeps the last second of the day in its sender's zone, which for Baton is UTC, and answers in its own.
+fn due_day(at: &str) -> Option<Date> {
+    let in_utc = at.parse::<Timestamp>().ok().map(|at| TimeZone::UTC.to_datetime(at));
+    in_utc.filter(|at| at.time() == time(23, 59, 59, 0)).map(|at| at.date()).or_else(|| at.get(..10)?.parse().ok())
+}
+
 fn marked(text: &str, token: Uuid) -> String {
     format!("{text}\n\n{MARK}{token} -->")
 }
@@ -238,11 +255,20 @@ fn succeeded(answer: Answer) -> Result<Answer> {
     #[derive(Default, Deserialize)]
     struct Problem {
         message: String,
+        /// GitHub's reasons for a 422: texts, or objects.
+        errors: Option<Vec<Value>>,
     }
     if (200..300).contains(&answer.status) {
         return Ok(answer);
     }
-    let Problem { message } = answer.json().unwrap_or_default();
+    let Problem { message, errors } = answer.json().unwrap_or_default();
+    let reason = |error: &Value| match error.as_str().or(error["message"].as_str()) {
+        Some(text) => text.to_owned(),
+        None => {
+            ["resource", "field", "code"].iter().filter_map(|part| error[part].as_str()).collect::<Vec<_>>().join(" ")
+        }
+    };
+    let message = [message].into_iter().chain(errors.iter().flatten().map(reason)).collect::<Vec<_>>().join(": ");
     let reset = answer.number("x-ratelimit-reset").filter(|_| answer.number("x-ratelimit-remaining") == Some(0));
     let wait = answer.retry_after().or_else(|| Timestamp::from_second(reset?).ok().map(Wait::Until));
     Err(match answer.status {

@@ -13,7 +13,8 @@ use crate::sheet::status_named;
 /// Fifty of these with their labels cost about 6,000 of the 10,000 points that a query may.
 pub const ISSUE: &str = "id identifier title description priority dueDate url createdAt updatedAt trashed team { key } \
     state { id name type position } creator { email } labels(first: 100) { nodes { name } }";
-pub const COMMENT: &str = "id body createdAt editedAt user { email } issue { id }";
+pub const COMMENT: &str =
+    "id body createdAt editedAt user { email } externalUser { name } botActor { name } issue { id }";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -146,15 +147,26 @@ pub struct Comment {
     created_at: Timestamp,
     edited_at: Option<Timestamp>,
     user: Option<User>,
+    external_user: Option<Outsider>,
+    bot_actor: Option<Outsider>,
     issue: Option<Id>,
+}
+
+/// A bot, or someone who wrote in Slack.
+#[derive(Deserialize)]
+struct Outsider {
+    name: Option<String>,
 }
 
 impl Comment {
     pub fn remote(self) -> Option<RemoteComment> {
         let token = self.id.parse().ok();
+        // They choose their names, which must not pass for a member's address.
+        let outsider =
+            self.external_user.or(self.bot_actor).and_then(|it| it.name).map(|name| format!("{name:.80} (via Linear)"));
         let comment = ImportedComment {
             external_id: self.id,
-            author: self.user.map(|user| user.email),
+            author: self.user.map(|user| user.email).or(outsider),
             content: self.body,
             kind: None,
             created_at: Some(self.created_at),
