@@ -67,7 +67,8 @@ pub fn Connecting(
     .into_any()
 }
 
-const CLAUDE_CODE: &str = r#"claude mcp add --transport http baton {url}/mcp --header "Authorization: Bearer {token}""#;
+const CLAUDE_CODE: &str =
+    r#"claude mcp add --scope user --transport http baton {url}/mcp --header "Authorization: Bearer {token}""#;
 
 const CODEX: &str = "export BATON_TOKEN={token}
 codex mcp add baton --url {url}/mcp --bearer-token-env-var BATON_TOKEN";

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use baton_domain::agents::{CloseJoin, Offer, RequestToJoin};
 use baton_domain::ids::PrincipalId;
+use baton_domain::limits;
 use baton_domain::members::{Actor, NewSecret, Via};
 use baton_domain::{Code, Refusal};
 use baton_workflow::{AgentLink, Error};
@@ -101,16 +102,19 @@ async fn ask_to_join(state: &AppState, hello: Hello) -> Result<(Actor, Principal
     Ok((doorkeeper, request.id))
 }
 
-/// `{"mentions": true, "tools": ["search"]}` is `mentions` and `search`.
+/// `{"mentions": true, "tools": ["search"]}` is `mentions` and `search`. What is over the limits is left out.
 fn capability_names(capabilities: &Value) -> Vec<String> {
     let mut fields = capabilities.as_object().cloned().unwrap_or_default();
     fields.sort_keys();
-    let names = fields.iter().flat_map(|(name, value)| match value {
+    let mut fields: Vec<_> = fields.iter().collect();
+    // These say how work is delivered, so a long list of tools must not push them out.
+    fields.sort_by_key(|(_, value)| value.is_array());
+    let names = fields.into_iter().flat_map(|(name, value)| match value {
         Value::Bool(true) => vec![name.as_str()],
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
         _ => Vec::new(),
     });
-    names.map(str::to_owned).collect()
+    names.filter_map(|name| limits::line("capability", name, limits::NAME_CHARS).ok()).take(limits::LABELS).collect()
 }
 
 async fn await_decision(
@@ -152,5 +156,17 @@ async fn refuse(socket: &mut Socket, early: Received, advice: &str) -> Result<()
             socket.send(&FromServer::refusal(Refusal::new(Code::Unauthenticated, advice), id)).await
         }
         Err(error) => socket.send(&error).await,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_many_capabilities_are_clipped_and_the_flags_stay() {
+        let tools: Vec<_> = (0..150).map(|place| format!("tool{place}")).chain(["x".repeat(200)]).rev().collect();
+        let names = capability_names(&serde_json::json!({ "actions": tools, "assignments": true }));
+        assert_eq!((names.len(), &*names[0], &*names[1]), (limits::LABELS, "assignments", "tool149"));
     }
 }

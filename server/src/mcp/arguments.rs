@@ -37,29 +37,31 @@ impl<T: ToSchema + DeserializeOwned> Arguments for T {
     }
 }
 
-/// Writes out each `$ref`, and each "this or null", since many model providers take neither.
+/// Writes out each `$ref`, and makes each "this or null" just "this", since many model providers take neither.
 fn self_contained(schema: Value, named: &HashMap<String, Value>) -> Value {
     let mut fields = match schema {
         Value::Object(fields) => fields,
         Value::Array(items) => return items.into_iter().map(|item| self_contained(item, named)).collect(),
         other => return other,
     };
-    let inherit = |schema: Value, nullable: bool, fields: &mut JsonObject| {
+    let inherit = |schema: Value, fields: &mut JsonObject| {
         let Value::Object(mut inherited) = self_contained(schema, named) else { return };
-        if nullable && !inherited.contains_key("enum") {
-            inherited.entry("type").and_modify(|kind| *kind = json!([kind, "null"]));
-        }
         inherited.append(fields);
         *fields = inherited;
     };
     if let Some(schema) = fields.remove("$ref").and_then(|path| named.get(path.as_str()?.rsplit('/').next()?)) {
-        inherit(schema.clone(), false, &mut fields);
+        inherit(schema.clone(), &mut fields);
     }
     for keyword in ["oneOf", "anyOf"] {
         if let Some(schema) = fields.get(keyword).and_then(besides_null).cloned() {
             fields.remove(keyword);
-            inherit(schema, true, &mut fields);
+            inherit(schema, &mut fields);
         }
+    }
+    if let Some(kinds) = fields.get_mut("type")
+        && let Some(plain) = kinds.as_array().and_then(|kinds| kinds.iter().find(|kind| *kind != "null"))
+    {
+        *kinds = plain.clone();
     }
     fields.into_iter().map(|(name, value)| (name, self_contained(value, named))).collect()
 }

@@ -113,6 +113,8 @@ impl Tool {
                 Refusal::invalid(format!("`{tool}` has no argument `{unknown:.80}`. It takes: {names}.")).into()
             );
         }
+        // Models fill in what they mean to leave out.
+        given.retain(|name, value| value != "" || self.shape.required.iter().any(|it| it == name));
         caller.idempotency_key =
             Keyed::read(given.remove_entry("idempotency_key").into_iter().collect())?.idempotency_key;
         let named = match self.takes_assignment {

@@ -119,3 +119,25 @@ async fn pages_of_the_longest_tickets_stay_under_20_kb_and_miss_none() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn no_type_is_a_union_an_empty_argument_is_left_out_and_a_long_description_comes_in_parts() {
+    on_each_database(async |app| {
+        let bot = app.agent("bot").await;
+        let tools = send(super::rpc(&bot, "tools/list", json!({}))).await.expect(200).to_string();
+        assert!(!tools.contains(r#""type":["#) && !tools.contains(r#""type":"null""#));
+
+        let new = json!({ "title": "Long", "description": "é".repeat(20_001), "parent": "", "due_date": "2030-01-01", "assignee": "me" });
+        call(&bot, "create_ticket", new).await;
+        let listed = call(&bot, "list_tickets", json!({ "label": "", "status": "" })).await;
+        assert_eq!(each(&listed["items"], "key"), json!(["ACME-1"]));
+        call(&bot, "update_ticket", json!({ "ticket": "ACME-1", "description": "", "clear": ["due_date"] })).await;
+        call(&bot, "assign_ticket", json!({ "ticket": "ACME-1", "assignee": "none" })).await;
+
+        let from = call(&bot, "get_ticket", json!({ "ticket": "ACME-1" })).await["description_next"].take();
+        let rest = call(&bot, "get_ticket", json!({ "ticket": "ACME-1", "description_from": from })).await;
+        let ticket = &rest["ticket"];
+        assert_eq!(json!([ticket["description"], ticket["due_date"], ticket["assignee"], rest["description_next"]]), json!(["é", null, null, null]));
+    })
+    .await;
+}
