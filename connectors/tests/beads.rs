@@ -144,7 +144,10 @@ fn an_unreadable_file_is_refused_whole_and_the_line_is_named() {
     for (text, line) in [(format!("{good}\n\n{}", &good[..20]), 3), (format!("<<<<<<< ours\n{good}"), 1)] {
         assert!(matches!(read(text.as_bytes()), Err(ReadError::Damaged { line: named, .. }) if named == line));
     }
-    assert_eq!(read(&[good.as_bytes(), b"\ncaf\xe9"].concat()), Err(ReadError::NotUnicode { line: 2 }));
+    assert_eq!(
+        read(&[good.as_bytes(), b"\ncaf\xe9"].concat()),
+        Err(ReadError::Misencoded { encoding: "UTF-8", line: 2 })
+    );
     assert_eq!(read(b" \n"), Err(ReadError::Empty));
     assert_eq!(read(b"{\"name\": \"a package\"}"), Err(ReadError::UnknownFormat));
 }
@@ -165,5 +168,5 @@ fn a_real_export_gives_its_known_counts() {
     assert_eq!(tickets.iter().filter(|ticket| ticket.status == Status::Done).count(), 645);
     assert_eq!((relations(RelationKind::SubIssueOf), relations(RelationKind::BlockedBy)), (142, 128));
     assert_eq!(tickets.iter().map(|ticket| ticket.comments.len()).sum::<usize>(), 10);
-    assert_eq!((warnings("is gone"), warnings("second parent"), import.warnings.len()), (2, 3, 5));
+    assert_eq!((warnings("has not been imported"), warnings("second parent"), import.warnings.len()), (2, 3, 5));
 }

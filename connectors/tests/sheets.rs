@@ -88,15 +88,17 @@ fn day_and_month_are_settled_by_the_file_or_asked_for() {
 #[test]
 fn a_damaged_file_is_refused_with_its_cause() {
     assert_eq!(read("Title,Description\nDoors,\"cut sho").err(), Some(ReadError::OpenQuote { row: 2 }));
-    assert_eq!(read(b"Title\nCaf\xe9\n").err(), Some(ReadError::NotUnicode { line: 2 }));
+    assert_eq!(read(b"Title\nCaf\xe9\n").err(), Some(ReadError::Misencoded { line: 2, encoding: "UTF-8" }));
 }
 
 #[test]
 fn a_row_of_data_is_not_taken_for_a_header_that_lacks_its_title() {
     assert_eq!(
         read("Issue key,Issue Type,Status\nSHOP-1,Task,Done\nSHOP-2,Bug,Done").err(),
-        Some(ReadError::UnknownFormat)
+        Some(ReadError::Untitled { headings: ["Issue key", "Issue Type", "Status"].map(String::from).into() })
     );
+    let foreign = read("Otsikko;Tyyppi\nOvet;Task\nSarana;Bug").unwrap_err();
+    assert!(foreign.to_string().ends_with("Otsikko, Tyyppi"), "{foreign}");
 }
 
 #[test]

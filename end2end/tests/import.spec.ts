@@ -62,3 +62,29 @@ test("a second preview names the tickets that would change, and follows the mapp
   const items = [{ title: "Our lock" }, { title: "Brass hinge" }, { title: "Door", status: "blocked" }];
   expect(await api("GET", "/tickets")).toMatchObject({ items });
 });
+
+test("a file in another encoding, with unknown headings, is put right in the preview", async ({ page, api, owner, expectedErrors }) => {
+  expectedErrors.push(/422/);
+  await api("POST", "/projects", { name: "Shop" });
+  await open(page, "settings/import");
+  const buffer = Buffer.from("Otsikko;Kuka;Priority\nCafé;A. L.;Asap\n", "latin1");
+  await page.getByLabel("File", { exact: true }).setInputFiles({ name: "lista.csv", mimeType: "text/csv", buffer });
+  await expect(page.getByRole("alert")).toContainText("line 2 is not UTF-8 text");
+  await page.getByLabel("Encoding").selectOption("Western (Windows)");
+  await page.getByLabel("Title column").selectOption("Otsikko");
+  const sample = page.getByRole("list", { name: "The first tickets" });
+  const choices = [
+    ["Column for Kuka", "Assignee", "for A. L."],
+    ["Person for A. L.", owner.email, owner.email],
+    ["Priority for Asap", "Urgent", "Urgent priority"],
+    ["Into the project", "Shop", "in Shop"],
+  ] as const;
+  for (const [field, choice, shown] of choices) {
+    await page.getByLabel(field).selectOption(choice);
+    await expect(sample).toContainText(shown);
+  }
+  await inspect(page, "import mapping");
+  await button(page, "Import").click();
+  await expect(page.locator(".import-outcome")).toContainText("The import is done.");
+  expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ title: "Café", priority: "urgent", assignee: { id: owner.id }, project: { name: "Shop" } });
+});

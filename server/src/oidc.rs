@@ -3,14 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use baton_domain::members::{Identity, Secret};
 use futures::future::BoxFuture;
-use openidconnect::core::{CoreAuthenticationFlow, CoreClient, CoreProviderMetadata, CoreUserInfoClaims};
+use openidconnect::core::{
+    CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreProviderMetadata,
+    CoreUserInfoClaims,
+};
 use openidconnect::{
-    AsyncHttpClient, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
-    EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier,
-    RedirectUrl, Scope, TokenResponse,
+    AdditionalClaims, AsyncHttpClient, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdToken, IssuerUrl, Nonce, OAuth2TokenResponse,
+    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
 };
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -42,6 +45,14 @@ pub struct Challenge {
     nonce: Nonce,
     verifier: PkceCodeVerifier,
 }
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Extra {
+    /// Entra ID's word that the owner of the address's domain is verified. It sends no `email_verified`.
+    xms_edov: Option<serde_json::Value>,
+}
+
+impl AdditionalClaims for Extra {}
 
 type Client =
     CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
@@ -81,18 +92,33 @@ impl Provider {
         // An error's sources may quote the answer, which holds tokens.
         let tokens = exchange.request_async(&self.http).await.map_err(|cause| anyhow::anyhow!("{cause}"))?;
         let id_token = tokens.id_token().context("the answer has no ID token")?;
-        let claims = id_token.claims(&client.id_token_verifier(), &challenge.nonce)?;
-        let (issuer, subject) = (claims.issuer().to_string(), claims.subject().to_string());
+        let id_token: IdToken<Extra, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, _> =
+            id_token.to_string().parse()?;
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let claims = id_token.claims(&verifier, &challenge.nonce)?;
+        // Zitadel names its project as a second audience.
+        let is_ours = claims.audiences().len() == 1 || claims.authorized_party() == Some(client.client_id());
+        ensure!(is_ours, "the ID token has other audiences, and was not issued to this client");
 
-        let (email, verified, name) = match claims.email() {
-            Some(email) => (Some(email.clone()), claims.email_verified(), claims.name().cloned()),
-            // The standard lets a provider keep these out of the ID token.
-            None => {
+        let is_domain_verified = claims.additional_claims().xms_edov.as_ref().map(|it| it == true || it == "true");
+        let (mut email, mut verified, mut name) =
+            (claims.email().cloned(), claims.email_verified().or(is_domain_verified), claims.name().cloned());
+        // The standard lets a provider keep these out of the ID token, and Okta does.
+        if email.is_none() || verified.is_none() {
+            let info = async {
                 let request = client.user_info(tokens.access_token().clone(), Some(claims.subject().clone()))?;
-                let info: CoreUserInfoClaims = request.request_async(&self.http).await?;
-                (info.email().cloned(), info.email_verified(), info.name().cloned())
+                anyhow::Ok::<CoreUserInfoClaims>(request.request_async(&self.http).await?)
+            };
+            match info.await {
+                Ok(info) if email.is_none() || email.as_ref() == info.email() => {
+                    (email, verified, name) =
+                        (info.email().cloned(), info.email_verified(), name.or(info.name().cloned()));
+                }
+                Ok(_) => {}
+                Err(cause) => tracing::warn!(%cause, "the OpenID Connect provider gave no user info"),
             }
-        };
+        }
+        let (issuer, subject) = (claims.issuer().to_string(), claims.subject().to_string());
         let name = name.and_then(|name| name.get(None).map(|name| name.to_string()));
         Ok(Identity { issuer, subject, email: email.map(Into::into), email_verified: verified == Some(true), name })
     }

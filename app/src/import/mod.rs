@@ -1,5 +1,6 @@
 //! Moving tickets in and out: a file's preview, its import, and the exports.
 
+mod mapping;
 mod report;
 mod upload;
 
@@ -12,15 +13,30 @@ use leptos::task::spawn_local;
 use crate::settings::SettingsPage;
 use crate::ui::dom::files_of;
 use crate::ui::{Field, Icon, Notice, Section, options, time_zone, until_hydrated};
-use crate::workspace::{Framed, may_manage, use_workspace};
+use crate::workspace::{Framed, may_manage, use_frame, use_workspace};
+use mapping::Choosing;
+use upload::Outcome;
+
+const ENCODINGS: [(&str, &str); 9] = [
+    ("utf-8", "UTF-8"),
+    ("windows-1252", "Western (Windows)"),
+    ("macintosh", "Western (Mac)"),
+    ("windows-1250", "Central European"),
+    ("windows-1251", "Cyrillic"),
+    ("shift_jis", "Japanese"),
+    ("gb18030", "Chinese"),
+    ("euc-kr", "Korean"),
+    ("utf-16le", "UTF-16"),
+];
 
 #[derive(Clone, PartialEq)]
 enum Stage {
     Choosing,
     Reading,
-    Previewed(ImportReport),
+    Untitled(Vec<String>),
+    Previewed(Box<ImportReport>),
     Importing,
-    Imported(ImportReport),
+    Imported(Box<ImportReport>),
     Refused(String),
 }
 
@@ -35,7 +51,8 @@ pub fn ImportPage() -> impl IntoView {
             <Framed>
                 <Section
                     title="Import"
-                    text="An export from Jira, Linear, GitHub, Beads or Baton, or any CSV with a title column. \
+                    text="An export from Jira, Linear, GitHub, GitLab, Azure DevOps, Asana, Trello, Redmine, Plane, Beads or Baton, \
+                    or any CSV or Excel workbook. \
                     You see what would happen first, and importing a file again makes no copies."
                 >
                     {import()}
@@ -54,7 +71,7 @@ fn importer() -> AnyView {
         let Some(file) = picker.get_untracked().and_then(|picker| files_of(picker.files()).pop()) else {
             return stage.set(Stage::Choosing);
         };
-        let asker = dom::find(".status-mapping :focus").map(|select| select.id());
+        let asker = dom::find(".import-mapping :focus").map(|select| select.id());
         stage.set(if dry_run { Stage::Reading } else { Stage::Importing });
         share.set(0);
         let (route, chosen) = (
@@ -64,8 +81,9 @@ fn importer() -> AnyView {
         spawn_local(async move {
             let progress = |done: usize, total: usize| _ = share.try_set(100 * (done as u64) / total.max(1) as u64);
             stage.try_set(match upload::send(&route, &file, &chosen, dry_run, progress).await {
-                Ok(report) if dry_run => Stage::Previewed(report),
-                Ok(report) => Stage::Imported(report),
+                Ok(Outcome::Report(report)) if dry_run => Stage::Previewed(report),
+                Ok(Outcome::Report(report)) => Stage::Imported(report),
+                Ok(Outcome::Untitled(headings)) => Stage::Untitled(headings),
                 Err(reason) => Stage::Refused(reason),
             });
             // The new preview has a new select in the place of the one that asked for it.
@@ -74,6 +92,7 @@ fn importer() -> AnyView {
             asker.and_then(|id| document().get_element_by_id(&id)).iter().for_each(dom::focus);
         });
     };
+    let choosing = Choosing { chosen, frame: use_frame(), changed: Callback::new(move |()| send(true)) };
     let asleep = until_hydrated();
     let busy = move || asleep() || matches!(*stage.read(), Stage::Reading | Stage::Importing);
     let orders = [
@@ -89,10 +108,12 @@ fn importer() -> AnyView {
                 .into_any()
         }
         Stage::Refused(reason) => view! { <Notice>{reason}</Notice> }.into_any(),
+        Stage::Untitled(headings) => choosing.title_column(headings),
         Stage::Previewed(preview) => view! {
             {report::summary(&preview, true)}
-            {report::mapping(&preview, chosen, move || send(true))}
+            {report::sample(&preview)}
             {report::notes(&preview)}
+            {choosing.all(&preview)}
             <div>
                 <button type="button" class="button primary" on:click=move |_| send(false)>
                     "Import"
@@ -120,7 +141,14 @@ fn importer() -> AnyView {
                     disabled=busy
                     node_ref=picker
                     on:change=move |_| {
-                        chosen.write().statuses.clear();
+                        let ImportOptions { source, date_order, encoding, .. } = chosen.get_untracked();
+                        chosen
+                            .set(ImportOptions {
+                                source,
+                                date_order,
+                                encoding,
+                                ..ImportOptions::default()
+                            });
                         send(true);
                     }
                 />
@@ -137,10 +165,22 @@ fn importer() -> AnyView {
                     {options(orders, "")}
                 </select>
             </Field>
+            <Field label="Encoding">
+                <select
+                    class="input"
+                    disabled=busy
+                    on:change=move |event| {
+                        chosen.write().encoding = Some(event_target_value(&event));
+                        send(true);
+                    }
+                >
+                    {options(ENCODINGS, "utf-8")}
+                </select>
+            </Field>
             <Field label="Source">
                 <input
                     class="input"
-                    placeholder="The tracker, or the file’s name"
+                    placeholder="Its tracker or name"
                     disabled=busy
                     on:change=move |event| {
                         chosen.write().source = Some(event_target_value(&event)).filter(|name| !name.trim().is_empty());

@@ -1,10 +1,7 @@
 //! An import's report, before and after.
 
-use baton_domain::import::{ImportOptions, ImportReport, Note, StatusMapping};
-use baton_domain::tickets::Status;
+use baton_domain::import::{ImportReport, Note, SampleRow};
 use leptos::prelude::*;
-
-use crate::ui::options;
 
 pub fn summary(report: &ImportReport, is_preview: bool) -> AnyView {
     let (heading, [created, updated]) = match is_preview {
@@ -32,52 +29,22 @@ pub fn summary(report: &ImportReport, is_preview: bool) -> AnyView {
     .into_any()
 }
 
-/// A choice of Baton's status for each of the file's.
-pub fn mapping(
-    report: &ImportReport,
-    chosen: RwSignal<ImportOptions>,
-    changed: impl Fn() + Copy + 'static,
-) -> Option<AnyView> {
-    let row = |(index, StatusMapping { name, status, tickets })| {
-        let (label, text) = (format!("Status for {name}"), name.clone());
-        let choose = move |event| {
-            chosen
-                .write()
-                .statuses
-                .extend(event_target_value(&event).parse::<Status>().ok().map(|to| (name.clone(), to)));
-            changed();
-        };
-        let offered = Status::ALL.iter().filter(|&&it| it == status || Status::PICKABLE.contains(&it));
+/// The first rows, as the tickets that they make.
+pub fn sample(report: &ImportReport) -> AnyView {
+    let row = |SampleRow { title, status, facts }: &SampleRow| {
         view! {
-            <tr>
-                <td class="grow truncate">{text}</td>
-                <td class="muted">{tickets}</td>
-                <td>
-                    <select class="input" id=format!("status-{index}") aria-label=label on:change=choose>
-                        {options(offered.map(|it| (it, it.label())), status)}
-                    </select>
-                </td>
-            </tr>
+            <li>
+                <b>{title.clone()}</b>
+                <span class="meta">{[&[status.label().to_owned()], &facts[..]].concat().join(" · ")}</span>
+            </li>
         }
     };
-    let rows: Vec<_> = report.statuses.iter().cloned().enumerate().map(row).collect();
-    (!rows.is_empty()).then(|| {
-        view! {
-            <div class="card status-mapping">
-                <table class="table">
-                    <thead>
-                        <tr>
-                            <th>"Status in the file"</th>
-                            <th>"Tickets"</th>
-                            <th>"In Baton"</th>
-                        </tr>
-                    </thead>
-                    <tbody>{rows}</tbody>
-                </table>
-            </div>
-        }
-        .into_any()
-    })
+    view! {
+        <ul class="card import-sample" aria-label="The first tickets">
+            {report.sample.iter().map(row).collect_view()}
+        </ul>
+    }
+    .into_any()
 }
 
 /// One text each, since there may be many thousands.

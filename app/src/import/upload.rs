@@ -8,6 +8,12 @@ use crate::Failure;
 use wasm_bindgen::JsCast;
 use web_sys::{File, ReadableStreamDefaultReader, ReadableStreamReadResult};
 
+pub enum Outcome {
+    Report(Box<ImportReport>),
+    /// The file's headings, of which someone must choose the title.
+    Untitled(Vec<String>),
+}
+
 /// `progress` hears how much is done, and of how much.
 pub async fn send(
     route: &str,
@@ -15,7 +21,7 @@ pub async fn send(
     options: &ImportOptions,
     dry_run: bool,
     progress: impl Fn(usize, usize),
-) -> Result<ImportReport, String> {
+) -> Result<Outcome, String> {
     // The server checks too, but a browser reads no answer until it has sent the whole file.
     if file.size() > IMPORT_BYTES as f64 {
         return Err("The file is over the limit of 200 MB.".to_owned());
@@ -39,7 +45,8 @@ pub async fn send(
         while let Some(end) = unread.iter().position(|&byte| byte == b'\n') {
             match serde_json::from_slice(&unread.drain(..=end).collect::<Vec<_>>()) {
                 Ok(ImportNews::Progress { done, total }) => progress(done, total),
-                Ok(ImportNews::Report(report)) => return Ok(report),
+                Ok(ImportNews::Report(report)) => return Ok(Outcome::Report(report)),
+                Ok(ImportNews::Untitled { headings }) => return Ok(Outcome::Untitled(headings)),
                 Ok(ImportNews::Refused(refusal)) => return Err(refusal.detail),
                 Err(_) => return Err("The server's answer is not understood. Reload the page.".to_owned()),
             }

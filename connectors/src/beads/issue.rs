@@ -77,6 +77,7 @@ impl Issue {
         // The day as its author saw it, whatever that is in UTC.
         let day = |value: &Value| Some(value.as_str()?.trim_end_matches('Z').parse::<DateTime>().ok()?.date());
         ticket.due_date = rest.take("due_at", day, &mut problems);
+        ticket.deferred_until = rest.0.get("defer_until").and_then(time);
         ticket.url = rest.0.get("external_ref").and_then(|link| limits::web_address("link", link.as_str()?).ok());
 
         let mut exact_kinds = Vec::new();
@@ -166,7 +167,7 @@ fn priority(value: &Value) -> Option<Priority> {
 
 /// The relation that means just what this type of dependency does.
 fn relation(dependency_type: &str) -> Option<RelationKind> {
-    match dependency_type {
+    match &*dependency_type.replace('_', "-") {
         "parent-child" => Some(RelationKind::SubIssueOf),
         "blocks" => Some(RelationKind::BlockedBy),
         "duplicates" => Some(RelationKind::DuplicateOf),

@@ -2,7 +2,10 @@
 
 mod issue;
 
-use baton_domain::import::{Import, ImportOptions, Note};
+use std::collections::HashSet;
+
+use baton_domain::import::{Import, ImportOptions, ImportedRelation, ImportedTicket, Note};
+use baton_domain::links::RelationKind;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -40,7 +43,22 @@ impl Format for Beads {
                 Err(reason) => import.skipped.push(Note { row, reason: format!("{id}{reason}") }),
             }
         }
+        nest_by_ids(&mut import.tickets);
         Ok(import)
+    }
+}
+
+/// Beads numbers a child after its parent, as in `bd-7.1`, and some files say no more than that.
+fn nest_by_ids(tickets: &mut [ImportedTicket]) {
+    let ids: HashSet<_> = tickets.iter().map(|ticket| ticket.external_key.clone()).collect();
+    for ticket in tickets.iter_mut().filter(|ticket| ticket.parent().is_none()) {
+        if let Some((parent, place)) = ticket.external_key.rsplit_once('.')
+            && place.parse::<u32>().is_ok()
+            && ids.contains(parent)
+            && ticket.relations.iter().all(|it| it.target != parent)
+        {
+            ticket.relations.push(ImportedRelation { kind: RelationKind::SubIssueOf, target: parent.to_owned() });
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::item::{Comments, Item, Named, key_in};
-use crate::{Format, ReadError};
+use crate::{Format, ReadError, is_json};
 
 pub struct GitHubJson;
 
@@ -20,8 +20,7 @@ impl Format for GitHubJson {
     }
 
     fn recognises(&self, text: &str) -> bool {
-        let opening = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
-        opening.starts_with('{') && ["\"number\"", "\"html_url\"", "\"title\""].iter().any(|key| text.contains(key))
+        is_json(text) && ["\"number\"", "\"html_url\"", "\"title\""].iter().any(|key| text.contains(key))
     }
 
     /// A row is an item's place in the file.

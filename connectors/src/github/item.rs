@@ -39,7 +39,8 @@ pub struct Item {
     pub closed_at: Option<Timestamp>,
     pub due_date: Option<String>,
     pub comments: Option<Comments>,
-    /// What the search API wraps its results in.
+    /// What the search API, or a script, wraps its results in.
+    #[serde(alias = "issues")]
     pub items: Option<Vec<Item>>,
 }
 

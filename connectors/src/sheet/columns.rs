@@ -1,118 +1,94 @@
-//! The columns that mean the same in every CSV.
+//! The columns that mean the same in every sheet.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use baton_domain::import::{ImportedRelation, ImportedTicket};
-use baton_domain::links::RelationKind;
+use baton_domain::import::{ColumnUse, ImportOptions, ImportedTicket, chosen_for};
 use baton_domain::tickets::{Status, check_estimate};
 
 use super::dates::Dates;
-use super::headings::*;
-use super::table::{Column, Row, Table};
+use super::links::Links;
+use super::table::{Column, Row, Table, items};
 use super::{Draft, words};
 
-const LINKS: [(RelationKind, Names); 4] = [
-    (RelationKind::BlockedBy, &["blockedby", "dependson"]),
-    (RelationKind::Blocking, &["blocks", "blocking"]),
-    (RelationKind::RelatedTo, &["relatedto", "related"]),
-    (RelationKind::DuplicateOf, &["duplicateof"]),
-];
+const DATES: [ColumnUse; 7] = {
+    use ColumnUse::*;
+    [Created, Updated, Started, Finished, Cancelled, Due, Start]
+};
 
-pub struct Columns {
-    title: Column,
-    description: Column,
-    status: Column,
-    priority: Column,
-    labels: Column,
-    assignee: Column,
-    creator: Column,
-    project: Column,
-    iteration: Column,
-    url: Column,
-    /// Created, updated, started, completed, cancelled, due, and the planned start.
-    dates: [Column; 7],
-    estimates: Vec<Column>,
-    parents: Vec<Column>,
-    links: [(RelationKind, Column); 4],
-    /// Each row's key, by its number.
-    keys: HashMap<usize, String>,
-    /// The keys that other cells stand for: in Jira a parent is named by its numeric id.
-    aliases: HashMap<String, String>,
+pub struct Columns<'a> {
+    links: Links,
+    columns: BTreeMap<ColumnUse, Column>,
+    options: &'a ImportOptions,
 }
 
-impl Columns {
-    pub fn of(table: &Table) -> Self {
-        let mut columns = Self {
-            title: table.take(TITLE),
-            description: table.take(DESCRIPTION),
-            status: table.take(STATUS),
-            priority: table.take(PRIORITY),
-            labels: table.take(LABELS),
-            assignee: table.take(ASSIGNEE),
-            creator: table.take(CREATOR),
-            project: table.take(PROJECT),
-            iteration: table.take(ITERATION),
-            url: table.take(URL),
-            dates: [CREATED, UPDATED, STARTED, COMPLETED, CANCELLED, DUE, START].map(|names| table.take(names)),
-            estimates: ESTIMATE.iter().map(|name| table.take(&[*name])).collect(),
-            parents: PARENT.iter().chain(&["customfieldepiclink"]).map(|name| table.take(&[*name])).collect(),
-            links: LINKS.map(|(kind, names)| (kind, table.take(names))),
-            keys: HashMap::new(),
-            aliases: HashMap::new(),
-        };
-        columns.name_rows(table);
-        columns
+impl<'a> Columns<'a> {
+    pub fn of(table: &Table, options: &'a ImportOptions) -> Self {
+        let used = ColumnUse::ALL.iter().filter(|it| !matches!(it, ColumnUse::Note | ColumnUse::Ignore));
+        Self { columns: used.map(|&it| (it, table.column(it))).collect(), links: Links::of(table), options }
     }
 
-    /// A bare number, or no id at all, would mean another ticket in another file, so then the title is part of the key.
-    fn name_rows(&mut self, table: &Table) {
-        let (key, id, mut namesakes) = (table.take(KEY), table.take(&["issueid"]), HashMap::<_, usize>::new());
-        for row in table.rows() {
-            let (given, title) = (row.get(&key), row.get(&self.title).unwrap_or_default());
-            let key = match given {
-                Some(given) if given.contains(char::is_alphabetic) => given.to_owned(),
-                Some(number) => format!("{number} {title:.100}"),
-                None => {
-                    let title = format!("{title:.100}");
-                    let count = namesakes.entry(title.clone()).and_modify(|count| *count += 1).or_insert(1);
-                    if *count == 1 { title } else { format!("{title} ({count})") }
-                }
-            };
-            let key = key.replace('\n', " ").trim().to_owned();
-            for alias in given.or(Some(title)).into_iter().chain(row.get(&id)).filter(|alias| *alias != key) {
-                self.aliases.entry(alias.to_owned()).or_insert_with(|| key.clone());
-            }
-            self.keys.insert(row.number, key);
-        }
+    pub fn all<'r>(&'r self, row: &'r Row, column: ColumnUse) -> impl Iterator<Item = &'r str> {
+        self.columns.get(&column).into_iter().flat_map(|column| row.all(column))
+    }
+
+    /// Nothing, too, for what people type where there is no value.
+    pub fn get<'r>(&'r self, row: &'r Row, column: ColumnUse) -> Option<&'r str> {
+        self.all(row, column).find(|cell| !words::is_nothing(cell))
     }
 
     pub fn dates_in(&self, row: &Row) -> Vec<(usize, String)> {
-        self.dates.iter().filter_map(|column| Some((row.number, row.text(column)?))).collect()
+        DATES.iter().filter_map(|&column| Some((row.number, self.get(row, column)?.to_owned()))).collect()
     }
 
-    pub fn draft<'a>(&self, row: &Row, dates: &'a Dates) -> Result<Draft<'a>, &'static str> {
-        let (title, key) = row.text(&self.title).zip(self.keys.get(&row.number)).ok_or("It has no title.")?;
+    pub fn draft<'d>(&self, row: &Row, dates: &'d Dates) -> Result<Draft<'d>, &'static str> {
+        let (title, identity) = self.links.identity(row).ok_or("It has no title.")?;
+        let text = |column| self.all(row, column).next().map(str::to_owned);
+        // "Needs legal sign-off" names no ticket, here or in a later file.
+        let (remarks, relations): (Vec<_>, _) = self
+            .links
+            .relations(row)
+            .into_iter()
+            .partition(|it| it.target.contains(' ') && !self.links.is_key(&it.target));
+        let facts = remarks.iter().map(|it| format!("- {}: {}", it.kind.label(), it.target)).collect();
         let ticket = ImportedTicket {
-            description: row.text(&self.description).unwrap_or_default(),
-            raw_status: row.text(&self.status),
-            labels: row.list(&self.labels).map(str::to_owned).collect(),
-            assignee: row.text(&self.assignee),
-            creator: row.text(&self.creator),
-            project: row.text(&self.project),
-            iteration: row.text(&self.iteration),
-            url: row.text(&self.url),
-            relations: self.relations(row),
-            ..ImportedTicket::new(row.number, key.clone(), title)
+            key_by_title: Some(identity.by_title.clone()),
+            alias: identity.alias.clone(),
+            description: text(ColumnUse::Description).unwrap_or_default(),
+            raw_status: text(ColumnUse::Status),
+            labels: self.all(row, ColumnUse::Labels).flat_map(items).map(str::to_owned).collect(),
+            creator: self.get(row, ColumnUse::Creator).map(person),
+            project: self.get(row, ColumnUse::Project).map(str::to_owned),
+            url: text(ColumnUse::Url),
+            relations,
+            ..ImportedTicket::new(row.number, identity.key.clone(), title.to_owned())
         };
-        let mut draft = Draft { ticket, status: None, facts: Vec::new(), problems: Vec::new(), dates };
+        let mut draft = Draft { ticket, status: None, facts, problems: Vec::new(), dates };
 
-        let [created, updated, started, completed, cancelled, due, start] =
-            self.dates.each_ref().map(|column| row.get(column));
+        if let Some(cell) = self.get(row, ColumnUse::Assignee) {
+            // "Holt, Mira" is one person, so only brackets tell of several.
+            let people: Vec<_> = match cell.starts_with('[') {
+                true => items(cell).collect(),
+                false => cell.split_inclusive('>').map(|it| it.trim_start_matches([',', ';', ' '])).collect(),
+            };
+            let mut people = people.into_iter();
+            draft.ticket.assignee = people.next().map(person);
+            draft.facts.extend(people.map(|name| format!("- also assigned: {name}")));
+        }
+        // Jira lists every sprint that a ticket has been in, and Azure DevOps the whole path to one.
+        let sprint = self.all(row, ColumnUse::Iteration).filter(|cell| !words::is_nothing(cell)).last();
+        let sprint =
+            sprint.and_then(|cell| if cell.starts_with('[') { items(cell).last() } else { cell.rsplit('\\').next() });
+        draft.ticket.iteration = sprint.map(str::to_owned);
+
+        let priority =
+            |name: &str| chosen_for(&self.options.priorities, name).copied().or_else(|| words::priority(name));
+        draft.ticket.priority =
+            draft.read("priority", self.get(row, ColumnUse::Priority), priority).unwrap_or_default();
+        let mut estimates = self.all(row, ColumnUse::Estimate).filter(|cell| !words::is_nothing(cell));
+        let [created, updated, started, completed, cancelled, due, start] = DATES.map(|column| self.get(row, column));
         let instant = |text: &str| dates.instant(text);
-        draft.ticket.priority = draft.read("priority", row.get(&self.priority), words::priority).unwrap_or_default();
         draft.ticket.due_date = draft.read("due date", due, |text| dates.day(text));
         draft.ticket.start_date = draft.read("start date", start, |text| dates.day(text));
-        let mut estimates = self.estimates.iter().filter_map(|column| row.get(column));
         draft.ticket.estimate = draft.read("estimate", estimates.next(), whole_points);
         draft.facts.extend(estimates.map(|other| format!("- estimate: {other}")));
         draft.ticket.created_at = draft.read("time of creation", created, instant);
@@ -126,22 +102,19 @@ impl Columns {
         let times =
             [(cancelled, Status::Cancelled), (completed, Status::Done), (draft.ticket.started_at, Status::InProgress)];
         let by_time = times.into_iter().find_map(|(at, status)| at.map(|_| status));
-        draft.status = row.get(&self.status).and_then(words::status).or(by_time);
+        draft.status = draft.ticket.raw_status.as_deref().and_then(words::status).or(by_time);
         Ok(draft)
     }
+}
 
-    fn relations(&self, row: &Row) -> Vec<ImportedRelation> {
-        let relation = |kind, name: &str| {
-            let target = self.aliases.get(name).or_else(|| self.aliases.get(name.trim_start_matches('#')));
-            ImportedRelation { kind, target: target.map_or(name, String::as_str).to_owned() }
-        };
-        let parent = self.parents.iter().find_map(|column| row.get(column));
-        let mut relations: Vec<_> = parent.map(|name| relation(RelationKind::SubIssueOf, name)).into_iter().collect();
-        for (kind, column) in &self.links {
-            relations.extend(row.list(column).map(|name| relation(*kind, name)));
-        }
-        relations
+/// Of "Mira Holt <mira@example.com>", the address.
+fn person(text: &str) -> String {
+    match text.strip_suffix('>').and_then(|rest| rest.rsplit_once('<')) {
+        Some((_, address)) if address.contains('@') => address,
+        Some((name, _)) if !name.is_empty() => name.trim(),
+        _ => text,
     }
+    .to_owned()
 }
 
 /// Jira writes three points as `3.0`.

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use baton_domain::Refusal;
 use baton_domain::import::{DateOrder, ImportOptions};
+use baton_domain::search::fold;
 use jiff::civil::{Date, DateTime, Time, date};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
@@ -12,14 +13,28 @@ use regex::{Captures, Regex};
 use super::pattern;
 use crate::ReadError;
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/// How each begins in English, French, German, Spanish and Portuguese.
+const MONTHS: [&str; 12] = [
+    "jan ene",
+    "feb fev",
+    "mar mrz",
+    "apr avr abr",
+    "may mai",
+    "jun juin",
+    "jul juil",
+    "aug aou ago",
+    "sep set",
+    "oct okt out",
+    "nov",
+    "dec dez dic",
+];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /// A time at the end of a text, with its half of the day, its offset and the zone's name in brackets.
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?xi) (?:T|,?\s+(?:at\s+)?) ([0-9]{1,2}):([0-9]{2}) (?::([0-9]{2}) (?:[.,]([0-9]{1,9}))?)?
-          \s* (?:([ap])\.?m\.?)? \s* (Z|UTC|GMT)? \s* (?:([+-])([0-9]{2}):?([0-9]{2})?)? \s* (?:\(.*\))? $",
+          \s* (?:([ap])\.?\s?m\.?)? \s* (Z|UTC|GMT)? \s* (?:([+-])([0-9]{2}):?([0-9]{2})?)? \s* (?:\(.*\))? $",
     )
 });
 
@@ -28,13 +43,15 @@ pub struct Dates {
     zone: TimeZone,
 }
 
+pub fn zone_of(options: &ImportOptions) -> Result<TimeZone, Refusal> {
+    let named =
+        |name: &str| TimeZone::get(name).map_err(|_| Refusal::invalid(format!("there is no time zone \"{name:.60}\"")));
+    options.time_zone.as_deref().map_or(Ok(TimeZone::UTC), named)
+}
+
 impl Dates {
     /// Learns from all of a file's dates, each with its row, whether the day or the month comes first.
     pub fn of(values: impl Iterator<Item = (usize, String)>, options: &ImportOptions) -> Result<Self, ReadError> {
-        let named = |name: &str| {
-            TimeZone::get(name).map_err(|_| Refusal::invalid(format!("there is no time zone \"{name:.60}\"")))
-        };
-        let zone = options.time_zone.as_deref().map_or(Ok(TimeZone::UTC), named)?;
         let (mut day_first, mut month_first, mut ambiguous) = (None, None, None);
         for (row, value) in values {
             let day = split(&value).0;
@@ -54,7 +71,7 @@ impl Dates {
             }
             _ => options.date_order,
         };
-        Ok(Self { order, zone })
+        Ok(Self { order, zone: zone_of(options)? })
     }
 
     /// The day as its author saw it, whatever that is in UTC.
@@ -103,10 +120,12 @@ fn time_of_day(clock: &Captures) -> Option<(Time, Option<Offset>)> {
 /// With no `order`, a date that needs one is not read.
 fn calendar_day(text: &str, order: Option<DateOrder>) -> Option<Date> {
     let starts = |names: &[&str], word: &str| {
-        names.iter().position(|it| word.get(..3).is_some_and(|s| s.eq_ignore_ascii_case(it)))
+        let word = fold(word);
+        names.iter().position(|starts| starts.split(' ').any(|start| word.starts_with(start)))
     };
-    let words =
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && starts(&WEEKDAYS, word).is_none());
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !matches!(*word, "" | "de") && starts(&WEEKDAYS, word).is_none());
     // "3rd" is 3.
     let number = |word: &str| word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse::<i8>().ok();
     let month = |word: &str| starts(&MONTHS, word).map(|index| index as i8 + 1).or_else(|| number(word));
@@ -154,6 +173,10 @@ mod tests {
             ("March 3rd, 2026 at 9:00 a.m.", "2026-03-03T09:00:00Z"),
             ("01.02.2026", "2026-02-01T00:00:00Z"),
             ("2026/2/1", "2026-02-01T00:00:00Z"),
+            ("19/févr./26 7:31 PM", "2026-02-19T19:31:00Z"),
+            ("3/juil./26 09:00", "2026-07-03T09:00:00Z"),
+            ("04/Mär/26 9:15 AM", "2026-03-04T09:15:00Z"),
+            ("1 de dic de 2026 8:00 p. m.", "2026-12-01T20:00:00Z"),
             ("20260201", "2026-02-01T00:00:00Z"),
             ("45127.5", "2023-07-20T12:00:00Z"),
         ] {

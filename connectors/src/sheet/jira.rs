@@ -6,8 +6,8 @@ use baton_domain::import::{ImportedComment, ImportedRelation};
 use baton_domain::links::RelationKind;
 use baton_domain::tickets::Status;
 
-use super::jira_markup::Markup;
-use super::table::{Column, Row, Table, plain};
+use super::jira_markup::{Markup, name_of};
+use super::table::{Column, Row, Table};
 use super::{Draft, words};
 
 const KEPT: [&str; 7] =
@@ -48,6 +48,10 @@ impl Jira {
         KEPT.contains(&name) || name.strip_prefix("customfield").is_some_and(|field| !INTERNAL.contains(&field))
     }
 
+    pub fn as_markdown(&self, wiki: &str) -> String {
+        Markup { people: &self.people, files: &[] }.to_markdown(wiki)
+    }
+
     pub fn read(&self, row: &Row, draft: &mut Draft) {
         // `date;author;name;address`, where the name may hold semicolons.
         let attachments: Vec<_> =
@@ -77,12 +81,11 @@ impl Jira {
     fn status(&self, row: &Row, named: Option<Status>) -> Option<Status> {
         use Status::*;
         let abandoned = row.get(&self.resolution).and_then(words::status) == Some(Cancelled);
-        match (row.get(&self.category).map(plain).as_deref(), named) {
-            (Some("done"), Some(Cancelled)) => named,
-            (Some("done"), _) | (None, Some(Done)) => Some(if abandoned { Cancelled } else { Done }),
-            (Some("inprogress"), Some(InReview | Blocked)) | (Some("todo"), Some(Backlog | Blocked)) => named,
-            (Some("inprogress"), _) => Some(InProgress),
-            (Some("todo"), _) => Some(Open),
+        match (row.get(&self.category).and_then(words::status), named) {
+            (Some(Done), Some(Cancelled)) => named,
+            (Some(Done), _) | (None, Some(Done)) => Some(if abandoned { Cancelled } else { Done }),
+            (Some(InProgress), Some(InReview | Blocked)) | (Some(Open), Some(Backlog | Blocked)) => named,
+            (category @ Some(InProgress | Open), _) => category,
             _ => None,
         }
     }
@@ -101,9 +104,7 @@ impl Jira {
         let earlier = draft.ticket.comments.iter().filter(|it| it.external_id.starts_with(&stamp)).count();
         ImportedComment {
             external_id: format!("{stamp}{earlier}"),
-            author: author
-                .filter(|id| !id.is_empty())
-                .map(|id| self.people.get(id).map_or(id, String::as_str).to_owned()),
+            author: author.filter(|id| !id.is_empty()).map(|id| name_of(id, &self.people)),
             content: markup.to_markdown(text),
             created_at,
             ..ImportedComment::default()
@@ -114,7 +115,8 @@ impl Jira {
 /// An outward link is the one that its type's name describes: "this blocks that".
 fn link(heading: &str) -> Option<RelationKind> {
     let (direction, kind) = heading.split_once("issuelink")?;
-    Some(match (direction, kind.starts_with("block"), kind.starts_with("duplicate")) {
+    let is_any = |starts: [&str; 2]| starts.iter().any(|start| kind.starts_with(start));
+    Some(match (direction, is_any(["block", "bloq"]), is_any(["dupli", "doublon"])) {
         ("outward", true, _) => RelationKind::Blocking,
         ("inward", true, _) => RelationKind::BlockedBy,
         ("outward", _, true) => RelationKind::DuplicateOf,

@@ -1,37 +1,39 @@
-//! CSV files: Jira's, Linear's, and any other with a title column. They share their columns, and differ by dialect.
+//! Sheets: any tracker's CSV, and any other with a title column. They share their columns, and differ by dialect.
 
 mod columns;
 mod dates;
+mod dialect;
 mod headings;
+mod html;
 mod jira;
 mod jira_markup;
+mod links;
+mod plane;
 mod table;
 mod words;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use baton_domain::import::{Import, ImportOptions, ImportedTicket, Note, PLAIN};
+use baton_domain::Refusal;
+use baton_domain::import::{
+    ColumnMapping, ColumnUse, Import, ImportOptions, ImportedTicket, Note, PLAIN, PriorityMapping, chosen_for,
+};
 use baton_domain::tickets::Status;
 use regex::Regex;
 
 use self::columns::Columns;
 use self::dates::Dates;
-use self::jira::Jira;
+pub(crate) use self::dates::zone_of;
+use self::dialect::Dialect;
 use self::table::{Column, Row, Table, plain};
 pub(crate) use self::words::status as status_named;
-use crate::{Format, ReadError};
+use crate::{Format, ReadError, is_json};
 
-/// Linear's columns that are worth a line in the description. The rest are times and ids of its own.
-const LINEAR_KEPT: [&str; 4] = ["cyclename", "projectmilestone", "initiatives", "roadmaps"];
+/// Of a sheet without a title column, in the refusal.
+const HEADINGS_TOLD: usize = 100;
 
 pub struct Sheet;
-
-enum Dialect {
-    Jira(Box<Jira>),
-    Linear,
-    Plain,
-}
 
 /// A ticket while its row is being read.
 struct Draft<'a> {
@@ -46,34 +48,37 @@ struct Draft<'a> {
 
 impl Format for Sheet {
     fn name(&self) -> &'static str {
-        "Jira CSV, Linear CSV, a CSV with a title column"
+        "a CSV or an Excel workbook with a title column"
     }
 
     fn recognises(&self, text: &str) -> bool {
-        Table::find(text).is_some()
+        !is_json(text) && Table::find(text, &BTreeMap::new()).is_some()
     }
 
     fn provider(&self, text: &str) -> Option<&'static str> {
-        Table::find(&with_line_feeds(text)).map(|table| Dialect::of(&table).names().1)
+        Table::find(&with_line_feeds(text), &BTreeMap::new()).map(|table| Dialect::of(&table).names().1)
     }
 
     fn read(&self, text: &str, options: &ImportOptions) -> Result<Import, ReadError> {
         let text = with_line_feeds(text);
-        let table = Table::find(&text).ok_or(ReadError::UnknownFormat)?;
+        let table = Table::find(&text, &options.columns).ok_or(ReadError::UnknownFormat)?;
+        if !table.is_titled() {
+            let headings =
+                table.headings().take(HEADINGS_TOLD).map(|it| format!("{:.100}", it.replace(char::is_control, " ")));
+            return Err(ReadError::Untitled { headings: headings.collect() });
+        }
         table.check_quotes()?;
-        let dialect = Dialect::of(&table);
-        let columns = Columns::of(&table);
+        let (columns, dialect) = (Columns::of(&table, options), Dialect::of(&table));
         let dates = Dates::of(table.rows().flat_map(|row| columns.dates_in(&row)), options)?;
-        let (kept, unread): (Vec<_>, Vec<_>) =
-            table.rest().into_iter().partition(|(heading, _)| dialect.keeps(heading));
+        let notes = table.rest(|name| dialect.keeps(name));
 
         let (format, provider, source) = dialect.names();
         let mut import = Import { format, provider: provider.to_owned(), ..Import::default() };
-        let (mut dropped, mut unknown) = (BTreeSet::new(), BTreeMap::new());
-        let key = (!matches!(dialect, Dialect::Plain)).then(|| table.take(headings::KEY));
+        let (mut unknown, mut priorities) = (BTreeMap::new(), BTreeMap::<_, usize>::new());
         for row in table.rows() {
             // A tracker gives each of its tickets a key, so such a row is a total or a remark.
-            let keyless = key.as_ref().filter(|key| row.get(key).is_none()).map(|_| "It has no key.");
+            let keyless =
+                (provider != PLAIN && columns.get(&row, ColumnUse::Key).is_none()).then_some("It has no key.");
             let mut draft = match table.fault_in(&row).or(keyless).map_or_else(|| columns.draft(&row, &dates), Err) {
                 Ok(draft) => draft,
                 Err(reason) => {
@@ -81,58 +86,71 @@ impl Format for Sheet {
                     continue;
                 }
             };
-            if let Dialect::Jira(jira) = &dialect {
-                jira.read(&row, &mut draft);
-            }
-            draft.facts.extend(kept.iter().filter_map(|(heading, column)| fact(heading, &row, column)));
-            dropped.extend((0..unread.len()).filter(|&index| row.get(&unread[index].1).is_some()));
+            dialect.read(&row, &mut draft);
+            draft.facts.extend(notes.iter().filter_map(|(heading, column)| fact(heading, &row, column, &dialect)));
             if let (None, Some(name)) = (draft.status, &draft.ticket.raw_status) {
                 unknown.entry(name.clone()).or_insert(row.number);
             }
-            import.tickets.push(draft.finish(source, &mut import.warnings));
+            if let Some(name) = columns.get(&row, ColumnUse::Priority) {
+                *priorities.entry((name.to_owned(), draft.ticket.priority)).or_default() += 1;
+            }
+            let mut ticket = draft.finish(source, &mut import.warnings);
+            if columns.get(&row, ColumnUse::Archived).is_some_and(words::is_yes) {
+                ticket.shelve("archived", &options.statuses);
+            }
+            import.tickets.push(ticket);
         }
+        dialect.finish(&mut import.tickets);
 
-        unknown.retain(|name, _| !options.statuses.keys().any(|mapped| plain(mapped) == plain(name)));
-        for (name, row) in unknown {
-            let reason = format!("The status \"{name:.60}\" is unknown, so its tickets are open. It can be mapped.");
-            import.warnings.push(Note { row, reason });
-        }
-        if !dropped.is_empty() {
-            let headings: Vec<_> = dropped.into_iter().map(|index| unread[index].0.as_str()).collect();
-            let reason = format!("These columns were not imported: {}.", headings.join(", "));
-            import.warnings.push(Note { row: table.header.number, reason });
-        }
+        let mapping = |((name, priority), tickets)| PriorityMapping { name, priority, tickets };
+        (import.priorities, import.columns) = (priorities.into_iter().map(mapping).collect(), table.mappings());
+        import.warnings.extend(unknown_statuses(unknown, options));
+        let unused = unused_columns(&import.columns, options).map(|reason| Note { row: table.header.number, reason });
+        import.warnings.extend(unused);
         Ok(import)
     }
 }
 
-impl Dialect {
-    fn of(table: &Table) -> Self {
-        let is_linear = ["triaged", "cyclenumber", "parentissue", "projectid"].iter().any(|name| table.has(name));
-        match () {
-            () if table.has("issuekey") => Self::Jira(Box::new(Jira::of(table))),
-            () if is_linear && table.has("id") && table.has("team") => Self::Linear,
-            () => Self::Plain,
-        }
+/// Refuses a heading or a priority that the file lacks, which is more likely a slip than a wish.
+pub(crate) fn check_choices(text: &str, import: &Import, given: &ImportOptions) -> Result<(), Refusal> {
+    let text = with_line_feeds(if given.columns.is_empty() || import.columns.is_empty() { "" } else { text });
+    let table = Table::find(&text, &given.columns);
+    let headings: Vec<_> = table.iter().flat_map(Table::headings).collect();
+    if let Some(name) = given.columns.keys().find(|name| headings.iter().all(|it| plain(it) != plain(name))) {
+        return Err(Refusal::invalid(format!("the file has no column \"{name:.60}\"")));
     }
+    match given.priorities.keys().find(|name| import.priorities.iter().all(|it| plain(&it.name) != plain(name))) {
+        Some(name) => Err(Refusal::invalid(format!("no ticket in the file has the priority \"{name:.60}\""))),
+        None => Ok(()),
+    }
+}
 
-    /// The format, the provider, and what a description calls its source.
-    fn names(&self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Jira(_) => ("Jira CSV", "jira", "Jira"),
-            Self::Linear => ("Linear CSV", "linear", "Linear"),
-            Self::Plain => ("CSV", PLAIN, "the file"),
-        }
-    }
+/// `unknown` has the first row of each.
+pub(crate) fn unknown_statuses(
+    unknown: BTreeMap<String, usize>,
+    options: &ImportOptions,
+) -> impl Iterator<Item = Note> {
+    unknown.into_iter().filter(|(name, _)| chosen_for(&options.statuses, name).is_none()).map(|(name, row)| Note {
+        row,
+        reason: format!("The status \"{name:.60}\" is unknown, so its tickets are open. It can be mapped."),
+    })
+}
 
-    /// Whether a column that has no field goes into the description.
-    fn keeps(&self, heading: &str) -> bool {
-        match self {
-            Self::Jira(_) => Jira::keeps(&plain(heading)),
-            Self::Linear => LINEAR_KEPT.contains(&plain(heading).as_str()),
-            Self::Plain => true,
-        }
-    }
+fn unused_columns(columns: &[ColumnMapping], options: &ImportOptions) -> impl Iterator<Item = String> {
+    let unchosen = |read_as| {
+        let all = columns.iter().filter(move |it| it.read_as == Some(read_as)).map(|it| it.heading.as_str());
+        all.filter(|heading| chosen_for(&options.columns, heading).is_none())
+    };
+    let structure =
+        unchosen(ColumnUse::Note).filter(|heading| headings::suggests_structure(&headings::name_of(heading)));
+    let lists: [(_, Vec<_>); 2] = [
+        (
+            "These columns may name parents or links, but are only listed in descriptions. They can be mapped",
+            structure.collect(),
+        ),
+        ("These columns were not imported", unchosen(ColumnUse::Ignore).collect()),
+    ];
+    lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(lead, list)| format!("{lead}: {}.", list.join(", ")))
 }
 
 fn with_line_feeds(text: &str) -> Cow<'_, str> {
@@ -143,10 +161,15 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn fact(heading: &str, row: &Row, column: &Column) -> Option<String> {
-    let values: Vec<_> = row.all(column).collect();
-    let name = heading.strip_prefix("Custom field (").and_then(|name| name.strip_suffix(')')).unwrap_or(heading);
-    (!values.is_empty()).then(|| format!("- {name}: {}", values.join(", ").replace('\n', "\n  ")))
+/// Converted markup of several lines starts on its own, so that its headings and lists are such.
+fn fact(heading: &str, row: &Row, column: &Column, dialect: &Dialect) -> Option<String> {
+    let values: Vec<_> =
+        row.all(column).filter(|value| *value != "[]").map(|value| dialect.as_markdown(value)).collect();
+    let custom = heading.split_once('(').filter(|_| headings::name_of(heading).starts_with("customfield"));
+    let name = custom.and_then(|(_, name)| name.strip_suffix(')')).unwrap_or(heading);
+    let text = values.join(", ");
+    let gap = if text.contains('\n') && row.get(column) != values.first().map(String::as_str) { "\n  " } else { " " };
+    (!values.is_empty()).then(|| format!("- {name}:{gap}{}", text.replace('\n', "\n  ")))
 }
 
 impl Draft<'_> {

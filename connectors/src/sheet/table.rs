@@ -1,15 +1,21 @@
 //! A delimited file as people save it: any delimiter, a title above the header, short rows, repeated headings.
 
 use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::Read;
 
+use baton_domain::import::{ColumnMapping, ColumnUse, chosen_for};
+use baton_domain::search::fold;
 use csv::{ReaderBuilder, StringRecord};
 
-use super::headings::{ALL, TITLE};
+use super::headings::{self, TELLING};
 use crate::ReadError;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const ROWS_ABOVE_HEADER: usize = 30;
+const LONGEST_HEADING: usize = 300;
+const EXAMPLE_CHARS: usize = 60;
 /// Follows the file as a last row. The parser takes a quote that is never closed to run to the end, and swallows this.
 const END: &str = "\0";
 
@@ -17,9 +23,18 @@ pub struct Table<'a> {
     text: &'a str,
     delimiter: u8,
     pub header: Row,
-    /// The headings without case, spaces or punctuation.
+    /// As [`headings::name_of`] gives them.
     pub names: Vec<String>,
-    taken: Vec<Cell<bool>>,
+    chosen: Vec<Option<ColumnUse>>,
+    uses: Vec<Cell<Use>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    None,
+    As(ColumnUse),
+    /// In its tracker's own way.
+    Own,
 }
 
 pub struct Row {
@@ -33,24 +48,49 @@ pub struct Row {
 pub struct Column(pub Vec<usize>);
 
 pub fn plain(heading: &str) -> String {
-    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    fold(heading).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 impl<'a> Table<'a> {
-    /// The header is the row with the most known headings, under whichever delimiter. It must have a title column.
-    pub fn find(text: &'a str) -> Option<Self> {
-        let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
-            rows(text, delimiter).take(ROWS_ABOVE_HEADER).map(move |header| {
-                let names: Vec<_> = header.cells.iter().map(plain).collect();
-                Self { text, delimiter, taken: vec![Cell::new(false); names.len()], names, header }
-            })
-        });
-        let known = |table: &Self| ALL.iter().filter(|names| names.iter().any(|name| table.has(name))).count();
-        let is_titled = |table: &Self| TITLE.iter().any(|name| table.has(name));
+    /// The header is the row with the most known headings, under whichever delimiter.
+    pub fn find(text: &'a str, choices: &BTreeMap<String, ColumnUse>) -> Option<Self> {
+        let mut candidates = Vec::new();
+        for delimiter in DELIMITERS {
+            let mut widest = 0;
+            for header in rows(text, delimiter).take(ROWS_ABOVE_HEADER).filter(|row| !row.is_end()) {
+                let (width, table) = (header.filled().count(), Self::under(header, text, delimiter, choices));
+                // Below a row as wide as itself it is more likely data, in which a type can be "Task".
+                let has_values = table.header.filled().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
+                let is_surely_one = if width > 1 { table.known() > 1 + usize::from(has_values) } else { widest == 1 };
+                candidates.extend((width > widest || is_surely_one).then_some(table));
+                widest = widest.max(width);
+            }
+        }
         // A title above the header may be "Summary" too, but it is alone in its row.
-        let rank =
-            |table: &Self| std::cmp::Reverse((known(table), is_titled(table), table.header.filled().count() > 1));
-        candidates.min_by_key(rank).filter(is_titled)
+        let is_wide = |table: &Self| table.header.filled().count() > 1;
+        let best =
+            candidates.into_iter().min_by_key(|table| Reverse((table.known(), table.is_titled(), is_wide(table))));
+        best.filter(|table| table.is_titled() || is_wide(table))
+    }
+
+    fn under(header: Row, text: &'a str, delimiter: u8, choices: &BTreeMap<String, ColumnUse>) -> Self {
+        // What is longer is a value, and not worth looking up.
+        let headings = || header.cells.iter().map(|cell| if cell.len() > LONGEST_HEADING { "" } else { cell });
+        let chosen: Vec<_> = headings().map(|heading| chosen_for(choices, heading).copied()).collect();
+        let names: Vec<_> = headings().map(headings::name_of).collect();
+        Self { text, delimiter, uses: vec![Cell::new(Use::None); names.len()], names, chosen, header }
+    }
+
+    fn known(&self) -> usize {
+        TELLING.into_iter().filter(|&it| !self.places_of(it).is_empty()).count()
+    }
+
+    pub fn is_titled(&self) -> bool {
+        !self.places_of(ColumnUse::Title).is_empty()
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.header.filled()
     }
 
     pub fn check_quotes(&self) -> Result<(), ReadError> {
@@ -64,28 +104,87 @@ impl<'a> Table<'a> {
         self.names.iter().any(|other| other == name)
     }
 
-    /// The column under the first of these names that the file has.
+    fn places(&self, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.names.len()).filter(|&place| wanted(place)).collect()
+    }
+
+    /// One whose use has been chosen is not found by its name.
+    fn places_named(&self, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
+        self.places(|place| self.chosen[place].is_none() && wanted(&self.names[place]))
+    }
+
+    fn places_of(&self, wanted: ColumnUse) -> Vec<usize> {
+        let named = headings::names(wanted).split_whitespace().map(|name| self.places_named(|it| it == name));
+        let chosen = self.places(|place| self.chosen[place] == Some(wanted));
+        let most = match wanted {
+            _ if !chosen.is_empty() => 1,
+            // Asana has an address for only some people.
+            ColumnUse::Assignee if self.has("assigneeemail") && self.has("assignee") => 2,
+            _ if headings::is_by_row(wanted) => usize::MAX,
+            _ => 1,
+        };
+        [chosen].into_iter().chain(named).filter(|places| !places.is_empty()).take(most).flatten().collect()
+    }
+
+    fn used(&self, places: Vec<usize>, how: Use) -> Column {
+        let unused = places.iter().map(|&place| &self.uses[place]).filter(|it| it.get() == Use::None);
+        unused.for_each(|it| it.set(how));
+        Column(places)
+    }
+
+    pub fn column(&self, wanted: ColumnUse) -> Column {
+        self.used(self.places_of(wanted), Use::As(wanted))
+    }
+
+    /// One of a tracker's own, under the first of these names that the file has.
     pub fn take(&self, names: &[&str]) -> Column {
         names.iter().find(|name| self.has(name)).map_or_else(Column::default, |name| self.take_where(|it| it == *name))
     }
 
     pub fn take_where(&self, wanted: impl Fn(&str) -> bool) -> Column {
-        let places: Vec<_> = (0..self.names.len()).filter(|&place| wanted(&self.names[place])).collect();
-        places.iter().for_each(|&place| self.taken[place].set(true));
-        Column(places)
+        self.used(self.places_named(wanted), Use::Own)
     }
 
-    /// The columns that nothing has taken, with their headings as written.
-    pub fn rest(&self) -> Vec<(String, Column)> {
+    fn heading(&self, place: usize) -> String {
+        self.header.cell(place).map_or_else(|| format!("Column {}", place + 1), str::to_owned)
+    }
+
+    /// Ends the taking, and gives the columns for the description with their headings. Of those that nothing has taken,
+    /// `keeps` says by their names which these are.
+    pub fn rest(&self, keeps: impl Fn(&str) -> bool) -> Vec<(String, Column)> {
         let mut rest = Vec::<(String, Column)>::new();
-        for place in (0..self.names.len()).filter(|&place| !self.taken[place].get()) {
-            let heading = self.header.cell(place).map_or_else(|| format!("Column {}", place + 1), str::to_owned);
+        // The workspace may have no iteration of that name.
+        let is_left = |place: usize| [Use::None, Use::As(ColumnUse::Iteration)].contains(&self.uses[place].get());
+        for place in self.places(is_left) {
+            let is_kept = self.chosen[place].map_or_else(|| keeps(&self.names[place]), |it| it != ColumnUse::Ignore);
+            self.used(vec![place], Use::As(if is_kept { ColumnUse::Note } else { ColumnUse::Ignore }));
+            let heading = self.heading(place);
             match rest.iter_mut().find(|(other, _)| *other == heading) {
                 Some((_, column)) => column.0.push(place),
-                None => rest.push((heading, Column(vec![place]))),
+                None if is_kept => rest.push((heading, Column(vec![place]))),
+                None => {}
             }
         }
         rest
+    }
+
+    /// What became of each heading that has values.
+    pub fn mappings(&self) -> Vec<ColumnMapping> {
+        let mut examples = vec![None; self.names.len()];
+        for row in self.rows().filter(|row| self.fault_in(row).is_none()) {
+            for (place, example) in examples.iter_mut().enumerate().filter(|(_, example)| example.is_none()) {
+                *example = row.cell(place).map(|cell| format!("{cell:.EXAMPLE_CHARS$}"));
+            }
+        }
+        let mut mappings = Vec::<ColumnMapping>::new();
+        for (place, example) in examples.into_iter().enumerate() {
+            let heading = self.heading(place);
+            let read_as = if let Use::As(it) = self.uses[place].get() { Some(it) } else { None };
+            if let Some(example) = example.filter(|_| mappings.iter().all(|it| it.heading != heading)) {
+                mappings.push(ColumnMapping { heading, example, read_as });
+            }
+        }
+        mappings
     }
 
     /// Those below the header that are not blank. They are parsed afresh, which is cheaper than keeping them.
@@ -147,6 +246,18 @@ impl Row {
 
     /// The values of a column whose cells may each hold several.
     pub fn list<'a>(&'a self, column: &'a Column) -> impl Iterator<Item = &'a str> {
-        self.all(column).flat_map(|cell| cell.split([',', ';'])).map(str::trim).filter(|item| !item.is_empty())
+        self.all(column).flat_map(items)
     }
+}
+
+/// With commas or semicolons between them, or written as a program writes a list: `["one", "two"]`.
+pub fn items(cell: &str) -> impl Iterator<Item = &str> {
+    let inside = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let inside = inside.filter(|inside| inside.is_empty() || inside.starts_with(['"', '\'']));
+    let quotes: &[char] = if inside.is_some() { &['"', '\''] } else { &[] };
+    inside
+        .unwrap_or(cell)
+        .split([',', ';'])
+        .map(move |item| item.trim().trim_matches(quotes))
+        .filter(|item| !item.is_empty())
 }

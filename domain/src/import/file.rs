@@ -1,15 +1,17 @@
 //! What a file holds. Baton's own export is these types as JSON, so their fields are never renamed.
 
+use std::collections::BTreeMap;
+
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{ImportPlanning, Note, Source};
+use super::{ColumnMapping, ImportPlanning, Note, PriorityMapping, Source};
 use crate::{
     channels::MessageKind,
     collaborators::CollaboratorRole,
     ids::WorkspaceId,
     links::RelationKind,
-    members::{Member, PrincipalKind},
+    members::{Member, PrincipalKind, Role},
     projects::{Color, ProjectStatus},
     tickets::{Fields, Priority, Rank, Status, Ticket},
 };
@@ -28,6 +30,9 @@ pub struct Import {
     pub projects: Vec<ImportedProject>,
     pub planning: ImportPlanning,
     pub tickets: Vec<ImportedTicket>,
+    /// Of a sheet.
+    pub columns: Vec<ColumnMapping>,
+    pub priorities: Vec<PriorityMapping>,
     /// Rows that are not tickets.
     pub skipped: Vec<Note>,
     /// Parts of rows that were dropped or changed.
@@ -43,12 +48,19 @@ pub fn is_native(provider: &str) -> bool {
     provider.starts_with(NATIVE)
 }
 
-/// How a file names a member: a person by e-mail address, and an agent as `@name`. Other text matches nobody.
+/// How Baton's own files name a member: a person by e-mail address, and an agent as `@name`.
 pub fn name_in_files(member: &Member) -> String {
     match (&member.email, member.kind) {
         (Some(email), _) => email.clone(),
         (None, PrincipalKind::Agent) => format!("@{}", member.name),
         (None, PrincipalKind::Human) => member.name.clone(),
+    }
+}
+
+impl Member {
+    /// Whether their bare name in a file means them. An outsider's or an agent's does not.
+    pub fn is_known_by_name(&self) -> bool {
+        self.kind == PrincipalKind::Human && self.role != Role::Guest
     }
 }
 
@@ -60,6 +72,15 @@ pub struct ImportedTicket {
     pub row: usize,
     #[serde(rename = "key")]
     pub external_key: String,
+    /// The key that its row would have without the file's column of keys. A source may know it by that.
+    #[serde(skip)]
+    pub key_by_title: Option<String>,
+    /// What else its tracker calls it, in another part of the same export.
+    #[serde(skip)]
+    pub alias: Option<String>,
+    /// Until then it is not ready work.
+    #[serde(skip)]
+    pub deferred_until: Option<Timestamp>,
     /// Its number in the workspace that exported it, which it keeps if that is free.
     pub number: Option<i64>,
     pub title: String,
@@ -106,7 +127,7 @@ pub struct Origin {
     pub key: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImportedRelation {
     pub kind: RelationKind,
     /// The other ticket's key in the file.
@@ -153,6 +174,9 @@ impl ImportedTicket {
         Self {
             row,
             external_key,
+            key_by_title: None,
+            alias: None,
+            deferred_until: None,
             number: None,
             title,
             description: String::new(),
@@ -186,6 +210,15 @@ impl ImportedTicket {
 
     pub fn note(&self, reason: &str) -> Note {
         Note::on(self.row, &self.external_key, reason)
+    }
+
+    /// Keeps unfinished work out of the ready work. Its tracker's status gets a name of its own, so that it maps apart.
+    pub fn shelve(&mut self, why: &str, statuses: &BTreeMap<String, Status>) {
+        if !self.mapped_status(statuses).unwrap_or(self.status).is_terminal() {
+            self.status = Status::Backlog;
+            self.raw_status =
+                Some(self.raw_status.as_ref().map_or_else(|| why.to_owned(), |own| format!("{own} ({why})")));
+        }
     }
 
     /// The key of its parent.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod file;
+mod mapping;
 mod merge;
 mod planning;
 mod report;
@@ -10,6 +11,7 @@ mod vetting;
 
 pub use commands::*;
 pub use file::*;
+pub use mapping::*;
 pub use merge::*;
 pub use planning::*;
 pub use report::*;

@@ -4,8 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Import, ImportedTicket};
-use crate::{Refusal, audit::Field, search::fold, tickets::Status};
+use super::{ColumnMapping, ColumnUse, Import, ImportedTicket, PersonMapping, PriorityMapping, SampleRow, chosen_for};
+use crate::{
+    Refusal,
+    audit::Field,
+    search::fold,
+    tickets::{Priority, Status},
+};
 
 vocabulary! {
     pub enum DateOrder("date order") {
@@ -16,15 +21,13 @@ vocabulary! {
 
 /// What a file cannot say for itself.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ImportOptions {
     /// Tells this file's tickets from others that have the same keys.
-    #[serde(default)]
     pub source: Option<String>,
     /// The source of a plain file, unless one is given.
-    #[serde(default)]
     pub file_name: Option<String>,
     /// The zone for a source that is given none and remembers none.
-    #[serde(default)]
     pub local_zone: Option<String>,
     /// How to read 01/02/2026.
     pub date_order: Option<DateOrder>,
@@ -32,6 +35,15 @@ pub struct ImportOptions {
     pub time_zone: Option<String>,
     /// Baton's status for some of the file's own.
     pub statuses: BTreeMap<String, Status>,
+    pub priorities: BTreeMap<String, Priority>,
+    /// By heading.
+    pub columns: BTreeMap<String, ColumnUse>,
+    /// The member whom a name in the file means. An empty text is nobody.
+    pub people: BTreeMap<String, String>,
+    /// The project for all its tickets. An empty text gives them back the file's own.
+    pub project: Option<String>,
+    /// A label of the Encoding Standard, like `windows-1252`. UTF-8 by default.
+    pub encoding: Option<String>,
 }
 
 /// A row of the file, and what there is to say about it.
@@ -55,6 +67,12 @@ pub struct ImportReport {
     pub unchanged: usize,
     pub skipped: usize,
     pub statuses: Vec<StatusMapping>,
+    pub priorities: Vec<PriorityMapping>,
+    pub columns: Vec<ColumnMapping>,
+    pub people: Vec<PersonMapping>,
+    /// The project that all its tickets go to.
+    pub project: Option<String>,
+    pub sample: Vec<SampleRow>,
     /// The zone in which times that have none were read.
     pub time_zone: Option<String>,
     /// Each of the tickets that are `updated`.
@@ -95,8 +113,15 @@ pub struct StatusMapping {
 /// A line of the answer to an upload.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ImportNews {
-    Progress { done: usize, total: usize },
-    Report(ImportReport),
+    Progress {
+        done: usize,
+        total: usize,
+    },
+    Report(Box<ImportReport>),
+    /// A sheet that can be read once someone has said which of these is its title.
+    Untitled {
+        headings: Vec<String>,
+    },
     Refused(Refusal),
 }
 
@@ -132,7 +157,6 @@ impl Import {
 
 impl ImportedTicket {
     pub fn mapped_status(&self, statuses: &BTreeMap<String, Status>) -> Option<Status> {
-        let own = fold(self.raw_status.as_deref().filter(|_| !statuses.is_empty())?);
-        statuses.iter().find(|(name, _)| fold(name.trim()) == own).map(|(_, &status)| status)
+        chosen_for(statuses, self.raw_status.as_deref()?).copied()
     }
 }

@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{DateOrder, ImportOptions};
-use crate::{search::fold, tickets::Status};
+use super::{ColumnUse, DateOrder, ImportOptions, ImportedRelation, chosen_for};
+use crate::tickets::{Priority, Status};
 
 /// The provider of a file that is from no tracker. Its keys mean something only within its source.
 pub const PLAIN: &str = "csv";
+/// The format of a sheet that Baton has exported.
+pub const OWN_CSV: &str = "Baton CSV";
 const MOST_MARKS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Source {
     /// The provider and, if that is not enough, a digest of the name that it first had.
     pub id: String,
@@ -21,6 +24,12 @@ pub struct Source {
     pub date_order: Option<DateOrder>,
     pub time_zone: Option<String>,
     pub statuses: BTreeMap<String, Status>,
+    pub priorities: BTreeMap<String, Priority>,
+    pub columns: BTreeMap<String, ColumnUse>,
+    pub people: BTreeMap<String, String>,
+    pub project: Option<String>,
+    /// By the key of their ticket, the relations to tickets that a later file may bring.
+    pub awaited: BTreeMap<String, Vec<ImportedRelation>>,
 }
 
 pub(super) fn short_digest(text: &str) -> String {
@@ -31,6 +40,11 @@ pub(super) fn short_digest(text: &str) -> String {
 fn digest_of_lines(text: &str) -> String {
     let lines = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
     hex::encode(lines.fold(Sha256::new(), |all, line| all.chain_update(line).chain_update("\n")).finalize())
+}
+
+fn remember<T: Clone>(known: &mut BTreeMap<String, T>, given: &BTreeMap<String, T>) {
+    known.retain(|name, _| chosen_for(given, name).is_none());
+    known.extend(given.clone());
 }
 
 impl Source {
@@ -47,15 +61,23 @@ impl Source {
         source.mark([content, id]);
         source.date_order = options.date_order.or(source.date_order);
         source.time_zone = options.time_zone.clone().or(source.time_zone).or_else(|| options.local_zone.clone());
-        source.statuses.retain(|old, _| options.statuses.keys().all(|new| fold(new.trim()) != fold(old.trim())));
-        source.statuses.extend(options.statuses.clone());
+        remember(&mut source.statuses, &options.statuses);
+        remember(&mut source.priorities, &options.priorities);
+        remember(&mut source.columns, &options.columns);
+        remember(&mut source.people, &options.people);
+        source.project = options.project.clone().or(source.project).filter(|name| !name.trim().is_empty());
         source
+    }
+
+    #[must_use]
+    pub fn awaiting(&self, awaited: BTreeMap<String, Vec<ImportedRelation>>) -> Self {
+        Self { awaited, ..self.clone() }
     }
 
     /// How its files are read.
     pub fn options(&self) -> ImportOptions {
-        let Self { date_order, time_zone, statuses, .. } = self.clone();
-        ImportOptions { date_order, time_zone, statuses, ..ImportOptions::default() }
+        let Self { date_order, time_zone, statuses, priorities, columns, .. } = self.clone();
+        ImportOptions { date_order, time_zone, statuses, priorities, columns, ..ImportOptions::default() }
     }
 
     fn mark(&mut self, marks: impl IntoIterator<Item = String>) {

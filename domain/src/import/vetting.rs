@@ -1,8 +1,8 @@
 //! Holds an import to Baton's limits, and notes whatever that leaves out.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Import, ImportedTicket, Note, Origin};
+use super::{Import, ImportedRelation, ImportedTicket, Note, Origin};
 use crate::{
     Refusal, limits,
     links::RelationKind,
@@ -27,7 +27,9 @@ impl Import {
     }
 
     /// Drops relations to tickets that are neither in the file nor `known` from before, and every parent but the first.
-    pub fn vet_relations(&mut self, known: impl Fn(&str) -> bool) {
+    /// Gives those that lack their other ticket, by the key of the one that has them.
+    pub fn vet_relations(&mut self, known: impl Fn(&str) -> bool) -> BTreeMap<String, Vec<ImportedRelation>> {
+        let mut dangling = BTreeMap::<_, Vec<_>>::new();
         let in_file: HashSet<_> = self.tickets.iter().map(|ticket| ticket.external_key.clone()).collect();
         for ticket in &mut self.tickets {
             let mut parent: Option<String> = None;
@@ -35,8 +37,12 @@ impl Import {
                 let (target, is_parent) = (&relation.target, relation.kind == RelationKind::SubIssueOf);
                 let exists = in_file.contains(target) || known(target);
                 let problem = match &parent {
-                    _ if !exists && is_parent => format!("Its parent {target} is gone, so it was left out."),
-                    _ if !exists => format!("Its `{}` link to {target} was left out: that is gone.", relation.kind),
+                    _ if !exists && is_parent => {
+                        format!("Its parent {target} has not been imported, so it was left out.")
+                    }
+                    _ if !exists => {
+                        format!("Its `{}` link to {target} was left out: that has not been imported.", relation.kind)
+                    }
                     Some(first) if is_parent && first != target => {
                         format!("Its second parent {target} was left out; it is under {first}.")
                     }
@@ -47,8 +53,15 @@ impl Import {
                     }
                 };
                 self.warnings.push(ticket.note(&problem));
+                if !exists {
+                    dangling.entry(ticket.external_key.clone()).or_default().push(relation);
+                }
+            }
+            if let Some(waiting) = dangling.get_mut(&ticket.external_key).filter(|_| parent.is_some()) {
+                waiting.retain(|it| it.kind != RelationKind::SubIssueOf);
             }
         }
+        dangling
     }
 }
 
@@ -69,6 +82,7 @@ impl ImportedTicket {
         ] {
             *name = name.take().and_then(|name| keep(limits::line(what, &name, limits::NAME_CHARS)));
         }
+        self.alias = self.alias.take().and_then(|alias| limits::line("id", &alias, limits::NAME_CHARS).ok());
         self.url = self.url.take().and_then(|url| keep(limits::web_address("link", &url)));
         self.labels.retain(|label| keep(limits::line("label", label, limits::NAME_CHARS)).is_some());
         self.relations.retain(|to| keep(limits::line("linked key", &to.target, limits::TITLE_CHARS)).is_some());
@@ -93,8 +107,12 @@ impl ImportedTicket {
         if let Some(Origin { provider, key }) = &self.origin {
             limits::line("origin", &format!("{provider} {key}"), limits::SUMMARY_CHARS)?;
         }
-        // Not a limit of its own: a larger number is given up for the next free one.
-        self.number = self.number.filter(|number| (1..=LARGEST_KEPT_NUMBER).contains(number));
+        self.keep_number(self.number);
         Ok(())
+    }
+
+    /// One that is too large is given up for the next free one.
+    pub fn keep_number(&mut self, number: Option<i64>) {
+        self.number = number.filter(|number| (1..=LARGEST_KEPT_NUMBER).contains(number));
     }
 }

@@ -50,10 +50,22 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// The account that this person would have. Only a verified address may claim an account or an invitation.
-    pub fn account(&self, password: String) -> Result<NewAccount, Refusal> {
-        let unverified = || Refusal::forbidden("Your provider did not give a verified e-mail address for you.");
-        let email = email_address(self.email.as_deref().filter(|_| self.email_verified).ok_or_else(unverified)?)?;
+    /// Whether the provider gives this address, or none at all.
+    pub fn could_have(&self, address: &str) -> bool {
+        self.email.as_deref().is_none_or(|own| email_address(own).is_ok_and(|own| own == address))
+    }
+
+    pub fn unverified() -> Refusal {
+        Refusal::forbidden(
+            "Your provider did not give a verified e-mail address for you. Open your invitation's link or, if you have an \
+             account, sign in with its password first, and then continue with your provider.",
+        )
+    }
+
+    /// The account that this person would have. Without an invitation's link, only a verified address will do.
+    pub fn account(&self, password: String, has_link: bool) -> Result<NewAccount, Refusal> {
+        let email = self.email.as_deref().filter(|_| self.email_verified || has_link).ok_or_else(Self::unverified)?;
+        let email = email_address(email)?;
         let name = self.name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(&email);
         Ok(NewAccount { name: limits::clipped(name, limits::NAME_CHARS - 1), email, password })
     }

@@ -4,12 +4,14 @@ use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
-use baton_domain::import::{DateOrder, ImportOptions, ImportReport, StatusMapping};
+use anyhow::{Context, Result, anyhow, ensure};
+use baton_connectors::ReadError;
+use baton_domain::import::{ColumnUse, DateOrder, ImportOptions, ImportReport, StatusMapping};
 use baton_domain::limits::IMPORT_BYTES;
 use baton_domain::members::Via;
-use baton_domain::tickets::Status;
+use baton_domain::tickets::{Priority, Status};
 use clap::builder::BoolishValueParser;
 
 use super::output::progress;
@@ -39,26 +41,62 @@ pub struct Import {
     #[arg(long, env = "BATON_TIME_ZONE", value_name = "ZONE")]
     time_zone: Option<String>,
     /// Map one of the file's statuses, as in --status "In QA=inReview". It can be repeated
-    #[arg(long = "status", value_name = "NAME=STATUS", value_parser = mapping)]
+    #[arg(long = "status", value_name = "NAME=STATUS", value_parser = mapping::<Status>)]
     statuses: Vec<(String, Status)>,
+    /// Map one of the file's priorities, as in --priority "Showstopper=urgent". It can be repeated
+    #[arg(long = "priority", value_name = "NAME=PRIORITY", value_parser = mapping::<Priority>)]
+    priorities: Vec<(String, Priority)>,
+    /// Say what a column holds, as in --column "Story=title". It can be repeated
+    #[arg(long = "column", value_name = "HEADING=USE", value_parser = mapping::<ColumnUse>)]
+    columns: Vec<(String, ColumnUse)>,
+    /// Say whom a name means, as in --person "A. L.=ada@example.com", or with nothing after = nobody. It can be repeated
+    #[arg(long = "person", value_name = "NAME=ADDRESS", value_parser = mapping::<String>)]
+    people: Vec<(String, String)>,
+    /// Put all its tickets in this project, which is made if need be
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    /// What the file was saved as, such as windows-1252 [default: UTF-8]
+    #[arg(long, env = "BATON_ENCODING", value_name = "LABEL")]
+    encoding: Option<String>,
 }
 
-fn mapping(text: &str) -> Result<(String, Status)> {
-    let (name, status) = text.rsplit_once('=').context("write it as NAME=STATUS")?;
-    Ok((name.to_owned(), status.parse()?))
+fn mapping<T: FromStr<Err: Into<anyhow::Error>>>(text: &str) -> Result<(String, T)> {
+    let (name, meaning) = text.rsplit_once('=').context("write it as NAME=MEANING")?;
+    Ok((name.to_owned(), meaning.parse().map_err(Into::into)?))
+}
+
+/// With the option that gets past it, if there is one.
+fn with_way_out(error: ReadError) -> anyhow::Error {
+    let option = match error {
+        ReadError::AmbiguousDates { .. } => "--date-order",
+        ReadError::Misencoded { .. } | ReadError::NotText => "--encoding",
+        ReadError::Untitled { .. } => "--column HEADING=title",
+        _ => return error.into(),
+    };
+    anyhow!("{error} ({option})")
 }
 
 impl Import {
     pub async fn run(self, storage: &Storage, output: Output) -> Result<()> {
-        let statuses = self.statuses.into_iter().collect();
-        let file_name = self.file.file_name().map(|name| name.to_string_lossy().into_owned());
-        let (source, date_order, time_zone) = (self.source, self.date_order, self.time_zone);
-        let options = ImportOptions { source, file_name, local_zone: None, date_order, time_zone, statuses };
+        let options = ImportOptions {
+            source: self.source,
+            file_name: self.file.file_name().map(|name| name.to_string_lossy().into_owned()),
+            local_zone: None,
+            date_order: self.date_order,
+            time_zone: self.time_zone,
+            statuses: self.statuses.into_iter().collect(),
+            priorities: self.priorities.into_iter().collect(),
+            columns: self.columns.into_iter().collect(),
+            people: self.people.into_iter().collect(),
+            project: self.project,
+            encoding: self.encoding,
+        };
         let unread = || format!("nothing was imported from {}", self.file.display());
         let bytes = read(&self.file).with_context(unread)?;
         let (baton, actor) = storage.open_workspace(&self.workspace, Via::Import).await?;
         let sources = baton.import_sources(&actor).await?;
-        let import = baton_connectors::read_among(&sources, &bytes, &options).with_context(unread)?;
+        let import =
+            baton_connectors::read_among(&sources, &bytes, &options).map_err(with_way_out).with_context(unread)?;
         drop(bytes);
         let report = baton.import(&actor, import, self.dry_run, progress()).await?;
         output.print(&report, Summary { report: &report, dry_run: self.dry_run })
@@ -95,8 +133,12 @@ impl fmt::Display for Summary<'_> {
             ..
         } = self.report;
         writeln!(f, "Read as {format}.")?;
+        self.report.project.iter().try_for_each(|name| writeln!(f, "All its tickets go to the project {name:?}."))?;
         for StatusMapping { name, status, tickets } in statuses.iter().take(2 * NOTES_SHOWN) {
             writeln!(f, "Status {name:?} is {status}, on {tickets}.")?;
+        }
+        if self.dry_run {
+            understood(f, self.report)?;
         }
         let verb = if self.dry_run { "Would change" } else { "Changed" };
         for ticket in changed.iter().take(2 * NOTES_SHOWN) {
@@ -120,4 +162,22 @@ impl fmt::Display for Summary<'_> {
         writeln!(f, "created: {created}\nupdated: {updated}\nunchanged: {unchanged}\nskipped: {skipped}")?;
         write!(f, "warnings: {}", warnings.len())
     }
+}
+
+/// The file's texts are quoted, since its control characters must not reach a terminal.
+fn understood(f: &mut fmt::Formatter<'_>, report: &ImportReport) -> fmt::Result {
+    for it in &report.priorities {
+        writeln!(f, "Priority {:?} is {}, on {}.", it.name, it.priority, it.tickets)?;
+    }
+    for (heading, read_as) in report.columns.iter().filter_map(|it| Some((&it.heading, it.read_as?))) {
+        writeln!(f, "Column {heading:?} is {read_as}.")?;
+    }
+    for it in report.people.iter().take(2 * NOTES_SHOWN) {
+        let member = it.member.as_ref().map_or_else(|| "no member".to_owned(), |member| format!("{member:?}"));
+        writeln!(f, "Person {:?} is {member}, on {}.", it.name, it.tickets)?;
+    }
+    report
+        .sample
+        .iter()
+        .try_for_each(|it| writeln!(f, "Ticket {:?} is {}: {:?}.", it.title, it.status, it.facts.join("; ")))
 }

@@ -5,13 +5,14 @@ use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use baton_app::host::Visitor;
+use baton_connectors::ReadError;
 use baton_domain::import::{ImportNews, ImportOptions};
 use baton_domain::limits::IMPORT_BYTES;
 use baton_domain::members::Access;
 use baton_domain::{Code, Refusal};
 use baton_workflow::Error;
 use futures::channel::mpsc;
-use futures::{StreamExt, TryStreamExt};
+use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use tokio::time::timeout;
 
@@ -48,21 +49,27 @@ pub async fn upload(
     let sources = app.baton.import_sources(&actor).await?;
     let import = tokio::task::spawn_blocking(move || baton_connectors::read_among(&sources, &bytes, &options)).await;
     let import = import.map_err(|cause| Error::Fault(cause.to_string()))?;
-    let import = import.map_err(|why| Refusal::invalid(format!("Nothing was imported: {why}.")))?;
+    let answer = |lines| ([(header::CONTENT_TYPE, "application/x-ndjson")], lines).into_response();
+    let import = match import {
+        Ok(import) => import,
+        Err(ReadError::Untitled { headings }) => {
+            return Ok(answer(Body::from_stream(stream::iter([json_lines(&[ImportNews::Untitled { headings }])]))));
+        }
+        Err(why) => return Err(Refusal::invalid(format!("Nothing was imported: {why}.")).into()),
+    };
 
     let (news, lines) = mpsc::unbounded();
     app.tasks.clone().spawn(async move {
         let progress = |done, total| _ = news.unbounded_send(ImportNews::Progress { done, total });
         let stopped = || Refusal::new(Code::Unavailable, "The server is stopping. Import the file again to finish.");
         let last = match app.shutdown.run_until_cancelled(app.baton.import(&actor, import, dry_run, progress)).await {
-            Some(Ok(report)) => ImportNews::Report(report),
+            Some(Ok(report)) => ImportNews::Report(Box::new(report)),
             Some(Err(error)) => ImportNews::Refused(error.into_refusal()),
             None => ImportNews::Refused(stopped()),
         };
         _ = news.unbounded_send(last);
     });
-    let lines = Body::from_stream(lines.map(|news| json_lines(&[news])));
-    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], lines).into_response())
+    Ok(answer(Body::from_stream(lines.map(|news| json_lines(&[news])))))
 }
 
 async fn read(chunks: &mut BodyDataStream, announced: u64) -> Result<Vec<u8>, Refusal> {

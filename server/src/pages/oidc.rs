@@ -52,6 +52,8 @@ pub struct Answer {
     #[serde(default)]
     state: String,
     code: Option<String>,
+    error: Option<String>,
+    error_description: Option<String>,
 }
 
 pub async fn finish(
@@ -65,7 +67,9 @@ pub async fn finish(
         .and_then(|attempt| app.signer.verify::<Attempt>(&attempt, app.baton.now()).ok())
         .filter(|attempt| is_secret(attempt.challenge.state.secret(), &answer.state))
         .ok_or_else(|| Refusal::forbidden("This sign-in has expired, or began in another browser. Start again."))?;
-    let code = answer.code.ok_or_else(|| Refusal::forbidden(format!("{} did not sign you in.", provider.name())))?;
+    let why = answer.error_description.or(answer.error).map(|why| format!(" It says: {why:.500}")).unwrap_or_default();
+    let code =
+        answer.code.ok_or_else(|| Refusal::forbidden(format!("{} did not sign you in.{why}", provider.name())))?;
 
     let identity = provider.identify(code, challenge).await.map_err(|cause| failed(provider, &cause))?;
     let proven = visitor.signed_in().await?.map(|account| account.id);

@@ -25,7 +25,7 @@ impl Writer {
         let (mut events, mut rows) = (Vec::new(), Vec::new());
         for NewComments { ticket, last_position, comments } in all {
             for (position, comment) in (last_position + 1..).zip(comments) {
-                let (author, text) = people.find(comment.author.as_deref());
+                let (author, text) = people.find_author(comment.author.as_deref());
                 let message = Message {
                     author_name: author.as_ref().map(|author| author.name.clone()).or(text).unwrap_or("Unknown".into()),
                     author,

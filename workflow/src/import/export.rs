@@ -173,6 +173,9 @@ fn fields_of(ticket: Ticket, names: &Names) -> ImportedTicket {
     } = ticket.fields;
     let parent = parent.map(|target| ImportedRelation { kind: RelationKind::SubIssueOf, target });
     ImportedTicket {
+        key_by_title: None,
+        alias: None,
+        deferred_until: None,
         number: Some(ticket.number),
         description,
         status,

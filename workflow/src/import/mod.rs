@@ -3,8 +3,10 @@
 //! Tickets come first and relations second, since a child may precede its parent. A ticket's digest is stored only once
 //! both are done, so an import that was cut short is finished by running it again.
 
+mod choices;
 mod comments;
 mod export;
+mod keys;
 mod origins;
 mod people;
 mod planning;
@@ -20,7 +22,7 @@ use baton_domain::{
     audit::EventKind,
     import::{
         Import, ImportProjects, ImportRelations, ImportReport, ImportTickets, ImportedTicket, Note, PLAIN,
-        RecordImport, RememberSource, Source, Stored, native_provider,
+        RecordImport, RememberSource, Source, Stored,
     },
     members::{Access, Actor, Via},
 };
@@ -71,29 +73,32 @@ impl Baton {
         mut progress: impl FnMut(usize, usize),
     ) -> Result<ImportReport> {
         actor.authorize(Access::Admin)?;
-        if import.provider == native_provider(actor.workspace.id) {
-            return Err(
-                Refusal::invalid("This file was exported from this very workspace. Import it into another.").into()
-            );
-        }
-        import.vet_tickets();
         let importer = Actor::system(actor.workspace.clone(), Via::Import);
+        self.reader(&importer).await?.check_is_foreign(&import).await?;
         let mut source =
             import.source.take().unwrap_or_else(|| Source::of(&import.provider, "", &Default::default(), &[]));
+        let people = self.reader(&importer).await?.apply_choices(&mut import, &source).await?;
         let inherited = match import.provider.as_str() {
             PLAIN => self.reader(&importer).await?.inherited_keys(&source, &import.tickets).await?,
             _ => Vec::new(),
         };
         let known_as = if inherited.is_empty() { source.id.clone() } else { PLAIN.to_owned() };
         let known = self.reader(&importer).await?.known_from(&known_as).await?;
-        import.vet_relations(|key| known.contains_key(key));
+        self.reader(&importer).await?.recognise(&mut import.tickets, &known_as, &known).await?;
+        let dangling = import.vet_relations(|key| known.contains_key(key));
+        let awaited = std::mem::take(&mut source.awaited);
+        let (completed, still_awaited) = keys::complete_awaited(&awaited, &import.tickets, &known, dangling);
 
-        let (statuses, again) = (import.status_mappings(), !known.is_empty());
+        let (statuses, sample, again) = (import.status_mappings(), import.sample(), !known.is_empty());
+        let last_number = self.reader(&importer).await?.db.one(sql!("SELECT last_number FROM @workspaces")).await?;
+        keys::number(&mut import, &source.id, &known, &actor.workspace, last_number);
         let Import {
             format,
             provider,
             projects,
             mut planning,
+            columns,
+            priorities,
             mut tickets,
             skipped: mut skipped_rows,
             mut warnings,
@@ -102,10 +107,7 @@ impl Baton {
         // They come last, or a template that is due would take a key, and a draft would list every ticket as new.
         let writings = planning.split_off_writings();
         let in_file = tickets.len();
-        let ordered_behind = match tickets.iter().any(|ticket| ticket.rank.is_some()) {
-            true => Some(self.reader(&importer).await?.db.one(sql!("SELECT last_number FROM @workspaces")).await?),
-            false => None,
-        };
+        let ordered_behind = tickets.iter().any(|ticket| ticket.rank.is_some()).then_some(last_number);
         tickets.retain(|ticket| match known.get(&ticket.external_key) {
             Some(Known { synced: true, .. }) => {
                 warnings.push(ticket.note("It is synced now, so the file's copy was passed over."));
@@ -114,8 +116,6 @@ impl Baton {
             Some(known) => known.digest != Some(digest(ticket)),
             None => true,
         });
-        // Keys then rise with age, as they do for tickets made here.
-        tickets.sort_by_key(|ticket| (ticket.number, ticket.created_at, ticket.row));
         let is_known = |ticket: &ImportedTicket| known.contains_key(&ticket.external_key);
         let created = tickets.iter().filter(|ticket| !is_known(ticket)).count();
 
@@ -126,7 +126,7 @@ impl Baton {
             if !tickets.is_empty() && !actor.is_system() {
                 self.execute(actor, RecordImport { format: format.to_owned(), tickets: tickets.len() }).await?;
             }
-            self.execute(&importer, RememberSource { source: source.clone(), inherited }).await?;
+            self.execute(&importer, RememberSource { source: source.awaiting(awaited), inherited }).await?;
             for projects in steps(projects, |_| 8) {
                 warnings.extend(self.execute(&importer, ImportProjects { projects, again }).await?);
             }
@@ -149,14 +149,19 @@ impl Baton {
             progress(done, total);
             tokio::time::sleep(PAUSE).await;
         }
+        if !dry_run {
+            unrelated.extend(self.reader(&importer).await?.without_second_parents(&source.id, completed).await?);
+        }
         for tickets in steps(unrelated, |ticket| 1 + 3 * ticket.relations.len()) {
-            done += tickets.len();
+            done = total.min(done + tickets.len());
             warnings.extend(self.execute(&importer, ImportRelations { source: source.id.clone(), tickets }).await?);
             progress(done, total);
             tokio::time::sleep(PAUSE).await;
         }
         if !dry_run {
             warnings.extend(self.import_planning(&importer, writings, again).await?);
+            self.execute(&importer, RememberSource { source: source.awaiting(still_awaited), inherited: Vec::new() })
+                .await?;
         }
 
         skipped_rows.sort_by_key(|note| note.row);
@@ -168,6 +173,11 @@ impl Baton {
             unchanged: in_file - created - changed.len(),
             skipped: skipped_rows.len(),
             statuses,
+            priorities,
+            columns,
+            people,
+            project: source.project,
+            sample,
             time_zone: source.time_zone,
             changed,
             skipped_rows,

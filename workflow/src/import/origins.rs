@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use baton_domain::{
+    audit::Field,
     ids::TicketId,
     import::{ImportedTicket, Imprint, PLAIN, RememberSource, Source},
     members::{Access, Actor},
@@ -22,6 +23,12 @@ pub(super) struct Known {
     /// Of its row, once all of that is stored.
     pub digest: Option<String>,
     pub synced: bool,
+    pub number: i64,
+}
+
+/// The source under which a source's tickets are also known by their [`ImportedTicket::alias`].
+pub(super) fn aliases_of(source: &str) -> String {
+    format!("baton:aliases:{source}")
 }
 
 impl Baton {
@@ -38,12 +45,13 @@ impl Reader {
 
     pub(super) async fn known_from(&mut self, source: &str) -> Result<HashMap<String, Known>> {
         let query = sql!(
-            "SELECT key, digest, (SELECT COUNT(*) FROM ties WHERE ties.ticket_id = o.ticket_id) FROM @origins o
-             WHERE source = ?",
+            "SELECT key, digest, (SELECT COUNT(*) FROM ties WHERE ties.ticket_id = o.ticket_id),
+                (SELECT number FROM @all_tickets WHERE id = o.ticket_id)
+             FROM @origins o WHERE source = ?",
             source
         );
-        let rows: Vec<(String, _, _)> = self.db.all(query).await?;
-        Ok(rows.into_iter().map(|(key, digest, synced)| (key, Known { digest, synced })).collect())
+        let rows: Vec<(String, _, _, _)> = self.db.all(query).await?;
+        Ok(rows.into_iter().map(|(key, digest, synced, number)| (key, Known { digest, synced, number })).collect())
     }
 
     /// The tickets that have these keys in a source, by key.
@@ -112,6 +120,20 @@ impl Reader {
 }
 
 impl Writer {
+    /// Has the sources that said `old` of this field count as having said `new`, which is the same in other words.
+    pub(super) async fn reimprint(&mut self, ticket: TicketId, field: Field, [old, new]: [Imprint; 2]) -> Result<()> {
+        let query =
+            sql!("SELECT source, key, imprint FROM origins WHERE ticket_id = ? AND imprint IS NOT NULL", ticket);
+        for (source, key, Json(mut imprint)) in self.db.all::<(String, String, Json<Imprint>)>(query).await? {
+            if imprint.agrees(&old, field) {
+                imprint.keep(field, &new);
+                let origin = self.origin(&source, &key).conditions();
+                self.db.execute(sql!("UPDATE origins SET imprint = ? WHERE ?", Json(imprint), origin)).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Says where a ticket is from, unless another has that key. With no key, it is on its way there.
     pub async fn set_origin(&mut self, ticket: TicketId, provider: &str, key: Option<&str>) -> Result<bool> {
         let origin = columns! { provider: provider, external_key: key };

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use baton_domain::{
+    audit::Field,
     collaborators::CollaboratorRole,
     ids::{PrincipalId, ProjectId, WorkspaceId},
     import::{ImportedCollaborator, Imprint, name_in_files},
     members::{Actor, Member, Principal, Via},
     projects::{EditProject, ProjectPatch},
+    search::fold,
     tickets::{Fields, Ticket},
 };
 use uuid::Uuid;
@@ -26,22 +28,56 @@ pub(crate) struct People {
     members: HashMap<String, Principal>,
     /// How files name each of them.
     names: HashMap<PrincipalId, String>,
+    /// By their folded names, the people whom a bare name can mean. One that two have, or that is mapped to nobody, means
+    /// neither.
+    namesakes: HashMap<String, Option<Principal>>,
+    /// An admin who imports sees whom each name was taken for. In a synced tracker anyone can pick any name.
+    trusts_names: bool,
     /// The rows of `awaited_people` to add.
     awaited: BTreeMap<(String, Uuid), &'static str>,
 }
 
 impl People {
+    /// `mapped` is the source's own mapping of people.
+    pub(super) fn also_by_name(mut self, mapped: &BTreeMap<String, String>) -> Self {
+        let nobody = mapped.iter().filter(|(_, member)| member.is_empty());
+        self.namesakes.extend(nobody.map(|(name, _)| (fold(name.trim()), None)));
+        Self { trusts_names: true, ..self }
+    }
+
     /// The member, or else the text itself.
     pub fn find(&mut self, text: Option<&str>) -> (Option<Principal>, Option<String>) {
-        // A bare name is not enough to match anyone by.
-        let Some(name) = text.filter(|text| text.contains('@')).map(str::to_lowercase) else {
-            return (None, text.map(str::to_owned));
-        };
-        if let Some(member) = self.members.get(&name) {
+        let Some(text) = text else { return (None, None) };
+        if let Some(member) = self.meant_by(text) {
             return (Some(member.clone()), None);
         }
-        self.awaited.insert((name, self.workspace.into()), NAMED);
-        (None, text.map(str::to_owned))
+        let is_address = text.contains('@');
+        if (is_address || self.trusts_names) && !self.namesakes.contains_key(&fold(text)) {
+            let name = if is_address { text.to_lowercase() } else { fold(text) };
+            self.awaited.insert((name, self.workspace.into()), NAMED);
+        }
+        (None, Some(text.to_owned()))
+    }
+
+    /// As [`Self::find`]. An author can edit their comment, so a bare name is not enough.
+    pub fn find_author(&mut self, text: Option<&str>) -> (Option<Principal>, Option<String>) {
+        match text {
+            Some(name) if !name.contains('@') => (None, Some(name.to_owned())),
+            _ => self.find(text),
+        }
+    }
+
+    fn meant_by(&self, text: &str) -> Option<&Principal> {
+        match self.namesakes.get(&fold(text)).filter(|_| self.trusts_names) {
+            Some(None) => None,
+            _ if text.contains('@') => self.member(text),
+            namesake => namesake?.as_ref(),
+        }
+    }
+
+    /// How files name the member that this text means.
+    pub(super) fn known_as(&self, text: &str) -> Option<String> {
+        self.names.get(&self.meant_by(text)?.id).cloned()
     }
 
     pub(super) fn member(&self, name: &str) -> Option<&Principal> {
@@ -62,8 +98,19 @@ impl Reader {
     pub async fn people(&mut self) -> Result<People> {
         let members = self.members_where(sql!("TRUE")).await?;
         let names = members.iter().map(|it| (it.id, name_in_files(it))).collect();
+        let mut namesakes = HashMap::new();
+        for member in members.iter().filter(|it| it.is_known_by_name()) {
+            namesakes.entry(fold(&member.name)).and_modify(|it| *it = None).or_insert_with(|| Some(member.principal()));
+        }
         let members = members.iter().map(|it| (name_in_files(it).to_lowercase(), it.principal())).collect();
-        Ok(People { workspace: self.workspace, members, names, awaited: BTreeMap::new() })
+        Ok(People {
+            workspace: self.workspace,
+            members,
+            names,
+            namesakes,
+            trusts_names: false,
+            awaited: BTreeMap::new(),
+        })
     }
 }
 
@@ -96,16 +143,25 @@ impl Writer {
 
     /// Gives someone who has just joined the tickets, comments and roles that imports have named them in.
     pub async fn welcome_awaited(&mut self, member: &Member) -> Result<()> {
-        let (name, principal) = (name_in_files(member).to_lowercase(), member.principal());
+        let (address, principal) = (name_in_files(member).to_lowercase(), member.principal());
+        let names = [
+            Some(address.clone()),
+            member.is_known_by_name().then(|| fold(&member.name)).filter(|it| !it.contains('@')),
+        ];
+        let names: Vec<_> = names.into_iter().flatten().collect();
         let take = sql!(
-            "DELETE FROM awaited_people WHERE workspace_id = ? AND person = ? RETURNING subject_id, role",
+            "DELETE FROM awaited_people WHERE workspace_id = ? AND person IN ? RETURNING subject_id, role, person",
             self.workspace,
-            name
+            names.as_slice()
         );
-        let awaited: Vec<(Uuid, String)> = self.db.all(take).await?;
+        let awaited: Vec<(Uuid, String, String)> = self.db.all(take).await?;
         let importer = Actor::system(self.actor.workspace.clone(), Via::Import);
         let mut baton = self.acting_as(importer);
-        for (subject, role) in awaited {
+        for (subject, role, name) in awaited {
+            // Whoever joins chooses their own name, so that earns them no role.
+            if name != address && role != NAMED {
+                continue;
+            }
             match (role.as_str(), role.parse::<CollaboratorRole>()) {
                 (_, Ok(role)) => {
                     if let Some(ticket) = baton.ticket_where(sql!("t.id = ?", subject)).await? {
@@ -127,12 +183,26 @@ impl Writer {
         Ok(())
     }
 
+    /// A bare name claims no comment, which they could then edit, and no ticket that is synced or that they cannot see.
     async fn claim_texts_naming(&mut self, name: &str, principal: &Principal) -> Result<()> {
-        let is_named = |text: &Option<String>| text.as_ref().is_some_and(|text| text.to_lowercase() == name);
-        for id in
-            self.ticket_ids_where(sql!("? IN (LOWER(t.external_assignee), LOWER(t.external_creator))", name)).await?
-        {
+        let all = sql!(
+            "SELECT external_assignee FROM @all_tickets WHERE external_assignee IS NOT NULL
+             UNION SELECT external_creator FROM @all_tickets WHERE external_creator IS NOT NULL
+             UNION SELECT author_name FROM @messages WHERE author_id IS NULL"
+        );
+        let is_address = name.contains('@');
+        let mut spellings: Vec<String> = self.db.all(all).await?;
+        spellings.retain(|it| name == if is_address { it.to_lowercase() } else { fold(it) });
+        let (texts, scope) = (spellings.as_slice(), self.scope_of(principal.id).await?);
+        let unsynced = if is_address { "TRUE" } else { "NOT EXISTS (SELECT 1 FROM ties WHERE ties.ticket_id = t.id)" };
+        let named = sql!("(t.external_assignee IN ? OR t.external_creator IN ?) AND {unsynced}", texts, texts);
+        let people = self.people().await?;
+        let is_named = |text: &Option<String>| text.as_ref().is_some_and(|text| texts.contains(text));
+        for id in self.ticket_ids_where(named).await? {
             let before = self.ticket_even_in_trash(&id.into()).await?;
+            if !is_address && !scope.sees_project(before.project_id()) {
+                continue;
+            }
             let mut after = before.clone();
             if is_named(&before.external_assignee) {
                 after.set_assignee(Some(principal.clone()));
@@ -140,14 +210,20 @@ impl Writer {
             if is_named(&before.external_creator) {
                 (after.created_by, after.external_creator) = (Some(principal.clone()), None);
             }
+            if !is_address {
+                self.reimprint(before.id, Field::Assignee, [&before, &after].map(|it| people.imprint(it))).await?;
+            }
             self.update_ticket(&before, after).await?;
+        }
+        if !is_address {
+            return Ok(());
         }
         let author = columns! { author_id: principal.id, author_name: principal.name }.assignments();
         let update = sql!(
-            "UPDATE messages SET ? WHERE workspace_id = ? AND author_id IS NULL AND LOWER(author_name) = ?",
+            "UPDATE messages SET ? WHERE workspace_id = ? AND author_id IS NULL AND author_name IN ?",
             author,
             self.workspace,
-            name
+            texts
         );
         self.db.execute(update).await.map(drop)
     }

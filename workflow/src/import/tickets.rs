@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use baton_domain::{
-    Refusal,
     ids::TicketId,
     import::{ImportTickets, ImportedTicket, Origin, Source, Stored, Unrelated, is_native},
-    iterations::Cadence,
+    iterations::{Cadence, Iteration},
     links::RelationKind,
     projects::CreateProject,
     tickets::{OriginKind, Rank, Ticket, TicketTag, check_depth},
@@ -16,6 +15,7 @@ use super::{
     People,
     comments::NewComments,
     digest,
+    origins::aliases_of,
     projects::{FormerNames, Named},
     tolerate,
 };
@@ -40,7 +40,7 @@ impl Handle for ImportTickets {
             provider: &self.provider,
             source: &self.source,
             former: writer.former_names(self.again).await?,
-            people: writer.people().await?,
+            people: writer.people().await?.also_by_name(&self.source.people),
             projects: HashMap::new(),
             labels: self.tickets.iter().map(|row| row.external_key.as_str()).zip(labels).collect(),
             cadence: writer.cadence().await?,
@@ -48,6 +48,7 @@ impl Handle for ImportTickets {
             parents: writer.possible_parents(&stored).await?,
             answer: Stored::default(),
         };
+        let mut ids: HashMap<_, _> = stored.iter().map(|(key, ticket)| (key.as_str(), ticket.id)).collect();
         let mut new = Vec::new();
         for row in &self.tickets {
             match stored.contains_key(&row.external_key) {
@@ -56,6 +57,13 @@ impl Handle for ImportTickets {
             }
         }
         step.insert(writer, &new).await?;
+        ids.extend(new.iter().map(|(row, ticket)| (row.external_key.as_str(), ticket.id)));
+        let alias = |row: &ImportedTicket| {
+            let origin = writer.origin(&aliases_of(&self.source.id), row.alias.as_ref()?);
+            Some(origin.and(columns! { ticket_id: ids.get(row.external_key.as_str())? }))
+        };
+        let aliases = self.tickets.iter().filter_map(alias).collect();
+        writer.db.insert_all("origins", aliases, "ON CONFLICT DO NOTHING").await?;
         writer.remember_awaited(step.people).await.map(|()| step.answer)
     }
 }
@@ -111,7 +119,9 @@ impl<'a> Step<'a> {
     ) -> Result<Option<Named>> {
         row.copy_to(ticket, writer.now);
         ticket.labels = self.labels.get(row.external_key.as_str()).cloned().unwrap_or_default();
-        self.plan(row, ticket);
+        ticket.iteration =
+            row.iteration.as_deref().and_then(|name| self.cadence.find(&name.into())).map(Iteration::tag);
+        self.cadence.roll_over(ticket);
         let (assignee, unmatched) = self.people.find(row.assignee.as_deref());
         ticket.set_assignee(assignee);
         (ticket.external_assignee, ticket.project) = (unmatched, None);
@@ -131,19 +141,6 @@ impl<'a> Step<'a> {
             ticket.project = Some(project.clone());
         }
         Ok(project)
-    }
-
-    /// An iteration that the workspace lacks is named in a warning.
-    fn plan(&mut self, row: &ImportedTicket, ticket: &mut Ticket) {
-        let Some(name) = row.iteration.as_deref() else { return ticket.iteration = None };
-        let found = self.cadence.find(&name.into()).ok_or_else(|| Refusal::not_found("iteration", name));
-        match found {
-            Ok(iteration) => {
-                ticket.iteration = Some(iteration.tag());
-                self.cadence.roll_over(ticket);
-            }
-            Err(refusal) => self.answer.warnings.push(row.note(&format!("Its iteration was left out. {refusal}"))),
-        }
     }
 
     async fn insert(&mut self, writer: &mut Writer, new: &[(&ImportedTicket, Ticket)]) -> Result<()> {

@@ -5,6 +5,7 @@ use baton_domain::{
     ids::UserId,
     members::{Account, Identity, Joiner, Workspace},
 };
+use futures::future::OptionFuture;
 
 use crate::{Baton, Result, random_secret};
 
@@ -18,29 +19,32 @@ pub enum Admission {
 }
 
 impl Baton {
-    /// The first time, their address finds their account or else the invitations that name it. Later only the subject
-    /// counts. `proven` is the account that their browser is signed in to.
+    /// The first time, a verified address finds their account or else the invitations that name it. Any other finds
+    /// nothing. Later only the subject counts. `proven` is the account that their browser is signed in to.
     pub async fn sign_in_as(
         &self,
         identity: &Identity,
         link: Option<&str>,
         proven: Option<UserId>,
     ) -> Result<Admission> {
-        let (mut joiner, is_linked) = self.joiner(identity).await?;
+        let linked = OptionFuture::from(link.map(|secret| self.invitation(secret))).await.transpose()?;
+        let (mut joiner, is_linked) = self.joiner(identity, link.is_some(), proven).await?;
         if let Joiner::Account(user) = joiner
             && !is_linked
             && proven != Some(user)
         {
             return self.existing_account(user).await.map(Admission::Unproven);
         }
-        let invitations = match (link, &joiner) {
-            (Some(secret), _) => vec![self.invitation(secret).await?],
+        let invitations = match (linked, &joiner) {
+            (Some(invitation), _) => vec![invitation],
             (None, Joiner::New(new)) => self.invitations_to(&new.email).await?,
             (None, Joiner::Account(_)) => Vec::new(),
         };
         let mut joined = None;
         for invitation in invitations {
-            let (account, workspace) = self.take_up(invitation, joiner, true).await?;
+            let is_named = invitation.invitation.email.is_some();
+            let is_vouched = identity.email_verified || is_named || matches!(joiner, Joiner::Account(_));
+            let (account, workspace) = self.take_up(invitation, joiner, is_vouched).await?;
             (joiner, joined) = (Joiner::Account(account.id), Some(workspace));
         }
         let user = match joiner {
@@ -56,20 +60,30 @@ impl Baton {
     }
 
     /// With whether the identity is linked to that account already.
-    async fn joiner(&self, identity: &Identity) -> Result<(Joiner, bool)> {
+    async fn joiner(&self, identity: &Identity, has_link: bool, proven: Option<UserId>) -> Result<(Joiner, bool)> {
         let Identity { issuer, subject, .. } = identity;
         let mut db = self.pools().read().await?;
         let known = sql!("SELECT user_id FROM identities WHERE issuer = ? AND subject = ?", issuer, subject);
         if let Some(user) = db.first(known).await? {
             return Ok((Joiner::Account(user), true));
         }
-        // Nobody learns the password, so the provider is the only way in.
-        let new = identity.account(random_secret())?;
-        let Some(user) = db.first::<UserId>(sql!("SELECT id FROM users WHERE email = ?", new.email)).await? else {
-            return Ok((Joiner::New(new), false));
+        // In a shared browser, the session may be another person's.
+        let own = sql!("SELECT email FROM users WHERE id = ?", proven);
+        let is_theirs = db.first::<String>(own).await?.is_some_and(|own| identity.could_have(&own));
+        let user = match proven.filter(|_| !identity.email_verified && is_theirs) {
+            Some(user) => user,
+            None => {
+                // Nobody learns the password, so the provider is the only way in.
+                let new = identity.account(random_secret(), has_link)?;
+                match db.first(sql!("SELECT id FROM users WHERE email = ?", new.email)).await? {
+                    None => return Ok((Joiner::New(new), false)),
+                    Some(user) if identity.email_verified => user,
+                    Some(_) => return Err(Identity::unverified().into()),
+                }
+            }
         };
         if db.exists(sql!("identities WHERE user_id = ? AND issuer = ?", user, issuer)).await? {
-            let detail = format!("The account of {} belongs to another person at your provider.", new.email);
+            let detail = "That account belongs to another person at your provider.";
             return Err(Refusal::forbidden(detail).into());
         }
         Ok((Joiner::Account(user), false))

@@ -26,6 +26,9 @@ impl Reader {
     pub async fn ticket_even_in_trash(&mut self, reference: &TicketRef) -> Result<Ticket> {
         let condition = match reference.id() {
             Some(id) => sql!("t.id = ?", id),
+            None if let Some((source, key)) = reference.as_str().rsplit_once(':') => {
+                sql!("t.id = (SELECT ticket_id FROM @origins WHERE source = ? AND key = ?)", source, key)
+            }
             None => sql!("t.number = ?", self.actor.workspace.ticket_number(reference.as_str())),
         };
         Ok(self.ticket_where(condition).await?.ok_or_else(|| Refusal::not_found("ticket", reference))?)

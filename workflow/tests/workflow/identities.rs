@@ -71,3 +71,26 @@ async fn a_provider_is_no_way_into_a_password_account_without_proof_of_that_acco
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_unverified_address_selects_no_account_but_a_link_or_a_session_binds_it() {
+    Fixture::each(async |app| {
+        let unverified = |subject, email| Identity { email_verified: false, ..identity(subject, email) };
+        let invite = Invite { email: None, role: Role::Viewer, projects: vec![] };
+        let link = app.ok(&app.owner, invite).await.token.unwrap().0;
+        let (posing, new) = (unverified("1", "owner@example.com"), unverified("2", "new@example.com"));
+        assert!(refusal(app, &posing, Some(&link)).await.contains("verified"));
+        let (joined, _) = admitted(app, &new, Some(&link), None).await;
+        assert_eq!(admitted(app, &new, None, None).await.0.id, joined.id);
+
+        let Admission::Unproven(owner) = app.sign_in_as(&identity("3", "owner@example.com"), None, None).await.unwrap()
+        else {
+            panic!("the owner's password was not asked for")
+        };
+        assert!(app.sign_in_as(&unverified("4", "other@example.com"), None, Some(owner.id)).await.is_err());
+        assert_eq!(admitted(app, &posing, None, Some(owner.id)).await.0.id, owner.id);
+        assert_eq!(admitted(app, &posing, None, None).await.0.id, owner.id);
+        assert!(app.sign_in_as(&unverified("5", "owner@example.com"), None, Some(owner.id)).await.is_err());
+    })
+    .await;
+}

@@ -40,7 +40,7 @@ async fn an_import_keeps_what_it_can_and_reports_the_rest() {
 
         let report = run(app, file(), false).await;
         assert_eq!(counts(&report), [3, 0, 0, 2]);
-        let said = ["parent gone is gone", "second parent x-3", "cycle"];
+        let said = ["parent gone has not been imported", "second parent x-3", "cycle"];
         assert_eq!(report.warnings.len(), said.len());
         assert!(report.warnings.iter().zip(said).all(|(note, words)| note.reason.contains(words)), "{report:?}");
         assert_eq!(listed(app, json!({ "parent": "ACME-2", "q": "X-1" })).await, ["ACME-1"]);

@@ -41,6 +41,7 @@ mod mail;
 mod manual_order;
 mod members;
 mod message_edits;
+mod moving_in;
 mod outages;
 mod own_undo;
 mod pipelines;
