@@ -98,6 +98,6 @@ test("an import of 200 MB is read, and a larger one is refused whether or not it
     }
   }
   // Random bytes pass for their size, and fail for their content.
-  expect(await upload("POST", url, size, { cookie, ...announced(size) })).toMatchObject(problem(422, "invalid", "UTF-8"));
+  expect(await upload("POST", url, size, { cookie, ...announced(size) })).toMatchObject(problem(422, "invalid", "not text"));
   expect(await api("GET", "/audit/head")).toEqual(head);
 });

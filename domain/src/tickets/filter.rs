@@ -111,6 +111,7 @@ fn admitted<T: Copy + PartialEq>(all: &[T], wanted: Option<&AnyOf<T>>, not: Opti
 
 /// The names in a filter's value. A name can hold a comma itself, so first try the value as a whole.
 pub fn names_in(list: &str) -> Result<Vec<&str>, crate::Refusal> {
+    crate::limits::refuse_nul("filter", list)?;
     let names: Vec<_> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
     match names.len() {
         ..=TicketFilter::MOST_VALUES => Ok(names),

@@ -59,7 +59,8 @@ async fn a_bad_query_names_the_parameter() {
 #[tokio::test]
 async fn a_nul_in_an_address_is_never_a_fault() {
     on_each_database(async |app| {
-        let filters = ["q", "label", "assignee", "project", "parent", "cursor"].map(|it| format!("/tickets?{it}=a%00"));
+        let filters = ["q", "label", "not_label", "assignee", "project", "iteration", "parent", "cursor"];
+        let filters = filters.map(|it| format!("/tickets?{it}=a%00"));
         let others = ["/tickets/a%00", "/projects/a%00", "/audit?actor=a%00", "/tickets/%ff"];
         for route in filters.iter().map(String::as_str).chain(others) {
             let reply = app.owner.get(route).await;

@@ -85,7 +85,9 @@ impl Baton {
         let known_as = if inherited.is_empty() { source.id.clone() } else { PLAIN.to_owned() };
         let known = self.reader(&importer).await?.known_from(&known_as).await?;
         self.reader(&importer).await?.recognise(&mut import.tickets, &known_as, &known).await?;
-        let dangling = import.vet_relations(|key| known.contains_key(key));
+        let mut dangling = import.vet_relations(|key| known.contains_key(key));
+        // A plain file's keys can hold titles, and a redaction does not reach the source's record.
+        dangling.retain(|_, _| import.provider != PLAIN);
         let awaited = std::mem::take(&mut source.awaited);
         let (completed, still_awaited) = keys::complete_awaited(&awaited, &import.tickets, &known, dangling);
 
