@@ -4,9 +4,15 @@ import { type Locator, type Page, expect } from "@playwright/test";
 import { test as base } from "./fixtures.ts";
 import type { User } from "./server.ts";
 
-/** Signs in through the form's own address, which is quicker than its page. */
-export async function signIn(page: Page, { email, password }: User): Promise<void> {
+/** Signs in through the form's own address, as from another tab: what `page` shows stays open. */
+export async function signInBehind(page: Page, { email, password }: User): Promise<void> {
   expect((await page.request.post("/fn/sign_in", { form: { email, password } })).ok()).toBe(true);
+}
+
+/** Leaves the open page first, since a read of its own may be under way with the session that signing in ends. */
+export async function signIn(page: Page, user: User): Promise<void> {
+  if (page.url() !== "about:blank") await page.goto("about:blank");
+  await signInBehind(page, user);
 }
 
 export async function hydrated(page: Page): Promise<void> {

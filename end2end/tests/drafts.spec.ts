@@ -1,7 +1,7 @@
 // Unsent text belongs to its tab, its place and its author.
 
 import type { Page } from "@playwright/test";
-import { button, expect, field, hydrated, open, press, reload, signIn, test, toasts } from "../support/visitor.ts";
+import { button, expect, field, hydrated, open, press, reload, signInBehind, test, toasts } from "../support/visitor.ts";
 
 const step = (page: Page, number: number) => page.getByRole("listitem", { name: `Step ${String(number)}` });
 
@@ -141,7 +141,7 @@ test.describe("a tab left open after someone else signs in", () => {
     await page.route("**/w/acme/events", () => {});
     await open(page, "tickets/ACME-1");
     await field(page, "Comment").fill("The owner's words");
-    await signIn(page, server.createUser("Member", "member"));
+    await signInBehind(page, server.createUser("Member", "member"));
     const answer = page.waitForResponse("**/fn/run");
     await button(page, "Comment").click();
     expect((await answer).status()).toBe(403);
@@ -158,7 +158,7 @@ test.describe("a tab left open after someone else signs in", () => {
       await api("POST", "/tickets", { title: "Shared" });
       await page.goto("/w/acme/tickets/ACME-1");
       await field(page, "Comment").fill("The owner's words");
-      await signIn(page, server.createUser("Member", "member"));
+      await signInBehind(page, server.createUser("Member", "member"));
       await button(page, "Comment").click();
       await expect(page.getByRole("alert")).toContainText("now signed in as Member");
       expect(await api("GET", "/tickets/ACME-1/comments")).toMatchObject({ items: [] });
