@@ -32,8 +32,8 @@ trait Format {
     /// Whether `text` is meant to be in this format, even if it is damaged.
     fn recognises(&self, text: &str) -> bool;
 
-    /// The provider, for a format that has to know how its source was read before.
-    fn provider(&self, _text: &str) -> Option<&'static str> {
+    /// For a format that has to know how its source was read before: the provider, and what stands for the file's name.
+    fn provider(&self, _text: &str) -> Option<(&'static str, Option<String>)> {
         None
     }
 
@@ -104,10 +104,14 @@ pub fn read_among(known: &[Source], bytes: &[u8], options: &ImportOptions) -> Re
         false => ReadError::UnknownFormat,
     };
     let format = FORMATS.iter().find(|format| format.recognises(&text)).ok_or_else(unknown)?;
-    let source_of = |provider: &str| Source::of(provider, &text, options, known);
-    let source = format.provider(&text).map(source_of);
+    let source_of = |provider: &str, name: Option<String>| {
+        let file_name = name.or_else(|| options.file_name.clone());
+        Source::of(provider, &text, &ImportOptions { file_name, ..options.clone() }, known)
+    };
+    let source = format.provider(&text).map(|(provider, name)| source_of(provider, name));
     let mut import = format.read(&text, &source.as_ref().map_or_else(|| options.clone(), Source::options))?;
-    let source = source.unwrap_or_else(|| source_of(&import.provider));
+    let mut source = source.unwrap_or_else(|| source_of(&import.provider, None));
+    source.aim(&import, options.project.as_ref());
     if import.tickets.is_empty() && !is_native(&import.provider) {
         return Err(ReadError::NoTickets { format: import.format, why: import.skipped.into_iter().next() });
     }

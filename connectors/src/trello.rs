@@ -109,8 +109,8 @@ impl Format for Trello {
             && ["\"cards\"", "\"lists\"", "\"idList\""].iter().all(|key| text.contains(key))
     }
 
-    fn provider(&self, _: &str) -> Option<&'static str> {
-        Some(PROVIDER)
+    fn provider(&self, _: &str) -> Option<(&'static str, Option<String>)> {
+        Some((PROVIDER, None))
     }
 
     /// A row is a card's place in the file.

@@ -11,12 +11,14 @@ import { test as base, button, expect, hydrated } from "../support/visitor.ts";
 /** Whoever is named in `person` signs in at once, with the address NAME@example.com. Nobody is refused. */
 interface Directory {
   person: string | null;
+  /** Those of `baton serve` that name the provider. */
+  options: string[];
 }
 
 const test = base.extend<{ directory: Directory }>({
   directory: async ({ server, expectedErrors }, use) => {
     expectedErrors.push(/status of 403.*\/oidc\/callback/);
-    const directory: Directory = { person: null };
+    const directory: Directory = { person: null, options: [] };
     const http = createServer();
     await once(http.listen(0, "127.0.0.1"), "listening");
     // Another site than Baton's, as the browser's rules for cookies see it.
@@ -44,7 +46,8 @@ const test = base.extend<{ directory: Directory }>({
 
     await server.stop();
     server.settings.BATON_OIDC_CLIENT_SECRET = "a client secret";
-    await server.start("--oidc-issuer", issuer, "--oidc-client-id", "baton", "--oidc-name", "Example ID");
+    directory.options = ["--oidc-issuer", issuer, "--oidc-client-id", "baton", "--oidc-name", "Example ID"];
+    await server.start(...directory.options);
     await use(directory);
     http.close().closeAllConnections();
   },
@@ -140,4 +143,31 @@ test("a browser that is signed in links its account without the password", async
   await hydrated(page);
   await continueAs(page, directory, directory.person);
   await expect(page.locator(".sidebar-account")).toContainText("Owner");
+});
+
+test("with passwords off only the provider signs in, for a day, and a password only proves an account", async ({ page, owner, api, directory, server }) => {
+  const { token } = await api("POST", "/invitations", { role: "member" });
+  await server.stop();
+  await server.start(...directory.options, "--oidc-only");
+  await page.goto("/w/acme/tickets");
+  await expect(button(page, "Continue with Example ID")).toBeVisible();
+  await expect(page.getByLabel("Password")).toHaveCount(0);
+  await inspect(page, "sign-in without passwords");
+  const form = { email: owner.email, password: owner.password, token: token as string, name: "New" };
+  for (const way of ["sign_in", "forgot_password", "reset_password", "accept_invitation"]) {
+    expect(await (await page.request.post(`/fn/${way}`, { form })).text(), way).toContain("Passwords are off");
+  }
+
+  await continueAs(page, directory, "owner", "/w/acme/settings");
+  await page.getByLabel("Password").fill(owner.password);
+  await hydrated(page);
+  await button(page, "Sign in").click();
+  await expect(button(page, "Change name")).toBeVisible();
+  await expect(button(page, "Change password")).toHaveCount(0);
+  await hydrated(page);
+
+  await continueAs(page, directory, "linked", `/invite?token=${form.token}`);
+  await expect(page).toHaveURL("/w/acme/tickets");
+  const session = (await page.context().cookies()).find(({ name }) => name === "baton_session");
+  expect(((session?.expires ?? 0) - Date.now() / 1000) / 3600).toBeCloseTo(24, 1);
 });

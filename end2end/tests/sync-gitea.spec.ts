@@ -28,6 +28,13 @@ test("a real Gitea is pulled, pushed to, published in and heard from", async ({ 
   expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ title: "Renamed there", status: "cancelled", due_date: "2030-01-31" });
   expect(await api("GET", "/tickets/ACME-2/sync")).toMatchObject({ fate: "deleted" });
 
+  const title = "A title that Gitea has no room for. ".repeat(10).trim();
+  for (const name of ["size/large", "size/small"]) await gitea.repository("POST", "/labels", { name, color: "#ededed", exclusive: true });
+  await api("PATCH", "/tickets/ACME-4", { title, labels: ["size/large", "size/small"] });
+  expect(await sync()).toBeNull();
+  expect(await gitea.repository("GET", "/labels")).toHaveLength(4);
+  expect([await api("GET", "/tickets/ACME-4"), await api("GET", "/tickets/ACME-4/sync")]).toMatchObject([{ title, labels: { length: 1 } }, { title_cut: true, pending: [] }]);
+
   const sides = async () => [await api("GET", "/audit/head"), await gitea.repository("GET", "/issues?state=all")];
   const before = await sides();
   await sync();

@@ -122,6 +122,58 @@ for (const [words, reply] of Object.entries(faults)) {
   });
 }
 
+for (const refuses of [true, false]) {
+  test(`all comments arrive, in order, past a limit that GitHub ${refuses ? "refuses at" : "does not tell of"}`, async ({ api, connect, github }) => {
+    const texts = Array.from({ length: 11 }, (_, place) => `Comment ${String(place)}`);
+    for (const text of texts) github.comment(1, text);
+    github.commentLimit = { most: 4, refuses };
+    expect(await (await connect("github", github)).sync()).toBeNull();
+    expect((await api("GET", "/tickets/ACME-1/comments")).items).toMatchObject(texts.map((content) => ({ content })));
+  });
+}
+
+test("an idle poll costs nothing of the hourly limit, however many pull requests have changed last", async ({ api, connect, github }) => {
+  for (let made = 0; made < 8; made++) {
+    const { number } = github.add({ title: "A pull request", pull_request: { diff_url: "", html_url: "", patch_url: "", url: "" } });
+    github.comment(number as number, "A review");
+  }
+  const { sync, route } = await connect("github", github);
+  await sync();
+  let asked = 0;
+  github.fault = () => {
+    asked++;
+    return undefined;
+  };
+  const poll = async () => {
+    const before = (await api("GET", route)).last_run_at;
+    [asked, github.counted] = [0, 0];
+    await api("PATCH", route, { token: github.token });
+    await expect.poll(async () => (await api("GET", route)).last_run_at).not.toBe(before);
+    return { asked, counted: github.counted };
+  };
+  expect((await poll()).asked).toBe(3);
+  expect(await poll()).toEqual({ asked: 3, counted: 0 });
+});
+
+test("a refused label and a failing pull hold up nothing else", async ({ page, api, connect, github }) => {
+  const { sync } = await connect("github", github);
+  await sync();
+  const refusal = { status: 422, body: { message: "Validation Failed", errors: [{ message: "name is too long (maximum is 50 characters)" }] } };
+  github.fault = ({ url, body }) => (body.labels ? refusal : url.pathname.endsWith("/issues/comments") ? { status: 500, body: {} } : undefined);
+  await api("PATCH", "/tickets/ACME-1", { labels: ["x".repeat(51)] });
+  await api("POST", "/tickets/ACME-1/status", { status: "done", force: true });
+  await api("POST", `/messages/${String((await api("POST", "/tickets/ACME-1/comments", { content: "Goes out" })).id)}/send`);
+  expect(await sync()).toContain("500");
+  expect([github.issues.get(1), github.comments]).toMatchObject([{ state: "closed", labels: ["bug"] }, { length: 1 }]);
+
+  github.fault = ({ body }) => (body.labels ? refusal : undefined);
+  await open(page, "settings/connections");
+  await button(page, "Sync now").click();
+  await expect(page.getByText("Changes to 1 ticket have not been pushed.")).toBeVisible();
+  await expect(page.getByRole("listitem", { name: "GitHub acme/shop" })).toContainText(/ACME-1.*maximum is 50 characters/);
+  await inspect(page, "connections with a refusal");
+});
+
 test("a signed webhook brings a change, and a forged or replayed one nothing", async ({ api, connect, github }) => {
   const { sync, hook } = await connect("github", github);
   await sync();

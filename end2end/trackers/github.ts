@@ -1,5 +1,6 @@
 // A stand-in for one GitHub repository, `acme/shop`. Each request and reply is checked against GitHub's OpenAPI description.
 
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { type Asked, type Json, type Reply, StandIn, fetched } from "./stand-in.ts";
@@ -46,6 +47,10 @@ export class GitHub extends StandIn {
   readonly pulls = new Map<number, Json>();
   /** The conclusions of every commit's check runs. Null is one that is under way. */
   checks: (string | null)[] = [];
+  /** Where a list of comments ends, as GitHub's does near 30,000, and whether with a refusal. */
+  commentLimit = { most: Infinity, refuses: false };
+  /** The requests that count against the hourly limit, which a 304 does not. */
+  counted = 0;
   private last = 0;
 
   add(fields: Json): Json {
@@ -98,14 +103,17 @@ export class GitHub extends StandIn {
       if (!schema || !ajv.validate(schema, value)) this.violations.push(`${route} ${place.join(" ")}: ${ajv.errorsText()}`);
     };
     if (method !== "GET") check(asked.body, "requestBody");
-    check(reply.body, "responses", String(reply.status));
+    if (reply.status !== 422) check(reply.body, "responses", String(reply.status));
     for (const [name, text] of asked.url.searchParams) {
       const schema = (at(operation, "parameters") as Json[]).find((known) => known.name === name)?.schema as Json | undefined;
       // The description leaves out the cursor that GitHub's own links carry.
       const fits = name === "after" || (schema && ajv.validate(schema, schema.type === "integer" ? Number(text) : text));
       if (!fits) this.violations.push(`${route}: ${name}=${text}`);
     }
-    return reply;
+    const etag = `W/"${createHash("sha256").update(JSON.stringify(reply)).digest("hex")}"`;
+    if (method === "GET" && asked.headers["if-none-match"] === etag) return { status: 304, body: undefined };
+    this.counted++;
+    return { ...reply, headers: { ...reply.headers, etag } };
   }
 
   private act(route: string, number: number, { url, body }: Asked): Reply {
@@ -152,8 +160,12 @@ export class GitHub extends StandIn {
   private page(url: URL, path: string, all: Json[]): Reply {
     const time = (item: Json) => Date.parse(item.updated_at as string);
     const since = Date.parse(url.searchParams.get("since") ?? "2000");
-    const found = all.filter((item) => time(item) >= since).sort((a, b) => time(b) - time(a));
+    const place = (item: Json) => Date.parse(item[`${url.searchParams.get("sort") ?? "created"}_at`] as string);
+    const sign = url.searchParams.get("direction") === "asc" ? 1 : -1;
+    const found = all.filter((item) => time(item) >= since).sort((a, b) => sign * (place(a) - place(b)));
     const end = Number(url.searchParams.get("after")) + PAGE;
+    if (path === "/comments" && !this.commentLimit.refuses) found.splice(this.commentLimit.most);
+    if (path === "/comments" && end > this.commentLimit.most) return { status: 422, body: { message: "In order to keep the API fast for everyone, pagination is limited for this resource." } };
     const next = new URL(`/repositories/7/issues${path}${url.search}`, url);
     next.searchParams.set("after", String(end));
     return { status: 200, body: found.slice(end - PAGE, end), headers: end < found.length ? { link: `<${next.href}>; rel="next"` } : {} };

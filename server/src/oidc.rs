@@ -28,6 +28,8 @@ pub struct Registration {
     pub issuer: String,
     pub client_id: String,
     pub client_secret: Option<Secret>,
+    /// Whether passwords are off.
+    pub is_only_way: bool,
 }
 
 #[derive(Clone)]
@@ -70,6 +72,10 @@ impl Provider {
 
     pub fn name(&self) -> &str {
         &self.registration.name
+    }
+
+    pub fn is_only_way(&self) -> bool {
+        self.registration.is_only_way
     }
 
     /// Where to send the browser.

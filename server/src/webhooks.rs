@@ -7,7 +7,7 @@ use std::time::Duration;
 use baton_connectors::remote::Gateway;
 use baton_domain::ids::WebhookId;
 use baton_domain::members::Actor;
-use baton_domain::webhooks::{ClaimDelivery, SettleDelivery, WebhookDelivery};
+use baton_domain::webhooks::{ClaimDelivery, Reception, SettleDelivery, WebhookDelivery};
 use baton_workflow::{Baton, OutgoingDelivery, Result};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -49,11 +49,11 @@ impl Courier {
         Ok(())
     }
 
-    async fn send(&self, actor: &Actor, delivery: &WebhookDelivery) -> Result<u16, String> {
+    async fn send(&self, actor: &Actor, delivery: &WebhookDelivery) -> Result<Reception, String> {
         let outgoing =
             self.baton.outgoing_delivery(actor, delivery).await.map_err(|error| error.into_refusal().detail)?;
-        let OutgoingDelivery { url, secret, format, payload } = outgoing;
+        let OutgoingDelivery { url, secrets, format, payload } = outgoing;
         let (id, body) = (delivery.id.to_string(), payload.body(format, &self.origin).to_string());
-        self.gateway.deliver(&url, &secret, &id, self.baton.now(), body).await.map_err(|error| error.to_string())
+        self.gateway.deliver(&url, &secrets, &id, self.baton.now(), body).await.map_err(|error| error.to_string())
     }
 }

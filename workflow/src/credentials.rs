@@ -34,6 +34,10 @@ impl Slot {
         Self(format!("{webhook} signing"))
     }
 
+    pub fn former_signing_secret(webhook: WebhookId) -> Self {
+        Self(format!("{webhook} former signing"))
+    }
+
     /// A token from the environment, for connections to the provider's own service.
     pub fn seed(provider: Provider) -> Self {
         Self(provider.to_string())

@@ -70,7 +70,7 @@ pub use pages::{Surroundings, TicketPage};
 pub use secrets::random_secret;
 use store::Pools;
 pub use store::{Effort, Location};
-pub use sync::{Lease, Outgoing, Setback};
+pub use sync::{Lease, Outgoing, OutgoingComment, Setback};
 pub use vitals::Vitals;
 pub use webhooks::OutgoingDelivery;
 

@@ -22,6 +22,8 @@ use crate::{Baton, Result};
 pub struct Surroundings {
     pub members: Vec<Member>,
     pub former: Vec<Principal>,
+    /// Assignees whom an import has named, and who are no members.
+    pub outsiders: Vec<String>,
     /// Without their counts.
     pub projects: Vec<Project>,
     pub labels: Vec<Label>,
@@ -50,9 +52,10 @@ pub struct TicketPage {
 impl Baton {
     pub async fn surroundings(&self, actor: &Actor) -> Result<Surroundings> {
         let mut reader = self.reader(actor).await?;
-        let (members, former, projects, labels, iterations, views, inbox, last_redaction) = at_once!(
+        let (members, former, outsiders, projects, labels, iterations, views, inbox, last_redaction) = at_once!(
             reader: reader.members().await,
             reader.former_members().await,
+            reader.outsiders().await,
             reader.uncounted_projects().await,
             reader.colored_labels().await,
             reader.open_iterations().await,
@@ -60,7 +63,7 @@ impl Baton {
             reader.inbox_counts().await,
             reader.last_redaction().await,
         )?;
-        Ok(Surroundings { members, former, projects, labels, iterations, views, inbox, last_redaction })
+        Ok(Surroundings { members, former, outsiders, projects, labels, iterations, views, inbox, last_redaction })
     }
 
     /// Also finds a ticket in the trash, so that its page can offer to restore it.

@@ -74,7 +74,7 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
                     <Confirm
                         verb="Replace secret"
                         object=format!("of {name}")
-                        consequence="Deliveries are signed with the new secret at once, so the receiver must be given it."
+                        consequence="The old secret signs beside the new one for a day. Give the receiver the new one by then."
                         confirmed=rotate
                     />
                 </span>

@@ -10,6 +10,7 @@ use crate::ui::{ActionError, Field, typed, use_query};
 #[server(prefix = "/fn", endpoint = "forgot_password")]
 async fn forgot_password(email: String) -> Result<String, Failure> {
     let visitor = crate::host::Visitor::current()?;
+    visitor.host.check_has_passwords()?;
     visitor.slow_mail_to(&email)?;
     visitor.host.baton.ask_for_password_reset(&email).await?;
     Ok(crate::host::proceed_to("/forgot-password?sent=1".into()))
@@ -28,6 +29,7 @@ async fn link_address(kind: MailKind, #[server(default)] token: String) -> Resul
 #[server(prefix = "/fn", endpoint = "reset_password")]
 async fn reset_password(token: String, password: String) -> Result<String, Failure> {
     let visitor = crate::host::Visitor::current()?;
+    visitor.host.check_has_passwords()?;
     visitor.sign_in(&visitor.host.baton.reset_password_by_link(&token, &password).await?).await?;
     Ok(crate::host::proceed_to("/".into()))
 }

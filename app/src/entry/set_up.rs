@@ -36,7 +36,7 @@ async fn set_up(
     let visitor = crate::host::Visitor::current()?;
     let (account, workspace) = (NewAccount { email, name, password }, NewWorkspace { name: workspace, slug });
     let (account, workspace) = visitor.host.baton.set_up(members::SetUp { account, workspace }).await?;
-    visitor.sign_in(&account).await?;
+    visitor.admit(&account).await?;
     Ok(crate::host::proceed_to(format!("/w/{}/tickets", workspace.slug)))
 }
 

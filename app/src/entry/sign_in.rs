@@ -15,6 +15,7 @@ pub struct Ways {
     provider: Option<String>,
     /// The address of the account that the visitor must prove to be theirs before that provider signs them in to it.
     unproven: Option<String>,
+    has_passwords: bool,
     sends_mail: bool,
 }
 
@@ -26,6 +27,7 @@ async fn ways_in() -> Result<Ways, Failure> {
         empty: host.baton.is_empty().await?,
         provider: host.provider_name.as_deref().map(Into::into),
         unproven: visitor.unproven().await?,
+        has_passwords: host.has_passwords,
         sends_mail: host.baton.sends_mail(),
     })
 }
@@ -33,6 +35,9 @@ async fn ways_in() -> Result<Ways, Failure> {
 #[server(prefix = "/fn", endpoint = "sign_in")]
 async fn sign_in(email: String, password: String, #[server(default)] next: String) -> Result<String, Failure> {
     let visitor = crate::host::Visitor::current()?;
+    if visitor.unproven().await?.is_none_or(|awaited| !awaited.eq_ignore_ascii_case(email.trim())) {
+        visitor.host.check_has_passwords()?;
+    }
     let account = visitor.throttled(&email, visitor.host.baton.verify_password(&email, &password)).await?;
     visitor.sign_in(&account).await?;
     Ok(crate::host::proceed_to(crate::host::local_or_home(next)))
@@ -48,7 +53,7 @@ async fn sign_out() -> Result<String, Failure> {
 pub fn SignInPage() -> impl IntoView {
     let action = leaving_action::<SignIn>();
     let next = untrack(|| use_query().text::<String>("next"));
-    entry_page(ways_in(), move |Ways { empty, provider, unproven, sends_mail }| {
+    entry_page(ways_in(), move |Ways { empty, provider, unproven, has_passwords, sends_mail }| {
         if empty {
             return view! {
                 <Card title="Baton is not set up yet" text="Nobody has an account on this server.">
@@ -65,10 +70,8 @@ pub fn SignInPage() -> impl IntoView {
             view! { <p class="notice warning">{text}</p> }
         });
         let provider = provider.map(|name| continue_with(&name, "next", next.clone().unwrap_or_default()));
-        view! {
-            <Card title="Sign in" text="Welcome back to Baton.">
-                {provider}
-                {proof}
+        let form = (has_passwords || unproven.is_some()).then(|| {
+            view! {
                 <ActionForm action attr:class="form">
                     <input type="hidden" name="next" value=next />
                     <Field label="Email">
@@ -90,7 +93,14 @@ pub fn SignInPage() -> impl IntoView {
                         "Sign in"
                     </button>
                 </ActionForm>
-                {sends_mail
+            }
+        });
+        view! {
+            <Card title="Sign in" text="Welcome back to Baton.">
+                {provider}
+                {proof}
+                {form}
+                {(has_passwords && sends_mail)
                     .then(|| {
                         view! {
                             <p class="meta">

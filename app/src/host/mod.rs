@@ -34,6 +34,8 @@ pub struct Host {
     pub set_up_secret: Option<Arc<str>>,
     /// What to call the OpenID Connect provider, if there is one.
     pub provider_name: Option<Arc<str>>,
+    /// False if only that provider signs people in.
+    pub has_passwords: bool,
     pub throttle: Arc<Throttle>,
     /// For mails that anyone can ask for.
     pub mail_throttle: Arc<Throttle>,
@@ -62,6 +64,13 @@ pub struct ClientPaths {
 impl Host {
     pub(crate) fn current() -> Result<Self, Failure> {
         use_context().ok_or_else(abandoned)
+    }
+
+    pub(crate) fn check_has_passwords(&self) -> Result<(), Failure> {
+        match self.provider_name.as_ref().filter(|_| !self.has_passwords) {
+            Some(name) => Err(Refusal::forbidden(format!("Passwords are off here. Sign in with {name}.")).into()),
+            None => Ok(()),
+        }
     }
 }
 

@@ -5,10 +5,12 @@ use baton_domain::ids::{PrincipalId, UserId};
 use baton_domain::members::{Account, Actor, Identity};
 use baton_domain::{Code, Refusal};
 use baton_workflow::Baton;
+use jiff::{SignedDuration, Timestamp};
 use leptos::prelude::with_context;
 use serde::{Deserialize, Serialize};
 use std::net::IpAddr;
-use tower_sessions::Session;
+use tower_sessions::cookie::time::OffsetDateTime;
+use tower_sessions::{Expiry, Session};
 
 use super::{Host, Visit, abandoned, fault};
 use crate::Failure;
@@ -16,6 +18,8 @@ use crate::Failure;
 const KEY: &str = "account";
 /// An account, and the provider's identity that becomes a way into it when this browser has signed in to it.
 const UNPROVEN: &str = "unproven";
+/// How long the provider's word holds where passwords are off, and so how long someone who has left keeps a browser.
+const VOUCHED: SignedDuration = SignedDuration::from_hours(24);
 
 /// Where a request comes from, if that is known.
 #[derive(Clone, Copy)]
@@ -25,6 +29,15 @@ pub struct ClientAddress(pub IpAddr);
 struct SignedIn {
     account: UserId,
     epoch: i64,
+    /// Set where passwords are off.
+    until: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Unproven {
+    account: UserId,
+    identity: Identity,
+    vouched_at: Timestamp,
 }
 
 /// The browser behind a request.
@@ -73,9 +86,14 @@ impl Visitor {
         with_context(|request: &Parts| Self::new(host, request)).ok_or_else(abandoned)?
     }
 
+    async fn record(&self) -> Result<Option<SignedIn>, Failure> {
+        let record: Option<SignedIn> = self.session.get(KEY).await.map_err(fault)?;
+        Ok(record.filter(|it| self.host.has_passwords || it.until > Some(self.host.baton.now())))
+    }
+
     /// The account, unless its password has changed since this browser signed in.
     pub async fn signed_in(&self) -> Result<Option<Account>, Failure> {
-        let Some(SignedIn { account, epoch }) = self.session.get(KEY).await.map_err(fault)? else { return Ok(None) };
+        let Some(SignedIn { account, epoch, .. }) = self.record().await? else { return Ok(None) };
         Ok(self.host.baton.account(account).await?.filter(|account| account.session_epoch == epoch))
     }
 
@@ -90,8 +108,8 @@ impl Visitor {
     /// The visitor in this workspace, and in each of theirs.
     pub(crate) async fn actor_among_all(&self, slug: &str) -> Result<(Actor, Vec<Actor>), Failure> {
         let look_up = || async {
-            match self.session.get(KEY).await.map_err(fault)? {
-                Some(SignedIn { account, epoch }) => Ok(self.host.baton.actors_for_session(account, epoch).await?),
+            match self.record().await? {
+                Some(SignedIn { account, epoch, .. }) => Ok(self.host.baton.actors_for_session(account, epoch).await?),
                 None => Ok::<_, Failure>(Vec::new()),
             }
         };
@@ -105,25 +123,50 @@ impl Visitor {
         }
     }
 
-    /// Signs in under a new session id, so that one planted beforehand is worthless.
+    /// For someone who has shown the account's password. Where those are off, that only proves an account to be theirs
+    /// whom the provider has just vouched for.
     pub async fn sign_in(&self, account: &Account) -> Result<(), Failure> {
-        let unproven: Option<(UserId, Identity)> = self.session.remove(UNPROVEN).await.map_err(fault)?;
-        if let Some((_, identity)) = unproven.filter(|(user, _)| *user == account.id) {
-            self.host.baton.sign_in_as(&identity, None, Some(account.id)).await?;
-        }
+        let Some(unproven) = self.awaited_proof().await?.filter(|it| it.account == account.id) else {
+            self.host.check_has_passwords()?;
+            return self.admit(account).await;
+        };
+        self.host.baton.sign_in_as(&unproven.identity, None, Some(account.id)).await?;
+        self.begin(account, unproven.vouched_at).await
+    }
+
+    /// For someone whom the provider, or the operator's own link, vouches for.
+    pub async fn admit(&self, account: &Account) -> Result<(), Failure> {
+        self.begin(account, self.host.baton.now()).await
+    }
+
+    /// Under a new session id, so that one planted beforehand is worthless.
+    async fn begin(&self, account: &Account, vouched_at: Timestamp) -> Result<(), Failure> {
+        self.session.remove_value(UNPROVEN).await.map_err(fault)?;
         self.session.cycle_id().await.map_err(fault)?;
-        self.session.insert(KEY, SignedIn { account: account.id, epoch: account.session_epoch }).await.map_err(fault)
+        let until = (!self.host.has_passwords).then(|| vouched_at + VOUCHED);
+        if let Some(until) = until {
+            // An open page's stream ends with the stored session.
+            let end = OffsetDateTime::from_unix_timestamp(until.as_second()).map_err(fault)?;
+            self.session.set_expiry(Some(Expiry::AtDateTime(end)));
+        }
+        let record = SignedIn { account: account.id, epoch: account.session_epoch, until };
+        self.session.insert(KEY, record).await.map_err(fault)
     }
 
     /// Links the identity to the account when this browser next signs in to that.
     pub async fn await_proof(&self, account: &Account, identity: Identity) -> Result<(), Failure> {
-        self.session.insert(UNPROVEN, (account.id, identity)).await.map_err(fault)
+        let unproven = Unproven { account: account.id, identity, vouched_at: self.host.baton.now() };
+        self.session.insert(UNPROVEN, unproven).await.map_err(fault)
+    }
+
+    async fn awaited_proof(&self) -> Result<Option<Unproven>, Failure> {
+        let unproven: Option<Unproven> = self.session.get(UNPROVEN).await.map_err(fault)?;
+        Ok(unproven.filter(|it| it.vouched_at + VOUCHED > self.host.baton.now()))
     }
 
     /// The address of the account that a provider's identity waits to be linked to.
     pub(crate) async fn unproven(&self) -> Result<Option<String>, Failure> {
-        let unproven: Option<(UserId, Identity)> = self.session.get(UNPROVEN).await.map_err(fault)?;
-        Ok(unproven.and_then(|(_, identity)| identity.email))
+        Ok(self.awaited_proof().await?.and_then(|it| it.identity.email))
     }
 
     /// Returns once this browser has signed out, or in again.

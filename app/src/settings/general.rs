@@ -16,6 +16,7 @@ use crate::workspace::{Framed, may_manage, use_frame, use_workspace};
 async fn change_password(current: String, new: String) -> Result<(), Failure> {
     let visitor = crate::host::Visitor::current()?;
     let (baton, account) = (&visitor.host.baton, visitor.account().await?);
+    visitor.host.check_has_passwords()?;
     baton_domain::members::check_password(&new)?;
     visitor.throttled(&account.email, baton.change_password(account.id, &current, &new)).await?;
     visitor.sign_in(&baton.account(account.id).await?.unwrap_or(account)).await
@@ -27,7 +28,7 @@ pub fn GeneralPage() -> impl IntoView {
         <SettingsPage>
             <Framed>
                 <OwnName />
-                <Password />
+                {use_frame().read_untracked().has_passwords.then(Password)}
                 <WorkspaceName />
             </Framed>
         </SettingsPage>

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use baton_domain::ids::ConnectionId;
-use baton_domain::sync::{Connection, DeleteConnection};
+use baton_domain::sync::{Connection, DeleteConnection, RefusedPush};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
@@ -16,12 +16,16 @@ use crate::workspace::{Loaded, may_manage, use_workspace};
 
 /// A run that changes nothing leaves no event to tell of it.
 const REREAD: Duration = Duration::from_secs(5);
+const REFUSALS_SHOWN: usize = 5;
 
 /// With the server's public address.
+type Connections = (String, Vec<Connection>, Vec<RefusedPush>);
+
 #[server(prefix = "/fn", endpoint = "connections", input = Json)]
-async fn read_connections(slug: String) -> Result<(String, Vec<Connection>), Failure> {
+async fn read_connections(slug: String) -> Result<Connections, Failure> {
     let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
-    Ok((crate::host::Host::current()?.public_url.to_string(), baton.connections(&actor).await?))
+    let public_url = crate::host::Host::current()?.public_url.to_string();
+    Ok((public_url, baton.connections(&actor).await?, baton.refused_pushes(&actor).await?))
 }
 
 /// These two answer with what to tell the admin.
@@ -34,9 +38,13 @@ async fn test_connection(slug: String, connection: ConnectionId) -> Result<Strin
 
 #[server(prefix = "/fn", endpoint = "sync_now", input = Json)]
 async fn sync_now(slug: String, connection: ConnectionId) -> Result<String, Failure> {
-    let (_, actor) = crate::host::enter_beyond_projects(&slug).await?;
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let synced = crate::host::Host::current()?.remotes.sync_now(&actor, connection).await?;
-    Ok(if synced.last_error.is_some() { "The sync did not finish." } else { "Everything is in step." }.to_owned())
+    Ok(match baton.waiting_tickets(connection).await?.len() as i64 {
+        _ if synced.last_error.is_some() => "The sync did not finish.".to_owned(),
+        0 => "Everything is in step.".to_owned(),
+        waiting => format!("Changes to {} have not been pushed.", crate::ui::counted(waiting, "ticket")),
+    })
 }
 
 #[component]
@@ -50,14 +58,14 @@ pub fn ConnectionsPage() -> impl IntoView {
     }
 }
 
-fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
+fn section(data: Signal<Connections>) -> AnyView {
     let (all, public_url) = (Signal::derive(move || data.read().1.clone()), StoredValue::new(data.get_untracked().0));
     let is_admin = may_manage();
     let list = listed(
         ("cards connections", "Nothing is connected."),
         all,
         |it| it.id,
-        move |it| row(it, public_url, is_admin),
+        move |it| row(it, public_url, Signal::derive(move || data.read().2.clone()), is_admin),
     );
     view! {
         <Section
@@ -73,7 +81,12 @@ fn section(data: Signal<(String, Vec<Connection>)>) -> AnyView {
     .into_any()
 }
 
-fn row(connection: Memo<Connection>, public_url: StoredValue<String>, is_admin: bool) -> AnyView {
+fn row(
+    connection: Memo<Connection>,
+    public_url: StoredValue<String>,
+    refused: Signal<Vec<RefusedPush>>,
+    is_admin: bool,
+) -> AnyView {
     let (id, name) = connection.with_untracked(|it| (it.id, it.name()));
     let state = move || {
         let Connection {
@@ -97,10 +110,24 @@ fn row(connection: Memo<Connection>, public_url: StoredValue<String>, is_admin: 
             {last_error.map(|error| view! { <p class="notice error">{Icon::Alert.view()} <span>{error}</span></p> })}
         }
     };
+    let workspace = use_workspace();
+    let refusal = move |RefusedPush { key, reason, .. }| {
+        view! {
+            <p class="notice warning">
+                <a class="link key" href=workspace.ticket_url(&key)>
+                    {key.clone()}
+                </a>
+                <span>{reason}</span>
+            </p>
+        }
+    };
+    let refusals = move || {
+        refused.get().into_iter().filter(|it| it.connection == id).take(REFUSALS_SHOWN).map(refusal).collect_view()
+    };
     view! {
         <li class="card" aria-label=name.clone()>
             <h3>{name.clone()}</h3>
-            <div class="connection-state">{state}</div>
+            <div class="connection-state">{state} {refusals}</div>
             {is_admin.then(|| actions(connection, name.clone()))}
         </li>
     }

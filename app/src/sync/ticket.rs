@@ -97,6 +97,7 @@ fn standing(state: SyncState, ticket: &Ticket) -> AnyView {
     let raw_status = ticket.raw_status.as_ref().map(|status| format!("“{status}” there."));
     let former = Some(state.former_keys.join(", ")).filter(|keys| !keys.is_empty());
     let locked = state.read_only.then_some(" Read-only: change its own fields there.");
+    let cut = state.title_cut.then(|| format!(" {tracker} has room for only the start of the title."));
     let link = state.key.map(|key| {
         view! {
             <a class="link" href=ticket.url.clone() target="_blank" rel="noreferrer">
@@ -107,7 +108,7 @@ fn standing(state: SyncState, ticket: &Ticket) -> AnyView {
     view! {
         <div class="sync-state">
             <p>{tracker} " " {link}</p>
-            <p class="meta">{raw_status} {locked}</p>
+            <p class="meta">{raw_status} {locked} {cut}</p>
             {former.map(|keys| view! { <p class="meta">"Formerly " {keys}</p> })}
             {notice
                 .map(|notice| {
@@ -129,12 +130,18 @@ pub fn sharing(message: MessageId, is_mine: bool) -> Option<AnyView> {
     let mark = move || {
         let state = sync.get().state?;
         let tracker = state.provider.label();
-        if state.shared_comments.contains(&message) {
-            let verb = if state.pending_comments.contains(&message) { "Sending to" } else { "In" };
-            return Some(view! { <span class="badge">{format!("{verb} {tracker}")}</span> }.into_any());
+        let standing = match () {
+            () if state.fate.is_some() => return None,
+            () if state.pending_comments.contains(&message) && state.error.is_some() => Some("Not yet in"),
+            () if state.pending_comments.contains(&message) => Some("Sending to"),
+            () if state.edited_comments.contains(&message) => Some("An earlier text is in"),
+            () => state.shared_comments.contains(&message).then_some("In"),
+        };
+        if let Some(words) = standing {
+            return Some(view! { <span class="badge">{format!("{words} {tracker}")}</span> }.into_any());
         }
         let send = move |_| workspace.send(SendComment { message });
-        (is_mine && !state.read_only && state.fate.is_none()).then(|| {
+        (is_mine && !state.read_only).then(|| {
             let text = format!("Send to {tracker}");
             view! {
                 <button type="button" class="button quiet" disabled=asleep on:click=send>

@@ -42,7 +42,7 @@ impl Edit {
         match self {
             Self::Status(status) => ticket.status = status,
             Self::Priority(priority) => ticket.priority = priority,
-            Self::Assignee(assignee) => ticket.assignee = assignee,
+            Self::Assignee(assignee) => (ticket.assignee, ticket.external_assignee) = (assignee, None),
             Self::Project(project, _) => ticket.project = project,
             Self::Labels(labels) => ticket.labels = labels,
             Self::DueDate(date) => ticket.due_date = date,

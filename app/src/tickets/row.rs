@@ -143,8 +143,7 @@ impl Rows {
             }
             .into_any()
         };
-        let assignee = ticket.assignee.as_ref();
-        let assignee_name = assignee.map_or("Unassigned", |assignee| &assignee.name);
+        let (assignee, assignee_name) = (ticket.assignee.as_ref(), ticket.assignee_name().unwrap_or("Unassigned"));
         view! {
             <div class=class data-key=ticket.key.clone()>
                 {self.checkbox(&ticket.key)}
@@ -190,7 +189,8 @@ impl Rows {
             }
             .into_any()
         });
-        labels.chain(more).chain(estimate).chain(due).chain(iteration).chain(project).chain(shared).collect()
+        let outsider = ticket.external_assignee.clone().map(|name| chip("chip", Icon::Person, name));
+        labels.chain([more, estimate, due, iteration, project, shared, outsider].into_iter().flatten()).collect()
     }
 }
 

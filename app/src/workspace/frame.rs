@@ -29,6 +29,8 @@ pub struct Frame {
     pub members: Vec<Member>,
     /// Those who have left or were removed.
     pub former: Vec<Principal>,
+    /// Assignees whom an import has named, and who are no members.
+    pub outsiders: Vec<String>,
     pub projects: Vec<(ProjectTag, ProjectStatus)>,
     private: Vec<ProjectId>,
     pub labels: Vec<Label>,
@@ -37,6 +39,7 @@ pub struct Frame {
     pub views: Vec<SavedView>,
     /// How many items of the inbox call for attention.
     pub unread: i64,
+    pub has_passwords: bool,
     last_redaction: Option<i64>,
 }
 
@@ -63,8 +66,17 @@ impl Frame {
 async fn read_frame(slug: String) -> Result<Frame, Failure> {
     let visitor = crate::host::Visitor::current()?;
     let (actor, all) = visitor.actor_among_all(&slug).await?;
-    let baton_workflow::Surroundings { members, former, projects, labels, iterations, views, inbox, last_redaction } =
-        visitor.host.baton.surroundings(&actor).await?;
+    let baton_workflow::Surroundings {
+        members,
+        former,
+        outsiders,
+        projects,
+        labels,
+        iterations,
+        views,
+        inbox,
+        last_redaction,
+    } = visitor.host.baton.surroundings(&actor).await?;
     let private = projects.iter().filter(|project| project.is_private()).map(|project| project.id).collect();
     let projects = projects.iter().map(|project| (project.tag(), project.status)).collect();
     Ok(Frame {
@@ -74,12 +86,14 @@ async fn read_frame(slug: String) -> Result<Frame, Failure> {
         workspaces: all.into_iter().map(|actor| actor.workspace).collect(),
         members,
         former,
+        outsiders,
         projects,
         private,
         labels,
         iterations,
         views,
         unread: inbox.unread,
+        has_passwords: visitor.host.has_passwords,
         last_redaction,
     })
 }

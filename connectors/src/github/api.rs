@@ -28,6 +28,11 @@ const MARK: &str = "<!-- baton:";
 /// GitHub asks for this between writes.
 const WRITE_PAUSE: Duration = Duration::from_secs(1);
 
+/// Gitea takes no order for issues, and lists the newest first.
+pub(super) const LATEST_CHANGE_FIRST: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];
+/// Gitea's one order for comments.
+const OLDEST_FIRST: [(&str, &str); 2] = [("sort", "created"), ("direction", "asc")];
+
 pub struct Forge {
     http: Http,
     repository: String,
@@ -59,11 +64,11 @@ impl Forge {
         succeeded(self.http.send(method, self.url(path), Some(&body)).await?)
     }
 
-    /// GitHub lists the latest change first. Gitea cannot sort by that, and lists the newest issue first.
     pub(super) async fn list<T: DeserializeOwned>(
         &self,
         path: &str,
         query: &[(&str, &str)],
+        order: [(&str, &str); 2],
         since: Option<Timestamp>,
         page: Option<String>,
     ) -> Result<Batch<T>> {
@@ -73,10 +78,11 @@ impl Forge {
         if self.is_gitea() {
             return self.numbered_page(url, page.and_then(|page| page.parse().ok()).unwrap_or(1)).await;
         }
-        url.query_pairs_mut().extend_pairs([("per_page", "100"), ("sort", "updated"), ("direction", "desc")]);
+        url.query_pairs_mut().append_pair("per_page", "100").extend_pairs(order);
         let answer = self.get(page.map_or(Ok(url), |link| self.http.own(&link))?).await?;
         let next = answer.header("link").and_then(|links| links.split('<').find(|link| link.contains("rel=\"next\"")));
-        Ok(Batch { items: answer.json()?, next: next.and_then(|link| Some(link.split_once('>')?.0.to_owned())) })
+        let next = next.and_then(|link| Some(link.split_once('>')?.0.to_owned()));
+        Ok(Batch { items: answer.json()?, next, reached: None })
     }
 
     /// Some of Gitea's lists have no `Link`, and its operator may allow fewer to a page than are asked for.
@@ -86,7 +92,7 @@ impl Forge {
         let items: Vec<T> = answer.json()?;
         let is_last =
             items.is_empty() || answer.number("x-total-count").is_some_and(|total| items.len() as i64 * page >= total);
-        Ok(Batch { items, next: (!is_last).then(|| (page + 1).to_string()) })
+        Ok(Batch { items, next: (!is_last).then(|| (page + 1).to_string()), reached: None })
     }
 
     fn remote(&self, item: Item) -> Result<RemoteTicket> {
@@ -162,14 +168,17 @@ impl Tracker for Forge {
     }
 
     async fn tickets(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteTicket>> {
-        let query: &[_] = if self.is_gitea() { &[("state", "all"), ("type", "issues")] } else { &[("state", "all")] };
-        let Batch { items, next } = self.list::<Item>("/issues", query, since, page).await?;
+        let Batch { items, next, .. } =
+            self.list::<Item>("/issues", &[("state", "all")], LATEST_CHANGE_FIRST, since, page).await?;
+        // Pull requests count, or they and their comments would be listed again in every run.
+        let reached = items.iter().filter_map(|item| item.updated_at).max();
         let issues = items.into_iter().filter(|item| !item.is_pull_request());
-        Ok(Batch { items: issues.map(|item| self.remote(item)).collect::<Result<_>>()?, next })
+        Ok(Batch { items: issues.map(|item| self.remote(item)).collect::<Result<_>>()?, next, reached })
     }
 
     async fn comments(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteComment>> {
-        let Batch { items, next } = self.list("/issues/comments", &[], since, page).await?;
+        let Batch { items, next, .. } = self.list::<Item>("/issues/comments", &[], OLDEST_FIRST, since, page).await?;
+        let reached = items.last().and_then(|item| item.created_at);
         let comment = |item: Item| {
             let (content, token) = unmarked(item.text());
             Some(RemoteComment {
@@ -178,7 +187,7 @@ impl Tracker for Forge {
                 comment: item.comment(content),
             })
         };
-        Ok(Batch { items: items.into_iter().filter_map(comment).collect(), next })
+        Ok(Batch { items: items.into_iter().filter_map(comment).collect(), next, reached })
     }
 
     async fn ticket(&self, id: &str, handle: &str) -> Result<Found> {

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Forge;
+use super::api::LATEST_CHANGE_FIRST;
 use super::item::Named;
 use crate::remote::{Batch, PullRequests, RemoteError, Result};
 
@@ -142,7 +143,8 @@ impl PullRequests for Forge {
         query.extend(self.is_gitea().then_some(("sort", "recentupdate")));
         let (mut found, mut page) = (Vec::new(), None);
         for _ in 0..MOST_PAGES {
-            let Batch { items, next } = self.list::<Pull>("/pulls", &query, None, page).await?;
+            let Batch { items, next, .. } =
+                self.list::<Pull>("/pulls", &query, LATEST_CHANGE_FIRST, None, page).await?;
             page = next.filter(|_| items.iter().all(|pull| Some(pull.updated_at) >= since));
             for pull in items.into_iter().filter(|pull| Some(pull.updated_at) >= since) {
                 found.push(self.pull_request(pull).await?);

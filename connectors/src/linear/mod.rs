@@ -98,7 +98,8 @@ impl Tracker for Linear {
             "query ({PAGE_VARIABLES}) {{ answer: issues({PAGE}, filter: {filter}) {{ nodes {{ {ISSUE} }} {PAGE_INFO} }} }}"
         );
         let issues: Nodes<Issue> = query(&self.http, &text, self.page_variables(since, page)).await?;
-        Ok(issues.batch(|issue| Some(issue.remote())))
+        let batch = issues.batch(|issue| Some(issue.remote()));
+        Ok(Batch { reached: batch.items.iter().map(|ticket| ticket.updated_at).max(), ..batch })
     }
 
     async fn comments(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteComment>> {

@@ -33,7 +33,7 @@ struct PageInfo {
 impl<T> Nodes<T> {
     pub fn batch<U>(self, convert: impl Fn(T) -> Option<U>) -> Batch<U> {
         let next = self.page_info.filter(|page| page.has_next_page).and_then(|page| page.end_cursor);
-        Batch { items: self.nodes.into_iter().filter_map(convert).collect(), next }
+        Batch { items: self.nodes.into_iter().filter_map(convert).collect(), next, reached: None }
     }
 }
 

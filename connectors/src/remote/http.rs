@@ -4,14 +4,17 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
+use baton_domain::ids::ConnectionId;
 use baton_domain::sync::Provider;
 use jiff::SignedDuration;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::header::{AUTHORIZATION, ETAG, HeaderMap, HeaderValue, IF_NONE_MATCH, RETRY_AFTER};
 use reqwest::{Client, Method, Response, redirect};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
+use super::answers::{Answers, Kept};
 use super::guard::PublicOnly;
 use super::{Credential, RemoteError, Result, Wait};
 
@@ -31,12 +34,14 @@ pub(crate) struct Http {
     pub base: Url,
     pub provider: Provider,
     pub credential: Arc<dyn Credential>,
+    pub(super) connection: ConnectionId,
+    pub(super) answers: Arc<Answers>,
 }
 
 pub(crate) struct Answer {
     pub status: u16,
     headers: HeaderMap,
-    body: String,
+    body: Arc<str>,
     token: String,
 }
 
@@ -83,7 +88,12 @@ impl Http {
         let mut authorization = authorization.map_err(|_| RemoteError::Stopped("The token cannot be sent.".into()))?;
         authorization.set_sensitive(true);
 
+        let key = (method == Method::GET).then(|| (self.connection, url.clone()));
+        let kept = key.as_ref().and_then(|key| self.answers.get(key));
         let mut request = self.client.request(method, url).header(AUTHORIZATION, authorization);
+        if let Some(etag) = kept.as_ref().and_then(|kept| kept.headers.get(ETAG)) {
+            request = request.header(IF_NONE_MATCH, etag);
+        }
         if self.provider == Provider::GitHub {
             request =
                 request.header("accept", "application/vnd.github+json").header("x-github-api-version", "2022-11-28");
@@ -91,11 +101,18 @@ impl Http {
         let response =
             body.iter().fold(request, |request, body| request.json(body)).send().await.map_err(unreachable)?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Ok(Answer { status, headers, body: read(response).await?, token })
+        if let Some(Kept { headers, body }) = kept.filter(|_| status == 304) {
+            return Ok(Answer { status: 200, headers, body, token });
+        }
+        let body = read(response).await?;
+        if let Some(key) = key.filter(|_| status == 200 && headers.contains_key(ETAG)) {
+            self.answers.insert(key, Kept { headers: headers.clone(), body: body.clone() });
+        }
+        Ok(Answer { status, headers, body, token })
     }
 }
 
-async fn read(mut response: Response) -> Result<String> {
+async fn read(mut response: Response) -> Result<Arc<str>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
         if bytes.len() + chunk.len() > MOST_BYTES {
@@ -103,7 +120,7 @@ async fn read(mut response: Response) -> Result<String> {
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 fn unreachable(error: reqwest::Error) -> RemoteError {
@@ -119,6 +136,15 @@ pub(super) fn unanswered(who: &str, error: reqwest::Error) -> RemoteError {
     }
 }
 
+/// The header holds seconds or a date.
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<Wait> {
+    let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    match text.parse() {
+        Ok(seconds) => Some(Wait::For(SignedDuration::from_secs(seconds))),
+        Err(_) => DateTimeParser::new().parse_timestamp(text).ok().map(Wait::Until),
+    }
+}
+
 impl Answer {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
@@ -129,7 +155,7 @@ impl Answer {
     }
 
     pub fn retry_after(&self) -> Option<Wait> {
-        self.number("retry-after").map(|seconds| Wait::For(SignedDuration::from_secs(seconds)))
+        retry_after(&self.headers)
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {

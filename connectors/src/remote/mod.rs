@@ -1,5 +1,6 @@
 //! The way out: the one interface to other trackers' APIs, and webhooks' deliveries.
 
+mod answers;
 mod deliver;
 mod guard;
 mod http;
@@ -40,6 +41,16 @@ pub enum Wait {
     Unknown,
 }
 
+impl Wait {
+    pub fn seen_from(self, now: Timestamp) -> Option<SignedDuration> {
+        match self {
+            Self::For(wait) => Some(wait),
+            Self::Until(end) => Some(now.duration_until(end)),
+            Self::Unknown => None,
+        }
+    }
+}
+
 /// Asked before every request, so that a new token counts at once.
 #[async_trait]
 pub trait Credential: Send + Sync {
@@ -50,6 +61,8 @@ pub trait Credential: Send + Sync {
 pub struct Batch<T> {
     pub items: Vec<T>,
     pub next: Option<String>,
+    /// How far it has got in time, counting what it leaves out. Each list says which time that is.
+    pub reached: Option<Timestamp>,
 }
 
 pub enum Found {
@@ -66,9 +79,11 @@ pub trait Tracker: Send + Sync {
     /// Succeeds if the token can read the repository or the team.
     async fn check(&self) -> Result<()>;
 
-    /// Those that changed at or after `since`. No ticket on the first page changed after the listing began.
+    /// Those that changed at or after `since`. A page reaches its latest change, which on the first is from before the
+    /// listing began.
     async fn tickets(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteTicket>>;
 
+    /// If they come oldest first, a page reaches the making of its last.
     async fn comments(&self, since: Option<Timestamp>, page: Option<String>) -> Result<Batch<RemoteComment>>;
 
     async fn ticket(&self, id: &str, handle: &str) -> Result<Found>;
@@ -104,11 +119,12 @@ pub struct Gateway {
     allow_private: bool,
     /// Made on first use, since it needs the system's certificates, which a server without sync may lack.
     client: OnceLock<Result<reqwest::Client>>,
+    answers: Arc<answers::Answers>,
 }
 
 impl Gateway {
     pub fn new(allow_private: bool) -> Self {
-        Self { allow_private, client: OnceLock::new() }
+        Self { allow_private, client: OnceLock::new(), answers: Arc::new(answers::none()) }
     }
 
     fn client_for(&self, url: &str) -> Result<(reqwest::Client, url::Url)> {
@@ -121,6 +137,7 @@ impl Gateway {
 
     pub(crate) fn http(&self, connection: &Connection, credential: Arc<dyn Credential>) -> Result<Http> {
         let (client, base) = self.client_for(&connection.base_url)?;
-        Ok(Http { client, base, provider: connection.provider, credential })
+        let answers = self.answers.clone();
+        Ok(Http { client, base, provider: connection.provider, credential, connection: connection.id, answers })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use baton_domain::import::{ImportedTicket, OWN_CSV, PLAIN};
+use baton_domain::import::{ColumnUse, ImportedTicket, OWN_CSV, PLAIN};
 use baton_domain::tickets::Status;
 
 use super::jira::Jira;
@@ -12,6 +12,7 @@ use super::{Draft, html};
 
 /// Linear's columns that are worth a line in the description. The rest are times and ids of its own.
 const LINEAR_KEPT: [&str; 4] = ["cyclename", "projectmilestone", "initiatives", "roadmaps"];
+const GITLAB_DROPPED: [&str; 3] = ["authorusername", "assigneeusername", "locked"];
 const OWN: [&str; 9] = ["key", "title", "status", "priority", "assignee", "labels", "project", "parent", "duedate"];
 
 pub enum Dialect {
@@ -25,6 +26,7 @@ pub enum Dialect {
     AzureDevOps(Column),
     Redmine(Column),
     Plane(Plane),
+    GitLab,
     /// Others that need nothing but their name.
     Plain(&'static str),
 }
@@ -44,7 +46,7 @@ impl Dialect {
             () if has(&["taskid", "completedat", "name"]) => Self::Asana,
             () if table.has("workitemtype") => Self::AzureDevOps(table.take(&["workitemtype"])),
             () if has(&["tracker", "subject"]) => Self::Redmine(table.take(&["tracker"])),
-            () if has(&["issueid", "createdatutc"]) => Self::Plain("GitLab CSV"),
+            () if has(&["issueid", "createdatutc"]) => Self::GitLab,
             () if has(&["identifier", "statename"]) => Self::Plane(Plane::of(table)),
             () if table.names.iter().take(OWN.len()).eq(OWN) => Self::Plain(OWN_CSV),
             () => Self::Plain("CSV"),
@@ -61,9 +63,30 @@ impl Dialect {
             Self::AzureDevOps(_) => "Azure DevOps CSV",
             Self::Redmine(_) => "Redmine CSV",
             Self::Plane(_) => "Plane CSV",
+            Self::GitLab => "GitLab CSV",
             Self::Plain(format) => format,
         };
         (format, PLAIN, "the file")
+    }
+
+    /// The column that names a ticket for good, where its key here is a number and its title.
+    pub fn lasting_id(&self) -> Option<ColumnUse> {
+        match self {
+            Self::Asana | Self::AzureDevOps(_) | Self::Redmine(_) => Some(ColumnUse::Key),
+            Self::GitLab => Some(ColumnUse::Url),
+            _ => None,
+        }
+    }
+
+    /// What tells its source, if that is better than the file's name, which may hold the day of the export.
+    pub fn source_name(&self, table: &Table) -> Option<String> {
+        match self {
+            Self::Asana => Some("Asana".to_owned()),
+            Self::GitLab => {
+                Some(table.rows().next()?.get(&table.column(ColumnUse::Url))?.split_once("/-/")?.0.to_owned())
+            }
+            _ => None,
+        }
     }
 
     /// Whether a column that has no field goes into the description.
@@ -72,6 +95,7 @@ impl Dialect {
             Self::Jira(_) => Jira::keeps(name),
             Self::Linear { has_teams } => LINEAR_KEPT.contains(&name) || *has_teams && name == "team",
             Self::Plain(OWN_CSV) => name != "iteration",
+            Self::GitLab => !GITLAB_DROPPED.contains(&name),
             _ => true,
         }
     }
@@ -89,7 +113,7 @@ impl Dialect {
             }
             Self::Plane(plane) => return plane.read(row, draft),
             Self::Linear { .. } | Self::Plain(OWN_CSV) => return,
-            Self::Asana | Self::Plain(_) => {}
+            Self::Asana | Self::GitLab | Self::Plain(_) => {}
         }
         if let Some(markdown) = html::to_markdown(&ticket.description, matches!(self, Self::AzureDevOps(_))) {
             ticket.description = markdown;

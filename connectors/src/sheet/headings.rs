@@ -8,7 +8,7 @@ use super::table::plain;
 pub const fn names(of: ColumnUse) -> &'static str {
     match of {
         Title => "title summary subject tickettitle issuetitle tasktitle storytitle taskname title1 task name",
-        Key => "issuekey key identifier id ticketid issueid taskid storyid itemid workitemid number #",
+        Key => "issuekey key identifier id ticketid issueid taskid storyid itemid workitemid issuenumber number #",
         Description => "description body details notes reprosteps",
         Status => "status state statename sectioncolumn",
         Priority => "priority",
@@ -27,7 +27,9 @@ pub const fn names(of: ColumnUse) -> &'static str {
         Due => "duedate due dueon deadline targetdate",
         Start => "startdate customfieldstartdate starton plannedstart",
         Created => "created createdat createdon createddate datecreated createdatutc",
-        Updated => "updated updatedat updatedon lastupdated lastmodified modified changeddate updatedatutc",
+        Updated => {
+            "updated updatedat updatedon lastupdated lastmodified datemodified modified changeddate updatedatutc"
+        }
         Started => "started startedat activateddate",
         Finished => "resolved completed completedat finished closedat closed closeddate closedatutc",
         Cancelled => "canceled cancelled",
@@ -101,7 +103,7 @@ pub fn name_of(heading: &str) -> String {
     let english = |table: &[&'static str], name: &str| {
         table.iter().map(|line| line.split_whitespace()).find(|line| line.clone().any(|it| it == name))?.next()
     };
-    let name = if heading.trim() == "#" { "#".to_owned() } else { plain(heading) };
+    let name = if heading.trim() == "#" { "#".to_owned() } else { plain(&heading.replace('%', "percent")) };
     match heading.split_once('(') {
         Some((start, rest)) if let Some(start) = english(OPENINGS, &plain(start)) => {
             let rest = plain(rest);

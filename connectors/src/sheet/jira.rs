@@ -90,7 +90,7 @@ impl Jira {
         }
     }
 
-    /// `date;account id;text`, or just the text. It has no id, so its time and author stand for one.
+    /// `date;account id;text`, or just the text.
     fn comment(&self, cell: &str, markup: &Markup, draft: &mut Draft) -> ImportedComment {
         let (at, author, text) = match cell.splitn(3, ';').collect::<Vec<_>>()[..] {
             [at, author, text] if at.starts_with(|c: char| c.is_ascii_digit()) && at.len() < 40 => {
@@ -100,10 +100,8 @@ impl Jira {
         };
         let dates = draft.dates;
         let created_at = draft.read("comment's time", at, |at| dates.instant(at));
-        let stamp = format!("{} {} ", created_at.unwrap_or_default(), author.unwrap_or_default());
-        let earlier = draft.ticket.comments.iter().filter(|it| it.external_id.starts_with(&stamp)).count();
         ImportedComment {
-            external_id: format!("{stamp}{earlier}"),
+            external_id: draft.comment_id(created_at.unwrap_or_default(), author),
             author: author.filter(|id| !id.is_empty()).map(|id| name_of(id, &self.people)),
             content: markup.to_markdown(text),
             created_at,

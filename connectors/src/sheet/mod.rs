@@ -1,6 +1,7 @@
 //! Sheets: any tracker's CSV, and any other with a title column. They share their columns, and differ by dialect.
 
 mod columns;
+mod cycles;
 mod dates;
 mod dialect;
 mod headings;
@@ -14,6 +15,7 @@ mod words;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use baton_domain::Refusal;
 use baton_domain::import::{
@@ -23,6 +25,7 @@ use baton_domain::tickets::Status;
 use regex::Regex;
 
 use self::columns::Columns;
+use self::cycles::Cycles;
 use self::dates::Dates;
 pub(crate) use self::dates::zone_of;
 use self::dialect::Dialect;
@@ -55,8 +58,11 @@ impl Format for Sheet {
         !is_json(text) && Table::find(text, &BTreeMap::new()).is_some()
     }
 
-    fn provider(&self, text: &str) -> Option<&'static str> {
-        Table::find(&with_line_feeds(text), &BTreeMap::new()).map(|table| Dialect::of(&table).names().1)
+    fn provider(&self, text: &str) -> Option<(&'static str, Option<String>)> {
+        Table::find(&with_line_feeds(text), &BTreeMap::new()).map(|table| {
+            let dialect = Dialect::of(&table);
+            (dialect.names().1, dialect.source_name(&table))
+        })
     }
 
     fn read(&self, text: &str, options: &ImportOptions) -> Result<Import, ReadError> {
@@ -68,7 +74,7 @@ impl Format for Sheet {
             return Err(ReadError::Untitled { headings: headings.collect() });
         }
         table.check_quotes()?;
-        let (columns, dialect) = (Columns::of(&table, options), Dialect::of(&table));
+        let (columns, dialect, mut cycles) = (Columns::of(&table, options), Dialect::of(&table), Cycles::of(&table));
         let dates = Dates::of(table.rows().flat_map(|row| columns.dates_in(&row)), options)?;
         let notes = table.rest(|name| dialect.keeps(name));
 
@@ -87,6 +93,10 @@ impl Format for Sheet {
                 }
             };
             dialect.read(&row, &mut draft);
+            cycles.read(&row, &mut draft);
+            if let Some(column) = dialect.lasting_id() {
+                draft.ticket.alias = columns.get(&row, column).map(str::to_owned);
+            }
             draft.facts.extend(notes.iter().filter_map(|(heading, column)| fact(heading, &row, column, &dialect)));
             if let (None, Some(name)) = (draft.status, &draft.ticket.raw_status) {
                 unknown.entry(name.clone()).or_insert(row.number);
@@ -101,6 +111,7 @@ impl Format for Sheet {
             import.tickets.push(ticket);
         }
         dialect.finish(&mut import.tickets);
+        import.planning.iterations = cycles.iterations();
 
         let mapping = |((name, priority), tickets)| PriorityMapping { name, priority, tickets };
         (import.priorities, import.columns) = (priorities.into_iter().map(mapping).collect(), table.mappings());
@@ -173,6 +184,12 @@ fn fact(heading: &str, row: &Row, column: &Column, dialect: &Dialect) -> Option<
 }
 
 impl Draft<'_> {
+    /// For a comment that has no id of its own: its time and author, and how many earlier ones share those.
+    fn comment_id(&self, at: impl Display, author: Option<&str>) -> String {
+        let stamp = format!("{at} {} ", author.unwrap_or_default());
+        format!("{stamp}{}", self.ticket.comments.iter().filter(|it| it.external_id.starts_with(&stamp)).count())
+    }
+
     fn finish(self, source: &str, warnings: &mut Vec<Note>) -> ImportedTicket {
         let Self { mut ticket, status, facts, problems, .. } = self;
         ticket.status = status.unwrap_or(Status::Open);

@@ -48,11 +48,8 @@ impl Plane {
         let comments =
             draft.read("list of comments", row.get(&self.comments), |it| serde_json::from_str::<Vec<_>>(it).ok());
         for Comment { comment, created_by, created_at } in comments.into_iter().flatten() {
-            let stamp =
-                format!("{} {} ", created_at.as_deref().unwrap_or_default(), created_by.as_deref().unwrap_or_default());
-            let earlier = draft.ticket.comments.iter().filter(|it| it.external_id.starts_with(&stamp)).count();
             draft.ticket.comments.push(ImportedComment {
-                external_id: format!("{stamp}{earlier}"),
+                external_id: draft.comment_id(created_at.as_deref().unwrap_or_default(), created_by.as_deref()),
                 author: created_by.filter(|name| !name.is_empty()),
                 content: comment,
                 created_at: created_at.and_then(|at| draft.dates.instant(&at)),

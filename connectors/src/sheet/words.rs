@@ -9,7 +9,7 @@ const STATUSES: [(Status, &str); 7] = [
     (Status::Backlog, "triage icebox deferred someday postponed ideas"),
     (
         Status::Open,
-        "notstarted unstarted ready planned selectedfordevelopment opened pending proposed approved \
+        "notstarted unstarted ready planned selectedfordevelopment opened pending proposed approved untitledsection \
          afaire ouvert ouverte nouveau rouvert zuerledigen aufgaben offen neu porhacer tareasporhacer pendiente abierto \
          abierta nueva nuevo afazer parafazer pendente itenspendentes tarefaspendentes aberto aberta novo nova",
     ),

@@ -75,7 +75,7 @@ pub struct ImportedTicket {
     /// The key that its row would have without the file's column of keys. A source may know it by that.
     #[serde(skip)]
     pub key_by_title: Option<String>,
-    /// What else its tracker calls it, in another part of the same export.
+    /// What else its tracker calls it: in another part of the same export, or after its title has changed.
     #[serde(skip)]
     pub alias: Option<String>,
     /// Until then it is not ready work.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{ColumnUse, DateOrder, ImportOptions, ImportedRelation, chosen_for};
+use super::{ColumnUse, DateOrder, Import, ImportOptions, ImportedRelation, chosen_for};
 use crate::tickets::{Priority, Status};
 
 /// The provider of a file that is from no tracker. Its keys mean something only within its source.
@@ -27,7 +27,10 @@ pub struct Source {
     pub priorities: BTreeMap<String, Priority>,
     pub columns: BTreeMap<String, ColumnUse>,
     pub people: BTreeMap<String, String>,
+    /// Where the tickets of the file in hand go.
     pub project: Option<String>,
+    /// The projects that were chosen, by a digest of their files' home. All of Jira's files are one source, but not one project.
+    projects: BTreeMap<String, String>,
     /// By the key of their ticket, the relations to tickets that a later file may bring.
     pub awaited: BTreeMap<String, Vec<ImportedRelation>>,
 }
@@ -65,8 +68,14 @@ impl Source {
         remember(&mut source.priorities, &options.priorities);
         remember(&mut source.columns, &options.columns);
         remember(&mut source.people, &options.people);
-        source.project = options.project.clone().or(source.project).filter(|name| !name.trim().is_empty());
         source
+    }
+
+    /// Takes the project that is given for this file, or else the one that was for its like. A blank one is none.
+    pub fn aim(&mut self, import: &Import, given: Option<&String>) {
+        let home = short_digest(import.home());
+        self.projects.extend(given.map(|name| (home.clone(), name.trim().to_owned())));
+        self.project = self.projects.get(&home).filter(|name| !name.is_empty()).cloned();
     }
 
     #[must_use]
@@ -86,5 +95,13 @@ impl Source {
             self.marks.push(mark);
         }
         self.marks.drain(..self.marks.len().saturating_sub(MOST_MARKS));
+    }
+}
+
+impl Import {
+    /// Which part of its tracker it is from: the `OPS` of `OPS-12`, a repository, or a board.
+    fn home(&self) -> &str {
+        let Some(first) = self.tickets.first().filter(|_| self.provider != PLAIN) else { return "" };
+        first.external_key.rsplit_once(['-', '#']).map(|(prefix, _)| prefix).or(first.project.as_deref()).unwrap_or("")
     }
 }

@@ -54,6 +54,8 @@ pub struct MarkGone {
 pub struct ClaimSending {
     pub ticket: TicketId,
     pub token: Uuid,
+    /// Whether the run's pull has succeeded, and so would have shown an earlier attempt that arrived.
+    pub is_pulled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +67,6 @@ pub struct SettlePush {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Pushed {
     Fields { fields: Vec<Field>, sent: Box<Mirror>, answer: Box<RemoteTicket> },
-    Comment { token: Uuid },
+    Comment { token: Uuid, version: i64 },
     Refused { reason: String },
 }

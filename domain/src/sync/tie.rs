@@ -16,6 +16,8 @@ use crate::{
 
 /// A creation that got no answer may still arrive. By this time a pull has shown whether it did.
 const DOUBT: SignedDuration = SignedDuration::from_mins(2);
+/// No tracker's limit on a title is shorter.
+const SHORTEST_CUT_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tie {
@@ -29,6 +31,9 @@ pub struct Tie {
     /// The outbox: the fields to push, each with who last edited it.
     pub pending: BTreeMap<Field, Option<PrincipalId>>,
     pub comments: Vec<(MessageId, Sending)>,
+    /// The comments that the other tracker has, each with the version whose text it has. 0 is none of them.
+    #[serde(default)]
+    pub shared: BTreeMap<MessageId, i64>,
     /// Why the last push was refused.
     pub refusal: Option<String>,
     /// A digest of each field as the other tracker last had it. The text itself would be one more copy to redact.
@@ -49,8 +54,8 @@ impl Sending {
     }
 
     /// Whether it may be sent now, which then counts as an attempt.
-    pub fn claim(&mut self, now: Timestamp) -> bool {
-        let free = self.attempted_at.is_none_or(|at| at + DOUBT <= now);
+    pub fn claim(&mut self, now: Timestamp, is_pulled: bool) -> bool {
+        let free = self.attempted_at.is_none_or(|at| is_pulled && at + DOUBT <= now);
         if free {
             self.attempted_at = Some(now);
         }
@@ -77,6 +82,7 @@ impl Tie {
             fate: None,
             pending: BTreeMap::new(),
             comments: Vec::new(),
+            shared: BTreeMap::new(),
             refusal: None,
             remote_values: BTreeMap::new(),
             remote_updated_at: None,
@@ -170,6 +176,15 @@ impl Tie {
         lost
     }
 
+    /// Whether the other tracker has taken only the start of the title.
+    pub fn is_title_cut(&self, local: &Mirror) -> bool {
+        let is_long = local.title.len() > SHORTEST_CUT_BYTES;
+        is_long
+            && self.remote.is_some()
+            && !self.pending.contains_key(&Field::Title)
+            && self.differs(Field::Title, local)
+    }
+
     /// The mirror of a local ticket that takes the place of `copy`.
     pub fn take_over(&self, mut local: Mirror, copy: &Mirror) -> Mirror {
         for &field in self.provider.fields() {
@@ -189,9 +204,14 @@ impl Tie {
         self.remote_values.get(&field) != Some(&self.digest(field, mirror))
     }
 
-    /// Whether the local status is one of those that the remote state stands for.
+    /// Whether the remote value is as much of the local one as the tracker can hold: its state, or the start of its title.
     fn covers(&self, field: Field, theirs: &Mirror, local: &Mirror) -> bool {
-        field == Field::Status && self.provider.state_of(theirs.status) == self.provider.state_of(local.status)
+        let start = theirs.title.trim_end_matches(['…', '.', ' ']);
+        match field {
+            Field::Status => self.provider.state_of(theirs.status) == self.provider.state_of(local.status),
+            Field::Title => start.len() >= SHORTEST_CUT_BYTES && local.title.starts_with(start),
+            _ => false,
+        }
     }
 
     fn digest(&self, field: Field, mirror: &Mirror) -> String {
@@ -221,6 +241,20 @@ pub struct SyncState {
     pub pending_comments: Vec<MessageId>,
     /// The comments that the other tracker has too.
     pub shared_comments: Vec<MessageId>,
+    /// Those of them whose text has been edited here since.
+    #[serde(default)]
+    pub edited_comments: Vec<MessageId>,
+    /// Whether the other tracker has only the start of the title.
+    #[serde(default)]
+    pub title_cut: bool,
     /// Why pushing has failed: the refusal of this ticket, or else the connection's last error.
     pub error: Option<String>,
+}
+
+/// A ticket whose changes its tracker will not take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RefusedPush {
+    pub connection: ConnectionId,
+    pub key: String,
+    pub reason: String,
 }

@@ -39,7 +39,7 @@ pub struct TicketFilter {
     /// urgent, high, medium, low or none.
     #[cfg_attr(feature = "schema", param(value_type = Option<String>), schema(value_type = Option<String>))]
     pub priority: Option<AnyOf<Priority>>,
-    /// An agent's name, a person's e-mail address, an id, `me`, or `none`.
+    /// An agent's name, a person's e-mail address, an id, `me`, `none`, or an `external_assignee`.
     pub assignee: Option<PrincipalRef>,
     pub label: Option<String>,
     /// A project's name or id, or `none`.

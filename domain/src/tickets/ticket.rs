@@ -115,6 +115,7 @@ impl Ticket {
             blocked: false,
             at_work: None,
             assignee: self.assignee.clone(),
+            external_assignee: self.external_assignee.clone(),
             co_assignees: Vec::new(),
             parent: self.parent.clone(),
             project: self.project.clone(),
@@ -184,6 +185,9 @@ pub struct TicketRow {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at_work: Option<String>,
     pub assignee: Option<Principal>,
+    /// Whom another tracker had as its assignee, while no member goes by that name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub external_assignee: Option<String>,
     /// The names of those who have the role `assignee` beside it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub co_assignees: Vec<String>,
@@ -195,6 +199,12 @@ pub struct TicketRow {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub deleted_at: Option<Timestamp>,
+}
+
+impl TicketRow {
+    pub fn assignee_name(&self) -> Option<&str> {
+        self.assignee.as_ref().map(|it| it.name.as_str()).or(self.external_assignee.as_deref())
+    }
 }
 
 /// Enough of a ticket to point at it.

@@ -11,6 +11,12 @@ use crate::{
 /// How long a receiver has to answer.
 pub const ANSWER_TIME: SignedDuration = SignedDuration::from_secs(10);
 pub const DELIVERIES_KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// How long a secret that was replaced still signs, beside the new one.
+pub const ROTATION: SignedDuration = SignedDuration::from_hours(24);
+/// A receiver cannot put its deliveries off for longer with one answer.
+const LONGEST_HOLD: SignedDuration = SignedDuration::from_hours(24);
+/// For a 429 that does not say how long.
+const USUAL_HOLD: SignedDuration = SignedDuration::from_mins(1);
 /// After this, a delivery whose sender has not reported is taken by another.
 const CLAIM: SignedDuration = SignedDuration::from_secs(30);
 /// Seconds from each failure to the next try: about two days in all.
@@ -57,6 +63,21 @@ pub struct Try {
     pub error: Option<String>,
 }
 
+/// What a receiver answered.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reception {
+    pub status: u16,
+    pub retry_after: Option<SignedDuration>,
+}
+
+impl Reception {
+    /// For how long it asks to be sent nothing.
+    pub fn hold(self) -> Option<SignedDuration> {
+        let asked = self.retry_after.filter(|_| self.status >= 400).or((self.status == 429).then_some(USUAL_HOLD));
+        asked.map(|wait| wait.clamp(SignedDuration::ZERO, LONGEST_HOLD))
+    }
+}
+
 impl Try {
     /// The receiver has asked for no more.
     pub fn is_gone(&self) -> bool {
@@ -85,6 +106,11 @@ impl WebhookDelivery {
 
     pub fn resend(&mut self, now: Timestamp) {
         (self.status, self.next_try_at, self.failures) = (DeliveryStatus::Pending, Some(now), 0);
+    }
+
+    /// Its receiver wants nothing before then.
+    pub fn put_off(&mut self, until: Option<Timestamp>) {
+        self.next_try_at = self.next_try_at.and(self.next_try_at.max(until));
     }
 
     pub fn give_up(&mut self) {
@@ -122,9 +148,9 @@ pub struct ClaimDelivery {
     pub webhook: WebhookId,
 }
 
-/// Records the receiver's HTTP status, or why it gave none.
+/// Records the receiver's answer, or why it gave none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SettleDelivery {
     pub delivery: DeliveryId,
-    pub answer: Result<u16, String>,
+    pub answer: Result<Reception, String>,
 }

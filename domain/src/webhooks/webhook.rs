@@ -143,7 +143,7 @@ pub struct DeleteWebhook {
     pub webhook: WebhookId,
 }
 
-/// The old secret signs nothing from now on.
+/// The old secret signs beside the new one for a day, so that a receiver can change over without missing a delivery.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RotateWebhookSecret {
     pub webhook: WebhookId,

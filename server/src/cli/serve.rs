@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use baton_domain::limits;
 use baton_domain::members::Secret;
 use baton_domain::sync::Provider;
@@ -82,16 +82,24 @@ struct Oidc {
     /// What the sign-in button calls the provider
     #[arg(long, env = "BATON_OIDC_NAME", value_name = "NAME", default_value = "single sign-on")]
     oidc_name: String,
+    /// Turn passwords off, and send each browser back to the provider once a day
+    #[arg(long, env = "BATON_OIDC_ONLY", value_parser = BoolishValueParser::new())]
+    oidc_only: bool,
 }
 
 impl Oidc {
-    fn registration(self) -> Option<Registration> {
-        Some(Registration {
+    fn registration(self) -> Result<Option<Registration>> {
+        ensure!(
+            self.oidc_issuer.is_some() || !self.oidc_only,
+            "--oidc-only needs --oidc-issuer, or nobody could sign in"
+        );
+        Ok(self.oidc_issuer.zip(self.oidc_client_id).map(|(issuer, client_id)| Registration {
             name: self.oidc_name,
-            issuer: self.oidc_issuer?,
-            client_id: self.oidc_client_id?,
+            issuer,
+            client_id,
             client_secret: self.oidc_client_secret.map(Secret),
-        })
+            is_only_way: self.oidc_only,
+        }))
     }
 }
 
@@ -120,7 +128,7 @@ impl Serve {
             secret_key: storage.secret_key()?,
             seeds: if self.demo { Vec::new() } else { seeds() },
             allow_private_urls: self.allow_private_urls,
-            oidc: self.oidc.registration(),
+            oidc: self.oidc.registration()?,
             smtp,
             metrics_token: self.metrics_token.map(Secret),
         };

@@ -2,6 +2,7 @@
 
 use axum::response::Response;
 use baton_connectors::native::{Line, VERSION};
+use baton_domain::channels::Artifact;
 use baton_domain::import::ImportedTicket;
 use baton_domain::members::Actor;
 use baton_domain::tickets::{Sort, TicketFilter};
@@ -35,19 +36,37 @@ const COLUMNS: &[Column] = &[
 ];
 
 impl Export {
-    pub async fn tickets(self, baton: &Baton, actor: &Actor, filter: TicketFilter) -> Result<Response, Error> {
-        Ok(download(baton, actor, "tickets", self.format, ticket_file(baton, actor, filter, self.format).await?))
+    pub async fn tickets(
+        self,
+        baton: &Baton,
+        actor: &Actor,
+        filter: TicketFilter,
+        origin: &str,
+    ) -> Result<Response, Error> {
+        let file = ticket_file(baton, actor, filter, self.format, origin).await?;
+        Ok(download(baton, actor, "tickets", self.format, file))
     }
 }
 
+/// Attachments stay on this server, so links to them get its `origin`.
 pub async fn ticket_file(
     baton: &Baton,
     actor: &Actor,
     mut filter: TicketFilter,
     format: Format,
+    origin: &str,
 ) -> Result<Chunks, Error> {
     filter.sort.get_or_insert(Sort::Oldest);
-    let batches = baton.export_tickets(actor, &filter).await?.err_into::<anyhow::Error>();
+    let [local, whole] = ["", origin].map(|origin| format!("]({origin}{}", Artifact::folder(&actor.workspace)));
+    let with_whole_links = move |mut batch: Vec<ImportedTicket>| {
+        for ImportedTicket { description, comments, .. } in &mut batch {
+            for text in comments.iter_mut().map(|it| &mut it.content).chain([description]) {
+                *text = text.replace(&local, &whole);
+            }
+        }
+        batch
+    };
+    let batches = baton.export_tickets(actor, &filter).await?.map_ok(with_whole_links).err_into::<anyhow::Error>();
     Ok(match format {
         Format::Csv => {
             let heading = csv_rows([COLUMNS.iter().map(|(name, _)| (*name).to_owned()).collect()]);

@@ -120,6 +120,7 @@ fn host(state: &AppState) -> Host {
         public_url: origin(state).into(),
         set_up_secret,
         provider_name: state.provider.as_ref().map(|provider| provider.name().into()),
+        has_passwords: !state.provider.as_ref().is_some_and(crate::oidc::Provider::is_only_way),
         throttle: Default::default(),
         mail_throttle: Default::default(),
         remotes: Arc::new(state.syncer.clone()),

@@ -75,7 +75,7 @@ pub async fn finish(
     let proven = visitor.signed_in().await?.map(|account| account.id);
     let next = match app.baton.sign_in_as(&identity, purpose.invitation.as_deref(), proven).await? {
         Admission::Admitted(account, joined) => {
-            visitor.sign_in(&account).await?;
+            visitor.admit(&account).await?;
             joined.map_or_else(|| local_or_home(purpose.next), |workspace| format!("/w/{}/tickets", workspace.slug))
         }
         Admission::Unproven(account) => {

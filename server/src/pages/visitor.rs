@@ -63,7 +63,7 @@ pub async fn demo(
         && is_secret(secret, &link.token)
         && let Some(account) = pages.app.baton.account(*account).await?
     {
-        visitor.sign_in(&account).await?;
+        visitor.admit(&account).await?;
         return Ok(Redirect::to(&format!("/w/{workspace}/tickets")));
     }
     Ok(Redirect::to("/login"))
@@ -93,7 +93,7 @@ pub async fn ticket_export(
     Query(export): Query<Export>,
     Query(filter): Query<TicketFilter>,
 ) -> Result<Response, Refused> {
-    Ok(export.tickets(&visitor.host.baton, &visitor.actor(&slug).await?, filter).await?)
+    Ok(export.tickets(&visitor.host.baton, &visitor.actor(&slug).await?, filter, &visitor.host.public_url).await?)
 }
 
 pub async fn runs_export(

@@ -1,5 +1,6 @@
 //! The workspace's tickets as a file.
 
+use axum::extract::State;
 use axum::response::Response;
 use baton_domain::tickets::TicketFilter;
 use utoipa_axum::routes;
@@ -9,6 +10,7 @@ use super::caller::Caller;
 use super::extract::Query;
 use crate::export::Export;
 use crate::problem::Problem;
+use crate::state::AppState;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(export_tickets))
@@ -20,9 +22,10 @@ pub fn routes() -> Routes {
 #[utoipa::path(get, path = "/export", tag = "Tickets", params(Export, TicketFilter),
     responses((status = OK, content((String = "application/x-ndjson"), (String = "text/csv")))))]
 async fn export_tickets(
+    State(app): State<AppState>,
     caller: Caller,
     Query(export): Query<Export>,
     Query(filter): Query<TicketFilter>,
 ) -> Result<Response, Problem> {
-    Ok(export.tickets(&caller.baton, &caller.actor, filter).await?)
+    Ok(export.tickets(&caller.baton, &caller.actor, filter, &app.public_url.origin().ascii_serialization()).await?)
 }

@@ -1,14 +1,15 @@
-//! One run of a connection: a pull and then a push, so that a push never overwrites a change that it has not seen.
+//! One run of a connection: a pull, and then a push, which looks each ticket up again before it writes.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use baton_connectors::remote::{Credential, RemoteError, Tracker, Wait};
+use baton_connectors::remote::{Credential, RemoteError, Tracker};
 use baton_domain::Action;
 use baton_domain::ids::{ConnectionId, WorkspaceId};
 use baton_domain::members::{Actor, Secret};
 use baton_domain::sync::Connection;
 use baton_workflow::{Baton, Error, Lease, Setback};
+use futures::TryFutureExt;
 use jiff::SignedDuration;
 
 use super::Syncer;
@@ -30,6 +31,12 @@ pub(super) enum Halt {
     Baton(#[from] Error),
 }
 
+impl Halt {
+    fn is_rate_limit(&self) -> bool {
+        matches!(self, Self::Remote(RemoteError::RateLimited(_)))
+    }
+}
+
 impl Run<'_> {
     pub async fn execute<A: Action>(&self, action: A) -> Result<A::Reply, Error> {
         self.baton.execute(&self.lease.actor, action).await
@@ -43,13 +50,18 @@ impl Syncer {
         let lease = baton.lease(id, thorough).await?;
         let work = async {
             let run = Run { baton, lease: &lease, tracker: self.tracker(&lease.actor, &lease.connection)? };
-            if lease.connection.sync_issues {
-                run.pull().await?;
-                run.push().await?;
-            } else {
+            if !lease.connection.sync_issues {
                 baton.advance(&lease, None).await?;
+                return run.tend_pull_requests().await;
             }
-            run.tend_pull_requests().await
+            let pulled = run.pull().await;
+            if pulled.as_ref().is_err_and(Halt::is_rate_limit) {
+                return pulled;
+            }
+            match run.push(pulled.is_ok()).and_then(|()| run.tend_pull_requests()).await {
+                Err(halt) if halt.is_rate_limit() => Err(halt),
+                rest => pulled.and(rest),
+            }
         };
         let setback = work.await.err().map(|halt| setback(halt, baton));
         baton.end_lease(lease, setback).await
@@ -68,8 +80,7 @@ impl Syncer {
 fn setback(halt: Halt, baton: &Baton) -> Setback {
     let now = baton.now();
     let wait = match halt {
-        Halt::Remote(RemoteError::RateLimited(Wait::For(wait))) => Some(wait),
-        Halt::Remote(RemoteError::RateLimited(Wait::Until(end))) => Some(now.duration_until(end)),
+        Halt::Remote(RemoteError::RateLimited(wait)) => wait.seen_from(now),
         _ => None,
     };
     let reason = match halt {

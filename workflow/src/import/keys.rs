@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use baton_domain::Refusal;
-use baton_domain::import::{Import, ImportedRelation, ImportedTicket, OWN_CSV, Unrelated, is_native, native_provider};
+use baton_domain::import::{
+    Import, ImportedRelation, ImportedTicket, OWN_CSV, PLAIN, Unrelated, is_native, native_provider,
+};
 use baton_domain::limits;
 use baton_domain::links::RelationKind;
 use baton_domain::members::Workspace;
@@ -50,7 +52,7 @@ impl Reader {
     /// Gives rows and the targets of their relations the keys by which the source knows them.
     pub(super) async fn recognise(
         &mut self,
-        tickets: &mut [ImportedTicket],
+        Import { tickets, provider, .. }: &mut Import,
         source: &str,
         known: &HashMap<String, Known>,
     ) -> Result<()> {
@@ -59,15 +61,19 @@ impl Reader {
         }
         let mut taken: HashSet<_> = tickets.iter().map(|row| row.external_key.clone()).collect();
         let targets = tickets.iter().flat_map(|row| &row.relations).map(|it| it.target.as_str());
-        let unknown = targets.filter(|key| !taken.contains(*key) && !known.contains_key(*key)).collect();
+        // Two Jira sites have the same ids, and are one source.
+        let is_plain = provider == PLAIN;
+        let new = tickets.iter().filter(|row| is_plain && !known.contains_key(&row.external_key));
+        let unknown = targets.filter(|key| !taken.contains(*key) && !known.contains_key(*key));
+        let unknown = unknown.chain(new.filter_map(|row| row.alias.as_deref())).collect();
         let by_alias = self.imported(&aliases_of(source), unknown).await?;
         let by_number: HashMap<_, _> = known.iter().map(|(key, it)| (it.number, key)).collect();
         let key_of = |(alias, ticket): (_, Ticket)| Some((alias, (*by_number.get(&ticket.number)?).clone()));
         let mut renamed: HashMap<_, _> = by_alias.into_iter().filter_map(key_of).collect();
         for row in tickets.iter_mut().filter(|row| !known.contains_key(&row.external_key)) {
-            if let Some(key) =
-                row.key_by_title.take().filter(|key| known.contains_key(key) && taken.insert(key.clone()))
-            {
+            let by_alias = row.alias.as_ref().and_then(|alias| renamed.get(alias)).filter(|_| is_plain).cloned();
+            let former = by_alias.or(row.key_by_title.take());
+            if let Some(key) = former.filter(|key| known.contains_key(key) && taken.insert(key.clone())) {
                 renamed.insert(std::mem::replace(&mut row.external_key, key.clone()), key);
             }
         }

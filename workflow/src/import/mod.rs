@@ -84,7 +84,7 @@ impl Baton {
         };
         let known_as = if inherited.is_empty() { source.id.clone() } else { PLAIN.to_owned() };
         let known = self.reader(&importer).await?.known_from(&known_as).await?;
-        self.reader(&importer).await?.recognise(&mut import.tickets, &known_as, &known).await?;
+        self.reader(&importer).await?.recognise(&mut import, &known_as, &known).await?;
         let mut dangling = import.vet_relations(|key| known.contains_key(key));
         // A plain file's keys can hold titles, and a redaction does not reach the source's record.
         dangling.retain(|_, _| import.provider != PLAIN);

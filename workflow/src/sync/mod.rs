@@ -6,5 +6,5 @@ mod refresh;
 mod schedule;
 mod ties;
 
-pub use outbox::Outgoing;
+pub use outbox::{Outgoing, OutgoingComment};
 pub use schedule::{Lease, Setback};

@@ -1,29 +1,41 @@
 //! Local changes that wait to be pushed, and what comes of pushing them.
 
+use std::collections::HashMap;
+
 use baton_domain::{
     Refusal,
     audit::EventKind,
-    ids::{ConnectionId, TicketId},
+    ids::{ConnectionId, MessageId, TicketId},
     limits,
     members::{Actor, Via},
-    sync::{ClaimSending, Mirror, Pushed, SendComment, SettlePush, Tie, fit},
+    sync::{ClaimSending, Mirror, Pushed, RefusedPush, SendComment, SettlePush, Tie, fit},
     tickets::Ticket,
 };
 use uuid::Uuid;
 
 use super::ties::{entry, new_sending};
-use crate::{Baton, Result, command::Handle, command::Writer};
+use crate::{Baton, Result, command::Handle, command::Writer, store::Json};
 
 /// What one ticket has to push.
 pub struct Outgoing {
     pub tie: Tie,
     pub mirror: Mirror,
-    /// Each with its token, and signed with its author's name, since the token's owner posts it.
-    pub comments: Vec<(Uuid, String)>,
+    pub comments: Vec<OutgoingComment>,
 }
 
+pub struct OutgoingComment {
+    pub token: Uuid,
+    pub version: i64,
+    /// Signed with its author's name, since the token's owner posts it.
+    pub content: String,
+}
+
+const SIGNATURE: &str = "\n\n— ";
+/// Of a workspace's waiting tickets, when looking for refusals.
+const MOST_LOOKED_AT: usize = 500;
+
 /// The external id of a comment that was written here, whose remote copy is therefore not mirrored back.
-fn sent_as(token: Uuid) -> String {
+pub(super) fn sent_as(token: Uuid) -> String {
     format!("sent:{token}")
 }
 
@@ -38,6 +50,20 @@ impl Baton {
         self.pools().read().await?.all(query).await
     }
 
+    /// On the tickets that the actor sees.
+    pub async fn refused_pushes(&self, actor: &Actor) -> Result<Vec<RefusedPush>> {
+        let query = sql!(
+            "SELECT t.key, ties.record FROM ties CROSS JOIN @tickets t
+             WHERE connection_id IN (SELECT id FROM @connections) AND waiting = 1 AND t.id = ticket_id
+             AND t.deleted_at IS NULL ORDER BY t.number LIMIT {MOST_LOOKED_AT}"
+        );
+        let waiting: Vec<(String, Json<Tie>)> = self.reader(actor).await?.db.all(query).await?;
+        let refused = |(key, Json(tie)): (_, Json<Tie>)| {
+            Some(RefusedPush { connection: tie.connection, key, reason: tie.refusal? })
+        };
+        Ok(waiting.into_iter().filter_map(refused).collect())
+    }
+
     pub async fn outgoing(&self, actor: &Actor, ticket: TicketId) -> Result<Option<Outgoing>> {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(&ticket.into()).await?;
@@ -45,9 +71,10 @@ impl Baton {
         let Some(tie) = tie else { return Ok(None) };
         let mut comments = Vec::new();
         for (message, sending) in &tie.comments {
-            let query = sql!("SELECT author_name, content FROM @messages WHERE id = ?", message);
-            let (author, content): (String, String) = reader.db.one(query).await?;
-            comments.push((sending.token, format!("{content}\n\n— {author}, in Baton")));
+            let query = sql!("SELECT author_name, content, version FROM @messages WHERE id = ?", message);
+            let (author, content, version): (String, String, _) = reader.db.one(query).await?;
+            let content = format!("{content}{SIGNATURE}{author}, in Baton");
+            comments.push(OutgoingComment { token: sending.token, version, content });
         }
         Ok(Some(Outgoing { mirror: ticket.mirror(), tie, comments }))
     }
@@ -79,12 +106,32 @@ impl Writer {
         self.db.exists(sql!("@messages WHERE ?", message.conditions())).await
     }
 
-    /// The comment has arrived, as its push or a later pull has shown.
-    pub(super) async fn settle_comment(&mut self, ticket: &Ticket, token: Uuid) -> Result<()> {
-        let Some(mut tie) = self.tie_of(ticket).await? else { return Ok(()) };
-        if tie.comments.extract_if(.., |(_, sending)| sending.token == token).count() == 0 {
-            return Ok(());
+    /// Notes that the other tracker has these comments, each given as its external id and its text there.
+    pub(super) async fn note_shared(&mut self, ticket: &Ticket, theirs: &HashMap<String, String>) -> Result<()> {
+        let Some(stored) = self.tie_of(ticket).await? else { return Ok(()) };
+        let (mut tie, ids) = (stored.clone(), theirs.keys().cloned().collect::<Vec<_>>());
+        let query = sql!(
+            "SELECT id, version, external_id, content FROM @messages WHERE channel_id = ? AND external_id IN ?",
+            ticket.id,
+            ids.as_slice()
+        );
+        for (id, version, external_id, content) in self.db.all::<(MessageId, i64, String, String)>(query).await? {
+            let rest = theirs.get(&external_id).and_then(|text| text.strip_prefix(&content));
+            let shared = tie.shared.entry(id).or_default();
+            if rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(SIGNATURE)) {
+                *shared = version;
+            }
         }
+        if tie == stored { Ok(()) } else { self.store_tie(&tie).await }
+    }
+
+    /// The comment has arrived, as its push or a later pull has shown.
+    pub(super) async fn settle_comment(&mut self, ticket: &Ticket, token: Uuid, version: i64) -> Result<()> {
+        let Some(mut tie) = self.tie_of(ticket).await? else { return Ok(()) };
+        let Some((message, _)) = tie.comments.extract_if(.., |(_, sending)| sending.token == token).last() else {
+            return Ok(());
+        };
+        tie.shared.insert(message, version);
         tie.refusal = None;
         self.store_tie(&tie).await?;
         self.record(entry(EventKind::TicketPushed, ticket, &tie).note(Some("a comment".into()))).await.map(drop)
@@ -105,15 +152,12 @@ impl Handle for SendComment {
         let ticket = writer.ticket(&channel.ticket_id.ok_or_else(unsynced)?.into()).await?;
         let mut tie = writer.tie_of(&ticket).await?.filter(|tie| tie.fate.is_none()).ok_or_else(unsynced)?;
         writer.connection(tie.connection).await?.check_writable()?;
-        let sending = new_sending();
-        let mark = sql!(
-            "UPDATE messages SET external_id = ? WHERE id = ? AND external_id IS NULL",
-            sent_as(sending.token),
-            message.id
-        );
-        if writer.db.execute(mark).await? == 0 {
+        if tie.shared.contains_key(&message.id) || tie.comments.iter().any(|&(id, _)| id == message.id) {
             return Ok(());
         }
+        let sending = new_sending();
+        let mark = sql!("UPDATE messages SET external_id = ? WHERE id = ?", sent_as(sending.token), message.id);
+        writer.db.execute(mark).await?;
         tie.comments.push((message.id, sending));
         writer.store_and_push(&tie).await?;
         writer.record(entry(EventKind::CommentShared, &ticket, &tie)).await.map(drop)
@@ -125,7 +169,7 @@ impl Handle for ClaimSending {
         let ticket = writer.ticket_even_in_trash(&self.ticket.into()).await?;
         let Some(mut tie) = writer.tie_of(&ticket).await? else { return Ok(false) };
         let mut sendings = tie.publication.iter_mut().chain(tie.comments.iter_mut().map(|(_, sending)| sending));
-        let claimed = sendings.find(|it| it.token == self.token).is_some_and(|it| it.claim(writer.now));
+        let claimed = sendings.find(|it| it.token == self.token).is_some_and(|it| it.claim(writer.now, self.is_pulled));
         writer.store_tie(&tie).await.map(|()| claimed)
     }
 }
@@ -135,7 +179,7 @@ impl Handle for SettlePush {
         let ticket = writer.ticket_even_in_trash(&self.ticket.into()).await?;
         let Some(mut tie) = writer.tie_of(&ticket).await? else { return Ok(()) };
         match self.outcome {
-            Pushed::Comment { token } => writer.settle_comment(&ticket, token).await,
+            Pushed::Comment { token, version } => writer.settle_comment(&ticket, token, version).await,
             Pushed::Fields { fields, sent, mut answer } => {
                 answer.mirror = writer.taken_in(answer.mirror).await?;
                 let lost = tie.pushed(&fields, [&*sent, &ticket.mirror(), &answer.mirror]);

@@ -1,6 +1,6 @@
 //! Stores what a pull has found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use baton_domain::{
     audit::{Event, EventKind, Replay},
@@ -14,6 +14,7 @@ use baton_domain::{
     tickets::{OriginKind, RestoreTicket, Ticket},
 };
 
+use super::outbox::sent_as;
 use super::ties::entry;
 use crate::{Result, audit::RECORD, command::Handle, command::Writer, import::People, inbox::NewInboxItem};
 
@@ -150,10 +151,12 @@ impl Handle for RefreshComments {
             let tied = sql!("connection_id = ? AND handle = ? AND gone = 0", self.connection, handle);
             let Some(tie) = writer.tie_where(tied).await? else { continue };
             let (ticket, mut theirs) = (writer.ticket_even_in_trash(&tie.ticket.into()).await?, Vec::new());
+            let mut shared = HashMap::new();
             for RemoteComment { token, comment, .. } in found {
                 match token {
                     Some(token) if writer.was_sent(&ticket, token).await? => {
-                        writer.settle_comment(&ticket, token).await?
+                        writer.settle_comment(&ticket, token, 0).await?;
+                        shared.insert(sent_as(token), comment.content);
                     }
                     _ if theirs.iter().any(|it: &ImportedComment| it.external_id == comment.external_id) => {}
                     _ => theirs.push(ImportedComment {
@@ -164,6 +167,8 @@ impl Handle for RefreshComments {
                 }
             }
             writer.merge_comments(&ticket, theirs.iter().collect(), &mut people).await?;
+            shared.extend(theirs.into_iter().map(|it| (it.external_id, it.content)));
+            writer.note_shared(&ticket, &shared).await?;
         }
         writer.remember_awaited(people).await
     }

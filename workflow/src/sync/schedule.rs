@@ -83,8 +83,12 @@ impl Baton {
     /// Call it only once all that changed remotely up to `until` is stored.
     pub async fn advance(&self, lease: &Lease, until: Option<Timestamp>) -> Result<()> {
         let swept_at = lease.is_sweep.then(|| self.now());
-        let progress =
-            sql!("pulled_until = COALESCE(?, pulled_until), swept_at = COALESCE(?, swept_at)", until, swept_at);
+        let progress = sql!(
+            "pulled_until = COALESCE(?, pulled_until), swept_at = COALESCE(?, swept_at), leased_until = ?",
+            until,
+            swept_at,
+            self.now() + LEASE
+        );
         self.update_connection(lease.connection.id, progress).await
     }
 

@@ -3,7 +3,7 @@
 use baton_domain::{
     Code, Refusal,
     audit::{Change, EventKind, Field},
-    ids::{ConnectionId, TicketId, TicketRef},
+    ids::{ConnectionId, MessageId, TicketId, TicketRef},
     import::ImportedComment,
     links::RelationKind,
     members::{Actor, Via},
@@ -42,21 +42,22 @@ impl Reader {
     pub async fn sync_state(&mut self, ticket: &Ticket) -> Result<Option<SyncState>> {
         let Some(tie) = self.tie_of(ticket).await?.filter(|_| !self.scope().is_guests()) else { return Ok(None) };
         let connection = self.connection(tie.connection).await?;
-        let shared = sql!(
-            "SELECT id FROM @messages WHERE channel_id = ? AND external_id IS NOT NULL ORDER BY position",
-            ticket.id
-        );
+        let edits = sql!("SELECT id, version FROM @messages WHERE channel_id = ? AND version > 1", ticket.id);
+        let mut edits: Vec<(MessageId, i64)> = self.db.all(edits).await?;
+        edits.retain(|(id, version)| tie.shared.get(id).is_some_and(|shared| shared < version));
         Ok(Some(SyncState {
             connection: connection.id,
             provider: connection.provider,
             read_only: connection.read_only,
             fate: tie.fate,
+            title_cut: tie.is_title_cut(&ticket.mirror()),
             error: tie.refusal.clone().or(connection.last_error).filter(|_| tie.is_waiting()),
             key: tie.remote.map(|remote| remote.key),
             former_keys: self.former_keys(ticket).await?,
             pending: tie.pending.into_keys().collect(),
             pending_comments: tie.comments.iter().map(|&(message, _)| message).collect(),
-            shared_comments: self.db.all(shared).await?,
+            shared_comments: tie.shared.into_keys().collect(),
+            edited_comments: edits.into_iter().map(|(id, _)| id).collect(),
         }))
     }
 
@@ -102,12 +103,17 @@ impl Writer {
         self.db.execute(columns! { ticket_id: tie.ticket }.upsert_into("ties", rest)).await.map(drop)
     }
 
-    /// Stores a tie that has something to push, and has its connection run soon.
+    /// Stores a tie that has something to push, and has its connection run soon, even if its pulls are failing.
     pub(super) async fn store_and_push(&mut self, tie: &Tie) -> Result<()> {
         let soon = self.now + PUSH_DELAY;
-        self.db
-            .execute(sql!("UPDATE connections SET due_at = ? WHERE id = ? AND due_at > ?", soon, tie.connection, soon))
-            .await?;
+        let hasten = sql!(
+            "UPDATE connections SET due_at = ?, held_until = limited_until WHERE id = ? AND (due_at > ? OR held_until > ?)",
+            soon,
+            tie.connection,
+            soon,
+            soon
+        );
+        self.db.execute(hasten).await?;
         self.store_tie(tie).await
     }
 
@@ -139,7 +145,13 @@ impl Writer {
             comments.push(ImportedComment { external_id, author, content, created_at, ..ImportedComment::default() });
         }
         let mut people = self.people().await?;
-        self.as_baton().merge_comments(to, comments.iter().collect(), &mut people).await
+        self.as_baton().merge_comments(to, comments.iter().collect(), &mut people).await?;
+        let tied = self.ticket_even_in_trash(&to.id.into()).await?;
+        for comments in comments.chunks(Sql::MOST_VALUES) {
+            self.note_shared(&tied, &comments.iter().map(|it| (it.external_id.clone(), it.content.clone())).collect())
+                .await?;
+        }
+        Ok(())
     }
 }
 
@@ -174,6 +186,7 @@ impl Handle for TieTicket {
             .await?;
         let key = tie.remote.as_ref().map(|remote| remote.key.clone());
         tie.ticket = ticket.id;
+        tie.shared.clear();
         writer.set_origin(ticket.id, tie.provider.as_str(), key.as_deref()).await?;
         writer.store_tie(&tie).await?;
         writer.record(entry(EventKind::TicketTied, &ticket, &tie).note(key)).await?;

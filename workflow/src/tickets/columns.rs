@@ -36,6 +36,7 @@ load_columns! {
         iteration: "t.iteration_id, (SELECT name FROM @all_iterations WHERE id = t.iteration_id)",
         rank: "t.rank",
         assignee: "assignee.id, assignee.name, assignee.kind",
+        external_assignee: "t.external_assignee",
         co_assignees: "(SELECT string_agg(co.name, '\n') FROM @collaborators c CROSS JOIN @all_principals co \
             WHERE c.ticket_id = t.id AND c.role = 'assignee' \
             AND co.id = c.principal_id AND co.id IS DISTINCT FROM t.assignee_id)" => lines,

@@ -9,6 +9,7 @@ use baton_domain::{Code, Refusal};
 use uuid::Uuid;
 
 use super::Selection;
+use super::outsiders::is_outsiders;
 use crate::command::Reader;
 use crate::store::Sql;
 use crate::{Error, Result};
@@ -44,16 +45,16 @@ impl Reader {
         for (named, lists) in lists {
             for (list, is_wanted) in lists.into_iter().zip([true, false]) {
                 let Some(list) = list else { continue };
-                let ids: Vec<_> = match named {
+                let found = match named {
                     Named::Project
                         if (!is_wanted || list.contains(','))
-                            && let Some(ids) = ids_alone(list) =>
+                            && let Some(found) = ids_alone(list) =>
                     {
-                        ids
+                        found
                     }
-                    _ => self.ids_in(named, list).await?.into_iter().map(|(_, id)| id).collect(),
+                    _ => self.ids_in(named, list).await?,
                 };
-                self.narrow_to(selection, named, &ids, is_wanted).await?;
+                self.narrow_to(selection, named, &found, is_wanted).await?;
             }
         }
         if let Some(list) = &filter.label {
@@ -72,13 +73,19 @@ impl Reader {
         &mut self,
         selection: &mut Selection,
         named: Named,
-        ids: &[Option<Uuid>],
+        found: &[(&str, Option<Uuid>)],
         is_wanted: bool,
     ) -> Result<()> {
+        let ids: Vec<_> = found.iter().map(|&(_, id)| id).collect();
         let some: Vec<_> = ids.iter().flatten().copied().collect();
+        let is_outsider = |id: Option<Uuid>| named == Named::Assignee && id == Some(Uuid::nil());
+        let outsiders: Vec<_> = found.iter().filter(|(_, id)| is_outsider(*id)).map(|&(name, _)| name).collect();
+        let has_no_outsider = (named == Named::Assignee && ids.contains(&None) && self.has_outsider(None).await?)
+            .then(|| sql!("NOT ?", is_outsiders(None)));
         let is_shared = named == Named::Assignee && !some.is_empty() && self.db.exists(shared_with(&some)).await?;
-        match (named, ids) {
-            (Named::Assignee, &[id]) if is_wanted => {
+        match (named, ids.as_slice()) {
+            (Named::Assignee, &[id]) if is_wanted && outsiders.is_empty() => {
+                has_no_outsider.into_iter().for_each(|condition| selection.require(condition));
                 selection.assignee = Some(id.map(Into::into));
                 selection.co_assignee = id.filter(|_| is_shared).map(Into::into);
             }
@@ -88,7 +95,9 @@ impl Reader {
                 let (column, not) = (named.column(), if is_wanted { "" } else { "NOT" });
                 let alternatives = [
                     Some(sql!("{column} IN ?", some.as_slice())),
-                    ids.contains(&None).then(|| sql!("{column} IS NULL")),
+                    ids.contains(&None)
+                        .then(|| sql!("{column} IS NULL AND ?", has_no_outsider.unwrap_or(sql!("TRUE")))),
+                    (!outsiders.is_empty()).then(|| is_outsiders(Some(&outsiders))),
                     is_shared.then(|| is_shared_with(&some)),
                 ];
                 selection.require(sql!("(?) IS {not} TRUE", Sql::join(alternatives.into_iter().flatten(), " OR ")));
@@ -97,7 +106,7 @@ impl Reader {
         Ok(())
     }
 
-    /// Each name in the list with its id, which `none` lacks.
+    /// Each name in the list with its id, which `none` lacks. One that means something without an id has the nil id.
     pub async fn ids_in<'a>(&mut self, named: Named, list: &'a str) -> Result<Vec<(&'a str, Option<Uuid>)>> {
         match self.id_named(named, list).await {
             Err(Error::Refused(refusal)) if refusal.code == Code::NotFound && list.contains(',') => {}
@@ -113,7 +122,14 @@ impl Reader {
     async fn id_named(&mut self, named: Named, name: &str) -> Result<Option<Uuid>> {
         Ok(Some(match named {
             _ if name == TicketFilter::NONE => return Ok(None),
-            Named::Assignee => self.principal_past_or_present(&name.into()).await?.into(),
+            Named::Assignee => match self.principal_past_or_present(&name.into()).await {
+                Err(Error::Refused(refusal))
+                    if refusal.code == Code::NotFound && self.has_outsider(Some(name)).await? =>
+                {
+                    Uuid::nil()
+                }
+                member => member?.into(),
+            },
             Named::Project => self.project_tag(&name.into()).await?.id.into(),
             Named::Iteration => match self.cadence().await?.find(&name.into()) {
                 Some(iteration) => iteration.id.into(),
@@ -158,9 +174,9 @@ impl Reader {
 }
 
 /// A list as a saved view keeps it. It is not looked up, so the view outlasts the loss of one of its projects.
-fn ids_alone(list: &str) -> Option<Vec<Option<Uuid>>> {
+fn ids_alone(list: &str) -> Option<Vec<(&str, Option<Uuid>)>> {
     let id = |name| if name == TicketFilter::NONE { Some(None) } else { Uuid::try_parse(name).ok().map(Some) };
-    names_in(list).ok()?.into_iter().map(id).collect()
+    names_in(list).ok()?.into_iter().map(|name| Some((name, id(name)?))).collect()
 }
 
 /// For an `EXISTS`, PostgreSQL would first list all such tickets.

@@ -8,6 +8,7 @@ mod listing;
 mod load;
 mod numbers;
 mod order;
+mod outsiders;
 mod plan;
 mod points;
 mod queries;

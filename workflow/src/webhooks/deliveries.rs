@@ -10,10 +10,11 @@ use baton_domain::{
     page::{Page, Paging},
     pipelines::Run,
     webhooks::{
-        ClaimDelivery, DELIVERIES_KEPT, DeliveryStatus, Payload, ResendDelivery, SettleDelivery, Try, WebhookDelivery,
-        WebhookFormat,
+        ClaimDelivery, DELIVERIES_KEPT, DeliveryStatus, Payload, Reception, ResendDelivery, SettleDelivery, Try,
+        WebhookDelivery, WebhookFormat,
     },
 };
+use jiff::Timestamp;
 
 use crate::{
     Baton, Result,
@@ -29,7 +30,8 @@ use crate::{
 /// All that it takes to send a delivery.
 pub struct OutgoingDelivery {
     pub url: Secret,
-    pub secret: Secret,
+    /// The newest first.
+    pub secrets: Vec<Secret>,
     pub format: WebhookFormat,
     pub payload: Payload,
 }
@@ -46,14 +48,18 @@ impl Baton {
         let (mut reader, size) = (self.reader(actor).await?, paging.size()?);
         let (webhook, before) = (reader.webhook(webhook).await?.id, paging.position()?.unwrap_or(i64::MAX));
         let latest = sql!("webhook_id = ? AND seq < ? ORDER BY seq DESC LIMIT ?", webhook, before, size + 1);
-        Ok(Page::cut(reader.deliveries_where(latest).await?, size, |delivery| delivery.seq))
+        let (mut found, held) = (reader.deliveries_where(latest).await?, reader.held_until(webhook).await?);
+        found.iter_mut().for_each(|delivery| delivery.put_off(held));
+        Ok(Page::cut(found, size, |delivery| delivery.seq))
     }
 
     /// The webhooks that have something to send, each with the actor that sends it.
     pub async fn due_webhooks(&self) -> Result<Vec<(Actor, WebhookId)>> {
         let query = sql!(
             "SELECT {WORKSPACE}, h.id FROM webhooks h CROSS JOIN workspaces w WHERE w.id = h.workspace_id
+             AND COALESCE(h.held_until, 0) <= ?
              AND EXISTS (SELECT 1 FROM webhook_deliveries WHERE webhook_id = h.id AND due_at <= ?)",
+            self.now(),
             self.now()
         );
         let due: Vec<(_, _)> = self.pools().read().await?.all(query).await?;
@@ -68,6 +74,10 @@ impl Baton {
         let gone = || Refusal::not_found("webhook", id);
         let url = self.credential(&mut reader.db, workspace, &Slot::address(id)).await?.ok_or_else(gone)?;
         let secret = self.credential(&mut reader.db, workspace, &Slot::signing_secret(id)).await?.ok_or_else(gone)?;
+        let mut secrets = vec![secret];
+        if reader.db.exists(sql!("@webhooks WHERE id = ? AND former_secret_until > ?", id, self.now())).await? {
+            secrets.extend(self.credential(&mut reader.db, workspace, &Slot::former_signing_secret(id)).await?);
+        }
         let mut question = None;
         if event.kind == EventKind::DecisionRequested {
             // Only the index by recipient has the seq, and the decision may have passed to someone else since.
@@ -80,7 +90,7 @@ impl Baton {
         }
         Ok(OutgoingDelivery {
             url,
-            secret,
+            secrets,
             format,
             payload: Payload { workspace: actor.workspace.clone(), event, question },
         })
@@ -88,6 +98,10 @@ impl Baton {
 }
 
 impl Reader {
+    async fn held_until(&mut self, webhook: WebhookId) -> Result<Option<Timestamp>> {
+        Ok(self.db.first(sql!("SELECT held_until FROM @webhooks WHERE id = ?", webhook)).await?.flatten())
+    }
+
     async fn deliveries_where(&mut self, rest: Sql) -> Result<Vec<WebhookDelivery>> {
         self.db.records(sql!("SELECT record FROM @webhook_deliveries WHERE ?", rest)).await
     }
@@ -98,6 +112,11 @@ impl Reader {
 }
 
 impl Writer {
+    /// With no time, deliveries go on at once, as they do when an admin asks for one.
+    pub(super) async fn hold_deliveries(&mut self, webhook: WebhookId, until: Option<Timestamp>) -> Result<()> {
+        self.db.execute(sql!("UPDATE webhooks SET held_until = ? WHERE id = ?", until, webhook)).await.map(drop)
+    }
+
     /// An event is queued for a webhook once, even if it is both sent there and subscribed to.
     pub async fn queue_delivery(
         &mut self,
@@ -161,6 +180,9 @@ impl Writer {
 
 impl Handle for ClaimDelivery {
     async fn handle(self, writer: &mut Writer) -> Result<Option<WebhookDelivery>> {
+        if writer.held_until(self.webhook).await? > Some(writer.now) {
+            return Ok(None);
+        }
         let next = sql!("webhook_id = ? AND due_at <= ? ORDER BY due_at, seq LIMIT 1", self.webhook, writer.now);
         let Some(mut delivery) = writer.deliveries_where(next).await?.pop() else { return Ok(None) };
         delivery.claim(writer.now);
@@ -172,7 +194,11 @@ impl Handle for SettleDelivery {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let (mut delivery, at) = (writer.delivery(self.delivery).await?, writer.now);
         let error = self.answer.as_ref().err().map(|why| limits::clipped(why, limits::TITLE_CHARS));
-        let (webhook, tried) = (delivery.webhook_id, Try { at, http_status: self.answer.ok(), error });
+        let (webhook, answer) = (delivery.webhook_id, self.answer.ok());
+        let tried = Try { at, http_status: answer.map(|it| it.status), error };
+        if let Some(hold) = answer.and_then(Reception::hold) {
+            writer.hold_deliveries(webhook, Some(at + hold)).await?;
+        }
         delivery.note(tried.clone());
         writer.conclude_delivery(delivery, tried.to_string()).await?;
         if tried.is_gone() {
@@ -189,8 +215,9 @@ impl Handle for ResendDelivery {
         let webhook = writer.webhook(delivery.webhook_id).await?;
         webhook.check_enabled()?;
         delivery.resend(writer.now);
+        writer.hold_deliveries(webhook.id, None).await?;
         writer.store_delivery(&delivery).await?;
-        let note = format!("Event {}.", delivery.seq);
+        let note = format!("{}, event {}.", delivery.kind.label(), delivery.seq);
         writer.record(Entry::new(EventKind::DeliveryResent, &webhook.name).note(Some(note))).await.map(|_| delivery)
     }
 }

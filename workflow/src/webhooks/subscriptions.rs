@@ -8,13 +8,13 @@ use baton_domain::{
     members::Actor,
     versions::{Clash, Versioned},
     webhooks::{
-        CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, MOST_WEBHOOKS, PingWebhook, RotateWebhookSecret,
-        Webhook, WebhookDelivery,
+        CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, MOST_WEBHOOKS, PingWebhook, ROTATION,
+        RotateWebhookSecret, Webhook, WebhookDelivery,
     },
 };
 
 use crate::{
-    Baton, Result,
+    Baton, Error, Result,
     audit::Entry,
     command::Handle,
     command::{Reader, Writer},
@@ -101,6 +101,7 @@ impl Handle for EditWebhook {
         writer.revise_by(revision, &mut after, expected).await?;
         if let Some(url) = &url {
             writer.keep_credential("address", &Slot::address(after.id), url).await?;
+            writer.hold_deliveries(after.id, None).await?;
         }
         let (change, note) =
             (Change::between(Field::Definition, &before, &after), url.map(|_| "A new address.".into()));
@@ -125,6 +126,7 @@ impl Handle for DeleteWebhook {
         writer.forget_versions(id).await?;
         writer.forget_credential(&Slot::address(id)).await?;
         writer.forget_credential(&Slot::signing_secret(id)).await?;
+        writer.forget_credential(&Slot::former_signing_secret(id)).await?;
         writer.settle(id, &[InboxKind::WebhookGone]).await?;
         writer.record(Entry::new(EventKind::WebhookDeleted, &name)).await.map(drop)
     }
@@ -134,6 +136,15 @@ impl Handle for RotateWebhookSecret {
     async fn handle(self, writer: &mut Writer) -> Result<KeyedWebhook> {
         let webhook = writer.webhook(self.webhook).await?;
         writer.record(Entry::new(EventKind::WebhookSecretRotated, &webhook.name)).await?;
+        let (baton, workspace, id) = (writer.baton.clone(), writer.workspace, webhook.id);
+        // One that this server's key cannot read has signed nothing.
+        let former =
+            Error::unless_refused(baton.credential(&mut writer.db, workspace, &Slot::signing_secret(id)).await)?;
+        if let Some(former) = former.flatten() {
+            writer.keep_credential("secret", &Slot::former_signing_secret(id), &former).await?;
+            let until = writer.now + ROTATION;
+            writer.db.execute(sql!("UPDATE webhooks SET former_secret_until = ? WHERE id = ?", until, id)).await?;
+        }
         writer.give_secret(webhook).await
     }
 }
@@ -142,6 +153,7 @@ impl Handle for PingWebhook {
     async fn handle(self, writer: &mut Writer) -> Result<WebhookDelivery> {
         let (webhook, kind) = (writer.webhook(self.webhook).await?, EventKind::WebhookPinged);
         webhook.check_enabled()?;
+        writer.hold_deliveries(webhook.id, None).await?;
         let seq = writer.record(Entry::new(kind, &webhook.name)).await?;
         writer.queue_delivery(webhook.id, seq, kind, None).await
     }

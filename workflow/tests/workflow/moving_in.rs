@@ -136,3 +136,71 @@ async fn a_later_file_reassigns_what_a_name_claimed_and_leaves_a_parent_that_was
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_assignee_who_is_no_member_shows_in_rows_and_filters() {
+    Fixture::each(async |app| {
+        let _ada = app.person("ada", Role::Member).await;
+        import(app, "Title,Assignee\na,Mira Holt\nb,\"Lee, Jo\"\nc,\nd,Ada\ne,Mira Holt\n", json!({})).await;
+        assert_eq!(app.surroundings(&app.owner).await.unwrap().outsiders, ["Lee, Jo", "Mira Holt"]);
+        assert_eq!(app.get(&"ACME-1".into()).await.row().assignee_name(), Some("Mira Holt"));
+        for (filter, expected) in [
+            (json!({ "assignee": "Mira Holt" }), vec![5, 1]),
+            (json!({ "assignee": "Lee, Jo" }), vec![2]),
+            (json!({ "assignee": "none" }), vec![3]),
+            (json!({ "assignee": "none,ada@example.com,Mira Holt" }), vec![5, 4, 3, 1]),
+            (json!({ "not_assignee": "none" }), vec![5, 4, 2, 1]),
+            (json!({ "not_assignee": "Mira Holt" }), vec![4, 3, 2]),
+        ] {
+            assert_eq!(numbers(app, filter.clone()).await, expected, "{filter}");
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_chosen_project_is_remembered_only_for_files_of_the_same_project() {
+    Fixture::each(async |app| {
+        let file = |key: &str| format!("Summary,Issue key,Project name\nOne,{key},Theirs");
+        import(app, &file("OPS-1"), json!({ "project": "Operations" })).await;
+        import(app, &file("WEB-1"), json!({})).await;
+        import(app, &file("OPS-2"), json!({})).await;
+        assert_eq!(numbers(app, json!({ "project": "Operations" })).await, [3, 1]);
+        assert_eq!(numbers(app, json!({ "project": "Theirs" })).await, [2]);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn cycles_with_dates_become_iterations() {
+    Fixture::each(async |app| {
+        let file = "ID,Team,Title,Cycle Number,Cycle Name,Cycle Start,Cycle End\n\
+                    ENG-1,Eng,a,7,,2040-01-02T08:00:00Z,2040-01-16T08:00:00Z\n\
+                    ENG-2,Eng,b,8,Polish,2040-01-16T08:00:00Z,2040-01-30T08:00:00Z\n";
+        assert_eq!(import(app, file, json!({})).await.warnings, []);
+        assert_eq!(numbers(app, json!({ "iteration": "Cycle 7" })).await, [1]);
+        assert_eq!(numbers(app, json!({ "iteration": "Polish" })).await, [2]);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_trackers_row_is_known_again_under_another_title() {
+    let files = [
+        ("Task ID,Completed At,Name\n7,,TITLE", ["Launch.csv", "Launch (1).csv"]),
+        ("ID,Work Item Type,Title\n7,Bug,TITLE", ["items.csv", "items.csv"]),
+        ("#;Tracker;Thema;% erledigt\n7;Bug;TITLE;100", ["issues.csv", "issues.csv"]),
+        (
+            "Title,Issue ID,URL,Created At (UTC)\nTITLE,7,https://example.com/a/b/-/issues/7,",
+            ["a_01-02.csv", "a_01-09.csv"],
+        ),
+    ];
+    Fixture::each(async |app| {
+        for (file, [first, second]) in files {
+            import(app, &file.replace("TITLE", "Doors"), json!({ "file_name": first })).await;
+            let again = import(app, &file.replace("TITLE", "Gates"), json!({ "file_name": second })).await;
+            assert_eq!((again.created, again.updated, again.warnings), (0, 1, vec![]), "{file}");
+        }
+    })
+    .await;
+}

@@ -215,3 +215,36 @@ async fn a_published_ticket_is_still_known_by_the_key_that_it_was_imported_with(
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_comment_counts_as_shared_only_while_the_tracker_has_its_text() {
+    Fixture::each(async |app| {
+        let Synced { connection, ticket, .. } = Synced::new(app, Provider::GitHub, false).await;
+        let (sync, id) = (app.system_actor("acme", Via::Sync).await.unwrap(), app.get(&ticket).await.id);
+        let state = async || {
+            let state = app.sync_state(&app.owner, &ticket).await.unwrap().unwrap();
+            [state.pending_comments, state.shared_comments, state.edited_comments].map(|all| all.len())
+        };
+        let message = app.ok(&app.owner, comment(&ticket, "Mine")).await.id;
+        app.ok(&app.owner, SendComment { message }).await;
+        assert_eq!(state().await, [1, 0, 0]);
+
+        let token = app.outgoing(&sync, id).await.unwrap().unwrap().comments[0].token;
+        let claim = async |is_pulled| app.ok(&sync, ClaimSending { ticket: id, token, is_pulled }).await;
+        assert!(claim(false).await);
+        app.clock.advance(secs(600));
+        assert_eq!([claim(false).await, claim(true).await], [false, true], "only a pull shows whether it arrived");
+        app.ok(&sync, SettlePush { ticket: id, outcome: Pushed::Comment { token, version: 1 } }).await;
+        assert_eq!(state().await, [0, 1, 0]);
+
+        app.ok(&app.owner, from::<EditMessage>(json!({ "message": message, "content": "Mine, mended" }))).await;
+        let theirs = |token, id: &str, content: &str| {
+            let comment = ImportedComment { external_id: id.into(), content: content.into(), ..Default::default() };
+            RemoteComment { ticket: "1".into(), token, comment }
+        };
+        let comments = vec![theirs(Some(token), "1", "Mine\n\n— owner, in Baton"), theirs(None, "2", "Theirs")];
+        app.ok(&sync, RefreshComments { connection, comments }).await;
+        assert_eq!(state().await, [0, 2, 1]);
+    })
+    .await;
+}

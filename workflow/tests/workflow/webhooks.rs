@@ -11,11 +11,15 @@ async fn subscribe(app: &Fixture, mut fields: Value) -> WebhookId {
 
 /// Plays the sender, for a receiver that answers with this status. Gives the body, if anything was due.
 async fn answer(app: &Fixture, webhook: WebhookId, status: u16) -> Option<Value> {
+    receive(app, webhook, Reception { status, retry_after: None }).await
+}
+
+async fn receive(app: &Fixture, webhook: WebhookId, answer: Reception) -> Option<Value> {
     app.catch_up().await;
     let baton = app.system_actor("acme", Via::Timer).await.unwrap();
     let delivery = app.ok(&baton, ClaimDelivery { webhook }).await?;
     let outgoing = app.outgoing_delivery(&baton, &delivery).await.unwrap();
-    app.ok(&baton, SettleDelivery { delivery: delivery.id, answer: Ok(status) }).await;
+    app.ok(&baton, SettleDelivery { delivery: delivery.id, answer: Ok(answer) }).await;
     Some(outgoing.payload.body(outgoing.format, "https://baton.example"))
 }
 
@@ -51,6 +55,40 @@ async fn a_delivery_backs_off_gives_up_and_can_be_sent_again() {
                 .to_string()
                 .contains("secret-path")
         );
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_receiver_that_asks_for_a_pause_gets_nothing_until_it_ends() {
+    Fixture::each(async |app| {
+        let hook = subscribe(app, json!({ "kinds": ["TicketCreated"] })).await;
+        for (asked, pause) in [(Some(secs(600)), 600), (None, 60), (Some(secs(i64::MAX)), 86_400)] {
+            app.new_ticket("Refused").await;
+            receive(app, hook, Reception { status: 429, retry_after: asked }).await.unwrap();
+            app.new_ticket("Made meanwhile").await;
+            app.pass(secs(pause - 1)).await;
+            assert_eq!((answer(app, hook, 200).await, app.due_webhooks().await.unwrap()), (None, vec![]));
+            assert_eq!(latest(app, hook).await.next_try_at, Some(app.now() + secs(1)));
+            app.pass(secs(1)).await;
+            assert!(answer(app, hook, 200).await.is_some() && answer(app, hook, 200).await.is_some());
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_replaced_secret_signs_beside_the_new_one_for_a_day() {
+    Fixture::each(async |app| {
+        let webhook = subscribe(app, json!({ "kinds": [] })).await;
+        let baton = app.system_actor("acme", Via::Timer).await.unwrap();
+        let delivery = app.ok(&app.owner, PingWebhook { webhook }).await;
+        let secrets = async || app.outgoing_delivery(&baton, &delivery).await.unwrap().secrets;
+        let old = secrets().await.remove(0);
+        let new = Secret(app.ok(&app.owner, RotateWebhookSecret { webhook }).await.secret.unwrap().0);
+        assert_eq!(secrets().await, [new.clone(), old]);
+        app.pass(secs(86_400)).await;
+        assert_eq!(secrets().await, [new]);
     })
     .await;
 }

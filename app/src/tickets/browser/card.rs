@@ -17,7 +17,7 @@ pub fn card(ticket: Memo<TicketRow>, listing: Signal<Listing>, moving: Moving) -
     let content = move || {
         let ticket = ticket.get();
         let assignee = ticket.assignee.as_ref();
-        let (priority, assigned) = (ticket.priority.label(), assignee.map_or("Unassigned", |it| &it.name));
+        let (priority, assigned) = (ticket.priority.label(), ticket.assignee_name().unwrap_or("Unassigned"));
         view! {
             <div
                 class=if ticket.status.is_terminal() { "card finished" } else { "card" }

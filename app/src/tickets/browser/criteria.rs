@@ -74,7 +74,8 @@ fn priorities(_: &Frame) -> Pairs {
 
 fn assignees(frame: &Frame) -> Pairs {
     let present = members::select_pairs(&[("me", "Me"), (TicketFilter::NONE, "Unassigned")], &frame.members);
-    present.into_iter().chain(members::former_pairs(frame.former.iter())).collect()
+    let outsiders = frame.outsiders.iter().map(|name| (name.clone(), format!("{name} (not a member)")));
+    present.into_iter().chain(members::former_pairs(frame.former.iter())).chain(outsiders).collect()
 }
 
 fn labels(frame: &Frame) -> Pairs {
