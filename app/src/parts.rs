@@ -82,6 +82,8 @@ parts! {
         Inbox => inbox::InboxPage,
         Assignments => assignments::AssignmentsPage,
         Agents => agents::AgentsPage,
+        Policy => agents::PolicyPage,
+        Protocol => agents::ProtocolPage,
         Plan => plans::PlanPage,
     }
     talk {

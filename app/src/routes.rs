@@ -68,6 +68,8 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/assignments/:assignment") view=Page::RunLog />
                     <Route path=path!("/assignments/:assignment/diff") view=Page::Changes />
                     <Route path=path!("/agents") view=Page::Agents />
+                    <Route path=path!("/agents/policy") view=Page::Policy />
+                    <Route path=path!("/agents/protocol") view=Page::Protocol />
                     <Route path=path!("/agents/figures") view=Page::AgentFigures />
                     <Route path=path!("/reports/runs") view=Page::RunReport />
                     <Route path=path!("/automation") view=Page::Pipelines />

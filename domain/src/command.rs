@@ -86,6 +86,7 @@ macro_rules! with_commands {
             CloseJoin(System) -> Joined,
 
             CreateChannel(Contributor) -> Channel,
+            EditChannel(HumanContributor) -> Channel,
             SetListening(Contributor) -> Channel,
             PostMessage(Participant) -> Message,
             EditMessage(Participant) -> Message,

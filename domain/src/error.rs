@@ -123,3 +123,47 @@ impl Refusal {
         Self::new(Code::NotFound, format!("There is no {noun} \"{:.80}\" here.", name.to_string()))
     }
 }
+
+/// A refusal as a page says it. Its detail is written for programs too, with the API's names in backticks, and ids.
+pub fn in_plain_words(detail: &str) -> String {
+    if let Some((noun, name)) =
+        detail.strip_prefix("There is no ").and_then(|rest| rest.strip_suffix("\" here.")?.split_once(" \""))
+        && uuid::Uuid::try_parse(name).is_ok()
+    {
+        return format!("That {noun} has been deleted, or is not yours to see.");
+    }
+    if !detail.matches('`').count().is_multiple_of(2) {
+        return detail.to_owned();
+    }
+    let spaced = |c: char| match c {
+        '_' => vec![' '],
+        'A'..='Z' => vec![' ', c.to_ascii_lowercase()],
+        _ => vec![c],
+    };
+    let piece = |(place, text): (usize, &str)| match text.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_') {
+        _ if place.is_multiple_of(2) => text.to_owned(),
+        true => format!("“{}”", text.chars().flat_map(spaced).collect::<String>().trim()),
+        false => format!("“{text}”"),
+    };
+    detail.split('`').enumerate().map(piece).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_shows_no_backtick_and_no_id() {
+        let gone = Refusal::not_found("project", uuid::Uuid::nil()).detail;
+        for (detail, words) in [
+            (
+                "bot is `act_freely`, so `inReview` or `/assign @bot`",
+                "bot is “act freely”, so “in review” or “/assign @bot”",
+            ),
+            ("There is a label it`s already.", "There is a label it`s already."),
+            (&gone, "That project has been deleted, or is not yours to see."),
+        ] {
+            assert_eq!(in_plain_words(detail), words);
+        }
+    }
+}

@@ -30,6 +30,8 @@ pub mod pictures;
 pub mod pipelines;
 pub mod plans;
 pub mod projects;
+#[cfg(feature = "prose")]
+pub mod prose;
 pub mod reply;
 pub mod schedule;
 pub mod scope;

@@ -4,7 +4,7 @@ import { expect } from "@playwright/test";
 import { asking, coding, report } from "./coder.ts";
 import type { Server, User } from "./server.ts";
 
-export const HOSTILE = `"'></textarea></title></script><h1>x</h1>&region=&lt;`;
+export const HOSTILE = `"'></textarea></title></script><q>x</q>&region=&lt;`;
 /** A browser drops the first line break of a textarea. */
 export const LINES = `\n${HOSTILE}\n${HOSTILE}`;
 
@@ -29,7 +29,7 @@ export async function fill(server: Server, owner: User): Promise<Names> {
   await post("/tickets", { ...ticket, parent: "ACME-1" });
   await post("/tickets/ACME-1/comments", { content: LINES });
   await post("/tickets/ACME-1/comments", { content: `@here ${HOSTILE}` }, scout);
-  const file = await post("/artifacts", { filename: `"'><h1>x&region=.txt`, content_type: "text/plain", size_bytes: 1 }, scout);
+  const file = await post("/artifacts", { filename: `"'><q>x&region=.txt`, content_type: "text/plain", size_bytes: 1 }, scout);
   await fetch((file as Made & { upload_url: string }).upload_url, { method: "PUT", body: "a" });
   await post(`/artifacts/${file.id}/complete`, undefined, scout);
   await post("/tickets/ACME-1/comments", { content: `[A file](/w/acme/artifacts/${file.id})` }, scout);

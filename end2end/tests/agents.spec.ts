@@ -60,7 +60,7 @@ test("an agent is created, edited, paused and revoked", async ({ page, api, owne
   await button(page, "Create agent").click();
   const scout = { ...owner, token: await page.getByLabel("Agent token").inputValue() };
   await expect(page.getByRole("group", { name: "Set-up" }).getByRole("figure")).toHaveCount(1);
-  await expect(page.getByRole("figure", { name: "Any command" })).toContainText(`--url ${server.url} --token ${scout.token}`);
+  await expect(page.getByRole("figure", { name: "Any command" })).toContainText(`BATON_TOKEN=${scout.token} baton agent run --url ${server.url}`);
 
   await button(page, "Edit").click();
   await page.getByLabel("Assignments at once").fill("2");
@@ -89,7 +89,7 @@ test("an agent that is to connect over MCP pulls its work", async ({ page, api }
 });
 
 test("the policy is saved, and an agent is added to a channel and taken out", async ({ page, api }) => {
-  await open(page, "agents");
+  await open(page, "agents/policy");
   await page.getByLabel("Seconds to finish").fill("600");
   await page.getByLabel("Coordinator").selectOption("Owner");
   await button(page, "Save policy").click();

@@ -35,7 +35,7 @@ test("an edit of other fields than text shows its changes too", async ({ page, a
   const [ofProject, ofTicket] = [events(page).nth(0), events(page).nth(1)];
   for (const edit of [ofProject, ofTicket]) await button(edit, "Show changes").click();
   await expect(ofProject.locator(".diff-value")).toHaveText("target date 2040-02-01 → 2040-03-01");
-  await expect(ofTicket.locator(".diff-value")).toHaveText(["priority low → urgent", "project none → Launch"]);
+  await expect(ofTicket.locator(".diff-value")).toHaveText(["priority Low → Urgent", "project none → Launch"]);
   await expect(ofTicket.locator("ins.diff-line")).toHaveText(["api"]);
 });
 

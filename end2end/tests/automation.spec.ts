@@ -68,7 +68,7 @@ withAgent("a pipeline is built from a starting point, and its run is followed li
   await step(3).getByLabel("Question").fill("Publish {{ previous.result }}?");
   await button(step(3), "Move up").click();
   await button(page, "Save pipeline").click();
-  await expect(page.getByRole("alert")).toContainText("Step 3: There is no `step1.reslt` here.");
+  await expect(page.getByRole("alert")).toContainText("Step 3: There is no “step1.reslt” here.");
   await step(3).getByLabel("Message").fill("Written up: {{ step1.result }}");
   await button(page, "Save pipeline").click();
   const saved = page.getByRole("listitem", { name: "Write up completed work" });

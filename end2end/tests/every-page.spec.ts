@@ -64,6 +64,8 @@ const PAGES: Record<string, Listed[]> = {
     { name: "timeline of projects", at: "/w/demo/timeline" },
     { name: "report of runs", at: "/w/demo/reports/runs" },
     { name: "project members", at: "/w/demo/projects/Checkout rebuild/members" },
+    { name: "agent policy", at: "/w/demo/agents/policy" },
+    { name: "agent protocol", at: "/w/demo/agents/protocol" },
     { name: "agent figures", at: "/w/demo/agents/figures" },
     { name: "past ticket", at: "/w/demo/tickets/DEMO-5/at/100" },
     { name: "redaction", at: "/w/demo/audit/redact" },

@@ -28,7 +28,7 @@ test("a handoff is sent, its first receipt is rejected and its second is verifie
   await button(handoff, "Reject").click();
   await page.getByRole("dialog").getByLabel("Reason").fill("It names no version");
   await button(page, "Reject receipt").click();
-  await expect(handoff).toContainText(/Acknowledged.*Rejected by Owner: It names no version/);
+  await expect(handoff).toContainText(/Acknowledged.*Owner rejected an earlier receipt: It names no version/);
   await expect(receipt).toBeHidden();
 
   await agent.step("echo Version 2 has three fixes; exit");

@@ -11,7 +11,7 @@ const IN_WORKSPACE = `
   tickets?label=${TEXT} tickets/new?project={project} tickets/ACME-1 tickets/ACME-2 tickets/ACME-3
   tickets/ACME-1/dependencies tickets/ACME-1/at/{seq}
   projects projects/{project} projects/{project}/dependencies projects/{project}/burn-up projects/{project}/members
-  channels channels/{channel} assignments assignments/{assignment} assignments/{assignment}/diff agents agents/figures
+  channels channels/{channel} assignments assignments/{assignment} assignments/{assignment}/diff agents agents/figures agents/policy agents/protocol
   automation automation/pipelines/new automation/pipelines/{pipeline} automation/runs automation/runs/{run}
   automation/teams automation/webhooks automation/webhooks/{webhook} automation/undo?assignment={assignment}
   audit audit/redact settings settings/members settings/tokens settings/import settings/connections
@@ -30,7 +30,7 @@ const REFUSED = ["/setup?token=", "/reset-password?token=", "/confirm-address?to
 
 /** Runs in the browser. Closed dialogs count too. */
 function damage(hostile: string): string[] {
-  const markup = [...document.querySelectorAll("h1")].filter((it) => it.textContent === "x");
+  const markup = [...document.querySelectorAll("q")].filter((it) => it.textContent === "x");
   const controls = document.querySelectorAll<HTMLInputElement>("input, textarea");
   const values = [document.title, ...[...controls].map((it) => it.value)];
   const attributes = [...document.querySelectorAll("*")].flatMap((it) => [...it.attributes].map(({ value }) => value));

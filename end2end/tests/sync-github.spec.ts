@@ -174,6 +174,24 @@ test("a refused label and a failing pull hold up nothing else", async ({ page, a
   await inspect(page, "connections with a refusal");
 });
 
+test("the labels beside one that is too long are pushed, and it is not tried for ever", async ({ api, connect, github }) => {
+  const { sync } = await connect("github", github);
+  await sync();
+  const long = "x".repeat(51);
+  github.fault = ({ body }) => (JSON.stringify(body).includes(long) ? { status: 422, body: { message: "Too long" } } : undefined);
+  await api("PATCH", "/tickets/ACME-1", { labels: ["new", long] });
+  await sync();
+  await sync();
+  expect(github.issues.get(1)?.labels).toEqual(["new"]);
+  expect([await api("GET", "/tickets/ACME-1"), await api("GET", "/tickets/ACME-1/sync")]).toMatchObject([{ labels: ["new", long] }, { pending: ["labels"] }]);
+
+  let tries = 0;
+  github.fault = ({ body }) => void (tries += body.labels ? 1 : 0);
+  await api("PATCH", "/tickets/ACME-2", { title: "Starts a poll" });
+  await expect.poll(() => github.issues.get(2)?.title, { timeout: 15_000 }).toBe("Starts a poll");
+  expect(tries).toBe(0);
+});
+
 test("a signed webhook brings a change, and a forged or replayed one nothing", async ({ api, connect, github }) => {
   const { sync, hook } = await connect("github", github);
   await sync();

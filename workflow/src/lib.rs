@@ -20,6 +20,7 @@ mod delegation;
 mod error;
 mod feed;
 mod following;
+mod glossary;
 mod handoffs;
 mod import;
 mod inbox;

@@ -13,7 +13,7 @@ use baton_domain::page::{Page, Paging};
 use baton_domain::projects::Project;
 use baton_domain::sync::{Connection, SyncState};
 use baton_domain::teams::TeamTag;
-use baton_domain::tickets::TicketDetail;
+use baton_domain::tickets::{Company, TicketDetail};
 use baton_domain::views::SavedView;
 
 use crate::{Baton, Result};
@@ -39,7 +39,7 @@ pub struct TicketPage {
     pub detail: TicketDetail,
     pub files: Vec<Artifact>,
     pub pull_requests: Vec<LinkedPullRequest>,
-    /// The work that grew from the same request as its latest assignment, newest first.
+    /// The work that grew from the same requests as its assignments, newest first.
     pub chain: Page<Assignment>,
     pub sync: Option<SyncState>,
     pub connections: Vec<Connection>,
@@ -47,6 +47,7 @@ pub struct TicketPage {
     pub is_followed: bool,
     /// Whether a plan for it is running or paused.
     pub has_plan: bool,
+    pub in_trash: Option<Company>,
 }
 
 impl Baton {
@@ -70,21 +71,31 @@ impl Baton {
     pub async fn ticket_page(&self, actor: &Actor, ticket: &TicketRef) -> Result<TicketPage> {
         let mut reader = self.reader(actor).await?;
         let ticket = reader.ticket_even_in_trash(ticket).await?;
-        let same_root = sql!(
-            "root_id = (SELECT root_id FROM @assignments WHERE ticket_id = ? ORDER BY seq DESC LIMIT 1)",
-            ticket.id
-        );
-        let (detail, files, pull_requests, chain, sync, connections, teams, is_followed, has_plan) = at_once!(
-                   reader: reader.detail_of(ticket.clone()).await,
-                   reader.files_of(&ticket).await,
-        reader.pull_requests_of(&ticket).await,
-                   reader.latest_assignments(same_root, &Paging::first(PAGE_SIZE)).await,
-                   reader.sync_state(&ticket).await,
-                   reader.connections().await,
-                   reader.team_tags().await,
-                   reader.follows_ticket(ticket.id).await,
-                   if ticket.children.is_empty() { Ok(false) } else { reader.has_live_plan(ticket.id.into()).await },
-               )?;
-        Ok(TicketPage { detail, files, pull_requests, chain, sync, connections, teams, is_followed, has_plan })
+        let same_roots =
+            sql!("root_id IN (SELECT root_id FROM @assignments[by_ticket] WHERE ticket_id = ?)", ticket.id);
+        let (detail, files, pull_requests, chain, sync, connections, teams, is_followed, has_plan, in_trash) = at_once!(
+            reader: reader.detail_of(ticket.clone()).await,
+            reader.files_of(&ticket).await,
+            reader.pull_requests_of(&ticket).await,
+            reader.latest_assignments(same_roots, &Paging::first(PAGE_SIZE)).await,
+            reader.sync_state(&ticket).await,
+            reader.connections().await,
+            reader.team_tags().await,
+            reader.follows_ticket(ticket.id).await,
+            if ticket.children.is_empty() { Ok(false) } else { reader.has_live_plan(ticket.id.into()).await },
+            reader.company_in_trash(&ticket).await,
+        )?;
+        Ok(TicketPage {
+            detail,
+            files,
+            pull_requests,
+            chain,
+            sync,
+            connections,
+            teams,
+            is_followed,
+            has_plan,
+            in_trash,
+        })
     }
 }

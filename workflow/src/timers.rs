@@ -78,7 +78,8 @@ impl Baton {
 
     /// A migration leaves a timer for what SQL cannot do.
     pub(crate) async fn finish_migrations(&self) -> Result<()> {
-        self.fire_timers_where(&sql!("t.kind = ?", TimerKind::Labels), Timestamp::MAX).await
+        self.fire_timers_where(&sql!("t.kind IN ?", [TimerKind::Labels, TimerKind::Search].as_slice()), Timestamp::MAX)
+            .await
     }
 
     async fn fire_timers_where(&self, workspaces: &Sql, until: Timestamp) -> Result<()> {
@@ -160,6 +161,7 @@ impl Handle for FireTimer {
             TimerKind::PipelineStep => writer.take_step(self.subject.into()).await,
             TimerKind::Iterations => writer.keep_cadence().await,
             TimerKind::Labels => writer.merge_twin_labels().await,
+            TimerKind::Search => crate::search::rebuild(&mut writer.db).await,
             TimerKind::Template => writer.recur(self.subject.into(), due).await,
             TimerKind::Outage => writer.make_up_for_outage(due).await,
             TimerKind::Attachment => writer.discard(self.subject.into()).await,

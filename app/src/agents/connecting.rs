@@ -8,18 +8,20 @@ use crate::ui::{FormDialog, Section, ShownOnce, Snippet};
 use crate::workspace::use_workspace;
 
 /// The ways in which an agent connects, each with its word in a form.
-pub const WAYS: [(&str, &str); 5] = [
+pub const WAYS: [(&str, &str); 6] = [
     (MCP, "A coding agent, over MCP"),
     ("acp", "A coding agent in a repository, through the runner"),
     ("command", "Any command, through the runner"),
     ("python", "The Python SDK"),
+    (REST, "A job that asks for its work over REST"),
     ("bridge", "A bridge client of your own"),
 ];
 const MCP: &str = "mcp";
+const REST: &str = "rest";
 
-/// MCP is asked and never asks, so work that is pushed to such an agent would only time out.
+/// Over MCP and REST Baton only answers, so work that is pushed to such an agent would only time out.
 pub fn delivery_of(way: &str) -> Delivery {
-    if way == MCP { Delivery::Pull } else { Delivery::Push }
+    if [MCP, REST].contains(&way) { Delivery::Pull } else { Delivery::Push }
 }
 
 #[component]
@@ -31,10 +33,11 @@ pub fn Connecting(
     /// That of an agent just made, which the text then holds.
     token: RwSignal<Option<String>>,
 ) -> impl IntoView {
-    let url = StoredValue::new(url);
+    let (url, workspace) = (StoredValue::new(url), use_workspace());
     let snippet = move |title: &'static str, hint: &'static str, template: &'static str| {
         let text = template
             .replace("{url}", &url.read_value())
+            .replace("{slug}", &workspace.slug())
             .replace("{socket}", &url.read_value().replacen("http", "ws", 1));
         let text = Signal::derive(move || text.replace("{token}", token.read().as_deref().unwrap_or("TOKEN")));
         view! { <Snippet title hint text /> }.into_any()
@@ -57,6 +60,7 @@ pub fn Connecting(
         ],
         "command" => vec![snippet("Any command.", "The work is on stdin, and stdout is the result.", COMMAND)],
         "python" => vec![snippet("Python.", "From a checkout of Baton: pip install ./sdk/python", PYTHON)],
+        REST => vec![snippet("REST.", "This lists the work that waits. The manual has the next calls.", POLL)],
         _ => vec![snippet("A bridge client.", "Point it at this WebSocket.", "{socket}/bridge/ws")],
     };
     view! {
@@ -91,7 +95,10 @@ baton agent run --repo . --acp -- npx -y @agentclientprotocol/codex-acp";
 const GEMINI_ACP: &str = "export BATON_URL={url} BATON_TOKEN={token}
 baton agent run --repo . --acp -- gemini --acp";
 
-const COMMAND: &str = "baton agent run --url {url} --token {token} -- COMMAND";
+const POLL: &str = "curl -H 'Authorization: Bearer {token}' \\
+  '{url}/api/v1/workspaces/{slug}/assignments?agent=me&status=queued&waiting=false'";
+
+const COMMAND: &str = "BATON_TOKEN={token} baton agent run --url {url} -- COMMAND";
 
 const PYTHON: &str = r#"from baton_agent import AssignmentContext, Bridge
 

@@ -11,6 +11,8 @@ mod roster;
 use baton_domain::members::Principal;
 use leptos::prelude::*;
 pub use page::AgentsPage;
+pub use policy::{PolicyPage, read_policy};
+pub use protocol::ProtocolPage;
 
 use crate::members;
 use crate::ui::{Choice, Choices, Icon};

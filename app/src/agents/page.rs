@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use baton_domain::agents::{Agent, AgentPatch, CreateAgent, JoinRequest, Policy, SetPaused};
+use baton_domain::agents::{Agent, AgentPatch, CreateAgent, JoinRequest, SetPaused};
 use baton_domain::delegation::Meter;
 use baton_domain::ids::PrincipalId;
 use baton_domain::live::Topic;
@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 
 use super::approvals::Approvals;
 use super::connecting::{Connecting, WAYS, delivery_of, join_token};
-use super::policy::PolicyForm;
-use super::protocol::Protocol;
 use super::roster::Roster;
 use crate::Failure;
-use crate::ui::{ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, action_button, every, options};
-use crate::workspace::{Loaded, PageHeader, may_contribute, may_manage, use_workspace};
+use crate::ui::{
+    ClientForm, Field, Fields, Icon, Section, ShownOnce, Submit, action_button, every, on_change, options,
+};
+use crate::workspace::{Loaded, PageHeader, may_contribute, may_manage, tabs, use_workspace};
 
 /// Coming and going writes no event, so the page has to ask.
 const PRESENCE_POLL: Duration = Duration::from_secs(4);
@@ -30,9 +30,8 @@ pub struct AgentsView {
     meters: Vec<(PrincipalId, Meter)>,
     /// Only for an admin.
     requests: Vec<JoinRequest>,
-    policy: Policy,
+    all_paused: bool,
     public_url: String,
-    protocol: Protocol,
 }
 
 #[server(prefix = "/fn", endpoint = "agents", input = Json)]
@@ -45,7 +44,7 @@ async fn read_agents(slug: String) -> Result<AgentsView, Failure> {
         Ok(()) => baton.join_requests(&actor).await?,
         Err(_) => Vec::new(),
     };
-    Ok(AgentsView { agents, meters, requests, policy, public_url, protocol: Protocol::current() })
+    Ok(AgentsView { agents, meters, requests, all_paused: policy.all_paused, public_url })
 }
 
 #[component]
@@ -57,19 +56,26 @@ pub fn AgentsPage() -> impl IntoView {
         }
     });
     view! {
+        <Tabbed>
+            <Loaded follows=|_| vec![Topic::Work] key=|| () read=|slug, ()| read_agents(slug) children=content />
+        </Tabbed>
+    }
+}
+
+#[component]
+pub(super) fn Tabbed(children: Children) -> impl IntoView {
+    view! {
         <PageHeader title="Agents">
+            {tabs("tabs", "Agents", "agents", &[("", "Agents"), ("/policy", "Policy"), ("/protocol", "Protocol")])}
             <a class="button push" href=use_workspace().url("reports/runs")>
                 {Icon::List.view()}
                 "Report of runs"
-            </a>
-            <a class="button" href=use_workspace().url("agents/figures")>
+            </a> <a class="button" href=use_workspace().url("agents/figures")>
                 {Icon::Chart.view()}
                 "Figures"
             </a>
         </PageHeader>
-        <div class="page-column">
-            <Loaded follows=|_| vec![Topic::Work] key=|| () read=|slug, ()| read_agents(slug) children=content />
-        </div>
+        <div class="page-column">{children()}</div>
     }
 }
 
@@ -77,18 +83,19 @@ fn content(view: Signal<AgentsView>) -> AnyView {
     let (workspace, token) = (use_workspace(), RwSignal::new(None));
     let way = RwSignal::new(WAYS[0].0.to_owned());
     let manages = may_manage();
-    let policy = Memo::new(move |_| view.read().policy.clone());
-    let all_paused = Memo::new(move |_| policy.read().all_paused);
+    let all_paused = Memo::new(move |_| view.read().all_paused);
     let meters = Memo::new(move |_| view.read().meters.clone());
     let create = move |fields: Fields| {
         let delivery = Some(delivery_of(&fields.text("way")));
         let created = workspace.run(CreateAgent(AgentPatch { delivery, ..CreateAgent::named(fields.text("name")).0 }));
         created.map_ok(move |issued| _ = token.try_set(issued.token.map(|secret| secret.0)))
     };
+    let is_shown = RwSignal::new(view.read_untracked().agents.is_empty());
+    on_change(move || (way.track(), token.track()), move || is_shown.set(true));
     let choose = move |event| way.set(event_target_value(&event));
     let form = move || {
         view! {
-            <Section title="Connect an agent" text="Create it here, and then give it its token as shown below.">
+            <Section title="Connect an agent" text="Create it here, and its set-up appears with its token.">
                 <ClientForm class="inline-form" label="Add an agent" submit=create>
                     <Field label="Agent name">
                         <input class="input" name="name" placeholder="code-reviewer" autocomplete="off" required />
@@ -101,7 +108,10 @@ fn content(view: Signal<AgentsView>) -> AnyView {
                     <Submit>"Create agent"</Submit>
                 </ClientForm>
                 <ShownOnce label="Agent token" secret=token />
-                <Connecting url=view.read_untracked().public_url.clone() way token />
+                <details class="more" open=move || is_shown.get()>
+                    <summary>{Icon::ChevronRight.view()} "How to set it up"</summary>
+                    <Connecting url=view.read_untracked().public_url.clone() way token />
+                </details>
             </Section>
         }
     };
@@ -113,8 +123,6 @@ fn content(view: Signal<AgentsView>) -> AnyView {
         </Section>
         {manages.then(form)}
         {manages.then(join_token)}
-        <PolicyForm policy manages />
-        {view.read_untracked().protocol.clone().view()}
     }
     .into_any()
 }

@@ -4,14 +4,31 @@ use baton_domain::agents::{EditPolicy, Policy};
 use baton_domain::ids::PrincipalId;
 use futures::TryFutureExt;
 use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
 
+use super::page::Tabbed;
+use crate::Failure;
 use crate::members::select_pairs;
 use crate::ui::{ClientForm, Field, Fields, NumberField, Section, Submit, options};
-use crate::workspace::{use_frame, use_workspace};
+use crate::workspace::{Loaded, may_manage, use_frame, use_workspace};
+
+#[server(prefix = "/fn", endpoint = "policy", input = Json)]
+pub async fn read_policy(slug: String) -> Result<Policy, Failure> {
+    let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
+    Ok(baton.policy(&actor).await?)
+}
 
 #[component]
-pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
-    let (workspace, frame) = (use_workspace(), use_frame());
+pub fn PolicyPage() -> impl IntoView {
+    view! {
+        <Tabbed>
+            <Loaded follows=|_| vec![] key=|| () read=|slug, ()| read_policy(slug) children=form />
+        </Tabbed>
+    }
+}
+
+fn form(policy: Signal<Policy>) -> AnyView {
+    let (workspace, frame, manages) = (use_workspace(), use_frame(), may_manage());
     let form = NodeRef::<leptos::html::Form>::new();
     let submit = move |fields: Fields| {
         // What was left alone is not sent, so that someone else's change to it stays.
@@ -27,7 +44,7 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
             channel_loop_limit: number("channel"),
             chain_loop_limit: number("chain"),
             unreported_run_cap: number("cap"),
-            time_zone: fields.chosen("zone").filter(|_| is_changed(&"zone")),
+            time_zone: None,
         };
         workspace.perform(edit).map_ok(move |()| workspace.toasts.done("The policy is saved."))
     };
@@ -61,9 +78,6 @@ pub fn PolicyForm(policy: Memo<Policy>, manages: bool) -> impl IntoView {
                     </div>
                     <div class="form-row">
                         {number("Runs a day with no reported cost", "cap", |policy| policy.unreported_run_cap)}
-                        <Field label="Time zone" hint="For deadlines that name none, like Europe/Paris.">
-                            <input class="input" name="zone" required value=move || policy.get().time_zone />
-                        </Field>
                     </div>
                     <p class="muted">"Agents that keep calling on each other are stopped after this many hops:"</p>
                     <div class="form-row">

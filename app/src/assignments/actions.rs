@@ -13,11 +13,16 @@ use crate::workspace::{may_contribute, use_workspace};
 
 const EXTENSIONS: [u32; 4] = [5 * 60, 30 * 60, 60 * 60, 4 * 60 * 60];
 
+/// As context, says that the page has the controls of its attempts' handoff.
+#[derive(Clone, Copy)]
+pub struct BesideItsHandoff;
+
 /// The controls that apply in the assignment's present state.
 pub fn actions(assignment: Memo<Card>) -> Option<AnyView> {
     let (id, status) = (assignment.read_untracked().id, move || assignment.read().status);
     // An attempt at a handoff runs to the handoff's deadline, which is extended there.
     let has_own_limits = !assignment.read_untracked().is_handoff;
+    let has_own_cancel = has_own_limits || use_context::<BesideItsHandoff>().is_none();
     let is_timed = move || has_own_limits && status().is_active() && status() != AssignmentStatus::Queued;
     let oldest = move || assignment.read().escalations.first().map(|it| it.reason.clone());
     may_contribute().then(|| {
@@ -30,7 +35,7 @@ pub fn actions(assignment: Memo<Card>) -> Option<AnyView> {
                 <When is=is_timed>
                     <ExtendButton id />
                 </When>
-                <When is=move || status().is_active()>
+                <When is=move || has_own_cancel && status().is_active()>
                     <CancelButton id />
                 </When>
             </div>

@@ -25,6 +25,7 @@ pub struct Card {
     pub headline: String,
     channel: ChannelTag,
     pub is_handoff: bool,
+    pub rejected: bool,
     pub created_at: Timestamp,
     finished_at: Option<Timestamp>,
     deadline: Option<Timestamp>,
@@ -63,6 +64,7 @@ impl From<&baton_domain::assignments::Assignment> for Card {
             headline: it.headline(),
             channel: it.channel.clone(),
             is_handoff: it.handoff.is_some(),
+            rejected: it.rejected,
             created_at: it.created_at,
             finished_at: it.finished_at,
             deadline: it.deadline.filter(|_| it.status != AssignmentStatus::Queued),
@@ -102,9 +104,10 @@ fn card(card: Memo<Card>) -> AnyView {
                 {first.headline.clone()}
             </a>
             <div class="run-facts">
-                {move || status_badge(card.read().status)} <span class="cluster">{agent(&first)}</span>
+                {move || card.with(|it| run_badge(it.status, it.rejected))}
+                <span class="cluster">{move || agent(&card.read())}</span>
                 <a class="run-place truncate" href=workspace.channel_url(&first.channel)>
-                    {first.channel.to_string()}
+                    {move || card.read().channel.to_string()}
                 </a> {timing(card)}
             </div>
             {latest}
@@ -134,6 +137,11 @@ pub fn timing(card: Memo<Card>) -> AnyView {
         None => view! { <Time at=card.with(|it| it.finished_at.unwrap_or(it.created_at)) /> }.into_any(),
     };
     text.into_any()
+}
+
+/// Work that was finished and then rejected is no success.
+pub fn run_badge(status: AssignmentStatus, rejected: bool) -> AnyView {
+    if rejected { view! { <span class="badge warning">"Rejected"</span> }.into_any() } else { status_badge(status) }
 }
 
 pub fn status_badge(status: AssignmentStatus) -> AnyView {

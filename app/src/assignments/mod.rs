@@ -9,8 +9,8 @@ mod review;
 mod run_facts;
 mod run_log;
 
-pub use actions::{AcceptButton, AnswerButtons, CancelButton, start_button};
-pub use card::{Card, cards, status_badge};
+pub use actions::{AcceptButton, AnswerButtons, BesideItsHandoff, CancelButton, start_button};
+pub use card::{Card, cards, run_badge, status_badge};
 pub use dispatch::{DispatchButton, TicketAssignments, both_ways, dispatcher};
 pub use panel::AssignmentsPage;
 pub use review::{ReviewButtons, ReviewPanel, UnderReview};

@@ -54,7 +54,7 @@ pub fn RunFacts(assignment: Memo<Assignment>, card: Memo<Card>) -> impl IntoView
     view! {
         <aside class="rail" aria-label="Properties">
             <dl>
-                {fact("State", move || status_badge(assignment.read().status))}
+                {fact("State", move || assignment.with(|it| super::run_badge(it.status, it.rejected)))}
                 {fact("Agent", agent(&card.read_untracked()))} {fact("Where", place)} {pipeline} {earlier}
                 {fact("Created", view! { <Moment at=first.created_at /> })}
                 <dt>{move || if assignment.read().status.is_active() { "Time" } else { "Ended" }}</dt>

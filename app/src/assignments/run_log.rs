@@ -39,6 +39,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
     let paging = baton_domain::page::Paging::default();
     let (assignment, log) = futures::try_join!(baton.assignment(&actor, id), baton.run_log(&actor, id, &paging))?;
     let chain = crate::delegation::chain::around(&baton, &actor, &assignment).await?;
+    let glossary = baton.glossary(&actor, None, &Entry::texts(&log)).await?;
     crate::host::aside(move || {
         let render = |text: &str| Html::from_markdown(text, &actor.workspace);
         RunLog {
@@ -48,7 +49,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
             chain,
             change: crate::coding::summary::of_run(&assignment, Some(&actor.workspace)),
             card: Card::from(&assignment),
-            log: Entry::page(log, Source::Run(id), &[], &actor.workspace),
+            log: Entry::page(log, Source::Run(id), &[], &actor.workspace, &glossary),
             assignment,
         }
     })

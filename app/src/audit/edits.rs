@@ -10,8 +10,12 @@ use super::diff;
 const SHORT: usize = 60;
 
 pub fn compare(changes: &[Change]) -> AnyView {
-    let each = |Change { field, before, after }: &Change| {
-        let [before, after] = [before, after].map(|value| lines(value, *field == Field::Definition).join("\n"));
+    let each = |change @ Change { field, before, after }: &Change| {
+        let [before, after] =
+            [(before, change.shown_before()), (after, change.shown_after())].map(|(value, shown)| match value {
+                Value::String(_) | Value::Number(_) | Value::Bool(_) => shown.text().to_owned(),
+                _ => lines(value, *field == Field::Definition).join("\n"),
+            });
         let name = view! { <b class="diff-field">{field.label()}</b> };
         if [&before, &after].iter().all(|text| text.len() <= SHORT && !text.contains('\n')) {
             let [before, after] = [before, after].map(|text| if text.is_empty() { "none".into() } else { text });

@@ -21,6 +21,8 @@ use baton_domain::audit::{AuditFilter, ChainHead, Event, EventKind, Field, Order
 use baton_domain::members::Via;
 use baton_domain::page::{Page, Paging};
 use baton_domain::tickets::AnyOf;
+#[cfg(feature = "ssr")]
+pub use diff::compare;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 pub use looking_back::{changes, past_link};
@@ -134,7 +136,7 @@ fn Filters() -> impl IntoView {
             <FilterSelect name="actor" label="Actor" among=actors />
             <Picker class="filter" label="Choose several" choices=several>
                 {Icon::People.view()}
-                "Several"
+                "Several actors"
             </Picker>
             <FilterSelect name="kind" label="Kind" among=kinds />
             <FilterSelect

@@ -1,6 +1,7 @@
 //! An event in words, for the Audit page and for timelines.
 
 use baton_domain::audit::{ActorKind, Event, Field, Phrase};
+use baton_domain::error::in_plain_words;
 use baton_domain::members::PrincipalKind;
 use jiff::Timestamp;
 use leptos::prelude::*;
@@ -31,6 +32,7 @@ pub struct Told {
 
 impl Told {
     pub fn new(event: &Event, phrases: Vec<Phrase>) -> Self {
+        let is_batons_word = event.kind.is_refusal() || event.actor.kind == ActorKind::System;
         Self {
             seq: event.seq,
             at: event.at,
@@ -40,7 +42,7 @@ impl Told {
             actor_kind: event.actor.kind,
             phrases,
             deadline: event.after(Field::Deadline),
-            note: event.note.clone(),
+            note: event.note.as_deref().map(|note| if is_batons_word { in_plain_words(note) } else { note.to_owned() }),
             forced: event.forced,
             refused: event.kind.is_refusal(),
             approved_by: event.approved_by.as_ref().map(|by| by.name.clone()),

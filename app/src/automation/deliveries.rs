@@ -15,13 +15,20 @@ use crate::workspace::{Loaded, use_workspace};
 /// A try leaves no event to tell of it.
 const REREAD: Duration = Duration::from_secs(2);
 
-type Log = (Webhook, Page<WebhookDelivery>);
+/// Each delivery comes with its event in words.
+type Log = (Webhook, Page<(WebhookDelivery, String)>);
 
 #[server(prefix = "/fn", endpoint = "deliveries", input = Json)]
 async fn read_deliveries(slug: String, webhook: String, paging: Paging) -> Result<Log, Failure> {
     let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let id = webhook.parse().map_err(|_| baton_domain::Refusal::not_found("webhook", webhook))?;
-    Ok((baton.webhook(&actor, id).await?, baton.deliveries(&actor, id, &paging).await?))
+    let (webhook, page) = (baton.webhook(&actor, id).await?, baton.deliveries(&actor, id, &paging).await?);
+    let events = baton.events_at(&actor, &page.items.iter().map(|it| it.seq).collect::<Vec<_>>()).await?;
+    let with_words = |delivery: WebhookDelivery| {
+        let event = events.iter().find(|event| event.seq == delivery.seq);
+        (delivery, event.map(|event| event.clone().abridged().plain_text()).unwrap_or_default())
+    };
+    Ok((webhook, page.map(with_words)))
 }
 
 #[component]
@@ -49,18 +56,19 @@ fn content(log: Signal<Log>) -> AnyView {
                 <h2>"Deliveries"</h2>
                 {action_button("button push", "Send a test".into(), ping)}
             </div>
-            {listed(("card runs", "Nothing has been sent in the last 30 days."), all, |it| it.id, row)}
+            {listed(("card runs", "Nothing has been sent in the last 30 days."), all, |(it, _)| it.id, row)}
             <Pager next=Signal::derive(move || log.read().1.next_cursor.clone()) />
         </section>
     };
     below(("automation/webhooks", "Webhooks"), name, content.into_any())
 }
 
-fn row(delivery: Memo<WebhookDelivery>) -> AnyView {
-    let (workspace, WebhookDelivery { id, kind, seq, created_at, .. }) = (use_workspace(), delivery.get_untracked());
+fn row(delivery: Memo<(WebhookDelivery, String)>) -> AnyView {
+    let (workspace, (WebhookDelivery { id, kind, seq, created_at, .. }, _)) =
+        (use_workspace(), delivery.get_untracked());
     let resend = move || workspace.send(ResendDelivery { delivery: id });
     let state = move || {
-        let WebhookDelivery { status, next_try_at, tries, failures, .. } = delivery.get();
+        let (WebhookDelivery { status, next_try_at, tries, failures, .. }, words) = delivery.get();
         let (class, text) = match status {
             DeliveryStatus::Pending => ("badge accent", "Pending"),
             DeliveryStatus::Delivered => ("badge success", "Delivered"),
@@ -85,6 +93,11 @@ fn row(delivery: Memo<WebhookDelivery>) -> AnyView {
                 <Time at=created_at />
                 {next}
             </div>
+            <p class="run-update">
+                <span class="truncate" title=words.clone()>
+                    {words.clone()}
+                </span>
+            </p>
             <ol class="meta">{tries}</ol>
         }
     };

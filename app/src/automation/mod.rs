@@ -50,7 +50,7 @@ async fn read_catalog(slug: String) -> Result<Catalog, Failure> {
         baton.pipelines(&actor),
         baton.teams(&actor),
         baton.webhooks(&actor),
-        baton.channels(&actor)
+        baton.channels(&actor, false)
     )?;
     Ok(Catalog { pipelines, teams, webhooks, channels })
 }

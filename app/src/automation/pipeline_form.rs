@@ -9,11 +9,11 @@ use leptos::prelude::*;
 
 use super::starters::{BLANK, STARTERS};
 use super::step_fields::{Draft, Kind, with_current};
-use super::{Catalog, below, with_catalog};
+use super::{Catalog, below, may_keep, with_catalog};
 use crate::failure::FailurePage;
 use crate::members::select_pairs;
 use crate::ui::{Each, Field, Fields, Icon, Submit, on_change, options, until_hydrated, use_path_part, use_query};
-use crate::workspace::{Answer, use_frame, use_workspace};
+use crate::workspace::{Answer, may_contribute, use_frame, use_workspace};
 use crate::writing::{EditForm, Editing};
 
 const LIST: (&str, &str) = ("automation", "Pipelines");
@@ -21,6 +21,9 @@ const LIST: (&str, &str) = ("automation", "Pipelines");
 #[component]
 pub fn NewPipelinePage() -> impl IntoView {
     with_catalog(Signal::default(), |catalog| {
+        if !may_contribute() {
+            return not_allowed("Viewers can only read. Ask an admin for the member role.");
+        }
         let from = use_query().text::<String>("from");
         let starter = STARTERS.iter().find(|it| Some(it.slug) == from.as_deref()).unwrap_or(&BLANK);
         let steps = starter.steps.iter().enumerate().map(|(serial, &(kind, text))| Draft::new(serial, kind, text));
@@ -36,10 +39,17 @@ pub fn PipelinePage() -> impl IntoView {
         let Some(pipeline) = catalog.read().pipelines.iter().find(|it| it.id.to_string() == id).cloned() else {
             return view! { <FailurePage failure=Refusal::not_found("pipeline", id).into() /> }.into_any();
         };
+        if !may_keep(&pipeline.owner) {
+            return not_allowed("A pipeline is changed by its owner, or by an admin.");
+        }
         let steps = pipeline.steps.iter().enumerate().map(|(serial, step)| Draft::of(serial, step)).collect();
         let (name, trigger) = (pipeline.name.clone(), pipeline.trigger);
         below(LIST, name.clone(), form(catalog, Some(pipeline), name, trigger, steps))
     })
+}
+
+fn not_allowed(why: &str) -> AnyView {
+    view! { <FailurePage failure=Refusal::forbidden(why).into() /> }.into_any()
 }
 
 fn form(

@@ -21,6 +21,7 @@ pub struct RunView {
     /// For each step, its result or else the question that it asks.
     said: Vec<Option<Html>>,
     catalog: Catalog,
+    may_decide: bool,
 }
 
 #[server(prefix = "/fn", endpoint = "pipeline_run", input = Json)]
@@ -28,10 +29,12 @@ async fn read_run(slug: String, run: String) -> Result<RunView, Failure> {
     let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
     let id = run.parse().map_err(|_| baton_domain::Refusal::not_found("run", run))?;
     let (mut run, catalog) = (baton.pipeline_run(&actor, id).await?, super::read_catalog(slug).await?);
+    let may_decide = baton.may_decide_step(&actor, id).await?;
     let render = move |step: &mut RunStep| {
         Some(Html::from_markdown(&step.result.take().or(step.question.take())?, &actor.workspace))
     };
-    crate::host::aside(move || RunView { said: run.steps.iter_mut().map(render).collect(), run, catalog }).await
+    crate::host::aside(move || RunView { said: run.steps.iter_mut().map(render).collect(), run, catalog, may_decide })
+        .await
 }
 
 #[component]
@@ -42,22 +45,24 @@ pub fn RunPage() -> impl IntoView {
 
 fn content(view: Signal<RunView>) -> AnyView {
     let (workspace, frame, editable) = (use_workspace(), use_frame(), may_contribute());
-    let Run { id, name, ticket, trigger, by, created_at, .. } = view.get_untracked().run;
+    let Run { id, name, ticket, trigger, by, owner, created_at, .. } = view.get_untracked().run;
+    let is_own = super::may_keep(&owner);
     let state = Memo::new(move |_| view.with(|it| (it.run.status, it.run.awaits_approval())));
     let position = Memo::new(move |_| view.read().run.position());
+    let may_decide = Memo::new(move |_| view.read().may_decide);
     let controls = move || {
         let cancel =
             || action_button("button quiet", "Cancel run".into(), move || workspace.send(CancelRun { run: id }));
         match state.get() {
-            _ if !editable => vec![],
-            (_, true) => vec![approval_buttons(id, Some(position.get() + 1))],
+            _ if !editable || !(is_own || may_decide.get()) => vec![],
+            (_, true) if may_decide.get() => vec![approval_buttons(id, Some(position.get() + 1))],
             (RunStatus::Running, _) => vec![cancel()],
             (RunStatus::Failed, _) => vec![retry_button(id), cancel()],
             _ => vec![],
         }
     };
     let steps = move || {
-        let RunView { run, said, catalog } = view.get();
+        let RunView { run, said, catalog, .. } = view.get();
         let asks = run.awaits_approval();
         let steps = run.steps.into_iter().zip(said).enumerate().map(|(index, (step, said))| {
             let RunStep { step, status, assignment_id, started_at, finished_at, .. } = step;

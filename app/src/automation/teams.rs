@@ -114,9 +114,10 @@ fn fields(saved: Option<Team>) -> AnyView {
     );
     let seat = |Member { id, name, .. }: &Member| {
         let role = members.iter().find(|it| it.principal.id == *id).map(|it| it.role.clone());
+        let tick = NodeRef::<leptos::html::Input>::new();
         view! {
             <label class="cluster">
-                <input type="checkbox" name=format!("in-{id}") checked=role.is_some() />
+                <input type="checkbox" name=format!("in-{id}") checked=role.is_some() node_ref=tick />
                 <span class="truncate">{name.clone()}</span>
             </label>
             <input
@@ -126,6 +127,7 @@ fn fields(saved: Option<Team>) -> AnyView {
                 aria-label=format!("Role of {name}")
                 placeholder="Role"
                 autocomplete="off"
+                on:input=move |_| _ = tick.get().map(|tick| tick.set_checked(true))
             />
         }
     };

@@ -7,7 +7,7 @@ use baton_domain::channels::MessageKind;
 use baton_domain::ids::{AssignmentId, MessageId, PrincipalId};
 use baton_domain::page::Page;
 #[cfg(feature = "ssr")]
-use baton_domain::{channels::TimelineEntry, members::Workspace};
+use baton_domain::{channels::TimelineEntry, members::Workspace, prose::Glossary};
 use jiff::Timestamp;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -72,9 +72,20 @@ impl Held {
 }
 
 impl Entry {
+    #[cfg(feature = "ssr")]
+    pub fn texts(page: &Page<TimelineEntry>) -> Vec<&str> {
+        page.items.iter().filter_map(TimelineEntry::text).collect()
+    }
+
     /// An event that follows a command does not repeat the command's words.
     #[cfg(feature = "ssr")]
-    pub fn page(page: Page<TimelineEntry>, source: Source, held: &[String], workspace: &Workspace) -> Page<Self> {
+    pub fn page(
+        page: Page<TimelineEntry>,
+        source: Source,
+        held: &[String],
+        workspace: &Workspace,
+        glossary: &Glossary,
+    ) -> Page<Self> {
         use baton_domain::members::{PrincipalKind, SYSTEM_NAME};
 
         let mut command = None::<String>;
@@ -89,7 +100,7 @@ impl Entry {
                 let html = if held.contains(&digest) {
                     Html::default()
                 } else {
-                    Html::from_markdown(&message.content, workspace)
+                    Html::with_glossary(&message.content, workspace, glossary)
                 };
                 let editor = message.editor();
                 command = (message.kind == MessageKind::Command).then_some(message.content);

@@ -6,30 +6,47 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use crate::Failure;
-use crate::ui::{Each, Empty, Field, Fields, FormDialog, Icon, When};
+use crate::ui::{Each, Empty, Field, Fields, FormDialog, Icon, When, use_query};
 use crate::workspace::{Loaded, PageHeader, may_contribute, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "channels", input = Json)]
-pub async fn read_channels(slug: String) -> Result<Vec<ChannelTag>, Failure> {
+pub async fn read_channels(slug: String, #[server(default)] archived: bool) -> Result<Vec<ChannelTag>, Failure> {
     let (baton, actor) = crate::host::enter_beyond_projects(&slug).await?;
-    Ok(baton.channels(&actor).await?)
+    Ok(baton.channels(&actor, archived).await?)
 }
 
 #[component]
 pub fn ChannelsPage() -> impl IntoView {
+    let (query, workspace) = (use_query(), use_workspace());
+    let archived = move || query.text::<String>("archived").is_some();
+    let tab = move |is_archive: bool, page: &str, name: &'static str| {
+        let current = move || (archived() == is_archive).then_some("true");
+        view! {
+            <a class="nav-item" href=workspace.url(page) aria-current=current>
+                {name}
+            </a>
+        }
+    };
     view! {
         <PageHeader title="Channels">
+            <nav class="tabs" aria-label="Channels">
+                {tab(false, "channels", "In use")}
+                {tab(true, "channels?archived=true", "Archived")}
+            </nav>
             <NewChannelButton />
         </PageHeader>
-        <Loaded key=|| () read=|slug, ()| read_channels(slug) children=content />
+        <Loaded key=archived read=read_channels children=move |all| content(all, untrack(archived)) />
     }
 }
 
-fn content(channels: Signal<Vec<ChannelTag>>) -> impl IntoView {
+fn content(channels: Signal<Vec<ChannelTag>>, archived: bool) -> impl IntoView {
     let workspace = use_workspace();
-    let empty = || {
-        let text = "In a channel, people and agents talk, and /assign gives an agent work.";
-        view! { <Empty icon=Icon::Channel title="No channels yet" text /> }
+    let empty = move || {
+        let (title, text) = match archived {
+            true => ("Nothing is archived", "An archived channel can still be read here, and reopened."),
+            false => ("No channels yet", "In a channel, people and agents talk, and /assign gives an agent work."),
+        };
+        view! { <Empty icon=Icon::Channel title text /> }
     };
     let row = move |channel: ChannelTag| {
         let url = workspace.channel_url(&channel);
@@ -45,7 +62,7 @@ fn content(channels: Signal<Vec<ChannelTag>>) -> impl IntoView {
     view! {
         <When is=move || !channels.read().is_empty() otherwise=empty>
             <ul class="tree">
-                <Each each=move || channels.get() key=|channel| channel.id children=row />
+                <Each each=move || channels.get() key=|channel| (channel.id, channel.name.clone()) children=row />
             </ul>
         </When>
     }

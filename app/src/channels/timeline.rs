@@ -29,18 +29,22 @@ async fn read_timeline(slug: String, source: Source, cursor: Option<String>) -> 
         Source::Channel(id) => baton.channel_timeline(&actor, &id.into(), &paging).await?,
         Source::Run(id) => baton.run_log(&actor, id, &paging).await?,
     };
-    crate::host::aside(move || Entry::page(page, source, &[], &actor.workspace)).await
+    let ticket = if let Source::Ticket(id) = source { Some(id) } else { None };
+    let glossary = baton.glossary(&actor, ticket, &Entry::texts(&page)).await?;
+    crate::host::aside(move || Entry::page(page, source, &[], &actor.workspace, &glossary)).await
 }
 
 #[component]
 pub fn Timeline(source: Source, latest: Memo<Page<Entry>>) -> impl IntoView {
-    view! { <ol class="timeline">{entries(source, latest.into())}</ol> }
+    view! { <ol class="timeline">{entries(source, latest.into(), 0, RwSignal::new(0))}</ol> }
 }
 
-fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
+/// `number` counts the pages back from the latest, and `wanted` is the furthest that was asked for.
+fn entries(source: Source, page: Signal<Page<Entry>>, number: usize, wanted: RwSignal<usize>) -> AnyView {
     let read = move |slug, cursor| read_timeline(slug, source, cursor);
     let earlier = further(
         ("button quiet", "Show earlier activity"),
+        (move || wanted.get() > number, move || wanted.set(number + 1)),
         move || page.read().next_cursor.clone(),
         move |cursor| {
             view! {
@@ -48,7 +52,7 @@ fn entries(source: Source, page: Signal<Page<Entry>>) -> AnyView {
                     follows=|_| vec![Topic::Edits]
                     key=move || cursor.get()
                     read
-                    children=move |page| entries(source, page)
+                    children=move |page| entries(source, page, number + 1, wanted)
                 />
             }
             .into_any()

@@ -1,59 +1,38 @@
 //! A change that an agent has asked for: all that it would do, and the decision on it.
 
-use baton_domain::audit::{Change, Event, EventKind, Phrase};
 use baton_domain::delegation::{Approval, ApprovalStatus, DecideApproval};
 use baton_domain::ids::ApprovalId;
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::audit::{Sentence, Told};
-use crate::ui::{Fields, FormDialog, ReasonField, action_button};
+use crate::ui::{Fields, FormDialog, Markup, ReasonField, action_button};
 use crate::workspace::use_workspace;
 
-pub fn preview(Approval { preview, obstacle, .. }: Approval) -> AnyView {
-    let created = preview.iter().filter(|event| event.kind == EventKind::TicketCreated);
-    let unborn: Vec<_> = created.filter_map(|event| event.ticket.clone()).collect();
-    view! {
-        <div class="preview">
-            {match obstacle {
-                Some(why) => {
-                    view! { <p class="notice warning">"What was asked for cannot be done now. " {why}</p> }.into_any()
-                }
-                None => {
-                    view! { <p class="meta">"Nothing has changed yet. If you approve, this is what happens:"</p> }
-                        .into_any()
-                }
-            }} <ol>{preview.into_iter().map(|event| step(event, &unborn)).collect_view()}</ol>
-        </div>
-    }
-    .into_any()
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Preview {
+    pub fingerprint: String,
+    pub(super) obstacle: Option<String>,
+    /// Each event as a sentence, and the values that the sentence leaves out.
+    pub(super) steps: Vec<(Told, Markup)>,
 }
 
-/// An event as a sentence, followed by each value that the sentence leaves out. `unborn` tickets have no page to link.
-fn step(event: Event, unborn: &[String]) -> AnyView {
-    let unlink = |phrase| match phrase {
-        Phrase::Ticket(key) if unborn.contains(&key) => Phrase::Value(key),
-        phrase => phrase,
+pub fn preview(Preview { obstacle, steps, .. }: Preview) -> AnyView {
+    let lead = match obstacle {
+        Some(why) => view! { <p class="notice warning">"What was asked for cannot be done now. " {why}</p> }.into_any(),
+        None => {
+            view! { <p class="meta">"Nothing has changed yet. If you approve, this is what happens:"</p> }.into_any()
+        }
     };
-    let phrases: Vec<_> = event.sentence().into_iter().map(unlink).collect();
-    let unsaid = |change: &Change| {
-        let value = change.shown_after();
-        let said = change.after.is_null() || phrases.iter().any(|phrase| phrase.text() == value.text());
-        (!said).then(|| {
-            view! {
-                <dt>{change.field.label()}</dt>
-                <dd>{value.text().to_owned()}</dd>
-            }
-        })
+    let step = |(told, values): (Told, Markup)| {
+        view! {
+            <li>
+                <Sentence told />
+                {values.view("")}
+            </li>
+        }
     };
-    let values: Vec<_> = event.changes.iter().filter_map(unsaid).collect();
-    let values = (!values.is_empty()).then(|| view! { <dl>{values}</dl> });
-    view! {
-        <li>
-            <Sentence told=Told::new(&event, phrases) />
-            {values}
-        </li>
-    }
-    .into_any()
+    view! { <div class="preview">{lead} <ol>{steps.into_iter().map(step).collect_view()}</ol></div> }.into_any()
 }
 
 #[component]

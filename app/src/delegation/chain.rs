@@ -9,7 +9,7 @@ use baton_domain::page::{Page, Paging};
 use baton_workflow::Baton;
 use leptos::prelude::*;
 
-use crate::assignments::status_badge;
+use crate::assignments::run_badge;
 use crate::members::avatar;
 use crate::ui::Markup;
 
@@ -17,22 +17,33 @@ use crate::ui::Markup;
 pub async fn around(baton: &Baton, actor: &Actor, work: &Assignment) -> baton_workflow::Result<Option<Markup>> {
     let filter = AssignmentFilter { root: Some(work.chain.root), ..AssignmentFilter::default() };
     let page = baton.assignments(actor, &filter, &Paging::first(PAGE_SIZE)).await?;
-    Ok(among(&page, work, &actor.workspace))
+    Ok(among(&page, std::slice::from_ref(work), &actor.workspace))
 }
 
-/// `page` is the work that has the same root.
-pub fn among(page: &Page<Assignment>, work: &Assignment, workspace: &Workspace) -> Option<Markup> {
-    page.items.iter().find(|it| it.chain.depth() > 0)?;
-    let starter = work.chain.started_by.as_ref();
-    let name = starter.map_or("Baton".to_owned(), |person| person.name.clone());
+/// A tree for each request behind `runs` in which an agent has delegated. `page` is the work that has the same roots.
+/// Both are newest first.
+pub fn among(page: &Page<Assignment>, runs: &[Assignment], workspace: &Workspace) -> Option<Markup> {
+    let is_latest =
+        |run: &&Assignment| runs.iter().find(|it| it.chain.root == run.chain.root).map(|it| it.id) == Some(run.id);
+    let request = |run: &Assignment| {
+        let all: Vec<_> = page.items.iter().filter(|it| it.chain.root == run.chain.root).cloned().collect();
+        all.iter().find(|it| it.chain.depth() > 0)?;
+        let starter = run.chain.started_by.as_ref();
+        let name = starter.map_or("Baton".to_owned(), |person| person.name.clone());
+        Some(view! {
+            <p class="hop">{avatar(starter)} <b class="truncate">{name}</b></p>
+            {below(None, &all, run.id, workspace)}
+        })
+    };
+    let requests: Vec<_> = runs.iter().rev().filter(is_latest).filter_map(request).collect();
+    requests.first()?;
     let tree = view! {
         <section class="delegations" aria-label="Delegation chain">
             <div class="section-heading">
                 <h2>"Delegation chain"</h2>
                 {page.next_cursor.is_some().then(|| view! { <span class="meta">"Only the latest work"</span> })}
             </div>
-            <p class="hop">{avatar(starter)} <b class="truncate">{name}</b></p>
-            {below(None, &page.items, work.id, workspace)}
+            {requests}
         </section>
     };
     Some(Markup::of(tree.into_any()))
@@ -56,7 +67,7 @@ fn below(
                     <b class="truncate">{worker.map(|worker| worker.name.clone())}</b>
                     <span class="meta wide-only">{work.ticket.clone()}</span>
                     <span class="hop-task truncate">{work.headline()}</span>
-                    {status_badge(work.status)}
+                    {run_badge(work.status, work.rejected)}
                     <span class="hop-cost" class:muted=cost.is_none()>
                         {cost.map_or("Unknown".into(), dollars)}
                     </span>

@@ -5,7 +5,9 @@ mod autonomy;
 mod budget;
 #[cfg(feature = "ssr")]
 pub mod chain;
+#[cfg(feature = "ssr")]
+mod previewing;
 
-pub use approval::{DecisionButtons, preview};
+pub use approval::{DecisionButtons, Preview, preview};
 pub use autonomy::ChannelLevels;
 pub use budget::{MoneyField, TicketBudget, cents, meter};

@@ -3,7 +3,7 @@
 use baton_domain::members::slug_from;
 use leptos::prelude::*;
 
-use super::{Card, entry_page, leaving_action};
+use super::{Card, SignOutButton, entry_page, leaving_action};
 use crate::Failure;
 use crate::ui::{ActionError, Field, typed};
 
@@ -36,11 +36,8 @@ pub fn NewWorkspacePage() -> impl IntoView {
                         "Create workspace"
                     </button>
                 </ActionForm>
-                <p class="meta">
-                    <a class="link" href="/login" rel="external">
-                        "Use another account"
-                    </a>
-                </p>
+                <p class="meta">"To join another team’s workspace, ask one of its admins for an invitation."</p>
+                <SignOutButton in_words=true />
             </Card>
         }
         .into_any()

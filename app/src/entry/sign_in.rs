@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Card, continue_with, entry_page, leaving_action};
 use crate::Failure;
-use crate::ui::{ActionError, Field, Icon, effect, typed, use_query};
+use crate::ui::{ActionError, Field, Icon, Toasts, effect, typed, use_query};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ways {
@@ -118,18 +118,24 @@ pub fn SignInPage() -> impl IntoView {
 }
 
 #[component]
-pub fn SignOutButton() -> impl IntoView {
-    let (action, toasts) = (leaving_action::<SignOut>(), crate::ui::use_toasts());
-    effect(move || match action.value().get() {
-        Some(Ok(_)) => crate::writing::discard_all_drafts(),
-        Some(Err(failure)) => toasts.failed(failure),
-        None => {}
+pub fn SignOutButton(
+    /// Whether it shows its name, for a page with no sidebar.
+    #[prop(optional)]
+    in_words: bool,
+) -> impl IntoView {
+    let (action, toasts) = (leaving_action::<SignOut>(), use_context::<Toasts>());
+    effect(move || match (action.value().get(), toasts) {
+        (Some(Ok(_)), _) => crate::writing::discard_all_drafts(),
+        (Some(Err(failure)), Some(toasts)) => toasts.failed(failure),
+        _ => {}
     });
     view! {
-        <ActionForm action attr:class="cluster">
-            <button class="icon-button" aria-label="Sign out" title="Sign out">
+        <ActionForm action attr:class="cluster sign-out">
+            <button class=if in_words { "button quiet" } else { "icon-button" } aria-label="Sign out" title="Sign out">
                 {Icon::SignOut.view()}
+                {in_words.then_some("Sign out")}
             </button>
+            {toasts.is_none().then(|| view! { <ActionError action /> })}
         </ActionForm>
     }
 }

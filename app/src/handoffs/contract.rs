@@ -2,13 +2,13 @@
 
 use baton_domain::handoffs::{Handoff, HandoffStatus};
 #[cfg(feature = "ssr")]
-use baton_domain::{members::Workspace, tickets::Ticket};
+use baton_domain::{assignments::Assignment, members::Workspace, tickets::Ticket};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Controls;
 use super::receipt::{Verdict, criteria, receipt, rejection};
-use crate::assignments::{Card, status_badge};
+use crate::assignments::{Card, run_badge};
 use crate::markdown::{Html, Prose};
 use crate::ui::{Icon, Moment, Time, When, use_clock};
 use crate::workspace::{may_contribute, use_workspace};
@@ -19,11 +19,17 @@ pub struct HandoffView {
     /// The contract's longer texts, by name.
     terms: Vec<(String, Html)>,
     result: Option<Html>,
+    evidence: Vec<Html>,
+    /// For each rejection, what the receipt had said.
+    rejected: Vec<Html>,
 }
 
 #[cfg(feature = "ssr")]
 impl HandoffView {
-    pub fn new(handoff: Handoff, ticket: &Ticket, workspace: &Workspace) -> Self {
+    pub fn new(mut handoff: Handoff, ticket: &Ticket, runs: &[Assignment], workspace: &Workspace) -> Self {
+        if let Some(attempt) = runs.iter().find(|run| run.id == handoff.assignment_id) {
+            handoff.agent.clone_from(&attempt.agent);
+        }
         let (contract, render) = (&handoff.contract, |text: &str| Html::from_markdown(text, workspace));
         let terms = [
             // The ticket's description is the task, until someone edits it.
@@ -32,7 +38,10 @@ impl HandoffView {
             ("Output format", contract.output_format.as_ref()),
         ];
         let terms = terms.into_iter().filter_map(|(name, text)| Some((name.to_owned(), render(text?)))).collect();
-        Self { terms, result: handoff.receipt.as_ref().map(|receipt| render(&receipt.result)), handoff }
+        let evidence = handoff.receipt.iter().flat_map(|it| &it.evidence).map(|text| render(text.trim())).collect();
+        let rejected = handoff.rejections.iter().map(|it| &it.receipt);
+        let rejected = rejected.map(|it| render(&format!("{}\n\n{}", it.result, it.evidence.join("\n\n")))).collect();
+        Self { terms, evidence, rejected, result: handoff.receipt.as_ref().map(|it| render(&it.result)), handoff }
     }
 }
 
@@ -60,7 +69,10 @@ fn panel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Card>>) -> Optio
         }
     };
     let submitted = Memo::new(move |_| view.with(|it| it.handoff.receipt.clone().zip(it.result.clone())));
-    let rejections = Memo::new(move |_| handoff.read().rejections.clone());
+    let rejections = Memo::new(move |_| {
+        view.with(|it| it.handoff.rejections.iter().cloned().zip(it.rejected.iter().cloned()).collect::<Vec<_>>())
+    });
+    let evidence = Memo::new(move |_| view.read().evidence.clone());
     let panel = view! {
         <section class="handoff" aria-label="Handoff">
             <header>
@@ -69,14 +81,18 @@ fn panel(view: Memo<Option<HandoffView>>, assignments: Memo<Vec<Card>>) -> Optio
                 {move || standing(&handoff.read())}
                 <div class="run-actions push">
                     <When is=may_act>
-                        <Controls task_id=task_id() finished />
+                        <Controls
+                            task_id=task_id()
+                            finished
+                            deadline=Signal::derive(move || Some(handoff.read().contract.deadline))
+                        />
                     </When>
                 </div>
             </header>
             <dl class="terms">
                 {move || parties(&handoff.read())} {move || view.get().terms.into_iter().map(term).collect_view()}
             </dl>
-            {move || criteria(&handoff.read())}
+            {move || criteria(&handoff.read(), &evidence.read())}
             {move || submitted.get().map(|(submitted, html)| receipt(submitted, html))}
             <When is=move || may_act() && finished.get()>
                 <Verdict task_id=task_id() />
@@ -143,7 +159,7 @@ fn attempts(assignments: &[Card]) -> AnyView {
                 <a class="link" href=workspace.run_log_url(attempt.id)>
                     {format!("{number}. {}", attempt.agent)}
                 </a>
-                {status_badge(attempt.status)}
+                {run_badge(attempt.status, attempt.rejected)}
                 <span class="muted truncate">{attempt.latest.clone()}</span>
                 <span class="meta push">
                     <Time at=attempt.created_at />

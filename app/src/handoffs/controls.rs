@@ -1,11 +1,12 @@
 //! Extending, reassigning and cancelling a handoff that is under way.
 
 use baton_domain::handoffs::{CancelHandoff, ExtendHandoff, ReassignHandoff};
+use jiff::Timestamp;
 use leptos::prelude::*;
 
 use super::form::DeadlineField;
 use crate::agents;
-use crate::ui::{Fields, FormDialog, Picker, ReasonField, When, time_zone};
+use crate::ui::{Fields, FormDialog, Moment, Picker, ReasonField, When, time_zone};
 use crate::workspace::use_workspace;
 
 #[component]
@@ -14,6 +15,7 @@ pub fn Controls(
     /// Whether the work is over, which leaves nothing to extend or reassign.
     #[prop(optional, into)]
     finished: Signal<bool>,
+    #[prop(optional, into)] deadline: Signal<Option<Timestamp>>,
 ) -> impl IntoView {
     let (workspace, id) = (use_workspace(), StoredValue::new(task_id));
     let extend = move |fields: Fields| {
@@ -37,6 +39,7 @@ pub fn Controls(
                 verb="Set deadline"
                 submit=extend
             >
+                {move || deadline.get().map(|at| view! { <p>"It is due " <Moment at /> "."</p> })}
                 <DeadlineField autofocus=true />
             </FormDialog>
             <Picker class="button quiet" label="Reassign" choices=reassign()>

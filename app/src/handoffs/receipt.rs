@@ -8,13 +8,17 @@ use crate::ui::{Fields, FormDialog, Icon, ReasonField, until_hydrated};
 use crate::workspace::use_workspace;
 
 /// Each criterion and, once a receipt gives any evidence, the evidence for it.
-pub fn criteria(Handoff { contract, receipt, .. }: &Handoff) -> AnyView {
-    let evidence = receipt.as_ref().map(|receipt| &receipt.evidence).filter(|evidence| !evidence.is_empty());
+pub fn criteria(Handoff { contract, .. }: &Handoff, evidence: &[Html]) -> AnyView {
+    let evidence = Some(evidence).filter(|evidence| !evidence.is_empty());
     let row = |(index, criterion): (usize, &String)| {
-        let cell = evidence.map(|all| {
-            let given = all.get(index).filter(|text| !text.trim().is_empty()).cloned();
-            let class = given.is_none().then_some("muted");
-            view! { <td class=class>{given.unwrap_or_else(|| "None given".into())}</td> }
+        let cell = evidence.map(|all| match all.get(index).filter(|html| !html.as_str().is_empty()).cloned() {
+            Some(html) => view! {
+                <td>
+                    <Prose html />
+                </td>
+            }
+            .into_any(),
+            None => view! { <td class="muted">"None given"</td> }.into_any(),
         });
         view! {
             <tr>
@@ -57,17 +61,17 @@ pub fn receipt(Receipt { completed_by, time_taken_seconds, on_time, .. }: Receip
     .into_any()
 }
 
-pub fn rejection(Rejection { receipt, reason, by }: Rejection) -> AnyView {
+pub fn rejection((Rejection { receipt, reason, by }, html): (Rejection, Html)) -> AnyView {
     view! {
         <details class="more rejection">
             <summary>
                 {Icon::ChevronRight.view()} <span>
-                    <b>{format!("Rejected by {by}: ")}</b>
+                    <b>{format!("{by} rejected an earlier receipt: ")}</b>
                     {reason}
                 </span>
             </summary>
-            <p>{format!("{} had written: {}", receipt.completed_by, receipt.result)}</p>
-            {receipt.evidence.into_iter().map(|evidence| view! { <p>{evidence}</p> }).collect_view()}
+            <p>{format!("{} had written:", receipt.completed_by)}</p>
+            <Prose html />
         </details>
     }
     .into_any()

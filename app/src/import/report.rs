@@ -49,7 +49,12 @@ pub fn sample(report: &ImportReport) -> AnyView {
 
 /// One text each, since there may be many thousands.
 pub fn notes(report: &ImportReport) -> AnyView {
-    let lines = |notes: &[Note]| notes.iter().map(|note| format!("Row {}: {}", note.row, note.reason)).collect();
+    let lines = |notes: &[Note]| {
+        notes
+            .iter()
+            .map(|note| format!("Row {}: {}", note.row, baton_domain::error::in_plain_words(&note.reason)))
+            .collect()
+    };
     let changed = report.changed.iter().map(|it| format!("{} {}: {}", it.key, it.title, it.summary())).collect();
     let list = |title: &str, text: Vec<String>| {
         let (title, short) = (format!("{title} ({})", text.len()), text.len() <= 10);

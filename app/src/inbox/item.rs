@@ -1,8 +1,6 @@
 //! One item of the inbox, with the actions that settle it.
 
 use baton_domain::assignments::{Assign, Assignment, GiveUp};
-use baton_domain::delegation::Approval;
-
 use baton_domain::inbox::{Dismiss, InboxItem, InboxKind, MarkRead, Snooze};
 use jiff::Timestamp;
 use leptos::prelude::*;
@@ -12,7 +10,7 @@ use crate::assignments::{
     AcceptButton, AnswerButtons, CancelButton, DispatchButton, ReviewButtons, both_ways, dispatcher, start_button,
 };
 use crate::coding::{Asked, question};
-use crate::delegation::{DecisionButtons, preview};
+use crate::delegation::{DecisionButtons, Preview, preview};
 use crate::handoffs::Controls;
 use crate::markdown::{Html, Prose};
 use crate::ui::{Choice, Choices, Markup, Moment, Picker, Time, When, action_button, use_clock};
@@ -32,7 +30,7 @@ pub struct Entry {
     /// The work that came back, so that it can be given out again.
     pub returned: Option<Assignment>,
     /// The change that waits for a decision.
-    pub approval: Option<Approval>,
+    pub approval: Option<Preview>,
     pub permission: Option<Asked>,
     /// The code of the work that is to be judged.
     pub change: Option<Markup>,

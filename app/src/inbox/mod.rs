@@ -52,15 +52,18 @@ async fn read_inbox(
             _ => {}
         }
         if let (InboxKind::Approval, Some(id)) = (item.kind, item.approval_id) {
-            *approval = Some(match trials.next() {
+            let asked = match trials.next() {
                 Some(_) => baton.approval(&actor, id).await?,
                 None => baton.approval_as_asked(&actor, id).await?,
-            });
+            };
+            *approval = Some(crate::delegation::Preview::of(&baton, &actor, asked).await);
         }
     }
+    let texts: Vec<_> = page.items.iter().map(|entry| entry.item.text.as_str()).collect();
+    let glossary = baton.glossary(&actor, None, &texts).await?;
     crate::host::aside(move || {
         for Entry { item, html, .. } in &mut page.items {
-            *html = crate::markdown::Html::from_markdown(&item.text, &actor.workspace);
+            *html = crate::markdown::Html::with_glossary(&item.text, &actor.workspace, &glossary);
         }
         Page { items: grouped(page.items), ..page }
     })

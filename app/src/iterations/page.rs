@@ -10,8 +10,8 @@ use super::form;
 use crate::Failure;
 use crate::pictures::{Picture, picture_parts};
 use crate::tickets::{NewTicketButton, TicketBrowser};
-use crate::ui::{Confirm, live_title, use_path_part};
-use crate::workspace::{Breadcrumbs, Loaded, may_contribute, use_workspace};
+use crate::ui::{Confirm, live_title};
+use crate::workspace::{Breadcrumbs, Loaded, Named, may_contribute, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IterationView {
@@ -31,10 +31,16 @@ async fn read_iteration(slug: String, iteration: String) -> Result<IterationView
 
 #[component]
 pub fn IterationPage() -> impl IntoView {
-    let name = use_path_part("iteration");
+    let named = Named::in_path("iteration");
+    let read = move |slug, part| read_iteration(slug, named.lasting(part));
+    let content = move |view: Signal<IterationView>| {
+        let id = view.read_untracked().iteration.id;
+        named.follow(id.to_string(), Memo::new(move |_| view.read().iteration.name.clone()));
+        content(view)
+    };
     view! {
         <div class="project">
-            <Loaded follows=|_| vec![Topic::Rows] key=move || name.get() read=read_iteration children=content />
+            <Loaded follows=|_| vec![Topic::Rows] key=move || named.part.get() read children=content />
         </div>
     }
 }

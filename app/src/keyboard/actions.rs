@@ -107,6 +107,8 @@ static GROUPS: [Group; 6] = [
         command(Icon::Audit, "Go to Audit", &["G U"], Go("audit")),
         command(Icon::Trash, "Go to Trash", &["G D"], Go("trash")),
         command(Icon::Settings, "Go to Settings", &["G S"], Go("settings")),
+        command(Icon::Person, "Go to Members and invite people", &["G M"], Go("settings/members")),
+        command(Icon::Download, "Go to Import and export", &["G E"], Go("settings/import")),
     ] },
     Group { title: "Anywhere", edits: false, actions: &[
         key("Commands", &["Ctrl+K"], Run(|scope| scope.palette.open())),

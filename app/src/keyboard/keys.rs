@@ -6,7 +6,8 @@ use leptos::ev::KeyboardEvent;
 use web_sys::Element;
 
 use super::actions::actions;
-use super::scope::{SEARCH_FIELD, Scope, on_ticket_page, step};
+use super::results::Results;
+use super::scope::{SEARCH_FIELD, Scope, on_ticket_page};
 use crate::tickets::cursor::Item;
 use crate::ui::dom::{self, around, find, listen};
 use crate::ui::submit_on_ctrl_enter;
@@ -17,7 +18,7 @@ const LEADER_LASTS_MS: f64 = 2000.0;
 const PALETTE: &str = "Ctrl+K";
 
 pub fn follow(scope: Scope) {
-    let leader_at = Cell::new(None);
+    let (leader_at, results) = (Cell::new(None), Results::new());
     listen("keydown", move |event: KeyboardEvent| {
         let (Some(chord), Some(target)) = (chord(&event), dom::hit(&event, "*")) else { return };
         let led = leader_at.take().is_some_and(|at| event.time_stamp() - at < LEADER_LASTS_MS);
@@ -27,7 +28,7 @@ pub fn follow(scope: Scope) {
             PALETTE => press(scope, &event, PALETTE),
             // A dialog that has just closed keeps the focus until the next frame.
             _ if around(&target, "dialog").is_some() => press(scope, &event, &chord),
-            _ if dom::is_field(&target) => leave_field(&event, &chord, &target),
+            _ if dom::is_field(&target) => leave_field(&event, &chord, &target, results),
             // A menu closes itself, and a form that is being filled in is not to be left by accident.
             "Esc" if around(&target, "details.menu, form").is_some() => {}
             // A ticket's page is for reading, so these scroll it and select its text.
@@ -49,10 +50,11 @@ fn press(scope: Scope, event: &KeyboardEvent, shortcut: &str) {
 }
 
 /// Esc steps out of a field and keeps its text. From the search field, the down arrow goes on to the results.
-fn leave_field(event: &KeyboardEvent, chord: &str, field: &Element) {
+fn leave_field(event: &KeyboardEvent, chord: &str, field: &Element, results: Results) {
     match (chord, around(field, "form").and_then(|form| form.parent_element())) {
         ("Esc", Some(outside)) => dom::focus(&outside),
-        ("↓", _) if around(field, SEARCH_FIELD).is_some() => step(true),
+        ("↓", _) if around(field, SEARCH_FIELD).is_some() => results.go_to_first(),
+        ("Enter", _) => return results.open_when_there(),
         _ => return,
     }
     event.prevent_default();

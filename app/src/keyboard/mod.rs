@@ -5,6 +5,7 @@ mod focus;
 mod help;
 mod keys;
 mod palette;
+mod results;
 mod scope;
 mod selection_bar;
 

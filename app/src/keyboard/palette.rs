@@ -14,7 +14,7 @@ use crate::channels::read_channels;
 use crate::projects::project_icon;
 use crate::theme::{ChosenTheme, Theme};
 use crate::tickets::{search, subject, ticket_choice};
-use crate::ui::{Choice, Choices, Icon, Listing, Panel, until_hydrated};
+use crate::ui::{Choice, Choices, Icon, Listing, Panel, ranked, until_hydrated};
 use crate::views::NamedView;
 use crate::workspace::use_frame;
 
@@ -66,21 +66,24 @@ fn choices(scope: Scope) -> Choices {
     let offer = Callback::new(move |found: Vec<_>| found.into_iter().map(|it| ticket_choice(it, open)).collect());
 
     // A failure here would fail the search for tickets too, which reports it.
-    let channels = RwSignal::new(None);
-    let read = OptionFuture::from(scope.role.sees_beyond_projects().then(|| read_channels(workspace.slug())));
+    let channels = RwSignal::new(None::<Vec<ChannelTag>>);
+    let read = OptionFuture::from(scope.role.sees_beyond_projects().then(|| read_channels(workspace.slug(), false)));
     spawn_local(async move { _ = channels.try_set(Some(read.await.and_then(Result::ok).unwrap_or_default())) });
 
     Choices::searched("Type a command or search", move |typed| {
         let tickets = search(typed, offer);
         Signal::derive(move || {
             let (typed, frame, channels) = (typed.read(), frame.read(), channels.read());
-            let matching = |choice: &Choice| choice.matches(&typed);
-            let mut own: Vec<_> = commands.get_value().into_iter().filter(matching).collect();
-            own.extend(NamedView::all(&frame).map(view).filter(matching).take(MOST_OF_A_KIND));
-            own.extend(frame.projects.iter().map(|(it, _)| project(it)).filter(matching).take(MOST_OF_A_KIND));
-            // What comes later is added below, so that nothing moves under a finger that is about to press Enter.
-            let Some(channels) = &*channels else { return Listing::Pending(own) };
-            own.extend(channels.iter().map(channel).filter(matching).take(MOST_OF_A_KIND));
+            let closest = |all: Vec<Choice>| ranked(all, &typed).into_iter().take(MOST_OF_A_KIND);
+            let mut own = commands.get_value();
+            own.extend(closest(NamedView::all(&frame).map(view).collect()));
+            own.extend(closest(frame.projects.iter().map(|(it, _)| project(it)).collect()));
+            own.extend(closest(channels.iter().flatten().map(channel).collect()));
+            let mut own = ranked(own, &typed);
+            if channels.is_none() {
+                return Listing::Pending(own);
+            }
+            // Tickets come later and are added below, so that nothing moves under a finger that is about to press Enter.
             let mut listing = tickets.get();
             own.append(listing.choices());
             *listing.choices() = own;

@@ -1,5 +1,6 @@
 //! The words of a Markdown text without its markup, for places with room for a line or two.
 
+use baton_domain::prose::with_whole_addresses;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 /// A page may have many excerpts, so no more of each text than this is read.
@@ -8,11 +9,12 @@ const OPENING_BYTES: usize = 16 * 1024;
 /// At most `most` characters, on one line.
 pub fn excerpt(markdown: &str, most: usize) -> String {
     let mut words = String::new();
-    for event in super::syntax::parse(&markdown[..markdown.floor_char_boundary(OPENING_BYTES)]) {
+    let opening = with_whole_addresses(&markdown[..markdown.floor_char_boundary(OPENING_BYTES)]);
+    for event in super::raw::tamed(&opening) {
         match event {
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => words += &text,
+            Event::Text(text) | Event::Code(text) => words += &text,
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}
-            Event::Start(Tag::Item) | Event::End(_) | Event::SoftBreak | Event::HardBreak => {
+            Event::Start(Tag::Item) | Event::End(_) | Event::InlineHtml(_) | Event::SoftBreak | Event::HardBreak => {
                 words.push(' ');
             }
             _ => {}

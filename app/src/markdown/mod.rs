@@ -1,13 +1,15 @@
 //! Markdown, which the server renders and sanitizes. The client only ever receives the result.
 
 #[cfg(feature = "ssr")]
+mod colours;
+#[cfg(feature = "ssr")]
 mod excerpt;
+#[cfg(feature = "ssr")]
+mod raw;
 #[cfg(feature = "ssr")]
 mod render;
 #[cfg(feature = "ssr")]
 mod stretches;
-#[cfg(feature = "ssr")]
-mod syntax;
 #[cfg(feature = "ssr")]
 pub mod tasks;
 

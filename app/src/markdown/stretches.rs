@@ -8,7 +8,10 @@ const LINES: usize = 100;
 /// A cut falls between blocks, or between the lines of a list, a paragraph or a piece of code.
 pub fn cut(events: Vec<Event>) -> Vec<Event> {
     let events = by_line(events);
-    if events.iter().filter(|event| ends_line(event)).count() <= 3 * LINES {
+    // A cut would close an element that the text itself has opened.
+    let is_opening =
+        |event: &Event| matches!(event, Event::InlineHtml(tag) if ["<details>", "<table>", "<pre>"].contains(&&**tag));
+    if events.iter().filter(|event| ends_line(event)).count() <= 3 * LINES || events.iter().any(is_opening) {
         return events;
     }
     let mut cut = vec![Event::Html(r#"<div class="stretch">"#.into())];

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use baton_domain::limits;
+use baton_domain::prose::parse;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::syntax::parse;
 use super::{TASK_BOX, TICKED, digest};
 
 #[derive(Default)]

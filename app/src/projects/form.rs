@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use super::project_icon;
 use crate::members;
 use crate::ui::{Field, Fields, Icon, Submit, action_button, first_text, options, until_hydrated};
-use crate::workspace::{Answer, may_contribute, use_frame, use_workspace};
+use crate::workspace::{Answer, has_left, may_contribute, use_frame, use_workspace};
 use crate::writing::{EditDialog, Editing};
 
 fn read(fields: &Fields) -> CreateProject {
@@ -74,7 +74,8 @@ fn ProjectFields(verb: &'static str, #[prop(optional)] project: Option<Project>)
         Some(project) => (project.name, project.description, project.color, project.lead, project.target_date),
         None => (String::new(), String::new(), Color::Blue, None, None),
     };
-    let leads = members::select_pairs(&[("", "No lead")], &frame.members);
+    let mut leads = members::select_pairs(&[("", "No lead")], &frame.members);
+    leads.extend(members::former_pairs(lead.iter().filter(|lead| has_left(lead.id))));
     let leads = options(leads, lead.map(|lead| lead.id.to_string()).unwrap_or_default());
     view! {
         <Field label="Name">

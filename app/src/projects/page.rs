@@ -24,7 +24,7 @@ use crate::plans::plan_link;
 use crate::tickets::{NewTicketButton, TicketBrowser, status_icon};
 use crate::ui::{Confirm, Time, action_button, day, live_title, use_path_part};
 use crate::views::SaveViewButton;
-use crate::workspace::{Breadcrumbs, Loaded, may_contribute, tabs, use_workspace};
+use crate::workspace::{Breadcrumbs, Loaded, Named, may_contribute, tabs, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProjectView {
@@ -58,11 +58,16 @@ async fn read_project(slug: String, project: ProjectRef) -> Result<ProjectView, 
 
 #[component]
 pub fn ProjectPage() -> impl IntoView {
-    let name = use_path_part("project");
-    let key = move || ProjectRef::from(name.get());
+    let named = Named::in_path("project");
+    let read = move |slug, part| read_project(slug, named.lasting(part).into());
+    let content = move |data: Signal<ProjectView>| {
+        named
+            .follow(data.read_untracked().project.id.to_string(), Memo::new(move |_| data.read().project.name.clone()));
+        summary(data)
+    };
     view! {
         <div class="project">
-            <Loaded follows=|_| vec![Topic::Rows] key read=read_project children=summary />
+            <Loaded follows=|_| vec![Topic::Rows] key=move || named.part.get() read children=content />
             <Outlet />
         </div>
     }
@@ -92,7 +97,8 @@ fn views() -> AnyView {
 fn summary(data: Signal<ProjectView>) -> impl IntoView {
     let project = Memo::new(move |_| data.read().project.clone());
     let (id, has_plan) = (project.read_untracked().id, Memo::new(move |_| data.read().has_plan));
-    let name = move || project.read().name.clone();
+    let (name, path) = (move || project.read().name.clone(), use_location().pathname);
+    let is_on_another_tab = move || path.read().split('/').nth(5).is_some_and(|tab| !tab.is_empty());
     let facts = move || {
         let project = project.read();
         let counts = Status::ALL.iter().filter(|&&status| project.counts.of(status) > 0).map(|&status| {
@@ -132,7 +138,7 @@ fn summary(data: Signal<ProjectView>) -> impl IntoView {
                     {name}
                 </span>
             </Breadcrumbs>
-            <div class="view-controls">
+            <div class="view-controls" hidden=is_on_another_tab>
                 <SaveViewButton within=Some(("project", id.to_string())) />
             </div>
             <NewTicketButton within=Some(("project", id.to_string())) />
@@ -181,10 +187,12 @@ fn Actions(project: Memo<Project>) -> impl IntoView {
         let make_public = is_private.get();
         let consequence = match make_public {
             true => {
-                "The project will be gone for good, with its updates and templates. Its tickets stay, and the whole workspace will see them, with \
+                "The project will be gone for good, with its updates, templates and saved views. Its tickets stay, and the whole workspace will see them, with \
                      all their comments, files and history. To keep them private, archive it instead."
             }
-            false => "The project will be gone for good, with its updates and templates. Its tickets stay.",
+            false => {
+                "The project will be gone for good, with its updates, templates and saved views. Its tickets stay."
+            }
         };
         let confirmed = move || {
             workspace.go_to("projects");

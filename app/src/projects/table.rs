@@ -42,7 +42,7 @@ pub fn ProjectsPage() -> impl IntoView {
                             <th>"Progress"</th>
                             <th class="wide-only">"Lead"</th>
                             <th class="wide-only">"Target date"</th>
-                            <th class="wide-only">"Status"</th>
+                            <th>"Status"</th>
                         </tr>
                     </thead>
                     <tbody>{move || projects.get().into_iter().map(|it| row(it, healths)).collect_view()}</tbody>
@@ -77,7 +77,7 @@ fn row(project: Project, healths: Healths) -> impl IntoView {
             <td>{progress_bar(project.progress)}</td>
             <td class="wide-only">{project.lead.as_ref().map(name_tag)}</td>
             <td class="wide-only muted">{project.target_date.map(day)}</td>
-            <td class="wide-only">{status_badge(project.status)}</td>
+            <td>{status_badge(project.status)}</td>
         </tr>
     }
 }

@@ -1,5 +1,6 @@
-//! The viewer's name and password, and the workspace's name.
+//! The viewer's name and password, and the workspace's name and time zone.
 
+use baton_domain::agents::{EditPolicy, Policy};
 use baton_domain::members::{RenameSelf, RenameWorkspace};
 use futures::TryFutureExt;
 use leptos::prelude::*;
@@ -7,9 +8,10 @@ use leptos::server_fn::codec::Json;
 
 use super::SettingsPage;
 use crate::Failure;
+use crate::agents::read_policy;
 use crate::entry::NewPasswordField;
 use crate::ui::{ClientForm, Field, Fields, Section, Submit};
-use crate::workspace::{Framed, may_manage, use_frame, use_workspace};
+use crate::workspace::{Framed, Loaded, may_manage, sees_beyond_projects, use_frame, use_workspace};
 
 /// Ends the account's other sessions, and renews this one.
 #[server(prefix = "/fn", endpoint = "change_password", input = Json)]
@@ -30,6 +32,12 @@ pub fn GeneralPage() -> impl IntoView {
                 <OwnName />
                 {use_frame().read_untracked().has_passwords.then(Password)}
                 <WorkspaceName />
+                {sees_beyond_projects()
+                    .then(|| {
+                        view! {
+                            <Loaded follows=|_| vec![] key=|| () read=|slug, ()| read_policy(slug) children=time_zone />
+                        }
+                    })}
             </Framed>
         </SettingsPage>
     }
@@ -128,4 +136,26 @@ fn WorkspaceName() -> impl IntoView {
             {form}
         </Section>
     }
+}
+
+fn time_zone(policy: Signal<Policy>) -> AnyView {
+    let (workspace, manages) = (use_workspace(), may_manage());
+    let submit = move |fields: Fields| {
+        let set = workspace.perform(EditPolicy { time_zone: Some(fields.text("zone")), ..EditPolicy::default() });
+        set.map_ok(move |()| workspace.toasts.done("The time zone is changed."))
+    };
+    view! {
+        <Section
+            title="Time zone"
+            text="The workspace’s days start in it: for due dates, iterations, repeating tickets and filters."
+        >
+            <ClientForm class="inline-form" label="Time zone" keep=true submit>
+                <Field label="Its name, like Europe/Paris">
+                    <input class="input" name="zone" required disabled=!manages value=move || policy.get().time_zone />
+                </Field>
+                {manages.then(|| view! { <Submit class="button">"Change time zone"</Submit> })}
+            </ClientForm>
+        </Section>
+    }
+    .into_any()
 }

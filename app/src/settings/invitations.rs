@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::roles::role_label;
 use crate::Failure;
 use crate::ui::Ticks;
-use crate::ui::{ClientForm, Field, Fields, Moment, Section, ShownOnce, Submit, Table, options, until_hydrated};
+use crate::ui::{
+    ClientForm, Field, Fields, Moment, Section, ShownOnce, Submit, Table, forget_when_gone, options, until_hydrated,
+};
 use crate::workspace::{Loaded, use_frame, use_workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,11 +40,13 @@ pub fn Invitations() -> impl IntoView {
 
 fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
     let (workspace, link, public_url) = (use_workspace(), RwSignal::new(None), pending.get_untracked()?.public_url);
+    let made = StoredValue::new(None);
     let invite = move |fields: Fields| {
         let role = fields.chosen("role").unwrap_or(Role::Guest);
         let invite = Invite { email: fields.chosen("email"), role, projects: fields.ticked("project") };
         let public_url = public_url.clone();
         workspace.run(invite).map_ok(move |issued| {
+            made.try_set_value(Some(issued.item.id));
             link.try_set(issued.token.map(|secret| format!("{public_url}/invite?token={}", secret.0)));
         })
     };
@@ -50,6 +54,7 @@ fn section(pending: Signal<Option<Pending>>) -> Option<impl IntoView> {
         options(use_frame().read_untracked().role.grantable().map(|role| (role, role_label(role))), Role::Member);
     let projects = crate::projects::select_pairs(&use_frame().read_untracked());
     let items = Signal::derive(move || pending.get().map(|pending| pending.invitations).unwrap_or_default());
+    forget_when_gone(link, move || items.read().iter().any(|it| Some(it.id) == made.get_value()));
     let passing_on = match pending.get_untracked()?.sends_mail {
         true => "Give an address, and Baton mails it.",
         false => "This server sends no mail, so pass it on yourself.",

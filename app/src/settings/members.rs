@@ -51,16 +51,27 @@ fn person(member: Member) -> AnyView {
     let (id, role, own_role) = (member.id, member.role, frame.role);
     let manageable = own_role.grantable().any(|it| it == role);
 
+    let is_me = frame.is_me(&member);
     let choices = Choices::among("Change role", move || {
-        let choice = |to| {
-            Choice::new(role_label(to), move || workspace.send(SetRole { member: id.into(), role: to }))
-                .selected(to == role)
+        let set = move |to| move || workspace.send(SetRole { member: id.into(), role: to });
+        let choice = move |to| match is_me && to != role {
+            true => Choice::leading_to(
+                role_label(to),
+                Choices::among("You cannot undo this yourself", move || {
+                    let give_up = Choice::new(format!("Change my role to {}", role_label(to)), set(to));
+                    vec![Choice::new(format!("Stay {}", role_label(role)), || ()), give_up]
+                }),
+            ),
+            false => Choice::new(role_label(to), set(to)).selected(to == role),
         };
         own_role.grantable().map(choice).collect()
     });
-    let remove = if frame.is_me(&member) {
-        let leave = move || workspace.send_then(RemoveMember { member: id.into() }, |()| leave_for("/"));
-        let consequence = "You will need a new invitation to come back.";
+    let remove = if is_me {
+        let leave = move || {
+            workspace.is_leaving.set_value(true);
+            workspace.send_then(RemoveMember { member: id.into() }, |()| leave_for("/"));
+        };
+        let consequence = "Your tickets stay assigned to you, and you will need a new invitation to come back.";
         Some(view! { <Confirm verb="Leave" object="the workspace" consequence confirmed=leave /> }.into_any())
     } else {
         let (object, remove) = (member.name.clone(), move || workspace.send(RemoveMember { member: id.into() }));

@@ -8,7 +8,9 @@ use leptos::server_fn::codec::Json;
 use super::SettingsPage;
 use crate::Failure;
 use crate::members::{self, name_tag};
-use crate::ui::{ClientForm, Confirm, Field, Fields, Section, ShownOnce, Submit, Table, Time, options};
+use crate::ui::{
+    ClientForm, Confirm, Field, Fields, Section, ShownOnce, Submit, Table, Time, forget_when_gone, options,
+};
 use crate::workspace::{Loaded, may_manage, use_frame, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "tokens", input = Json)]
@@ -28,10 +30,15 @@ pub fn TokensPage() -> impl IntoView {
 
 fn section(items: Signal<Vec<Token>>) -> impl IntoView {
     let (workspace, frame, secret) = (use_workspace(), use_frame().get_untracked(), RwSignal::new(None));
+    let made = StoredValue::new(None);
+    forget_when_gone(secret, move || items.read().iter().any(|it| Some(it.id) == made.get_value()));
     let create = move |fields: Fields| {
         let token =
             CreateToken { name: fields.text("name"), holder: fields.chosen::<String>("holder").map(Into::into) };
-        workspace.run(token).map_ok(move |issued| _ = secret.try_set(issued.token.map(|secret| secret.0)))
+        workspace.run(token).map_ok(move |issued| {
+            made.try_set_value(Some(issued.item.id));
+            secret.try_set(issued.token.map(|secret| secret.0));
+        })
     };
     let agents: Vec<_> = frame.members.into_iter().filter(|member| member.kind == PrincipalKind::Agent).collect();
     let holder = (may_manage() && !agents.is_empty()).then(|| {

@@ -44,6 +44,11 @@ impl Item {
         Self::all().iter().take_while(|item| *item != self).filter(|item| column(item) == column(self)).count()
     }
 
+    /// Whether it shows only because something below it matches.
+    pub fn is_context(&self) -> bool {
+        self.0.class_list().contains("context")
+    }
+
     pub fn is_card(&self) -> bool {
         self.0.class_list().contains("card")
     }

@@ -71,18 +71,19 @@ pub fn hidden_ticket(status: Status) -> AnyView {
     .into_any()
 }
 
-/// The class that colours a label.
-fn label_hue(label: &str) -> String {
-    color_of_label(label).map_or_else(|| hue(label).to_owned(), |color| format!("hue-{color}"))
+/// These classes, and the one that colours a label.
+fn with_hue(classes: &'static str, label: &str) -> impl Fn() -> String + use<> {
+    let (chosen, by_name) = (color_of_label(label.to_owned()), hue(label));
+    move || chosen().map_or_else(|| format!("{classes} {by_name}"), |color| format!("{classes} hue-{color}"))
 }
 
 pub fn label_dot(label: &str) -> AnyView {
-    view! { <span class=format!("dot {}", label_hue(label))></span> }.into_any()
+    view! { <span class=with_hue("dot", label)></span> }.into_any()
 }
 
 pub fn label_chip(label: &str) -> AnyView {
     view! {
-        <span class=format!("chip label {}", label_hue(label))>
+        <span class=with_hue("chip label", label)>
             <span class="truncate">{label.to_owned()}</span>
         </span>
     }

@@ -12,7 +12,7 @@ use super::editor::{Edit, Editor};
 use super::marks::{label_dot, points, priority_icon, status_icon};
 use super::search::{search, ticket_choice};
 use crate::members;
-use crate::ui::{Choice, Choices, Icon, Listing, day, use_clock};
+use crate::ui::{Choice, Choices, Icon, Listing, day, ranked, use_clock};
 use crate::workspace::use_frame;
 
 pub use super::project_picker::projects;
@@ -49,7 +49,12 @@ pub fn assignees(editor: Editor) -> Choices {
             members::choice(member, move |assignee| editor.apply(Edit::Assignee(Some(assignee))))
                 .selected(current(Some(member.id)))
         });
-        [nobody.selected(current(None))].into_iter().chain(members).collect()
+        let me = frame.me.clone().map(|me| {
+            let shown = me.clone();
+            Choice::new("Me", move || editor.apply(Edit::Assignee(Some(me.clone()))))
+                .lead(move || members::avatar(Some(&shown)))
+        });
+        [nobody.clearing().selected(current(None))].into_iter().chain(me).chain(members).collect()
     })
 }
 
@@ -84,7 +89,7 @@ pub fn labels(editor: Editor) -> Choices {
             let new = (!typed.is_empty() && !known.iter().any(|label| is_same_label(label, &typed))).then(|| {
                 Choice::toggle(format!("Create label “{typed}”"), toggle(typed.clone())).lead(|| Icon::Plus.view())
             });
-            Listing::Ready(known.iter().map(choice).filter(|choice| choice.matches(&typed)).chain(new).collect())
+            Listing::Ready(ranked(known.iter().map(choice).collect(), &typed).into_iter().chain(new).collect())
         })
     })
 }
@@ -111,9 +116,9 @@ fn dates(editor: Editor, edit: fn(Option<Date>) -> Edit, none: &'static str) -> 
                 let date = add_days(clock.today(), days);
                 choice(format!("{name} · {}", day(date)), Some(date))
             });
-            let clear =
-                (!editor.all(|ticket| edit(None).back_to(ticket) == edit(None))).then(|| choice(none.to_owned(), None));
-            Listing::Ready(soon.chain(clear).filter(|choice| choice.matches(&typed.read())).collect())
+            let clear = (!editor.all(|ticket| edit(None).back_to(ticket) == edit(None)))
+                .then(|| choice(none.to_owned(), None).clearing());
+            Listing::Ready(ranked(soon.chain(clear).collect(), &typed.read()))
         })
     })
 }
@@ -130,7 +135,7 @@ pub fn estimates(editor: Editor) -> Choices {
                 return Listing::Ready(vec![choice(Some(typed))]);
             }
             let usual = [None, Some(1), Some(2), Some(3), Some(5), Some(8), Some(13)];
-            Listing::Ready(usual.into_iter().map(choice).filter(|choice| choice.matches(&typed.read())).collect())
+            Listing::Ready(ranked(usual.map(choice).into(), &typed.read()))
         })
     })
 }
@@ -143,7 +148,7 @@ pub fn iterations(editor: Editor) -> Choices {
             Choice::new(name.unwrap_or("No iteration".into()), move || editor.apply(Edit::Iteration(iteration.clone())))
                 .selected(is_set)
         };
-        use_frame().read().iterations.iter().cloned().map(Some).chain([None]).map(choice).collect()
+        use_frame().read().iterations.iter().cloned().map(Some).map(choice).chain([choice(None).clearing()]).collect()
     })
 }
 

@@ -12,7 +12,7 @@ use crate::workspace::{Frame, sees_beyond_projects, use_frame};
 pub fn projects(editor: Editor) -> Choices {
     Choices::among("Move to project", move || {
         let frame = use_frame().read();
-        let none = sees_beyond_projects().then(|| move_to(None, editor, &frame).lead(|| Icon::Close.view()));
+        let none = sees_beyond_projects().then(|| move_to(None, editor, &frame).clearing().lead(|| Icon::Close.view()));
         let projects = frame.open_projects().map(|project| {
             let color = project.color;
             move_to(Some(project), editor, &frame).lead(move || project_icon(color))

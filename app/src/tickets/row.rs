@@ -14,7 +14,7 @@ use super::marks::{blocked_sign, label_chip, points, priority_icon, progress_chi
 use super::pickers;
 use super::row_picker::{Offer, RowPicker};
 use super::selection::{Selection, use_selection};
-use crate::members::avatar;
+use crate::members::{assignee_of, avatar};
 use crate::projects::project_icon;
 use crate::ui::{Clock, Icon, day, use_clock, use_hydrated};
 use crate::workspace::{OpenWorkspace, may_edit, use_workspace};
@@ -143,7 +143,7 @@ impl Rows {
             }
             .into_any()
         };
-        let (assignee, assignee_name) = (ticket.assignee.as_ref(), ticket.assignee_name().unwrap_or("Unassigned"));
+        let (assignee, assignee_name) = (ticket.assignee.as_ref(), assignee_of(&ticket));
         view! {
             <div class=class data-key=ticket.key.clone()>
                 {self.checkbox(&ticket.key)}
@@ -158,7 +158,7 @@ impl Rows {
                 {ticket.at_work.as_ref().map(|agent| sign("sign at-work", Icon::Agent, format!("{agent} is at work")))}
                 {progress_chip(ticket.children)}
                 <span class="chips">{self.chips(&ticket)}</span>
-                {property("Assignee", assignee_name, avatar(assignee), pickers::assignees)}
+                {property("Assignee", &assignee_name, avatar(assignee), pickers::assignees)}
                 {self.clock.age(ticket.created_at)}
             </div>
         }

@@ -63,11 +63,17 @@ pub fn Tree(page: Signal<TreePage>, #[prop(optional_no_strip)] order: Option<&'s
 
 /// List items for one page of a ticket's children, and a way to the next.
 pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
+    page_of_sub_tickets(parent, 0, page)
+}
+
+fn page_of_sub_tickets(parent: TicketId, number: usize, page: Signal<Page<TicketRow>>) -> AnyView {
+    let (OpenBranches { pages, .. }, next) = (expect_context(), (parent, number + 1));
     let forest = Memo::new(move |_| Forest::new(&page.read().items, &[]));
     let more = further(
         ("button quiet row-note", "Show more sub-tickets"),
+        (move || pages.read().contains(&next), move || _ = pages.write().insert(next)),
         move || page.read().next_cursor.clone(),
-        move |cursor| read_sub_tickets(parent, cursor),
+        move |cursor| read_sub_tickets(next, cursor),
     );
     view! {
         {branches(forest, move || forest.read().roots.clone())}
@@ -76,14 +82,14 @@ pub fn sub_tickets(parent: TicketId, page: Signal<Page<TicketRow>>) -> AnyView {
     .into_any()
 }
 
-fn read_sub_tickets(parent: TicketId, cursor: Signal<Option<String>>) -> AnyView {
+fn read_sub_tickets((parent, number): (TicketId, usize), cursor: Signal<Option<String>>) -> AnyView {
     let read = move |slug, cursor| read_tickets(slug, Sought::Below(parent), Paging { limit: None, cursor });
     view! {
         <Loaded
             follows=|_| vec![Topic::Rows]
             key=move || cursor.get()
             read
-            children=move |page| sub_tickets(parent, page)
+            children=move |page| page_of_sub_tickets(parent, number, page)
         />
     }
     .into_any()
@@ -94,7 +100,12 @@ fn branches(forest: Memo<Forest>, ids: impl Fn() -> Vec<TicketId> + Send + 'stat
     view! { <Each each=ids key=|id| *id children=move |id| branch(rows, open, forest, id) /> }.into_any()
 }
 
-fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<Forest>, id: TicketId) -> AnyView {
+fn branch(
+    rows: Rows,
+    OpenBranches { set: branches_set, .. }: OpenBranches,
+    forest: Memo<Forest>,
+    id: TicketId,
+) -> AnyView {
     // Whether its children are matches, and whether it is open. Nothing for a leaf.
     let state = Memo::new(move |_| {
         let forest = forest.read();
@@ -114,7 +125,8 @@ fn branch(rows: Rows, OpenBranches(branches_set): OpenBranches, forest: Memo<For
     let below = move || {
         let (of_matches, _) = state.get().filter(|&(_, open)| open)?;
         let children = move || forest.read().nodes.get(&id).map(|node| node.children.clone()).unwrap_or_default();
-        let items = if of_matches { branches(forest, children) } else { read_sub_tickets(id, Signal::stored(None)) };
+        let items =
+            if of_matches { branches(forest, children) } else { read_sub_tickets((id, 0), Signal::stored(None)) };
         Some(view! { <ul data-order=(!of_matches).then_some("rank")>{items}</ul> })
     };
     view! { <li>{row} {below}</li> }.into_any()

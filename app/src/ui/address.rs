@@ -24,6 +24,21 @@ pub fn use_query() -> Query {
 }
 
 impl Query {
+    /// The same, but it keeps its value while the page is being left: the address changes before the next page has loaded.
+    pub fn while_here(self) -> Self {
+        // As in `/w/acme/projects/Launch`, whose page also shows the other projects.
+        let kind_of = |path: &str| {
+            let parts: Vec<_> = path.trim_end_matches('/').split('/').collect();
+            (parts.len(), parts.get(3).map(|&section| section.to_owned()))
+        };
+        let here = kind_of(&self.path.get_untracked());
+        let search = Memo::new(move |last: Option<&String>| match (last, self.search.get()) {
+            (Some(last), _) if kind_of(&self.path.read()) != here => last.clone(),
+            (_, search) => search,
+        });
+        Self { search, ..self }
+    }
+
     pub fn text<T: From<String>>(self, name: &str) -> Option<T> {
         text_in(&self.search.read(), name).map(T::from)
     }

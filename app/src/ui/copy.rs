@@ -4,11 +4,28 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{Icon, Toasts, until_hydrated, use_toasts};
+use super::{Icon, Toasts, effect, until_hydrated, use_toasts};
+
+/// Takes a secret off the page once what it opens has been in its list, and is there no more.
+pub fn forget_when_gone(secret: RwSignal<Option<String>>, is_listed: impl Fn() -> bool + 'static) {
+    let mut seen = None;
+    effect(move || match (secret.get(), is_listed()) {
+        (shown, true) => seen = shown,
+        (shown @ Some(_), false) if shown == seen => secret.set(None),
+        _ => {}
+    });
+}
 
 #[component]
 pub fn ShownOnce(label: &'static str, secret: RwSignal<Option<String>>) -> impl IntoView {
     let (toasts, input) = (use_toasts(), NodeRef::<html::Input>::new());
+    effect(move || {
+        if let Some(input) = input.get() {
+            let options = web_sys::ScrollIntoViewOptions::new();
+            options.set_block(web_sys::ScrollLogicalPosition::Center);
+            input.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    });
     let on_click = move |_| {
         input.get().inspect(|input| input.select());
         copy(toasts, &secret.get().unwrap_or_default());

@@ -67,10 +67,17 @@ pub fn FilterInput(
     let query = use_query();
     let input = NodeRef::<html::Input>::new();
     let value = Memo::new(move |_| query.value(name));
-    // The field follows the URL back and forward, but never while someone types in it.
+    // The field follows the URL, unless that is only catching up with what was typed in it.
+    let typed = StoredValue::new(Vec::<String>::new());
     let follow = move || {
-        if let Some(input) = input.get_untracked().filter(|input| !input.matches(":focus").unwrap_or(false)) {
-            input.set_value(&value.read());
+        let mut typed = typed.write_value();
+        match typed.iter().rposition(|text| *text == *value.read() || text.trim().is_empty() && value.read().is_empty())
+        {
+            Some(caught_up) => _ = typed.drain(..=caught_up),
+            None => {
+                typed.clear();
+                input.get_untracked().inspect(|input| input.set_value(&value.read()));
+            }
         }
     };
     on_change(move || value.get(), follow);
@@ -85,6 +92,7 @@ pub fn FilterInput(
                 autocomplete="off"
                 value=value.get_untracked()
                 node_ref=input
+                on:input:target=move |event| typed.write_value().push(event.target().value())
             />
         </label>
     }

@@ -1,5 +1,7 @@
 //! Filters that a select cannot hold: several values in one parameter, with commas between.
 
+use baton_domain::ids::ProjectId;
+use baton_domain::tickets::TicketFilter;
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
@@ -22,7 +24,11 @@ fn values_in<'a>(list: &'a str, among: &Pairs) -> Vec<&'a str> {
 }
 
 pub fn labels_of<'a>(list: &'a str, among: &'a Pairs) -> String {
-    let label = |value: &'a str| among.iter().find(|(known, _)| known == value).map_or(value, |(_, label)| label);
+    let label = |value: &'a str| match among.iter().find(|(known, _)| known == value) {
+        Some((_, label)) => label,
+        None if value.parse::<ProjectId>().is_ok() => "Unknown",
+        None => value.strip_prefix(TicketFilter::OUTSIDER).unwrap_or(value),
+    };
     values_in(list, among).into_iter().map(label).collect::<Vec<_>>().join(", ")
 }
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use baton_domain::Code;
-use baton_domain::ids::ProjectId;
+use baton_domain::ids::{PrincipalId, ProjectId};
 use baton_domain::iterations::IterationTag;
 use baton_domain::labels::Label;
 use baton_domain::live::Topic;
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::OpenWorkspace;
 use super::first_read::{FirstRead, first_read};
-use crate::failure::{Failure, caught};
+use crate::failure::{Failure, caught, leave_for};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
@@ -142,6 +142,7 @@ impl FrameSource {
                 current.set(frame);
             }
             Err(failure) if !matches!(failure.code(), Code::Unauthenticated | Code::NotFound) => {}
+            Err(_) if self.workspace.is_leaving.get_value() => leave_for("/"),
             _ => _ = location().reload(),
         }
     }
@@ -172,9 +173,15 @@ pub fn use_frame() -> ReadSignal<Frame> {
     expect_context::<ArcRwSignal<Frame>>().read_only().into()
 }
 
+/// To be followed: a renamed label can reach its rows before it reaches the frame.
+pub fn color_of_label(name: String) -> impl Fn() -> Option<Color> {
+    let frame = use_context::<ArcRwSignal<Frame>>();
+    move || frame.as_ref()?.read().labels.iter().find(|label| label.name == name)?.color
+}
+
 /// As it is now. A view that asks does not follow it.
-pub fn color_of_label(name: &str) -> Option<Color> {
-    use_context::<ArcRwSignal<Frame>>()?.read_untracked().labels.iter().find(|label| label.name == name)?.color
+pub fn has_left(id: PrincipalId) -> bool {
+    use_context::<ArcRwSignal<Frame>>().is_some_and(|frame| frame.read_untracked().former.iter().any(|it| it.id == id))
 }
 
 /// The workspace, if the caller is inside one that the viewer may see.

@@ -45,6 +45,7 @@ pub fn WorkspaceLayout() -> impl IntoView {
             view! {
                 <div class="denied">
                     <FailurePage failure />
+                    <SignOutButton in_words=true />
                 </div>
             }
             .into_any(),

@@ -9,6 +9,7 @@ mod keys;
 mod layout;
 mod live;
 mod loaded;
+mod named;
 mod open;
 mod order;
 mod send;
@@ -19,13 +20,14 @@ mod undo;
 mod watcher;
 
 pub use frame::{
-    Frame, Framed, Locked, color_of_label, framed_workspace, may, may_contribute, may_edit, may_manage,
+    Frame, Framed, Locked, color_of_label, framed_workspace, has_left, may, may_contribute, may_edit, may_manage,
     sees_beyond_projects, use_frame,
 };
 pub use further::further;
 pub use header::{Breadcrumbs, PageHeader, tabs};
 pub use layout::{Unread, WorkspaceLayout};
 pub use loaded::Loaded;
+pub use named::Named;
 pub use open::{OpenWorkspace, use_workspace};
 pub use order::{Answer, Order};
 pub use send::Batch;

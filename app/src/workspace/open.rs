@@ -22,6 +22,8 @@ pub struct OpenWorkspace {
     pub(super) author: StoredValue<Option<PrincipalId>>,
     pub(super) turn: StoredValue<Turns>,
     pub shield: Shield,
+    /// Whether the viewer has asked to leave the workspace, and so needs no word that it is gone.
+    pub is_leaving: StoredValue<bool>,
     pub(super) own_versions: StoredValue<HashSet<(TicketId, i64)>>,
 }
 
@@ -40,6 +42,7 @@ impl OpenWorkspace {
             author: StoredValue::default(),
             turn: StoredValue::default(),
             shield: Shield::default(),
+            is_leaving: StoredValue::default(),
             own_versions: StoredValue::default(),
         }
     }

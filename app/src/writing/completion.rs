@@ -27,6 +27,8 @@ pub struct Completion {
     before_caret: RwSignal<String>,
     offered: RwSignal<Vec<Suggestion>>,
     active: RwSignal<usize>,
+    /// Whether an arrow key has moved in the list.
+    is_browsed: StoredValue<bool>,
     /// Rises whenever the list closes, so that a search under way is known to be out of date.
     round: StoredValue<u32>,
     workspace: OpenWorkspace,
@@ -35,8 +37,18 @@ pub struct Completion {
 
 impl Completion {
     pub fn new(area: NodeRef<html::Textarea>, purpose: Purpose) -> Self {
-        let (before_caret, offered, active, round) = Default::default();
-        Self { area, purpose, before_caret, offered, active, round, workspace: use_workspace(), frame: use_frame() }
+        let (before_caret, offered, active, is_browsed, round) = Default::default();
+        Self {
+            area,
+            purpose,
+            before_caret,
+            offered,
+            active,
+            is_browsed,
+            round,
+            workspace: use_workspace(),
+            frame: use_frame(),
+        }
     }
 
     pub fn before_caret(self) -> String {
@@ -56,6 +68,7 @@ impl Completion {
         if self.round.try_update_value(|round| *round += 1).is_some() {
             self.offered.set(Vec::new());
             self.active.set(0);
+            self.is_browsed.set_value(false);
         }
     }
 
@@ -100,15 +113,23 @@ impl Completion {
     /// Whether the key was meant for the list.
     pub fn takes(self, event: &KeyboardEvent) -> bool {
         let (offered, active) = (self.offered.get(), self.active.get());
-        let is_typed_out = offered.get(active).is_some_and(|it| it.text == last_word(&self.before_caret()));
+        let text = self.before_caret();
+        // A number is whole as it stands, and may be another tracker's.
+        let is_number = !last_word(&text).starts_with('@') && text.ends_with(|c: char| c.is_ascii_digit());
+        let is_typed_out = offered.get(active).is_some_and(|it| it.text == last_word(&text))
+            || is_number && !self.is_browsed.get_value();
+        let browse = |step| {
+            self.is_browsed.set_value(true);
+            self.active.set((active + step) % offered.len());
+        };
         match event.key().as_str() {
             "ArrowLeft" | "ArrowRight" | "Home" | "End" => {
                 self.close();
                 return false;
             }
             _ if offered.is_empty() || event.ctrl_key() || event.meta_key() || event.shift_key() => return false,
-            "ArrowDown" => self.active.set((active + 1) % offered.len()),
-            "ArrowUp" => self.active.set((active + offered.len() - 1) % offered.len()),
+            "ArrowDown" => browse(1),
+            "ArrowUp" => browse(offered.len() - 1),
             "Escape" => self.close(),
             "Tab" => self.accept(active),
             "Enter" if !is_typed_out => self.accept(active),

@@ -18,10 +18,11 @@ use crate::workspace::{OpenWorkspace, use_workspace};
 
 #[server(prefix = "/fn", endpoint = "preview", input = Json)]
 async fn read_preview(slug: String, text: String) -> Result<Html, Failure> {
-    let (_, actor) = crate::host::enter(&slug).await?;
+    let (baton, actor) = crate::host::enter(&slug).await?;
     let text = baton_domain::limits::prose("text", &text)?;
     let text = if text.trim().is_empty() { "*Nothing to preview.*".into() } else { text };
-    crate::host::aside(move || Html::from_markdown(&text, &actor.workspace)).await
+    let glossary = baton.glossary(&actor, None, &[&text]).await?;
+    crate::host::aside(move || Html::with_glossary(&text, &actor.workspace, &glossary)).await
 }
 
 #[derive(Clone, Copy, PartialEq)]

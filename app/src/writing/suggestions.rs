@@ -4,6 +4,8 @@ use baton_domain::channels::{SLASH_COMMANDS, handle};
 use baton_domain::members::{Member, Principal, PrincipalKind};
 use baton_domain::tickets::Status;
 
+use crate::ui::Closeness;
+
 pub const MOST_OFFERED: usize = 6;
 
 /// What the last word asks for, with the part of it to match.
@@ -26,6 +28,7 @@ pub fn wanted<'a>(text: &'a str, key_prefix: &str) -> Option<Wanted<'a>> {
         ("/", _) if before.is_empty() => Some(Wanted::Command(word)),
         ("@", name) if SLASH_COMMANDS.iter().any(|(command, ..)| *command == before) => Some(Wanted::Agent(name)),
         ("@", name) => Some(Wanted::Anyone(name)),
+        ("#", number) if number.parse::<u32>().is_ok() => Some(Wanted::Ticket(word)),
         ("#", words) if !words.starts_with('#') => Some(Wanted::Ticket(words)),
         _ => {
             let (_, number) = word.split_once('-').filter(|(prefix, _)| prefix.eq_ignore_ascii_case(key_prefix))?;
@@ -53,18 +56,22 @@ pub fn commands(typed: &str) -> Vec<Suggestion> {
     matching.map(|&(word, _, purpose)| Suggestion { text: word.into(), detail: purpose.into(), lead: None }).collect()
 }
 
-/// Names that begin with what is typed come first, and agents before people.
+/// The closest first, and agents before people. One of two namesakes is called by the start of their address.
 pub fn names<'a>(members: impl Iterator<Item = &'a Member>, typed: &str) -> Vec<Suggestion> {
-    let typed = typed.to_lowercase();
-    let mut found: Vec<_> =
-        members.filter_map(|it| Some((handle(&it.name).to_lowercase().find(&typed)?, it))).collect();
-    found.sort_by_key(|&(at, member)| (at > 0, member.kind != PrincipalKind::Agent, member.name.len()));
-    let suggestion = |(_, member): (usize, &Member)| Suggestion {
-        text: format!("@{}", handle(&member.name)),
-        detail: if member.kind == PrincipalKind::Agent { "Agent".into() } else { member.name.clone() },
-        lead: Some(Lead::Avatar(member.principal())),
+    let all: Vec<_> = members.map(|member| (handle(&member.name), member)).collect();
+    let suggestion = |(own, member): &(String, &Member)| {
+        let is_shared = all.iter().any(|(other, it)| it.id != member.id && other == own);
+        let address = member.email.as_deref().filter(|_| is_shared);
+        let word = address.and_then(|address| address.split('@').next()).unwrap_or(own);
+        let closeness = [word, &member.name].into_iter().filter_map(|name| Closeness::of(name, typed)).min()?;
+        let is_agent = member.kind == PrincipalKind::Agent;
+        let detail = if is_agent { "Agent" } else { address.unwrap_or(&member.name) }.to_owned();
+        let lead = Some(Lead::Avatar(member.principal()));
+        Some(((closeness, !is_agent, member.name.len()), Suggestion { text: format!("@{word}"), detail, lead }))
     };
-    found.into_iter().take(MOST_OFFERED).map(suggestion).collect()
+    let mut found: Vec<_> = all.iter().filter_map(suggestion).collect();
+    found.sort_by_key(|(place, _)| *place);
+    found.into_iter().take(MOST_OFFERED).map(|(_, suggestion)| suggestion).collect()
 }
 
 #[cfg(test)]

@@ -117,6 +117,9 @@ pub struct Assignment {
     /// Set while it waits for its ticket to be ready, and kept if it ends before that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waits_for: Option<Wait>,
+    /// Whether it is an attempt at a handoff whose receipt was rejected.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rejected: bool,
     /// The agent that it was given to, if that was resting.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stands_in_for: Option<Principal>,

@@ -85,7 +85,7 @@ impl Background {
 fn spell_out(Handoff { contract, sender, rejections, .. }: &Handoff) -> String {
     let Contract { task_id, deadline, priority, .. } = contract;
     let terms = format!(
-        "## Handoff {task_id} from {}\n\nDeadline: {deadline}. Priority: {priority}.\n\n\
+        "## Handoff {task_id} from {}\n\nDeadline: {deadline:.0}. Priority: {priority}.\n\n\
          If you cannot take it on, decline it, or write a message with the line \"❌ Cannot accept {task_id}: your reason\". \
          Finish by completing the assignment with your result and how each criterion is met. Do not close the ticket: \
          your result is verified first.\n\n### Acceptance criteria\n\n{}",

@@ -28,10 +28,12 @@ vocabulary! {
         DueDate = "due_date",
         /// A run has a step to start.
         PipelineStep = "pipeline_step",
-        /// An iteration begins or has ended. The subject is the workspace, as for the next.
+        /// An iteration begins or has ended. The subject is the workspace, as for the next two.
         Iterations = "iterations",
         /// The labels were stored by a release that told their cases apart.
         Labels = "labels",
+        /// The search index was made by a release with other tokens.
+        Search = "search",
         /// A template's next ticket is to be made.
         Template = "template",
         /// No server ran for a while. It is due from when that began, and no assignment's deadline fires before it.

@@ -62,6 +62,7 @@ vocabulary! {
         JoinRejected = "JoinRejected",
         JoinWithdrawn = "JoinWithdrawn",
         ChannelCreated = "ChannelCreated",
+        ChannelUpdated = "ChannelUpdated",
         ListenerAdded = "ListenerAdded",
         ListenerRemoved = "ListenerRemoved",
         ArtifactPublished = "ArtifactPublished",
@@ -349,6 +350,7 @@ vocabulary! {
         State = "state",
         SyncIssues = "sync_issues",
         Merges = "merges",
+        Archived = "archived",
     }
 }
 
@@ -361,7 +363,16 @@ impl Field {
             Self::ProjectStatus => "status".into(),
             Self::Color => "colour".into(),
             Self::Rank => "place in the order".into(),
-            Self::Budget => "budget in cents".into(),
+            Self::Budget => "budget".into(),
+            Self::CostCents => "cost".into(),
+            Self::RawStatus => "status in its tracker".into(),
+            Self::ExternalAssignee => "assignee in its tracker".into(),
+            Self::Url => "link".into(),
+            Self::TakesWorkFrom => "people who can give it work".into(),
+            Self::MaxParallel => "most runs at once".into(),
+            Self::AckTimeout => "time to acknowledge".into(),
+            Self::RunTimeout => "time to finish".into(),
+            Self::UnreportedRunCap => "limit on runs with no reported cost".into(),
             _ => self.as_str().replace('_', " "),
         }
     }

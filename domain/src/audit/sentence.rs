@@ -6,6 +6,8 @@ use serde_json::Value;
 use super::{Change, Event, EventKind, Field};
 use crate::{
     coding::Consent,
+    delegation::{Autonomy, dollars},
+    limits::span,
     links::RelationKind,
     members::Via,
     schedule::Health,
@@ -140,6 +142,11 @@ impl Event {
             JoinRejected => vec![words("turned away the agent"), it],
             JoinWithdrawn => vec![words("lost the waiting connection of"), it],
             ChannelCreated => vec![words("created"), it],
+            ChannelUpdated => match self.after(Field::Archived) {
+                Some(true) => vec![words("archived"), it],
+                Some(false) => vec![words("reopened"), it],
+                None => vec![words("renamed the channel"), before(Field::Name), words("to"), after(Field::Name)],
+            },
             ListenerAdded => vec![words("added"), agent(), words("to"), it],
             ListenerRemoved => vec![words("took"), agent(), words("out of"), it],
             ArtifactPublished => vec![words("shared"), after(Field::Artifact), words("in"), it],
@@ -245,6 +252,11 @@ impl Event {
 }
 
 impl Change {
+    /// The old value, as a sentence would give it.
+    pub fn shown_before(&self) -> Phrase {
+        show(self.field, &self.before)
+    }
+
     /// The new value, as a sentence would give it.
     pub fn shown_after(&self) -> Phrase {
         show(self.field, &self.after)
@@ -315,6 +327,9 @@ fn show(field: Field, value: &Value) -> Phrase {
         Field::Priority => Phrase::Value(text.parse().map_or(text, |priority: Priority| priority.label().into())),
         Field::Parent => ticket(text),
         Field::Health => Phrase::Value(text.parse().map_or(text, |health: Health| health.label().into())),
+        Field::Autonomy => Phrase::Value(text.parse().map_or(text, |level: Autonomy| level.label().into())),
+        Field::Budget | Field::CostCents => Phrase::Value(value.as_i64().map_or(text, dollars)),
+        Field::AckTimeout | Field::RunTimeout => Phrase::Value(text.parse().map_or(text, span)),
         _ => Phrase::Value(text),
     }
 }
@@ -322,6 +337,7 @@ fn show(field: Field, value: &Value) -> Phrase {
 fn text(value: &Value) -> String {
     match value {
         Value::Null => "nothing".into(),
+        Value::Bool(is) => if *is { "yes" } else { "no" }.into(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => fields.get("name").or(fields.get("filename")).map(text).unwrap_or_default(),

@@ -23,6 +23,9 @@ pub struct Channel {
     pub agents: Vec<Principal>,
     /// The levels that it sets in place of agents' own.
     pub autonomy: Vec<ChannelAutonomy>,
+    /// It can be read, and takes no new messages or work.
+    #[serde(default)]
+    pub archived: bool,
     pub created_at: Timestamp,
 }
 
@@ -67,6 +70,37 @@ impl std::fmt::Display for ChannelTag {
 pub struct CreateChannel {
     /// Unique in the workspace, whatever its case.
     pub name: String,
+}
+
+/// What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct ChannelPatch {
+    pub name: Option<String>,
+    pub archived: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditChannel {
+    pub channel: ChannelRef,
+    pub patch: ChannelPatch,
+}
+
+impl ChannelPatch {
+    /// `is_busy` tells whether work is under way in the channel.
+    pub fn applied_to(&self, before: &Channel, is_busy: bool) -> Result<Channel, Refusal> {
+        if before.ticket_id.is_some() {
+            return Err(Refusal::invalid("A ticket's comments have its key as their name, and are never archived."));
+        }
+        if self.archived == Some(true) && is_busy {
+            return Err(Refusal::invalid(
+                "Work is under way here. Let it end, or cancel it, and then archive the channel.",
+            ));
+        }
+        let name = self.name.as_deref().map_or_else(|| Ok(before.name.clone()), channel_name)?;
+        Ok(Channel { name, archived: self.archived.unwrap_or(before.archived), ..before.clone() })
+    }
 }
 
 pub fn channel_name(text: &str) -> Result<String, Refusal> {

@@ -56,6 +56,12 @@ pub enum TimelineEntry {
     Event(Event),
 }
 
+impl TimelineEntry {
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Message(message) = self { Some(&message.content) } else { None }
+    }
+}
+
 /// Posts in a channel or, if the first word is a command's, carries that command out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PostMessage {

@@ -151,6 +151,15 @@ impl Handoff {
         actor.id() == Some(self.sender.id) && (actor.is_human() || !self.sent_by_person)
     }
 
+    /// The same deadline is a repeat.
+    pub fn check_extension(&self, deadline: Timestamp, zone: &jiff::tz::TimeZone) -> Result<(), Refusal> {
+        let present = zone.to_datetime(self.contract.deadline).strftime("%Y-%m-%d %H:%M");
+        match deadline < self.contract.deadline {
+            true => Err(Refusal::invalid(format!("That would shorten it. Give a deadline after {present}."))),
+            false => Ok(()),
+        }
+    }
+
     /// Extending, reassigning and cancelling are for the sender and for people.
     pub fn check_manager(&self, actor: &Actor) -> Result<(), Refusal> {
         if actor.is_automation() && !self.is_sender(actor) {

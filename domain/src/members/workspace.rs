@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Refusal, ids::WorkspaceId, limits};
 
+/// For a name without Latin letters or digits.
+pub const MADE_UP_SLUG: &str = "team";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Workspace {
@@ -57,5 +60,8 @@ impl NewWorkspace {
 pub fn slug_from(name: &str) -> String {
     let folded = crate::search::fold(name);
     let words: Vec<_> = folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        return MADE_UP_SLUG.to_owned();
+    }
     format!("{:.40}", words.join("-")).trim_end_matches('-').to_owned()
 }

@@ -40,6 +40,8 @@ impl RunsFilter {
 pub struct RunLine {
     pub assignment_id: AssignmentId,
     pub status: AssignmentStatus,
+    /// Whether its receipt was.
+    pub rejected: bool,
     pub finished_at: Option<Timestamp>,
     /// The key of the ticket that it was given in. Null for work in a channel.
     pub ticket: Option<String>,
@@ -77,6 +79,7 @@ impl RunLine {
         Self {
             assignment_id: run.id,
             status: run.status,
+            rejected: run.rejected,
             finished_at: run.finished_at,
             ticket: context.ticket,
             title: context.title.unwrap_or_else(|| run.headline()),
@@ -106,7 +109,7 @@ pub struct RunTotals {
 impl RunTotals {
     fn add(&mut self, line: &RunLine) {
         self.runs += 1;
-        self.completed += i64::from(line.status == AssignmentStatus::Completed);
+        self.completed += i64::from(line.status == AssignmentStatus::Completed && !line.rejected);
         self.seconds += line.seconds.unwrap_or(0);
         self.cost_cents = self.cost_cents.into_iter().chain(line.cost_cents).reduce(i64::saturating_add);
         self.unreported_runs += i64::from(line.seconds.is_some() && line.cost_cents.is_none());

@@ -5,7 +5,7 @@
 
 mod similar;
 
-use std::{collections::BTreeSet, fmt, hash::Hasher};
+use std::{collections::BTreeSet, fmt, hash::Hasher, ops::RangeInclusive};
 
 pub use similar::Topic;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
@@ -22,6 +22,16 @@ enum Field {
     Word = 0,
     /// A trigram of a title's word, or a word too short to have one.
     Title = 1,
+    /// The start of a longer word anywhere.
+    Start = 2,
+    /// The start of a title's word, if that is too short for a trigram.
+    TitleStart = 3,
+}
+
+impl Field {
+    fn start_lengths(self) -> RangeInclusive<usize> {
+        if matches!(self, Self::TitleStart) { 1..=2 } else { 2..=16 }
+    }
 }
 
 impl Token {
@@ -45,8 +55,13 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let mut folded = String::with_capacity(text.len());
-    for c in text.nfkd().filter(|&c| !is_combining_mark(c)).nfc().flat_map(char::to_lowercase) {
+    fold_letters(text.nfkd().filter(|&c| !is_combining_mark(c)).nfc())
+}
+
+/// As [`fold`], for letters that have lost their combining marks.
+pub fn fold_letters(letters: impl Iterator<Item = char>) -> String {
+    let mut folded = String::new();
+    for c in letters.flat_map(char::to_lowercase) {
         // Letters that Unicode does not decompose, though people type them plain.
         match c {
             'ß' => folded.push_str("ss"),
@@ -64,10 +79,11 @@ pub fn fold(text: &str) -> String {
 }
 
 /// A run of letters and digits, or of a script that is written without spaces.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Term(Vec<char>);
 
-fn is_unspaced(c: char) -> bool {
+/// Whether its script is written without spaces between words.
+pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{323af}')
 }
 
@@ -86,7 +102,7 @@ impl Term {
         let width = match field {
             _ if is_unspaced(self.0[0]) => 2,
             Field::Title => 3,
-            Field::Word => usize::MAX,
+            Field::Word | Field::Start | Field::TitleStart => usize::MAX,
         };
         self.0.windows(width.min(self.0.len())).map(move |gram| Token::new(field, gram))
     }
@@ -97,6 +113,20 @@ impl Term {
         self.tokens(field).chain(singles)
     }
 
+    /// Whether it can stand for the start of a word in `field`. `12` does not find 120.
+    fn can_start(&self, field: Field) -> bool {
+        field.start_lengths().contains(&self.0.len()) && self.has_starts()
+    }
+
+    fn has_starts(&self) -> bool {
+        !is_unspaced(self.0[0]) && !self.0.iter().all(char::is_ascii_digit)
+    }
+
+    fn starts(&self, field: Field) -> impl Iterator<Item = Token> {
+        let lengths = field.start_lengths().take_while(|&length| length < self.0.len() && self.has_starts());
+        lengths.map(move |length| Token::new(field, &self.0[..length]))
+    }
+
     fn is_in(&self, word: &Self) -> bool {
         let may_be_part = self.0.len() >= 3 || is_unspaced(self.0[0]);
         self == word || may_be_part && word.0.windows(self.0.len()).any(|part| part == self.0)
@@ -105,15 +135,17 @@ impl Term {
 
 /// The tokens to store for a ticket, or with an empty title for a comment.
 pub fn index(title: &str, body: &str) -> BTreeSet<Token> {
-    let (title, body) = (terms(title), terms(body));
-    let words = title.iter().chain(&body).flat_map(|term| term.stored(Field::Word));
-    words.chain(title.iter().flat_map(|term| term.stored(Field::Title))).collect()
+    let (title, mut body) = (terms(title), terms(body));
+    body.sort_unstable();
+    body.dedup();
+    let words = title.iter().chain(&body).flat_map(|term| term.stored(Field::Word).chain(term.starts(Field::Start)));
+    words.chain(title.iter().flat_map(|term| term.stored(Field::Title).chain(term.starts(Field::TitleStart)))).collect()
 }
 
 /// Tokens to look for: every group must have an alternative whose tokens are all there.
 pub type Pattern = Vec<Vec<Vec<Token>>>;
 
-/// What someone typed into a search box.
+/// What someone typed into a search box. Its last word may be unfinished.
 #[derive(Clone, Debug)]
 pub struct Query {
     terms: Vec<Term>,
@@ -131,18 +163,28 @@ impl Query {
 
     /// Finds every title that [`Self::matches_title`] accepts, and rarely one that only has the same trigrams.
     pub fn in_title(&self) -> Pattern {
-        self.terms.iter().map(|term| vec![term.tokens(Field::Title).collect()]).collect()
+        self.pattern(&[Field::Title], &[Field::TitleStart])
     }
 
     /// Finds the tickets and comments that hold each term as a word, or in their title as part of one.
     pub fn anywhere(&self) -> Pattern {
-        let either = |term: &Term| vec![term.tokens(Field::Word).collect(), term.tokens(Field::Title).collect()];
-        self.terms.iter().map(either).collect()
+        self.pattern(&[Field::Word, Field::Title], &[Field::Start, Field::TitleStart])
+    }
+
+    fn pattern(&self, whole: &[Field], as_start: &[Field]) -> Pattern {
+        let ways = |(place, term): (usize, &Term)| {
+            let unfinished = as_start.iter().filter(|&&field| place + 1 == self.terms.len() && term.can_start(field));
+            whole.iter().chain(unfinished).map(|&field| term.tokens(field).collect()).collect()
+        };
+        self.terms.iter().enumerate().map(ways).collect()
     }
 
     pub fn matches_title(&self, title: &str) -> bool {
         let words = terms(title);
-        self.terms.iter().all(|term| words.iter().any(|word| term.is_in(word)))
+        self.terms.iter().enumerate().all(|(place, term)| {
+            let may_start = place + 1 == self.terms.len() && term.has_starts();
+            words.iter().any(|word| term.is_in(word) || may_start && word.0.starts_with(&term.0))
+        })
     }
 }
 
@@ -163,11 +205,15 @@ mod tests {
             ("\"cats\" AND dogs*", "Cats and dogs", true),
             ("cats AND dogs", "Cats, dogs", false),
             ("100%", "CPU at 100%", true),
+            ("Checkout Sa", "Checkout fails in Safari", true),
+            ("Sa checkout", "Checkout fails in Safari", false),
+            ("12", "Raise it to 120", false),
         ];
         for (typed, title, expected) in table {
             let (query, stored) = (Query::parse(typed).unwrap(), index(title, ""));
             assert_eq!(query.matches_title(title), expected, "{typed} in {title}");
-            let indexed = query.in_title().concat().concat().iter().all(|token| stored.contains(token));
+            let is_stored = |tokens: &Vec<Token>| tokens.iter().all(|token| stored.contains(token));
+            let indexed = query.in_title().iter().all(|ways| ways.iter().any(is_stored));
             assert_eq!(indexed, expected, "{typed} in the tokens of {title}");
         }
     }

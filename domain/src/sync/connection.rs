@@ -109,7 +109,7 @@ pub struct CreateConnection {
 impl CreateConnection {
     pub fn connection(&self, id: ConnectionId) -> Result<Connection, Refusal> {
         let Some(base_url) = self.base_url.as_deref().or(self.provider.usual_url()) else {
-            return Err(Refusal::invalid("Give the address of the Gitea or Forgejo site as `base_url`."));
+            return Err(Refusal::invalid("Give the address of the Gitea or Forgejo site, its base URL."));
         };
         Connection {
             id,

@@ -50,6 +50,14 @@ impl Provider {
         }
     }
 
+    /// The length of the longest label that it takes, where that is known.
+    pub const fn label_chars(self) -> Option<usize> {
+        match self {
+            Self::GitHub => Some(50),
+            Self::Gitea | Self::Linear => None,
+        }
+    }
+
     /// Whether a team can have several states of one kind, such as In Progress and In Review.
     pub const fn has_finer_states(self) -> bool {
         matches!(self, Self::Linear)

@@ -18,6 +18,8 @@ use crate::{
 const DOUBT: SignedDuration = SignedDuration::from_mins(2);
 /// No tracker's limit on a title is shorter.
 const SHORTEST_CUT_BYTES: usize = 200;
+/// The first refusal after an edit may be of a push that began before it.
+const TRIES: u8 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tie {
@@ -36,6 +38,9 @@ pub struct Tie {
     pub shared: BTreeMap<MessageId, i64>,
     /// Why the last push was refused.
     pub refusal: Option<String>,
+    /// How often a push has been refused since anything was queued.
+    #[serde(default)]
+    pub refusals: u8,
     /// A digest of each field as the other tracker last had it. The text itself would be one more copy to redact.
     remote_values: BTreeMap<Field, String>,
     remote_updated_at: Option<Timestamp>,
@@ -51,6 +56,11 @@ pub struct Sending {
 impl Sending {
     pub fn new(token: Uuid) -> Self {
         Self { token, attempted_at: None }
+    }
+
+    /// Of something that may have been sent before.
+    pub fn in_doubt(token: Uuid, now: Timestamp) -> Self {
+        Self { token, attempted_at: Some(now) }
     }
 
     /// Whether it may be sent now, which then counts as an attempt.
@@ -84,6 +94,7 @@ impl Tie {
             comments: Vec::new(),
             shared: BTreeMap::new(),
             refusal: None,
+            refusals: 0,
             remote_values: BTreeMap::new(),
             remote_updated_at: None,
         }
@@ -92,6 +103,18 @@ impl Tie {
     /// Whether anything waits to be pushed.
     pub fn is_waiting(&self) -> bool {
         self.fate.is_none() && (self.remote.is_none() || !self.pending.is_empty() || !self.comments.is_empty())
+    }
+
+    /// Whether another try would only use up the tracker's rate limit.
+    pub fn is_stuck(&self) -> bool {
+        self.refusals >= TRIES
+    }
+
+    /// The mirror without the labels that are too long for the tracker, if the others are still to be pushed.
+    pub fn without_long_labels(&self, local: &Mirror) -> Option<Mirror> {
+        let (longest, mut rest) = (self.provider.label_chars()?, local.clone());
+        rest.labels.retain(|label| label.chars().count() <= longest);
+        (rest.labels != local.labels && self.differs(Field::Labels, &rest)).then_some(rest)
     }
 
     /// Whether the other tracker has changed since the last refresh. An answer that has been overtaken is no news.

@@ -30,7 +30,7 @@ vocabulary! {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams, utoipa::ToSchema), into_params(parameter_in = Query))]
 pub struct TicketFilter {
-    /// A key, an external key, or words in the title, description or a comment.
+    /// A key, a number, an external key, or words in the title, description or a comment. The last may be unfinished.
     pub q: Option<String>,
     /// backlog, open, inProgress, blocked, inReview, done, failed or cancelled. This filter and the next five take
     /// several values with commas between, of which a ticket must have one.
@@ -39,7 +39,7 @@ pub struct TicketFilter {
     /// urgent, high, medium, low or none.
     #[cfg_attr(feature = "schema", param(value_type = Option<String>), schema(value_type = Option<String>))]
     pub priority: Option<AnyOf<Priority>>,
-    /// An agent's name, a person's e-mail address, an id, `me`, `none`, or an `external_assignee`.
+    /// An agent's name, a person's e-mail address, an id, `me`, `none`, or `name:` and an `external_assignee`.
     pub assignee: Option<PrincipalRef>,
     pub label: Option<String>,
     /// A project's name or id, or `none`.
@@ -86,6 +86,8 @@ pub struct TicketFilter {
 impl TicketFilter {
     /// Stands for "has none".
     pub const NONE: &str = "none";
+    /// Before the name of an assignee who is no member. Unlike the bare name, it is valid when no ticket has it.
+    pub const OUTSIDER: &str = "name:";
     /// Of the values of one filter.
     pub const MOST_VALUES: usize = 100;
 

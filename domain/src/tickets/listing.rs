@@ -43,6 +43,15 @@ pub struct TicketDetail {
     pub timeline: Page<TimelineEntry>,
 }
 
+/// What a ticket went to the trash with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Company {
+    /// The key of the ticket that was deleted, and took this one along.
+    Above(String),
+    /// How many it took along itself.
+    Below(i64),
+}
+
 /// How many tickets have each status.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema), schema(value_type = Object))]

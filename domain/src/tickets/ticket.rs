@@ -201,12 +201,6 @@ pub struct TicketRow {
     pub deleted_at: Option<Timestamp>,
 }
 
-impl TicketRow {
-    pub fn assignee_name(&self) -> Option<&str> {
-        self.assignee.as_ref().map(|it| it.name.as_str()).or(self.external_assignee.as_deref())
-    }
-}
-
 /// Enough of a ticket to point at it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]

@@ -44,6 +44,18 @@ impl SavedView {
         lists.iter().flatten().flat_map(|list| list.as_str().split(',')).filter_map(|id| id.parse().ok()).collect()
     }
 
+    /// Its query without a project that is gone. Nothing, if that was all that it showed.
+    pub fn query_without(&self, project: ProjectId) -> Option<String> {
+        let mut settings = self.query.parse::<super::ViewSettings>().unwrap_or_default();
+        let (filter, id) = (&mut settings.filter, project.to_string());
+        let was_confined = filter.project.is_some();
+        for list in [&mut filter.project, &mut filter.not_project] {
+            let rest = list.iter().flat_map(|list| list.as_str().split(',')).filter(|other| *other != id);
+            *list = Some(rest.collect::<Vec<_>>().join(",")).filter(|rest| !rest.is_empty()).map(Into::into);
+        }
+        (filter.project.is_some() == was_confined).then(|| settings.to_string())
+    }
+
     /// The project with which it is seen or hidden. `private` are those of its projects that are.
     pub fn home(&self, private: &[ProjectId]) -> Result<Option<ProjectId>, Refusal> {
         if self.shared && private.len() > 1 {

@@ -53,7 +53,12 @@ export const agents = [
   row("agents/policy.rs EditPolicy", "the policy is saved", {}, async (s) => {
     await s.api("PATCH", "/policy", { run_timeout_seconds: 500 });
     const [done, rival] = [s.is("/policy", { run_timeout_seconds: 600 }), s.edits("/policy", { ack_timeout_seconds: 77 })];
-    return { at, fill: { run: "600" }, control: s.button("Save policy"), done, rival };
+    return { at: "agents/policy", fill: { run: "600" }, control: s.button("Save policy"), done, rival };
+  }),
+  row("settings/general.rs EditPolicy", "the time zone is changed", {}, async (s) => {
+    await s.api("PATCH", "/policy", { time_zone: "UTC" });
+    const [done, rival] = [s.is("/policy", { time_zone: "Asia/Tokyo" }), s.edits("/policy", { ack_timeout_seconds: 77 })];
+    return { at: "settings", fill: { zone: "Asia/Tokyo" }, control: s.button("Change time zone"), done, rival };
   }),
   row("agents/connecting.rs RotateJoinToken", "a join token is made", { live: true }, async (s) => {
     const made = "/audit?kind=JoinTokenRotated";

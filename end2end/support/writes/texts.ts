@@ -61,6 +61,11 @@ export const texts = [
     const rival = s.posts("/channels", { name: s.name }, done);
     return { at: "channels", open: [s.button("New channel")], fill: { name: s.name }, control: s.button("Create channel"), done, rival };
   }),
+  row("channels/page.rs EditChannel", "a channel is renamed", { live: true }, async (s) => {
+    const at = `channels/${(await s.api("POST", "/channels", { name: s.name })).id}`;
+    const [done, rival] = [s.is(`/${at}`, { name: s.next }), s.edits(`/${at}`, { archived: true })];
+    return { at, open: [s.button("Rename")], fill: { name: s.next }, control: s.button("Rename channel"), done, rival };
+  }),
   row("writing/attachments.rs upload", "a file is attached", { live: true, logsTries: "FileAttached" }, async (s) => {
     const { at, route } = await onTicket(s);
     const file = { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from(s.name) };

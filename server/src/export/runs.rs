@@ -16,7 +16,7 @@ const COLUMNS: &[Column] = &[
     ("Title", |it| it.title.clone()),
     ("Project", |it| or_blank(it.project.as_ref())),
     ("Agent", |it| it.agent.clone()),
-    ("Outcome", |it| it.status.label().to_owned()),
+    ("Outcome", |it| if it.rejected { "Rejected" } else { it.status.label() }.to_owned()),
     ("Asked by", |it| or_blank(it.asked_by.as_ref())),
     ("Approved by", |it| or_blank(it.approved_by.as_ref())),
     ("Pull requests", |it| it.pull_requests.join(" ")),

@@ -1,12 +1,14 @@
 //! Channels: their messages, their timelines, and the agents that listen.
 
 use axum::http::StatusCode;
-use baton_domain::channels::{Channel, ChannelTag, CreateChannel, Message, PostMessage, SetListening, TimelineEntry};
+use baton_domain::channels::{
+    Channel, ChannelPatch, ChannelTag, CreateChannel, EditChannel, Message, PostMessage, SetListening, TimelineEntry,
+};
 use baton_domain::ids::{ChannelRef, PrincipalRef};
 use baton_domain::page::{Page, Paging};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -18,20 +20,32 @@ use crate::problem::Problem;
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_channels, create_channel))
-        .routes(routes!(get_channel))
+        .routes(routes!(get_channel, edit_channel))
         .routes(routes!(list_messages, post_message))
         .routes(routes!(get_timeline))
         .routes(routes!(add_listener))
         .routes(routes!(remove_listener))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Among {
+    /// True lists the archived ones, in place of the others.
+    archived: Option<bool>,
+}
+
 /// List channels
 ///
 /// Tickets' channels are left out.
 #[utoipa::path(get, path = "/channels", tag = "Channels",
-    params(Paging), responses((status = OK, body = Page<ChannelTag>)))]
-async fn list_channels(caller: Caller, Query(paging): Query<Paging>) -> Answer<Page<ChannelTag>> {
-    Ok(Json(paging.slice(caller.baton.channels(&caller.actor).await?, |channel| channel.id)?))
+    params(Among, Paging), responses((status = OK, body = Page<ChannelTag>)))]
+async fn list_channels(
+    caller: Caller,
+    Query(among): Query<Among>,
+    Query(paging): Query<Paging>,
+) -> Answer<Page<ChannelTag>> {
+    let channels = caller.baton.channels(&caller.actor, among.archived == Some(true)).await?;
+    Ok(Json(paging.slice(channels, |channel| channel.id)?))
 }
 
 /// Create a channel
@@ -45,6 +59,17 @@ async fn create_channel(caller: Caller, Json(new): Json<CreateChannel>) -> Creat
 #[utoipa::path(get, path = "/channels/{channel}", tag = "Channels", responses((status = OK, body = Channel)))]
 async fn get_channel(caller: Caller, Path((_, channel)): PathTo<ChannelRef>) -> Answer<Channel> {
     Ok(Json(caller.baton.channel(&caller.actor, &channel).await?))
+}
+
+/// Rename, archive or reopen a channel
+#[utoipa::path(patch, path = "/channels/{channel}", tag = "Channels",
+    request_body = ChannelPatch, responses((status = OK, body = Channel)))]
+async fn edit_channel(
+    caller: Caller,
+    Path((_, channel)): PathTo<ChannelRef>,
+    Json(patch): Json<ChannelPatch>,
+) -> Answer<Channel> {
+    caller.execute(EditChannel { channel, patch }).await
 }
 
 /// List a channel's messages, oldest first

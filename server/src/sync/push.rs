@@ -38,6 +38,10 @@ impl Run<'_> {
         let outgoing = || self.baton.outgoing(&self.lease.actor, ticket);
         let claim = |token| self.execute(ClaimSending { ticket, token, is_pulled });
         let Some(Outgoing { tie, mirror, .. }) = outgoing().await? else { return Ok(()) };
+        if tie.is_stuck() && !self.lease.is_sweep {
+            return Ok(());
+        }
+        self.baton.renew(self.lease).await?;
         match (tie.remote, tie.publication) {
             // It may have changed or gone since the pull.
             (Some(remote), _) => self.look_up(ticket, &remote.id, &remote.handle).await?,
@@ -50,20 +54,26 @@ impl Run<'_> {
         }
 
         let Some(Outgoing { tie, mirror, comments }) = outgoing().await? else { return Ok(()) };
-        let Some(remote) = tie.remote else { return Ok(()) };
-        let fields: Vec<_> = tie.pending.into_keys().collect();
-        match self.push_fields(ticket, &remote, &mirror, &fields).await {
+        let Some(remote) = &tie.remote else { return Ok(()) };
+        let fields: Vec<_> = tie.pending.keys().copied().collect();
+        match self.push_fields(ticket, remote, &mirror, &fields).await {
             Err(Halt::Remote(RemoteError::Refused(_))) if fields.len() > 1 => {
-                for field in fields {
-                    set_aside(self.push_fields(ticket, &remote, &mirror, &[field]).await, refusal)?;
+                for &field in &fields {
+                    set_aside(self.push_fields(ticket, remote, &mirror, &[field]).await, refusal)?;
                 }
             }
             together => set_aside(together, refusal)?,
         }
+        if refusal.is_some()
+            && fields.contains(&Field::Labels)
+            && let Some(rest) = tie.without_long_labels(&mirror)
+        {
+            set_aside(self.push_fields(ticket, remote, &rest, &[Field::Labels]).await, refusal)?;
+        }
         for OutgoingComment { token, version, content } in comments {
             if claim(token).await? {
                 let sent = async {
-                    self.tracker.comment(&remote, token, &content).await?;
+                    self.tracker.comment(remote, token, &content).await?;
                     self.settle(ticket, Pushed::Comment { token, version }).await
                 };
                 set_aside(sent.await, refusal)?;

@@ -100,6 +100,7 @@ impl Writer {
         let again = self.same_work(ended, Trigger::FollowUp).await?;
         let work = Work { continues: Some(ended.id), earlier_attempts: ended.earlier_attempts.clone(), ..again };
         let next = self.start(cleared, work).await?;
+        self.settle_own_outcome(ended.id).await?;
         if self.ticket_of(&next).await?.is_some_and(|ticket| ticket.status == Status::InReview) {
             self.move_ticket_of(&next, Status::InProgress).await?;
         }

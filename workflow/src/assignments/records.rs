@@ -10,6 +10,21 @@ use crate::command::{News, Reader, Writer};
 use crate::store::{Columns, Json, Sql};
 use crate::{Baton, Result};
 
+/// A record has the names of its day, so it is read with today's.
+const STORED: &str = "seq, record, (SELECT name FROM @all_principals WHERE id = agent_id), \
+    (SELECT name FROM @all_channels WHERE id = channel_id)";
+
+type Stored = (i64, Json<Assignment>, Option<String>, Option<String>);
+
+fn as_named_now((_, Json(mut assignment), agent, channel): Stored) -> Assignment {
+    assignment.agent = agent.unwrap_or(assignment.agent);
+    assignment.channel.name = channel.unwrap_or(assignment.channel.name);
+    if let Some(worker) = assignment.chain.agents.last_mut().filter(|it| it.id == assignment.agent_id) {
+        worker.name.clone_from(&assignment.agent);
+    }
+    assignment
+}
+
 impl Baton {
     pub async fn assignment(&self, actor: &Actor, id: AssignmentId) -> Result<Assignment> {
         self.reader(actor).await?.assignment(id).await
@@ -57,10 +72,10 @@ impl Reader {
 
     pub async fn assignments_from(&mut self, source: &'static str, condition: Sql) -> Result<Vec<Assignment>> {
         // Sorted here, so that the databases choose their index by the condition alone.
-        let query = sql!("SELECT seq, record FROM {source} WHERE ?", condition);
-        let mut rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
-        rows.sort_by_key(|(seq, _)| *seq);
-        Ok(rows.into_iter().map(|(_, Json(assignment))| assignment).collect())
+        let query = sql!("SELECT {STORED} FROM {source} WHERE ?", condition);
+        let mut rows: Vec<Stored> = self.db.all(query).await?;
+        rows.sort_by_key(|(seq, ..)| *seq);
+        Ok(rows.into_iter().map(as_named_now).collect())
     }
 
     pub async fn active_of(&mut self, agent: PrincipalId) -> Result<Vec<Assignment>> {
@@ -85,16 +100,16 @@ impl Reader {
     /// Oldest first.
     pub async fn active_on_each(&mut self, tickets: &[TicketId]) -> Result<Vec<Assignment>> {
         let query = sql!(
-            "SELECT record FROM ? it CROSS JOIN @assignments[by_ticket] WHERE ticket_id = column1 AND finished_at IS NULL",
+            "SELECT {STORED} FROM ? it CROSS JOIN @assignments[by_ticket] WHERE ticket_id = column1 AND finished_at IS NULL",
             self.db.dialect().ids(tickets)
         );
-        let mut active: Vec<Assignment> = self.db.records(query).await?;
+        let mut active: Vec<_> = self.db.all(query).await?.into_iter().map(as_named_now).collect();
         active.sort_by_key(|run| run.id);
         Ok(active)
     }
 
     /// On a ticket, that includes the work which is independent of it.
-    pub(super) async fn active_in(&mut self, channel: ChannelId) -> Result<Vec<Assignment>> {
+    pub async fn active_in(&mut self, channel: ChannelId) -> Result<Vec<Assignment>> {
         self.assignments_from("@all_assignments[by_channel]", sql!("channel_id = ? AND finished_at IS NULL", channel))
             .await
     }
@@ -107,13 +122,13 @@ impl Reader {
     pub async fn latest_assignments(&mut self, conditions: Sql, paging: &Paging) -> Result<Page<Assignment>> {
         let (size, before) = (paging.size()?, paging.position()?.unwrap_or(i64::MAX));
         let query = sql!(
-            "SELECT seq, record FROM @assignments WHERE ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+            "SELECT {STORED} FROM @assignments WHERE ? AND seq < ? ORDER BY seq DESC LIMIT ?",
             conditions,
             before,
             size + 1
         );
-        let rows: Vec<(i64, Json<Assignment>)> = self.db.all(query).await?;
-        let page = Page::cut(rows, size, |(seq, _)| *seq).map(|(_, Json(assignment))| assignment);
+        let rows: Vec<Stored> = self.db.all(query).await?;
+        let page = Page::cut(rows, size, |(seq, ..)| *seq).map(as_named_now);
         Ok(Page { items: self.with_waits_shown(page.items).await?, ..page })
     }
 

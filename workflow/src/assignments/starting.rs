@@ -157,6 +157,7 @@ impl Writer {
 
     /// Whether the caller may give the agent work there. Writes nothing.
     pub async fn clear_in(&mut self, channel: &ChannelTag, agent: Agent, over_budget: bool) -> Result<Cleared> {
+        self.check_in_use(channel).await?;
         let recorded = self.recorded_chain(channel.ticket_id, Chain::taken_up_by).await?;
         let chain = self.caller_chain(Some(channel.id), recorded).await?.extended(agent.principal());
         let chain = chain.in_plans(self.live_plans_with(channel.ticket_id).await?);
@@ -206,6 +207,7 @@ impl Writer {
             follow_ups: Vec::new(),
             held,
             waits_for: wait,
+            rejected: false,
             stands_in_for: None,
             created_at: self.now,
             dispatched_at: None,

@@ -51,6 +51,11 @@ impl Baton {
         Ok(self.reader(actor).await?.all_shown(query).await?.pop().ok_or_else(|| Refusal::not_found("event", seq))?)
     }
 
+    /// Those of them that the actor sees, in no order.
+    pub async fn events_at(&self, actor: &Actor, seqs: &[i64]) -> Result<Vec<Event>> {
+        self.reader(actor).await?.all_shown(sql!("SELECT {RECORD} FROM @events e WHERE e.seq IN ?", seqs)).await
+    }
+
     pub async fn chain_head(&self, actor: &Actor) -> Result<ChainHead> {
         let query = sql!("SELECT last_seq, last_hash FROM workspaces WHERE id = ?", actor.workspace.id);
         self.pools().read().await?.one(query).await

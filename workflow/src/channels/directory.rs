@@ -3,7 +3,7 @@
 use baton_domain::{
     Code, Refusal,
     audit::{Change, EventKind, Field},
-    channels::{Channel, ChannelTag, CreateChannel, SetListening, channel_name},
+    channels::{Channel, ChannelTag, CreateChannel, EditChannel, SetListening, channel_name},
     ids::{ChannelId, ChannelRef, PrincipalId, TicketRef},
     members::{Actor, Principal},
     search::fold,
@@ -21,9 +21,9 @@ use crate::{
 };
 
 impl Baton {
-    /// By name. Tickets' channels are not listed.
-    pub async fn channels(&self, actor: &Actor) -> Result<Vec<ChannelTag>> {
-        let mut channels = self.reader(actor).await?.channels_where(sql!("TRUE")).await?;
+    /// Those in use or the archived ones, by name. Tickets' channels are not listed.
+    pub async fn channels(&self, actor: &Actor, archived: bool) -> Result<Vec<ChannelTag>> {
+        let mut channels = self.reader(actor).await?.channels_where(sql!("archived = ?", archived)).await?;
         channels.sort_by_cached_key(|(channel, _)| fold(&channel.name));
         Ok(channels.into_iter().map(|(channel, _)| channel).collect())
     }
@@ -67,7 +67,33 @@ impl Reader {
             id
         );
         let agents: Vec<Principal> = self.db.all(query).await?;
-        Ok(Channel { id, name, ticket_id, agents, autonomy: self.channel_autonomy(id).await?, created_at })
+        let (autonomy, archived) = (self.channel_autonomy(id).await?, self.is_archived(id).await?);
+        Ok(Channel { id, name, ticket_id, agents, autonomy, archived, created_at })
+    }
+
+    async fn is_archived(&mut self, channel: ChannelId) -> Result<bool> {
+        self.db.exists(sql!("@all_channels WHERE id = ? AND archived = 1", channel)).await
+    }
+
+    pub async fn check_in_use(&mut self, channel: &ChannelTag) -> Result<()> {
+        match channel.ticket_id.is_none() && self.is_archived(channel.id).await? {
+            true => Err(Refusal::invalid(format!("{channel} is archived. Reopen it, or use another channel.")).into()),
+            false => Ok(()),
+        }
+    }
+
+    async fn check_name_is_free(&mut self, channel: &ChannelTag) -> Result<()> {
+        if self.actor.workspace.ticket_number(&channel.name).is_some() {
+            return Err(Refusal::invalid("A ticket's key names its comments. Choose another name.").into());
+        }
+        if self
+            .db
+            .exists(sql!("@all_channels WHERE folded_name = ? AND id <> ?", fold(&channel.name), channel.id))
+            .await?
+        {
+            return Err(Refusal::new(Code::AlreadyExists, format!("There is a channel {channel} already.")).into());
+        }
+        Ok(())
     }
 }
 
@@ -83,9 +109,7 @@ impl Writer {
 impl Handle for CreateChannel {
     async fn handle(self, writer: &mut Writer) -> Result<Channel> {
         let channel = ChannelTag { id: new_id(), name: channel_name(&self.name)?, ticket_id: None };
-        if writer.actor.workspace.ticket_number(&channel.name).is_some() {
-            return Err(Refusal::invalid("A ticket's key names its comments. Choose another name.").into());
-        }
+        writer.check_name_is_free(&channel).await?;
         let row = columns! {
             id: channel.id,
             workspace_id: writer.workspace,
@@ -93,11 +117,25 @@ impl Handle for CreateChannel {
             folded_name: fold(&channel.name),
             created_at: writer.now,
         };
-        if writer.db.execute(sql!("? ON CONFLICT DO NOTHING", row.insert_into("channels"))).await? == 0 {
-            return Err(Refusal::new(Code::AlreadyExists, format!("There is a channel {channel} already.")).into());
-        }
+        writer.db.execute(row.insert_into("channels")).await?;
         writer.record(Entry::in_channel(EventKind::ChannelCreated, &channel)).await?;
         writer.channel_in_full(&channel.id.into()).await
+    }
+}
+
+impl Handle for EditChannel {
+    async fn handle(self, writer: &mut Writer) -> Result<Channel> {
+        let before = writer.channel_in_full(&self.channel).await?;
+        let after = self.patch.applied_to(&before, !writer.active_in(before.id).await?.is_empty())?;
+        let tag = ChannelTag { id: after.id, name: after.name.clone(), ticket_id: None };
+        writer.check_name_is_free(&tag).await?;
+        let row = columns! { name: after.name, folded_name: fold(&after.name), archived: after.archived };
+        writer.db.execute(sql!("UPDATE channels SET ? WHERE id = ?", row.assignments(), after.id)).await?;
+        let name = Change::between(Field::Name, &before.name, &after.name);
+        for change in name.into_iter().chain(Change::between(Field::Archived, &before.archived, &after.archived)) {
+            writer.record(Entry::in_channel(EventKind::ChannelUpdated, &tag).changes([change])).await?;
+        }
+        Ok(after)
     }
 }
 

@@ -1,11 +1,10 @@
 //! Who a message calls on.
 
 use baton_domain::assignments::{Assign, Chain, LoopBreaker, Trigger};
-use baton_domain::channels::{ChannelTag, Message, handle, mentioned_names};
+use baton_domain::channels::{ChannelTag, Message};
 use baton_domain::inbox::InboxKind;
-use baton_domain::members::{Access, Member, Principal, PrincipalKind};
-use baton_domain::search::fold;
-use baton_domain::{Code, Refusal, limits};
+use baton_domain::members::{Access, Principal, PrincipalKind};
+use baton_domain::{Code, Refusal, limits, prose};
 
 use crate::audit::Entry;
 use crate::command::Writer;
@@ -110,19 +109,11 @@ impl Writer {
         self.follow_for(ticket, people.iter().chain(&message.author).cloned().collect::<Vec<_>>()).await
     }
 
-    /// A person answers to their name without spaces, and to the first part of their e-mail address.
+    /// All but the author.
     pub async fn mentioned(&mut self, content: &str) -> Result<Vec<Principal>> {
-        let names: Vec<_> = mentioned_names(content).into_iter().map(fold).collect();
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
-        let answers = |member: &&Member| {
-            let user = member.email.as_deref().and_then(|email| email.split('@').next());
-            names.iter().any(|name| *name == fold(&handle(&member.name)) || Some(name.as_str()) == user)
-        };
-        let members =
-            self.members_where(sql!("(p.user_id IS NOT NULL OR p.folded_name IN ?)", names.as_slice())).await?;
-        Ok(members.iter().filter(answers).filter(|it| Some(it.id) != self.actor.id()).map(Member::principal).collect())
+        let members = if content.contains('@') { self.members_where(sql!("TRUE")).await? } else { Vec::new() };
+        let named = prose::mentioned(content, &members).into_iter().filter(|it| Some(it.id) != self.actor.id());
+        Ok(named.map(|member| member.principal()).collect())
     }
 
     /// Naming an agent never lets it into a private project.

@@ -191,6 +191,7 @@ impl Writer {
 
     async fn post(&mut self, channel: &ChannelTag, content: &str) -> Result<Message> {
         let mut message = self.draft_message(channel.id, limits::required_prose("message", content)?);
+        self.check_in_use(channel).await?;
         let (results, since) = ([MessageKind::Result, MessageKind::LateResult], self.now - ECHO);
         if self.actor.is_automation()
             && let Some(result) = self.twin(channel.id, content, &results, since).await?

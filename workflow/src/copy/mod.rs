@@ -2,7 +2,7 @@
 
 mod layout;
 
-use baton_domain::Refusal;
+use baton_domain::{Refusal, scope::Scope};
 use serde::Serialize;
 
 use self::layout::Table;
@@ -41,14 +41,17 @@ impl Baton {
         for table in &tables {
             copy_table(table, &mut from, &mut to).await?;
         }
-        search::rebuild(&mut to).await?;
+        let counts =
+            sql!("SELECT COUNT(*), (SELECT COUNT(*) FROM tickets), (SELECT COUNT(*) FROM events) FROM workspaces");
+        let copied = to.one(counts).await?;
+        for workspace in to.all(sql!("SELECT id FROM workspaces")).await? {
+            to.confine(workspace, None, Scope::Everything.into());
+            search::rebuild(&mut to).await?;
+        }
         if to.dialect() == Dialect::Postgres {
             // Until it has looked at the tables, it plans as if they were empty.
             to.execute(sql!("ANALYZE")).await?;
         }
-        let counts =
-            sql!("SELECT COUNT(*), (SELECT COUNT(*) FROM tickets), (SELECT COUNT(*) FROM events) FROM workspaces");
-        let copied = to.one(counts).await?;
         to.commit().await.map(|()| copied)
     }
 }

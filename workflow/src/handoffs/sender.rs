@@ -121,6 +121,7 @@ impl Handle for ExtendHandoff {
         let mut writer = writer.seeing_all();
         let zone = writer.time_zone(self.time_zone.as_deref()).await?;
         let deadline = parse_deadline(&self.deadline, writer.now, &zone)?;
+        handoff.check_extension(deadline, &zone)?;
         let change =
             Change::new(Field::Deadline, std::mem::replace(&mut handoff.contract.deadline, deadline), deadline);
         writer.store_handoff(&handoff).await?;

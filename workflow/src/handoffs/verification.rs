@@ -2,7 +2,7 @@
 
 use baton_domain::{
     Code, Refusal,
-    assignments::Trigger,
+    assignments::{Assignment, Trigger},
     audit::EventKind,
     coding::{check_merger, unmerged_change},
     handoffs::{Handoff, HandoffStatus, Receipt, Rejection, VerifyReceipt},
@@ -11,7 +11,7 @@ use baton_domain::{
 };
 
 use super::{attempts::OPEN_QUESTIONS, records::entry};
-use crate::{Result, command::Handle, command::Writer};
+use crate::{Result, command::Handle, command::Writer, store::Json};
 
 impl Handle for VerifyReceipt {
     async fn handle(self, writer: &mut Writer) -> Result<Handoff> {
@@ -79,17 +79,17 @@ impl Writer {
         self.settle(handoff.ticket_id, &OPEN_QUESTIONS).await?;
         self.record(entry(EventKind::ReceiptRejected, &handoff).note(Some(reason.clone()))).await?;
 
-        let last = self.assignment(handoff.assignment_id).await?;
+        let last = Assignment { rejected: true, ..self.assignment(handoff.assignment_id).await? };
+        self.db.execute(sql!("UPDATE assignments SET record = ? WHERE id = ?", Json(&last), last.id)).await?;
         let again = match self.worker(last.agent_id).await?.filter(|_| last.leaves_an_attempt()) {
             Some(agent) => self.try_to_retry(&last, agent, Trigger::Rejection).await?,
             None => false,
         };
-        if !again && !self.fall_back(&last).await? {
-            self.move_ticket_of(&last, Status::Blocked).await?;
-            self.return_handoff(handoff, &last, format!("Its receipt was rejected, with no attempt left: {reason}"))
-                .await?;
+        if again || self.fall_back(&last).await? {
+            return self.move_ticket_of(&last, Status::InProgress).await;
         }
-        Ok(())
+        self.move_ticket_of(&last, Status::Blocked).await?;
+        self.return_handoff(handoff, &last, format!("Its receipt was rejected, with no attempt left: {reason}")).await
     }
 
     /// The handoff's ticket has been closed or deleted, which no agent but a cancelling sender can do.

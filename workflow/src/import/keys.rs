@@ -6,11 +6,11 @@ use baton_domain::Refusal;
 use baton_domain::import::{
     Import, ImportedRelation, ImportedTicket, OWN_CSV, PLAIN, Unrelated, is_native, native_provider,
 };
-use baton_domain::limits;
 use baton_domain::links::RelationKind;
 use baton_domain::members::Workspace;
 use baton_domain::tickets::Ticket;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use baton_domain::{limits, prose};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::origins::{Known, aliases_of};
 use crate::command::Reader;
@@ -176,7 +176,7 @@ fn link_keys(text: &mut String, address: impl Fn(&str) -> Option<String>) {
         return;
     }
     let (mut linked, mut copied, mut depth) = (String::new(), 0, 0);
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+    for (event, range) in prose::parse(text).into_offset_iter() {
         match event {
             Event::Start(Tag::Link { .. } | Tag::Image { .. } | Tag::CodeBlock(_)) => depth += 1,
             Event::End(TagEnd::Link | TagEnd::Image | TagEnd::CodeBlock) => depth -= 1,

@@ -59,13 +59,15 @@ fn own(actor: &Actor) -> Sql {
     sql!("recipient_id = ?", actor.id())
 }
 
-impl Writer {
+impl Reader {
     /// Whether the actor has a decision about this.
     pub async fn is_asked_about(&mut self, about: impl Into<Uuid>) -> Result<bool> {
         let items = sql!("@inbox WHERE ? AND about_id = ? AND decision = 1", own(&self.actor), about.into());
         self.db.exists(items).await
     }
+}
 
+impl Writer {
     pub async fn settle(&mut self, about: impl Into<Uuid>, kinds: &[InboxKind]) -> Result<()> {
         let condition = sql!("about_id = ? AND kind IN ?", about.into(), kinds);
         self.remove_items(condition).await.map(drop)
@@ -98,6 +100,13 @@ impl Writer {
         let notice =
             columns! { workspace_id: self.workspace, about_id: run, recipient_id: person, kind: InboxKind::Outcome };
         self.db.execute(sql!("UPDATE inbox SET read = 1 WHERE ?", notice.conditions())).await.map(drop)
+    }
+
+    /// Whoever answers a result needs no notice of it.
+    pub async fn settle_own_outcome(&mut self, run: AssignmentId) -> Result<()> {
+        let Some(actor) = self.actor.id() else { return Ok(()) };
+        let notice = columns! { about_id: run, recipient_id: actor, kind: InboxKind::Outcome };
+        self.remove_items(notice.conditions()).await.map(drop)
     }
 
     /// A ticket that leaves an inbox may need a timer in its place.

@@ -157,6 +157,10 @@ impl Handle for Invite {
             created_at: writer.now,
             expires_at: writer.now + INVITATION_LIFETIME,
         };
+        if let Some(member) = writer.members_where(sql!("u.email = ?", invitation.email)).await?.pop() {
+            let detail = format!("{} is a member already. Change their role in the list of members.", member.name);
+            return Err(Refusal::new(Code::AlreadyExists, detail).into());
+        }
         let (secret, secret_hash) = issue("invite");
         let row = columns! {
             id: invitation.id,

@@ -7,7 +7,8 @@ use baton_domain::{
     ids::UserId,
     limits,
     members::{
-        Account, Actor, CreateToken, CreatedUser, NewUser, NewWorkspace, RenameWorkspace, Role, SetUp, Via, Workspace,
+        Account, Actor, CreateToken, CreatedUser, MADE_UP_SLUG, NewUser, NewWorkspace, RenameWorkspace, Role, SetUp,
+        Via, Workspace,
     },
 };
 
@@ -95,12 +96,16 @@ impl Baton {
     }
 
     async fn found(&self, mut db: Connection, new: &NewWorkspace, via: Via) -> Result<Writer> {
-        let workspace = new.build(new_id())?;
-        if db.exists(sql!("workspaces WHERE slug = ?", workspace.slug)).await? {
+        let mut workspace = new.build(new_id())?;
+        let ordinal: i64 = db.one(sql!("SELECT COALESCE(MAX(ordinal), 0) + 1 FROM workspaces")).await?;
+        let taken = |slug: &str| sql!("workspaces WHERE slug = ?", slug);
+        if new.slug.trim().is_empty() && workspace.slug == MADE_UP_SLUG && db.exists(taken(MADE_UP_SLUG)).await? {
+            workspace.slug = format!("{MADE_UP_SLUG}-{ordinal}");
+        }
+        if db.exists(taken(&workspace.slug)).await? {
             let detail = format!("The slug \"{}\" is taken. Choose another.", workspace.slug);
             return Err(Refusal::new(Code::AlreadyExists, detail).into());
         }
-        let ordinal: i64 = db.one(sql!("SELECT COALESCE(MAX(ordinal), 0) + 1 FROM workspaces")).await?;
         search::check_capacity(ordinal, 0, 0)?;
         let row = columns! {
             id: workspace.id,

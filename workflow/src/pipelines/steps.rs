@@ -156,6 +156,12 @@ impl Writer {
     }
 }
 
+impl crate::Baton {
+    pub async fn may_decide_step(&self, actor: &baton_domain::members::Actor, run: RunId) -> Result<bool> {
+        Ok(check_decider(actor, self.reader(actor).await?.is_asked_about(run).await?).is_ok())
+    }
+}
+
 impl Handle for DecideStep {
     async fn handle(self, writer: &mut Writer) -> Result<Run> {
         let run = writer.run(self.run).await?;

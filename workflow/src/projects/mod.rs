@@ -120,6 +120,8 @@ impl Reader {
         let mut after = project.clone();
         patch.apply_values(&mut after)?;
         match &patch.lead {
+            // A lead who has left stays until someone chooses another.
+            Some(Some(lead)) if lead.id().is_some() && lead.id() == project.lead.as_ref().map(|it| it.id) => {}
             Some(Some(lead)) => after.lead = Some(self.principal(lead).await?),
             Some(None) => after.lead = None,
             None => {}
@@ -193,6 +195,7 @@ impl Handle for DeleteProject {
         writer.stop_plan_of(project.id).await?;
         writer.forget_followers(project.id).await?;
         writer.delete_templates_of(project.id).await?;
+        writer.forget_project_in_views(project.id).await?;
         writer.delete_updates_where(sql!("project_id = ?", project.id)).await?;
         writer.edit_all(&tickets, "project_id", |ticket| ticket.project = None).await?;
         writer.forget_tallies(project.id).await?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use baton_domain::{Refusal, ids::WorkspaceId, search, tickets::Ticket};
+use baton_domain::{Refusal, search, tickets::Ticket};
 
 use super::{check_capacity, row_id, spaced};
 use crate::{
@@ -63,28 +63,24 @@ impl Writer {
     }
 }
 
-/// Indexes every ticket and comment of every workspace.
+/// Indexes every ticket and comment of the workspace that `db` is confined to.
 pub(crate) async fn rebuild(db: &mut Connection) -> Result<()> {
-    let workspaces: Vec<(WorkspaceId, i64, i64)> =
-        db.all(sql!("SELECT id, ordinal, last_number FROM workspaces")).await?;
-    for (workspace, ordinal, last_number) in workspaces {
-        for first in (1..=last_number).step_by(STRETCH as usize) {
-            let these =
-                sql!("t.workspace_id = ? AND t.number >= ? AND t.number < ?", workspace, first, first + STRETCH);
-            let texts = sql!(
-                "SELECT number, CAST(0 AS BIGINT), title, description FROM tickets t WHERE ?
-                 UNION ALL SELECT number, position, '', content FROM tickets t CROSS JOIN messages m
-                 WHERE ? AND m.workspace_id = t.workspace_id AND m.channel_id = t.id",
-                these,
-                these
-            );
-            let mut rows = Unstored::default();
-            for (number, position, title, body) in db.all::<(i64, i64, String, String)>(texts).await? {
-                rows.add(ordinal, Indexed { number, position, title: &title, body: &body })?;
-            }
-            rows.store(db)?;
-            db.catch_up(None).await?;
+    let (ordinal, last_number): (i64, i64) = db.one(sql!("SELECT ordinal, last_number FROM @workspaces")).await?;
+    for first in (1..=last_number).step_by(STRETCH as usize) {
+        let these = sql!("t.number >= ? AND t.number < ?", first, first + STRETCH);
+        let texts = sql!(
+            "SELECT number, CAST(0 AS BIGINT), title, description FROM @all_tickets t WHERE ?
+             UNION ALL SELECT number, position, '', content FROM @all_tickets t CROSS JOIN @all_messages m
+             WHERE ? AND m.channel_id = t.id",
+            these,
+            these
+        );
+        let mut rows = Unstored::default();
+        for (number, position, title, body) in db.all::<(i64, i64, String, String)>(texts).await? {
+            rows.add(ordinal, Indexed { number, position, title: &title, body: &body })?;
         }
+        rows.store(db)?;
+        db.catch_up(None).await?;
     }
     Ok(())
 }

@@ -100,15 +100,25 @@ impl Reader {
 
     async fn by_key(&mut self, text: &str) -> Result<Vec<TicketRow>> {
         let spellings = [text.to_owned(), text.to_lowercase(), text.to_uppercase()];
+        let digits = text.strip_prefix('#').unwrap_or(text);
+        let number = digits.parse::<i64>().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()));
+        // GitHub's keys end so. This reads the whole index of keys.
+        let issue = number.filter(|_| digits != text).map_or(sql!(""), |_| {
+            sql!(
+                "UNION SELECT id FROM @tickets[by_external_key] WHERE external_key IS NOT NULL AND external_key LIKE ?",
+                format!("%{text}")
+            )
+        });
         let query = sql!(
             "SELECT {ROW} FROM (
                  SELECT id FROM @tickets WHERE number = ?
                  UNION SELECT id FROM @tickets WHERE external_key IN ?
-                 UNION SELECT ticket_id FROM @origins WHERE key IN ? AND source NOT LIKE 'baton:%'
+                 UNION SELECT ticket_id FROM @origins WHERE key IN ? AND source NOT LIKE 'baton:%' ?
              ) named CROSS JOIN @tickets t {ROW_JOINS} WHERE t.id = named.id AND t.deleted_at IS NULL ORDER BY t.number DESC",
-            self.actor.workspace.ticket_number(text),
+            number.or(self.actor.workspace.ticket_number(text)),
             spellings.as_slice(),
-            spellings.as_slice()
+            spellings.as_slice(),
+            issue
         );
         self.all_shown(query).await
     }

@@ -8,7 +8,7 @@ use baton_domain::{
     ids::{ConnectionId, MessageId, TicketId},
     limits,
     members::{Actor, Via},
-    sync::{ClaimSending, Mirror, Pushed, RefusedPush, SendComment, SettlePush, Tie, fit},
+    sync::{ClaimSending, Mirror, Pushed, RefusedPush, SendComment, Sending, SettlePush, Tie, fit},
     tickets::Ticket,
 };
 use uuid::Uuid;
@@ -31,12 +31,13 @@ pub struct OutgoingComment {
 }
 
 const SIGNATURE: &str = "\n\n— ";
+const SENT: &str = "sent:";
 /// Of a workspace's waiting tickets, when looking for refusals.
 const MOST_LOOKED_AT: usize = 500;
 
 /// The external id of a comment that was written here, whose remote copy is therefore not mirrored back.
 pub(super) fn sent_as(token: Uuid) -> String {
-    format!("sent:{token}")
+    format!("{SENT}{token}")
 }
 
 impl Baton {
@@ -155,7 +156,11 @@ impl Handle for SendComment {
         if tie.shared.contains_key(&message.id) || tie.comments.iter().any(|&(id, _)| id == message.id) {
             return Ok(());
         }
-        let sending = new_sending();
+        // A new connection knows of no earlier sending until it has pulled.
+        let known_as: Option<String> =
+            writer.db.one(sql!("SELECT external_id FROM @messages WHERE id = ?", message.id)).await?;
+        let earlier = known_as.and_then(|id| id.strip_prefix(SENT)?.parse().ok());
+        let sending = earlier.map_or_else(new_sending, |token| Sending::in_doubt(token, writer.now));
         let mark = sql!("UPDATE messages SET external_id = ? WHERE id = ?", sent_as(sending.token), message.id);
         writer.db.execute(mark).await?;
         tie.comments.push((message.id, sending));
@@ -191,12 +196,12 @@ impl Handle for SettlePush {
             }
             Pushed::Refused { reason } => {
                 let reason = Some(fit(&reason, limits::SUMMARY_CHARS));
+                tie.refusals = tie.refusals.saturating_add(1);
                 if tie.refusal != reason {
                     tie.refusal.clone_from(&reason);
-                    writer.store_tie(&tie).await?;
                     writer.record(entry(EventKind::TicketPushRefused, &ticket, &tie).note(reason)).await?;
                 }
-                Ok(())
+                writer.store_tie(&tie).await
             }
         }
     }

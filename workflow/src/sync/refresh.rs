@@ -11,7 +11,7 @@ use baton_domain::{
         Connection, Fate, Lost, MarkGone, Mirror, RefreshComments, RefreshTickets, RemoteComment, RemoteTicket, Tie,
         fit, fit_prose,
     },
-    tickets::{OriginKind, RestoreTicket, Ticket},
+    tickets::{OriginKind, Ticket},
 };
 
 use super::outbox::sent_as;
@@ -81,7 +81,7 @@ impl Writer {
         if before.deleted_at.is_some() && tie.remote.is_some() && remote.fate.is_none() {
             // It comes back even if it went to the trash with a parent that stays there.
             self.db.execute(sql!("UPDATE tickets SET deleted_with = id WHERE id = ?", before.id)).await?;
-            before = RestoreTicket { ticket: before.id.into() }.handle(self).await?.ticket;
+            before = self.restore_anywhere(before.id).await?.ticket;
         }
         if tie.remote.as_ref() != Some(&remote.name) {
             self.set_origin(before.id, tie.provider.as_str(), Some(&remote.name.key)).await?;

@@ -92,6 +92,10 @@ impl Baton {
         self.update_connection(lease.connection.id, progress).await
     }
 
+    pub async fn renew(&self, lease: &Lease) -> Result<()> {
+        self.update_connection(lease.connection.id, sql!("leased_until = ?", self.now() + LEASE)).await
+    }
+
     pub async fn advance_pull_requests(&self, lease: &Lease, until: Timestamp) -> Result<()> {
         self.update_connection(lease.connection.id, sql!("pulls_seen_until = ?", until)).await
     }

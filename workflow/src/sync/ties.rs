@@ -105,6 +105,8 @@ impl Writer {
 
     /// Stores a tie that has something to push, and has its connection run soon, even if its pulls are failing.
     pub(super) async fn store_and_push(&mut self, tie: &Tie) -> Result<()> {
+        let mut tie = tie.clone();
+        tie.refusals = 0;
         let soon = self.now + PUSH_DELAY;
         let hasten = sql!(
             "UPDATE connections SET due_at = ?, held_until = limited_until WHERE id = ? AND (due_at > ? OR held_until > ?)",
@@ -114,7 +116,7 @@ impl Writer {
             soon
         );
         self.db.execute(hasten).await?;
-        self.store_tie(tie).await
+        self.store_tie(&tie).await
     }
 
     /// The ticket that mirrors a remote one, by either of their keys.

@@ -9,7 +9,7 @@ use baton_domain::{Code, Refusal};
 use uuid::Uuid;
 
 use super::Selection;
-use super::outsiders::is_outsiders;
+use super::outsiders::{bare, is_outsiders};
 use crate::command::Reader;
 use crate::store::Sql;
 use crate::{Error, Result};
@@ -79,7 +79,7 @@ impl Reader {
         let ids: Vec<_> = found.iter().map(|&(_, id)| id).collect();
         let some: Vec<_> = ids.iter().flatten().copied().collect();
         let is_outsider = |id: Option<Uuid>| named == Named::Assignee && id == Some(Uuid::nil());
-        let outsiders: Vec<_> = found.iter().filter(|(_, id)| is_outsider(*id)).map(|&(name, _)| name).collect();
+        let outsiders: Vec<_> = found.iter().filter(|(_, id)| is_outsider(*id)).map(|&(name, _)| bare(name)).collect();
         let has_no_outsider = (named == Named::Assignee && ids.contains(&None) && self.has_outsider(None).await?)
             .then(|| sql!("NOT ?", is_outsiders(None)));
         let is_shared = named == Named::Assignee && !some.is_empty() && self.db.exists(shared_with(&some)).await?;
@@ -122,9 +122,11 @@ impl Reader {
     async fn id_named(&mut self, named: Named, name: &str) -> Result<Option<Uuid>> {
         Ok(Some(match named {
             _ if name == TicketFilter::NONE => return Ok(None),
+            // With a comma it may be a list.
+            Named::Assignee if name.starts_with(TicketFilter::OUTSIDER) && !name.contains(',') => Uuid::nil(),
             Named::Assignee => match self.principal_past_or_present(&name.into()).await {
                 Err(Error::Refused(refusal))
-                    if refusal.code == Code::NotFound && self.has_outsider(Some(name)).await? =>
+                    if refusal.code == Code::NotFound && self.has_outsider(Some(bare(name))).await? =>
                 {
                     Uuid::nil()
                 }

@@ -1,5 +1,7 @@
 //! Assignees who are only a name from another tracker. A filter takes them as it takes members.
 
+use baton_domain::tickets::TicketFilter;
+
 use crate::Result;
 use crate::command::Reader;
 use crate::store::Sql;
@@ -25,10 +27,14 @@ impl Reader {
     }
 
     /// Whether a ticket has this one or, with no name, any.
-    pub(super) async fn has_outsider(&mut self, name: Option<&str>) -> Result<bool> {
+    pub async fn has_outsider(&mut self, name: Option<&str>) -> Result<bool> {
         let named = name.map_or(sql!("TRUE"), |name| sql!("o.external_assignee = ?", name));
         self.db.exists(sql!("{ASSIGNED} AND ?", named)).await
     }
+}
+
+pub(super) fn bare(name: &str) -> &str {
+    name.strip_prefix(TicketFilter::OUTSIDER).unwrap_or(name)
 }
 
 /// The condition that `tickets t` is assigned to one of these or, with no names, to any.

@@ -6,11 +6,11 @@ use baton_domain::{
     members::Actor,
     page::{Page, Paging, Pair},
     scope::Scope,
-    tickets::{DeleteTicket, Deleted, RestoreTicket, Restored, Ticket, TicketRow},
+    tickets::{Company, DeleteTicket, Deleted, RestoreTicket, Restored, Ticket, TicketRow},
 };
 
 use super::{ROW, ROW_JOINS};
-use crate::{Baton, Error, Result, command::Handle, command::Writer};
+use crate::{Baton, Error, Result, command::Handle, command::Reader, command::Writer};
 
 impl Baton {
     /// The tickets that were deleted, latest first, without the descendants that went with them.
@@ -49,14 +49,47 @@ impl Handle for DeleteTicket {
 
 impl Handle for RestoreTicket {
     async fn handle(self, writer: &mut Writer) -> Result<Restored> {
-        let (mut restored, ids) = writer.restore_tree(&self.ticket).await?;
-        let dropped = writer.seeing_all().revive_links(&ids).await?;
-        restored.dropped.splice(..0, dropped.into_iter().map(|(_, why)| why));
-        Ok(restored)
+        let ticket = writer.ticket_even_in_trash(&self.ticket).await?;
+        let parent = sql!(
+            "t.deleted_at IS NOT NULL AND t.id = (SELECT parent_id FROM @tickets WHERE id = ? AND deleted_with = id)",
+            ticket.id
+        );
+        if let Some(parent) = writer.ticket_where(parent).await?.filter(|_| ticket.deleted_at.is_some()) {
+            let detail =
+                format!("{} belongs under {}, which is in the trash too. Restore that first.", ticket.key, parent.key);
+            return Err(Refusal::invalid(detail).into());
+        }
+        writer.restore_anywhere(ticket.id).await
+    }
+}
+
+impl Reader {
+    /// Nothing for a ticket that is not in the trash.
+    pub async fn company_in_trash(&mut self, ticket: &Ticket) -> Result<Option<Company>> {
+        let Some(deleted_at) = ticket.deleted_at else { return Ok(None) };
+        let taken_by =
+            sql!("SELECT key FROM @tickets WHERE id = (SELECT deleted_with FROM @tickets WHERE id = ?)", ticket.id);
+        if let Some(key) = self.db.first(taken_by).await?.filter(|key: &String| *key != ticket.key) {
+            return Ok(Some(Company::Above(key)));
+        }
+        let below = sql!(
+            "SELECT COUNT(*) FROM @tickets WHERE deleted_at = ? AND deleted_with = ? AND id <> deleted_with",
+            deleted_at,
+            ticket.id
+        );
+        Ok(Some(Company::Below(self.db.one(below).await?)))
     }
 }
 
 impl Writer {
+    /// At the top of the tree, if its parent cannot take it back.
+    pub async fn restore_anywhere(&mut self, ticket: TicketId) -> Result<Restored> {
+        let (mut restored, ids) = self.restore_tree(&ticket.into()).await?;
+        let dropped = self.seeing_all().revive_links(&ids).await?;
+        restored.dropped.splice(..0, dropped.into_iter().map(|(_, why)| why));
+        Ok(restored)
+    }
+
     /// Also gives the tickets that came back, whose links are yet to be checked.
     pub async fn restore_tree(&mut self, root: &TicketRef) -> Result<(Restored, Vec<TicketId>)> {
         let root = self.ticket_even_in_trash(root).await?;

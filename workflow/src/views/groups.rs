@@ -111,8 +111,9 @@ impl Reader {
             Grouping::Assignee => {
                 // Those who have left keep their tickets.
                 let people = self.holders(whole, whole.assignee, PEOPLE, resume).await?;
+                let nobody = if self.has_outsider(None).await? { "Unassigned, or not a member" } else { "Unassigned" };
                 let part = |(id, name): (_, Option<String>)| {
-                    Part::new(whole, value_of(id), name.as_deref().unwrap_or("Unassigned"), |it| it.assignee = Some(id))
+                    Part::new(whole, value_of(id), name.as_deref().unwrap_or(nobody), |it| it.assignee = Some(id))
                 };
                 people.into_iter().map(part).collect()
             }

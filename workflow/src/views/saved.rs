@@ -107,6 +107,30 @@ impl Writer {
         Ok(())
     }
 
+    /// In everyone's views, personal ones too. One that showed only this project goes with it.
+    pub async fn forget_project_in_views(&mut self, project: ProjectId) -> Result<()> {
+        let naming = sql!(
+            "SELECT id, version, owner_id, name, shared, query FROM @all_views WHERE query LIKE ?",
+            format!("%{project}%")
+        );
+        for view in self.db.all::<SavedView>(naming).await? {
+            if let Some(query) = view.query_without(project) {
+                let view = SavedView { query, ..view };
+                let rest = columns! { query: view.query, project_id: self.seeing_all().home_of_view(&view).await? };
+                self.db.execute(sql!("UPDATE views SET ? WHERE id = ?", rest.assignments(), view.id)).await?;
+            } else {
+                self.remove_view(&view).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn remove_view(&mut self, view: &SavedView) -> Result<()> {
+        let home = self.db.one(sql!("DELETE FROM views WHERE id = ? RETURNING project_id", view.id)).await?;
+        self.forget_versions(view.id).await?;
+        self.record_view(Some(view), None, home).await
+    }
+
     async fn store_view(
         &mut self,
         before: Option<&SavedView>,
@@ -172,8 +196,6 @@ impl Handle for DeleteView {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
         let view = writer.view(self.view).await?;
         view.check_editor(&writer.actor)?;
-        let home = writer.db.one(sql!("DELETE FROM views WHERE id = ? RETURNING project_id", view.id)).await?;
-        writer.forget_versions(view.id).await?;
-        writer.record_view(Some(&view), None, home).await
+        writer.remove_view(&view).await
     }
 }

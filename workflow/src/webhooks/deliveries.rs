@@ -73,11 +73,7 @@ impl Baton {
         let (workspace, format) = (reader.workspace, reader.webhook(id).await?.format);
         let gone = || Refusal::not_found("webhook", id);
         let url = self.credential(&mut reader.db, workspace, &Slot::address(id)).await?.ok_or_else(gone)?;
-        let secret = self.credential(&mut reader.db, workspace, &Slot::signing_secret(id)).await?.ok_or_else(gone)?;
-        let mut secrets = vec![secret];
-        if reader.db.exists(sql!("@webhooks WHERE id = ? AND former_secret_until > ?", id, self.now())).await? {
-            secrets.extend(self.credential(&mut reader.db, workspace, &Slot::former_signing_secret(id)).await?);
-        }
+        let secrets = self.signing_secrets(&mut reader, id).await?;
         let mut question = None;
         if event.kind == EventKind::DecisionRequested {
             // Only the index by recipient has the seq, and the decision may have passed to someone else since.

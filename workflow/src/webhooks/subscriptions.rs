@@ -5,7 +5,7 @@ use baton_domain::{
     audit::{Change, EventKind, Field},
     ids::WebhookId,
     inbox::InboxKind,
-    members::Actor,
+    members::{Actor, Secret},
     versions::{Clash, Versioned},
     webhooks::{
         CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, MOST_WEBHOOKS, PingWebhook, ROTATION,
@@ -132,16 +132,31 @@ impl Handle for DeleteWebhook {
     }
 }
 
+const MOST_FORMER_SECRETS: usize = 3;
+
+impl Baton {
+    /// The present one first.
+    pub(super) async fn signing_secrets(&self, reader: &mut Reader, id: WebhookId) -> Result<Vec<Secret>> {
+        let present = self.credential(&mut reader.db, reader.workspace, &Slot::signing_secret(id)).await?;
+        let mut secrets = vec![present.ok_or_else(|| Refusal::not_found("webhook", id))?];
+        if reader.db.exists(sql!("@webhooks WHERE id = ? AND former_secret_until > ?", id, self.now())).await? {
+            let former = self.credential(&mut reader.db, reader.workspace, &Slot::former_signing_secret(id)).await?;
+            secrets.extend(former.iter().flat_map(|Secret(all)| all.split(' ')).map(|text| Secret(text.to_owned())));
+        }
+        Ok(secrets)
+    }
+}
+
 impl Handle for RotateWebhookSecret {
     async fn handle(self, writer: &mut Writer) -> Result<KeyedWebhook> {
         let webhook = writer.webhook(self.webhook).await?;
         writer.record(Entry::new(EventKind::WebhookSecretRotated, &webhook.name)).await?;
-        let (baton, workspace, id) = (writer.baton.clone(), writer.workspace, webhook.id);
+        let (baton, id) = (writer.baton.clone(), webhook.id);
         // One that this server's key cannot read has signed nothing.
-        let former =
-            Error::unless_refused(baton.credential(&mut writer.db, workspace, &Slot::signing_secret(id)).await)?;
-        if let Some(former) = former.flatten() {
-            writer.keep_credential("secret", &Slot::former_signing_secret(id), &former).await?;
+        if let Some(secrets) = Error::unless_refused(baton.signing_secrets(writer, id).await)? {
+            // The receiver may hold any of them: an answer with a new one can be lost.
+            let former: Vec<_> = secrets.into_iter().take(MOST_FORMER_SECRETS).map(|Secret(text)| text).collect();
+            writer.keep_credential("secret", &Slot::former_signing_secret(id), &Secret(former.join(" "))).await?;
             let until = writer.now + ROTATION;
             writer.db.execute(sql!("UPDATE webhooks SET former_secret_until = ? WHERE id = ?", until, id)).await?;
         }

@@ -93,12 +93,14 @@ fn cases(samples: &'static [&'static str], quick: usize) -> impl Iterator<Item =
 #[test]
 fn commands_and_mentions() {
     const SAMPLES: &[&str] =
-        &["/assign @bot: Count these", "/escalate @bot.2 stuck", "/CANCEL @bot", "`@no` @ada, a@b.c"];
+        &["/assign @bot: Count these", "/escalate @bot.2 stuck", "/CANCEL @bot", "`@no` @ada, **http://a.b/_c_** é。"];
     for case in cases(SAMPLES, 3_000) {
         if let Ok(Some(SlashCommand::Assign { agent, description })) = SlashCommand::parse(&case.0) {
             assert!(!agent.as_str().is_empty() && !description.is_empty());
         }
-        assert!(mentioned_names(&case.0).iter().all(|name| case.0.contains(&format!("@{name}"))));
+        let whole = baton_domain::prose::with_whole_addresses(&case.0);
+        assert_eq!(whole.replace(['<', '>'], ""), case.0.replace(['<', '>'], ""));
+        assert!(baton_domain::prose::mentioned(&case.0, &[]).is_empty());
     }
 }
 

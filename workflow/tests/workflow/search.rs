@@ -22,12 +22,17 @@ async fn both_databases_find_the_same_tickets() {
         }
         app.ok(&app.owner, comment(&"ACME-5".into(), "A retry here as well.")).await;
 
-        let expectations: [(&str, &[i64]); 13] = [
+        let expectations: [(&str, &[i64]); 18] = [
             ("retry", &[5, 1, 6, 2]),
             ("acme-1", &[1, 2]),
             ("CAFE", &[2]),
             ("登录", &[3]),
             ("zebra", &[6]),
+            ("zeb", &[6]),
+            ("menu ple", &[2]),
+            ("ple menu", &[]),
+            ("3", &[3]),
+            ("#3", &[3]),
             ("caf please", &[2]),
             ("cats AND dogs", &[4]),
             ("cats OR zebra", &[]),

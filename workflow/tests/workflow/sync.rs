@@ -248,3 +248,22 @@ async fn a_comment_counts_as_shared_only_while_the_tracker_has_its_text() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_comment_sent_again_over_a_new_connection_waits_for_a_pull() {
+    Fixture::each(async |app| {
+        let Synced { connection, ticket, .. } = Synced::new(app, Provider::GitHub, false).await;
+        let (sync, id) = (app.system_actor("acme", Via::Sync).await.unwrap(), app.get(&ticket).await.id);
+        let message = app.ok(&app.owner, comment(&ticket, "Mine")).await.id;
+        let send = async || {
+            app.ok(&app.owner, SendComment { message }).await;
+            app.outgoing(&sync, id).await.unwrap().unwrap().comments[0].token
+        };
+        let token = send().await;
+        app.ok(&app.owner, DeleteConnection { connection }).await;
+        Synced::new(app, Provider::GitHub, false).await;
+        assert_eq!(send().await, token);
+        assert!(!app.ok(&sync, ClaimSending { ticket: id, token, is_pulled: false }).await);
+    })
+    .await;
+}

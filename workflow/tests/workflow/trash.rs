@@ -39,13 +39,14 @@ async fn a_restore_drops_and_reports_what_no_longer_fits() {
         }
         app.ok(&app.owner, delete(&b)).await;
         app.ok(&app.owner, delete(&parent)).await;
+        assert!(app.refused(&app.owner, restore(&b)).await.detail.contains("ACME-4, which is in the trash too"));
+        app.ok(&app.owner, restore(&parent)).await;
         app.ok(&app.owner, relate(&c, Blocking, &a)).await;
 
         let Restored { ticket, dropped, .. } = app.ok(&app.owner, restore(&b)).await;
-        assert_eq!((ticket.fields.parent, dropped.len()), (None, 2));
+        assert_eq!((ticket.fields.parent.is_some(), dropped.len()), (true, 1));
         assert!(dropped[0].contains("ACME-2 → ACME-3 → ACME-1 → ACME-2"), "{dropped:?}");
-        assert!(dropped[1].contains("ACME-4 is in the trash"), "{dropped:?}");
-        assert_eq!(app.relations(&app.owner, &b).await.unwrap().len(), 1);
+        assert_eq!(app.relations(&app.owner, &b).await.unwrap().len(), 2);
     })
     .await;
 }

@@ -86,9 +86,11 @@ async fn a_replaced_secret_signs_beside_the_new_one_for_a_day() {
         let secrets = async || app.outgoing_delivery(&baton, &delivery).await.unwrap().secrets;
         let old = secrets().await.remove(0);
         let new = Secret(app.ok(&app.owner, RotateWebhookSecret { webhook }).await.secret.unwrap().0);
-        assert_eq!(secrets().await, [new.clone(), old]);
+        assert_eq!(secrets().await, [new.clone(), old.clone()]);
+        let newest = Secret(app.ok(&app.owner, RotateWebhookSecret { webhook }).await.secret.unwrap().0);
+        assert_eq!(secrets().await, [newest.clone(), new, old]);
         app.pass(secs(86_400)).await;
-        assert_eq!(secrets().await, [new]);
+        assert_eq!(secrets().await, [newest]);
     })
     .await;
 }

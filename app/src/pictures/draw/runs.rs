@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use leptos::prelude::*;
 
 use super::parts::{duration, empty, table};
-use crate::assignments::status_badge;
+use crate::assignments::run_badge;
 use crate::pictures::picture::Picture;
 use crate::ui::{Icon, counted, day};
 
@@ -104,7 +104,7 @@ fn cells(line: &RunLine, zone: &TimeZone, slug: &str) -> [AnyView; 9] {
         line.finished_at.map(|at| zone.to_datetime(at).strftime("%b %-d, %H:%M").to_string()).into_any(),
         work.into_any(),
         line.agent.clone().into_any(),
-        status_badge(line.status),
+        run_badge(line.status, line.rejected),
         line.asked_by.clone().into_any(),
         line.approved_by.clone().into_any(),
         links.map(pull_request).collect_view().into_any(),

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use super::parts::short_day;
 use crate::pictures::calendar::Calendar;
+use crate::ui::day;
 
 /// Where rows are higher, as for touch, the stylesheet stretches the drawing to match.
 pub const ROW: i64 = 36;
@@ -15,6 +16,8 @@ impl Calendar {
     /// In pixels, so that it fills a wide screen.
     const LEAST_WIDTH: i64 = 1_600;
     const MOST_DAYS_AHEAD: i64 = 730;
+    /// Further from today, a day is named with its year.
+    const DAYS_NEAR: i64 = 180;
 
     /// In whole weeks, and with room to move a bar beyond the others.
     pub fn around(dates: impl Iterator<Item = Date>, today: Date, most_days_back: i64) -> Self {
@@ -47,10 +50,11 @@ impl Calendar {
         let (width, height) = (self.days * self.day_width, names.len() as i64 * ROW);
         let week = |monday: Date| {
             let is_named = self.day_width >= 12 || days_between(self.first, monday) % 14 == 0;
+            let is_far = days_between(self.today, monday).abs() > Self::DAYS_NEAR;
             is_named.then(|| {
                 view! {
                     <text x=self.x(monday) + 3 y="33">
-                        {short_day(monday)}
+                        {if is_far { day(monday) } else { short_day(monday) }}
                     </text>
                 }
             })

@@ -13,7 +13,9 @@ use super::counts::{figure, in_points};
 use super::moving::Moving;
 use crate::tickets::marks::status_icon;
 use crate::tickets::row::use_rows;
-use crate::ui::{live_list, load_more, use_hydrated, use_query};
+use crate::ui::storage::local_storage;
+use crate::ui::{Icon, effect, live_list, load_more, until_hydrated, use_hydrated, use_query};
+use crate::workspace::use_workspace;
 
 const MORE_CARDS: usize = 20;
 
@@ -81,11 +83,23 @@ fn column(browsing: Browsing, cards: Memo<Vec<TicketRow>>, moving: Moving, statu
             .into_any(),
         })
     };
+    let (folded, name) = (RwSignal::new(false), format!("baton.folded.{}.{status}", use_workspace().slug()));
+    let name = StoredValue::new(name);
+    effect(move || folded.set(local_storage().is_some_and(|storage| storage.get_item(&name.read_value()).is_some())));
+    let fold = move |_| {
+        folded.update(|folded| *folded = !*folded);
+        match local_storage() {
+            Some(storage) if folded.get() => storage.set_item(&name.read_value(), ""),
+            Some(storage) => storage.remove_item(&name.read_value()),
+            None => {}
+        }
+    };
     let hover = move |event: DragEvent| moving.hover(&event, status);
     view! {
         <section
             class="column"
             class:closed=!Status::PICKABLE.contains(&status)
+            class:folded=folded
             class:target=move || moving.is_over(status)
             aria-label=status.label()
             on:dragenter=hover
@@ -93,10 +107,21 @@ fn column(browsing: Browsing, cards: Memo<Vec<TicketRow>>, moving: Moving, statu
             on:drop=move |event| moving.drop_on(&event, status)
         >
             <h2>
-                {status_icon(status)} {status.label()} <span class="count">{count}</span>
-                <span class="points">{move || in_points(points, |sums| sums.of(status.as_str()))}</span>
+                <button
+                    type="button"
+                    aria-expanded=move || if folded.get() { "false" } else { "true" }
+                    title=move || if folded.get() { "Unfold this column" } else { "Fold this column" }
+                    disabled=until_hydrated()
+                    on:click=fold
+                >
+                    {status_icon(status)}
+                    {status.label()}
+                    <span class="count">{count}</span>
+                    <span class="points truncate">{move || in_points(points, |sums| sums.of(status.as_str()))}</span>
+                    {Icon::Minus.view()}
+                </button>
             </h2>
-            <div class="column-cards">
+            <div class="column-cards" hidden=folded>
                 <ul>{live_list(cards, |ticket| ticket.id, move |ticket| card(ticket, listing, moving))}</ul>
                 {end}
             </div>

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::moving::Moving;
 use crate::assignments::status_badge;
-use crate::members::avatar;
+use crate::members::{assignee_of, avatar};
 use crate::tickets::marks::{blocked_sign, priority_icon, progress_chip};
 use crate::tickets::row::use_rows;
 use crate::workspace::use_workspace;
@@ -17,7 +17,7 @@ pub fn card(ticket: Memo<TicketRow>, listing: Signal<Listing>, moving: Moving) -
     let content = move || {
         let ticket = ticket.get();
         let assignee = ticket.assignee.as_ref();
-        let (priority, assigned) = (ticket.priority.label(), ticket.assignee_name().unwrap_or("Unassigned"));
+        let (priority, assigned) = (ticket.priority.label(), assignee_of(&ticket));
         view! {
             <div
                 class=if ticket.status.is_terminal() { "card finished" } else { "card" }

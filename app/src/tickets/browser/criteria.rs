@@ -7,7 +7,8 @@ use jiff::civil::Date;
 use leptos::prelude::*;
 
 use crate::ui::{
-    Choice, Choices, Clock, Filters, Icon, Listing, Pairs, Picker, day, labels_of, pairs, use_clock, use_filters,
+    Choice, Choices, Clock, Filters, Icon, Listing, Pairs, Picker, day, labels_of, pairs, ranked, use_clock,
+    use_filters,
 };
 use crate::workspace::{Frame, use_frame};
 use crate::{members, projects};
@@ -74,7 +75,10 @@ fn priorities(_: &Frame) -> Pairs {
 
 fn assignees(frame: &Frame) -> Pairs {
     let present = members::select_pairs(&[("me", "Me"), (TicketFilter::NONE, "Unassigned")], &frame.members);
-    let outsiders = frame.outsiders.iter().map(|name| (name.clone(), format!("{name} (not a member)")));
+    let outsiders = frame
+        .outsiders
+        .iter()
+        .map(|name| (format!("{}{name}", TicketFilter::OUTSIDER), format!("{name} (not a member)")));
     present.into_iter().chain(members::former_pairs(frame.former.iter())).chain(outsiders).collect()
 }
 
@@ -120,7 +124,7 @@ impl Criterion {
                     Choices::searched("Pick, or type a day like jan 4, or two with “to” between", move |typed| {
                         Signal::derive(move || {
                             let (typed, usual) = (typed.read(), self.values(&frame.read()));
-                            let usual = usual.into_iter().map(set).filter(|choice| choice.matches(&typed));
+                            let usual = ranked(usual.into_iter().map(set).collect(), &typed).into_iter();
                             Listing::Ready(
                                 usual
                                     .chain(ranges_from(&typed, &|text| read(text, clock.today())).into_iter().map(set))

@@ -7,7 +7,7 @@ use web_sys::Event;
 use super::bar::layout_in;
 use crate::tickets::cursor::Item;
 use crate::ui::dom::{hit, listen};
-use crate::ui::{Query, use_hydrated, use_query};
+use crate::ui::{Query, use_hydrated};
 use crate::workspace::{OpenWorkspace, use_workspace};
 
 /// A page from the server must do without the client.
@@ -59,8 +59,8 @@ pub struct Extent {
 }
 
 impl Extent {
-    pub fn new(settings: Memo<String>) -> Self {
-        let (scrolled, query) = (expect_context::<Scrolled>(), use_query());
+    pub fn new(settings: Memo<String>, query: Query) -> Self {
+        let scrolled = expect_context::<Scrolled>();
         scrolled.begin_visit();
         let served = untrack(|| (!use_hydrated().get()).then(|| (settings.get(), query.paging().cursor)));
         Self { settings, query, scrolled, workspace: use_workspace(), served: StoredValue::new(served) }

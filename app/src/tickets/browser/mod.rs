@@ -19,7 +19,7 @@ use leptos::server_fn::codec::Json;
 use self::bar::Bar;
 use self::extent::Extent;
 use self::nothing::Nothing;
-use super::NewTicketButton;
+use super::{NewTicketButton, OpenBranches};
 use crate::Failure;
 use crate::ui::{Icon, Pager, use_query};
 use crate::views::{ViewControls, Within, settings_in};
@@ -70,9 +70,9 @@ fn export_link() -> AnyView {
 
 #[component]
 pub fn TicketBrowser(#[prop(optional, into)] within: Signal<Within>) -> impl IntoView {
-    let query = use_query();
+    let query = use_query().while_here();
     let settings = Memo::new(move |_| settings_in(query, within.get()));
-    let extent = Extent::new(settings);
+    let (extent, branches) = (Extent::new(settings, query), expect_context::<OpenBranches>());
     let confined_by = within.get_untracked().map(|(name, _)| name);
     let read = move |slug, (settings, _)| read_listing(slug, settings, extent.reach());
     let content = move |listing: Signal<Listing>| {
@@ -86,7 +86,9 @@ pub fn TicketBrowser(#[prop(optional, into)] within: Signal<Within>) -> impl Int
         all_matches::offer(listing, settings.get_untracked());
         let nothing = untrack(|| Nothing::under(query, confined_by));
         let empty = Memo::new(move |_| listing.read().groups.iter().all(|group| group.page.matches.items.is_empty()));
-        move || {
+        branches.show(settings.get_untracked());
+        let words = untrack(|| query.text::<String>("q")).unwrap_or_default();
+        let tickets = move || {
             let (empty, layout) = (empty.get(), listing.read_untracked().layout);
             untrack(|| match layout {
                 _ if empty => view! {
@@ -97,6 +99,10 @@ pub fn TicketBrowser(#[prop(optional, into)] within: Signal<Within>) -> impl Int
                 Layout::Board => board::board(browsing),
                 Layout::Tree | Layout::List => list::list(browsing),
             })
+        };
+        view! {
+            {tickets}
+            <span hidden data-answers=words></span>
         }
     };
     view! {

@@ -36,17 +36,18 @@ impl Rendered {
         ticket: &mut baton_domain::tickets::Ticket,
         wanted: &Wanted,
         workspace: &baton_domain::members::Workspace,
+        glossary: &baton_domain::prose::Glossary,
     ) -> Self {
         let markdown = std::mem::take(&mut ticket.description);
         let repeats_title = markdown == ticket.title;
         if *wanted == Wanted::Opening && markdown.lines().nth(Self::LONG_LINES).is_some() {
             let opening: String = markdown.split_inclusive('\n').take(Self::OPENING_LINES).collect();
-            return Self { digest: None, html: Html::from_markdown(&opening, workspace), repeats_title };
+            return Self { digest: None, html: Html::with_glossary(&opening, workspace, glossary), repeats_title };
         }
         let digest = crate::markdown::digest(&markdown);
         let html = match wanted {
             Wanted::IfChanged(held) if *held == digest => Html::default(),
-            _ => Html::from_markdown(&markdown, workspace),
+            _ => Html::with_glossary(&markdown, workspace, glossary),
         };
         Self { digest: Some(digest), html, repeats_title }
     }

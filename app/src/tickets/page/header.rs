@@ -1,12 +1,13 @@
 //! Over a ticket's page: its ancestors, and the way to and from the trash.
 
 use baton_domain::following::Followed;
+use baton_domain::tickets::Company;
 use leptos::prelude::*;
 
 use super::TicketView;
 use crate::following::follow_button;
 use crate::tickets::trash;
-use crate::ui::{Icon, When, until_hydrated};
+use crate::ui::{Icon, When, counted, until_hydrated};
 use crate::workspace::{Breadcrumbs, may_contribute, use_workspace};
 
 #[component]
@@ -31,6 +32,7 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
                 type="button"
                 class="button"
                 class:quiet=move || !in_trash.get()
+                hidden=move || matches!(view.read().in_trash, Some(Company::Above(_)))
                 disabled=until_hydrated()
                 on:click=on_click
             >
@@ -39,6 +41,20 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
             </button>
         }
     });
+    let company = move || match view.read().in_trash.clone() {
+        Some(Company::Above(key)) => view! {
+            " It went there with "
+            <a class="link" href=workspace.ticket_url(&key)>
+                {key.clone()}
+            </a>
+            ", and comes back with it."
+        }
+        .into_any(),
+        Some(Company::Below(count @ 1..)) => {
+            format!(" Restoring it also brings back {}.", counted(count, "sub-ticket")).into_any()
+        }
+        _ => ().into_any(),
+    };
     view! {
         <header class="page-header">
             <Breadcrumbs page="tickets" name="Tickets">
@@ -61,7 +77,7 @@ pub fn Header(view: Signal<TicketView>, in_trash: Memo<bool>) -> impl IntoView {
         <When is=move || in_trash.get()>
             <p class="notice warning stale" role="status">
                 {Icon::Trash.view()}
-                "This ticket is in the trash."
+                <span>"This ticket is in the trash." {company}</span>
             </p>
         </When>
     }

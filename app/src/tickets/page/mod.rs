@@ -20,7 +20,7 @@ use baton_domain::links::Relation;
 use baton_domain::live::Topic;
 use baton_domain::page::Page;
 use baton_domain::teams::TeamTag;
-use baton_domain::tickets::{Status, Ticket, TicketRow, TicketTag};
+use baton_domain::tickets::{Company, Status, Ticket, TicketRow, TicketTag};
 #[cfg(feature = "ssr")]
 pub use collaborators::label as role_label;
 pub use files::delete_button as delete_file_button;
@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 
 use self::description::{Rendered, Wanted};
 use crate::Failure;
-use crate::assignments::{Card, ReviewPanel, TicketAssignments, UnderReview};
+use crate::assignments::{BesideItsHandoff, Card, ReviewPanel, TicketAssignments, UnderReview};
 use crate::channels::{Composer, Destination, Entry, Held, Source, Timeline};
 use crate::delegation::TicketBudget;
 use crate::handoffs::{HandoffPanel, HandoffView};
@@ -68,6 +68,7 @@ pub struct TicketView {
     files: Vec<Artifact>,
     is_followed: bool,
     has_plan: bool,
+    in_trash: Option<Company>,
 }
 
 #[server(prefix = "/fn", endpoint = "ticket", input = Json)]
@@ -88,7 +89,10 @@ async fn read_ticket(
         teams,
         is_followed,
         has_plan,
+        in_trash,
     } = baton.ticket_page(&actor, &ticket).await?;
+    let texts = [Entry::texts(&detail.timeline), vec![&detail.ticket.description]].concat();
+    let glossary = baton.glossary(&actor, Some(detail.ticket.id), &texts).await?;
     crate::host::aside(move || {
         let workspace = &actor.workspace;
         let source = Source::Ticket(detail.ticket.id);
@@ -96,9 +100,10 @@ async fn read_ticket(
         let sync = Syncing::new(sync, &connections);
         let (standing, origin) =
             (remarks::standing(&detail), remarks::origin(&detail.ticket, sync.is_tied(), workspace));
-        let handoff = detail.handoff.map(|handoff| HandoffView::new(handoff, &detail.ticket, workspace));
+        let handoff =
+            detail.handoff.map(|handoff| HandoffView::new(handoff, &detail.ticket, &detail.assignments, workspace));
         TicketView {
-            description: Rendered::take(&mut detail.ticket, &wanted, workspace),
+            description: Rendered::take(&mut detail.ticket, &wanted, workspace, &glossary),
             ticket: detail.ticket,
             ancestors: detail.ancestors,
             children: detail.children,
@@ -106,14 +111,11 @@ async fn read_ticket(
             collaborators: detail.collaborators,
             standing,
             origin,
-            chain: detail
-                .assignments
-                .first()
-                .and_then(|latest| crate::delegation::chain::among(&chain, latest, workspace)),
+            chain: crate::delegation::chain::among(&chain, &detail.assignments, workspace),
             assignments: detail.assignments.iter().map(Card::from).collect(),
             budget_cents: detail.meter.and_then(|it| it.budget_cents),
             spending: detail.meter.map(crate::delegation::meter).map(Markup::of),
-            timeline: Entry::page(detail.timeline, source, &held, workspace),
+            timeline: Entry::page(detail.timeline, source, &held, workspace, &glossary),
             review,
             change: crate::coding::summary::of_ticket(&detail.assignments, workspace),
             pull_requests: crate::coding::summary::pull_requests(pull_requests),
@@ -123,6 +125,7 @@ async fn read_ticket(
             files,
             is_followed,
             has_plan,
+            in_trash,
         }
     })
     .await
@@ -206,6 +209,7 @@ fn Body(view: Signal<TicketView>) -> impl IntoView {
     let assignments = Memo::new(move |_| view.read().assignments.clone());
     let sync = Memo::new(move |_| view.read().sync.clone());
     provide_context(sync);
+    provide_context(BesideItsHandoff);
     let repeats_title = move || view.with(|it| it.handoff.is_some() && it.description.repeats_title);
     let author = move || {
         let ticket = ticket.read();

@@ -25,7 +25,7 @@ pub fn Properties(ticket: Memo<Ticket>, teams: Memo<Vec<TeamTag>>) -> impl IntoV
 
     let priority = move || row.with(|row| shown(row.priority.label(), priority_icon(row.priority)));
     let assignee = move || match (&row.read().assignee, &ticket.read().external_assignee) {
-        (Some(assignee), _) => (assignee.name.clone(), name_tag(assignee)),
+        (Some(assignee), _) => (crate::members::name_of(assignee), name_tag(assignee)),
         (None, Some(outsider)) => shown(outsider, avatar(None)),
         (None, None) => unset("Unassigned", avatar(None)),
     };

@@ -3,6 +3,7 @@
 use crate::tickets::marks::hidden_ticket;
 use baton_domain::ids::TicketId;
 use baton_domain::links::{AddRelation, Relation, RelationKind, RemoveRelation};
+use baton_domain::tickets::TicketRow;
 use leptos::prelude::*;
 
 use crate::rail::{Section, group, item};
@@ -20,17 +21,25 @@ pub fn of(view: &super::TicketView) -> Vec<Relation> {
 #[component]
 pub fn Relations(id: TicketId, key: String, all: Memo<Vec<Relation>>) -> impl IntoView {
     let workspace = use_workspace();
-    let add = move |kind: RelationKind, target: String| {
-        let text = format!("Added the relation “{} {target}”.", kind.label());
-        workspace.send_undoable(AddRelation { ticket: id.into(), kind, target: target.into() }, |_| text);
+    let add = move |kind: RelationKind, target: &TicketRow| {
+        let own_parent = || all.read_untracked().iter().find(|it| it.kind == kind).map(|it| it.key.clone());
+        let loss = match kind {
+            RelationKind::ParentOf => target.parent.as_ref().map(|old| format!(" {} has left {old}.", target.key)),
+            RelationKind::SubIssueOf => own_parent().map(|old| format!(" This ticket has left {old}.")),
+            _ => None,
+        };
+        let text = format!("Added the relation “{} {}”.{}", kind.label(), target.key, loss.unwrap_or_default());
+        workspace.send_undoable(AddRelation { ticket: id.into(), kind, target: target.id.into() }, |_| text);
     };
     let kinds = Choices::among("Choose a relation", move || {
         let targets = |kind| {
             pickers::tickets(
                 "Search for a ticket",
-                move |found| found.id != id,
+                move |found| {
+                    found.id != id && all.read_untracked().iter().all(|it| (it.kind, it.id) != (kind, found.id))
+                },
                 || None,
-                move |found| add(kind, found.key.clone()),
+                move |found| add(kind, found),
             )
         };
         RelationKind::ALL.iter().map(|&kind| Choice::leading_to(kind.label(), targets(kind))).collect()

@@ -12,7 +12,7 @@ pub fn standing(TicketDetail { ticket, readiness, conflicts, points_below, .. }:
     let notice =
         |class: &'static str, icon: Icon, text: String| view! { <p class=class>{icon.view()} {text}</p> }.into_any();
     // In any other status, the status itself says why the ticket is not ready.
-    let readiness = (ticket.status == Readiness::STATUS).then(|| match readiness {
+    let readiness = (ticket.status == Readiness::STATUS && ticket.deleted_at.is_none()).then(|| match readiness {
         Readiness { ready: true, .. } => notice("notice success", Icon::Check, "Ready to start".into()),
         Readiness { reasons, .. } => notice("notice warning", Icon::Alert, format!("Not ready. {}", reasons.join(" "))),
     });

@@ -76,7 +76,7 @@ fn editable(text: AnyView, label: &'static str, editing: Signal<bool>, edit: Cal
     let button = refocus_after(editing);
     // A click that follows a link, ticks a task or ends a selection is not a wish to edit.
     let edit_on_click = move |event: MouseEvent| {
-        let on_control = matches!(event_target::<web_sys::Element>(&event).closest("a, input"), Ok(Some(_)));
+        let on_control = matches!(event_target::<web_sys::Element>(&event).closest("a, input, summary"), Ok(Some(_)));
         let selecting = matches!(window().get_selection(), Ok(Some(selection)) if !selection.is_collapsed());
         if !on_control && !selecting {
             edit.run(());

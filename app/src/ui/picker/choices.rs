@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use crate::ui::IN_BROWSER;
+use crate::ui::{Closeness, IN_BROWSER};
 
 /// A picker's content. Nothing is computed or fetched until the picker opens.
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Choices {
     fn narrowing(prompt: &'static str, all: Arc<dyn Fn() -> Vec<Choice> + Send + Sync>) -> Self {
         Self::searched(prompt, move |typed| {
             let all = all.clone();
-            Signal::derive(move || Listing::Ready(all().into_iter().filter(|one| one.matches(&typed.read())).collect()))
+            Signal::derive(move || Listing::Ready(ranked(all(), &typed.read())))
         })
     }
 
@@ -60,6 +60,7 @@ pub struct Choice {
     pub(super) note: Option<String>,
     pub(super) shortcut: Option<&'static str>,
     pub(super) selected: bool,
+    clears: bool,
     pub(super) outcome: Outcome,
 }
 
@@ -86,7 +87,7 @@ impl Choice {
     }
 
     fn with(label: String, outcome: Outcome) -> Self {
-        Self { label, lead: ViewFn::default(), note: None, shortcut: None, selected: false, outcome }
+        Self { label, lead: ViewFn::default(), note: None, shortcut: None, selected: false, clears: false, outcome }
     }
 
     /// Sets what shows before the label, such as an icon.
@@ -107,9 +108,22 @@ impl Choice {
         Self { selected, ..self }
     }
 
-    /// Whether the label holds each word that is typed.
-    pub fn matches(&self, typed: &str) -> bool {
-        let label = self.label.to_lowercase();
-        typed.to_lowercase().split_whitespace().all(|word| label.contains(word))
+    /// Marks it as one that takes a value away.
+    pub fn clearing(self) -> Self {
+        Self { clears: true, ..self }
     }
+}
+
+/// Those that match what is typed, the closest first, and otherwise in their order.
+pub fn ranked(choices: Vec<Choice>, typed: &str) -> Vec<Choice> {
+    if typed.trim().is_empty() {
+        return choices;
+    }
+    let placed = |choice: Choice| match Closeness::of(&choice.label, typed)? {
+        _ if choice.clears => Some((Closeness::LastResort, choice)),
+        closeness => Some((closeness, choice)),
+    };
+    let mut found: Vec<_> = choices.into_iter().filter_map(placed).collect();
+    found.sort_by_key(|(closeness, _)| *closeness);
+    found.into_iter().map(|(_, choice)| choice).collect()
 }

@@ -20,12 +20,23 @@ pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl Into
         }
     });
 
+    // The picker stays open after a tick, and the next name is typed afresh.
+    let take = move |outcome: Outcome, label: &str| {
+        let is_tick = matches!(outcome, Outcome::Toggle(_));
+        choose.run(outcome);
+        if is_tick && !typed.read_untracked().is_empty() {
+            input.get_untracked().inspect(|input| input.set_value(""));
+            set_typed.set(String::new());
+            active.set(untrack(offered).iter().position(|choice| choice.label == label).unwrap_or(0));
+        }
+    };
+
     // Someone who types faster than the server searches means the first of what it finds.
     let entered_early = StoredValue::new(false);
     let enter = move || {
         let choice = untrack(offered).into_iter().nth(active.get_untracked());
         entered_early.set_value(choice.is_none() && matches!(listing.get_untracked(), Listing::Pending(_)));
-        choice.into_iter().for_each(|choice| choose.run(choice.outcome));
+        choice.into_iter().for_each(|choice| take(choice.outcome, &choice.label));
     };
     on_change(move || listing.with(|_| ()), move || _ = entered_early.get_value().then(enter));
 
@@ -45,7 +56,8 @@ pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl Into
         active.set((active.get() + step) % offered.len().max(1));
         reveal(active.get());
     };
-    let option = move |(index, Choice { label, lead, note, shortcut, selected, outcome }): (usize, Choice)| {
+    let option = move |(index, Choice { label, lead, note, shortcut, selected, outcome, .. }): (usize, Choice)| {
+        let name = label.clone();
         view! {
             <li
                 id=option_id(index)
@@ -55,7 +67,7 @@ pub(super) fn Combobox(choices: Choices, choose: Callback<Outcome>) -> impl Into
                 aria-selected=selected.to_string()
                 on:mousemove=move |_| active.set(index)
                 on:mousedown=|event| event.prevent_default()
-                on:click=move |_| choose.run(outcome.clone())
+                on:click=move |_| take(outcome.clone(), &name)
             >
                 {lead.run()}
                 <span class="truncate">{label}</span>

@@ -4,7 +4,7 @@ mod choices;
 mod combobox;
 mod panel;
 
-pub use choices::{Choice, Choices, Listing};
+pub use choices::{Choice, Choices, Listing, ranked};
 use leptos::html;
 use leptos::prelude::*;
 pub use panel::Panel;

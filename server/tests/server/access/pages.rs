@@ -70,6 +70,8 @@ pub(super) fn functions(acme: &Contents, [channel, assignment]: &[String; 2]) ->
         ("changed_files", Json(json!({ "slug": slug, "assignment": assignment })), READ),
         ("changed_lines", Json(json!({ "slug": slug, "assignment": assignment, "position": 1 })), READ),
         ("agents", Json(json!({ "slug": slug })), READ),
+        ("policy", Json(json!({ "slug": slug })), READ),
+        ("protocol", Json(json!({ "slug": slug })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "TicketGraph": ticket } })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "ProjectGraph": project } })), READ),
         ("picture", Json(json!({ "slug": slug, "subject": { "BurnUp": project } })), READ),
@@ -144,7 +146,7 @@ pub(super) fn pages(acme: &Contents, [channel, assignment]: &[String; 2]) -> Vec
          automation/webhooks automation/undo audit settings settings/members settings/tokens settings/import
          settings/connections settings/mail tickets/{ticket}/plan projects/{project}/plan
          projects/{project}/timeline timeline reports/runs iterations iterations/{iteration}
-         projects/{project}/updates settings/labels settings/templates"
+         projects/{project}/updates settings/labels settings/templates agents/policy agents/protocol"
     );
     pages.split_whitespace().map(|page| format!("/w/acme/{page}")).collect()
 }

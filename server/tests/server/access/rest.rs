@@ -104,6 +104,7 @@ pub(super) const ROUTES: &[(&str, &str, u16)] = &[
     ("GET /channels", "", 200),
     ("POST /channels", r#"{"name": "new"}"#, 403),
     ("GET /channels/{channel}", "", 200),
+    ("PATCH /channels/{channel}", r#"{"name": "other"}"#, 403),
     ("GET /channels/{channel}/messages", "", 200),
     ("POST /channels/{channel}/messages", r#"{"content": "Hello"}"#, 403),
     ("GET /channels/{channel}/timeline", "", 200),
