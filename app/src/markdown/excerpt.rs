@@ -10,7 +10,7 @@ const OPENING_BYTES: usize = 16 * 1024;
 pub fn excerpt(markdown: &str, most: usize) -> String {
     let mut words = String::new();
     let opening = with_whole_addresses(&markdown[..markdown.floor_char_boundary(OPENING_BYTES)]);
-    for event in super::raw::tamed(&opening) {
+    for event in baton_domain::prose::tamed(&opening) {
         match event {
             Event::Text(text) | Event::Code(text) => words += &text,
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}

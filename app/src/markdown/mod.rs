@@ -5,7 +5,6 @@ mod colours;
 #[cfg(feature = "ssr")]
 mod excerpt;
 #[cfg(feature = "ssr")]
-mod raw;
 #[cfg(feature = "ssr")]
 mod render;
 #[cfg(feature = "ssr")]

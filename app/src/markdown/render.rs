@@ -5,14 +5,11 @@ use std::sync::LazyLock;
 use baton_domain::channels::Artifact;
 use baton_domain::ids::ArtifactId;
 use baton_domain::members::Workspace;
-use baton_domain::prose::{Glossary, Reference, references, with_whole_addresses};
+use baton_domain::prose::{DEEPEST, Glossary, Reference, references, tamed, with_whole_addresses};
 use baton_domain::search::is_unspaced;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd, TextMergeStream, html};
 
-use super::{Html, colours, raw, stretches, tasks};
-
-/// The sanitizer's time grows with the square of the depth.
-const DEEPEST: usize = 64;
+use super::{Html, colours, stretches, tasks};
 
 static SANITIZER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     let mut sanitizer = ammonia::Builder::default();
@@ -41,7 +38,7 @@ impl Html {
             return Self::default();
         }
         let whole = with_whole_addresses(markdown);
-        let Some(events) = events(raw::tamed(&whole), tasks::of(markdown), workspace, glossary) else {
+        let Some(events) = events(tamed(&whole), tasks::of(markdown), workspace, glossary) else {
             return Self(format!("<pre>{}</pre>", ammonia::clean_text(markdown)));
         };
         let mut markup = String::new();
@@ -248,6 +245,7 @@ mod tests {
             ),
             ("<a href='javascript:a()'>b</a>", "<p><a>b</a></p>"),
             ("Vec<T>, the <b> tag, <img src=x>", "<p>Vec&lt;T&gt;, the &lt;b&gt; tag, &lt;img src=x&gt;</p>"),
+            ("a <b>b\n\nc </b>", "<p>a <b>b</b></p><p>c </p>"),
             ("<!-- never closed", "<p>&lt;!-- never closed</p>"),
         ] {
             assert_eq!(render(markdown).replace('\n', ""), expected);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, Tag};
 
-use super::{literal_depth, parse};
+use super::{DEEPEST, literal_depth, parse};
 
 /// The punctuation of scripts without spaces, which ends an address as a space does.
 fn is_full_width_sign(c: char) -> bool {
@@ -41,6 +41,7 @@ pub fn with_whole_addresses(markdown: &str) -> Cow<'_, str> {
     for (event, range) in parse(markdown).into_offset_iter() {
         depth += literal_depth(&event);
         match event {
+            Event::Start(_) if ends.len() == DEEPEST => return Cow::Borrowed(markdown),
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough) => {
                 let is_single = matches!(event, Event::Start(Tag::Emphasis))
                     || markdown[range.clone()].starts_with('~') && !markdown[range.clone()].starts_with("~~");

@@ -3,15 +3,19 @@
 
 mod addresses;
 mod glossary;
+mod raw;
 mod references;
 
 pub use addresses::with_whole_addresses;
 pub use glossary::Glossary;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
+pub use raw::tamed;
 pub use references::{Reference, references};
 
 use crate::members::Member;
 
+/// A text that nests deeper is shown as it is written. The sanitizer's time grows with the square of the depth.
+pub const DEEPEST: usize = 64;
 /// Further mentions in one text tell nobody.
 const MOST_MENTIONS: usize = 50;
 
@@ -31,7 +35,7 @@ fn literal_depth(event: &Event) -> i32 {
 /// Those of `members` whom a text mentions, in their own order.
 pub fn mentioned<'a>(markdown: &str, members: &'a [Member]) -> Vec<&'a Member> {
     let (glossary, mut depth, mut found) = (Glossary::of(members), 0, Vec::new());
-    for event in TextMergeStream::new(parse(&with_whole_addresses(markdown))) {
+    for event in TextMergeStream::new(tamed(&with_whole_addresses(markdown)).into_iter()) {
         depth += literal_depth(&event);
         let (Event::Text(text), 0) = (event, depth) else { continue };
         for (_, reference) in references(&text, None, &glossary) {

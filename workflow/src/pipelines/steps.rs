@@ -54,6 +54,7 @@ impl Writer {
                 }
                 // A template can leave a message out by giving nothing.
                 if !text.trim().is_empty() {
+                    self.check_in_use(&channel).await?;
                     let mut called = self.mentioned(content).await?;
                     for agent in called.extract_if(.., |it| it.kind == PrincipalKind::Agent).collect::<Vec<_>>() {
                         called.extend(self.worker(agent.id).await?.filter(|it| run.may_call_on(it)).map(|_| agent));

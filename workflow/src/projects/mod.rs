@@ -195,7 +195,7 @@ impl Handle for DeleteProject {
         writer.stop_plan_of(project.id).await?;
         writer.forget_followers(project.id).await?;
         writer.delete_templates_of(project.id).await?;
-        writer.forget_project_in_views(project.id).await?;
+        writer.forget_project_in_views(&project).await?;
         writer.delete_updates_where(sql!("project_id = ?", project.id)).await?;
         writer.edit_all(&tickets, "project_id", |ticket| ticket.project = None).await?;
         writer.forget_tallies(project.id).await?;

@@ -6,6 +6,7 @@ use baton_domain::{
     iterations::Cadence,
     labels::{is_same_label, replace_label},
     members::Actor,
+    projects::Project,
     search::{Query, fold},
     views::{DeleteView, EditView, SaveView, SavedView, ViewPatch, ViewSettings, view_event},
 };
@@ -107,15 +108,18 @@ impl Writer {
         Ok(())
     }
 
-    /// In everyone's views, personal ones too. One that showed only this project goes with it.
-    pub async fn forget_project_in_views(&mut self, project: ProjectId) -> Result<()> {
+    /// In everyone's views, personal ones too. One that showed only this project goes with it, and so does a shared one that
+    /// its privacy has hidden.
+    pub async fn forget_project_in_views(&mut self, project: &Project) -> Result<()> {
+        let (is_private, project) = (project.is_private(), project.id);
         let naming = sql!(
             "SELECT id, version, owner_id, name, shared, query FROM @all_views WHERE query LIKE ?",
             format!("%{project}%")
         );
         for view in self.db.all::<SavedView>(naming).await? {
-            if let Some(query) = view.query_without(project) {
-                let view = SavedView { query, ..view };
+            if let Some(query) = view.query_without(project).filter(|_| !(is_private && view.shared)) {
+                // As a personal one, which is not refused if its other projects have since become private.
+                let view = SavedView { query, shared: false, ..view };
                 let rest = columns! { query: view.query, project_id: self.seeing_all().home_of_view(&view).await? };
                 self.db.execute(sql!("UPDATE views SET ? WHERE id = ?", rest.assignments(), view.id)).await?;
             } else {

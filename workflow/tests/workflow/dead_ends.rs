@@ -21,6 +21,17 @@ async fn a_deleted_project_takes_its_own_views_along_and_leaves_the_others_whole
 }
 
 #[tokio::test]
+async fn deleting_a_private_project_shows_nobody_its_shared_views() {
+    Fixture::each(async |app| {
+        app.ok(&app.owner, from::<CreateProject>(json!({ "name": "Secret", "visibility": "private" }))).await;
+        app.ok(&app.owner, SaveView { name: "Hush".into(), shared: true, query: "not_project=Secret".into() }).await;
+        app.ok(&app.owner, DeleteProject { project: "Secret".into(), make_public: false }).await;
+        assert_eq!(app.views(&app.person("ada", Role::Member).await).await.unwrap(), []);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_child_waits_in_the_trash_for_its_parent() {
     Fixture::each(async |app| {
         let top = app.new_ticket("Top").await;

@@ -13,6 +13,7 @@ async fn a_mention_is_a_name_in_the_running_text_of_any_script() {
         ("cc @owner/@ada", true),
         ("it`s for (**@AdaByron**).", true),
         ("@Augusta, please", true),
+        ("<details>\n@ada look</details>", true),
         ("~~~\n@ada\n~~~", false),
         ("Log:\n\n    @ada failed", false),
         ("``@ada``", false),

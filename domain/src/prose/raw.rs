@@ -3,15 +3,19 @@
 
 use std::collections::HashSet;
 
-use baton_domain::prose::parse;
 use html5gum::{Token, Tokenizer};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
+
+use super::parse;
+use crate::limits::URL_CHARS;
 
 /// Each counts only in a text that also closes it.
 const PAIRED: &str = "a b blockquote code dd del details dl dt em h1 h2 h3 h4 h5 h6 i ins kbd li mark ol p pre s samp strike \
     strong sub summary sup table tbody td tfoot th thead tr tt u ul";
 /// As those, but only their content is kept.
 const WRAPPERS: &str = "center div font picture span";
+/// HTML opens these again in each block until they are closed, so they end with their own.
+const FORMATTING: [&str; 10] = ["a", "b", "code", "em", "i", "s", "strike", "strong", "tt", "u"];
 const SINGLE: [&str; 2] = ["br", "hr"];
 /// The sanitizer's time grows with the square of the depth.
 const MOST_TAGS: usize = 1_000;
@@ -19,14 +23,17 @@ const MOST_TAGS: usize = 1_000;
 /// The text's events, in which the only HTML is whole tags of the kinds above, as [`Event::InlineHtml`].
 pub fn tamed(markdown: &str) -> Vec<Event<'_>> {
     let closed = markdown.split("</").skip(1).map(|rest| name_at(rest).to_ascii_lowercase()).collect();
-    let (mut raw, mut block) = (Raw { closed, room: MOST_TAGS, events: Vec::new() }, String::new());
+    let (mut raw, mut block) = (Raw { closed, room: MOST_TAGS, open: Vec::new(), events: Vec::new() }, String::new());
     for event in parse(markdown) {
         match event {
             Event::Start(Tag::HtmlBlock) => raw.events.push(Event::Start(Tag::Paragraph)),
             Event::Html(line) => block += &line,
             Event::End(TagEnd::HtmlBlock) => {
                 raw.read(std::mem::take(&mut block).trim_end());
-                raw.events.push(Event::End(TagEnd::Paragraph));
+                raw.end_block(TagEnd::Paragraph);
+            }
+            Event::End(end @ (TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::TableCell)) => {
+                raw.end_block(end);
             }
             Event::InlineHtml(tag) => raw.read(&tag),
             Event::SoftBreak => raw.events.push(Event::HardBreak),
@@ -58,6 +65,8 @@ fn tag_length(html: &str) -> usize {
 struct Raw<'a> {
     closed: HashSet<String>,
     room: usize,
+    /// The [`FORMATTING`] tags of the present block.
+    open: Vec<&'static str>,
     events: Vec<Event<'a>>,
 }
 
@@ -86,21 +95,34 @@ impl Raw<'_> {
         self.say(html);
     }
 
+    fn end_block(&mut self, end: TagEnd) {
+        let closing = self.open.drain(..).rev().map(|name| Event::InlineHtml(format!("</{name}>").into()));
+        self.events.extend(closing.chain([Event::End(end)]));
+    }
+
     fn say(&mut self, text: &str) {
         self.events.extend((!text.is_empty()).then(|| Event::Text(text.to_owned().into())));
     }
 
-    fn kept(&self, tag: &str) -> Option<Vec<Event<'static>>> {
+    fn kept(&mut self, tag: &str) -> Option<Vec<Event<'static>>> {
         let inside = tag.strip_prefix('<')?.strip_suffix('>').filter(|_| self.room > 0)?;
         let (slash, rest) = inside.strip_prefix('/').map_or(("", inside), |rest| ("/", rest));
         let name = name_at(rest).to_ascii_lowercase();
         let is_among = |names: &str| self.closed.contains(&name) && names.split_whitespace().any(|it| it == name);
         let markup = match (slash, name.as_str()) {
             ("", "img") => return image(tag),
-            ("", "a") if is_among(PAIRED) => format!(r#"<a href="{}">"#, ammonia::clean_text(&attribute(tag, "href")?)),
+            ("", "a") if is_among(PAIRED) => {
+                let address = attribute(tag, "href").filter(|it| it.len() <= URL_CHARS)?;
+                format!(r#"<a href="{}">"#, address.replace('&', "&amp;").replace('"', "&quot;"))
+            }
             _ if is_among(PAIRED) || SINGLE.contains(&name.as_str()) => format!("<{slash}{name}>"),
             _ => return is_among(WRAPPERS).then(Vec::new),
         };
+        match (slash, self.open.iter().rposition(|open| *open == name)) {
+            ("", _) => self.open.extend(FORMATTING.iter().find(|it| **it == name)),
+            (_, Some(last)) => _ = self.open.remove(last),
+            (_, None) => {}
+        }
         Some(vec![Event::InlineHtml(markup.into())])
     }
 }
