@@ -1,6 +1,7 @@
 // Filters of several values, of "is not" and of days, and selecting all that they match.
 
-import type { Locator, Page, Route } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
+import { hold } from "../support/gate.ts";
 import { button, choose, expect, open, pick, press, reload, test, toasts } from "../support/visitor.ts";
 
 const DAY_MS = 86_400_000;
@@ -65,14 +66,14 @@ test("Select all takes the matches that are not loaded too, and one change reach
   }
   await open(page, "tickets?layout=list&q=chore");
   await expect(titles(page)).toHaveCount(50);
-  // The picker opens before the other matches are known.
-  const held = new Promise<Route>((resolve) => void page.route("**/fn/all_matches", resolve, { times: 1 }));
+  // The choice is made before the other matches are known.
+  const matches = await hold(page, "requests", "**/fn/all_matches");
   await press(page, "j", "Control+a", "p");
-  await expect(page.getByRole("listbox")).toBeVisible();
-  await (await held).continue();
-  await expect(page.locator(".selection-bar")).toContainText("300 selected");
-
   await choose(page, "High");
+  await matches.reached;
+  await expect(page.locator(".selection-bar")).toContainText("50 selected");
+  matches.open();
+  await expect(page.locator(".selection-bar")).toContainText("300 selected");
   await expect(toasts(page)).toContainText("300 tickets");
   const changed = async () => (await server.all(owner, "/tickets?priority=high")).map(({ title }) => String(title).split(" ")[0]);
   await expect.poll(changed, { timeout: 30_000 }).toEqual(Array(300).fill("Chore"));

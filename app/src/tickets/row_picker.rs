@@ -39,7 +39,8 @@ pub fn OpenRowPicker() -> impl IntoView {
             let (before, selected) = (before.unwrap_or(&tickets), selection.tickets());
             if is_for_selection && selected.len() > before.len() { selected } else { before.clone() }
         });
-        let choices = offer(Editor::new(tickets.into()));
+        let choices =
+            offer(Editor::new(tickets.into())).pending_while(move || is_for_selection && selection.awaited.get() > 0);
         Some(view! { <Panel beside=beside.take() closed=Callback::new(move |()| opened.set(None)) choices /> })
     }
 }

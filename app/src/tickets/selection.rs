@@ -20,6 +20,8 @@ pub struct Selection {
     pub(super) matches: RwSignal<Vec<String>>,
     /// Selects those. It belongs to the view, and is gone when that is.
     pub(super) fetch_all: StoredValue<Option<Callback<()>>>,
+    /// How many of its answers are still to come.
+    pub(super) awaited: RwSignal<u32>,
     /// Where a range starts.
     anchor: StoredValue<Option<String>>,
     /// The memo belongs to the ticket's page, and is gone when that is.

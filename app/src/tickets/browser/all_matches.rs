@@ -28,8 +28,11 @@ pub fn offer(listing: Signal<Listing>, settings: String) {
     };
     selection.fetch_all.set_value(Some(Callback::new(move |()| {
         let (answer, marked) = (read(), selection.marked.get_untracked());
+        let shown = marked.len() as i64;
         let is_wanted =
             move || !marked.is_empty() && !settings.is_disposed() && selection.marked.read_untracked() == marked;
+        let may_grow = u32::from(listing.read_untracked().counts.as_ref().is_none_or(|it| it.total > shown));
+        *selection.awaited.write() += may_grow;
         spawn_local(async move {
             match answer.await {
                 Ok(matches) if is_wanted() => {
@@ -41,6 +44,7 @@ pub fn offer(listing: Signal<Listing>, settings: String) {
                     workspace.toasts.failed(format!("Only the tickets that are loaded were selected. {failure}"))
                 }
             }
+            selection.awaited.try_update(|awaited| *awaited -= may_grow);
         });
     })));
     let is_following = move || !selection.matches.read_untracked().is_empty();
