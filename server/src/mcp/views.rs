@@ -8,15 +8,17 @@ use baton_domain::handoffs::Handoff;
 use baton_domain::inbox::InboxItem;
 use baton_domain::iterations::IterationReport;
 use baton_domain::limits::{clipped, headline};
+use baton_domain::page::Page;
 use baton_domain::pictures::RunReport;
 use baton_domain::plans::{Plan, PlanStep};
 use baton_domain::projects::Project;
-use baton_domain::schedule::{Forecast, Risk};
+use baton_domain::schedule::{Forecast, Risk, Timeline};
 use baton_domain::templates::Template;
 use baton_domain::tickets::TicketRow;
 use serde_json::{Value, json};
 
 const LABELS: usize = 5;
+const BLOCKERS: usize = 20;
 const STEPS: usize = 50;
 const RISKS: usize = 20;
 const REASONS: usize = 3;
@@ -147,6 +149,22 @@ pub fn project(it: &Project) -> Value {
         "target_date": it.target_date,
         "progress": it.progress,
     }))
+}
+
+pub fn bars(Timeline { tickets, links, conflicts, .. }: Timeline) -> Page<Value> {
+    tickets.map(|it| {
+        let blockers = links.iter().filter(|link| link.blocked == it.key).map(|link| &link.blocker);
+        let conflicts = conflicts.iter().filter(|conflict| conflict.ticket == it.key).map(|it| &it.sentence);
+        sparse(json!({
+            "key": it.key,
+            "title": headline(&it.title),
+            "status": it.status,
+            "start_date": it.start_date,
+            "due_date": it.due_date,
+            "blocked_by": blockers.take(BLOCKERS).collect::<Vec<_>>(),
+            "conflicts": conflicts.take(REASONS).collect::<Vec<_>>(),
+        }))
+    })
 }
 
 pub fn forecast(it: &Forecast) -> Value {

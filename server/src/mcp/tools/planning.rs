@@ -1,4 +1,4 @@
-//! Planning: the manual order, iterations, templates, and how a project stands.
+//! Planning: the manual order, iterations, labels, templates, and how a project stands.
 
 use std::future::ready;
 
@@ -35,8 +35,16 @@ pub fn tools() -> Vec<Tool> {
             list_iterations,
             "List the iterations, the latest first, with their scope, progress and velocity.",
         ),
+        Tool::new("list_labels", Effect::Reads, list_labels, "List the labels that tickets have."),
         Tool::new("list_templates", Effect::Reads, list_templates, "List the templates of tickets."),
         Tool::new("use_template", Effect::Creates, use_template, "Create a template's ticket, with its sub-tickets."),
+        Tool::new(
+            "get_timeline",
+            Effect::Reads,
+            get_timeline,
+            "List a project's tickets, oldest first, with their dates, their blockers, and any dates that cannot hold. \
+             Mend those with `update_ticket`.",
+        ),
         Tool::new(
             "get_forecast",
             Effect::Reads,
@@ -74,6 +82,12 @@ async fn list_iterations(caller: Caller, pages: Pages) -> Answer {
     pages.read(|paging| async move { caller.baton().iterations(&caller.actor, &paging).await }, views::iteration).await
 }
 
+async fn list_labels(caller: Caller, pages: Pages) -> Answer {
+    let labels = caller.baton().labels(&caller.actor).await?;
+    let page = |paging: Paging| ready(paging.slice(labels.clone(), String::clone).map_err(Error::from));
+    pages.read(page, |name| json!(name)).await
+}
+
 async fn list_templates(caller: Caller, pages: Pages) -> Answer {
     let templates = caller.baton().templates(&caller.actor).await?;
     let page = |paging: Paging| ready(paging.slice(templates.clone(), |template| template.id).map_err(Error::from));
@@ -88,6 +102,13 @@ async fn use_template(caller: Caller, order: UseTemplate) -> Answer {
 struct OnProject {
     /// Its name.
     project: ProjectRef,
+}
+
+async fn get_timeline(caller: Caller, Both(OnProject { project }, pages): Both<OnProject, Pages>) -> Answer {
+    let (caller, project) = (&caller, &project);
+    let page =
+        |paging| async move { caller.baton().project_timeline(&caller.actor, project, &paging).await.map(views::bars) };
+    pages.read(page, Clone::clone).await
 }
 
 async fn get_forecast(caller: Caller, OnProject { project }: OnProject) -> Answer {

@@ -13,7 +13,8 @@ const TOOLS: [([bool; 3], &str); 5] = [
     (
         [true, false, true],
         "list_tickets get_ticket list_projects list_agents list_assignments get_inbox list_messages get_handoff \
-         preview_plan get_plan get_forecast list_iterations list_templates draft_project_update get_run_report",
+         preview_plan get_plan get_forecast list_iterations list_templates draft_project_update get_run_report \
+         list_labels get_timeline",
     ),
     ([false, false, true], "link_ticket_to_pr acknowledge_assignment"),
     (

@@ -141,3 +141,25 @@ async fn no_type_is_a_union_an_empty_argument_is_left_out_and_a_long_description
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_agent_finds_dates_that_cannot_hold_and_mends_them() {
+    on_each_database(async |app| {
+        let bot = app.agent("bot").await;
+        app.owner.post("/projects", json!({ "name": "Launch" })).await.expect(201);
+        for (title, due, label) in [("Design", "2040-03-09", "ui"), ("Build", "2040-03-02", "api")] {
+            let ticket = json!({ "title": title, "project": "Launch", "due_date": due, "labels": [label] });
+            call(&bot, "create_ticket", ticket).await;
+        }
+        assert_eq!(call(&bot, "list_labels", json!({})).await["items"], json!(["api", "ui"]));
+        call(&bot, "link_tickets", json!({ "ticket": "ACME-2", "type": "blockedBy", "target": "ACME-1" })).await;
+
+        let build = async || call(&bot, "get_timeline", json!({ "project": "Launch" })).await["items"][1].take();
+        let late = build().await;
+        assert_eq!(late["blocked_by"], json!(["ACME-1"]));
+        assert!(late["conflicts"][0].as_str().unwrap().contains("7 days"), "{late}");
+        call(&bot, "update_ticket", json!({ "ticket": "ACME-2", "due_date": "2040-03-16" })).await;
+        assert_eq!(build().await["conflicts"], Value::Null);
+    })
+    .await;
+}
