@@ -36,6 +36,19 @@ impl Glossary {
         Self { names, issues: HashMap::new() }
     }
 
+    /// All whom a text may mention. Only its Markdown says whether it does.
+    pub fn named_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = PrincipalId> + 'a {
+        text.split('@').skip(1).filter_map(|rest| self.leading(rest)).flat_map(|(_, named)| named).copied()
+    }
+
+    /// Makes a name plain text, unless someone else has it too.
+    pub fn forget(&mut self, member: PrincipalId) {
+        self.names.retain(|_, bearers| {
+            bearers.retain(|&id| id != member);
+            !bearers.is_empty()
+        });
+    }
+
     /// The length of the name that `text` starts with, and who has it. In a script without spaces, the sentence may go
     /// straight on.
     pub(super) fn leading(&self, text: &str) -> Option<(usize, &[PrincipalId])> {

@@ -49,6 +49,25 @@ async fn a_first_name_that_two_people_have_means_neither() {
 }
 
 #[tokio::test]
+async fn the_name_of_someone_who_cannot_see_the_ticket_is_plain_text() {
+    Fixture::each(async |app| {
+        let mut people = Vec::new();
+        for (name, role) in [("ada", Role::Admin), ("milo", Role::Member), ("gus", Role::Guest)] {
+            people.extend(app.person(name, role).await.id());
+        }
+        app.ok(&app.owner, from::<CreateProject>(json!({ "name": "Secret", "visibility": "private" }))).await;
+        for (fields, seeing) in [(json!({ "project": "Secret" }), 1), (json!({}), 2)] {
+            let (ticket, text) = (app.get(&ticket_with(app, fields).await).await.id, "@ada @milo @gus");
+            let glossary = app.glossary(&app.owner, Some(ticket), &[text]).await.unwrap();
+            let mut named: Vec<_> = glossary.named_in(text).collect();
+            named.dedup();
+            assert_eq!(named, people[..seeing]);
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn an_issues_number_leads_to_its_ticket() {
     Fixture::each(async |app| {
         let issue = |repository: &str, number: u64| {
