@@ -1,7 +1,6 @@
 //! Filters that a select cannot hold: several values in one parameter, with commas between.
 
-use baton_domain::ids::ProjectId;
-use baton_domain::tickets::TicketFilter;
+use baton_domain::tickets::value_in_words;
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
@@ -26,8 +25,7 @@ fn values_in<'a>(list: &'a str, among: &Pairs) -> Vec<&'a str> {
 pub fn labels_of<'a>(list: &'a str, among: &'a Pairs) -> String {
     let label = |value: &'a str| match among.iter().find(|(known, _)| known == value) {
         Some((_, label)) => label,
-        None if value.parse::<ProjectId>().is_ok() => "Unknown",
-        None => value.strip_prefix(TicketFilter::OUTSIDER).unwrap_or(value),
+        None => value_in_words(value),
     };
     values_in(list, among).into_iter().map(label).collect::<Vec<_>>().join(", ")
 }

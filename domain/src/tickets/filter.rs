@@ -105,6 +105,16 @@ impl TicketFilter {
     }
 }
 
+/// A filter's value without its [`TicketFilter::OUTSIDER`], if it has one.
+pub fn outsiders_name(value: &str) -> &str {
+    value.strip_prefix(TicketFilter::OUTSIDER).unwrap_or(value)
+}
+
+/// What to show for a filter's value whose name is not known. An id would say nothing.
+pub fn value_in_words(value: &str) -> &str {
+    if uuid::Uuid::try_parse(value).is_ok() { "Unknown" } else { outsiders_name(value) }
+}
+
 /// Nothing if neither is given.
 fn admitted<T: Copy + PartialEq>(all: &[T], wanted: Option<&AnyOf<T>>, not: Option<&AnyOf<T>>) -> Option<Vec<T>> {
     let admits = |it: &T| wanted.is_none_or(|any| any.0.contains(it)) && not.is_none_or(|any| !any.0.contains(it));

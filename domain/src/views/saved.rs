@@ -57,12 +57,16 @@ impl SavedView {
     }
 
     /// The project with which it is seen or hidden. `private` are those of its projects that are.
-    pub fn home(&self, private: &[ProjectId]) -> Result<Option<ProjectId>, Refusal> {
+    pub fn home(&self, private: &[ProjectId]) -> Option<ProjectId> {
+        private.first().or(self.projects().first()).copied()
+    }
+
+    pub fn check_audience(&self, private: &[ProjectId]) -> Result<(), Refusal> {
         if self.shared && private.len() > 1 {
             let why = "A shared view can name only one private project, since it is for that project's members.";
             return Err(Refusal::invalid(why));
         }
-        Ok(private.first().or(self.projects().first()).copied())
+        Ok(())
     }
 
     pub fn check_editor(&self, actor: &Actor) -> Result<(), Refusal> {

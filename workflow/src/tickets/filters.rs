@@ -4,12 +4,12 @@ use baton_domain::collaborators::CollaboratorRole;
 use baton_domain::ids::{IterationRef, PrincipalRef, ProjectRef};
 use baton_domain::iterations::Cadence;
 use baton_domain::schedule::{DayRange, instants};
-use baton_domain::tickets::{TicketFilter, names_in};
+use baton_domain::tickets::{TicketFilter, names_in, outsiders_name};
 use baton_domain::{Code, Refusal};
 use uuid::Uuid;
 
 use super::Selection;
-use super::outsiders::{bare, is_outsiders};
+use super::outsiders::is_outsiders;
 use crate::command::Reader;
 use crate::store::Sql;
 use crate::{Error, Result};
@@ -29,6 +29,21 @@ impl Named {
             Self::Project => "t.project_id",
             Self::Iteration => "t.iteration_id",
         }
+    }
+}
+
+/// What one of a filter's names stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Meant {
+    Unset,
+    Id(Uuid),
+    /// An assignee who is only a name from another tracker.
+    Outsider,
+}
+
+impl Meant {
+    pub fn id(self) -> Option<Uuid> {
+        if let Self::Id(id) = self { Some(id) } else { None }
     }
 }
 
@@ -52,7 +67,7 @@ impl Reader {
                     {
                         found
                     }
-                    _ => self.ids_in(named, list).await?,
+                    _ => self.meant_by(named, list).await?,
                 };
                 self.narrow_to(selection, named, &found, is_wanted).await?;
             }
@@ -73,30 +88,30 @@ impl Reader {
         &mut self,
         selection: &mut Selection,
         named: Named,
-        found: &[(&str, Option<Uuid>)],
+        found: &[(&str, Meant)],
         is_wanted: bool,
     ) -> Result<()> {
-        let ids: Vec<_> = found.iter().map(|&(_, id)| id).collect();
-        let some: Vec<_> = ids.iter().flatten().copied().collect();
-        let is_outsider = |id: Option<Uuid>| named == Named::Assignee && id == Some(Uuid::nil());
-        let outsiders: Vec<_> = found.iter().filter(|(_, id)| is_outsider(*id)).map(|&(name, _)| bare(name)).collect();
-        let has_no_outsider = (named == Named::Assignee && ids.contains(&None) && self.has_outsider(None).await?)
+        let meant: Vec<_> = found.iter().map(|&(_, meant)| meant).collect();
+        let some: Vec<_> = meant.iter().filter_map(|meant| meant.id()).collect();
+        let outsiders = found.iter().filter(|(_, meant)| *meant == Meant::Outsider);
+        let outsiders: Vec<_> = outsiders.map(|&(name, _)| outsiders_name(name)).collect();
+        let takes_unset = meant.contains(&Meant::Unset);
+        let has_no_outsider = (named == Named::Assignee && takes_unset && self.has_outsider(None).await?)
             .then(|| sql!("NOT ?", is_outsiders(None)));
         let is_shared = named == Named::Assignee && !some.is_empty() && self.db.exists(shared_with(&some)).await?;
-        match (named, ids.as_slice()) {
-            (Named::Assignee, &[id]) if is_wanted && outsiders.is_empty() => {
+        match (named, meant.as_slice()) {
+            (Named::Assignee, &[only @ (Meant::Unset | Meant::Id(_))]) if is_wanted => {
                 has_no_outsider.into_iter().for_each(|condition| selection.require(condition));
-                selection.assignee = Some(id.map(Into::into));
-                selection.co_assignee = id.filter(|_| is_shared).map(Into::into);
+                selection.assignee = Some(only.id().map(Into::into));
+                selection.co_assignee = only.id().filter(|_| is_shared).map(Into::into);
             }
-            (Named::Project, &[id]) if is_wanted => selection.project = Some(id.map(Into::into)),
-            (Named::Iteration, &[Some(id)]) if is_wanted => selection.iteration = Some(id.into()),
+            (Named::Project, &[only]) if is_wanted => selection.project = Some(only.id().map(Into::into)),
+            (Named::Iteration, &[Meant::Id(id)]) if is_wanted => selection.iteration = Some(id.into()),
             _ => {
                 let (column, not) = (named.column(), if is_wanted { "" } else { "NOT" });
                 let alternatives = [
                     Some(sql!("{column} IN ?", some.as_slice())),
-                    ids.contains(&None)
-                        .then(|| sql!("{column} IS NULL AND ?", has_no_outsider.unwrap_or(sql!("TRUE")))),
+                    takes_unset.then(|| sql!("{column} IS NULL AND ?", has_no_outsider.unwrap_or(sql!("TRUE")))),
                     (!outsiders.is_empty()).then(|| is_outsiders(Some(&outsiders))),
                     is_shared.then(|| is_shared_with(&some)),
                 ];
@@ -106,42 +121,40 @@ impl Reader {
         Ok(())
     }
 
-    /// Each name in the list with its id, which `none` lacks. One that means something without an id has the nil id.
-    pub async fn ids_in<'a>(&mut self, named: Named, list: &'a str) -> Result<Vec<(&'a str, Option<Uuid>)>> {
-        match self.id_named(named, list).await {
+    /// Each name in the list, with what it stands for.
+    pub async fn meant_by<'a>(&mut self, named: Named, list: &'a str) -> Result<Vec<(&'a str, Meant)>> {
+        match self.meant_by_one(named, list).await {
             Err(Error::Refused(refusal)) if refusal.code == Code::NotFound && list.contains(',') => {}
             whole => return Ok(vec![(list, whole?)]),
         }
-        let mut ids = Vec::new();
+        let mut found = Vec::new();
         for name in names_in(list)? {
-            ids.push((name, self.id_named(named, name).await?));
+            found.push((name, self.meant_by_one(named, name).await?));
         }
-        Ok(ids)
+        Ok(found)
     }
 
-    async fn id_named(&mut self, named: Named, name: &str) -> Result<Option<Uuid>> {
-        Ok(Some(match named {
-            _ if name == TicketFilter::NONE => return Ok(None),
+    async fn meant_by_one(&mut self, named: Named, name: &str) -> Result<Meant> {
+        Ok(match named {
+            _ if name == TicketFilter::NONE => Meant::Unset,
             // With a comma it may be a list.
-            Named::Assignee if name.starts_with(TicketFilter::OUTSIDER) && !name.contains(',') => Uuid::nil(),
+            Named::Assignee if name.starts_with(TicketFilter::OUTSIDER) && !name.contains(',') => Meant::Outsider,
             Named::Assignee => match self.principal_past_or_present(&name.into()).await {
                 Err(Error::Refused(refusal))
-                    if refusal.code == Code::NotFound && self.has_outsider(Some(bare(name))).await? =>
+                    if refusal.code == Code::NotFound && self.has_outsider(Some(outsiders_name(name))).await? =>
                 {
-                    Uuid::nil()
+                    Meant::Outsider
                 }
-                member => member?.into(),
+                member => Meant::Id(member?.into()),
             },
-            Named::Project => self.project_tag(&name.into()).await?.id.into(),
-            Named::Iteration => match self.cadence().await?.find(&name.into()) {
+            Named::Project => Meant::Id(self.project_tag(&name.into()).await?.id.into()),
+            // A view of one that is deleted, or between two, is only empty.
+            Named::Iteration => Meant::Id(match self.cadence().await?.find(&name.into()) {
                 Some(iteration) => iteration.id.into(),
-                // A view of one that is deleted, or between two, is only empty.
-                None if [Cadence::CURRENT, Cadence::NEXT].contains(&name) || Uuid::try_parse(name).is_ok() => {
-                    Uuid::nil()
-                }
-                None => return Err(Refusal::not_found("iteration", name).into()),
-            },
-        }))
+                None if [Cadence::CURRENT, Cadence::NEXT].contains(&name) => Uuid::nil(),
+                None => Uuid::try_parse(name).map_err(|_| Refusal::not_found("iteration", name))?,
+            }),
+        })
     }
 
     pub(super) async fn narrow_by_days(&mut self, selection: &mut Selection, filter: &TicketFilter) -> Result<()> {
@@ -176,8 +189,9 @@ impl Reader {
 }
 
 /// A list as a saved view keeps it. It is not looked up, so the view outlasts the loss of one of its projects.
-fn ids_alone(list: &str) -> Option<Vec<(&str, Option<Uuid>)>> {
-    let id = |name| if name == TicketFilter::NONE { Some(None) } else { Uuid::try_parse(name).ok().map(Some) };
+fn ids_alone(list: &str) -> Option<Vec<(&str, Meant)>> {
+    let id =
+        |name| if name == TicketFilter::NONE { Some(Meant::Unset) } else { Uuid::try_parse(name).ok().map(Meant::Id) };
     names_in(list).ok()?.into_iter().map(|name| Some((name, id(name)?))).collect()
 }
 

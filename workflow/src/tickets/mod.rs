@@ -22,7 +22,7 @@ mod trash;
 mod tree;
 
 pub(crate) use columns::{ROW, ROW_JOINS, TAG};
-pub(crate) use filters::Named;
+pub(crate) use filters::{Meant, Named};
 use numbers::Numbers;
 pub(crate) use plan::{Lead, Source, has_label};
 pub(crate) use points::{POINTS, has_own_points, has_points};

@@ -1,7 +1,5 @@
 //! Assignees who are only a name from another tracker. A filter takes them as it takes members.
 
-use baton_domain::tickets::TicketFilter;
-
 use crate::Result;
 use crate::command::Reader;
 use crate::store::Sql;
@@ -31,10 +29,6 @@ impl Reader {
         let named = name.map_or(sql!("TRUE"), |name| sql!("o.external_assignee = ?", name));
         self.db.exists(sql!("{ASSIGNED} AND ?", named)).await
     }
-}
-
-pub(super) fn bare(name: &str) -> &str {
-    name.strip_prefix(TicketFilter::OUTSIDER).unwrap_or(name)
 }
 
 /// The condition that `tickets t` is assigned to one of these or, with no names, to any.

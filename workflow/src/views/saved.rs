@@ -10,7 +10,6 @@ use baton_domain::{
     search::{Query, fold},
     views::{DeleteView, EditView, SaveView, SavedView, ViewPatch, ViewSettings, view_event},
 };
-use uuid::Uuid;
 
 use crate::{
     Baton, Result,
@@ -18,7 +17,7 @@ use crate::{
     command::Handle,
     command::{Reader, Writer},
     secrets::new_id,
-    tickets::Named,
+    tickets::{Meant, Named},
 };
 
 load_fields!(SavedView { id, version, owner_id, name, shared, query });
@@ -75,17 +74,17 @@ impl Reader {
             Named::Iteration => [Cadence::CURRENT, Cadence::NEXT].contains(&name),
             Named::Project => false,
         };
-        let kept = |(name, id): (&str, Option<Uuid>)| {
-            id.filter(|id| !id.is_nil() && !is_relative(name)).map_or_else(|| name.to_owned(), |id| id.to_string())
+        let kept = |(name, meant): (&str, Meant)| {
+            meant.id().filter(|_| !is_relative(name)).map_or_else(|| name.to_owned(), |id| id.to_string())
         };
-        Ok(self.ids_in(named, list).await?.into_iter().map(kept).collect::<Vec<_>>().join(","))
+        Ok(self.meant_by(named, list).await?.into_iter().map(kept).collect::<Vec<_>>().join(","))
     }
 
-    async fn home_of_view(&mut self, view: &SavedView) -> Result<Option<ProjectId>> {
+    /// Which of a view's projects are private. Of a lone one, that need not be known.
+    async fn private_among(&mut self, view: &SavedView) -> Result<Vec<ProjectId>> {
         let named = view.projects();
         let private = sql!("SELECT project_id FROM @private_projects WHERE project_id IN ?", named.as_slice());
-        let private = if named.len() > 1 { self.db.all(private).await? } else { Vec::new() };
-        Ok(view.home(&private)?)
+        if named.len() > 1 { self.db.all(private).await } else { Ok(Vec::new()) }
     }
 }
 
@@ -118,9 +117,9 @@ impl Writer {
         );
         for view in self.db.all::<SavedView>(naming).await? {
             if let Some(query) = view.query_without(project).filter(|_| !(is_private && view.shared)) {
-                // As a personal one, which is not refused if its other projects have since become private.
-                let view = SavedView { query, shared: false, ..view };
-                let rest = columns! { query: view.query, project_id: self.seeing_all().home_of_view(&view).await? };
+                let view = SavedView { query, ..view };
+                let home = view.home(&self.seeing_all().private_among(&view).await?);
+                let rest = columns! { query: view.query, project_id: home };
                 self.db.execute(sql!("UPDATE views SET ? WHERE id = ?", rest.assignments(), view.id)).await?;
             } else {
                 self.remove_view(&view).await?;
@@ -146,7 +145,9 @@ impl Writer {
         if let Some(before) = before {
             self.revise(before, &mut view, expected).await?;
         }
-        let home = self.home_of_view(&view).await?;
+        let private = self.private_among(&view).await?;
+        view.check_audience(&private)?;
+        let home = view.home(&private);
         let row = columns! {
             workspace_id: self.workspace,
             version: view.version,
