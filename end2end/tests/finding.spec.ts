@@ -58,6 +58,8 @@ test("pickers, completion and the palette put the closest first, whatever its ca
   await photograph(page, "assignee picker");
   await typed.fill("sam");
   await expect(options(page)).toHaveText([/Sam Lee \(sam\d@example.com\)/, /Sam Lee \(sam\d@example.com\)/]);
+  expect(await options(page).locator(".truncate").evaluateAll((labels) => labels.map((it) => it.scrollWidth - it.clientWidth))).toEqual([0, 0]);
+  await photograph(page, "namesakes");
   await press(page, "Escape");
 
   await field(page, "Comment").pressSequentially("@sam");

@@ -176,6 +176,15 @@ test("an agent's figures say no data until there is some", async ({ page, api, s
   expect(await api("GET", "/agent-figures?days=7")).toHaveProperty("items.0.total.spent_cents", 120);
 });
 
+test("on a phone, a ticket's graph opens at that ticket", async ({ page, api }) => {
+  for (const title of ["Plan", "Design", "Build", "Test", "Ship"]) await api("POST", "/tickets", { title });
+  for (const number of [1, 2, 3, 4]) await api("POST", `/tickets/ACME-${String(number)}/links`, { type: "blocks", target: `ACME-${String(number + 1)}` });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await open(page, "tickets/ACME-4/dependencies");
+  await expect(node(page, "ACME-4")).toBeInViewport({ ratio: 1 });
+  await expect(node(page, "ACME-1")).not.toBeInViewport();
+});
+
 test.describe("the demo on a phone", () => {
   test.use({ serveOptions: ["--demo"], viewport: { width: 390, height: 800 } });
 

@@ -4,10 +4,10 @@ use baton_domain::live::Topic;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::Failure;
-use crate::ui::Icon;
+use crate::ui::{Icon, dom, effect};
 use crate::workspace::Loaded;
 
 use super::picture::{Picture, Subject};
@@ -39,6 +39,7 @@ pub fn parts(picture: Signal<Picture>) -> AnyView {
         };
         view! { <div class=class inner_html=replace></div> }
     };
+    effect(|| request_animation_frame(centre_subject));
     view! {
         <div class="picture">
             {part("picture-caption", |picture| &picture.caption)} {part("picture-drawing", |picture| &picture.drawing)}
@@ -52,6 +53,16 @@ pub fn parts(picture: Signal<Picture>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A phone's window holds only part of a ticket's graph.
+fn centre_subject() {
+    if let Some(subject) = dom::find(".graph [aria-current]") {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        options.set_inline(ScrollLogicalPosition::Center);
+        subject.scroll_into_view_with_scroll_into_view_options(&options);
+    }
 }
 
 /// Markup is about to be replaced. A link in it that has the focus hands it to its successor, which has the same id.
