@@ -1,6 +1,8 @@
 // No page is a dead end, says what is not so, or offers what it then refuses.
 
+import { randomUUID } from "node:crypto";
 import type { Locator, Page } from "@playwright/test";
+import { asking, report } from "../support/coder.ts";
 import { photograph } from "../support/inspection.ts";
 import { test as base, button, choose, expect, field, hydrated, open, pick, press, rail, region, reload, row, signIn, toasts } from "../support/visitor.ts";
 
@@ -265,7 +267,15 @@ test("a channel is renamed and archived, a typed role is kept, and a webhook sho
   await button(last, /^Replace secret/).click();
   await button(dialog(page), "Replace secret").click();
   await expect(page.getByLabel("Signing secret")).toBeInViewport();
+  await expect(page.locator(".secret")).toContainText("Signing secret of H.");
   await photograph(page, "replaced secret");
+  const other = page.getByRole("listitem", { name: "G", exact: true });
+  await button(other, /^Replace secret/).click();
+  await button(dialog(page), "Replace secret").click();
+  await expect(page.locator(".secret")).toContainText("Signing secret of G.");
+  await button(other, /^Delete/).click();
+  await button(dialog(page), "Delete").click();
+  await expect(page.locator(".secret")).toHaveCount(0);
   await link(last, "Deliveries").click();
   await expect(region(page, "Deliveries")).toContainText(/Owner created ACME-1/);
   await photograph(page, "deliveries");
@@ -304,6 +314,24 @@ test("nobody is offered what would be refused, and a refusal is in plain words",
   for (const route of [run, "automation/pipelines/new", "channels/releases", `assignments/${work.id}`]) {
     await open(page, route);
     expect.soft(await offered.allTextContents(), `a viewer on ${route}`).toEqual([]);
+  }
+});
+
+test("an agent's questions are answered only by those whom it takes work from", async ({ page, api, server, owner }) => {
+  const [member, token] = [server.createUser("Member", "member"), (await api("POST", "/agents", { name: "scout" })).token as string];
+  await api("PATCH", "/agents/scout", { takes_work_from: ["me"] });
+  await api("POST", "/tickets", { title: "Release" });
+  const id = String((await api("POST", "/assignments", { agent: "scout", ticket: "ACME-1" })).id);
+  await report(server.url, token, id, { assignment_ack: {}, ...asking("make release", randomUUID()) });
+  await server.rest({ ...owner, token }, "POST", `/assignments/${id}/escalate`, { reason: "Which version?" });
+
+  for (const [visitor, answers] of [[owner, ["Allow once", "Answer", "Resolve"]], [member, ["Resolve"]]] as const) {
+    await signIn(page, visitor);
+    for (const route of ["tickets/ACME-1", "assignments", `assignments/${id}`]) {
+      await open(page, route);
+      await expect(page.locator(".permission")).toContainText("make release");
+      expect((await button(page, /^(Allow once|Answer|Resolve)$/).allInnerTexts()).sort(), route).toEqual(answers);
+    }
   }
 });
 

@@ -29,7 +29,7 @@ pub fn actions(assignment: Memo<Card>) -> Option<AnyView> {
         view! {
             <div class="run-actions">
                 <Each each=oldest key=Clone::clone let:reason>
-                    <AnswerButtons id reason />
+                    <AnswerButtons id reason only_resolves=!assignment.read_untracked().may_answer />
                 </Each>
                 <When is=move || assignment.read().wait.is_some()>{start_button(id, "button quiet", "Start now")}</When>
                 <When is=is_timed>
@@ -45,19 +45,21 @@ pub fn actions(assignment: Memo<Card>) -> Option<AnyView> {
 }
 
 #[component]
-pub fn AnswerButtons(id: AssignmentId, reason: String) -> impl IntoView {
+pub fn AnswerButtons(id: AssignmentId, reason: String, #[prop(optional)] only_resolves: bool) -> impl IntoView {
     let (workspace, reason) = (use_workspace(), StoredValue::new(reason));
     let resolution = move |note| ResolveEscalation { assignment: id, note, reason: Some(reason.get_value()) };
     let submit = move |fields: Fields| workspace.perform(resolution(fields.chosen("note")));
-    view! {
-        <FormDialog button="Answer" title="Answer the agent" verb="Send answer" submit>
-            <p class="muted as-typed">{reason.get_value()}</p>
-            <Field label="Answer" hint="The agent gets it in this run, or else in a new one.">
-                <textarea class="input" name="note" required autofocus></textarea>
-            </Field>
-        </FormDialog>
-        {action_button("button quiet", "Resolve".into(), move || workspace.send(resolution(None)))}
-    }
+    let answer = (!only_resolves).then(|| {
+        view! {
+            <FormDialog button="Answer" title="Answer the agent" verb="Send answer" submit>
+                <p class="muted as-typed">{reason.get_value()}</p>
+                <Field label="Answer" hint="The agent gets it in this run, or else in a new one.">
+                    <textarea class="input" name="note" required autofocus></textarea>
+                </Field>
+            </FormDialog>
+        }
+    });
+    (answer, action_button("button quiet", "Resolve".into(), move || workspace.send(resolution(None))))
 }
 
 #[component]

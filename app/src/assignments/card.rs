@@ -38,6 +38,7 @@ pub struct Card {
     /// What it waits for in words, and whether that is a matter for a person.
     pub wait: Option<(String, bool)>,
     permission: Option<Asked>,
+    pub(super) may_answer: bool,
 }
 
 /// A follow-up, in short.
@@ -49,8 +50,9 @@ struct Said {
 }
 
 #[cfg(feature = "ssr")]
-impl From<&baton_domain::assignments::Assignment> for Card {
-    fn from(it: &baton_domain::assignments::Assignment) -> Self {
+impl Card {
+    /// `asking_others` are the runs whose questions the viewer may not answer.
+    pub fn of(it: &baton_domain::assignments::Assignment, asking_others: &[AssignmentId]) -> Self {
         let excerpt = |text: &str| crate::markdown::excerpt(text, 200);
         let result = it.result.as_deref().map(excerpt);
         // One that was passed on shows with the run that has it now.
@@ -73,6 +75,7 @@ impl From<&baton_domain::assignments::Assignment> for Card {
             wait: it.wait().map(|wait| (wait.in_words(), wait.is_stalled())),
             escalations: it.escalations().cloned().collect(),
             permission: Asked::of(it),
+            may_answer: !asking_others.contains(&it.id),
             follow_ups: follow_ups
                 .map(|it| Said { heading: it.heading(), text: excerpt(&it.text), state: it.state })
                 .collect(),
@@ -157,8 +160,8 @@ pub fn status_badge(status: AssignmentStatus) -> AnyView {
 
 /// It is drawn again only for another request, so that no update takes a button from under a pointer.
 pub fn permission(card: Memo<Card>) -> AnyView {
-    let asked = Memo::new(move |_| card.read().permission.clone());
-    (move || asked.get().map(question)).into_any()
+    let asked = Memo::new(move |_| card.with(|it| Some((it.permission.clone()?, it.may_answer))));
+    (move || asked.get().map(|(asked, may_answer)| question(asked, may_answer))).into_any()
 }
 
 /// Whatever keeps it from going on.

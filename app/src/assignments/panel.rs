@@ -33,10 +33,12 @@ async fn read_panel(slug: String, group: Option<String>, paging: Paging) -> Resu
     let ended = AssignmentFilter { status: Some(AnyOf(ends)), ..active.clone() };
     let mut panel = Panel::new();
     for ((word, _), filter) in GROUPS.into_iter().zip([escalated, active, ended]) {
-        panel.push(match &group {
+        let runs = match &group {
             Some(group) if group != word => Page::default(),
-            _ => baton.assignments(&actor, &filter, &paging).await?.map(|it| Card::from(&it)),
-        });
+            _ => baton.assignments(&actor, &filter, &paging).await?,
+        };
+        let asking_others = baton.asking_others(&actor, &runs.items).await?;
+        panel.push(runs.map(|it| Card::of(&it, &asking_others)));
     }
     Ok(panel)
 }

@@ -40,6 +40,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
     let (assignment, log) = futures::try_join!(baton.assignment(&actor, id), baton.run_log(&actor, id, &paging))?;
     let chain = crate::delegation::chain::around(&baton, &actor, &assignment).await?;
     let glossary = baton.glossary(&actor, None, &Entry::texts(&log)).await?;
+    let asking_others = baton.asking_others(&actor, std::slice::from_ref(&assignment)).await?;
     crate::host::aside(move || {
         let render = |text: &str| Html::from_markdown(text, &actor.workspace);
         RunLog {
@@ -48,7 +49,7 @@ async fn read_run_log(slug: String, assignment: String) -> Result<RunLog, Failur
             late_result: assignment.late_result.as_ref().map(|late| (late.clone(), render(&late.summary))),
             chain,
             change: crate::coding::summary::of_run(&assignment, Some(&actor.workspace)),
-            card: Card::from(&assignment),
+            card: Card::of(&assignment, &asking_others),
             log: Entry::page(log, Source::Run(id), &[], &actor.workspace, &glossary),
             assignment,
         }

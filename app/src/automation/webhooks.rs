@@ -1,6 +1,7 @@
 //! Webhooks, and the form that adds one. An address is typed in, and never shown again.
 
 use baton_domain::audit::EventKind;
+use baton_domain::ids::WebhookId;
 use baton_domain::members::Secret;
 use baton_domain::webhooks::{
     CreateWebhook, DeleteWebhook, EditWebhook, KeyedWebhook, RotateWebhookSecret, Webhook, WebhookFormat, WebhookPatch,
@@ -13,7 +14,12 @@ use crate::ui::{Confirm, Field, Fields, Section, ShownOnce, Submit, action_butto
 use crate::workspace::{Answer, may_manage, use_workspace};
 use crate::writing::{EditDialog, Editing};
 
-type NewSecret = RwSignal<Option<String>>;
+/// The latest signing secret, and the webhook that it is for.
+#[derive(Clone, Copy, Default)]
+struct NewSecret {
+    text: RwSignal<Option<String>>,
+    of: RwSignal<Option<WebhookId>>,
+}
 
 #[component]
 pub fn WebhooksPage() -> impl IntoView {
@@ -21,14 +27,15 @@ pub fn WebhooksPage() -> impl IntoView {
 }
 
 fn content(catalog: Signal<Catalog>) -> AnyView {
-    let (all, secret) = (Signal::derive(move || catalog.read().webhooks.clone()), RwSignal::new(None));
+    let (all, secret) = (Signal::derive(move || catalog.read().webhooks.clone()), NewSecret::default());
+    let of = Memo::new(move |_| Some(all.read().iter().find(|it| Some(it.id) == secret.of.get())?.name.clone()));
     view! {
         <Section
             title="Webhooks"
             text="Send events to your own service, signed as Standard Webhooks, or to Slack, so that escalations and \
             approvals reach people who have no tab open."
         >
-            <ShownOnce label="Signing secret" secret />
+            <ShownOnce label="Signing secret" of secret=secret.text />
             {listed(("cards", "There are no webhooks."), all, |it| it.id, move |it| row(it, secret))}
             {may_manage().then(|| view! { <div>{form(None, secret)}</div> })}
         </Section>
@@ -39,7 +46,8 @@ fn content(catalog: Signal<Catalog>) -> AnyView {
 fn show(secret: NewSecret, keyed: KeyedWebhook) {
     // A repeated answer has no secret, and leaves the first one's in sight. Slack checks no signature.
     if let Some(new) = keyed.secret {
-        secret.try_set((keyed.webhook.format == WebhookFormat::Json).then_some(new.0));
+        secret.of.try_set(Some(keyed.webhook.id));
+        secret.text.try_set((keyed.webhook.format == WebhookFormat::Json).then_some(new.0));
     }
 }
 
@@ -62,6 +70,13 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
         workspace.send(EditWebhook { webhook: id, patch });
     };
     let rotate = move || workspace.send_then(RotateWebhookSecret { webhook: id }, move |keyed| show(secret, keyed));
+    let delete = move || {
+        workspace.send_then(DeleteWebhook { webhook: id }, move |()| {
+            if secret.of.try_get_untracked() == Some(Some(id)) {
+                secret.text.set(None);
+            }
+        });
+    };
     let controls = may_manage().then(|| {
         view! {
             <div class="cluster">
@@ -82,7 +97,7 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
                     verb="Delete"
                     object=name.clone()
                     consequence="Its deliveries go with it, and a pipeline's step that calls it will fail."
-                    confirmed=move || workspace.send(DeleteWebhook { webhook: id })
+                    confirmed=delete
                 />
             </div>
         }

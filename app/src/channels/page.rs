@@ -41,9 +41,11 @@ async fn read_channel(
         baton.assignments(&actor, &active, &paging)
     )?;
     let glossary = baton.glossary(&actor, None, &Entry::texts(&timeline)).await?;
+    let asking_others = baton.asking_others(&actor, &active.items).await?;
     crate::host::aside(move || {
         let timeline = Entry::page(timeline, Source::Channel(channel.id), &held, &actor.workspace, &glossary);
-        ChannelView { channel, timeline, active: active.items.iter().map(Into::into).collect() }
+        let active = active.items.iter().map(|it| assignments::Card::of(it, &asking_others));
+        ChannelView { channel, timeline, active: active.collect() }
     })
     .await
 }

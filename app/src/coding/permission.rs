@@ -23,7 +23,7 @@ impl Asked {
     }
 }
 
-pub fn question(Asked(assignment, permission, words): Asked) -> AnyView {
+pub fn question(Asked(assignment, permission, words): Asked, may_answer: bool) -> AnyView {
     let workspace = use_workspace();
     let button = |(class, answer): (_, Consent)| {
         action_button(class, answer.label().into(), move || {
@@ -32,6 +32,6 @@ pub fn question(Asked(assignment, permission, words): Asked) -> AnyView {
     };
     let answers =
         [("button primary", Consent::AllowOnce), ("button", Consent::AllowForRun), ("button", Consent::Refuse)];
-    let buttons: Vec<_> = answers.into_iter().filter(|_| may_contribute()).map(button).collect();
+    let buttons: Vec<_> = answers.into_iter().filter(|_| may_answer && may_contribute()).map(button).collect();
     view! { <div class="notice warning stacked permission">{words.view("")} <div class="run-actions">{buttons}</div></div> }.into_any()
 }

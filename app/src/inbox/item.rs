@@ -56,7 +56,7 @@ pub fn row(entry: Memo<Entry>) -> AnyView {
         (Memo::new(move |_| entry.read().permission.clone()), Memo::new(move |_| entry.read().change.clone()));
     let text = move || {
         if let Some(asked) = permission.get() {
-            return question(asked);
+            return question(asked, true);
         }
         approval.get().map_or_else(
             || {

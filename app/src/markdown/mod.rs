@@ -5,7 +5,6 @@ mod colours;
 #[cfg(feature = "ssr")]
 mod excerpt;
 #[cfg(feature = "ssr")]
-#[cfg(feature = "ssr")]
 mod render;
 #[cfg(feature = "ssr")]
 mod stretches;

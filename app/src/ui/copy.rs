@@ -17,7 +17,13 @@ pub fn forget_when_gone(secret: RwSignal<Option<String>>, is_listed: impl Fn() -
 }
 
 #[component]
-pub fn ShownOnce(label: &'static str, secret: RwSignal<Option<String>>) -> impl IntoView {
+pub fn ShownOnce(
+    label: &'static str,
+    /// What it belongs to, where the page has several.
+    #[prop(optional, into)]
+    of: MaybeProp<String>,
+    secret: RwSignal<Option<String>>,
+) -> impl IntoView {
     let (toasts, input) = (use_toasts(), NodeRef::<html::Input>::new());
     effect(move || {
         if let Some(input) = input.get() {
@@ -35,7 +41,7 @@ pub fn ShownOnce(label: &'static str, secret: RwSignal<Option<String>>) -> impl 
             view! {
                 <div class="notice success stacked secret" role="status">
                     <p>
-                        <b>{label} "."</b>
+                        <b>{label} {move || of.get().map(|name| format!(" of {name}"))} "."</b>
                         " Copy it now: it is shown only this once."
                     </p>
                     <div class="cluster">

@@ -3,12 +3,38 @@
 use baton_domain::assignments::Assignment;
 use baton_domain::audit::{Change, EventKind, Field};
 use baton_domain::coding::{AnswerPermission, AskPermission};
+use baton_domain::ids::AssignmentId;
 use baton_domain::inbox::InboxKind;
+use baton_domain::members::Actor;
 
-use crate::Result;
 use crate::audit::Entry;
-use crate::command::{Handle, Writer};
+use crate::command::{Handle, Reader, Writer};
 use crate::inbox::NewInboxItem;
+use crate::{Baton, Error, Result};
+
+impl Baton {
+    /// Those of the runs that ask something which only others may answer.
+    pub async fn asking_others(&self, actor: &Actor, runs: &[Assignment]) -> Result<Vec<AssignmentId>> {
+        let mut found = Vec::new();
+        for run in runs.iter().filter(|run| run.open_permission().is_some() || run.escalation.is_some()) {
+            if Error::unless_refused(self.reader(actor).await?.check_may_answer(run).await)?.is_none() {
+                found.push(run.id);
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Reader {
+    async fn check_may_answer(&mut self, run: &Assignment) -> Result<()> {
+        if let Some(agent) = self.worker(run.agent_id).await?
+            && !self.is_asked_about(run.id).await?
+        {
+            agent.check_takes_work_from(self.actor.principal())?;
+        }
+        Ok(())
+    }
+}
 
 impl Handle for AskPermission {
     async fn handle(self, writer: &mut Writer) -> Result<()> {
@@ -27,11 +53,7 @@ impl Handle for AskPermission {
 impl Handle for AnswerPermission {
     async fn handle(self, writer: &mut Writer) -> Result<Assignment> {
         let mut run = writer.assignment(self.assignment).await?;
-        if let Some(agent) = writer.worker(run.agent_id).await?
-            && !writer.is_asked_about(run.id).await?
-        {
-            agent.check_takes_work_from(writer.actor.principal())?;
-        }
+        writer.check_may_answer(&run).await?;
         if run.answer_permission(&self, writer.actor.principal.clone(), writer.now)? {
             writer.store_assignment(&run).await?;
             writer.settle(run.id, &[InboxKind::Permission]).await?;

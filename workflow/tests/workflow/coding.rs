@@ -92,6 +92,9 @@ async fn a_request_is_answered_only_by_those_who_may_give_the_agent_work_and_end
         app.ok(&bot, AskPermission { assignment, permission, tool: "execute".into(), command: "make".into() }).await;
         let allow = AnswerPermission { assignment, permission, answer: Consent::AllowOnce };
         assert_eq!(app.refused(&mia, allow.clone()).await.code, Code::Forbidden);
+        let runs = [newest_run(app).await];
+        assert_eq!(app.asking_others(&mia, &runs).await.unwrap(), [assignment]);
+        assert_eq!(app.asking_others(&app.owner, &runs).await.unwrap(), []);
         app.ok(&app.owner, cancel(assignment)).await;
         assert_eq!(
             (app.refused(&app.owner, allow).await.code, decisions(app, &app.owner).await),

@@ -93,6 +93,7 @@ async fn read_ticket(
     } = baton.ticket_page(&actor, &ticket).await?;
     let texts = [Entry::texts(&detail.timeline), vec![&detail.ticket.description]].concat();
     let glossary = baton.glossary(&actor, Some(detail.ticket.id), &texts).await?;
+    let asking_others = baton.asking_others(&actor, &detail.assignments).await?;
     crate::host::aside(move || {
         let workspace = &actor.workspace;
         let source = Source::Ticket(detail.ticket.id);
@@ -112,7 +113,7 @@ async fn read_ticket(
             standing,
             origin,
             chain: crate::delegation::chain::among(&chain, &detail.assignments, workspace),
-            assignments: detail.assignments.iter().map(Card::from).collect(),
+            assignments: detail.assignments.iter().map(|it| Card::of(it, &asking_others)).collect(),
             budget_cents: detail.meter.and_then(|it| it.budget_cents),
             spending: detail.meter.map(crate::delegation::meter).map(Markup::of),
             timeline: Entry::page(detail.timeline, source, &held, workspace, &glossary),
