@@ -67,3 +67,15 @@ pub fn with_whole_addresses(markdown: &str) -> Cow<'_, str> {
     }
     Cow::Owned(whole + &markdown[copied..])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_nested_past_the_limit_is_left_as_it_is() {
+        let quoted = |depth| format!("{} https://example.com/a/_b_/c", ">".repeat(depth));
+        assert!(with_whole_addresses(&quoted(DEEPEST - 2)).ends_with("<https://example.com/a/_b_/c>"));
+        assert_eq!(with_whole_addresses(&quoted(DEEPEST)), quoted(DEEPEST));
+    }
+}

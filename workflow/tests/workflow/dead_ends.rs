@@ -102,6 +102,8 @@ async fn a_handoff_is_not_shortened_and_its_rejected_attempt_says_so() {
         let attempts = assignments(app, json!({})).await;
         assert_eq!(attempts.iter().filter(|it| it.rejected).map(|it| it.id).collect::<Vec<_>>(), [sent.assignment_id]);
         assert_eq!(app.get(&sent.ticket_id.into()).await.status, Status::InProgress);
+        let report = app.run_report(&app.owner, &Default::default()).await.unwrap();
+        assert_eq!((report.items[0].rejected, report.total.runs, report.total.completed), (true, 1, 0));
     })
     .await;
 }

@@ -246,3 +246,18 @@ async fn a_pipeline_is_checked_when_it_is_saved_and_changed_only_by_its_keepers(
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_message_for_an_archived_channel_fails_its_step() {
+    Fixture::each(async |app| {
+        let _agents = team(app, ["writer"]).await;
+        let steps = json!([{ "type": "message", "content": "Gone", "channel": "general" }]);
+        pipeline(app, "TicketCancelled", json!({}), steps).await;
+        app.ok(&app.owner, EditChannel { channel: "general".into(), patch: from(json!({ "archived": true })) }).await;
+        cancelled(app, json!({ "title": "Announce it" })).await;
+        app.catch_up().await;
+        assert_eq!(runs(app).await[0].status, RunStatus::Failed);
+        assert!(inbox(app, &app.owner).await[0].text.contains("archived"));
+    })
+    .await;
+}
