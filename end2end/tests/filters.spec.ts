@@ -66,11 +66,12 @@ test("Select all takes the matches that are not loaded too, and one change reach
   }
   await open(page, "tickets?layout=list&q=chore");
   await expect(titles(page)).toHaveCount(50);
-  // The choice is made before the other matches are known.
+  // The choice is made, and the picker gone, before the other matches are known.
   const matches = await hold(page, "requests", "**/fn/all_matches");
   await press(page, "j", "Control+a", "p");
   await choose(page, "High");
   await matches.reached;
+  await expect(page.getByRole("listbox")).toHaveCount(0);
   await expect(page.locator(".selection-bar")).toContainText("50 selected");
   matches.open();
   await expect(page.locator(".selection-bar")).toContainText("300 selected");

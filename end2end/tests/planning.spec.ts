@@ -15,8 +15,14 @@ function bar(page: Page, key: string): Locator {
 /** Takes a bar of three days at this share of its width, and pulls it. `meanwhile` runs before it is let go. */
 async function drag(page: Page, key: string, at: number, days: number, meanwhile?: () => Promise<unknown>): Promise<void> {
   const body = bar(page, key).locator(".bar-body");
-  await body.scrollIntoViewIfNeeded();
-  const { x, y, width, height } = (await body.boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
+  let box = { x: 0, y: 0, width: 0, height: 0 };
+  // The last change's redraw may replace the bar at any moment.
+  await expect(async () => {
+    await body.scrollIntoViewIfNeeded();
+    box = (await body.boundingBox()) ?? box;
+    expect(box.width).toBeGreaterThan(0);
+  }).toPass();
+  const { x, y, width, height } = box;
   await page.mouse.move(x + width * at, y + height / 2);
   await page.mouse.down();
   await page.mouse.move(x + width * at + (width / 3) * days, y + height / 2, { steps: 4 });

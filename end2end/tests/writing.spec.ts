@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { button, expect, field, open, pick, rail, region, reload, signIn, signInBehind, test } from "../support/visitor.ts";
+import { button, expect, field, open, pick, rail, region, reload, signIn, test } from "../support/visitor.ts";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -160,8 +160,8 @@ test("a task is ticked in place, and a refused tick is taken back", async ({ pag
   await expect(page.getByRole("alert")).toContainText("your tick was not saved");
   await expect(task(page, "Another")).not.toBeChecked();
 
-  await signInBehind(page, server.createUser("Viewer", "viewer"));
-  await reload(page);
+  await signIn(page, server.createUser("Viewer", "viewer"));
+  await open(page, "tickets/ACME-1");
   await expect(task(page, "Another")).toBeDisabled();
 });
 

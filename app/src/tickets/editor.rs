@@ -3,6 +3,7 @@
 use baton_domain::tickets::TicketRow;
 use leptos::prelude::*;
 
+use super::Selection;
 pub use super::edit::Edit;
 use super::edits::Step;
 pub use super::edits::{Edits, use_edits};
@@ -16,16 +17,22 @@ pub struct Editor {
     edits: Edits,
     workspace: OpenWorkspace,
     toasts: bool,
+    /// The one that its tickets are, if any.
+    selection: Option<Selection>,
 }
 
 impl Editor {
     pub fn new(saved: Signal<Vec<TicketRow>>) -> Self {
-        Self { saved, edits: use_edits(), workspace: use_workspace(), toasts: true }
+        Self { saved, edits: use_edits(), workspace: use_workspace(), toasts: true, selection: None }
     }
 
     /// For where an edit stays in sight and needs no toast. The undo key still takes it back.
     pub fn quiet(self) -> Self {
         Self { toasts: false, ..self }
+    }
+
+    pub(super) fn for_selection(self, selection: Option<Selection>) -> Self {
+        Self { selection, ..self }
     }
 
     /// The tickets, with the edits that are under way.
@@ -38,12 +45,19 @@ impl Editor {
     }
 
     pub fn apply(self, edit: Edit) {
-        self.apply_each(|_| edit.clone());
+        self.apply_each(move |_| edit.clone());
     }
 
     /// Applies an edit that depends on what the ticket holds.
-    pub fn apply_each(self, edit: impl Fn(&TicketRow) -> Edit) {
-        self.take(untrack(|| self.tickets()).into_iter().map(|ticket| Step { edit: edit(&ticket), ticket }).collect());
+    pub fn apply_each(self, edit: impl Fn(&TicketRow) -> Edit + 'static) {
+        let apply = move |saved: Vec<TicketRow>| {
+            let shown = saved.iter().map(|saved| untrack(|| self.edits.over(saved)));
+            self.take(shown.map(|ticket| Step { edit: edit(&ticket), ticket }).collect());
+        };
+        match self.selection {
+            Some(selection) => selection.once_whole(self.saved.get_untracked(), Box::new(apply)),
+            None => apply(self.saved.get_untracked()),
+        }
     }
 
     fn take(self, steps: Vec<Step>) {

@@ -62,7 +62,8 @@ pub fn labels(editor: Editor) -> Choices {
     let toggle = move |label: String| {
         move || {
             let remove = untrack(|| editor.all(|ticket| ticket.labels.contains(&label)));
-            editor.apply_each(|ticket| {
+            let label = label.clone();
+            editor.apply_each(move |ticket| {
                 let mut labels = ticket.labels.clone();
                 if remove {
                     labels.retain(|other| *other != label);

@@ -39,8 +39,7 @@ pub fn OpenRowPicker() -> impl IntoView {
             let (before, selected) = (before.unwrap_or(&tickets), selection.tickets());
             if is_for_selection && selected.len() > before.len() { selected } else { before.clone() }
         });
-        let choices =
-            offer(Editor::new(tickets.into())).pending_while(move || is_for_selection && selection.awaited.get() > 0);
+        let choices = offer(Editor::new(tickets.into()).for_selection(is_for_selection.then_some(selection)));
         Some(view! { <Panel beside=beside.take() closed=Callback::new(move |()| opened.set(None)) choices /> })
     }
 }

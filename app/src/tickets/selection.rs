@@ -3,12 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use baton_domain::tickets::TicketRow;
+use futures::future::{BoxFuture, Shared};
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use web_sys::Element;
 
 use super::cursor::Item;
+use crate::Failure;
 use crate::ui::dom::{find, hit, listen};
+
+type Matches = Shared<BoxFuture<'static, Result<Vec<TicketRow>, Failure>>>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Selection {
@@ -20,8 +25,8 @@ pub struct Selection {
     pub(super) matches: RwSignal<Vec<String>>,
     /// Selects those. It belongs to the view, and is gone when that is.
     pub(super) fetch_all: StoredValue<Option<Callback<()>>>,
-    /// How many of its answers are still to come.
-    pub(super) awaited: RwSignal<u32>,
+    /// Its latest answer, which may be on its way, and what was marked when it was asked for.
+    pub(super) fetched: StoredValue<Option<(Matches, HashSet<String>)>>,
     /// Where a range starts.
     anchor: StoredValue<Option<String>>,
     /// The memo belongs to the ticket's page, and is gone when that is.
@@ -116,6 +121,19 @@ impl Selection {
         shown.retain(|item| !item.0.class_list().contains("context"));
         self.add(&shown);
         self.fetch_all.get_value().and_then(|fetch| fetch.try_run(()));
+    }
+
+    /// Gives `then` the `selected` tickets, and waits for those that Select all is about to add to them.
+    pub(super) fn once_whole(self, mut selected: Vec<TicketRow>, then: Box<dyn FnOnce(Vec<TicketRow>)>) {
+        let is_coming = |(matches, marked): &(Matches, _)| matches.peek().is_none() && *self.marked.read_untracked() == *marked;
+        let Some((matches, _)) = self.fetched.get_value().filter(is_coming) else { return then(selected) };
+        spawn_local(async move {
+            let mut keys: HashSet<_> = selected.iter().map(|ticket| ticket.key.clone()).collect();
+            selected.extend(matches.await.into_iter().flatten().filter(|ticket| keys.insert(ticket.key.clone())));
+            if !self.fetched.is_disposed() {
+                then(selected);
+            }
+        });
     }
 
     pub(super) fn add_matches(self) {

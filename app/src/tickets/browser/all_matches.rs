@@ -2,7 +2,7 @@
 
 use baton_domain::tickets::TicketRow;
 use baton_domain::views::Listing;
-use futures::future::OptionFuture;
+use futures::future::{FutureExt, OptionFuture};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
@@ -27,12 +27,10 @@ pub fn offer(listing: Signal<Listing>, settings: String) {
         selection.matches.set(matches.into_iter().map(|ticket| ticket.key).collect());
     };
     selection.fetch_all.set_value(Some(Callback::new(move |()| {
-        let (answer, marked) = (read(), selection.marked.get_untracked());
-        let shown = marked.len() as i64;
+        let (answer, marked) = (read().boxed().shared(), selection.marked.get_untracked());
+        selection.fetched.set_value(Some((answer.clone(), marked.clone())));
         let is_wanted =
             move || !marked.is_empty() && !settings.is_disposed() && selection.marked.read_untracked() == marked;
-        let may_grow = u32::from(listing.read_untracked().counts.as_ref().is_none_or(|it| it.total > shown));
-        *selection.awaited.write() += may_grow;
         spawn_local(async move {
             match answer.await {
                 Ok(matches) if is_wanted() => {
@@ -44,7 +42,6 @@ pub fn offer(listing: Signal<Listing>, settings: String) {
                     workspace.toasts.failed(format!("Only the tickets that are loaded were selected. {failure}"))
                 }
             }
-            selection.awaited.try_update(|awaited| *awaited -= may_grow);
         });
     })));
     let is_following = move || !selection.matches.read_untracked().is_empty();

@@ -51,14 +51,6 @@ impl Choices {
     ) -> Self {
         Self { prompt, list: if IN_BROWSER { Arc::new(list) } else { Arc::new(|_| Signal::stored(Listing::PENDING)) } }
     }
-
-    /// Offers nothing for as long as it is not known what a choice would apply to.
-    pub fn pending_while(self, is_pending: impl Fn() -> bool + Copy + Send + Sync + 'static) -> Self {
-        Self::searched(self.prompt, move |typed| {
-            let listing = (self.list)(typed);
-            Signal::derive(move || if is_pending() { Listing::PENDING } else { listing.get() })
-        })
-    }
 }
 
 #[derive(Clone)]
