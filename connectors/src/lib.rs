@@ -67,6 +67,11 @@ pub enum ReadError {
     #[error("a quotation mark in row {row} is never closed. The file may have been cut short")]
     OpenQuote { row: usize },
     #[error(
+        "a cell in row {row} starts with a quotation mark, and runs on into the rows below. Put quotation marks around \
+         the whole cell, and double those in it"
+    )]
+    StrayQuote { row: usize },
+    #[error(
         "\"{value}\" in row {row} could be day-first or month-first, and no other date in the file says which. \
          Choose a date order"
     )]

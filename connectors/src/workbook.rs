@@ -66,6 +66,10 @@ fn text_in(cell: &DataRef) -> Option<String> {
             let day = format!("{year:04}-{month:02}-{day:02}");
             if [hour, minute, second] == [0; 3] { day } else { format!("{day} {hour:02}:{minute:02}:{second:02}") }
         }
-        DataRef::DateTime(other) => other.as_f64().to_string(),
+        // A length of time, or a time of day, in days.
+        DataRef::DateTime(other) => {
+            let minutes = (other.as_f64().abs() * 1440.0).round() as u64;
+            format!("{}{}:{:02}", if other.as_f64() < 0.0 { "-" } else { "" }, minutes / 60, minutes % 60)
+        }
     })
 }

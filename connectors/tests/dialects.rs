@@ -146,10 +146,13 @@ fn a_trello_board_has_its_lists_checklists_and_comments() {
 #[test]
 fn a_workbook_is_read_as_its_sheet() {
     let cell = |place: &str, text: &str| format!(r#"<c r="{place}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let hours = r#"<c r="E3" s="1"><v>1.25</v></c>"#;
+    let styles = r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="46"/></cellXfs></styleSheet>"#;
     let rows = format!(
-        r#"<worksheet><sheetData><row r="2">{}{}</row><row r="3">{}<c r="D3"><v>5</v></c></row></sheetData></worksheet>"#,
+        r#"<worksheet><sheetData><row r="2">{}{}{}</row><row r="3">{}<c r="D3"><v>5</v></c>{hours}</row></sheetData></worksheet>"#,
         cell("B2", "Title"),
         cell("D2", "Points"),
+        cell("E2", "Spent"),
         cell("B3", "\"Oak\", doors")
     );
     let relationship = |kind: &str, target: &str| {
@@ -161,6 +164,7 @@ fn a_workbook_is_read_as_its_sheet() {
         ("xl/workbook.xml", r#"<workbook><sheets><sheet name="Plan" r:id="rId1"/></sheets></workbook>"#.to_owned()),
         ("xl/_rels/workbook.xml.rels", relationship("worksheet", "worksheets/sheet1.xml")),
         ("xl/worksheets/sheet1.xml", rows),
+        ("xl/styles.xml", styles.to_owned()),
     ];
     let mut workbook = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in parts {
@@ -170,6 +174,7 @@ fn a_workbook_is_read_as_its_sheet() {
     let bytes = workbook.finish().unwrap().into_inner();
     let ticket = read(&bytes).tickets.remove(0);
     assert_eq!((ticket.row, &*ticket.title, ticket.estimate), (3, "\"Oak\", doors", Some(5)));
+    assert!(ticket.description.ends_with("- Spent: 30:00"), "{}", ticket.description);
     assert!(matches!(read_with(&bytes[..100], json!({})), Err(ReadError::Workbook(_))));
 }
 

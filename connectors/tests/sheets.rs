@@ -140,3 +140,33 @@ fn whole_points_and_start_dates_are_read_and_any_other_size_stays_as_text() {
     assert_eq!(tickets[0].start_date.unwrap().to_string(), "2025-03-13");
     assert_eq!((tickets[3].description.as_str(), warnings.len()), ("## From Jira\n\n- estimate: 0.5", 1));
 }
+
+#[test]
+fn a_stray_quotation_mark_swallows_no_rows() {
+    let stray = "Title,Description\nOne,\n\"Big button,x\nTwo,a 5\" disk\nThree,\n";
+    assert_eq!(read(stray).err(), Some(ReadError::StrayQuote { row: 3 }));
+    let sound = tickets("Title,Description\n\"Big\" button,a 5\" disk\nTwo,\"say \"\"a\"\"\nand b\" \n");
+    assert_eq!([&*sound[0].description, &*sound[1].description], ["a 5\" disk", "say \"a\"\nand b"]);
+}
+
+#[test]
+fn the_lines_of_a_title_block_are_no_header() {
+    assert_eq!(
+        read("Title:,Q1 backlog\nOwner:,Ann\n\nItem,Stage\nDoors,Open\n").err(),
+        Some(ReadError::Untitled { headings: ["Item", "Stage"].map(String::from).into() })
+    );
+}
+
+#[test]
+fn the_second_value_of_a_repeated_heading_is_kept() {
+    let ticket = tickets("Title,Notes,Notes,Priority,Priority,Owner,Owner\nDoors,Oak,Wide,High,Low,Al,Al").remove(0);
+    assert_eq!(ticket.priority, Priority::High);
+    assert_eq!(ticket.description, "Oak\n\n## From the file\n\n- Description: Wide\n- Priority: Low");
+}
+
+#[test]
+fn a_column_of_ticks_says_what_is_done() {
+    let Import { tickets, warnings, .. } = read("Task,Done\nDoors,TRUE\nHinges,FALSE\nOil,x\nLocks,\n").unwrap();
+    let done: Vec<_> = tickets.iter().map(|it| it.status == Status::Done).collect();
+    assert_eq!((done, warnings), (vec![true, false, true, false], vec![]));
+}

@@ -21,6 +21,14 @@ pub fn folded_label(name: &str) -> String {
     name.to_lowercase()
 }
 
+/// Labels as a saved view's filter holds them, where one with a comma must stand alone.
+pub fn list_of_labels(names: &[String]) -> Result<String, Refusal> {
+    if names.len() > 1 && names.iter().any(|name| name.contains(',')) {
+        return Err(Refusal::invalid("A saved view lists this label with others, so its name cannot have a comma."));
+    }
+    Ok(names.join(","))
+}
+
 pub fn is_same_label(one: &str, other: &str) -> bool {
     folded_label(one) == folded_label(other)
 }

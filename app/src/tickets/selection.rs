@@ -125,7 +125,8 @@ impl Selection {
 
     /// Gives `then` the `selected` tickets, and waits for those that Select all is about to add to them.
     pub(super) fn once_whole(self, mut selected: Vec<TicketRow>, then: Box<dyn FnOnce(Vec<TicketRow>)>) {
-        let is_coming = |(matches, marked): &(Matches, _)| matches.peek().is_none() && *self.marked.read_untracked() == *marked;
+        let is_coming =
+            |(matches, marked): &(Matches, _)| matches.peek().is_none() && *self.marked.read_untracked() == *marked;
         let Some((matches, _)) = self.fetched.get_value().filter(is_coming) else { return then(selected) };
         spawn_local(async move {
             let mut keys: HashSet<_> = selected.iter().map(|ticket| ticket.key.clone()).collect();

@@ -22,7 +22,7 @@ pub struct Item {
     pub user: Option<Named>,
     pub assignees: Option<Vec<Named>>,
     pub assignee: Option<Named>,
-    labels: Option<Vec<Named>>,
+    pub labels: Option<Vec<Named>>,
     pub milestone: Option<Named>,
     html_url: Option<String>,
     url: Option<String>,

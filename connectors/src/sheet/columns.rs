@@ -1,7 +1,8 @@
 //! The columns that mean the same in every sheet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use baton_domain::audit::Field;
 use baton_domain::import::{ColumnUse, ImportOptions, ImportedTicket, chosen_for};
 use baton_domain::tickets::{Status, check_estimate};
 
@@ -15,16 +16,47 @@ const DATES: [ColumnUse; 7] = {
     [Created, Updated, Started, Finished, Cancelled, Due, Start]
 };
 
+/// Those of which a ticket has one, though a sheet may repeat their heading.
+const SINGLE: [ColumnUse; 9] = {
+    use ColumnUse::*;
+    [Title, Description, Status, Priority, Assignee, Project, Url, Due, Start]
+};
+/// Each field with the column that fills it.
+const FIELDS: [(Field, ColumnUse); 12] = [
+    (Field::Description, ColumnUse::Description),
+    (Field::Status, ColumnUse::Status),
+    (Field::RawStatus, ColumnUse::Status),
+    (Field::Priority, ColumnUse::Priority),
+    (Field::Labels, ColumnUse::Labels),
+    (Field::Assignee, ColumnUse::Assignee),
+    (Field::Project, ColumnUse::Project),
+    (Field::Iteration, ColumnUse::Iteration),
+    (Field::Estimate, ColumnUse::Estimate),
+    (Field::DueDate, ColumnUse::Due),
+    (Field::StartDate, ColumnUse::Start),
+    (Field::Url, ColumnUse::Url),
+];
+
+pub fn lacking(table: &Table) -> BTreeSet<Field> {
+    FIELDS.into_iter().filter(|&(_, column)| table.lacks(column)).map(|(field, _)| field).collect()
+}
+
 pub struct Columns<'a> {
     links: Links,
     columns: BTreeMap<ColumnUse, Column>,
+    repeated: Vec<(ColumnUse, Column)>,
     options: &'a ImportOptions,
 }
 
 impl<'a> Columns<'a> {
     pub fn of(table: &Table, options: &'a ImportOptions) -> Self {
         let used = ColumnUse::ALL.iter().filter(|it| !matches!(it, ColumnUse::Note | ColumnUse::Ignore));
-        Self { columns: used.map(|&it| (it, table.column(it))).collect(), links: Links::of(table), options }
+        Self {
+            columns: used.map(|&it| (it, table.column(it))).collect(),
+            links: Links::of(table),
+            repeated: SINGLE.into_iter().filter_map(|it| Some((it, table.repeated(it)?))).collect(),
+            options,
+        }
     }
 
     pub fn all<'r>(&'r self, row: &'r Row, column: ColumnUse) -> impl Iterator<Item = &'r str> {
@@ -38,6 +70,13 @@ impl<'a> Columns<'a> {
 
     pub fn dates_in(&self, row: &Row) -> Vec<(usize, String)> {
         DATES.iter().filter_map(|&column| Some((row.number, self.get(row, column)?.to_owned()))).collect()
+    }
+
+    fn second_values<'r>(&'r self, row: &'r Row) -> impl Iterator<Item = String> + use<'r, 'a> {
+        self.repeated.iter().flat_map(move |(what, column)| {
+            let others = row.all(column).filter(move |&cell| Some(cell) != row.get(column));
+            others.map(move |cell| format!("- {}: {}", what.label(), cell.replace('\n', "\n  ")))
+        })
     }
 
     pub fn draft<'d>(&self, row: &Row, dates: &'d Dates) -> Result<Draft<'d>, &'static str> {
@@ -63,6 +102,7 @@ impl<'a> Columns<'a> {
             ..ImportedTicket::new(row.number, identity.key.clone(), title.to_owned())
         };
         let mut draft = Draft { ticket, status: None, facts, problems: Vec::new(), dates };
+        draft.facts.extend(self.second_values(row));
 
         if let Some(cell) = self.get(row, ColumnUse::Assignee) {
             // "Holt, Mira" is one person, so only brackets tell of several.
@@ -94,7 +134,8 @@ impl<'a> Columns<'a> {
         draft.ticket.created_at = draft.read("time of creation", created, instant);
         draft.ticket.updated_at = draft.read("time of the last update", updated, instant);
         draft.ticket.started_at = draft.read("time of starting", started, instant);
-        let completed = draft.read("time of completion", completed, instant);
+        let tick = completed.and_then(words::tick);
+        let completed = draft.read("time of completion", completed.filter(|_| tick.is_none()), instant);
         let cancelled = draft.read("time of cancellation", cancelled, instant);
         draft.ticket.finished_at = cancelled.or(completed);
 
@@ -102,7 +143,13 @@ impl<'a> Columns<'a> {
         let times =
             [(cancelled, Status::Cancelled), (completed, Status::Done), (draft.ticket.started_at, Status::InProgress)];
         let by_time = times.into_iter().find_map(|(at, status)| at.map(|_| status));
-        draft.status = draft.ticket.raw_status.as_deref().and_then(words::status).or(by_time);
+        draft.status = draft
+            .ticket
+            .raw_status
+            .as_deref()
+            .and_then(words::status)
+            .or(by_time)
+            .or(tick.and_then(|is_done| is_done.then_some(Status::Done)));
         Ok(draft)
     }
 }

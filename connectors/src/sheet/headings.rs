@@ -31,7 +31,7 @@ pub const fn names(of: ColumnUse) -> &'static str {
             "updated updatedat updatedon lastupdated lastmodified datemodified modified changeddate updatedatutc"
         }
         Started => "started startedat activateddate",
-        Finished => "resolved completed completedat finished closedat closed closeddate closedatutc",
+        Finished => "resolved completed completedat finished closedat closed closeddate closedatutc done complete",
         Cancelled => "canceled cancelled",
         Archived => "archived archivedat",
         Note | Ignore => "",

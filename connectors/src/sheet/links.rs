@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use baton_domain::import::{ColumnUse, ImportedRelation};
+use baton_domain::import::{ColumnUse, ImportedRelation, short_digest};
 use baton_domain::links::RelationKind;
 use regex::Regex;
 
@@ -25,7 +25,7 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([^#]*)#([0-9]+)|
 pub struct Identity {
     pub key: String,
     pub by_title: String,
-    /// Jira's numeric id.
+    /// Jira's numeric id or, without a key, a digest of its title and its parent's.
     pub alias: Option<String>,
     /// The key of the row that it is indented under.
     above: Option<String>,
@@ -71,7 +71,8 @@ impl Links {
     /// A bare number, or no id at all, would mean another ticket in another file, so then the title is part of the key.
     fn name_rows(&mut self, table: &Table) {
         let (keys, ids) = (table.column(ColumnUse::Key), table.take(&["issueid"]));
-        let (mut namesakes, mut branch) = (HashMap::<_, usize>::new(), Vec::<(usize, String)>::new());
+        let (mut namesakes, mut branch) = (HashMap::<_, usize>::new(), Vec::<(usize, String, String)>::new());
+        let mut siblings = HashMap::<_, usize>::new();
         let (tidy, mut titles) = (|key: String| key.replace('\n', " ").trim().to_owned(), Vec::new());
         for row in table.rows() {
             let (given, (level, title)) = (row.get(&keys), self.title(&row).unwrap_or_default());
@@ -87,10 +88,14 @@ impl Links {
                 self.keys.entry(name.to_owned()).or_insert_with(|| key.clone());
             }
             titles.push((title.to_owned(), key.clone()));
-            branch.truncate(branch.partition_point(|&(depth, _)| depth < level));
-            let above = branch.last().map(|(_, key)| key.clone());
-            branch.push((level, key.clone()));
-            let alias = row.text(&ids).filter(|id| Some(&**id) != given);
+            branch.truncate(branch.partition_point(|&(depth, ..)| depth < level));
+            let (above, title_above) = branch.last().map(|(_, key, title)| (key.clone(), title.clone())).unzip();
+            branch.push((level, key.clone(), title.to_owned()));
+            let place = row.text(&self.parents).or(title_above).filter(|_| given.is_none()).map(|parent| {
+                let place = short_digest(&format!("{parent}\n{title}"));
+                format!("{place} {}", siblings.entry(place.clone()).and_modify(|count| *count += 1).or_insert(1))
+            });
+            let alias = row.text(&ids).filter(|id| Some(&**id) != given).or(place);
             self.rows.insert(row.number, Identity { key, by_title, alias, above });
         }
         for (title, key) in titles {

@@ -79,7 +79,8 @@ impl Format for Sheet {
         let notes = table.rest(|name| dialect.keeps(name));
 
         let (format, provider, source) = dialect.names();
-        let mut import = Import { format, provider: provider.to_owned(), ..Import::default() };
+        let mut import =
+            Import { format, provider: provider.to_owned(), lacking: columns::lacking(&table), ..Import::default() };
         let (mut unknown, mut priorities) = (BTreeMap::new(), BTreeMap::<_, usize>::new());
         for row in table.rows() {
             // A tracker gives each of its tickets a key, so such a row is a total or a remark.

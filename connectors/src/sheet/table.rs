@@ -57,7 +57,9 @@ impl<'a> Table<'a> {
         let mut candidates = Vec::new();
         for delimiter in DELIMITERS {
             let mut widest = 0;
-            for header in rows(text, delimiter).take(ROWS_ABOVE_HEADER).filter(|row| !row.is_end()) {
+            for header in
+                rows(text, delimiter).take(ROWS_ABOVE_HEADER).filter(|row| !row.is_end() && !row.is_label_and_value())
+            {
                 let (width, table) = (header.filled().count(), Self::under(header, text, delimiter, choices));
                 // Below a row as wide as itself it is more likely data, in which a type can be "Task".
                 let has_values = table.header.filled().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
@@ -93,11 +95,22 @@ impl<'a> Table<'a> {
         self.header.filled()
     }
 
+    /// The parser lets a quotation mark that was typed as text swallow every row up to the next one.
     pub fn check_quotes(&self) -> Result<(), ReadError> {
-        match rows(self.text, self.delimiter).last() {
-            Some(last) if !last.is_end() => Err(ReadError::OpenQuote { row: last.number }),
-            _ => Ok(()),
+        let mut rows = rows(self.text, self.delimiter).peekable();
+        while let Some(row) = rows.next() {
+            let rest = row.written_in(self.text);
+            let written = &rest[..rest.len() - rows.peek().map_or(0, |next| next.written_in(self.text).len())];
+            let is_quoted = |cell: &str| written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+            let is_stray =
+                |cell: &str| cell.contains('\n') && !is_quoted(cell) && !is_quoted(cell.trim_end_matches(' '));
+            match rows.peek() {
+                None if !row.is_end() => return Err(ReadError::OpenQuote { row: row.number }),
+                _ if row.cells.iter().any(is_stray) => return Err(ReadError::StrayQuote { row: row.number }),
+                _ => {}
+            }
         }
+        Ok(())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -134,6 +147,19 @@ impl<'a> Table<'a> {
 
     pub fn column(&self, wanted: ColumnUse) -> Column {
         self.used(self.places_of(wanted), Use::As(wanted))
+    }
+
+    /// The column, if several have its one heading.
+    pub fn repeated(&self, wanted: ColumnUse) -> Option<Column> {
+        let mut places = self.places_of(wanted);
+        let first = &self.names[*places.first()?];
+        places.retain(|&place| self.names[place] == *first);
+        (places.len() > 1).then_some(Column(places))
+    }
+
+    /// Whether it has no such column, not even one that has been put to another use.
+    pub fn lacks(&self, wanted: ColumnUse) -> bool {
+        !self.chosen.contains(&Some(wanted)) && !headings::names(wanted).split_whitespace().any(|name| self.has(name))
     }
 
     /// One of a tracker's own, under the first of these names that the file has.
@@ -210,13 +236,23 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let reader = ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(source);
     // Text in memory that is valid UTF-8 leaves the parser nothing to fail on.
     reader.into_records().map_while(Result::ok).scan(0, move |number, cells| {
-        let start = cells.position().and_then(|position| text.get(position.byte() as usize..)).unwrap_or_default();
-        *number += 1 + start.bytes().take_while(|&byte| byte == b'\n').count();
-        Some(Row { number: *number, cells })
+        let row = Row { number: *number, cells };
+        *number += 1 + row.written_in(text).bytes().take_while(|&byte| byte == b'\n').count();
+        Some(Row { number: *number, ..row })
     })
 }
 
 impl Row {
+    /// The file from the end of the row before.
+    fn written_in<'a>(&self, text: &'a str) -> &'a str {
+        self.cells.position().and_then(|position| text.get(position.byte() as usize..)).unwrap_or_default()
+    }
+
+    /// As "Owner:" and "Ann" are, above the header.
+    fn is_label_and_value(&self) -> bool {
+        matches!(self.filled().collect::<Vec<_>>()[..], [label, value] if label.ends_with(':') && !value.ends_with(':'))
+    }
+
     fn is_end(&self) -> bool {
         self.cells.len() == 1 && &self.cells[0] == END
     }

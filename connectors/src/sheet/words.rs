@@ -72,9 +72,16 @@ pub fn is_nothing(cell: &str) -> bool {
     ["-", "—", "–", "[]", "none", "null", "n/a", "unassigned", "nobody"].iter().any(|it| cell.eq_ignore_ascii_case(it))
 }
 
+/// A yes or a no.
+pub fn tick(cell: &str) -> Option<bool> {
+    const TICKS: [(bool, &str); 2] = [
+        (true, "true yes y x 1 archived done oui vrai ja wahr si sim verdadero verdadeiro"),
+        (false, "false no n 0 non faux nein falsch nao falso"),
+    ];
+    among(&TICKS, &plain(cell)).or(cell.starts_with(['✓', '✔', '✅', '☑']).then_some(true))
+}
+
 /// A yes, or the day on which it became so.
 pub fn is_yes(cell: &str) -> bool {
-    let is_day = cell.chars().filter(char::is_ascii_digit).count() >= 4;
-    is_day
-        || "true yes y x 1 archived oui vrai ja wahr si sim verdadero verdadeiro".split(' ').any(|it| it == plain(cell))
+    cell.chars().filter(char::is_ascii_digit).count() >= 4 || tick(cell) == Some(true)
 }

@@ -1,12 +1,13 @@
 //! What a file holds. Baton's own export is these types as JSON, so their fields are never renamed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
 use super::{ColumnMapping, ImportPlanning, Note, PriorityMapping, Source};
 use crate::{
+    audit::Field,
     channels::MessageKind,
     collaborators::CollaboratorRole,
     ids::WorkspaceId,
@@ -33,6 +34,8 @@ pub struct Import {
     /// Of a sheet.
     pub columns: Vec<ColumnMapping>,
     pub priorities: Vec<PriorityMapping>,
+    /// The fields for which the file has no column at all.
+    pub lacking: BTreeSet<Field>,
     /// Rows that are not tickets.
     pub skipped: Vec<Note>,
     /// Parts of rows that were dropped or changed.
@@ -76,6 +79,7 @@ pub struct ImportedTicket {
     #[serde(skip)]
     pub key_by_title: Option<String>,
     /// What else its tracker calls it: in another part of the same export, or after its title has changed.
+    /// For a row without a key it stands for its place in the tree.
     #[serde(skip)]
     pub alias: Option<String>,
     /// Until then it is not ready work.

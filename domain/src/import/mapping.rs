@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Import, ImportedTicket};
+use crate::audit::Field;
 use crate::search::fold;
 use crate::tickets::{Priority, Status};
 
@@ -133,6 +134,7 @@ impl Import {
     pub fn move_to(&mut self, project: &str) {
         self.projects.retain(|it| fold(&it.name) == fold(project));
         self.planning.split_off_writings();
+        self.lacking.remove(&Field::Project);
         self.tickets.iter_mut().for_each(|ticket| ticket.project = Some(project.to_owned()));
     }
 }

@@ -1,11 +1,12 @@
 //! Where a file comes from. Rows are known again by their source and key, and a source remembers how it was read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{ColumnUse, DateOrder, Import, ImportOptions, ImportedRelation, chosen_for};
+use crate::audit::Field;
 use crate::tickets::{Priority, Status};
 
 /// The provider of a file that is from no tracker. Its keys mean something only within its source.
@@ -31,11 +32,13 @@ pub struct Source {
     pub project: Option<String>,
     /// The projects that were chosen, by a digest of their files' home. All of Jira's files are one source, but not one project.
     projects: BTreeMap<String, String>,
+    /// The fields for which none of its files has had a column.
+    never_had: BTreeSet<Field>,
     /// By the key of their ticket, the relations to tickets that a later file may bring.
     pub awaited: BTreeMap<String, Vec<ImportedRelation>>,
 }
 
-pub(super) fn short_digest(text: &str) -> String {
+pub fn short_digest(text: &str) -> String {
     hex::encode(&Sha256::digest(text)[..8])
 }
 
@@ -76,6 +79,12 @@ impl Source {
         let home = short_digest(import.home());
         self.projects.extend(given.map(|name| (home.clone(), name.trim().to_owned())));
         self.project = self.projects.get(&home).filter(|name| !name.is_empty()).cloned();
+    }
+
+    /// The fields that a file leaves as they are: it lacks their columns, and an earlier one had them.
+    pub fn unsaid_by(&mut self, lacking: &BTreeSet<Field>, is_first: bool) -> BTreeSet<Field> {
+        self.never_had = if is_first { lacking.clone() } else { &self.never_had & lacking };
+        lacking - &self.never_had
     }
 
     #[must_use]

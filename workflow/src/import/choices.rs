@@ -1,8 +1,9 @@
 //! Makes of a file's rows what its source's choices, the workspace and the day say.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use baton_domain::import::{Import, Note, PersonMapping, Source, chosen_for};
+use baton_domain::iterations::Cadence;
 use baton_domain::tickets::Status;
 
 use crate::Result;
@@ -28,25 +29,40 @@ impl Reader {
             ticket.shelve("deferred", &source.statuses);
         }
         import.vet_tickets();
-        self.drop_unknown_iterations(import).await.map(|()| people)
+        let cadence = self.cadence().await?;
+        match_iterations_by_dates(import, &cadence);
+        drop_unknown_iterations(import, &cadence);
+        Ok(people)
     }
+}
 
-    async fn drop_unknown_iterations(&mut self, import: &mut Import) -> Result<()> {
-        let (cadence, brought) = (self.cadence().await?, &import.planning.iterations);
-        let is_known =
-            |name: &str| cadence.find(&name.into()).is_some() || brought.iter().any(|(_, it)| it.name == name);
-        let (mut unknown, mut first_row) = (BTreeSet::new(), None);
-        for ticket in &mut import.tickets {
-            if let Some(name) = ticket.iteration.take_if(|name| !is_known(name)) {
-                first_row.get_or_insert(ticket.row);
-                unknown.insert(name);
-            }
-        }
-        let more = if unknown.len() > ITERATIONS_TOLD { " and more" } else { "" };
-        let names = unknown.into_iter().take(ITERATIONS_TOLD).collect::<Vec<_>>().join(", ");
-        let reason =
-            format!("There is no iteration called {names}{more}. Make those that you want, and import the file again.");
-        import.warnings.extend(first_row.map(|row| Note { row, reason }));
-        Ok(())
+/// One with the very days of an iteration here is that one, whatever either is called by now.
+fn match_iterations_by_dates(import: &mut Import, cadence: &Cadence) {
+    let mut names = HashMap::new();
+    for (_, theirs) in &mut import.planning.iterations {
+        let ours = cadence.all.iter().find(|it| (it.start_date, it.end_date) == (theirs.start_date, theirs.end_date));
+        names.extend(ours.map(|ours| (std::mem::replace(&mut theirs.name, ours.name.clone()), &ours.name)));
     }
+    for name in import.tickets.iter_mut().filter_map(|ticket| ticket.iteration.as_mut()) {
+        if let Some(ours) = names.get(name) {
+            name.clone_from(ours);
+        }
+    }
+}
+
+fn drop_unknown_iterations(import: &mut Import, cadence: &Cadence) {
+    let brought = &import.planning.iterations;
+    let is_known = |name: &str| cadence.find(&name.into()).is_some() || brought.iter().any(|(_, it)| it.name == name);
+    let (mut unknown, mut first_row) = (BTreeSet::new(), None);
+    for ticket in &mut import.tickets {
+        if let Some(name) = ticket.iteration.take_if(|name| !is_known(name)) {
+            first_row.get_or_insert(ticket.row);
+            unknown.insert(name);
+        }
+    }
+    let more = if unknown.len() > ITERATIONS_TOLD { " and more" } else { "" };
+    let names = unknown.into_iter().take(ITERATIONS_TOLD).collect::<Vec<_>>().join(", ");
+    let reason =
+        format!("There is no iteration called {names}{more}. Make those that you want, and import the file again.");
+    import.warnings.extend(first_row.map(|row| Note { row, reason }));
 }

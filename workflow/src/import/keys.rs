@@ -59,6 +59,7 @@ impl Reader {
         if known.is_empty() {
             return Ok(());
         }
+        self.tell_namesakes_apart(tickets, source, known).await?;
         let mut taken: HashSet<_> = tickets.iter().map(|row| row.external_key.clone()).collect();
         let targets = tickets.iter().flat_map(|row| &row.relations).map(|it| it.target.as_str());
         // Two Jira sites have the same ids, and are one source.
@@ -66,10 +67,7 @@ impl Reader {
         let new = tickets.iter().filter(|row| is_plain && !known.contains_key(&row.external_key));
         let unknown = targets.filter(|key| !taken.contains(*key) && !known.contains_key(*key));
         let unknown = unknown.chain(new.filter_map(|row| row.alias.as_deref())).collect();
-        let by_alias = self.imported(&aliases_of(source), unknown).await?;
-        let by_number: HashMap<_, _> = known.iter().map(|(key, it)| (it.number, key)).collect();
-        let key_of = |(alias, ticket): (_, Ticket)| Some((alias, (*by_number.get(&ticket.number)?).clone()));
-        let mut renamed: HashMap<_, _> = by_alias.into_iter().filter_map(key_of).collect();
+        let mut renamed = self.keys_by_alias(source, unknown, known).await?;
         for row in tickets.iter_mut().filter(|row| !known.contains_key(&row.external_key)) {
             let by_alias = row.alias.as_ref().and_then(|alias| renamed.get(alias)).filter(|_| is_plain).cloned();
             let former = by_alias.or(row.key_by_title.take());
@@ -77,12 +75,61 @@ impl Reader {
                 renamed.insert(std::mem::replace(&mut row.external_key, key.clone()), key);
             }
         }
-        for relation in tickets.iter_mut().flat_map(|row| &mut row.relations) {
-            if let Some(key) = renamed.get(&relation.target) {
-                relation.target.clone_from(key);
+        retarget(tickets, &renamed);
+        Ok(())
+    }
+
+    /// Rows with one title and no key are numbered in the file's order, which a new one upsets. Their parents do not change.
+    async fn tell_namesakes_apart(
+        &mut self,
+        tickets: &mut [ImportedTicket],
+        source: &str,
+        known: &HashMap<String, Known>,
+    ) -> Result<()> {
+        let is_keyless = |row: &ImportedTicket| row.key_by_title.as_ref() == Some(&row.external_key);
+        let numbered = known.keys().chain(tickets.iter().map(|row| &row.external_key));
+        let shared: HashSet<_> = numbered.filter_map(|key| Some(key.rsplit_once(" (")?.0)).collect();
+        let namesakes =
+            tickets.iter().filter(|row| is_keyless(row) && shared.contains(format!("{:.100}", row.title).trim()));
+        let aliases = namesakes.filter_map(|row| row.alias.as_deref()).collect();
+        let by_alias = self.keys_by_alias(source, aliases, known).await?;
+        let (mut renamed, mut claimed) = (HashMap::new(), HashSet::new());
+        for row in tickets.iter().filter(|row| is_keyless(row)) {
+            let own = row.alias.as_ref().and_then(|alias| by_alias.get(alias)).filter(|&key| claimed.insert(key));
+            renamed.extend(own.map(|key| (row.external_key.clone(), key.clone())));
+        }
+        let mut spare = known.len() + tickets.len()..;
+        for row in tickets.iter_mut().filter(|row| is_keyless(row)) {
+            if claimed.contains(&row.external_key) && !renamed.contains_key(&row.external_key) {
+                let mut keys = spare.by_ref().map(|number| format!("{:.100} ({})", row.title, number + 1));
+                renamed.extend(keys.find(|key| !known.contains_key(key)).map(|key| (row.external_key.clone(), key)));
+            }
+            if let Some(key) = renamed.get(&row.external_key) {
+                (row.external_key, row.key_by_title) = (key.clone(), None);
             }
         }
+        retarget(tickets, &renamed);
         Ok(())
+    }
+
+    async fn keys_by_alias(
+        &mut self,
+        source: &str,
+        aliases: Vec<&str>,
+        known: &HashMap<String, Known>,
+    ) -> Result<HashMap<String, String>> {
+        let by_alias = self.imported(&aliases_of(source), aliases).await?;
+        let by_number: HashMap<_, _> = known.iter().map(|(key, it)| (it.number, key)).collect();
+        let key_of = |(alias, ticket): (_, Ticket)| Some((alias, (*by_number.get(&ticket.number)?).clone()));
+        Ok(by_alias.into_iter().filter_map(key_of).collect())
+    }
+}
+
+fn retarget(tickets: &mut [ImportedTicket], renamed: &HashMap<String, String>) {
+    for relation in tickets.iter_mut().flat_map(|row| &mut row.relations) {
+        if let Some(key) = renamed.get(&relation.target) {
+            relation.target.clone_from(key);
+        }
     }
 }
 

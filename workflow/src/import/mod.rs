@@ -92,6 +92,8 @@ impl Baton {
         let (completed, still_awaited) = keys::complete_awaited(&awaited, &import.tickets, &known, dangling);
 
         let (statuses, sample, again) = (import.status_mappings(), import.sample(), !known.is_empty());
+        self.reader(&importer).await?.check_stays_private(&import.projects, again).await?;
+        let unsaid = source.unsaid_by(&import.lacking, !again);
         let last_number = self.reader(&importer).await?.db.one(sql!("SELECT last_number FROM @workspaces")).await?;
         keys::number(&mut import, &source.id, &known, &actor.workspace, last_number);
         let Import {
@@ -138,7 +140,14 @@ impl Baton {
         for tickets in steps(tickets, |ticket| weight(ticket, is_known(ticket))) {
             let (count, step) = (
                 tickets.len(),
-                ImportTickets { provider: provider.clone(), source: source.clone(), again, tickets, ordered_behind },
+                ImportTickets {
+                    provider: provider.clone(),
+                    source: source.clone(),
+                    again,
+                    tickets,
+                    unsaid: unsaid.clone(),
+                    ordered_behind,
+                },
             );
             let stored = match dry_run {
                 true => Stored { unrelated: Vec::new(), ..step.handle(&mut self.trial(&importer).await?).await? },

@@ -1,18 +1,20 @@
 //! The projects that a file names. One that an earlier import brought is never made again, whatever became of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use baton_domain::{
-    audit::{Event, EventKind},
+    Refusal,
+    audit::{Event, EventKind, Field},
     ids::ProjectId,
-    import::{ImportProjects, Note},
+    import::{ImportProjects, ImportedProject, Note},
     members::Via,
-    projects::{CreateProject, ProjectTag},
+    projects::{CreateProject, ProjectTag, Visibility},
     search::fold,
 };
 
 use super::tolerate;
-use crate::{Result, audit::RECORD, command::Handle, command::Writer};
+use crate::command::{Handle, Reader, Writer};
+use crate::{Error, Result, audit::RECORD};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Named {
@@ -26,9 +28,26 @@ pub(super) enum Named {
 pub(super) struct FormerNames {
     imported: HashMap<String, ProjectId>,
     any: HashMap<String, ProjectId>,
+    once_private: HashSet<ProjectId>,
 }
 
-impl Writer {
+impl Reader {
+    /// A private project's tickets go into an open one only if someone here has opened that.
+    pub(super) async fn check_stays_private(&mut self, projects: &[ImportedProject], again: bool) -> Result<()> {
+        let private: Vec<_> = projects.iter().filter(|it| it.visibility == Visibility::Private).collect();
+        let former = self.former_names(again && !private.is_empty()).await?;
+        for ImportedProject { name, .. } in private {
+            if let Some(Named::Present(here)) = Error::unless_refused(self.project_named(name, &former).await)?
+                && !former.once_private.contains(&here.id)
+                && self.if_private(Some(here.id)).await?.is_none()
+            {
+                let why = format!("The project {name} is private in the file. Make {} private here first.", here.name);
+                return Err(Refusal::invalid(why).into());
+            }
+        }
+        Ok(())
+    }
+
     /// A source that is new has no past here, so its names mean only what they mean today.
     pub(super) async fn former_names(&mut self, again: bool) -> Result<FormerNames> {
         let mut names = FormerNames::default();
@@ -42,6 +61,9 @@ impl Writer {
                 let named = event.project_id.map(|id| (fold(&event.subject), id));
                 names.imported.extend(named.clone().filter(|_| event.via == Via::Import));
                 names.any.extend(named);
+                let was_private =
+                    event.change(Field::Visibility).is_some_and(|it| it.before == Visibility::Private.as_str());
+                names.once_private.extend(event.project_id.filter(|_| was_private));
             }
         }
         Ok(names)

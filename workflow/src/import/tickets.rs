@@ -1,8 +1,9 @@
 //! Stores one step's tickets. New ones are inserted together, which is most of an import's speed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use baton_domain::{
+    audit::Field,
     ids::TicketId,
     import::{ImportTickets, ImportedTicket, Origin, Source, Stored, Unrelated, is_native},
     iterations::{Cadence, Iteration},
@@ -39,6 +40,7 @@ impl Handle for ImportTickets {
         let mut step = Step {
             provider: &self.provider,
             source: &self.source,
+            unsaid: &self.unsaid,
             former: writer.former_names(self.again).await?,
             people: writer.people().await?.also_by_name(&self.source.people),
             projects: HashMap::new(),
@@ -71,6 +73,7 @@ impl Handle for ImportTickets {
 pub(super) struct Step<'a> {
     pub provider: &'a str,
     pub source: &'a Source,
+    pub unsaid: &'a BTreeSet<Field>,
     pub people: People,
     former: FormerNames,
     /// By the file's name for them. A name that cannot be a project's stays new.

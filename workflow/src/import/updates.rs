@@ -74,6 +74,10 @@ impl<'a> Step<'a> {
         let kept = writer.imprint(&self.source.id, &row.external_key).await?;
         let base = kept.unwrap_or_else(|| self.people.imprint(&history.brought.ticket));
         let mut file = self.people.imprint(&theirs);
+        self.unsaid.iter().for_each(|&field| file.keep(field, &base));
+        if row.iteration.is_some() && theirs.iteration.is_none() {
+            file.keep(Field::Iteration, &base);
+        }
         if project == Some(Named::Deleted) {
             file.keep(Field::Project, &base);
         }

@@ -4,7 +4,7 @@ use baton_domain::{
     Refusal,
     ids::{ProjectId, ViewId},
     iterations::Cadence,
-    labels::{is_same_label, replace_label},
+    labels::{is_same_label, list_of_labels, replace_label},
     members::Actor,
     projects::Project,
     search::{Query, fold},
@@ -100,7 +100,7 @@ impl Writer {
                 } else {
                     list.split(',').map(|name| name.trim().into()).collect()
                 };
-                *list = replace_label(&names, old, Some(new)).join(",");
+                *list = list_of_labels(&replace_label(&names, old, Some(new)))?;
             }
             self.db.execute(sql!("UPDATE views SET query = ? WHERE id = ?", settings.to_string(), id)).await?;
         }

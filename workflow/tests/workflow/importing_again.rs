@@ -120,16 +120,7 @@ async fn an_export_does_not_bring_back_projects_that_were_renamed_or_deleted() {
             app.ok(&stranger, CreateProject::named(name)).await;
             app.ok(&stranger, from::<CreateTicket>(json!({ "title": name, "project": name }))).await;
         }
-        let bring = async || {
-            let batches = app.export_tickets(&stranger, &TicketFilter::default()).await.unwrap();
-            let import = baton_domain::import::Import {
-                provider: baton_domain::import::native_provider(stranger.workspace.id),
-                projects: app.export_projects(&stranger).await.unwrap(),
-                tickets: batches.try_concat().await.unwrap(),
-                ..Default::default()
-            };
-            app.import(&app.owner, import, false, |_, _| ()).await.unwrap()
-        };
+        let bring = async || bring_from(app, &stranger).await.unwrap();
         bring().await;
         app.ok(&app.owner, EditProject { project: "Renamed".into(), patch: from(json!({ "name": "Ours" })) }).await;
         app.ok(&app.owner, DeleteProject { project: "Deleted".into(), make_public: false }).await;
@@ -178,6 +169,119 @@ async fn a_comment_that_was_edited_here_keeps_its_text() {
         app.ok(&app.owner, EditMessage { message, content: "Mine".into(), expected_version: None }).await;
         assert_eq!(import("Theirs", Some("2099-01-01T00:00:00Z")).await.warnings.len(), 1);
         assert_eq!(app.message(&app.owner, message).await.unwrap().content, "Mine");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_column_that_is_gone_leaves_its_field_and_an_empty_cell_clears_it() {
+    let issue = |more: serde_json::Value| {
+        let mut issue = json!({ "url": "https://example.com/shop/web/issues/1", "title": "New" });
+        issue.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        issue.to_string()
+    };
+    let sheet = "Key,Title,Description,Status,Tags,Assignee,Project\nK-1,";
+    let files = [
+        [format!("{sheet}Old,Text,Done,ui,Al,Shop"), "Key,Title\nK-1,New".into(), format!("{sheet}New,,Open,,,")],
+        [
+            issue(
+                json!({ "title": "Old", "body": "Text", "state": "closed", "labels": ["ui"], "assignees": ["Al"], "milestone": "Shop" }),
+            ),
+            issue(json!({})),
+            issue(json!({ "body": "", "state": "open", "labels": [], "assignees": [], "milestone": null })),
+        ],
+    ];
+    for [whole, narrow, emptied] in &files {
+        Fixture::each(async |app| {
+            import(app, "plan", whole).await;
+            let first = app.get(&"ACME-1".into()).await.fields;
+            import(app, "plan", narrow).await;
+            assert_eq!(app.get(&"ACME-1".into()).await.fields, Fields { title: "New".into(), ..first });
+            let cleared = json!(import(app, "plan", emptied).await.changed[0].fields);
+            for field in ["description", "status", "labels", "external_assignee", "project"] {
+                assert!(cleared.as_array().unwrap().contains(&json!(field)), "{field} in {cleared}");
+            }
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn what_a_source_never_had_a_column_for_still_follows_its_other_columns() {
+    Fixture::each(async |app| {
+        import(app, "plan.csv", "Key,Title,Phase,Done\nK-1,Doors,One,no").await;
+        import(app, "plan.csv", "Key,Title,Phase,Done\nK-1,Doors,Two,yes").await;
+        let ticket = app.get(&"ACME-1".into()).await;
+        assert_eq!((ticket.status, ticket.description.ends_with("Phase: Two")), (Status::Done, true));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn rows_of_one_title_stay_the_tickets_that_they_were_when_another_comes_before_them() {
+    Fixture::each(async |app| {
+        let epic = |name: &str, status: &str| format!("{name},Open,\nWrite tests,{status},{name}\n");
+        let (header, rows) = ("Title,Status,Parent\n", epic("Doors", "Open") + &epic("Locks", "Done"));
+        import(app, "plan.csv", &format!("{header}{rows}")).await;
+        let longer = format!("{header}{}{rows}", epic("Gates", "Open"));
+        for created in [2, 0] {
+            let report = import(app, "plan.csv", &longer).await;
+            assert_eq!((report.created, report.changed, report.warnings), (created, vec![], vec![]));
+        }
+        assert_eq!(app.get(&"ACME-6".into()).await.parent.as_deref(), Some("ACME-5"));
+        let shorter = import(app, "plan.csv", &format!("{header}{}", epic("Locks", "Done"))).await;
+        assert_eq!((shorter.created, shorter.changed), (0, vec![]));
+    })
+    .await;
+}
+
+async fn bring_from(app: &Fixture, stranger: &Actor) -> baton_workflow::Result<ImportReport> {
+    let batches = app.export_tickets(stranger, &TicketFilter::default()).await.unwrap();
+    let import = Import {
+        provider: baton_domain::import::native_provider(stranger.workspace.id),
+        projects: app.export_projects(stranger).await.unwrap(),
+        planning: app.export_planning(stranger).await.unwrap(),
+        tickets: batches.try_concat().await.unwrap(),
+        ..Default::default()
+    };
+    app.import(&app.owner, import, false, |_, _| ()).await
+}
+
+#[tokio::test]
+async fn a_private_projects_tickets_enter_no_open_project_unless_it_was_opened_here() {
+    Fixture::each(async |app| {
+        let stranger = app.stranger().await;
+        let set = |visibility| EditProject { project: "Deal".into(), patch: from(json!({ "visibility": visibility })) };
+        let add = || from::<CreateTicket>(json!({ "title": "Terms", "project": "Deal" }));
+        app.ok(&stranger, CreateProject::named("Deal")).await;
+        app.ok(&stranger, add()).await;
+        bring_from(app, &stranger).await.unwrap();
+        app.ok(&stranger, set("private")).await;
+        app.ok(&stranger, add()).await;
+        assert_eq!(code(bring_from(app, &stranger).await), Some(Code::Invalid));
+        assert_eq!(listed(app, json!({})).await, ["ACME-1"]);
+
+        for visibility in ["private", "workspace"] {
+            app.ok(&app.owner, set(visibility)).await;
+            bring_from(app, &stranger).await.unwrap();
+        }
+        assert_eq!(listed(app, json!({})).await.len(), 2);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn an_iteration_that_is_renamed_at_its_source_keeps_its_tickets() {
+    Fixture::each(async |app| {
+        let stranger = app.stranger().await;
+        let planned = |name| from::<CreateTicket>(json!({ "title": "Doors", "iteration": name }));
+        app.ok(&stranger, from::<CreateIteration>(json!({ "name": "Nine" }))).await;
+        app.ok(&stranger, planned("Nine")).await;
+        bring_from(app, &stranger).await.unwrap();
+        app.ok(&stranger, EditIteration { iteration: "Nine".into(), patch: from(json!({ "name": "Launch" })) }).await;
+        app.ok(&stranger, planned("Launch")).await;
+        assert_eq!(bring_from(app, &stranger).await.unwrap().warnings, []);
+        assert_eq!(listed(app, json!({ "iteration": "Nine" })).await.len(), 2);
     })
     .await;
 }

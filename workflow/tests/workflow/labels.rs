@@ -31,6 +31,7 @@ async fn a_new_name_reaches_the_trash_views_templates_and_pipelines() {
         let pipeline = pipeline(app, "TicketCompleted", json!({ "label": "bug" }), steps).await.id;
         app.ok(&app.owner, change("defect", json!({ "color": "red" }))).await;
 
+        assert!(app.refused(&app.owner, change("bug", json!({ "name": "a, b" }))).await.detail.contains("comma"));
         let merged = app.ok(&app.owner, change("BUG", json!({ "name": "Defect" }))).await;
         assert_eq!(merged, Label { name: "defect".into(), color: Some(Color::Red) });
         assert_eq!(app.ok(&app.owner, change("defect", json!({ "name": "Defect" }))).await.name, "Defect");
