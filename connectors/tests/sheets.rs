@@ -155,6 +155,7 @@ fn the_lines_of_a_title_block_are_no_header() {
         read("Title:,Q1 backlog\nOwner:,Ann\n\nItem,Stage\nDoors,Open\n").err(),
         Some(ReadError::Untitled { headings: ["Item", "Stage"].map(String::from).into() })
     );
+    assert_eq!(tickets("Task:,Status\nDoors,Done")[0].title, "Doors");
 }
 
 #[test]
@@ -169,4 +170,16 @@ fn a_column_of_ticks_says_what_is_done() {
     let Import { tickets, warnings, .. } = read("Task,Done\nDoors,TRUE\nHinges,FALSE\nOil,x\nLocks,\n").unwrap();
     let done: Vec<_> = tickets.iter().map(|it| it.status == Status::Done).collect();
     assert_eq!((done, warnings), (vec![true, false, true, false], vec![]));
+    assert_eq!(self::tickets("Task,Started,Done\nDoors,2026-03-01,✓")[0].status, Status::Done);
+    assert_eq!(self::tickets("Task,Estimate,Done\nDoors,8,1\nHinges,5,3")[0].status, Status::Open);
+}
+
+#[test]
+fn typed_backlogs_are_read_in_their_own_words() {
+    let german = tickets("ID,Aufgabe,Prioritaet,Abhaengigkeiten,Verantwortlich\nA1,Tür,Must,,Al\nA2,Schloss,Could,A1,");
+    assert_eq!((german[0].priority, german[0].assignee.as_deref()), (Priority::High, Some("Al")));
+    assert_eq!(german[1].relations[0].target, "A1");
+    let spanish = tickets("Tarea,Responsable,Puntos,Hito\nPuerta,Sin asignar,3,Casa").remove(0);
+    assert_eq!((spanish.assignee, spanish.estimate, spanish.project.as_deref()), (None, Some(3), Some("Casa")));
+    assert_eq!(tickets("Vorgangsschlüssel,Zusammenfassung,Lösung\nSHOP-1,Tür,Fertig")[0].status, Status::Done);
 }

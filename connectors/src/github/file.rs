@@ -1,10 +1,10 @@
 //! Issues saved from the REST API or from `gh`: an array, several arrays, or one object a line.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use baton_domain::audit::Field;
-use baton_domain::import::{Import, ImportOptions, ImportedRelation, ImportedTicket, Note};
+use baton_domain::import::{Feeders, Import, ImportOptions, ImportedRelation, ImportedTicket, Note, OWN_COLUMN};
 use baton_domain::links::RelationKind;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, SeqAccess, Visitor};
@@ -32,7 +32,7 @@ impl Format for GitHubJson {
             let Items(more) = value.map_err(|error| ReadError::in_json(error.line(), &error))?;
             items.extend(more);
         }
-        import.lacking = lacking(text, &items);
+        import.feeders = feeders(text, &items);
         let stateless = items.iter().position(|item| item.title.is_some() && item.status().is_none());
         for (row, item) in (1..).zip(items) {
             let mut skip = |reason: &str| import.skipped.push(Note { row, reason: reason.to_owned() });
@@ -76,19 +76,23 @@ impl Format for GitHubJson {
     }
 }
 
-/// What `gh` was not asked for.
-fn lacking(text: &str, items: &[Item]) -> BTreeSet<Field> {
-    let no_issue = |has: fn(&Item) -> bool| !items.iter().any(|item| item.title.is_some() && has(item));
-    let fields = [
-        (Field::Description, no_issue(|item| item.body.is_some())),
-        (Field::Status, no_issue(|item| item.status().is_some())),
-        (Field::RawStatus, no_issue(|item| item.status().is_some())),
-        (Field::Labels, no_issue(|item| item.labels.is_some())),
-        // Once read, a null looks like an absence.
-        (Field::Assignee, !text.contains("\"assignee")),
-        (Field::Project, !text.contains("\"milestone\"")),
-    ];
-    fields.into_iter().filter_map(|(field, is_lacking)| is_lacking.then_some(field)).collect()
+/// What `gh` was asked for.
+fn feeders(text: &str, items: &[Item]) -> Feeders {
+    let any_issue = |has: fn(&Item) -> bool| items.iter().any(|item| item.title.is_some() && has(item));
+    // Once read, a null looks like an absence.
+    let has_key = |keys: &[&str]| keys.iter().any(|key| text.contains(&format!("\"{key}\"")));
+    let mut feeders = Feeders::new();
+    for (field, name, is_there) in [
+        (Field::Description, OWN_COLUMN, any_issue(|item| item.body.is_some())),
+        (Field::Status, OWN_COLUMN, any_issue(|item| item.status().is_some())),
+        (Field::Status, "reason", has_key(&["state_reason", "stateReason"])),
+        (Field::Labels, OWN_COLUMN, any_issue(|item| item.labels.is_some())),
+        (Field::Assignee, OWN_COLUMN, has_key(&["assignee", "assignees"])),
+        (Field::Project, OWN_COLUMN, has_key(&["milestone"])),
+    ] {
+        feeders.entry(field).or_default().extend(is_there.then(|| name.to_owned()));
+    }
+    feeders
 }
 
 fn ticket(row: usize, title: String, item: &Item, warnings: &mut Vec<Note>) -> ImportedTicket {

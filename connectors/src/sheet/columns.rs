@@ -1,8 +1,7 @@
 //! The columns that mean the same in every sheet.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use baton_domain::audit::Field;
 use baton_domain::import::{ColumnUse, ImportOptions, ImportedTicket, chosen_for};
 use baton_domain::tickets::{Status, check_estimate};
 
@@ -21,40 +20,27 @@ const SINGLE: [ColumnUse; 9] = {
     use ColumnUse::*;
     [Title, Description, Status, Priority, Assignee, Project, Url, Due, Start]
 };
-/// Each field with the column that fills it.
-const FIELDS: [(Field, ColumnUse); 12] = [
-    (Field::Description, ColumnUse::Description),
-    (Field::Status, ColumnUse::Status),
-    (Field::RawStatus, ColumnUse::Status),
-    (Field::Priority, ColumnUse::Priority),
-    (Field::Labels, ColumnUse::Labels),
-    (Field::Assignee, ColumnUse::Assignee),
-    (Field::Project, ColumnUse::Project),
-    (Field::Iteration, ColumnUse::Iteration),
-    (Field::Estimate, ColumnUse::Estimate),
-    (Field::DueDate, ColumnUse::Due),
-    (Field::StartDate, ColumnUse::Start),
-    (Field::Url, ColumnUse::Url),
-];
-
-pub fn lacking(table: &Table) -> BTreeSet<Field> {
-    FIELDS.into_iter().filter(|&(_, column)| table.lacks(column)).map(|(field, _)| field).collect()
-}
 
 pub struct Columns<'a> {
     links: Links,
     columns: BTreeMap<ColumnUse, Column>,
     repeated: Vec<(ColumnUse, Column)>,
+    /// Whether "Done" is an amount, in which 1 is no yes.
+    counts_done: bool,
     options: &'a ImportOptions,
 }
 
 impl<'a> Columns<'a> {
     pub fn of(table: &Table, options: &'a ImportOptions) -> Self {
+        let (done, is_amount) =
+            (table.column(ColumnUse::Finished), |cell: &str| cell.parse().is_ok_and(|it: f64| it > 1.0));
+        let counts_done = !done.0.is_empty() && table.rows().any(|row| row.all(&done).any(is_amount));
         let used = ColumnUse::ALL.iter().filter(|it| !matches!(it, ColumnUse::Note | ColumnUse::Ignore));
         Self {
             columns: used.map(|&it| (it, table.column(it))).collect(),
             links: Links::of(table),
             repeated: SINGLE.into_iter().filter_map(|it| Some((it, table.repeated(it)?))).collect(),
+            counts_done,
             options,
         }
     }
@@ -134,7 +120,7 @@ impl<'a> Columns<'a> {
         draft.ticket.created_at = draft.read("time of creation", created, instant);
         draft.ticket.updated_at = draft.read("time of the last update", updated, instant);
         draft.ticket.started_at = draft.read("time of starting", started, instant);
-        let tick = completed.and_then(words::tick);
+        let tick = completed.filter(|_| !self.counts_done).and_then(words::tick);
         let completed = draft.read("time of completion", completed.filter(|_| tick.is_none()), instant);
         let cancelled = draft.read("time of cancellation", cancelled, instant);
         draft.ticket.finished_at = cancelled.or(completed);
@@ -143,13 +129,12 @@ impl<'a> Columns<'a> {
         let times =
             [(cancelled, Status::Cancelled), (completed, Status::Done), (draft.ticket.started_at, Status::InProgress)];
         let by_time = times.into_iter().find_map(|(at, status)| at.map(|_| status));
-        draft.status = draft
-            .ticket
-            .raw_status
-            .as_deref()
-            .and_then(words::status)
-            .or(by_time)
-            .or(tick.and_then(|is_done| is_done.then_some(Status::Done)));
+        let named = draft.ticket.raw_status.as_deref().and_then(words::status);
+        let ticked = (tick == Some(true) && cancelled.is_none()).then_some(Status::Done);
+        if ticked.is_some() && named.is_some_and(|status| !status.is_terminal()) {
+            draft.problems.push("It is ticked as done, but its status says otherwise. The status stands.".to_owned());
+        }
+        draft.status = named.or(ticked).or(by_time);
         Ok(draft)
     }
 }

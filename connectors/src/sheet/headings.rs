@@ -7,14 +7,16 @@ use super::table::plain;
 /// The first name that a file has is the one used.
 pub const fn names(of: ColumnUse) -> &'static str {
     match of {
-        Title => "title summary subject tickettitle issuetitle tasktitle storytitle taskname title1 task name",
+        Title => {
+            "title summary subject tickettitle issuetitle tasktitle storytitle taskname title1 task name story userstory"
+        }
         Key => "issuekey key identifier id ticketid issueid taskid storyid itemid workitemid issuenumber number #",
         Description => "description body details notes reprosteps",
-        Status => "status state statename sectioncolumn",
+        Status => "status state currentstate statename sectioncolumn",
         Priority => "priority",
         Labels => "labels label tags tag",
-        Assignee => "assigneeemail assignee assignees assignedto owner",
-        Creator => "reporter creator createdby createdbyname author",
+        Assignee => "assigneeemail assignee assignees assignedto owner ownedby",
+        Creator => "reporter creator createdby createdbyname author requestedby",
         Project => "projectname project projects teamproject milestone targetversion",
         Iteration => "iteration sprint iterationpath cyclename cycle cycles",
         Estimate => "storypoints customfieldstorypoints customfieldstorypointestimate points estimate weight effort",
@@ -31,7 +33,9 @@ pub const fn names(of: ColumnUse) -> &'static str {
             "updated updatedat updatedon lastupdated lastmodified datemodified modified changeddate updatedatutc"
         }
         Started => "started startedat activateddate",
-        Finished => "resolved completed completedat finished closedat closed closeddate closedatutc done complete",
+        Finished => {
+            "resolved completed completedat finished closedat closed closeddate closedatutc acceptedat done complete"
+        }
         Cancelled => "canceled cancelled",
         Archived => "archived archivedat",
         Note | Ignore => "",
@@ -58,9 +62,9 @@ const TRANSLATIONS: &[&str] = &[
     "issuetype typedeticket typededemande vorgangstyp tipodeincidencia tipodeitem tipodeproblema",
     "status etat statut estado situacao",
     "statuscategory categoriedetat statuskategorie categoriadeestado categoriadostatus categoriadestatus",
-    "priority priorite prioritat prioridad prioridade",
+    "priority priorite prioritat prioritaet prioridad prioridade",
     "resolution losung resolucion resolucao",
-    "assignee personneassignee responsable attribution assignea zugewieseneperson bearbeiter zugewiesenan \
+    "assignee personneassignee responsable attribution assignea zugewieseneperson bearbeiter zugewiesenan verantwortlich zustandig \
      personaasignada asignadoa responsavel atribuidopara",
     "assigneeid iddelapersonneassignee idderzugewiesenenperson iddelapersonaasignada iddoresponsavel",
     "reporter rapporteur autor berichterstatter informador relator",
@@ -70,7 +74,8 @@ const TRANSLATIONS: &[&str] = &[
     "created creation cree erstellt angelegt creada creado criado",
     "updated miseajour misajour aktualisiert actualizada actualizado atualizado atualizadoa",
     "resolved resolue resolu erledigt resuelta resolvido",
-    "duedate datedecheance echeance falligkeitsdatum fechadevencimiento datalimite datadeentrega",
+    "duedate datedecheance echeance falligkeitsdatum fallig faellig fechadevencimiento fechalimite fechaobjetivo \
+     datalimite datadeentrega prazo",
     "startdate datededebut startdatum fechadeinicio datadeinicio",
     "description beschreibung descripcion descricao",
     "labels etiquettes stichworter stichwort etiquetas rotulos categorias",
@@ -81,7 +86,14 @@ const TRANSLATIONS: &[&str] = &[
     "project projet projekt proyecto projeto",
     "parent ubergeordnet principal pai",
     "parentkey cleparent ubergeordneterschlussel claveprincipal chavepai",
-    "dependencies dependances abhangigkeiten dependencias",
+    "dependencies dependances abhangigkeiten abhaengigkeiten dependencias",
+    "task tache aufgabe tarea tarefa",
+    "points punkte puntos pontos",
+    "estimate estimation schatzung estimacion estimativa",
+    "milestone jalon meilenstein hito marco",
+    "cycle zyklus ciclo",
+    "done fait hecho feito",
+    "fixversions losungsversionen",
 ];
 
 /// As those, for the start of a name that goes on in brackets.

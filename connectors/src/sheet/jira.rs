@@ -80,12 +80,14 @@ impl Jira {
     /// The category decides, and the name or the resolution can only make it more exact.
     fn status(&self, row: &Row, named: Option<Status>) -> Option<Status> {
         use Status::*;
-        let abandoned = row.get(&self.resolution).and_then(words::status) == Some(Cancelled);
+        let resolution = row.get(&self.resolution).and_then(words::status);
+        let abandoned = resolution == Some(Cancelled);
         match (row.get(&self.category).and_then(words::status), named) {
             (Some(Done), Some(Cancelled)) => named,
             (Some(Done), _) | (None, Some(Done)) => Some(if abandoned { Cancelled } else { Done }),
             (Some(InProgress), Some(InReview | Blocked)) | (Some(Open), Some(Backlog | Blocked)) => named,
             (category @ Some(InProgress | Open), _) => category,
+            (None, None) => resolution.filter(|status| status.is_terminal()),
             _ => None,
         }
     }

@@ -25,7 +25,7 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([^#]*)#([0-9]+)|
 pub struct Identity {
     pub key: String,
     pub by_title: String,
-    /// Jira's numeric id or, without a key, a digest of its title and its parent's.
+    /// Jira's numeric id or, without a key, a digest of its project and the titles down to its own.
     pub alias: Option<String>,
     /// The key of the row that it is indented under.
     above: Option<String>,
@@ -72,7 +72,7 @@ impl Links {
     fn name_rows(&mut self, table: &Table) {
         let (keys, ids) = (table.column(ColumnUse::Key), table.take(&["issueid"]));
         let (mut namesakes, mut branch) = (HashMap::<_, usize>::new(), Vec::<(usize, String, String)>::new());
-        let mut siblings = HashMap::<_, usize>::new();
+        let (projects, mut siblings) = (table.column(ColumnUse::Project), HashMap::<_, usize>::new());
         let (tidy, mut titles) = (|key: String| key.replace('\n', " ").trim().to_owned(), Vec::new());
         for row in table.rows() {
             let (given, (level, title)) = (row.get(&keys), self.title(&row).unwrap_or_default());
@@ -89,10 +89,11 @@ impl Links {
             }
             titles.push((title.to_owned(), key.clone()));
             branch.truncate(branch.partition_point(|&(depth, ..)| depth < level));
-            let (above, title_above) = branch.last().map(|(_, key, title)| (key.clone(), title.clone())).unzip();
-            branch.push((level, key.clone(), title.to_owned()));
-            let place = row.text(&self.parents).or(title_above).filter(|_| given.is_none()).map(|parent| {
-                let place = short_digest(&format!("{parent}\n{title}"));
+            let (above, place_above) = branch.last().map(|(_, key, place)| (key.clone(), place.clone())).unzip();
+            let within = [row.text(&projects), row.text(&self.parents), place_above];
+            let place = short_digest(&(within.iter().flatten().cloned().collect::<Vec<_>>().join("\n") + "\n" + title));
+            branch.push((level, key.clone(), place.clone()));
+            let place = (given.is_none() && within.iter().any(Option::is_some)).then(|| {
                 format!("{place} {}", siblings.entry(place.clone()).and_modify(|count| *count += 1).or_insert(1))
             });
             let alias = row.text(&ids).filter(|id| Some(&**id) != given).or(place);

@@ -4,6 +4,7 @@ mod columns;
 mod cycles;
 mod dates;
 mod dialect;
+mod feeders;
 mod headings;
 mod html;
 mod jira;
@@ -19,7 +20,8 @@ use std::fmt::Display;
 
 use baton_domain::Refusal;
 use baton_domain::import::{
-    ColumnMapping, ColumnUse, Import, ImportOptions, ImportedTicket, Note, PLAIN, PriorityMapping, chosen_for,
+    ColumnMapping, ColumnUse, FACTS_HEADING, Import, ImportOptions, ImportedTicket, Note, PLAIN, PriorityMapping,
+    chosen_for,
 };
 use baton_domain::tickets::Status;
 use regex::Regex;
@@ -78,9 +80,9 @@ impl Format for Sheet {
         let dates = Dates::of(table.rows().flat_map(|row| columns.dates_in(&row)), options)?;
         let notes = table.rest(|name| dialect.keeps(name));
 
+        let feeders = feeders::of(&table, notes.iter().map(|(heading, _)| name_of_fact(heading)));
         let (format, provider, source) = dialect.names();
-        let mut import =
-            Import { format, provider: provider.to_owned(), lacking: columns::lacking(&table), ..Import::default() };
+        let mut import = Import { format, provider: provider.to_owned(), feeders, ..Import::default() };
         let (mut unknown, mut priorities) = (BTreeMap::new(), BTreeMap::<_, usize>::new());
         for row in table.rows() {
             // A tracker gives each of its tickets a key, so such a row is a total or a remark.
@@ -173,13 +175,16 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
     }
 }
 
+fn name_of_fact(heading: &str) -> &str {
+    let custom = heading.split_once('(').filter(|_| headings::name_of(heading).starts_with("customfield"));
+    custom.and_then(|(_, name)| name.strip_suffix(')')).unwrap_or(heading)
+}
+
 /// Converted markup of several lines starts on its own, so that its headings and lists are such.
 fn fact(heading: &str, row: &Row, column: &Column, dialect: &Dialect) -> Option<String> {
     let values: Vec<_> =
         row.all(column).filter(|value| *value != "[]").map(|value| dialect.as_markdown(value)).collect();
-    let custom = heading.split_once('(').filter(|_| headings::name_of(heading).starts_with("customfield"));
-    let name = custom.and_then(|(_, name)| name.strip_suffix(')')).unwrap_or(heading);
-    let text = values.join(", ");
+    let (name, text) = (name_of_fact(heading), values.join(", "));
     let gap = if text.contains('\n') && row.get(column) != values.first().map(String::as_str) { "\n  " } else { " " };
     (!values.is_empty()).then(|| format!("- {name}:{gap}{}", text.replace('\n', "\n  ")))
 }
@@ -196,7 +201,7 @@ impl Draft<'_> {
         ticket.status = status.unwrap_or(Status::Open);
         if !facts.is_empty() {
             let gap = if ticket.description.is_empty() { "" } else { "\n\n" };
-            ticket.description += &format!("{gap}## From {source}\n\n{}", facts.join("\n"));
+            ticket.description += &format!("{gap}{FACTS_HEADING}{source}\n\n{}", facts.join("\n"));
         }
         warnings.extend(problems.iter().map(|problem| ticket.note(problem)));
         ticket

@@ -57,10 +57,11 @@ impl<'a> Table<'a> {
         let mut candidates = Vec::new();
         for delimiter in DELIMITERS {
             let mut widest = 0;
-            for header in
-                rows(text, delimiter).take(ROWS_ABOVE_HEADER).filter(|row| !row.is_end() && !row.is_label_and_value())
-            {
+            for header in rows(text, delimiter).take(ROWS_ABOVE_HEADER).filter(|row| !row.is_end()) {
                 let (width, table) = (header.filled().count(), Self::under(header, text, delimiter, choices));
+                if table.header.is_label_and_value() && table.known() < 2 {
+                    continue;
+                }
                 // Below a row as wide as itself it is more likely data, in which a type can be "Task".
                 let has_values = table.header.filled().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
                 let is_surely_one = if width > 1 { table.known() > 1 + usize::from(has_values) } else { widest == 1 };
@@ -103,7 +104,7 @@ impl<'a> Table<'a> {
             let written = &rest[..rest.len() - rows.peek().map_or(0, |next| next.written_in(self.text).len())];
             let is_quoted = |cell: &str| written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
             let is_stray =
-                |cell: &str| cell.contains('\n') && !is_quoted(cell) && !is_quoted(cell.trim_end_matches(' '));
+                |cell: &str| cell.contains('\n') && !is_quoted(cell) && !is_quoted(cell.trim_end_matches([' ', '\t']));
             match rows.peek() {
                 None if !row.is_end() => return Err(ReadError::OpenQuote { row: row.number }),
                 _ if row.cells.iter().any(is_stray) => return Err(ReadError::StrayQuote { row: row.number }),
@@ -157,9 +158,9 @@ impl<'a> Table<'a> {
         (places.len() > 1).then_some(Column(places))
     }
 
-    /// Whether it has no such column, not even one that has been put to another use.
-    pub fn lacks(&self, wanted: ColumnUse) -> bool {
-        !self.chosen.contains(&Some(wanted)) && !headings::names(wanted).split_whitespace().any(|name| self.has(name))
+    /// Whether it has such a column, even one that has been put to another use.
+    pub fn has_any(&self, wanted: ColumnUse) -> bool {
+        self.chosen.contains(&Some(wanted)) || headings::names(wanted).split_whitespace().any(|name| self.has(name))
     }
 
     /// One of a tracker's own, under the first of these names that the file has.

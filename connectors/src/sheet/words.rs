@@ -6,7 +6,7 @@ use baton_domain::tickets::{Priority, Status};
 use super::table::plain;
 
 const STATUSES: [(Status, &str); 7] = [
-    (Status::Backlog, "triage icebox deferred someday postponed ideas"),
+    (Status::Backlog, "triage icebox deferred someday postponed ideas future unscheduled"),
     (
         Status::Open,
         "notstarted unstarted ready planned selectedfordevelopment opened pending proposed approved untitledsection \
@@ -43,11 +43,11 @@ const PRIORITIES: [(Priority, &str); 4] = [
         Priority::Urgent,
         "highest blocker critical immediate p0 laplushaute critique bloquant hochste kritisch urgente critica muyalta altissima",
     ),
-    (Priority::High, "major p1 haute elevee majeur hoch alta alto"),
-    (Priority::Medium, "p2 moyenne normale mittel media medio"),
+    (Priority::High, "major p1 must musthave haute elevee majeur hoch alta alto"),
+    (Priority::Medium, "p2 should shouldhave moyenne normale mittel media medio"),
     (
         Priority::Low,
-        "lowest minor trivial p3 p4 basse faible mineur laplusbasse niedrig niedrigste gering baja bajo baixa muybaja",
+        "lowest minor trivial p3 p4 could couldhave basse faible mineur laplusbasse niedrig niedrigste gering baja bajo baixa muybaja",
     ),
 ];
 
@@ -69,16 +69,21 @@ pub fn priority(name: &str) -> Option<Priority> {
 
 /// What people type where there is no value.
 pub fn is_nothing(cell: &str) -> bool {
-    ["-", "—", "–", "[]", "none", "null", "n/a", "unassigned", "nobody"].iter().any(|it| cell.eq_ignore_ascii_case(it))
+    const NOBODY: [&str; 6] =
+        ["unassigned", "nobody", "non assigné", "nicht zugewiesen", "sin asignar", "não atribuído"];
+    ["-", "—", "–", "[]", "none", "null", "n/a"].iter().chain(&NOBODY).any(|it| cell.eq_ignore_ascii_case(it))
 }
 
 /// A yes or a no.
 pub fn tick(cell: &str) -> Option<bool> {
     const TICKS: [(bool, &str); 2] = [
-        (true, "true yes y x 1 archived done oui vrai ja wahr si sim verdadero verdadeiro"),
+        (true, "true yes y x 1 archived done complete completed oui vrai ja wahr si sim verdadero verdadeiro"),
         (false, "false no n 0 non faux nein falsch nao falso"),
     ];
-    among(&TICKS, &plain(cell)).or(cell.starts_with(['✓', '✔', '✅', '☑']).then_some(true))
+    match plain(cell).as_str() {
+        "" => Some(cell.starts_with(['✓', '✔', '✅', '☑', '☒'])),
+        word => among(&TICKS, word),
+    }
 }
 
 /// A yes, or the day on which it became so.

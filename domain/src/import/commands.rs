@@ -1,12 +1,9 @@
 //! The steps of an import. Each is small enough that other writes hardly wait for it.
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Changed, ImportedProject, ImportedRelation, ImportedTicket, Note, Source};
-use crate::audit::Field;
+use super::{Changed, ImportedProject, ImportedRelation, ImportedTicket, Note, Source, Unsaid};
 
 /// Puts on record who began an import. Its other events are Baton's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,8 +35,7 @@ pub struct ImportTickets {
     /// As for [`ImportProjects`].
     pub again: bool,
     pub tickets: Vec<ImportedTicket>,
-    /// The fields that stay as they are in a ticket that is known.
-    pub unsaid: BTreeSet<Field>,
+    pub unsaid: Unsaid,
     /// If the file has a manual order, the workspace's last number from before the import. They go behind that ticket.
     pub ordered_behind: Option<i64>,
 }

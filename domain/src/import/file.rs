@@ -1,13 +1,12 @@
 //! What a file holds. Baton's own export is these types as JSON, so their fields are never renamed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
-use super::{ColumnMapping, ImportPlanning, Note, PriorityMapping, Source};
+use super::{ColumnMapping, Feeders, ImportPlanning, Note, PriorityMapping, Source};
 use crate::{
-    audit::Field,
     channels::MessageKind,
     collaborators::CollaboratorRole,
     ids::WorkspaceId,
@@ -34,8 +33,7 @@ pub struct Import {
     /// Of a sheet.
     pub columns: Vec<ColumnMapping>,
     pub priorities: Vec<PriorityMapping>,
-    /// The fields for which the file has no column at all.
-    pub lacking: BTreeSet<Field>,
+    pub feeders: Feeders,
     /// Rows that are not tickets.
     pub skipped: Vec<Note>,
     /// Parts of rows that were dropped or changed.

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Import, ImportedTicket};
+use super::{Import, ImportedProject, ImportedTicket};
 use crate::audit::Field;
+use crate::projects::Visibility;
 use crate::search::fold;
 use crate::tickets::{Priority, Status};
 
@@ -130,11 +131,16 @@ impl Import {
         }
     }
 
-    /// Puts every ticket in this project, in place of the file's own.
+    /// Puts every ticket in this project, in place of the file's own. If one of those is private, so is this.
     pub fn move_to(&mut self, project: &str) {
+        let private = self.projects.iter().find(|it| it.visibility == Visibility::Private).cloned();
         self.projects.retain(|it| fold(&it.name) == fold(project));
+        if let Some(private) = private {
+            let like = self.projects.pop().unwrap_or(private);
+            self.projects = vec![ImportedProject { name: project.to_owned(), visibility: Visibility::Private, ..like }];
+        }
         self.planning.split_off_writings();
-        self.lacking.remove(&Field::Project);
+        self.feeders.remove(&Field::Project);
         self.tickets.iter_mut().for_each(|ticket| ticket.project = Some(project.to_owned()));
     }
 }

@@ -7,6 +7,7 @@ mod merge;
 mod planning;
 mod report;
 mod source;
+mod unsaid;
 mod vetting;
 
 pub use commands::*;
@@ -16,3 +17,4 @@ pub use merge::*;
 pub use planning::*;
 pub use report::*;
 pub use source::*;
+pub use unsaid::*;

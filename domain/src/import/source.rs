@@ -1,12 +1,11 @@
 //! Where a file comes from. Rows are known again by their source and key, and a source remembers how it was read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{ColumnUse, DateOrder, Import, ImportOptions, ImportedRelation, chosen_for};
-use crate::audit::Field;
+use super::{ColumnUse, DateOrder, Feeders, Import, ImportOptions, ImportedRelation, OWN_COLUMN, Unsaid, chosen_for};
 use crate::tickets::{Priority, Status};
 
 /// The provider of a file that is from no tracker. Its keys mean something only within its source.
@@ -32,8 +31,8 @@ pub struct Source {
     pub project: Option<String>,
     /// The projects that were chosen, by a digest of their files' home. All of Jira's files are one source, but not one project.
     projects: BTreeMap<String, String>,
-    /// The fields for which none of its files has had a column.
-    never_had: BTreeSet<Field>,
+    /// The columns that any of its files has had.
+    had: Feeders,
     /// By the key of their ticket, the relations to tickets that a later file may bring.
     pub awaited: BTreeMap<String, Vec<ImportedRelation>>,
 }
@@ -81,10 +80,16 @@ impl Source {
         self.project = self.projects.get(&home).filter(|name| !name.is_empty()).cloned();
     }
 
-    /// The fields that a file leaves as they are: it lacks their columns, and an earlier one had them.
-    pub fn unsaid_by(&mut self, lacking: &BTreeSet<Field>, is_first: bool) -> BTreeSet<Field> {
-        self.never_had = if is_first { lacking.clone() } else { &self.never_had & lacking };
-        lacking - &self.never_had
+    /// Takes note of a file's columns, and tells what it leaves out. `again` is whether the source has tickets here.
+    pub fn unsaid_by(&mut self, file: &Feeders, again: bool) -> Unsaid {
+        // Format 1 kept no record of them.
+        if again && self.had.is_empty() {
+            self.had = file.keys().map(|&field| (field, [OWN_COLUMN.to_owned()].into())).collect();
+        }
+        for (&field, names) in file {
+            self.had.entry(field).or_default().extend(names.iter().cloned());
+        }
+        Unsaid::between(&self.had, file)
     }
 
     #[must_use]

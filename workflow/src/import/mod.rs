@@ -93,7 +93,7 @@ impl Baton {
 
         let (statuses, sample, again) = (import.status_mappings(), import.sample(), !known.is_empty());
         self.reader(&importer).await?.check_stays_private(&import.projects, again).await?;
-        let unsaid = source.unsaid_by(&import.lacking, !again);
+        let unsaid = source.unsaid_by(&import.feeders, again);
         let last_number = self.reader(&importer).await?.db.one(sql!("SELECT last_number FROM @workspaces")).await?;
         keys::number(&mut import, &source.id, &known, &actor.workspace, last_number);
         let Import {

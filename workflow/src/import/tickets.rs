@@ -1,11 +1,10 @@
 //! Stores one step's tickets. New ones are inserted together, which is most of an import's speed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use baton_domain::{
-    audit::Field,
     ids::TicketId,
-    import::{ImportTickets, ImportedTicket, Origin, Source, Stored, Unrelated, is_native},
+    import::{ImportTickets, ImportedTicket, Origin, Source, Stored, Unrelated, Unsaid, is_native},
     iterations::{Cadence, Iteration},
     links::RelationKind,
     projects::CreateProject,
@@ -73,7 +72,7 @@ impl Handle for ImportTickets {
 pub(super) struct Step<'a> {
     pub provider: &'a str,
     pub source: &'a Source,
-    pub unsaid: &'a BTreeSet<Field>,
+    pub unsaid: &'a Unsaid,
     pub people: People,
     former: FormerNames,
     /// By the file's name for them. A name that cannot be a project's stays new.

@@ -71,10 +71,11 @@ impl<'a> Step<'a> {
     ) -> Result<Ticket> {
         let mut theirs = before.clone();
         let project = self.fill(writer, row, &mut theirs).await?;
+        let unsaid = self.unsaid.fill_out(&mut theirs.fields, &history.brought.ticket, before);
         let kept = writer.imprint(&self.source.id, &row.external_key).await?;
         let base = kept.unwrap_or_else(|| self.people.imprint(&history.brought.ticket));
         let mut file = self.people.imprint(&theirs);
-        self.unsaid.iter().for_each(|&field| file.keep(field, &base));
+        unsaid.into_iter().for_each(|field| file.keep(field, &base));
         if row.iteration.is_some() && theirs.iteration.is_none() {
             file.keep(Field::Iteration, &base);
         }

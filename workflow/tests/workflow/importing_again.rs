@@ -213,6 +213,27 @@ async fn what_a_source_never_had_a_column_for_still_follows_its_other_columns() 
         import(app, "plan.csv", "Key,Title,Phase,Done\nK-1,Doors,Two,yes").await;
         let ticket = app.get(&"ACME-1".into()).await;
         assert_eq!((ticket.status, ticket.description.ends_with("Phase: Two")), (Status::Done, true));
+        assert_eq!(import(app, "plan.csv", "Key,Title\nK-1,Doors").await.changed, []);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_narrower_export_brings_its_news_and_leaves_what_its_missing_columns_held() {
+    let whole = "Issue key,Summary,Issue Type,Status,Resolution,Labels,Description,Environment,Custom field (Size),Attachment\n\
+        SHOP-1,Doors,Bug,Closed,Won't Do,oak,They stick,Outside,L,13/Mar/25 4:05 PM;al;door.png;https://example.com/1";
+    Fixture::each(async |app| {
+        import(app, "all.csv", whole).await;
+        let first = app.get(&"ACME-1".into()).await.fields;
+        let same = "Issue key,Summary,Issue Type,Status,Description\nSHOP-1,Doors,Bug,Closed,They stick";
+        assert_eq!(import(app, "some.csv", same).await.changed, []);
+
+        import(app, "some.csv", "Issue key,Summary,Issue Type,Status,Custom field (Size)\nSHOP-1,Doors,Story,Open,XL")
+            .await;
+        let now = app.get(&"ACME-1".into()).await.fields;
+        assert_eq!(now.description, first.description.replace("Size: L", "Size: XL"));
+        assert_eq!((first.status, now.status), (Status::Cancelled, Status::Open));
+        assert_eq!(now.labels, ["bug", "oak", "story"]);
     })
     .await;
 }
@@ -231,20 +252,27 @@ async fn rows_of_one_title_stay_the_tickets_that_they_were_when_another_comes_be
         assert_eq!(app.get(&"ACME-6".into()).await.parent.as_deref(), Some("ACME-5"));
         let shorter = import(app, "plan.csv", &format!("{header}{}", epic("Locks", "Done"))).await;
         assert_eq!((shorter.created, shorter.changed), (0, vec![]));
+
+        import(app, "qa.csv", "Title,Project\nTest,Doors\nTest,Locks").await;
+        let report = import(app, "qa.csv", "Title,Project\nTest,Gates\nTest,Doors\nTest,Locks").await;
+        assert_eq!((report.created, report.changed), (1, vec![]));
     })
     .await;
 }
 
 async fn bring_from(app: &Fixture, stranger: &Actor) -> baton_workflow::Result<ImportReport> {
+    app.import(&app.owner, export_of(app, stranger).await, false, |_, _| ()).await
+}
+
+async fn export_of(app: &Fixture, stranger: &Actor) -> Import {
     let batches = app.export_tickets(stranger, &TicketFilter::default()).await.unwrap();
-    let import = Import {
+    Import {
         provider: baton_domain::import::native_provider(stranger.workspace.id),
         projects: app.export_projects(stranger).await.unwrap(),
         planning: app.export_planning(stranger).await.unwrap(),
         tickets: batches.try_concat().await.unwrap(),
         ..Default::default()
-    };
-    app.import(&app.owner, import, false, |_, _| ()).await
+    }
 }
 
 #[tokio::test]
@@ -260,6 +288,12 @@ async fn a_private_projects_tickets_enter_no_open_project_unless_it_was_opened_h
         app.ok(&stranger, add()).await;
         assert_eq!(code(bring_from(app, &stranger).await), Some(Code::Invalid));
         assert_eq!(listed(app, json!({})).await, ["ACME-1"]);
+        let mut moved = export_of(app, &stranger).await;
+        moved.move_to("Elsewhere");
+        assert_eq!(
+            json!(moved.projects.iter().map(|it| (&it.name, it.visibility)).collect::<Vec<_>>()),
+            json!([["Elsewhere", "private"]])
+        );
 
         for visibility in ["private", "workspace"] {
             app.ok(&app.owner, set(visibility)).await;

@@ -213,7 +213,14 @@ pub async fn runs(app: &Fixture) -> Vec<Run> {
 /// One step of a first import.
 pub fn import_step(provider: &str, tickets: Vec<ImportedTicket>) -> ImportTickets {
     let source = baton_domain::import::Source::of(provider, "", &Default::default(), &[]);
-    ImportTickets { provider: provider.into(), source, again: false, tickets, unsaid: [].into(), ordered_behind: None }
+    ImportTickets {
+        provider: provider.into(),
+        source,
+        again: false,
+        tickets,
+        unsaid: Default::default(),
+        ordered_behind: None,
+    }
 }
 
 /// The kinds of notice that someone has, newest first.
