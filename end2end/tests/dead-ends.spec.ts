@@ -336,11 +336,12 @@ test("an agent's questions are answered only by those whom it takes work from", 
 });
 
 test("the board shows Done and folds its columns, the Agents page has tabs, and the time zone is in Settings", async ({ page, api, hire }) => {
-  for (const status of ["backlog", "open", "inProgress", "inReview", "done"]) await api("POST", "/tickets", { title: "A title that takes up two lines of a card", status });
+  for (const status of ["backlog", "open", "inProgress", "inReview", "done"]) await api("POST", "/tickets", { title: "A title that takes up two lines of a card", status, estimate: 13 });
   await page.setViewportSize({ width: 1400, height: 800 });
   await open(page, "tickets?layout=board");
   await expect.soft(row(page, "ACME-5")).toBeInViewport({ ratio: 1 });
   await photograph(page, "board");
+  expect(await region(page, "In progress").getByRole("heading").getByRole("button").evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
   const fold = region(page, "Backlog").getByRole("heading").getByRole("button");
   await fold.click();
   await expect(row(page, "ACME-1")).toBeHidden();

@@ -174,7 +174,7 @@ test("an undo leaves someone else's later change alone", async ({ page, api }) =
   await api("POST", "/tickets/ACME-1/status", { status: "inProgress" });
 
   await press(page, "z");
-  await expect(page.getByRole("alert")).toHaveText("The status of ACME-1 stays. Owner has changed it since.");
+  await expect(page.getByRole("alert")).toHaveText("ACME-1 keeps its status. Owner has changed it since.");
   await expect(button(row(page, "ACME-1"), "Status: In progress")).toBeVisible();
 });
 

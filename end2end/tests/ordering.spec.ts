@@ -22,6 +22,18 @@ test.beforeEach(async ({ api }) => {
   for (const title of ["Ash", "Birch", "Cedar", "Elm"]) await api("POST", "/tickets", { title });
 });
 
+test("a row dropped between those of another group stays where it was", async ({ page, api }) => {
+  await api("PATCH", "/tickets/ACME-4", { priority: "high" });
+  await open(page, "tickets?layout=list&sort=rank&group=priority");
+  await hold(page, "ACME-4", "ACME-2", BOTTOM);
+  await expect(page.locator("[data-drop-here]")).toHaveCount(0);
+  await page.mouse.up();
+  await hold(page, "ACME-3", "ACME-1", TOP);
+  await page.mouse.up();
+  await expect(titles(page)).toHaveText(["Elm", "Cedar", "Ash", "Birch"]);
+  expect(await api("GET", "/tickets/ACME-4")).toMatchObject({ parent: null });
+});
+
 test("a row dropped on a line goes between two others, and one dropped in a frame goes under another", async ({ page, api }) => {
   await open(page, "tickets");
   await page.getByLabel("Sort", { exact: true }).selectOption("Manual order");

@@ -188,6 +188,17 @@ test("on a phone, a ticket's graph opens at that ticket", async ({ page, api }) 
 test.describe("the demo on a phone", () => {
   test.use({ serveOptions: ["--demo"], viewport: { width: 390, height: 800 } });
 
+  test("has timelines that open at today", async ({ page, server }) => {
+    await page.goto(server.entryLink ?? "");
+    for (const route of ["projects", "projects/Checkout rebuild"]) {
+      await page.goto(`/w/demo/${route}`);
+      await hydrated(page);
+      await page.getByRole("main").getByRole("link", { name: "Timeline" }).click();
+      await expect.poll(async () => (await bounds(page.locator(".schedule g.today line"))).left, route).toBeGreaterThan(170);
+      await expect.poll(async () => (await bounds(page.locator(".schedule g.today line"))).left, route).toBeLessThan(300);
+    }
+  });
+
   test("has something in every picture, and keeps each inside its own box", async ({ page, server }) => {
     await page.goto(server.entryLink ?? "");
     const pictures = {

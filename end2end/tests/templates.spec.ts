@@ -62,3 +62,20 @@ test("an address fills in every field of a new ticket, and days are typed in wor
   await expect(button(rail(page), /^Due date: Jan 4, \d{4}/)).toBeVisible();
   await expect.poll(async () => (await api("GET", "/tickets/ACME-2")).due_date).toMatch(/-01-04$/);
 });
+
+test("a template says that it rests, and what is typed from it outlasts its deletion", async ({ page, api }) => {
+  await api("POST", "/projects", { name: "Shop" });
+  await api("POST", "/templates", { name: "Stock", title: "Count", project: "Shop", repeats: "weekly", first_date: "2040-02-29" });
+  await api("PATCH", "/projects/Shop", { status: "completed" });
+  await open(page, "settings/templates");
+  await expect(page.getByRole("listitem", { name: "Stock" })).toContainText("It rests until its project is active again.");
+
+  await page.getByRole("link", { name: "Use" }).click();
+  await expect(field(page, "Title")).toHaveValue("Count");
+  await field(page, "Title").fill("Count the doors");
+  const reread = page.waitForResponse("**/fn/new_ticket");
+  await api("DELETE", "/templates/Stock");
+  expect((await reread).status()).toBe(200);
+  await button(page, "Create ticket").click();
+  await expect.poll(() => api("GET", "/tickets")).toMatchObject({ items: [{ title: "Count the doors" }] });
+});

@@ -43,7 +43,7 @@ test("Z twice takes back a label and keeps a colleague's priority", async ({ pag
   await press(page, "l");
   await choose(page, "bug");
   await press(page, "Escape", "z", "z");
-  await expect(toasts(page)).toHaveText(["Restored the labels of ACME-1.", "The priority of ACME-1 stays. Member has changed it since."]);
+  await expect(toasts(page)).toHaveText(["Restored the labels of ACME-1.", "ACME-1 keeps its priority. Member has changed it since."]);
   expect(await api("GET", "/tickets/ACME-1")).toMatchObject({ priority: "low", labels: [] });
 });
 

@@ -33,3 +33,16 @@ test("a project's update starts from what has happened since the last, and reach
   await expect(updates).toHaveCount(2);
   await expect(button(page, "Delete update")).toHaveCount(0);
 });
+
+test("an update is posted though its project was renamed while it was written", async ({ page, api, expectedErrors }) => {
+  // The list may be read once more by the old name, before the id takes its place in the address.
+  expectedErrors.push(/status of 404.*\/fn\/project_updates/);
+  await api("POST", "/projects", { name: "Launch" });
+  await open(page, "projects/Launch/updates");
+  await button(page, "New update").click();
+  await field(page, "Update").fill("We have begun.");
+  await api("PATCH", "/projects/Launch", { name: "Lift-off" });
+  await expect(page.getByRole("heading", { name: "Lift-off" })).toBeVisible();
+  await button(page, "Post update").click();
+  await expect(page.getByRole("article", { name: "Update by Owner" })).toContainText("We have begun.");
+});

@@ -10,7 +10,7 @@ use web_sys::{Element, Event};
 
 use super::timeline::Bars;
 use crate::tickets::{Edit, Editor, Edits, use_edits};
-use crate::ui::dom::{self, find, find_all, find_in, hit};
+use crate::ui::dom::{self, find_all, find_in, hit};
 use crate::ui::{days, effect};
 
 /// The bars that can be moved.
@@ -41,11 +41,6 @@ pub fn reschedulable(bars: Signal<Bars>, may_edit: bool, picture: AnyView) -> An
     effect(move || {
         let places = this.places();
         request_animation_frame(move || places.iter().for_each(Place::show));
-    });
-    effect(move || {
-        let today = bars.with_untracked(|bars| bars.calendar.x(bars.calendar.today));
-        // It opens with a little of the past in sight.
-        find(".picture-drawing").inspect(|drawing| drawing.set_scroll_left(today as i32 - drawing.client_width() / 6));
     });
     effect(move || {
         if may_edit {

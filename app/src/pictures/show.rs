@@ -39,6 +39,7 @@ pub fn parts(picture: Signal<Picture>) -> AnyView {
         };
         view! { <div class=class inner_html=replace></div> }
     };
+    effect(|| _ = scroll_to_today());
     effect(|| request_animation_frame(centre_subject));
     view! {
         <div class="picture">
@@ -53,6 +54,12 @@ pub fn parts(picture: Signal<Picture>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A timeline opens with a little of the past in sight.
+fn scroll_to_today() -> Option<()> {
+    let today: f64 = dom::find(".schedule line.today")?.get_attribute("x1")?.parse().ok()?;
+    dom::find(".picture-drawing").map(|drawing| drawing.set_scroll_left(today as i32 - drawing.client_width() / 6))
 }
 
 /// A phone's window holds only part of a ticket's graph.

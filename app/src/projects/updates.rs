@@ -1,6 +1,6 @@
 //! A project's Updates tab.
 
-use baton_domain::ids::{ProjectRef, ProjectUpdateId};
+use baton_domain::ids::{ProjectId, ProjectRef, ProjectUpdateId};
 use baton_domain::page::{Page, Paging};
 use baton_domain::projects::{DeleteProjectUpdate, NewProjectUpdate, PostProjectUpdate};
 use baton_domain::schedule::Health;
@@ -48,9 +48,10 @@ async fn read_updates(slug: String, project: ProjectRef, paging: Paging) -> Resu
 }
 
 #[server(prefix = "/fn", endpoint = "project_update_draft", input = Json)]
-async fn read_draft(slug: String, project: ProjectRef) -> Result<NewProjectUpdate, Failure> {
+async fn read_draft(slug: String, project: ProjectRef) -> Result<(ProjectId, NewProjectUpdate), Failure> {
     let (baton, actor) = crate::host::enter(&slug).await?;
-    Ok(baton.draft_project_update(&actor, &project).await?)
+    let project = baton.project(&actor, &project).await?.id;
+    Ok((project, baton.draft_project_update(&actor, &project.into()).await?))
 }
 
 #[component]
@@ -105,11 +106,10 @@ fn posted(project: Memo<ProjectRef>, Posted { id, author, health, html, at, may_
 
 fn new_update(project: Memo<ProjectRef>) -> AnyView {
     let (workspace, draft) = (use_workspace(), RwSignal::new(None));
-    let form = move |NewProjectUpdate { health, text }| {
-        let project = project.get_untracked();
+    let form = move |(project, NewProjectUpdate { health, text }): (ProjectId, _)| {
         let editing = Editing::new(format!("update.{project}"), None.into(), move |fields: &Fields| {
             let update = NewProjectUpdate { health: fields.text("health").parse()?, text: fields.text("text") };
-            Ok(PostProjectUpdate { project: project.clone(), update }.into())
+            Ok(PostProjectUpdate { project: project.into(), update }.into())
         });
         let done = move |_: Option<Answer>| draft.set(None);
         view! {

@@ -1,6 +1,7 @@
 //! Templates of tickets, and the form that makes one.
 
 use baton_domain::limits::{NAME_CHARS, POINTS, TITLE_CHARS};
+use baton_domain::projects::ProjectStatus;
 use baton_domain::templates::{CreateTemplate, DeleteTemplate, EditTemplate, Repeat, Template, TemplatePatch};
 use baton_domain::tickets::Priority;
 use jiff::civil::Date;
@@ -53,12 +54,18 @@ pub fn TemplatesPage() -> impl IntoView {
 fn row(dated: Memo<Dated>) -> AnyView {
     let (workspace, template) = (use_workspace(), Memo::new(move |_| dated.read().0.clone()));
     let (id, name) = (template.read_untracked().id, Memo::new(move |_| template.read().name.clone()));
+    let frame = use_frame();
     let facts = move || {
         let (Template { name, title, sub_tickets, repeats, .. }, next) = dated.get();
+        let project = template.read().project_id();
+        let rests =
+            frame.read().projects.iter().any(|(it, status)| Some(it.id) == project && *status != ProjectStatus::Active);
         let parts =
             (!sub_tickets.is_empty()).then(|| format!(", with {}", counted(sub_tickets.len() as i64, "sub-ticket")));
-        let schedule =
-            repeats.zip(next).map(|(repeats, next)| format!("{}. The next is made on {}.", repeats.label(), day(next)));
+        let schedule = repeats.zip(next).map(|(repeats, next)| match rests {
+            true => format!("{}. It rests until its project is active again.", repeats.label()),
+            false => format!("{}. The next is made on {}.", repeats.label(), day(next)),
+        });
         view! {
             <h3>{name}</h3>
             <p class="muted as-typed">{format!("“{title}”{}", parts.unwrap_or_default())}</p>

@@ -38,8 +38,9 @@ pub fn RowDragging(ordering: Ordering) -> impl IntoView {
         let (element, first) = (hit(event, TARGET)?, dragged.read().first()?.clone());
         let Some(item) = Item::holding(&element) else { return Some((element, Landing::TopLevel)) };
         let other = selection.ticket_of(&item).filter(|row| editor.all(|ticket| ticket.id != row.id))?;
-        let landing = match side_at(&item, event).filter(|_| ordering.peer(&item, &first).is_some()) {
-            Some(side) => Landing::Beside(side, other),
+        let landing = match side_at(&item, event).filter(|_| Ordering::shows_at(&item)) {
+            // Between the rows of another list there is no place for it, and it was not meant to go under one.
+            Some(side) => Landing::Beside(side, ordering.peer(&item, &first)?),
             None if item.is_card() => return None,
             None => Landing::Under(other),
         };

@@ -45,19 +45,22 @@ async fn read_start(slug: String, query: String) -> Result<Start, Failure> {
     let (mut given, mut of_template, mut left_out) = (Pairs::new(), Pairs::new(), Vec::new());
     for (name, value) in form_urlencoded::parse(query.as_bytes()).into_owned() {
         let understood: Result<_, Failure> = async {
-            Ok(match name.as_str() {
+            Ok(Some(match name.as_str() {
                 "status" => value.parse::<Status>()?.to_string(),
                 "priority" => value.parse::<Priority>()?.to_string(),
                 "assignee" => baton.member(&actor, &value.into()).await?.id.to_string(),
                 "project" => baton.project(&actor, &value.into()).await?.id.to_string(),
                 "iteration" => baton.iteration(&actor, &value.into()).await?.iteration.id.to_string(),
+                "template" => {
+                    of_template = fields_of(baton.ticket_from(&actor, &value.into()).await?);
+                    return Ok(None);
+                }
                 _ => value,
-            })
+            }))
         }
         .await;
         match understood {
-            Ok(value) if name == "template" => of_template = fields_of(baton.ticket_from(&actor, &value.into()).await?),
-            Ok(value) => given.push((name, value)),
+            Ok(value) => given.extend(value.map(|value| (name, value))),
             Err(failure) => left_out.push(format!("The link’s {name} was left out. {failure}")),
         }
     }

@@ -28,6 +28,11 @@ impl Ordering {
         Self { workspace: use_workspace(), selection: use_selection(), last: StoredValue::default() }
     }
 
+    /// Whether the item's list is in the manual order.
+    pub fn shows_at(item: &Item) -> bool {
+        around(&item.0, "[data-order]").is_some()
+    }
+
     /// The item's ticket, if putting `ticket` beside it would show. A card can come from any column.
     pub fn peer(self, item: &Item, ticket: &TicketRow) -> Option<TicketRow> {
         let (order, other) =
@@ -40,7 +45,7 @@ impl Ordering {
     /// Moves the item so many places down, or as far as it can go.
     pub fn step(self, item: &Item, places: isize) {
         let Some(ticket) = self.selection.ticket_of(item) else { return };
-        if around(&item.0, "[data-order]").is_none() {
+        if !Self::shows_at(item) {
             return self.workspace.toasts.done("To put tickets in your own order, sort by Manual order.");
         }
         let (mut peers, mut place, now) = (Vec::new(), 0, js_sys::Date::now());

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use baton_domain::audit::Field;
+use baton_domain::error::in_plain_words;
 use baton_domain::ids::TicketId;
 use baton_domain::undo::{Undo, UndoReport, UndoneTicket};
 use leptos::prelude::*;
@@ -33,8 +34,8 @@ impl OpenWorkspace {
         changed.iter().for_each(|it| self.made_version(it.ticket.id, it.version));
         let mut kept = report.tickets.iter().flat_map(|it| it.kept.iter().map(move |kept| (&it.ticket.key, kept)));
         let first_kept = kept.next().map(|(key, kept)| match kept.field {
-            Some(field) => format!("The {} of {key} stays. {}", field.label(), kept.reason),
-            None => format!("{key}: {}", kept.reason),
+            Some(field) => format!("{key} keeps its {}. {}", field.label(), in_plain_words(&kept.reason)),
+            None => format!("{key}: {}", in_plain_words(&kept.reason)),
         });
         if first_kept.is_none() || !changed.is_empty() {
             self.toasts.done(in_words(&changed));
@@ -65,11 +66,13 @@ fn in_words(changed: &[&UndoneTicket]) -> String {
         [only] => only.ticket.key.clone(),
         several => format!("{} tickets", several.len()),
     };
+    let has = |field| changed[0].restored.iter().any(|change| change.field == field);
     match changed[0].restored.first() {
         _ if changed[0].trashed => format!("Moved {subject} to the trash."),
         Some(link) if link.field == Field::Relation && link.after.is_null() => "Removed the relation.".to_owned(),
         Some(link) if link.field == Field::Relation => "Restored the relation.".to_owned(),
         Some(change) if change.field == Field::Rank => format!("Put {subject} back in the order."),
+        _ if has(Field::StartDate) && has(Field::DueDate) => format!("Restored the dates of {subject}."),
         Some(change) => format!("Restored the {} of {subject}.", change.field.family().label()),
         None => format!("Restored {subject}."),
     }

@@ -91,9 +91,10 @@ impl Reader {
 impl Writer {
     /// In everyone's views, personal ones too.
     pub async fn rename_label_in_views(&mut self, old: &str, new: &str) -> Result<()> {
-        let naming = sql!("SELECT id, query FROM @all_views WHERE query LIKE '%label=%'");
-        for (id, query) in self.db.all::<(ViewId, String)>(naming).await? {
-            let mut settings: ViewSettings = query.parse()?;
+        let naming =
+            sql!("SELECT id, version, owner_id, name, shared, query FROM @all_views WHERE query LIKE '%label=%'");
+        for before in self.db.all::<SavedView>(naming).await? {
+            let mut settings: ViewSettings = before.query.parse()?;
             for list in [&mut settings.filter.label, &mut settings.filter.not_label].into_iter().flatten() {
                 let names: Vec<_> = if is_same_label(list, old) {
                     vec![list.clone()]
@@ -102,7 +103,11 @@ impl Writer {
                 };
                 *list = list_of_labels(&replace_label(&names, old, Some(new)))?;
             }
-            self.db.execute(sql!("UPDATE views SET query = ? WHERE id = ?", settings.to_string(), id)).await?;
+            // As an edit, so that a page that has the old name does not save it back unawares.
+            let mut view = SavedView { query: settings.to_string(), ..before.clone() };
+            self.revise(&before, &mut view, None).await?;
+            let edit = columns! { query: view.query, version: view.version }.assignments();
+            self.db.execute(sql!("UPDATE views SET ? WHERE id = ?", edit, view.id)).await?;
         }
         Ok(())
     }

@@ -42,6 +42,8 @@ async fn a_new_name_reaches_the_trash_views_templates_and_pipelines() {
         );
         assert_eq!(app.get(&both).await.labels, ["Defect"]);
         assert_eq!(app.view(&app.owner, view).await.unwrap().query, "label=Defect%2Cui");
+        let stale = EditView { view, patch: from(json!({ "query": "label=Bug,ui", "expected_version": 1 })) };
+        assert_eq!(app.refused(&app.owner, stale).await.clashes.len(), 1);
         assert_eq!(app.template(&app.owner, &"report".into()).await.unwrap().labels, ["Defect"]);
         assert_eq!(app.pipeline(&app.owner, pipeline).await.unwrap().filter.label.unwrap(), "Defect");
 

@@ -59,7 +59,12 @@ pub fn draw(Page { items, next_cursor }: &Page<IterationReport>, slug: &str) -> 
     };
     let velocity = items.first().filter(|it| it.status != IterationStatus::Completed).and_then(|it| it.velocity);
     let velocity = velocity.map(|size| {
-        view! { <p>"Velocity: " <b>{in_words(size)}</b> <span class="muted">", the average of the last three."</span></p> }
+        view! {
+            <p>
+                "Velocity: " <b>{in_words(size)}</b>
+                <span class="muted">", the average of the latest, up to three."</span>
+            </p>
+        }
     });
     Picture {
         caption: velocity.map(RenderHtml::to_html).unwrap_or_default(),

@@ -37,6 +37,7 @@ pub fn board(browsing: Browsing) -> AnyView {
             class="board"
             data-order=order
             class:dragging=move || moving.is_dragging()
+            class:estimated=move || listing.read().has_estimates
             on:dragstart=move |event| moving.pick_up(&event)
             on:dragend=move |_| moving.let_go()
             on:keydown=move |event| moving.step(&event)
