@@ -145,7 +145,7 @@ fn whole_points_and_start_dates_are_read_and_any_other_size_stays_as_text() {
 fn a_stray_quotation_mark_swallows_no_rows() {
     let stray = "Title,Description\nOne,\n\"Big button,x\nTwo,a 5\" disk\nThree,\n";
     assert_eq!(read(stray).err(), Some(ReadError::StrayQuote { row: 3 }));
-    let sound = tickets("Title,Description\n\"Big\" button,a 5\" disk\nTwo,\"say \"\"a\"\"\nand b\" \n");
+    let sound = tickets("Title,Description\n\"Big\" button,a 5\" disk\nTwo,\"say \"\"a\"\"\nand b \" \n");
     assert_eq!([&*sound[0].description, &*sound[1].description], ["a 5\" disk", "say \"a\"\nand b"]);
 }
 
@@ -172,6 +172,8 @@ fn a_column_of_ticks_says_what_is_done() {
     assert_eq!((done, warnings), (vec![true, false, true, false], vec![]));
     assert_eq!(self::tickets("Task,Started,Done\nDoors,2026-03-01,✓")[0].status, Status::Done);
     assert_eq!(self::tickets("Task,Estimate,Done\nDoors,8,1\nHinges,5,3")[0].status, Status::Open);
+    let begun = self::tickets("Task,Complete\nDoors,1%").remove(0);
+    assert_eq!((begun.status, begun.description.ends_with("- Complete: 1%")), (Status::Open, true));
 }
 
 #[test]

@@ -25,22 +25,20 @@ pub struct Columns<'a> {
     links: Links,
     columns: BTreeMap<ColumnUse, Column>,
     repeated: Vec<(ColumnUse, Column)>,
-    /// Whether "Done" is an amount, in which 1 is no yes.
-    counts_done: bool,
     options: &'a ImportOptions,
 }
 
 impl<'a> Columns<'a> {
     pub fn of(table: &Table, options: &'a ImportOptions) -> Self {
-        let (done, is_amount) =
-            (table.column(ColumnUse::Finished), |cell: &str| cell.parse().is_ok_and(|it: f64| it > 1.0));
-        let counts_done = !done.0.is_empty() && table.rows().any(|row| row.all(&done).any(is_amount));
+        // "Done" may be the hours or the share that is.
+        let is_amount = |cell: &str| cell.ends_with('%') || cell.parse().is_ok_and(|it: f64| it > 1.0 && it < 1e4);
+        let counts_done = table.any_cell(ColumnUse::Finished, is_amount);
         let used = ColumnUse::ALL.iter().filter(|it| !matches!(it, ColumnUse::Note | ColumnUse::Ignore));
+        let used = used.filter(|&&it| it != ColumnUse::Finished || !counts_done);
         Self {
             columns: used.map(|&it| (it, table.column(it))).collect(),
             links: Links::of(table),
             repeated: SINGLE.into_iter().filter_map(|it| Some((it, table.repeated(it)?))).collect(),
-            counts_done,
             options,
         }
     }
@@ -120,7 +118,7 @@ impl<'a> Columns<'a> {
         draft.ticket.created_at = draft.read("time of creation", created, instant);
         draft.ticket.updated_at = draft.read("time of the last update", updated, instant);
         draft.ticket.started_at = draft.read("time of starting", started, instant);
-        let tick = completed.filter(|_| !self.counts_done).and_then(words::tick);
+        let tick = completed.and_then(words::tick);
         let completed = draft.read("time of completion", completed.filter(|_| tick.is_none()), instant);
         let cancelled = draft.read("time of cancellation", cancelled, instant);
         draft.ticket.finished_at = cancelled.or(completed);

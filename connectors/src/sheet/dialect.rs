@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use baton_domain::import::{ColumnUse, ImportedTicket, OWN_CSV, PLAIN};
+use baton_domain::import::{ColumnUse, FACT_SOURCES, ImportedTicket, OWN_CSV, PLAIN};
 use baton_domain::tickets::Status;
 
 use super::jira::Jira;
@@ -56,9 +56,10 @@ impl Dialect {
     /// The format, the provider, and what a description calls its source. Only Jira's and Linear's keys are the same in
     /// every file.
     pub fn names(&self) -> (&'static str, &'static str, &'static str) {
+        let [jira, linear, file] = FACT_SOURCES;
         let format = match self {
-            Self::Jira(_) => return ("Jira CSV", "jira", "Jira"),
-            Self::Linear { .. } => return ("Linear CSV", "linear", "Linear"),
+            Self::Jira(_) => return ("Jira CSV", "jira", jira),
+            Self::Linear { .. } => return ("Linear CSV", "linear", linear),
             Self::Asana => "Asana CSV",
             Self::AzureDevOps(_) => "Azure DevOps CSV",
             Self::Redmine(_) => "Redmine CSV",
@@ -66,7 +67,7 @@ impl Dialect {
             Self::GitLab => "GitLab CSV",
             Self::Plain(format) => format,
         };
-        (format, PLAIN, "the file")
+        (format, PLAIN, file)
     }
 
     /// The column that names a ticket for good, where its key here is a number and its title.

@@ -32,7 +32,7 @@ const OTHERS: [(Field, &str, &str); 9] = [
     (Field::Iteration, "cyclenumber", "number"),
 ];
 
-/// `notes` are the names of the columns that are listed in descriptions.
+/// `notes` are the names under which its columns are listed in descriptions, or would be.
 pub fn of<'a>(table: &Table, notes: impl Iterator<Item = &'a str>) -> Feeders {
     let own = OWN.into_iter().filter(|&(_, column)| table.has_any(column)).map(|(field, _)| (field, OWN_COLUMN));
     let times = FOR_STATUS.into_iter().filter(|&column| table.has_any(column)).map(|it| (Field::Status, it.as_str()));

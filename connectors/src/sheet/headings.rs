@@ -8,7 +8,7 @@ use super::table::plain;
 pub const fn names(of: ColumnUse) -> &'static str {
     match of {
         Title => {
-            "title summary subject tickettitle issuetitle tasktitle storytitle taskname title1 task name story userstory"
+            "title summary subject tickettitle issuetitle tasktitle storytitle taskname title1 task name tache aufgabe tarea tarefa story userstory"
         }
         Key => "issuekey key identifier id ticketid issueid taskid storyid itemid workitemid issuenumber number #",
         Description => "description body details notes reprosteps",
@@ -87,10 +87,9 @@ const TRANSLATIONS: &[&str] = &[
     "parent ubergeordnet principal pai",
     "parentkey cleparent ubergeordneterschlussel claveprincipal chavepai",
     "dependencies dependances abhangigkeiten abhaengigkeiten dependencias",
-    "task tache aufgabe tarea tarefa",
     "points punkte puntos pontos",
     "estimate estimation schatzung estimacion estimativa",
-    "milestone jalon meilenstein hito marco",
+    "milestone jalon meilenstein hito",
     "cycle zyklus ciclo",
     "done fait hecho feito",
     "fixversions losungsversionen",

@@ -93,7 +93,7 @@ impl Links {
             let within = [row.text(&projects), row.text(&self.parents), place_above];
             let place = short_digest(&(within.iter().flatten().cloned().collect::<Vec<_>>().join("\n") + "\n" + title));
             branch.push((level, key.clone(), place.clone()));
-            let place = (given.is_none() && within.iter().any(Option::is_some)).then(|| {
+            let place = given.is_none().then(|| {
                 format!("{place} {}", siblings.entry(place.clone()).and_modify(|count| *count += 1).or_insert(1))
             });
             let alias = row.text(&ids).filter(|id| Some(&**id) != given).or(place);

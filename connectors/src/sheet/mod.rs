@@ -80,7 +80,8 @@ impl Format for Sheet {
         let dates = Dates::of(table.rows().flat_map(|row| columns.dates_in(&row)), options)?;
         let notes = table.rest(|name| dialect.keeps(name));
 
-        let feeders = feeders::of(&table, notes.iter().map(|(heading, _)| name_of_fact(heading)));
+        let feeders =
+            feeders::of(&table, table.headings().chain(notes.iter().map(|(heading, _)| &**heading)).map(name_of_fact));
         let (format, provider, source) = dialect.names();
         let mut import = Import { format, provider: provider.to_owned(), feeders, ..Import::default() };
         let (mut unknown, mut priorities) = (BTreeMap::new(), BTreeMap::<_, usize>::new());

@@ -13,6 +13,7 @@ use super::headings::{self, TELLING};
 use crate::ReadError;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
+const BLANKS: [char; 2] = [' ', '\t'];
 const ROWS_ABOVE_HEADER: usize = 30;
 const LONGEST_HEADING: usize = 300;
 const EXAMPLE_CHARS: usize = 60;
@@ -102,9 +103,11 @@ impl<'a> Table<'a> {
         while let Some(row) = rows.next() {
             let rest = row.written_in(self.text);
             let written = &rest[..rest.len() - rows.peek().map_or(0, |next| next.written_in(self.text).len())];
-            let is_quoted = |cell: &str| written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
-            let is_stray =
-                |cell: &str| cell.contains('\n') && !is_quoted(cell) && !is_quoted(cell.trim_end_matches([' ', '\t']));
+            let is_quoted = |cell: &str| {
+                let opened = format!("\"{}", cell.trim_end_matches(BLANKS).replace('"', "\"\""));
+                written.split(&opened).skip(1).any(|after| after.trim_start_matches(BLANKS).starts_with('"'))
+            };
+            let is_stray = |cell: &str| cell.contains('\n') && !is_quoted(cell);
             match rows.peek() {
                 None if !row.is_end() => return Err(ReadError::OpenQuote { row: row.number }),
                 _ if row.cells.iter().any(is_stray) => return Err(ReadError::StrayQuote { row: row.number }),
@@ -148,6 +151,12 @@ impl<'a> Table<'a> {
 
     pub fn column(&self, wanted: ColumnUse) -> Column {
         self.used(self.places_of(wanted), Use::As(wanted))
+    }
+
+    /// Looks into a column without putting it to its use.
+    pub fn any_cell(&self, wanted: ColumnUse, holds: impl Fn(&str) -> bool) -> bool {
+        let column = Column(self.places_of(wanted));
+        !column.0.is_empty() && self.rows().any(|row| row.all(&column).any(&holds))
     }
 
     /// The column, if several have its one heading.

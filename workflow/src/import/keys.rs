@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use baton_domain::Refusal;
 use baton_domain::import::{
-    Import, ImportedRelation, ImportedTicket, OWN_CSV, PLAIN, Unrelated, is_native, native_provider,
+    Import, ImportedRelation, ImportedTicket, OWN_CSV, PLAIN, Unrelated, is_native, native_provider, short_digest,
 };
 use baton_domain::links::RelationKind;
 use baton_domain::members::Workspace;
@@ -98,11 +98,10 @@ impl Reader {
             let own = row.alias.as_ref().and_then(|alias| by_alias.get(alias)).filter(|&key| claimed.insert(key));
             renamed.extend(own.map(|key| (row.external_key.clone(), key.clone())));
         }
-        let mut spare = known.len() + tickets.len()..;
         for row in tickets.iter_mut().filter(|row| is_keyless(row)) {
             if claimed.contains(&row.external_key) && !renamed.contains_key(&row.external_key) {
-                let mut keys = spare.by_ref().map(|number| format!("{:.100} ({})", row.title, number + 1));
-                renamed.extend(keys.find(|key| !known.contains_key(key)).map(|key| (row.external_key.clone(), key)));
+                let place = short_digest(row.alias.as_deref().unwrap_or(&row.external_key));
+                renamed.insert(row.external_key.clone(), format!("{:.100} ({place:.6})", row.title));
             }
             if let Some(key) = renamed.get(&row.external_key) {
                 (row.external_key, row.key_by_title) = (key.clone(), None);

@@ -239,6 +239,20 @@ async fn a_narrower_export_brings_its_news_and_leaves_what_its_missing_columns_h
 }
 
 #[tokio::test]
+async fn a_column_put_to_another_use_leaves_the_description_and_a_writers_own_list_stays() {
+    Fixture::each(async |app| {
+        let text = "Intro\n\n## From the customer\n\n- Team: slow\n- ugly";
+        let whole = format!("Key,Title,Text,Salary,Team\nK-1,Doors,\"{text}\",90,");
+        import(app, "plan.csv", &whole).await;
+        let columns = from(json!({ "Text": "description", "Salary": "ignore" }));
+        import_as(app, &app.owner, &whole, ImportOptions { columns, ..ImportOptions::default() }, false).await;
+        import(app, "plan.csv", "Key,Title,Team\nK-1,Doors,").await;
+        assert_eq!(app.get(&"ACME-1".into()).await.description, text);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn rows_of_one_title_stay_the_tickets_that_they_were_when_another_comes_before_them() {
     Fixture::each(async |app| {
         let epic = |name: &str, status: &str| format!("{name},Open,\nWrite tests,{status},{name}\n");
@@ -256,6 +270,9 @@ async fn rows_of_one_title_stay_the_tickets_that_they_were_when_another_comes_be
         import(app, "qa.csv", "Title,Project\nTest,Doors\nTest,Locks").await;
         let report = import(app, "qa.csv", "Title,Project\nTest,Gates\nTest,Doors\nTest,Locks").await;
         assert_eq!((report.created, report.changed), (1, vec![]));
+        for created in [1, 0] {
+            assert_eq!(import(app, "qa.csv", "Title,Project\nTest,\nTest,Doors").await.created, created);
+        }
     })
     .await;
 }
