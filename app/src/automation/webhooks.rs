@@ -10,7 +10,7 @@ use baton_domain::webhooks::{
 use leptos::prelude::*;
 
 use super::{Catalog, on_off_button, tabbed, with_catalog};
-use crate::ui::{Confirm, Field, Fields, Section, ShownOnce, Submit, action_button, listed, options};
+use crate::ui::{Confirm, Field, Fields, Section, ShownOnce, Submit, action_button, forget_when_gone, listed, options};
 use crate::workspace::{Answer, may_manage, use_workspace};
 use crate::writing::{EditDialog, Editing};
 
@@ -29,6 +29,7 @@ pub fn WebhooksPage() -> impl IntoView {
 fn content(catalog: Signal<Catalog>) -> AnyView {
     let (all, secret) = (Signal::derive(move || catalog.read().webhooks.clone()), NewSecret::default());
     let of = Memo::new(move |_| Some(all.read().iter().find(|it| Some(it.id) == secret.of.get())?.name.clone()));
+    forget_when_gone(secret.text, move || of.read().is_some());
     view! {
         <Section
             title="Webhooks"
@@ -70,13 +71,6 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
         workspace.send(EditWebhook { webhook: id, patch });
     };
     let rotate = move || workspace.send_then(RotateWebhookSecret { webhook: id }, move |keyed| show(secret, keyed));
-    let delete = move || {
-        workspace.send_then(DeleteWebhook { webhook: id }, move |()| {
-            if secret.of.try_get_untracked() == Some(Some(id)) {
-                secret.text.set(None);
-            }
-        });
-    };
     let controls = may_manage().then(|| {
         view! {
             <div class="cluster">
@@ -97,7 +91,7 @@ fn row(webhook: Memo<Webhook>, secret: NewSecret) -> AnyView {
                     verb="Delete"
                     object=name.clone()
                     consequence="Its deliveries go with it, and a pipeline's step that calls it will fail."
-                    confirmed=delete
+                    confirmed=move || workspace.send(DeleteWebhook { webhook: id })
                 />
             </div>
         }

@@ -20,6 +20,8 @@ use crate::{
     tickets::{Meant, Named},
 };
 
+const VIEW: &str = "id, version, owner_id, name, shared, query";
+
 load_fields!(SavedView { id, version, owner_id, name, shared, query });
 
 impl Baton {
@@ -35,11 +37,7 @@ impl Baton {
 
 impl Reader {
     pub async fn views(&mut self) -> Result<Vec<SavedView>> {
-        let query = sql!(
-            "SELECT id, version, owner_id, name, shared, query FROM @views
-             WHERE (shared = 1 OR owner_id = ?)",
-            self.actor.id()
-        );
+        let query = sql!("SELECT {VIEW} FROM @views WHERE (shared = 1 OR owner_id = ?)", self.actor.id());
         let mut views: Vec<SavedView> = self.db.all(query).await?;
         views.sort_by_cached_key(|view| (view.shared, fold(&view.name)));
         Ok(views)
@@ -91,8 +89,7 @@ impl Reader {
 impl Writer {
     /// In everyone's views, personal ones too.
     pub async fn rename_label_in_views(&mut self, old: &str, new: &str) -> Result<()> {
-        let naming =
-            sql!("SELECT id, version, owner_id, name, shared, query FROM @all_views WHERE query LIKE '%label=%'");
+        let naming = sql!("SELECT {VIEW} FROM @all_views WHERE query LIKE '%label=%'");
         for before in self.db.all::<SavedView>(naming).await? {
             let mut settings: ViewSettings = before.query.parse()?;
             for list in [&mut settings.filter.label, &mut settings.filter.not_label].into_iter().flatten() {
@@ -116,10 +113,7 @@ impl Writer {
     /// its privacy has hidden.
     pub async fn forget_project_in_views(&mut self, project: &Project) -> Result<()> {
         let (is_private, project) = (project.is_private(), project.id);
-        let naming = sql!(
-            "SELECT id, version, owner_id, name, shared, query FROM @all_views WHERE query LIKE ?",
-            format!("%{project}%")
-        );
+        let naming = sql!("SELECT {VIEW} FROM @all_views WHERE query LIKE ?", format!("%{project}%"));
         for view in self.db.all::<SavedView>(naming).await? {
             if let Some(query) = view.query_without(project).filter(|_| !(is_private && view.shared)) {
                 let view = SavedView { query, ..view };
